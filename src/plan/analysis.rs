@@ -1,0 +1,85 @@
+//! What `analyze` is asked, and what it answers.
+
+use num_bigint::BigUint;
+use num_rational::BigRational;
+
+use crate::puzzle::Cost;
+
+/// The question put to [`Puzzle::analyze`](crate::Puzzle::analyze), and the resources for it.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct AnalyzeOptions {
+    /// The name of a metric. The default is the definition's first.
+    pub metric: Option<String>,
+    /// Replaces the metric's list of moves, written like `U,R,F2`.
+    pub moves: Option<String>,
+    /// How far to count.
+    pub reach: Reach,
+    /// Threads to use. The default is one for each core.
+    pub threads: Option<usize>,
+    /// Bytes that tables may take. The default is a safe share of what the machine has free.
+    pub memory: Option<u64>,
+    /// Counts without reducing by symmetry: slower, with the same result.
+    pub no_symmetry: bool,
+}
+
+/// How far a census goes.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Reach {
+    /// As far as a fixed budget of stored bytes allows, which is the same on every machine.
+    #[default]
+    Budget,
+    /// To this distance from the goal.
+    Depth(f64),
+    /// To the end, however long it takes.
+    Complete,
+}
+
+/// The result of [`Puzzle::analyze`](crate::Puzzle::analyze).
+#[derive(Clone, Debug)]
+pub struct Analysis {
+    pub(crate) puzzle: String,
+    pub(crate) metric: String,
+    /// The list of moves, as written.
+    pub(crate) moves: Vec<String>,
+    /// The moves that the metric makes free, as written.
+    pub(crate) free_moves: Vec<String>,
+    /// How many turns the metric makes of the listed moves.
+    pub(crate) turns: usize,
+    pub(crate) positions: BigUint,
+    pub(crate) group_order: BigUint,
+    pub(crate) studies: Vec<Study>,
+}
+
+/// Positions counted by their distance from a goal.
+#[derive(Clone, Debug)]
+pub struct Study {
+    pub(crate) name: String,
+    /// The number of cases, from the group.
+    pub(crate) total: BigUint,
+    /// Distances in order, with their counts. With whole costs none is skipped.
+    pub(crate) rows: Vec<(Cost, BigUint)>,
+    pub(crate) complete: bool,
+    /// A proven lower bound on God's number. In a complete study it is God's number.
+    pub(crate) lower_bound: Cost,
+    /// Sequences that make some of the farthest positions. Empty unless complete.
+    pub(crate) antipodes: Vec<String>,
+    /// Unless complete: the next distance, and an estimate of the bytes that counting it needs.
+    pub(crate) next: Option<(Cost, BigUint)>,
+}
+
+/// How a question would be answered: labelled facts, in reading order, for `--explain`.
+#[derive(Clone, Debug)]
+pub(crate) struct Explanation(pub Vec<(&'static str, String)>);
+
+impl Study {
+    /// The exact mean distance, if the study is complete.
+    pub(crate) fn exact_mean(&self) -> Option<BigRational> {
+        let weighted = |(distance, count): &(Cost, BigUint)| {
+            BigRational::new((count * distance.numer()).into(), (*distance.denom()).into())
+        };
+        let sum: BigRational = self.rows.iter().map(weighted).sum();
+        self.complete.then(|| sum / BigRational::from_integer(self.total.clone().into()))
+    }
+}

@@ -1,0 +1,95 @@
+//! Turns: what a metric makes of a puzzle's moves, and all that a search sees of them.
+
+use num_rational::Ratio;
+
+use crate::group::{Perm, Point};
+
+/// The exact price of a turn, or the length of a sequence.
+pub(crate) type Cost = Ratio<u64>;
+
+/// One of a puzzle's moves or rotations, done `amount` times: `R2` or `x'`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Power {
+    /// An index into `Puzzle::moves`.
+    pub base: usize,
+    pub amount: i64,
+}
+
+/// One step of a metric.
+#[derive(Clone, Debug)]
+pub(crate) struct Turn {
+    /// How it is written. Only the `parallel` rule makes turns of several powers.
+    pub powers: Vec<Power>,
+    pub cases: Vec<Case>,
+    pub cost: Cost,
+}
+
+/// A metric applied to a list of moves.
+#[derive(Clone, Debug)]
+pub(crate) struct TurnSet {
+    pub metric: String,
+    /// The list of moves, as written: `U`, `R`, `F2`.
+    pub listed: Vec<String>,
+    pub turns: Vec<Turn>,
+    /// The moves listed after `free`. They cost nothing, and positions that they join count once.
+    pub free: Vec<Turn>,
+}
+
+/// What a move does in the positions that its guard allows.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Case {
+    pub guard: Guard,
+    pub perm: Perm,
+}
+
+impl Case {
+    /// A case that always applies.
+    pub fn unguarded(perm: Perm) -> Self {
+        Self { guard: Guard::default(), perm }
+    }
+
+    /// The case that undoes this one, in just the positions that this one leads to.
+    pub fn inverse(&self) -> Self {
+        Self { guard: self.guard.carried_by(&self.perm), perm: self.perm.inverse() }
+    }
+
+    /// The same case, on a puzzle that has first been turned by `by`.
+    pub fn conjugate(&self, by: &Perm) -> Self {
+        Self { guard: self.guard.carried_by(by), perm: self.perm.conjugate(by) }
+    }
+}
+
+/// A condition on a position: each of some places holds one of the stickers allowed there.
+/// The empty guard always holds.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Guard(Vec<(Point, Vec<Point>)>);
+
+impl Guard {
+    pub fn new(demands: impl IntoIterator<Item = (Point, Vec<Point>)>) -> Self {
+        let mut demands: Vec<_> = demands.into_iter().collect();
+        demands.iter_mut().for_each(|(_, allowed)| allowed.sort_unstable());
+        demands.sort_unstable();
+        Self(demands)
+    }
+
+    /// Each place that the guard looks at, with the stickers that it allows there.
+    pub fn demands(&self) -> &[(Point, Vec<Point>)] {
+        &self.0
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Whether the guard holds after `position` has been done to the solved puzzle.
+    pub fn allows(&self, position: &Perm) -> bool {
+        self.0.iter().all(|(place, allowed)| {
+            allowed.iter().any(|&sticker| position.images()[sticker as usize] == *place)
+        })
+    }
+
+    fn carried_by(&self, perm: &Perm) -> Self {
+        let carried = |place: Point| perm.images()[place as usize];
+        Self::new(self.0.iter().map(|(place, allowed)| (carried(*place), allowed.clone())))
+    }
+}
