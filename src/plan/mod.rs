@@ -2,5 +2,9 @@
 
 mod analysis;
 mod analyze;
+mod apply;
+mod load;
 
 pub use analysis::{Analysis, AnalyzeOptions, Reach, Study};
+pub(crate) use apply::Applied;
+pub(crate) use load::{Shipped, shipped};

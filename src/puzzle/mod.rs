@@ -4,8 +4,14 @@
 //! numbered orbit by orbit and piece by piece. A piece's stickers are consecutive and in twist
 //! order, its reference sticker first, so a move or rotation only ever shifts them cyclically.
 
+mod expectation;
+mod method;
+mod metric;
 mod turn;
 
+pub(crate) use expectation::{Claim, Expectation};
+pub(crate) use method::{Goal, Method};
+pub(crate) use metric::{Listed, Metric, Rule};
 pub(crate) use turn::{Case, Cost, Guard, Power, Turn, TurnSet};
 
 use crate::error::Result;
@@ -22,6 +28,10 @@ pub struct Puzzle {
     /// Moves, rotations and mirrors, as declared. They share one set of names.
     pub(crate) moves: Vec<Move>,
     pub(crate) frame: Frame,
+    /// Never empty. The first is the default.
+    pub(crate) metrics: Vec<Metric>,
+    pub(crate) methods: Vec<Method>,
+    pub(crate) expectations: Vec<Expectation>,
 }
 
 /// Pieces of one kind.
