@@ -1,11 +1,14 @@
 //! A compiler for permutation puzzles.
 
+#[doc(hidden)]
+pub mod cli;
 mod diagnostic;
 mod error;
 mod group;
 mod plan;
 mod progress;
 mod puzzle;
+mod report;
 
 pub use error::{Error, ErrorKind};
 pub use plan::{Analysis, AnalyzeOptions, Reach, Study};

@@ -1,10 +1,14 @@
 //! The planner, and the public operations built on it.
 
+mod accessors;
 mod analysis;
 mod analyze;
 mod apply;
+mod expect;
 mod load;
 
+pub(crate) use analysis::Explanation;
 pub use analysis::{Analysis, AnalyzeOptions, Reach, Study};
 pub(crate) use apply::Applied;
+pub(crate) use expect::{Comparison, Figure};
 pub(crate) use load::{Shipped, shipped};

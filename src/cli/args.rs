@@ -1,0 +1,175 @@
+//! The command line's grammar. The doc comments here are the `--help` text.
+
+use bytesize::ByteSize;
+use clap::builder::RangedU64ValueParser;
+use clap::{Args, Parser, Subcommand, ValueHint};
+
+use crate::plan::{AnalyzeOptions, Reach};
+use crate::report::Format;
+
+/// A compiler for permutation puzzles: God's number and distance tables from a readable definition
+#[derive(Debug, Parser)]
+#[command(name = "puzzlec", version, max_term_width = 100, after_help = EXAMPLES)]
+pub(super) struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  puzzlec analyze 222
+  puzzlec analyze 333 --moves U,R --metric qtm
+  puzzlec apply 333 \"[R, U]\"
+  puzzlec check mine.puz";
+
+#[derive(Debug, Subcommand)]
+pub(super) enum Command {
+    /// Count a puzzle's positions by their distance from solved
+    Analyze(Analyze),
+    /// Show what a sequence of moves does
+    Apply(Apply),
+    /// Compile a definition and summarise it
+    Check(Check),
+    /// Check the `expect` lines of definitions
+    Test(Test),
+    /// List the shipped definitions
+    List(Output),
+    /// Write a completion script for a shell
+    Completions {
+        /// The shell that will read the script
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Debug, Args)]
+pub(super) struct Analyze {
+    /// A .puz file, or the name of a shipped definition
+    #[arg(value_hint = ValueHint::FilePath)]
+    pub puzzle: String,
+    /// The metric [default: the definition's first]
+    #[arg(long, value_name = "NAME")]
+    metric: Option<String>,
+    /// Use these moves in place of the metric's own, as in U,R,F2
+    #[arg(long, value_name = "LIST")]
+    moves: Option<String>,
+    /// Count to this distance [default: as far as a fixed budget allows]
+    #[arg(long, value_name = "N", value_parser = depth, allow_negative_numbers = true)]
+    depth: Option<f64>,
+    /// Count to the end, however long it takes
+    #[arg(long, conflicts_with = "depth")]
+    complete: bool,
+    /// Run only this study; may be repeated. `solved` is built in
+    #[arg(long = "study", value_name = "NAME")]
+    pub studies: Vec<String>,
+    /// Print the plan, and stop before counting
+    #[arg(long)]
+    pub explain: bool,
+    #[command(flatten)]
+    pub output: Output,
+    #[command(flatten)]
+    resources: Resources,
+}
+
+#[derive(Debug, Args)]
+pub(super) struct Apply {
+    /// A .puz file, or the name of a shipped definition
+    #[arg(value_hint = ValueHint::FilePath)]
+    pub puzzle: String,
+    /// The moves, in one argument or several: "R U R' U'"
+    #[arg(required = true)]
+    pub sequence: Vec<String>,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Debug, Args)]
+pub(super) struct Check {
+    /// A .puz file, or the name of a shipped definition
+    #[arg(value_hint = ValueHint::FilePath)]
+    pub puzzle: String,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Debug, Args)]
+pub(super) struct Test {
+    /// .puz files, or names of shipped definitions
+    #[arg(required = true, value_name = "PUZZLE", value_hint = ValueHint::FilePath)]
+    pub puzzles: Vec<String>,
+    #[command(flatten)]
+    pub output: Output,
+    #[command(flatten)]
+    pub resources: Resources,
+}
+
+#[derive(Debug, Args)]
+pub(super) struct Output {
+    /// The form of the output
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Resources (these change no count)")]
+pub(super) struct Resources {
+    /// Threads to use, from 1 to 1024 [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=1024))]
+    threads: Option<usize>,
+    /// Memory that tables may take, as in 4G or 256M [default: a safe share of what is free]
+    #[arg(long, value_name = "SIZE", value_parser = memory)]
+    memory: Option<u64>,
+    /// Count without reducing by symmetry
+    #[arg(long)]
+    no_symmetry: bool,
+}
+
+impl Resources {
+    pub fn options(&self) -> AnalyzeOptions {
+        let &Self { threads, memory, no_symmetry } = self;
+        AnalyzeOptions { threads, memory, no_symmetry, ..AnalyzeOptions::default() }
+    }
+}
+
+impl Analyze {
+    pub fn options(&self) -> AnalyzeOptions {
+        let reach = match self.depth {
+            Some(depth) => Reach::Depth(depth),
+            None if self.complete => Reach::Complete,
+            None => Reach::Budget,
+        };
+        let (metric, moves) = (self.metric.clone(), self.moves.clone());
+        AnalyzeOptions { metric, moves, reach, ..self.resources.options() }
+    }
+}
+
+fn depth(text: &str) -> Result<f64, &'static str> {
+    let depth = text.parse().ok().filter(|depth: &f64| depth.is_finite() && *depth >= 0.0);
+    depth.ok_or("a depth is a number, 0 or more, such as 9 or 4.5")
+}
+
+/// Memory is sold in binary units, so `4G` and `4GB` are both 4 GiB.
+fn memory(text: &str) -> Result<u64, &'static str> {
+    let text = text.trim().to_ascii_lowercase();
+    let short = text.strip_suffix("ib").or(text.strip_suffix(['b', 'i'])).unwrap_or(&text);
+    let unit = if short.ends_with(['k', 'm', 'g', 't', 'p']) { "ib" } else { "b" };
+    let size = format!("{short}{unit}").parse().ok().map(|ByteSize(bytes)| bytes);
+    size.filter(|&bytes| bytes > 0)
+        .ok_or("a size is a number above 0 and a unit, such as 4G or 256M")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sizes_are_binary_in_any_case() {
+        assert_eq!(memory("4G"), Ok(4 << 30));
+        assert_eq!(memory("256m"), Ok(256 << 20));
+        assert_eq!(memory("1.5GiB"), Ok(3 << 29));
+        assert_eq!(memory("2 kb"), Ok(2048));
+        assert_eq!(memory("1000"), Ok(1000));
+        for wrong in ["", "G", "0", "-1G", "4X", "4GG", "nan", "1.2.3M"] {
+            assert!(memory(wrong).is_err(), "{wrong}");
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! The `puzzlec` command.
+
+fn main() -> std::process::ExitCode {
+    puzzlec::cli::main()
+}

@@ -1,0 +1,84 @@
+//! Keeps names from a definition as plain text, whatever reads them next.
+
+/// Whether a terminal would act on the character, or reorder the line around it.
+fn is_active(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}')
+        || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// One visible character in place of one that a terminal would act on.
+pub(super) fn inert_char(c: char) -> char {
+    const CONTROL_PICTURES: u32 = 0x2400;
+    match c {
+        '\t' => ' ',
+        '\0'..='\x1f' => char::from_u32(CONTROL_PICTURES + c as u32).expect("in the block"),
+        _ if is_active(c) => char::REPLACEMENT_CHARACTER,
+        _ => c,
+    }
+}
+
+/// The text as one line that a terminal only shows.
+pub(crate) fn inert(text: &str) -> String {
+    text.chars().map(inert_char).collect()
+}
+
+/// The text as one line that starts no link, emphasis, HTML or table cell.
+pub(super) fn markdown(text: &str) -> String {
+    let mut escaped = String::new();
+    for c in text.chars().map(inert_char) {
+        if r"\`*_[]<>|#&~$".contains(c) {
+            escaped.push('\\');
+        }
+        escaped.push(c);
+    }
+    escaped
+}
+
+/// One line of JSON. serde_json leaves DEL, C1 and direction controls raw, so they are escaped here.
+pub(super) fn json(value: &serde_json::Value) -> String {
+    let mut escaped = String::new();
+    for c in value.to_string().chars() {
+        if is_active(c) {
+            escaped += &format!("\\u{:04x}", c as u32);
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped + "\n"
+}
+
+/// CSV in which no cell is a formula: a spreadsheet takes a leading `'` to mean text.
+pub(super) fn csv(records: &[Vec<String>]) -> String {
+    let cell = |text: &String| {
+        let text = inert(text);
+        if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
+    };
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    for record in records {
+        writer.write_record(record.iter().map(cell)).expect("records have equal lengths");
+    }
+    String::from_utf8(writer.into_inner().expect("written to memory")).expect("made of strings")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn controls_become_visible() {
+        assert_eq!(inert("a\x1b[2J\n\u{9b}\u{202e}é"), "a␛[2J␊\u{fffd}\u{fffd}é");
+    }
+
+    #[test]
+    fn json_keeps_controls_but_escapes_them() {
+        let value = serde_json::json!("\x1b\x7f\u{9b}é");
+        assert_eq!(json(&value), "\"\\u001b\\u007f\\u009bé\"\n");
+    }
+
+    #[test]
+    fn csv_cells_are_never_formulas() {
+        let record = ["=1+1", " @a", "a,\"b\"", "12"].map(String::from).to_vec();
+        assert_eq!(csv(&[record]), "'=1+1,' @a,\"a,\"\"b\"\"\",12\n");
+    }
+}

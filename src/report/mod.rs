@@ -1,0 +1,59 @@
+//! Results and mistakes, written out for people and for scripts.
+//!
+//! Text is always written with its colours. `cli` strips them when no terminal is reading.
+
+mod analysis;
+mod applied;
+mod catalogue;
+pub(crate) mod diagnostic;
+mod distribution;
+mod document;
+mod escape;
+mod explanation;
+mod number;
+mod summary;
+mod verdict;
+
+pub(crate) use analysis::AnalysisReport;
+pub(crate) use applied::AppliedReport;
+pub(crate) use escape::inert;
+pub(crate) use verdict::{Verdict, Verdicts};
+
+use document::Document;
+
+/// The forms that a result can take.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Format {
+    #[default]
+    Text,
+    Json,
+    Csv,
+    Markdown,
+}
+
+/// The version of the JSON keys. It goes up only if a key is removed or changes its meaning.
+const JSON_FORMAT: u32 = 1;
+
+/// A result that can be written in every [`Format`].
+pub(crate) trait Report {
+    /// What a person reads, as text or as Markdown.
+    fn document(&self) -> Document;
+
+    fn json(&self) -> serde_json::Value;
+
+    /// The rows of the CSV form, after a row of column names.
+    fn records(&self) -> Vec<Vec<String>>;
+
+    fn render(&self, format: Format) -> String {
+        match format {
+            Format::Text => self.document().text(),
+            Format::Markdown => self.document().markdown(),
+            Format::Json => escape::json(&self.json()),
+            Format::Csv => escape::csv(&self.records()),
+        }
+    }
+}
+
+fn strings<const N: usize>(cells: [&str; N]) -> Vec<String> {
+    cells.map(String::from).into()
+}

@@ -1,0 +1,144 @@
+//! What `test` prints: a verdict on each `expect` line.
+
+use anstyle::{AnsiColor, Style};
+use itertools::Itertools;
+use serde_json::{Value, json};
+
+use super::diagnostic::place;
+use super::document::{Column, Document, Table};
+use super::{JSON_FORMAT, Report, inert, number, strings};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::error::Error;
+use crate::plan::{Comparison, Figure};
+
+/// A line's claim is cut to this many characters. Its place says where the rest is.
+const MAX_CLAIM: usize = 60;
+
+/// How one `expect` line fared, or a file that did not compile.
+pub(crate) struct Verdict {
+    place: String,
+    claim: String,
+    /// `None` if it passed.
+    pub failure: Option<Error>,
+}
+
+impl Verdict {
+    pub fn new(span: &Span, outcome: Result<Comparison, Error>) -> Self {
+        let failure = match outcome {
+            Ok(comparison) if comparison.expected == comparison.found => None,
+            Ok(comparison) => Some(mismatch(span, &comparison).into()),
+            Err(error) => Some(unchecked(span, &error)),
+        };
+        let claim = span.source.text[span.bytes.clone()].split_whitespace().join(" ");
+        Self { place: place(span), claim, failure }
+    }
+
+    pub fn not_loaded(file: &str, error: Error) -> Self {
+        Self { place: file.into(), claim: "does not compile".into(), failure: Some(error) }
+    }
+
+    fn word(&self) -> &'static str {
+        if self.failure.is_some() { "FAIL" } else { "ok" }
+    }
+
+    /// Its line of the text form, which is printed as soon as it is known.
+    pub fn line(&self) -> String {
+        let colour = if self.failure.is_some() { AnsiColor::Red } else { AnsiColor::Green };
+        let style: Style = colour.on_default();
+        let claim = match self.claim.char_indices().nth(MAX_CLAIM) {
+            Some((cut, _)) => format!("{}…", &self.claim[..cut]),
+            None => self.claim.clone(),
+        };
+        format!("{style}{:4}{style:#}  {}  {}\n", self.word(), inert(&self.place), inert(&claim))
+    }
+
+    fn reason(&self) -> Option<String> {
+        self.failure.as_ref().map(Error::to_string)
+    }
+}
+
+/// The reason that a claim could not be checked, moved to the claim's place.
+fn unchecked(span: &Span, error: &Error) -> Error {
+    let mut diagnostic = Diagnostic::new(error.to_string()).label(span, "this was not checked");
+    diagnostic.hint = error.diagnostics().iter().find_map(|cause| cause.hint.clone());
+    Error::new(error.kind(), diagnostic)
+}
+
+fn mismatch(span: &Span, Comparison { expected, found }: &Comparison) -> Diagnostic {
+    let message = format!("expected {}, but found {}", figure(expected), figure(found));
+    let label = match (expected, found) {
+        (Figure::Counts(expected), Figure::Counts(found)) => {
+            match expected.iter().zip(found).find_position(|(expected, found)| expected != found) {
+                Some((row, (expected, found))) => format!(
+                    "count {} of the list is {}, not {}",
+                    row + 1,
+                    number::count(found),
+                    number::count(expected)
+                ),
+                None => format!("the table has only {}", number::several(found.len(), "row")),
+            }
+        }
+        _ => format!("it is {}", figure(found)),
+    };
+    Diagnostic::new(message).label(span, label)
+}
+
+fn figure(figure: &Figure) -> String {
+    match figure {
+        Figure::Count(count) => number::count(count),
+        Figure::Distance(distance) => number::cost(distance),
+        Figure::Counts(counts) => format!("[{}]", counts.iter().join(" ")),
+    }
+}
+
+/// The verdicts of one run.
+#[derive(Default)]
+pub(crate) struct Verdicts(pub Vec<Verdict>);
+
+impl Verdicts {
+    fn passed_and_failed(&self) -> (usize, usize) {
+        let failed = self.0.iter().filter(|verdict| verdict.failure.is_some()).count();
+        (self.0.len() - failed, failed)
+    }
+
+    /// `3 passed, 0 failed`.
+    pub fn tally(&self) -> String {
+        let (passed, failed) = self.passed_and_failed();
+        format!("{passed} passed, {failed} failed")
+    }
+}
+
+impl Report for Verdicts {
+    fn document(&self) -> Document {
+        let mut document = Document::default();
+        document.table(Table {
+            columns: ["Result", "Place", "Claim"].map(|name| (name, Column::Words)).into(),
+            rows: self.0.iter().map(|v| strings([v.word(), &v.place, &v.claim])).collect(),
+        });
+        document.note(vec![self.tally()]);
+        document
+    }
+
+    fn json(&self) -> Value {
+        let (passed, failed) = self.passed_and_failed();
+        let result = |verdict: &Verdict| {
+            json!({
+                "place": verdict.place,
+                "claim": verdict.claim,
+                "passed": verdict.failure.is_none(),
+                "error": verdict.reason(),
+            })
+        };
+        let results: Value = self.0.iter().map(result).collect();
+        json!({ "format": JSON_FORMAT, "passed": passed, "failed": failed, "results": results })
+    }
+
+    fn records(&self) -> Vec<Vec<String>> {
+        let record = |v: &Verdict| {
+            let passed = v.failure.is_none().to_string();
+            strings([&v.place, &v.claim, &passed, &v.reason().unwrap_or_default()])
+        };
+        let header = strings(["place", "claim", "passed", "error"]);
+        [header].into_iter().chain(self.0.iter().map(record)).collect()
+    }
+}
