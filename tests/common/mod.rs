@@ -1,0 +1,44 @@
+//! Runs the built `puzzlec` as a user would, in a folder of its own.
+
+use std::fs;
+use std::process::Command;
+
+use tempfile::TempDir;
+
+/// An empty working folder, removed when it is dropped.
+pub struct Folder(TempDir);
+
+/// What a command printed, and its exit code.
+#[derive(Debug)]
+pub struct Run {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Folder {
+    pub fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    pub fn write(&self, name: &str, text: &str) {
+        fs::write(self.0.path().join(name), text).unwrap();
+    }
+
+    /// `puzzlec` with these arguments, which are quoted as for a shell.
+    pub fn command(&self, args: &str) -> Command {
+        let args = shlex::split(args).unwrap_or_else(|| panic!("unbalanced quotes in `{args}`"));
+        let mut command = Command::new(env!("CARGO_BIN_EXE_puzzlec"));
+        command.args(args).current_dir(&self.0).env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR");
+        command
+    }
+
+    pub fn run(&self, args: &str) -> Run {
+        let output = self.command(args).output().unwrap();
+        Run {
+            code: output.status.code().unwrap_or_else(|| panic!("`{args}`: {}", output.status)),
+            stdout: String::from_utf8(output.stdout).unwrap(),
+            stderr: String::from_utf8(output.stderr).unwrap(),
+        }
+    }
+}
