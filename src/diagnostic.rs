@@ -41,3 +41,125 @@ impl Diagnostic {
         self
     }
 }
+
+impl Source {
+    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
+        Arc::new(Self { name: name.into(), text: text.into() })
+    }
+
+    pub fn span(self: &Arc<Self>, bytes: Range<usize>) -> Span {
+        Span { source: self.clone(), bytes }
+    }
+
+    pub fn whole(self: &Arc<Self>) -> Span {
+        self.span(0..self.text.len())
+    }
+}
+
+impl Span {
+    pub fn text(&self) -> &str {
+        &self.source.text[self.bytes.clone()]
+    }
+
+    /// A part of this span, by bytes counted from its start.
+    pub fn part(&self, bytes: Range<usize>) -> Span {
+        self.source.span(self.bytes.start + bytes.start..self.bytes.start + bytes.end)
+    }
+}
+
+/// The mistakes found so far in one run.
+#[derive(Debug, Default)]
+pub(crate) struct Mistakes {
+    found: Vec<Diagnostic>,
+    overflowed: bool,
+}
+
+impl Mistakes {
+    /// More than this are no help to a reader.
+    const MOST: usize = 50;
+
+    pub fn add(&mut self, mistake: Diagnostic) {
+        self.add_with(|| mistake);
+    }
+
+    /// As [`add`](Self::add), for a mistake that is costly to describe.
+    pub fn add_with(&mut self, describe: impl FnOnce() -> Diagnostic) {
+        if self.found.len() < Self::MOST {
+            self.found.push(describe());
+        } else {
+            self.overflowed = true;
+        }
+    }
+
+    /// The value, or else `None` with the mistake noted.
+    pub fn keep<T>(&mut self, result: Result<T, Diagnostic>) -> Option<T> {
+        result.map_err(|mistake| self.add(mistake)).ok()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.found.is_empty()
+    }
+
+    pub fn overflowed(&self) -> bool {
+        self.overflowed
+    }
+
+    /// The value if there was no mistake, or else all of them in reading order.
+    pub fn finish<T>(mut self, value: Option<T>) -> Result<T, Vec<Diagnostic>> {
+        if let Some(value) = value.filter(|_| self.is_empty()) {
+            return Ok(value);
+        }
+        self.found.sort_by_cached_key(|mistake| {
+            mistake.labels.first().map(|(span, _)| (span.source.name.clone(), span.bytes.start))
+        });
+        if self.overflowed {
+            let message = format!("there are more mistakes than these {}", Self::MOST);
+            self.found.push(Diagnostic::new(message).hint("mend these, and run it again"));
+        }
+        Err(self.found)
+    }
+}
+
+/// The known name that `written` is most likely a slip for, if any is close.
+pub(crate) fn nearest<'a>(
+    written: &str,
+    known: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    let folded = written.to_lowercase();
+    let length = folded.chars().count();
+    let allowed = (length / 3).max(usize::from(length > 1));
+    known
+        .into_iter()
+        .filter(|name| name.chars().count().abs_diff(length) <= allowed)
+        .map(|name| (strsim::osa_distance(&folded, &name.to_lowercase()), name))
+        .filter(|&(distance, _)| distance <= allowed)
+        .min_by_key(|&(distance, name)| (distance, strsim::osa_distance(written, name)))
+        .map(|(_, name)| name)
+}
+
+/// A hint for an unknown name: the nearest known one, or else the first few. `plural` says what
+/// they are, such as "orbits".
+pub(crate) fn suggest<'a>(
+    written: &str,
+    plural: &str,
+    known: impl IntoIterator<Item = &'a str>,
+) -> String {
+    const SHOWN: usize = 24;
+    let known: Vec<&str> = known.into_iter().collect();
+    if let Some(name) = nearest(written, known.iter().copied()) {
+        return format!("did you mean `{name}`?");
+    }
+    match known.len() {
+        0 => format!("no {plural} are declared"),
+        1..=SHOWN => format!("the {plural} are: {}", known.join(" ")),
+        all => format!("the {plural} are: {} and {} more", known[..SHOWN].join(" "), all - SHOWN),
+    }
+}
+
+/// Text short enough to quote in a message.
+pub(crate) fn excerpt(text: &str) -> String {
+    match text.char_indices().nth(40) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}

@@ -2,6 +2,7 @@
 
 #[doc(hidden)]
 pub mod cli;
+mod compile;
 mod diagnostic;
 mod error;
 mod group;
@@ -9,6 +10,7 @@ mod plan;
 mod progress;
 mod puzzle;
 mod report;
+mod syntax;
 
 pub use error::{Error, ErrorKind};
 pub use plan::{Analysis, AnalyzeOptions, Reach, Study};

@@ -1,9 +1,11 @@
 //! The `apply` operation: what a sequence does.
 
 use num_bigint::BigUint;
+use num_integer::Integer;
 
 use crate::error::Error;
-use crate::puzzle::{Cost, Puzzle};
+use crate::group::Perm;
+use crate::puzzle::{Cost, Frame, Puzzle};
 
 /// What a sequence does to the solved puzzle.
 #[derive(Clone, Debug)]
@@ -24,7 +26,41 @@ pub(crate) struct Applied {
 
 impl Puzzle {
     /// What `sequence` does to the solved puzzle.
-    pub(crate) fn apply(&self, _sequence: &str) -> Result<Applied, Error> {
-        todo!()
+    pub(crate) fn apply(&self, sequence: &str) -> Result<Applied, Error> {
+        let sequence = self.read_sequence(sequence)?;
+        let position = self.perform(&sequence);
+        let lengths = self.metrics.iter().map(|m| (m.name.clone(), self.length(&sequence, m)));
+        Ok(Applied {
+            cycles: self.cycles_of(&position),
+            order: self.visible_order(&position),
+            solved: self.looks_solved(&position),
+            facelets: self.facelets(&position),
+            inverse: self.write(&sequence.inverse()),
+            simplified: self.simplify(&sequence).map(|powers| self.spell(&powers)),
+            lengths: lengths.collect(),
+        })
+    }
+
+    /// A cycle of stickers looks as it began once it has moved on by the period of its colours.
+    fn visible_order(&self, position: &Perm) -> BigUint {
+        let period = |cycle: &Vec<usize>| {
+            let colours: Vec<_> = cycle.iter().map(|&sticker| self.colours[sticker]).collect();
+            let length = colours.len();
+            let repeats = |&shift: &usize| {
+                length.is_multiple_of(shift) && colours[shift..] == colours[..length - shift]
+            };
+            (1..length).find(repeats).unwrap_or(length)
+        };
+        position.cycles().iter().fold(1u8.into(), |order, cycle| order.lcm(&period(cycle).into()))
+    }
+
+    fn looks_solved(&self, position: &Perm) -> bool {
+        let shown = position.carry(&self.colours);
+        match self.frame {
+            Frame::Fixed => shown == self.colours,
+            Frame::Pieces(_) => {
+                self.rotation_group().iter().any(|rotation| rotation.carry(&self.colours) == shown)
+            }
+        }
     }
 }

@@ -1,7 +1,23 @@
-//! Finding and reading definitions.
+//! Finding and reading definitions. This is the only part of compiling that touches a file.
 
+use std::fs;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use include_dir::{Dir, include_dir};
+use itertools::Itertools;
+
+use crate::compile::{File, Library, compile};
+use crate::diagnostic::{Diagnostic, Mistakes, Source, nearest};
 use crate::error::Error;
-use crate::puzzle::Puzzle;
+use crate::puzzle::{Puzzle, limits};
+use crate::syntax::parse_file;
+use crate::syntax::tree::Statement;
+
+static SHIPPED: Dir = include_dir!("$CARGO_MANIFEST_DIR/puzzles");
+
+/// Starts the identity of a definition that is not on disk, and can start no path.
+const IN_MEMORY: char = '\0';
 
 /// A definition that is built into the program.
 #[derive(Clone, Debug)]
@@ -16,17 +32,108 @@ pub(crate) struct Shipped {
 
 /// The shipped definitions, by name.
 pub(crate) fn shipped() -> Vec<Shipped> {
-    todo!()
+    let describe = |name: String| {
+        let source = find_shipped(&name)?.source;
+        let statements = parse_file(&source, &mut Mistakes::default());
+        let title = statements.into_iter().find_map(|statement| match statement {
+            Statement::Title(title) => Some(title.body?.text().to_owned()),
+            _ => None,
+        });
+        let summary = source.text.lines().next().and_then(|line| line.strip_prefix('#'));
+        let summary = summary.unwrap_or_default().trim().to_owned();
+        Some(Shipped { title: title.unwrap_or_else(|| name.clone()), name, summary })
+    };
+    shipped_names(&SHIPPED).into_iter().filter_map(describe).collect()
 }
 
 impl Puzzle {
-    /// Compiles the file at a path, or else the shipped definition of that name.
-    pub fn load(_name_or_path: &str) -> Result<Self, Error> {
-        todo!()
+    /// Compiles the file at a path, or else the shipped definition of that name, such as `333`.
+    pub fn load(name_or_path: &str) -> Result<Self, Error> {
+        Ok(compile(&find(name_or_path, Some(Path::new("")), None)?, &Definitions)?)
     }
 
-    /// Compiles a definition from its text.
-    pub fn parse(_name: &str, _text: &str) -> Result<Self, Error> {
-        todo!()
+    /// Compiles a definition from its text. Messages call it `name`. It reads no file, so its `use`
+    /// lines find only shipped definitions.
+    pub fn parse(name: &str, text: &str) -> Result<Self, Error> {
+        let file = File { source: Source::new(name, text), identity: IN_MEMORY.to_string() };
+        Ok(compile(&file, &Definitions)?)
     }
+}
+
+/// The files beside a file, and then the shipped definitions.
+struct Definitions;
+
+impl Library for Definitions {
+    fn find(&self, name: &str, user: &File) -> Result<File, Diagnostic> {
+        let is_on_disk = !user.identity.starts_with(IN_MEMORY);
+        find(name, Path::new(&user.source.name).parent().filter(|_| is_on_disk), Some(user))
+    }
+}
+
+fn find(name: &str, folder: Option<&Path>, user: Option<&File>) -> Result<File, Diagnostic> {
+    let spellings = |folder: &Path| [folder.join(name), folder.join(format!("{name}.puz"))];
+    let mut paths = folder.into_iter().flat_map(spellings);
+    let Some(path) = paths.find(|path| path.exists() && !path.is_dir()) else {
+        return find_shipped(name).ok_or_else(|| not_found(name, folder));
+    };
+    let file = read(&path)
+        .map_err(|cause| Diagnostic::new(format!("cannot read `{}`: {cause}", path.display())))?;
+    // A `333.puz` that says `use "333"` means to build on the shipped one.
+    let is_user = user.is_some_and(|user| user.identity == file.identity);
+    Ok(is_user.then(|| find_shipped(name)).flatten().unwrap_or(file))
+}
+
+fn read(path: &Path) -> io::Result<File> {
+    // UTF-16 takes two bytes a character. The parser refuses whatever is over the limit as text.
+    let most = 2 * limits::FILE_BYTES as u64 + 4;
+    let mut bytes = Vec::new();
+    fs::File::open(path)?.take(most).read_to_end(&mut bytes)?;
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    let identity = fs::canonicalize(path).unwrap_or_else(|_| PathBuf::from(path));
+    let source = Source::new(path.display().to_string(), text);
+    Ok(File { source, identity: identity.display().to_string() })
+}
+
+/// `puzzles/333.puz` and `333.puz` are both `333`.
+fn bare(name: &str) -> &str {
+    let name = name.strip_prefix("./").unwrap_or(name);
+    let name = name.strip_prefix("puzzles/").unwrap_or(name);
+    name.strip_suffix(".puz").unwrap_or(name)
+}
+
+fn find_shipped(name: &str) -> Option<File> {
+    let path = format!("{}.puz", bare(name));
+    let text = SHIPPED.get_file(&path)?.contents_utf8()?;
+    Some(File { identity: format!("{IN_MEMORY}{path}"), source: Source::new(path, text) })
+}
+
+fn shipped_names(folder: &Dir) -> Vec<String> {
+    let paths = folder.files().filter_map(|file| file.path().to_str()?.strip_suffix(".puz"));
+    let own = paths.map(|path| path.replace('\\', "/"));
+    own.chain(folder.dirs().flat_map(shipped_names)).sorted().collect()
+}
+
+fn not_found(name: &str, folder: Option<&Path>) -> Diagnostic {
+    if folder.is_some_and(|folder| !name.is_empty() && folder.join(name).is_dir()) {
+        return Diagnostic::new(format!("`{name}` is a folder"))
+            .hint("name one of the `.puz` files in it");
+    }
+    let shipped = shipped_names(&SHIPPED);
+    let own_folder = Path::new(name).parent().unwrap_or(Path::new(""));
+    let listing = folder.and_then(|folder| fs::read_dir(folder.join(own_folder).join(".")).ok());
+    let beside = listing.into_iter().flatten().flatten().map(|entry| entry.file_name());
+    let beside = beside.filter_map(|file| Some(file.to_str()?.strip_suffix(".puz")?.to_owned()));
+    let beside = beside.sorted().collect_vec();
+    let stem = Path::new(bare(name)).file_name().unwrap_or_default().to_string_lossy();
+    // People call a cube `3x3x3` as often as `333`.
+    let without_x = bare(name).replace('x', "");
+    let near_shipped = |name| nearest(name, shipped.iter().map(String::as_str));
+    let hint = match nearest(&stem, beside.iter().map(String::as_str)) {
+        Some(near) => format!("did you mean `{}.puz`?", own_folder.join(near).display()),
+        None => match near_shipped(bare(name)).or_else(|| near_shipped(&without_x)) {
+            Some(near) => format!("did you mean `{near}`?"),
+            None => format!("the shipped definitions are: {}", shipped.join(" ")),
+        },
+    };
+    Diagnostic::new(format!("there is no file or shipped definition named `{name}`")).hint(hint)
 }

@@ -5,7 +5,7 @@ use super::Listed;
 #[derive(Clone, Debug)]
 pub(crate) struct Method {
     pub name: String,
-    /// The goal of each phase, in order. The last is [`Goal::Solved`].
+    /// The goal of each phase, in order.
     pub phases: Vec<Goal>,
 }
 

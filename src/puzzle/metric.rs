@@ -1,6 +1,7 @@
 //! Metrics: the rules that turn a list of moves into priced turns.
 
 use super::{Cost, Power};
+use crate::diagnostic::Span;
 
 /// A rule, and the moves that it applies to unless a question lists others.
 #[derive(Clone, Debug)]
@@ -31,6 +32,7 @@ pub(crate) struct Listed {
     /// How it is written.
     pub text: String,
     pub power: Power,
+    pub span: Span,
 }
 
 impl Rule {

@@ -5,22 +5,36 @@
 //! order, its reference sticker first, so a move or rotation only ever shifts them cyclically.
 
 mod expectation;
+mod length;
+pub(crate) mod limits;
 mod method;
 mod metric;
+mod orbit;
+mod powers;
+mod pricing;
+mod sequence;
+mod simplify;
+mod solid;
 mod turn;
 
 pub(crate) use expectation::{Claim, Expectation};
 pub(crate) use method::{Goal, Method};
 pub(crate) use metric::{Listed, Metric, Rule};
+pub(crate) use orbit::{FaceNames, Orbit, Piece};
+pub(crate) use powers::Powers;
+pub(crate) use sequence::{Algebra, Sequence, Term};
+pub(crate) use solid::{Face, Solid};
 pub(crate) use turn::{Case, Cost, Guard, Power, Turn, TurnSet};
 
-use crate::error::Result;
-use crate::group::Point;
+use num_traits::ToPrimitive;
+
+use crate::group::{Perm, Point, closure};
 
 /// A compiled definition.
 #[derive(Clone, Debug)]
 pub struct Puzzle {
     pub(crate) name: String,
+    pub(crate) solid: Option<Solid>,
     pub(crate) orbits: Vec<Orbit>,
     /// The colour of each sticker, named by the least sticker that it is alike with. When two
     /// stickers are alike, so are the next ones round their pieces.
@@ -34,22 +48,6 @@ pub struct Puzzle {
     pub(crate) expectations: Vec<Expectation>,
 }
 
-/// Pieces of one kind.
-#[derive(Clone, Debug)]
-pub(crate) struct Orbit {
-    pub name: String,
-    /// Stickers on each piece.
-    pub twist: usize,
-    /// Piece `i` has the stickers from `first_sticker + i * twist`.
-    pub first_sticker: usize,
-    pub pieces: Vec<Piece>,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Piece {
-    pub name: String,
-}
-
 /// A named permutation of the stickers.
 #[derive(Clone, Debug)]
 pub(crate) struct Move {
@@ -57,6 +55,8 @@ pub(crate) struct Move {
     pub kind: MoveKind,
     /// At most one case applies in any position. Rotations and mirrors have one, unguarded.
     pub cases: Vec<Case>,
+    /// For each sticker, whether the move takes its piece along, if only to where it was.
+    pub carried: Vec<bool>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,15 +75,27 @@ pub(crate) enum Frame {
     Fixed,
 }
 
-impl Puzzle {
-    /// The turns of a metric (the first by default), over its own moves or over the list `moves`,
-    /// written as on the command line: `U,R,F2`.
-    pub(crate) fn turn_set(&self, _metric: Option<&str>, _moves: Option<&str>) -> Result<TurnSet> {
-        todo!()
+impl Move {
+    /// What an unguarded move does.
+    pub fn perm(&self) -> &Perm {
+        &self.cases[0].perm
     }
 
-    /// A sequence in the notation that `apply` reads, each amount in its shortest form.
-    pub(crate) fn spell(&self, _powers: &[Power]) -> String {
-        todo!()
+    /// The least amount that does nothing. `None` if it is guarded, or if no amount is so large.
+    pub fn period(&self) -> Option<i64> {
+        match &self.cases[..] {
+            [case] if case.guard.is_empty() => case.perm.order().to_i64(),
+            _ => None,
+        }
+    }
+}
+
+impl Puzzle {
+    /// Every product of the declared rotations, the identity first.
+    pub(crate) fn rotation_group(&self) -> Vec<Perm> {
+        let rotations = self.moves.iter().filter(|declared| declared.kind == MoveKind::Rotation);
+        let generators: Vec<Perm> = rotations.map(|rotation| rotation.perm().clone()).collect();
+        let group = closure(self.colours.len(), &generators, limits::ROTATIONS);
+        group.expect("the compiler refuses a larger group").into_iter().collect()
     }
 }

@@ -1,0 +1,132 @@
+//! Resolving the lists of moves in metrics and methods.
+
+use num_integer::Integer;
+
+use super::notation::Notation;
+use super::orbits::all;
+use super::scope::Scope;
+use crate::diagnostic::{Diagnostic, Mistakes, Span, suggest};
+use crate::puzzle::{Cost, Goal, Listed, Method, Metric, MoveKind, Power, Rule, limits};
+use crate::syntax::tree::{self, MetricRule, Spanned};
+
+/// The metrics of a file that declares none, over all its moves.
+const DEFAULTS: [(&str, Rule); 2] = [("htm", Rule::Powers), ("qtm", Rule::Steps)];
+
+pub(super) fn names(scope: &Scope) -> Vec<&str> {
+    if scope.metrics.is_empty() {
+        return DEFAULTS.map(|(name, _)| name).to_vec();
+    }
+    scope.metrics.keys().map(String::as_str).collect()
+}
+
+/// Which of `names` is `written`. Case matters only between names that differ in nothing else.
+pub(super) fn find(written: &Span, names: &[&str]) -> Result<usize, Diagnostic> {
+    let text = written.text();
+    let exact = names.iter().position(|&name| name == text);
+    exact.or_else(|| names.iter().position(|name| name.eq_ignore_ascii_case(text))).ok_or_else(
+        || {
+            Diagnostic::new(format!("there is no metric named `{text}`"))
+                .label(written, "not declared")
+                .hint(suggest(text, "metrics", names.iter().copied()))
+        },
+    )
+}
+
+pub(super) fn metrics(
+    scope: &Scope,
+    notation: &mut Notation,
+    mistakes: &mut Mistakes,
+) -> Vec<Metric> {
+    if scope.metrics.is_empty() {
+        let moves = scope.moves.iter().enumerate().filter(|(_, (_, m))| m.0 == MoveKind::Move);
+        let listed = moves.map(|(base, (name, (_, declared)))| Listed {
+            text: name.clone(),
+            power: Power { base, amount: 1 },
+            span: declared.name.clone(),
+        });
+        let metric = |(name, rule): (&str, Rule)| Metric {
+            name: name.to_owned(),
+            rule,
+            listed: listed.clone().collect(),
+            free: Vec::new(),
+        };
+        return DEFAULTS.map(metric).to_vec();
+    }
+    let declared = scope.metrics.iter();
+    declared.filter_map(|(name, d)| metric(name, d.body.as_ref()?, notation, mistakes)).collect()
+}
+
+fn metric(
+    name: &str,
+    body: &tree::Metric,
+    notation: &mut Notation,
+    mistakes: &mut Mistakes,
+) -> Option<Metric> {
+    let free = notation.list(&body.free, mistakes);
+    let (rule, listed) = match &body.rule {
+        MetricRule::Powers(words) => (Rule::Powers, notation.list(words, mistakes)?),
+        MetricRule::Steps(words) => (Rule::Steps, notation.list(words, mistakes)?),
+        MetricRule::Parallel(words) => (Rule::Parallel, notation.list(words, mistakes)?),
+        MetricRule::Costs(table) => {
+            let mut denominator = 1;
+            let rows = all(table.iter().map(|(word, cost)| {
+                let turns = notation.list(std::slice::from_ref(word), mistakes);
+                let cost = mistakes.keep(check_cost(cost, &mut denominator));
+                Some((mistakes.keep(one_turn(word, turns?))?, cost?))
+            }))?;
+            let prices = rows.iter().map(|(turn, cost)| (turn.power, *cost)).collect();
+            (Rule::Costs(prices), rows.into_iter().map(|(turn, _)| turn).collect())
+        }
+    };
+    Some(Metric { name: name.to_owned(), rule, listed, free: free? })
+}
+
+fn one_turn(word: &Span, turns: Vec<Listed>) -> Result<Listed, Diagnostic> {
+    let [turn] = <[Listed; 1]>::try_from(turns).map_err(|turns| {
+        Diagnostic::new("a cost is for a single turn")
+            .label(word, format!("this is {} turns", turns.len()))
+            .hint(format!("give it a name, like `move Both = {}`, and price that", word.text()))
+    })?;
+    Ok(turn)
+}
+
+/// Engines count in whole multiples of one fraction, so a metric's costs must share a small one.
+fn check_cost(cost: &Spanned<Cost>, denominator: &mut u64) -> Result<Cost, Diagnostic> {
+    if cost.value > Cost::from(limits::COST) {
+        return Err(Diagnostic::new("this cost is too large")
+            .label(&cost.span, format!("the limit is {}", limits::COST))
+            .hint("scale all the costs down, or leave the turn out to forbid it"));
+    }
+    let common = u128::from(*denominator).lcm(&u128::from(*cost.value.denom()));
+    if common > limits::COST.into() {
+        return Err(Diagnostic::new("the costs of this metric are too finely divided")
+            .label(&cost.span, format!("with this one they are counted in steps of 1/{common}"))
+            .hint(format!("round them: the finest step is 1/{}", limits::COST)));
+    }
+    *denominator = common as u64;
+    Ok(cost.value)
+}
+
+pub(super) fn methods(
+    scope: &Scope,
+    notation: &mut Notation,
+    mistakes: &mut Mistakes,
+) -> Vec<Method> {
+    let mut goal = |goal: &tree::Goal| match goal {
+        tree::Goal::Subgroup(words) => notation.list(words, mistakes).map(Goal::Subgroup),
+        tree::Goal::Named(name) if name.text().eq_ignore_ascii_case("solved") => Some(Goal::Solved),
+        tree::Goal::Named(name) => {
+            mistakes.add(
+                Diagnostic::new(format!("there is no goal named `{}`", name.text()))
+                    .label(name, "not a goal")
+                    .hint("a phase ends in `solved`, or in a subgroup like `<U D R2 L2>`"),
+            );
+            None
+        }
+    };
+    let methods = scope.methods.iter().filter_map(|(name, declared)| {
+        let phases = all(declared.body.as_ref()?.iter().map(&mut goal))?;
+        Some(Method { name: name.clone(), phases })
+    });
+    methods.collect()
+}

@@ -1,0 +1,77 @@
+//! Tree to puzzle.
+//!
+//! Each pass reports what it finds wrong and hands on as much as it could make. A declaration with
+//! a mistake becomes `None`, and whatever needs it becomes `None` in silence, so a run reports
+//! every independent mistake and nothing that merely follows from one.
+//!
+//! Nothing here touches a file. `use` goes through a [`Library`].
+
+mod arguments;
+mod colours;
+mod cycles;
+mod expectations;
+mod faces;
+mod metrics;
+mod moves;
+mod notation;
+mod orbits;
+mod pieces;
+mod scope;
+mod symmetries;
+
+pub(crate) use scope::{File, Library};
+
+use std::path::Path;
+
+use crate::diagnostic::{Diagnostic, Mistakes, Source};
+use crate::puzzle::{Move, MoveKind, Puzzle};
+use notation::Notation;
+use scope::Scope;
+
+pub(crate) fn compile(file: &File, library: &dyn Library) -> Result<Puzzle, Vec<Diagnostic>> {
+    let mut mistakes = Mistakes::default();
+    let scope = Scope::gather(file, library, &mut mistakes);
+    let puzzle = scope.and_then(|scope| build(&file.source, &scope, &mut mistakes));
+    mistakes.finish(puzzle)
+}
+
+fn build(source: &Source, scope: &Scope, mistakes: &mut Mistakes) -> Option<Puzzle> {
+    let pieces = orbits::lay_out(scope, mistakes);
+    let frame = colours::frame(scope, &pieces, mistakes);
+    let colours = colours::paint(scope, &pieces, &frame, mistakes);
+
+    let names = scope.moves.values().map(|(kind, declared)| (declared.name.text(), *kind));
+    let mut notation = Notation::new(names);
+    let moves = moves::evaluate(scope, &pieces, &mut notation, mistakes)?;
+    notation.learn(moves.iter().map(Option::as_ref), mistakes);
+    let metrics = metrics::metrics(scope, &mut notation, mistakes);
+    let methods = metrics::methods(scope, &mut notation, mistakes);
+    let expectations = expectations::resolve(scope, &mut notation, mistakes);
+
+    let moves: Vec<Move> = moves.into_iter().collect::<Option<_>>()?;
+    if pieces.is_whole() {
+        symmetries::check(scope, &moves, pieces.stickers(), mistakes);
+    }
+    if mistakes.is_empty() && moves.iter().all(|declared| declared.kind != MoveKind::Move) {
+        let (missing, hint) = match pieces.orbits[..] {
+            [] => ("pieces", "start with an orbit, like `orbit beads { a b c }`"),
+            _ => ("moves", "add one, like `move A { beads (a b c) }`"),
+        };
+        mistakes
+            .add(Diagnostic::new(format!("`{}` declares no {missing}", source.name)).hint(hint));
+    }
+
+    let title = scope.title.as_ref().and_then(|title| title.body.as_ref());
+    let stem = || Path::new(&source.name).file_stem().unwrap_or_default().to_string_lossy();
+    Some(Puzzle {
+        name: title.map_or_else(|| stem().into_owned(), |title| title.text().to_owned()),
+        solid: pieces.solid,
+        orbits: pieces.orbits,
+        colours,
+        moves,
+        frame,
+        metrics,
+        methods,
+        expectations,
+    })
+}

@@ -1,0 +1,170 @@
+//! Evaluating moves, rotations and mirrors, each after those that it is defined by.
+
+use indexmap::IndexSet;
+use itertools::Itertools;
+use petgraph::algo::kosaraju_scc;
+use petgraph::graphmap::DiGraphMap;
+
+use super::notation::Notation;
+use super::pieces::Pieces;
+use super::scope::Scope;
+use super::{cycles, faces};
+use crate::diagnostic::{Diagnostic, Mistakes, Span};
+use crate::group::Perm;
+use crate::puzzle::{Algebra, Case, Move, MoveKind, Power, Sequence, limits};
+use crate::syntax::tree::Motion;
+
+/// The moves in the order of the scope, with `None` for each that has or needs a mistake.
+pub(super) fn evaluate(
+    scope: &Scope,
+    pieces: &Pieces,
+    notation: &mut Notation,
+    mistakes: &mut Mistakes,
+) -> Option<Vec<Option<Move>>> {
+    let limit = limits::permutations(limits::MOVES, pieces.stickers());
+    if let Some((_, (_, declared))) = scope.moves.get_index(limit) {
+        mistakes.add(
+            Diagnostic::new("the puzzle has too many moves")
+                .label(&declared.name, "one too many")
+                .hint(format!("the limit for a puzzle of this size is {limit}")),
+        );
+        return None;
+    }
+
+    let mut needs = DiGraphMap::<usize, ()>::new();
+    let mut sequences = Vec::new();
+    for (index, (_, declared)) in scope.moves.values().enumerate() {
+        let sequence = match &declared.body {
+            Some(Motion::Sequence(terms)) => notation.sequence(&terms.value, mistakes),
+            _ => None,
+        };
+        needs.add_node(index);
+        needs.extend(sequence.iter().flat_map(Sequence::written).map(|used| (index, used.base)));
+        sequences.push(sequence);
+    }
+
+    let mut moves = vec![None; scope.moves.len()];
+    for component in kosaraju_scc(&needs) {
+        let index = component[0];
+        if component.len() > 1 || needs.contains_edge(index, index) {
+            mistakes.add(circular(scope, &needs, component));
+            continue;
+        }
+        let (kind, declared) = &scope.moves[index];
+        let effect = match &declared.body {
+            Some(Motion::Cycles(groups)) => {
+                cycles::evaluate(*kind, groups, pieces, mistakes).map(|(perm, named)| Effect {
+                    perm,
+                    idle: named,
+                    reflects: *kind == MoveKind::Mirror,
+                })
+            }
+            Some(Motion::Faces(written)) => faces::evaluate(*kind, written, pieces, mistakes)
+                .map(|(perm, reflects)| Effect { idle: vec![true; perm.degree()], perm, reflects }),
+            _ if needs.neighbors(index).any(|needed| moves[needed].is_none()) => None,
+            _ => sequences[index].as_ref().map(|sequence| {
+                sequence.evaluate(&mut Effects { moves: &moves, stickers: pieces.stickers() })
+            }),
+        };
+        moves[index] = effect.and_then(|e| mistakes.keep(e.into_move(*kind, &declared.name)));
+    }
+    Some(moves)
+}
+
+/// Names one loop among definitions that all need each other.
+fn circular(scope: &Scope, needs: &DiGraphMap<usize, ()>, component: Vec<usize>) -> Diagnostic {
+    const SHOWN: usize = 8;
+    let component: IndexSet<usize> = component.into_iter().sorted().collect();
+    let mut path = IndexSet::new();
+    let mut at = component[0];
+    while path.insert(at) {
+        at = needs.neighbors(at).find(|next| component.contains(next)).unwrap_or(at);
+    }
+    let circle = path.into_iter().skip_while(|&step| step != at).chain([at]);
+    let circle = circle.map(|index| &scope.moves[index].1.name).collect_vec();
+    let mut names = circle.iter().take(SHOWN + 1).map(|name| name.text()).collect_vec();
+    names.extend((circle.len() > SHOWN + 1).then_some("…"));
+    let message = format!("`{}` is defined by itself: {}", names[0], names.join(" -> "));
+    let links = circle.iter().tuple_windows().take(SHOWN);
+    links
+        .fold(Diagnostic::new(message), |mistake, (user, used)| {
+            mistake.label(user, format!("this needs `{}`", used.text()))
+        })
+        .hint("write one move of the loop with its cycles, in `{ … }`")
+}
+
+/// What a definition comes to.
+#[derive(Clone)]
+struct Effect {
+    perm: Perm,
+    /// For each sticker that ends where it began, whether it is carried all the same, as a face
+    /// turn carries its centre. Two carryings cancel: `R L' x'` turns no centre of R or L.
+    idle: Vec<bool>,
+    reflects: bool,
+}
+
+impl Effect {
+    fn into_move(self, kind: MoveKind, name: &Span) -> Result<Move, Diagnostic> {
+        let text = name.text();
+        let (message, hint) = match (kind, self.reflects) {
+            (MoveKind::Move, true) => (
+                format!("the move `{text}` leaves the puzzle reflected"),
+                "use a mirror in pairs: `[m: R]` is the mirror image of `R`",
+            ),
+            (MoveKind::Rotation, true) => (
+                format!("the rotation `{text}` is a reflection"),
+                "declare it as a `mirror`, or check its faces",
+            ),
+            (MoveKind::Mirror, false) => (
+                format!("the mirror `{text}` is not a reflection"),
+                "declare it as a `rotation`, or check its faces",
+            ),
+            _ => {
+                let carried = self.idle.iter().enumerate().map(|(sticker, &idle)| {
+                    idle || kind != MoveKind::Move || self.perm.image(sticker) != sticker
+                });
+                let carried = carried.collect();
+                let cases = vec![Case::unguarded(self.perm)];
+                return Ok(Move { name: text.to_owned(), kind, cases, carried });
+            }
+        };
+        let label =
+            if self.reflects { "turns clockwise into anticlockwise" } else { "keeps clockwise" };
+        Err(Diagnostic::new(message).label(name, format!("this {label}")).hint(hint))
+    }
+}
+
+struct Effects<'a> {
+    moves: &'a [Option<Move>],
+    stickers: usize,
+}
+
+impl Algebra for Effects<'_> {
+    type Value = Effect;
+
+    fn identity(&mut self) -> Effect {
+        let perm = Perm::identity(self.stickers);
+        Effect { perm, idle: vec![false; self.stickers], reflects: false }
+    }
+
+    fn power(&mut self, power: Power) -> Effect {
+        let base = self.moves[power.base].as_ref().expect("what is needed is evaluated first");
+        let perm = base.perm().power(power.amount);
+        let idle = (0..self.stickers).map(|s| base.carried[s] && perm.image(s) == s).collect();
+        Effect { perm, idle, reflects: base.kind == MoveKind::Mirror && power.amount % 2 != 0 }
+    }
+
+    fn then(&mut self, mut first: Effect, next: &Effect) -> Effect {
+        for (sticker, idle) in first.idle.iter_mut().enumerate() {
+            *idle ^= next.idle[first.perm.image(sticker)];
+        }
+        first.perm.append(&next.perm);
+        first.reflects ^= next.reflects;
+        first
+    }
+
+    fn inverse(&mut self, effect: &Effect) -> Effect {
+        let idle = effect.perm.carry(&effect.idle);
+        Effect { perm: effect.perm.inverse(), idle, reflects: effect.reflects }
+    }
+}

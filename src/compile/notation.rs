@@ -1,0 +1,249 @@
+//! Reading words such as `R2U'` as moves.
+//!
+//! A word is split from the left. The longest known name comes first, and digits after it are its
+//! amount. So a declared name always wins: `BR` is one move on a megaminx and two on a cube.
+
+use std::collections::HashMap;
+
+use itertools::Itertools;
+
+use super::orbits::all;
+use crate::diagnostic::{Diagnostic, Mistakes, Span, excerpt, suggest};
+use crate::puzzle::{Listed, Move, MoveKind, Power, Sequence, Term, limits};
+use crate::syntax::{PRIMES, tree};
+
+#[derive(Clone, Copy)]
+struct Meaning {
+    base: usize,
+    /// For a name such as `Rw`: the move that `base` must be a wide turn of.
+    wider_than: Option<usize>,
+}
+
+pub(super) struct Notation<'a> {
+    declared: Vec<(&'a str, MoveKind)>,
+    meanings: HashMap<String, Meaning>,
+    longest: usize,
+    /// Empty until the moves have been evaluated.
+    moves: Vec<Option<&'a Move>>,
+    /// Names of wide turns that were read before they could be checked.
+    assumed: Vec<(Span, Meaning)>,
+}
+
+impl<'a> Notation<'a> {
+    pub fn new(declared: impl Iterator<Item = (&'a str, MoveKind)>) -> Self {
+        let declared = declared.collect_vec();
+        let exact = |(base, &(name, _)): (usize, &(&str, _))| {
+            (name.to_owned(), Meaning { base, wider_than: None })
+        };
+        let own: HashMap<String, Meaning> = declared.iter().enumerate().map(exact).collect();
+        let mut meanings = own.clone();
+        for (base, &(name, kind)) in declared.iter().enumerate() {
+            let mut alias = |alias: String, wider_than| {
+                meanings.entry(alias).or_insert(Meaning { base, wider_than });
+            };
+            if kind == MoveKind::Rotation && matches!(name, "x" | "y" | "z") {
+                alias(name.to_uppercase(), None);
+            }
+            let family = name.trim_start_matches(|c: char| c.is_ascii_digit() || c == '-');
+            let layers = &name[..name.len() - family.len()];
+            let face = match family.strip_suffix('w') {
+                Some(face) if face.starts_with(char::is_uppercase) => face.to_owned(),
+                _ if family == family.to_lowercase() => family.to_uppercase(),
+                _ => continue,
+            };
+            if let Some(narrow) = own.get(&face).filter(|_| kind == MoveKind::Move) {
+                // Inner layers, as in `2-3Rw`, do not take the face along.
+                let wider_than = (!layers.contains('-')).then_some(narrow.base);
+                for spelling in [face.to_lowercase(), format!("{face}w"), format!("{face}W")] {
+                    alias(format!("{layers}{spelling}"), wider_than);
+                }
+            }
+        }
+        let longest = meanings.keys().map(String::len).max().unwrap_or(0);
+        Self { declared, meanings, longest, moves: Vec::new(), assumed: Vec::new() }
+    }
+
+    /// The notation of a compiled puzzle.
+    pub fn of(moves: &'a [Move]) -> Self {
+        let names = moves.iter().map(|declared| (declared.name.as_str(), declared.kind));
+        Self { moves: moves.iter().map(Some).collect(), ..Self::new(names) }
+    }
+
+    /// Takes note of what the moves do, and checks what had to be assumed about them.
+    pub fn learn(
+        &mut self,
+        moves: impl Iterator<Item = Option<&'a Move>>,
+        mistakes: &mut Mistakes,
+    ) {
+        self.moves = moves.collect();
+        for (span, meaning) in std::mem::take(&mut self.assumed) {
+            mistakes.keep(self.check_wide(span, meaning));
+        }
+    }
+
+    pub fn sequence(&mut self, terms: &[tree::Term], mistakes: &mut Mistakes) -> Option<Sequence> {
+        let terms = all(terms.iter().map(|term| self.term(term, mistakes)))?;
+        Some(Sequence(terms.into_iter().flatten().collect()))
+    }
+
+    fn term(&mut self, term: &tree::Term, mistakes: &mut Mistakes) -> Option<Vec<Term>> {
+        let mut both = |a, b| self.sequence(a, mistakes).zip(self.sequence(b, mistakes));
+        Some(vec![match term {
+            tree::Term::Commutator(a, b) => both(a, b).map(|(a, b)| Term::Commutator(a, b))?,
+            tree::Term::Conjugate(a, b) => both(a, b).map(|(a, b)| Term::Conjugate(a, b))?,
+            tree::Term::Repeat(inner, times) => {
+                Term::Repeat(self.sequence(inner, mistakes)?, *times)
+            }
+            tree::Term::Word(word) => {
+                let powers = self.split(word, mistakes)?;
+                return Some(powers.into_iter().map(|(power, _)| Term::Power(power)).collect());
+            }
+        }])
+    }
+
+    /// As [`sequence`](Self::sequence), for one that a solver could perform.
+    pub fn proper_sequence(
+        &mut self,
+        written: &tree::Spanned<Vec<tree::Term>>,
+        mistakes: &mut Mistakes,
+    ) -> Option<Sequence> {
+        let sequence = self.sequence(&written.value, mistakes)?;
+        if self.reflects(&sequence) {
+            mistakes.add(
+                Diagnostic::new("this sequence leaves the puzzle reflected")
+                    .label(&written.span, "it uses a mirror an odd number of times")
+                    .hint("use a mirror in pairs: `[m: R U]` is the mirror image of `R U`"),
+            );
+            return None;
+        }
+        Some(sequence)
+    }
+
+    fn reflects(&self, sequence: &Sequence) -> bool {
+        let reflects = |term: &&Term| match term {
+            Term::Power(p) => p.amount % 2 != 0 && self.declared[p.base].1 == MoveKind::Mirror,
+            Term::Repeat(inner, times) => times % 2 != 0 && self.reflects(inner),
+            Term::Commutator(..) => false,
+            Term::Conjugate(_, inner) => self.reflects(inner),
+        };
+        sequence.0.iter().filter(reflects).count() % 2 == 1
+    }
+
+    /// The entries of a list such as `<U R F2>`.
+    pub fn list(&mut self, words: &[Span], mistakes: &mut Mistakes) -> Option<Vec<Listed>> {
+        let powers = all(words.iter().map(|word| self.split(word, mistakes)))?.concat();
+        all(powers.into_iter().map(|(power, span)| mistakes.keep(self.listed(power, span))))
+    }
+
+    fn listed(&self, power: Power, span: Span) -> Result<Listed, Diagnostic> {
+        let (name, kind) = self.declared[power.base];
+        if kind == MoveKind::Mirror {
+            return Err(Diagnostic::new(format!("the mirror `{name}` cannot be listed as a move"))
+                .label(&span, "no hand can do this to a puzzle")
+                .hint("list only moves and rotations"));
+        }
+        let power = power.shortest(self.moves[power.base].and_then(Move::period));
+        if power.amount.unsigned_abs() > limits::COST {
+            return Err(Diagnostic::new("this amount is too large for a list of moves")
+                .label(&span, format!("the limit is {}", limits::COST))
+                .hint(format!(
+                    "give it a name, like `move Far = {}`, and list that",
+                    span.text()
+                )));
+        }
+        Ok(Listed { text: span.text().replace(PRIMES, "'"), power, span })
+    }
+
+    fn split(&mut self, word: &Span, mistakes: &mut Mistakes) -> Option<Vec<(Power, Span)>> {
+        let text = word.text();
+        let mut powers: Vec<(Power, Span)> = Vec::new();
+        let mut start = 0;
+        while start < text.len() {
+            let mut ends = (start + 1..=text.len().min(start + self.longest)).rev();
+            let known = |end| Some((end, *self.meanings.get(text.get(start..end)?)?));
+            let Some((name_end, meaning)) = ends.find_map(known) else {
+                let previous = powers.last().map_or(0, |(_, span)| start - span.bytes.len());
+                mistakes.add_with(|| self.unknown(word, previous, start));
+                return None;
+            };
+            mistakes.keep(self.check_wide(word.part(start..name_end), meaning))?;
+            let (amount, length) = mistakes.keep(amount(&word.part(name_end..text.len())))?;
+            powers
+                .push((Power { base: meaning.base, amount }, word.part(start..name_end + length)));
+            start = name_end + length;
+        }
+        Some(powers)
+    }
+
+    fn check_wide(&mut self, span: Span, meaning: Meaning) -> Result<(), Diagnostic> {
+        let Some(narrow) = meaning.wider_than else { return Ok(()) };
+        if self.moves.is_empty() {
+            self.assumed.push((span, meaning));
+            return Ok(());
+        }
+        let (Some(wide), Some(narrow)) = (self.moves[meaning.base], self.moves[narrow]) else {
+            return Ok(());
+        };
+        let carries_all = narrow.carried.iter().zip(&wide.carried).all(|(n, w)| n <= w);
+        if carries_all && wide.carried != narrow.carried {
+            return Ok(());
+        }
+        Err(Diagnostic::new(format!("there is no move named `{}`", span.text()))
+            .label(&span, "not declared")
+            .hint(format!(
+                "it would mean `{}` if that were a wide turn, carrying all that `{}` does and more",
+                wide.name, narrow.name
+            )))
+    }
+
+    /// No name starts at byte `start` of `word`. The move before it started at `previous`.
+    fn unknown(&self, word: &Span, previous: usize, start: usize) -> Diagnostic {
+        let text = word.text();
+        let is_letter = |c: char| !c.is_ascii_digit() && !PRIMES.contains(&c) && c != '-';
+        let run = |from: usize, fits: &dyn Fn(char) -> bool| {
+            text[from..].find(|c| !fits(c)).map_or(text.len(), |length| from + length)
+        };
+        let letters = run(start, &|c| !is_letter(c));
+        if letters == text.len() || text[start..letters].contains(PRIMES) {
+            return Diagnostic::new(format!(
+                "`{}` follows no move",
+                excerpt(&text[start..letters])
+            ))
+            .label(&word.part(start..letters), "an amount or a prime needs a move before it")
+            .hint("write it once, straight after its move or bracket: `F3`, `F2'`, `(R U)3`");
+        }
+        // The `S` of a misspelt `Slice` is better taken as the start of that name.
+        let is_tail =
+            text[..start].ends_with(is_letter) && !text[start..].starts_with(char::is_uppercase);
+        let span = word.part(if is_tail { previous } else { start }..run(letters, &is_letter));
+        let hint = match &text[start..letters] {
+            digits if !digits.is_empty() && !digits.contains('-') => format!(
+                "a number before a move picks a layer; an amount comes after it: `{}{}`",
+                excerpt(&text[letters..run(letters, &is_letter)]),
+                excerpt(digits)
+            ),
+            _ => suggest(span.text(), "moves", self.declared.iter().map(|&(name, _)| name)),
+        };
+        Diagnostic::new(format!("there is no move named `{}`", excerpt(span.text())))
+            .label(&span, "not declared")
+            .hint(hint)
+    }
+}
+
+/// The amount at the start of `rest`, and its length in bytes. A prime may be on either side.
+fn amount(rest: &Span) -> Result<(i64, usize), Diagnostic> {
+    let text = rest.text();
+    let early = text.strip_prefix(PRIMES);
+    let from_digits = early.unwrap_or(text);
+    let after_digits = from_digits.trim_start_matches(|c: char| c.is_ascii_digit());
+    let digits = &from_digits[..from_digits.len() - after_digits.len()];
+    let late = after_digits.strip_prefix(PRIMES).filter(|_| early.is_none());
+    let length = text.len() - late.unwrap_or(after_digits).len();
+    if digits.len() > limits::INTEGER_DIGITS {
+        return Err(Diagnostic::new("this number is too long")
+            .label(&rest.part(0..length), format!("{} digits", digits.len()))
+            .hint(format!("the limit is {}", limits::INTEGER_DIGITS)));
+    }
+    let size: i64 = digits.parse().unwrap_or(1);
+    Ok((if early.or(late).is_some() { -size } else { size }, length))
+}

@@ -1,0 +1,264 @@
+//! Finding pieces and stickers by name.
+
+use std::cell::Cell;
+use std::collections::{BTreeMap, HashMap};
+
+use indexmap::IndexMap;
+use itertools::Itertools;
+
+use crate::diagnostic::{Diagnostic, Mistakes, Span, suggest};
+use crate::puzzle::{Face, FaceNames, Orbit, Piece, Solid, limits};
+use crate::syntax::tree::{Indexed, Spanned, Sticker};
+
+/// What all the spellings of one piece have in common.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) enum Key {
+    Plain(String),
+    /// A bit for each face with a sticker, and one for each locating face.
+    Faces(u32, u32),
+}
+
+impl Key {
+    pub fn of(piece: &Piece) -> Self {
+        let set = |faces: &[Face]| faces.iter().fold(0, |set, face| set | 1 << face);
+        match piece.faces[..] {
+            [] => Self::Plain(piece.name.clone()),
+            _ => Self::Faces(set(&piece.faces), set(&piece.locators)),
+        }
+    }
+}
+
+/// A sticker, by its orbit, its piece, and how far round that piece it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Place {
+    pub orbit: usize,
+    pub piece: usize,
+    pub twist: usize,
+}
+
+/// The sound orbits, indexed by name.
+pub(super) struct Pieces {
+    pub solid: Option<Solid>,
+    pub orbits: Vec<Orbit>,
+    /// `None` for an orbit with a mistake.
+    orbit_names: IndexMap<String, Option<usize>>,
+    /// The piece with this key, in each orbit that has one.
+    index: HashMap<Key, BTreeMap<usize, usize>>,
+    /// How many more names ranges may stand for.
+    range_budget: Cell<usize>,
+}
+
+impl Pieces {
+    pub fn new(solid: Option<Solid>) -> Self {
+        Self {
+            solid,
+            orbits: Vec::new(),
+            orbit_names: IndexMap::new(),
+            index: HashMap::new(),
+            range_budget: Cell::new(limits::RANGE_NAMES),
+        }
+    }
+
+    pub fn add(&mut self, name: &str, orbit: Option<Orbit>) {
+        let number = self.orbits.len();
+        self.orbit_names.insert(name.to_owned(), orbit.is_some().then_some(number));
+        for (index, piece) in orbit.iter().flat_map(|orbit| &orbit.pieces).enumerate() {
+            self.index.entry(Key::of(piece)).or_default().insert(number, index);
+        }
+        self.orbits.extend(orbit);
+    }
+
+    /// Whether every declared orbit is here.
+    pub fn is_whole(&self) -> bool {
+        self.orbits.len() == self.orbit_names.len()
+    }
+
+    pub fn stickers(&self) -> usize {
+        self.orbits.last().map_or(0, |orbit| orbit.stickers().end)
+    }
+
+    pub fn sticker(&self, place: Place) -> usize {
+        self.orbits[place.orbit].sticker(place.piece, place.twist)
+    }
+
+    pub fn name(&self, place: Place) -> &str {
+        &self.orbits[place.orbit].pieces[place.piece].name
+    }
+
+    pub fn piece_in(&self, orbit: usize, key: &Key) -> Option<usize> {
+        self.index.get(key)?.get(&orbit).copied()
+    }
+
+    pub fn is_orbit(&self, name: &str) -> bool {
+        self.orbit_names.contains_key(name)
+    }
+
+    pub fn orbit(&self, name: &Span, mistakes: &mut Mistakes) -> Option<usize> {
+        let found = self.orbit_names.get(name.text());
+        if found.is_none() {
+            mistakes.add_with(|| {
+                Diagnostic::new(format!("there is no orbit named `{}`", name.text()))
+                    .label(name, "not declared")
+                    .hint(suggest(name.text(), "orbits", self.orbit_names.keys().map(|n| &**n)))
+            });
+        }
+        *found?
+    }
+
+    /// The names that `written` stands for. The last index runs fastest.
+    pub fn expand(&self, written: &Indexed, mistakes: &mut Mistakes) -> Option<Vec<String>> {
+        let stem = written.stem.text();
+        if written.indices.is_empty() {
+            return Some(vec![stem.to_owned()]);
+        }
+        mistakes.keep(self.afford(written))?;
+        let indices = written.indices.iter().map(|range| range.value.clone());
+        let name = |index: Vec<i64>| format!("{stem}[{}]", index.iter().join(", "));
+        Some(indices.multi_cartesian_product().map(name).collect())
+    }
+
+    fn afford(&self, written: &Indexed) -> Result<(), Diagnostic> {
+        let mut names = 1usize;
+        for Spanned { value: range, span } in &written.indices {
+            if range.is_empty() {
+                return Err(Diagnostic::new("this range is empty")
+                    .label(span, "it names no piece")
+                    .hint("ranges count upward: `1..=3` is 1 2 3, and `1..3` is 1 2"));
+            }
+            names = names.saturating_mul(range.size_hint().0);
+        }
+        let price = names.saturating_mul(written.indices.len());
+        match self.range_budget.get().checked_sub(price) {
+            Some(left) if names <= limits::STICKERS => {
+                self.range_budget.set(left);
+                Ok(())
+            }
+            _ => Err(Diagnostic::new("this stands for too many names")
+                .label(&written.span, "past the limit")
+                .hint(format!(
+                    "one name may stand for {} pieces, and all of them together for {} indices",
+                    limits::STICKERS,
+                    limits::RANGE_NAMES
+                ))),
+        }
+    }
+
+    /// The stickers that `written` names, in the orbit `within` unless it gives its own.
+    pub fn find(
+        &self,
+        written: &Sticker,
+        within: Option<usize>,
+        mistakes: &mut Mistakes,
+    ) -> Option<Vec<Place>> {
+        let within = match &written.orbit {
+            Some(orbit) => Some(self.orbit(orbit, mistakes)?),
+            None => within,
+        };
+        let names = self.expand(&written.piece, mistakes)?;
+        let find = |name: &String| {
+            let mut place = self.find_one(name, &written.piece.span, within, mistakes)?;
+            place.twist += mistakes.keep(self.twist(written.twist.as_ref(), place.orbit))?;
+            place.twist %= self.orbits[place.orbit].twist;
+            Some(place)
+        };
+        names.iter().map(find).collect()
+    }
+
+    /// As [`find`](Self::find), where an orbit's name stands for all its pieces.
+    pub fn find_all(&self, written: &Sticker, mistakes: &mut Mistakes) -> Option<Vec<Place>> {
+        if !self.is_orbit(written.span.text()) {
+            return self.find(written, None, mistakes);
+        }
+        let orbit = self.orbit(&written.span, mistakes)?;
+        let pieces = 0..self.orbits[orbit].pieces.len();
+        Some(pieces.map(|piece| Place { orbit, piece, twist: 0 }).collect())
+    }
+
+    /// A written `+1` or `-1`, as steps forward round a piece of `orbit`.
+    pub fn twist(&self, written: Option<&Spanned<i64>>, orbit: usize) -> Result<usize, Diagnostic> {
+        let Some(Spanned { value, span }) = written else { return Ok(0) };
+        let Orbit { name, twist, .. } = &self.orbits[orbit];
+        if value.unsigned_abs() < *twist as u64 {
+            return Ok(value.rem_euclid(*twist as i64) as usize);
+        }
+        Err(match twist {
+            1 => Diagnostic::new(format!("the pieces of `{name}` have no twist"))
+                .label(span, "this would twist one")
+                .hint(format!("give the orbit one, like `orbit {name} twist 3 {{ … }}`")),
+            _ => Diagnostic::new(format!("this is too much twist for a piece of `{name}`"))
+                .label(span, format!("{twist} steps make a full turn"))
+                .hint(format!("the most is `+{}`", twist - 1)),
+        })
+    }
+
+    fn find_one(
+        &self,
+        name: &str,
+        span: &Span,
+        within: Option<usize>,
+        mistakes: &mut Mistakes,
+    ) -> Option<Place> {
+        match self.matches(name, within)[..] {
+            [place] => return Some(place),
+            // It may well be in the orbit that could not be read.
+            [] if within.is_none() && !self.is_whole() => {}
+            [] => mistakes.add_with(|| self.unknown(name, span, within)),
+            [a, b, ..] => {
+                let [a, b] = [a, b].map(|place| &self.orbits[place.orbit].name);
+                mistakes.add(
+                    Diagnostic::new(format!("`{name}` is a piece of both `{a}` and `{b}`"))
+                        .label(span, "which one?")
+                        .hint(format!("write `{a}.{name}` or `{b}.{name}`")),
+                );
+            }
+        }
+        None
+    }
+
+    /// The sticker that `name` finds in the orbit `within`, or else in the first few that have it.
+    fn matches(&self, name: &str, within: Option<usize>) -> Vec<Place> {
+        let spelled = FaceNames::of(self.solid.as_ref()).read(name);
+        let keys = [Some(Key::Plain(name.to_owned())), spelled.as_ref().map(Key::of)];
+        let orbits = within.map_or(0..=usize::MAX, |orbit| orbit..=orbit);
+        let found = keys.iter().flatten().filter_map(|key| self.index.get(key));
+        let found = found.flat_map(|pieces| pieces.range(orbits.clone()).take(2));
+        let place = |(&orbit, &piece): (&usize, &usize)| {
+            let faces = &self.orbits[orbit].pieces[piece].faces;
+            let first = spelled.as_ref().and_then(|s| faces.iter().position(|&f| f == s.faces[0]));
+            Place { orbit, piece, twist: first.unwrap_or(0) }
+        };
+        found.map(place).collect()
+    }
+
+    fn unknown(&self, name: &str, span: &Span, within: Option<usize>) -> Diagnostic {
+        if let Some(solid) = &self.solid
+            && let Some(piece) = FaceNames(&solid.faces).read(name)
+            && solid.clockwise(&piece.faces).is_none()
+        {
+            return faces_apart(&piece, span, solid);
+        }
+        let names = |orbit: usize| self.orbits[orbit].pieces.iter().map(|piece| &*piece.name);
+        let Some(orbit) = within else {
+            let known = self.orbits.iter().map(|orbit| &*orbit.name);
+            let known = known.chain((0..self.orbits.len()).flat_map(names));
+            return Diagnostic::new(format!("there is no piece named `{name}`"))
+                .label(span, "not in any orbit")
+                .hint(suggest(name, "orbits and pieces", known));
+        };
+        let hint = match self.matches(name, None).first() {
+            Some(place) => format!("it is a piece of `{}`", self.orbits[place.orbit].name),
+            None => suggest(name, "pieces", names(orbit)),
+        };
+        Diagnostic::new(format!("the orbit `{}` has no piece `{name}`", self.orbits[orbit].name))
+            .label(span, "not in this orbit")
+            .hint(hint)
+    }
+}
+
+pub(super) fn faces_apart(piece: &Piece, span: &Span, solid: &Solid) -> Diagnostic {
+    let first = piece.faces[0];
+    let neighbours = solid.ring(first).iter().map(|&face| solid.faces[face]).join(" ");
+    Diagnostic::new(format!("the faces of `{}` do not meet on a {}", piece.name, solid.name))
+        .label(span, "no piece can be on all of them")
+        .hint(format!("the faces next to {} are: {neighbours}", solid.faces[first]))
+}

@@ -1,0 +1,169 @@
+//! The declarations in force: a file's own, laid over those of the files that it uses.
+//!
+//! Nothing is evaluated before the scope is complete. That is why declarations may come in any
+//! order, and why replacing one also changes what was derived from it.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use itertools::Itertools;
+
+use crate::diagnostic::{Diagnostic, Mistakes, Source, Span};
+use crate::puzzle::{MoveKind, limits};
+use crate::syntax::parse_file;
+use crate::syntax::tree::*;
+
+/// The text of a definition.
+pub(crate) struct File {
+    pub source: Arc<Source>,
+    /// The same for every way of naming this file, and for no other file.
+    pub identity: String,
+}
+
+/// Where `use` finds definitions.
+pub(crate) trait Library {
+    /// The definition that `user` means by `name`.
+    fn find(&self, name: &str, user: &File) -> Result<File, Diagnostic>;
+}
+
+/// Maps keep the order in which their names were first declared.
+#[derive(Default)]
+pub(super) struct Scope {
+    pub title: Option<Declaration<Span>>,
+    pub solid: Option<Declaration<Span>>,
+    pub frame: Option<Declaration<Vec<Sticker>>>,
+    pub orbits: IndexMap<String, Declaration<Orbit>>,
+    pub alike: Vec<Alike>,
+    pub moves: IndexMap<String, (MoveKind, Declaration<Motion>)>,
+    pub metrics: IndexMap<String, Declaration<Metric>>,
+    pub methods: IndexMap<String, Declaration<Vec<Goal>>>,
+    pub claims: Vec<Spanned<Claim>>,
+}
+
+impl Scope {
+    /// `None` if some names may be missing, so that going on would report mistakes that are not.
+    pub fn gather(file: &File, library: &dyn Library, mistakes: &mut Mistakes) -> Option<Self> {
+        let mut gatherer = Gatherer {
+            library,
+            mistakes,
+            scope: Self::default(),
+            chain: Vec::new(),
+            read: HashSet::new(),
+            is_complete: true,
+        };
+        gatherer.read(file);
+        gatherer.is_complete.then_some(gatherer.scope)
+    }
+
+    fn declare(&mut self, statement: Statement) {
+        fn insert<T>(map: &mut IndexMap<String, Declaration<T>>, declared: Declaration<T>) {
+            map.insert(declared.name.text().to_owned(), declared);
+        }
+        match statement {
+            Statement::Title(title) => self.title = Some(title),
+            Statement::Solid(solid) => self.solid = Some(solid),
+            Statement::Frame(frame) => self.frame = Some(frame),
+            Statement::Orbit(orbit) => insert(&mut self.orbits, orbit),
+            Statement::Metric(metric) => insert(&mut self.metrics, metric),
+            Statement::Method(method) => insert(&mut self.methods, method),
+            Statement::Move(kind, declared) => {
+                self.moves.insert(declared.name.text().to_owned(), (kind, declared));
+            }
+            Statement::Alike(alike) => self.alike.push(alike),
+            Statement::Expect(claim) => self.claims.push(claim),
+            Statement::Use(_) | Statement::Lost => {}
+        }
+    }
+}
+
+struct Gatherer<'a> {
+    library: &'a dyn Library,
+    mistakes: &'a mut Mistakes,
+    scope: Scope,
+    /// The identities and names of the files being read, outermost first.
+    chain: Vec<(String, String)>,
+    read: HashSet<String>,
+    is_complete: bool,
+}
+
+impl Gatherer<'_> {
+    fn read(&mut self, file: &File) {
+        let statements = parse_file(&file.source, self.mistakes);
+        self.read.insert(file.identity.clone());
+        self.chain.push((file.identity.clone(), file.source.name.clone()));
+        for statement in &statements {
+            match statement {
+                Statement::Use(name) => {
+                    let used = self.read_used(name, file);
+                    self.is_complete &= self.mistakes.keep(used).is_some();
+                }
+                Statement::Lost => self.is_complete = false,
+                _ => {}
+            }
+        }
+        self.chain.pop();
+
+        let mut own: HashMap<_, Span> = HashMap::new();
+        for statement in statements {
+            if let Some((kind, name, span)) = declared_by(&statement) {
+                let key = (kind, name.map(str::to_owned));
+                if let Some(first) = own.get(&key) {
+                    self.mistakes.add(duplicate(kind, name, span, first));
+                    continue;
+                }
+                own.insert(key, span.clone());
+            }
+            if self.chain.is_empty() || !matches!(statement, Statement::Expect(_)) {
+                self.scope.declare(statement);
+            }
+        }
+    }
+
+    fn read_used(&mut self, name: &Span, user: &File) -> Result<(), Diagnostic> {
+        let found = self.library.find(name.text(), user);
+        let file = found.map_err(|mistake| mistake.label(name, "used here"))?;
+        if let Some(start) = self.chain.iter().position(|(open, _)| *open == file.identity) {
+            let names = self.chain[start..].iter().chain([&self.chain[start]]);
+            let names = names.map(|(_, name)| format!("`{name}`")).join(" uses ");
+            return Err(Diagnostic::new(format!("a definition uses itself: {names}"))
+                .label(name, "this closes the loop")
+                .hint("move what they share to a file that uses none of them"));
+        }
+        if self.chain.len() > limits::USE_DEPTH {
+            return Err(Diagnostic::new("this chain of `use` lines is too long")
+                .label(name, "one too many")
+                .hint(format!("the limit is {} files deep", limits::USE_DEPTH)));
+        }
+        if !self.read.contains(&file.identity) {
+            self.read(&file);
+        }
+        Ok(())
+    }
+}
+
+/// What a file may declare only once: its keyword, its name if there can be several, and its place.
+fn declared_by(statement: &Statement) -> Option<(&'static str, Option<&str>, &Span)> {
+    let (kind, span) = match statement {
+        Statement::Title(title) => return Some(("puzzle", None, &title.name)),
+        Statement::Solid(solid) => return Some(("solid", None, &solid.name)),
+        Statement::Frame(frame) => return Some(("frame", None, &frame.name)),
+        Statement::Orbit(orbit) => ("orbit", &orbit.name),
+        Statement::Move(_, declared) => ("move", &declared.name),
+        Statement::Metric(metric) => ("metric", &metric.name),
+        Statement::Method(method) => ("method", &method.name),
+        _ => return None,
+    };
+    Some((kind, Some(span.text()), span))
+}
+
+fn duplicate(kind: &str, name: Option<&str>, again: &Span, first: &Span) -> Diagnostic {
+    let mistake = match name {
+        None => Diagnostic::new(format!("there are two `{kind}` lines")).hint("keep one of them"),
+        Some(name) if kind == "move" => Diagnostic::new(format!("`{name}` is declared twice"))
+            .hint("rename one of them: moves, rotations and mirrors share their names"),
+        Some(name) => Diagnostic::new(format!("the {kind} `{name}` is declared twice"))
+            .hint("rename or remove one of them"),
+    };
+    mistake.label(again, "declared again here").label(first, "first declared here")
+}

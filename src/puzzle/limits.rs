@@ -1,0 +1,30 @@
+//! The limits on what a person may write. Each is far above real use, and is there so that a slip
+//! ends in a message and not in exhausted memory. The language reference lists them.
+
+pub(crate) const FILE_BYTES: usize = 4 << 20;
+/// Files that `use` one another in a chain.
+pub(crate) const USE_DEPTH: usize = 16;
+/// Brackets inside brackets. The parser and the evaluator recurse once for each.
+pub(crate) const NESTING: usize = 64;
+pub(crate) const NAME_CHARS: usize = 64;
+/// Digits of an index, a twist, an amount or a cost, so that each fits an `i64`.
+pub(crate) const INTEGER_DIGITS: usize = 18;
+/// Digits of a count in an `expect` line.
+pub(crate) const COUNT_DIGITS: usize = 10_000;
+pub(crate) const STICKERS: usize = crate::group::Point::MAX as usize;
+/// Names that all the ranges of a definition stand for, together.
+pub(crate) const RANGE_NAMES: usize = 2_000_000;
+pub(crate) const MOVES: usize = 10_000;
+/// Elements of the group of rotations. With mirrors it may have twice as many.
+pub(crate) const ROTATIONS: usize = 10_000;
+pub(crate) const TURNS: usize = 100_000;
+/// The price of one turn, and the common denominator of a metric's prices.
+pub(crate) const COST: u64 = 1000;
+
+/// Sticker images in one table of permutations: 128 MiB of them.
+const TABLE_ENTRIES: usize = 1 << 26;
+
+/// `limit`, or fewer if that many permutations of so many stickers would overfill a table.
+pub(crate) fn permutations(limit: usize, stickers: usize) -> usize {
+    limit.min(TABLE_ENTRIES / stickers.max(1))
+}

@@ -1,0 +1,165 @@
+//! Orbits, their pieces, and the names of their stickers.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+
+use super::{Face, Puzzle, Solid};
+use crate::group::Perm;
+
+/// Pieces of one kind.
+#[derive(Clone, Debug)]
+pub(crate) struct Orbit {
+    pub name: String,
+    /// Stickers on each piece.
+    pub twist: usize,
+    /// Piece `i` has the stickers from `first_sticker + i * twist`.
+    pub first_sticker: usize,
+    pub pieces: Vec<Piece>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Piece {
+    pub name: String,
+    /// The faces that its name lists, in twist order. Empty for a plain name.
+    pub faces: Vec<Face>,
+    /// The faces that its name gives in lower case, which place it but carry no sticker of it.
+    pub locators: Vec<Face>,
+}
+
+impl Orbit {
+    pub fn stickers(&self) -> Range<usize> {
+        self.first_sticker..self.first_sticker + self.pieces.len() * self.twist
+    }
+
+    /// The sticker that is `twist` steps round a piece from its reference sticker.
+    pub fn sticker(&self, piece: usize, twist: usize) -> usize {
+        self.first_sticker + piece * self.twist + twist % self.twist
+    }
+
+    pub fn stickers_of(&self, piece: usize) -> Range<usize> {
+        self.sticker(piece, 0)..self.sticker(piece, 0) + self.twist
+    }
+
+    /// The piece that has a sticker, and how far round it the sticker is.
+    pub fn locate(&self, sticker: usize) -> (usize, usize) {
+        let offset = sticker - self.first_sticker;
+        (offset / self.twist, offset % self.twist)
+    }
+}
+
+/// The names of the faces: a solid's, or with no solid the capital letters.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct FaceNames<'a>(pub &'a [&'static str]);
+
+impl<'a> FaceNames<'a> {
+    pub fn of(solid: Option<&'a Solid>) -> Self {
+        const LETTERS: [&str; 26] = [
+            "A", "B", "C", "D", "E", "F", "G", "H", "I", "J", "K", "L", "M", "N", "O", "P", "Q",
+            "R", "S", "T", "U", "V", "W", "X", "Y", "Z",
+        ];
+        Self(solid.map_or(&LETTERS, |solid| &solid.faces))
+    }
+
+    pub fn find(self, name: &str) -> Option<Face> {
+        self.0.iter().position(|&face| face == name)
+    }
+
+    /// Whether every face is one letter, so that names need nothing between their faces.
+    pub fn are_letters(self) -> bool {
+        self.0.iter().all(|face| face.len() == 1)
+    }
+
+    /// The piece that a name spells, with its faces in the order written. `None` unless the name is
+    /// different faces, the first of them in capitals.
+    pub fn read(self, name: &str) -> Option<Piece> {
+        let parts = if self.are_letters() && !name.contains('_') {
+            name.split_inclusive(|_| true).collect_vec()
+        } else {
+            name.split('_').collect_vec()
+        };
+        self.find(parts.first()?)?;
+        let mut piece = Piece { name: name.to_owned(), ..Piece::default() };
+        for part in parts {
+            match self.find(part) {
+                Some(face) => piece.faces.push(face),
+                None => piece.locators.push(self.find(&part.to_ascii_uppercase())?),
+            }
+        }
+        piece.faces.iter().chain(&piece.locators).all_unique().then_some(piece)
+    }
+
+    pub fn spell(self, faces: &[Face], locators: &[Face]) -> String {
+        let faces = faces.iter().map(|&face| self.0[face].to_owned());
+        let locators = locators.iter().map(|&face| self.0[face].to_ascii_lowercase());
+        faces.chain(locators).join(if self.are_letters() { "" } else { "_" })
+    }
+}
+
+impl Puzzle {
+    /// What a proper move does to each orbit that it changes, as a definition would write it.
+    pub(crate) fn cycles_of(&self, perm: &Perm) -> Vec<(String, String)> {
+        let orbits = self.orbits.iter().map(|o| (o.name.clone(), self.cycles_in(o, perm)));
+        orbits.filter(|(_, cycles)| !cycles.is_empty()).collect()
+    }
+
+    fn cycles_in(&self, orbit: &Orbit, perm: &Perm) -> String {
+        let mut seen = vec![false; orbit.pieces.len()];
+        let mut cycles = Vec::new();
+        for start in (0..orbit.pieces.len()).map(|piece| orbit.sticker(piece, 0)) {
+            let mut names = Vec::new();
+            let mut sticker = start;
+            while !std::mem::replace(&mut seen[orbit.locate(sticker).0], true) {
+                names.push(self.sticker_name(orbit, sticker));
+                sticker = perm.image(sticker);
+            }
+            match sticker - start {
+                0 if names.len() < 2 => {}
+                0 => cycles.push(format!("({})", names.join(" "))),
+                twist => cycles.push(format!("({})+{twist}", names.join(" "))),
+            }
+        }
+        cycles.join(" ")
+    }
+
+    fn sticker_name(&self, orbit: &Orbit, sticker: usize) -> String {
+        let (piece, twist) = orbit.locate(sticker);
+        let piece = &orbit.pieces[piece];
+        if twist == 0 {
+            return piece.name.clone();
+        }
+        if piece.faces.len() != orbit.twist {
+            return format!("{}+{twist}", piece.name);
+        }
+        let mut faces = piece.faces.clone();
+        faces.rotate_left(twist);
+        FaceNames::of(self.solid.as_ref()).spell(&faces, &piece.locators)
+    }
+
+    /// The home face of each facelet after `position`: face by face, and each face by rows.
+    /// `None` unless the name of every piece says where on the solid all its colours are.
+    pub(crate) fn facelets(&self, position: &Perm) -> Option<String> {
+        /// A locating face draws a piece less than half as far as a face that it has a sticker on.
+        const LOCATOR_PULL: f64 = 0.4;
+        let solid = self.solid.as_ref()?;
+        let origin = position.inverse();
+        let mut facelets = Vec::new();
+        for orbit in &self.orbits {
+            for (index, piece) in orbit.pieces.iter().enumerate() {
+                if !(1..=orbit.twist).contains(&piece.faces.len()) {
+                    return None;
+                }
+                for (twist, &face) in piece.faces.iter().enumerate() {
+                    let pulls = piece.faces.iter().map(|&face| (face, 1.0));
+                    let pulls = pulls.chain(piece.locators.iter().map(|&f| (f, LOCATOR_PULL)));
+                    let (home, side) = orbit.locate(origin.image(orbit.sticker(index, twist)));
+                    let colour = orbit.pieces[home].faces[side % piece.faces.len()];
+                    facelets.push(((face, solid.place_on(face, pulls)), solid.faces[colour]));
+                }
+            }
+        }
+        facelets.sort_by_key(|&(place, _)| place);
+        let separator = if FaceNames(&solid.faces).are_letters() { "" } else { " " };
+        Some(facelets.iter().map(|(_, colour)| colour).join(separator))
+    }
+}

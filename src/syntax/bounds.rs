@@ -1,0 +1,65 @@
+//! Limits on the size of a text and of its tokens. Past this point every number fits its type.
+
+use std::sync::Arc;
+
+use pest::iterators::Pairs;
+
+use super::{Rule, outside_comments};
+use crate::diagnostic::{Diagnostic, Source, Span};
+use crate::puzzle::limits;
+
+/// Checks what must hold before the parser, which recurses, may see the text.
+pub(super) fn check_text(source: &Arc<Source>) -> Result<(), Diagnostic> {
+    if source.text.len() > limits::FILE_BYTES {
+        return Err(Diagnostic::new(format!("`{}` is too large", source.name))
+            .hint(format!("the limit is {} MiB of text", limits::FILE_BYTES >> 20)));
+    }
+    if source.text.contains('\0') {
+        return Err(Diagnostic::new(format!("`{}` is not text", source.name))
+            .hint("save it as plain text, in UTF-8"));
+    }
+    let mut depth = 0usize;
+    for (at, c) in outside_comments(&source.text) {
+        match c {
+            '(' | '[' => depth += 1,
+            ')' | ']' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        if depth > limits::NESTING {
+            return Err(Diagnostic::new("brackets are nested too deeply")
+                .label(&source.span(at..at + 1), format!("{depth} are open here"))
+                .hint(format!("the limit is {}", limits::NESTING)));
+        }
+    }
+    Ok(())
+}
+
+/// Checks the names and numbers of a statement parsed from the start of `text`.
+pub(super) fn check_tokens(pairs: Pairs<Rule>, text: &Span) -> Result<(), Diagnostic> {
+    for pair in pairs.flatten() {
+        let token = pair.as_str();
+        let span = || text.part(pair.as_span().start()..pair.as_span().end());
+        let digits = || token.bytes().filter(u8::is_ascii_digit).count();
+        let (what, unit, size, limit) = match pair.as_rule() {
+            Rule::name | Rule::move_name | Rule::qualifier | Rule::orbit_label => {
+                ("name", "characters", token.chars().count(), limits::NAME_CHARS)
+            }
+            Rule::integer | Rule::twist | Rule::repeat | Rule::cost => {
+                ("number", "digits", digits(), limits::INTEGER_DIGITS)
+            }
+            Rule::count => ("number", "digits", digits(), limits::COUNT_DIGITS),
+            _ => continue,
+        };
+        if size > limit {
+            return Err(Diagnostic::new(format!("this {what} is too long"))
+                .label(&span(), format!("{size} {unit}"))
+                .hint(format!("the limit is {limit}")));
+        }
+        if token.split_once('/').is_some_and(|(_, below)| below.bytes().all(|b| b == b'0')) {
+            return Err(Diagnostic::new("this fraction divides by zero")
+                .label(&span(), "not a number")
+                .hint("write a cost like `2`, `1.5` or `1/3`"));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,253 @@
+//! From pest's pairs to the tree. The grammar and `bounds` have ruled out every way to fail.
+
+use std::ops::RangeInclusive;
+
+use num_bigint::BigUint;
+
+use super::tree::*;
+use super::{PRIMES, Rule};
+use crate::diagnostic::Span;
+use crate::puzzle::{Cost, MoveKind};
+
+type Pair<'a> = pest::iterators::Pair<'a, Rule>;
+
+/// Holds the text that the pairs' positions count from.
+pub(super) struct Builder<'a>(pub &'a Span);
+
+impl Builder<'_> {
+    pub fn statement(&self, statement: Pair) -> Statement {
+        let pair = first(&statement);
+        let keyword = first(&pair);
+        let quoted = || self.span(&child(&child(&pair, Rule::string), Rule::text));
+        let name = || self.span(&child(&pair, Rule::name));
+        match pair.as_rule() {
+            Rule::use_file => Statement::Use(quoted()),
+            Rule::title => Statement::Title(declare(self.span(&keyword), quoted())),
+            Rule::solid => Statement::Solid(declare(self.span(&keyword), name())),
+            Rule::orbit => Statement::Orbit(declare(name(), self.orbit(&pair))),
+            Rule::frame => Statement::Frame(declare(self.span(&keyword), self.stickers(&pair))),
+            Rule::alike => Statement::Alike(match optional(&pair, Rule::alike_faces) {
+                Some(faces) => Alike::Faces(self.spans(&faces, Rule::name)),
+                None => Alike::Stickers(self.stickers(&pair)),
+            }),
+            Rule::motion => {
+                let kind = match keyword.as_rule() {
+                    Rule::kw_rotation => MoveKind::Rotation,
+                    Rule::kw_mirror => MoveKind::Mirror,
+                    _ => MoveKind::Move,
+                };
+                let name = self.span(&child(&pair, Rule::move_name));
+                Statement::Move(kind, declare(name, self.motion(last(&pair))))
+            }
+            Rule::metric => Statement::Metric(declare(name(), self.metric(&pair))),
+            Rule::method => {
+                let goals = children(&pair, Rule::goal).map(|goal| self.goal(first(&goal)));
+                Statement::Method(declare(name(), goals.collect()))
+            }
+            _ => Statement::Expect(self.spanned(&pair, self.claim(last(&pair)))),
+        }
+    }
+
+    fn orbit(&self, pair: &Pair) -> Orbit {
+        Orbit {
+            twist: optional(pair, Rule::integer).map(|twist| self.spanned(&twist, integer(&twist))),
+            pieces: children(pair, Rule::indexed).map(|name| self.indexed(&name)).collect(),
+        }
+    }
+
+    fn indexed(&self, pair: &Pair) -> Indexed {
+        let indices = children(pair, Rule::index).map(|index| self.spanned(&index, range(&index)));
+        Indexed { span: self.span(pair), stem: self.span(&first(pair)), indices: indices.collect() }
+    }
+
+    fn stickers(&self, parent: &Pair) -> Vec<Sticker> {
+        let sticker = |pair| Sticker {
+            span: self.span(&pair),
+            orbit: optional(&pair, Rule::qualifier).map(|orbit| self.span(&orbit)),
+            piece: self.indexed(&child(&pair, Rule::indexed)),
+            twist: self.twist(&pair),
+        };
+        children(parent, Rule::sticker).map(sticker).collect()
+    }
+
+    fn twist(&self, parent: &Pair) -> Option<Spanned<i64>> {
+        optional(parent, Rule::twist).map(|twist| self.spanned(&twist, integer(&twist)))
+    }
+
+    fn motion(&self, pair: Pair) -> Motion {
+        match pair.as_rule() {
+            Rule::cycles => Motion::Cycles(self.cycles(pair)),
+            Rule::faces => {
+                let cycles = children(&pair, Rule::face_cycle);
+                let cycles = cycles.map(|cycle| self.spans(&cycle, Rule::face)).collect();
+                Motion::Faces(self.spanned(&pair, cycles))
+            }
+            _ => Motion::Sequence(self.sequence(&pair)),
+        }
+    }
+
+    fn cycles(&self, pair: Pair) -> Vec<OrbitCycles> {
+        let mut groups = Vec::new();
+        let mut group = OrbitCycles { orbit: None, cycles: Vec::new() };
+        for part in pair.into_inner() {
+            if part.as_rule() == Rule::orbit_label {
+                let next = OrbitCycles { orbit: Some(self.span(&part)), cycles: Vec::new() };
+                groups.push(std::mem::replace(&mut group, next));
+            } else if part.as_rule() == Rule::cycle {
+                let cycle = Cycle { stickers: self.stickers(&part), twist: self.twist(&part) };
+                group.cycles.push(cycle);
+            }
+        }
+        groups.push(group);
+        groups
+    }
+
+    pub fn pasted_sequence(&self, pair: Pair) -> Spanned<Vec<Term>> {
+        self.sequence(&first(&pair))
+    }
+
+    fn sequence(&self, pair: &Pair) -> Spanned<Vec<Term>> {
+        self.spanned(pair, pair.clone().into_inner().map(|term| self.term(&term)).collect())
+    }
+
+    fn term(&self, pair: &Pair) -> Term {
+        if pair.as_rule() == Rule::word {
+            return Term::Word(self.span(pair));
+        }
+        let mut parts = children(pair, Rule::sequence).map(|part| self.sequence(&part).value);
+        let repeat = optional(pair, Rule::repeat).map(|repeat| amount(repeat.as_str()));
+        let a = parts.next().expect("brackets hold a sequence");
+        let term = match (parts.next(), parts.next()) {
+            (None, _) => return Term::Repeat(a, repeat.unwrap_or(1)),
+            (Some(b), Some(c)) => Term::Conjugate(a, vec![Term::Commutator(b, c)]),
+            (Some(b), None) if optional(pair, Rule::colon).is_some() => Term::Conjugate(a, b),
+            (Some(b), None) => Term::Commutator(a, b),
+        };
+        match repeat {
+            Some(times) => Term::Repeat(vec![term], times),
+            None => term,
+        }
+    }
+
+    /// Every word at any depth in `pair`.
+    pub fn words(&self, pair: Pair) -> Vec<Span> {
+        let words = pair.into_inner().flatten().filter(|inner| inner.as_rule() == Rule::word);
+        words.map(|word| self.span(&word)).collect()
+    }
+
+    fn metric(&self, pair: &Pair) -> Metric {
+        let has = |keyword| optional(pair, keyword).is_some();
+        let rule = match optional(pair, Rule::move_list).map(|list| self.words(list)) {
+            Some(words) if has(Rule::kw_powers) => MetricRule::Powers(words),
+            Some(words) if has(Rule::kw_steps) => MetricRule::Steps(words),
+            Some(words) => MetricRule::Parallel(words),
+            None => {
+                let price = |price| {
+                    let number = last(&price);
+                    (self.span(&first(&price)), self.spanned(&number, cost(&number)))
+                };
+                let table = child(pair, Rule::prices);
+                MetricRule::Costs(children(&table, Rule::price).map(price).collect())
+            }
+        };
+        let free = optional(pair, Rule::free).map(|free| self.words(free));
+        Metric { rule, free: free.unwrap_or_default() }
+    }
+
+    fn goal(&self, pair: Pair) -> Goal {
+        match pair.as_rule() {
+            Rule::name => Goal::Named(self.span(&pair)),
+            _ => Goal::Subgroup(self.words(pair)),
+        }
+    }
+
+    fn claim(&self, pair: Pair) -> Claim {
+        let question = || {
+            let question = child(&pair, Rule::question);
+            let moves = optional(&question, Rule::move_list).map(|list| self.words(list));
+            Question { metric: self.span(&first(&question)), moves }
+        };
+        match pair.as_rule() {
+            Rule::positions => Claim::Positions(count(last(&pair))),
+            Rule::group_order => Claim::GroupOrder(count(last(&pair))),
+            Rule::order => {
+                Claim::Order(self.sequence(&child(&pair, Rule::sequence)), count(last(&pair)))
+            }
+            Rule::gods_number => Claim::GodsNumber(question(), cost(&last(&pair))),
+            _ => Claim::Counts {
+                study: self.span(&first(&pair)),
+                question: question(),
+                counts: children(&pair, Rule::count).map(count).collect(),
+            },
+        }
+    }
+
+    fn span(&self, pair: &Pair) -> Span {
+        self.0.part(pair.as_span().start()..pair.as_span().end())
+    }
+
+    fn spans(&self, parent: &Pair, rule: Rule) -> Vec<Span> {
+        children(parent, rule).map(|pair| self.span(&pair)).collect()
+    }
+
+    fn spanned<T>(&self, pair: &Pair, value: T) -> Spanned<T> {
+        Spanned { value, span: self.span(pair) }
+    }
+}
+
+fn declare<T>(name: Span, body: T) -> Declaration<T> {
+    Declaration { name, body: Some(body) }
+}
+
+fn children<'a>(parent: &Pair<'a>, rule: Rule) -> impl Iterator<Item = Pair<'a>> + use<'a> {
+    parent.clone().into_inner().filter(move |pair| pair.as_rule() == rule)
+}
+
+fn optional<'a>(parent: &Pair<'a>, rule: Rule) -> Option<Pair<'a>> {
+    children(parent, rule).next()
+}
+
+fn child<'a>(parent: &Pair<'a>, rule: Rule) -> Pair<'a> {
+    optional(parent, rule).expect("the grammar requires this part")
+}
+
+fn first<'a>(parent: &Pair<'a>) -> Pair<'a> {
+    parent.clone().into_inner().next().expect("the grammar requires a part")
+}
+
+fn last<'a>(parent: &Pair<'a>) -> Pair<'a> {
+    parent.clone().into_inner().next_back().expect("the grammar requires a part")
+}
+
+/// The number that the digits of `text` make, whatever lies between them.
+fn digits(text: &str) -> u64 {
+    text.bytes().filter(u8::is_ascii_digit).fold(0, |n, digit| n * 10 + u64::from(digit - b'0'))
+}
+
+fn integer(pair: &Pair) -> i64 {
+    let size = digits(pair.as_str()) as i64;
+    if pair.as_str().contains('-') { -size } else { size }
+}
+
+fn amount(text: &str) -> i64 {
+    let size = if text.contains(|c: char| c.is_ascii_digit()) { digits(text) as i64 } else { 1 };
+    if text.contains(PRIMES) { -size } else { size }
+}
+
+fn range(index: &Pair) -> RangeInclusive<i64> {
+    let past_the_end = optional(index, Rule::until).is_some();
+    integer(&first(index))..=integer(&last(index)) - i64::from(past_the_end)
+}
+
+fn count(pair: Pair) -> BigUint {
+    pair.as_str().replace('_', "").parse().expect("a count is digits")
+}
+
+fn cost(pair: &Pair) -> Cost {
+    let text = pair.as_str();
+    if let Some((above, below)) = text.split_once('/') {
+        return Cost::new(digits(above), digits(below));
+    }
+    let decimals = text.split_once('.').map_or(0, |(_, decimals)| decimals.len());
+    Cost::new(digits(text), 10u64.pow(decimals as u32))
+}

@@ -1,0 +1,188 @@
+//! Syntax errors in plain words.
+
+use itertools::Itertools;
+use pest::error::{ErrorVariant, InputLocation};
+
+use super::recover::{KEYWORDS, first_word, is_keyword};
+use super::{Rule, outside_comments};
+use crate::diagnostic::{Diagnostic, Span, excerpt, suggest};
+
+/// Why a text did not parse.
+pub(super) enum Failure {
+    /// The grammar got no further than byte `at`, where one of `expected` would have fitted.
+    Stuck { at: usize, expected: Vec<Rule> },
+    /// The text fits the grammar, but one of its tokens is out of bounds.
+    Token(Diagnostic),
+}
+
+impl From<pest::error::Error<Rule>> for Failure {
+    fn from(error: pest::error::Error<Rule>) -> Self {
+        let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = error.location;
+        let expected = match error.variant {
+            ErrorVariant::ParsingError { positives, .. } => positives,
+            ErrorVariant::CustomError { .. } => Vec::new(),
+        };
+        Self::Stuck { at, expected }
+    }
+}
+
+impl Failure {
+    pub fn in_statement(self, statement: &Span) -> Diagnostic {
+        let word = first_word(statement.text());
+        if is_keyword(word) {
+            return self.describe(statement, "file", example(&word.to_ascii_lowercase()));
+        }
+        let (span, found) = found_at(statement, 0, "file");
+        Diagnostic::new(format!("a statement cannot start with {found}"))
+            .label(&span, "expected a keyword")
+            .hint(suggest(word, "keywords", KEYWORDS))
+    }
+
+    pub fn in_argument(self, whole: &Span) -> Diagnostic {
+        let hint = match whole.source.name.as_str() {
+            "--moves" => "a list of moves looks like `U,R,F2`",
+            _ => "a sequence looks like `R U2 R'`, `(R U)3`, `[R, U]` or `[F: R U]`",
+        };
+        self.describe(whole, "text", hint)
+    }
+
+    fn describe(self, text: &Span, container: &str, hint: &str) -> Diagnostic {
+        let (at, expected) = match self {
+            Self::Stuck { at, expected } => (at.min(text.bytes.len()), expected),
+            Self::Token(mistake) => return mistake,
+        };
+        let open = innermost_open(&text.text()[..at]);
+        let open = open.map(|(at, closer)| (text.part(at..at + 1), closer));
+        if let Some((opener, closer)) = open.as_ref().filter(|_| at == text.bytes.len()) {
+            return Diagnostic::new(format!("this `{}` is never closed", opener.text()))
+                .label(opener, "opened here")
+                .hint(format!("add the `{closer}` that ends it"));
+        }
+        // What may go on reads better before what may end it.
+        let wanted = expected.into_iter().filter_map(in_words).unique();
+        let wanted = wanted.sorted_by_key(|words| !words.starts_with('a')).collect_vec();
+        let (span, found) = found_at(text, at, container);
+        let label = match wanted.split_last() {
+            None => "this does not belong here".to_owned(),
+            Some((only, [])) => format!("expected {only}"),
+            Some((last, others)) => format!("expected {} or {last}", others.join(", ")),
+        };
+        let mut mistake = match found.strip_prefix("the end") {
+            Some(_) => Diagnostic::new(format!("something is missing at {found}")),
+            None => Diagnostic::new(format!("unexpected {found}")),
+        };
+        mistake = mistake.label(&span, label).hint(hint);
+        match open {
+            Some((opener, closer)) if !span.text().starts_with(closer) && is_closer(&span) => {
+                mistake.label(&opener, "this is still open")
+            }
+            _ => mistake,
+        }
+    }
+}
+
+fn is_closer(span: &Span) -> bool {
+    span.text().starts_with([')', ']', '}', '>'])
+}
+
+/// The last bracket in `text` that is not closed, and the sign that would close it.
+fn innermost_open(text: &str) -> Option<(usize, char)> {
+    let mut open = Vec::new();
+    for (at, c) in outside_comments(text) {
+        match c {
+            '(' => open.push((at, ')')),
+            '[' => open.push((at, ']')),
+            '{' => open.push((at, '}')),
+            '<' => open.push((at, '>')),
+            _ => drop(open.pop_if(|&mut (_, closer)| closer == c)),
+        }
+    }
+    open.pop()
+}
+
+/// The token at byte `at` of `text`, and how a message names it.
+fn found_at(text: &Span, at: usize, container: &str) -> (Span, String) {
+    let rest = &text.text()[at..];
+    let ending = |what: &str| {
+        // An end has no character of its own, so the one before it is marked.
+        let before = outside_comments(&text.text()[..at]).filter(|(_, c)| !c.is_whitespace());
+        let bytes = before.last().map_or(0..0, |(last, c)| last..last + c.len_utf8());
+        (text.part(bytes), format!("the end of the {what}"))
+    };
+    let Some(first) = rest.chars().next() else {
+        return ending(if text.bytes.end < text.source.text.len() { "line" } else { container });
+    };
+    if matches!(first, '\n' | '\r' | '#') || rest.starts_with("//") {
+        return ending("line");
+    }
+    let span = text.part(at..at + first_word(rest).len().max(first.len_utf8()));
+    let name = match first {
+        char::REPLACEMENT_CHARACTER => "bytes that are not UTF-8".to_owned(),
+        _ if first.is_control() || first.is_whitespace() => {
+            format!("character U+{:04X}", u32::from(first))
+        }
+        _ => format!("`{}`", excerpt(span.text())),
+    };
+    (span, name)
+}
+
+/// What a reader calls a rule. `None` for optional trimmings, which would only crowd a message.
+fn in_words(rule: Rule) -> Option<&'static str> {
+    Some(match rule {
+        Rule::name | Rule::move_name => "a name",
+        Rule::metric_name | Rule::question => "a metric's name",
+        Rule::sticker | Rule::indexed => "a piece",
+        Rule::orbit_label => "an orbit's name",
+        Rule::face => "a face",
+        Rule::word | Rule::line_sequence | Rule::price | Rule::pasted_list => "a move",
+        Rule::pasted_sequence => "a move",
+        Rule::goal => "a goal",
+        Rule::integer | Rule::index | Rule::count => "a whole number",
+        Rule::cost => "a number",
+        Rule::open_quote => "a name in double quotes",
+        Rule::close_quote => "a closing `\"`",
+        Rule::open_angle => "a list of moves in `<…>`",
+        Rule::close_angle => "`>`",
+        Rule::open_round => "`(`",
+        Rule::close_round => "`)`",
+        Rule::open_table => "`[`",
+        Rule::close_square => "`]`",
+        Rule::open_curly => "`{`",
+        Rule::close_curly => "`}`",
+        Rule::comma => "`,`",
+        Rule::colon => "`:`",
+        Rule::equals => "`=`",
+        Rule::arrow => "`->`",
+        Rule::through | Rule::until => "`..=`",
+        Rule::end_of_line => "the end of the line",
+        Rule::kw_twist => "`twist`",
+        Rule::kw_powers => "`powers`",
+        Rule::kw_steps => "`steps`",
+        Rule::kw_parallel => "`parallel`",
+        Rule::kw_costs => "`costs`",
+        Rule::kw_free => "`free`",
+        Rule::kw_positions => "`positions`",
+        Rule::kw_group_order => "`group_order`",
+        Rule::kw_order => "`order`",
+        Rule::kw_gods_number => "`gods_number`",
+        Rule::study => "`solved`",
+        _ => return None,
+    })
+}
+
+fn example(keyword: &str) -> &'static str {
+    match keyword {
+        "puzzle" => "write it like `puzzle \"Pocket Cube\"`",
+        "use" => "write it like `use \"333\"`",
+        "solid" => "write it like `solid cube`",
+        "orbit" => "write it like `orbit edges { UF UR }` or `orbit discs twist 3 { d[1..=4] }`",
+        "frame" => "write it like `frame centers` or `frame fixed`",
+        "alike" => "write it like `alike UF UR` or `alike faces U D`",
+        "move" => "write it like `move U { edges (UF UL UB UR) }` or `move D = [x2: U]`",
+        "rotation" => "write it like `rotation y = faces (F L B R)`, or like a move",
+        "mirror" => "write it like `mirror m = faces (L R)`, or like a move",
+        "metric" => "write it like `metric htm = powers <U R>` or `metric hand = costs { U 1.5 }`",
+        "method" => "write it like `method two_phase = <U R2> -> solved`",
+        _ => "write it like `expect positions 29160` or `expect solved htm [1 6 18]`",
+    }
+}

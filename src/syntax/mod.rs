@@ -1,0 +1,97 @@
+//! Text to a tree with spans.
+//!
+//! A file is parsed one statement at a time. After a syntax error, reading resumes at the next line
+//! that opens with a keyword, and the broken statement is kept as a name with no body, so that one
+//! slip is reported once.
+
+mod bounds;
+mod build;
+mod mistake;
+mod recover;
+pub(crate) mod tree;
+
+use std::sync::Arc;
+
+use pest::Parser as _;
+use pest::iterators::Pair;
+
+use crate::diagnostic::{Diagnostic, Mistakes, Source, Span};
+use build::Builder;
+use tree::{Spanned, Statement, Term};
+
+#[derive(pest_derive::Parser)]
+#[grammar = "../grammar/notation.pest"]
+#[grammar = "../grammar/puz.pest"]
+struct Grammar;
+
+/// The characters that the grammar's `prime` accepts.
+pub(crate) const PRIMES: [char; 7] = ['\'', '’', '‘', '′', '´', '`', 'ʼ'];
+
+/// The statements of a definition.
+pub(crate) fn parse_file(source: &Arc<Source>, mistakes: &mut Mistakes) -> Vec<Statement> {
+    if mistakes.keep(bounds::check_text(source)).is_none() {
+        return vec![Statement::Lost];
+    }
+    let mut statements = Vec::new();
+    let mut start = skip_padding(&source.text, 0);
+    while start < source.text.len() {
+        if mistakes.overflowed() {
+            statements.push(Statement::Lost);
+            break;
+        }
+        let rest = source.span(start..source.text.len());
+        let end = match parse(Rule::statement, &rest) {
+            Ok(pair) => {
+                let end = start + pair.as_span().end();
+                statements.push(Builder(&rest).statement(pair));
+                end
+            }
+            Err(failure) => {
+                let broken = recover::broken_statement(&rest);
+                mistakes.add(failure.in_statement(&broken));
+                statements.extend(recover::remains(&broken));
+                broken.bytes.end
+            }
+        };
+        start = skip_padding(&source.text, end);
+    }
+    statements
+}
+
+/// A sequence that is the whole of its source.
+pub(crate) fn parse_sequence(source: &Arc<Source>) -> Result<Spanned<Vec<Term>>, Diagnostic> {
+    let whole = source.whole();
+    Ok(Builder(&whole).pasted_sequence(parse_argument(Rule::pasted_sequence, &whole)?))
+}
+
+/// The words of a list such as `U,R,F2` that is the whole of its source.
+pub(crate) fn parse_list(source: &Arc<Source>) -> Result<Vec<Span>, Diagnostic> {
+    let whole = source.whole();
+    Ok(Builder(&whole).words(parse_argument(Rule::pasted_list, &whole)?))
+}
+
+fn parse_argument(rule: Rule, whole: &Span) -> Result<Pair<'_, Rule>, Diagnostic> {
+    bounds::check_text(&whole.source)?;
+    parse(rule, whole).map_err(|failure| failure.in_argument(whole))
+}
+
+/// Matches `rule` at the start of `text`.
+fn parse(rule: Rule, text: &Span) -> Result<Pair<'_, Rule>, mistake::Failure> {
+    let mut pairs = Grammar::parse(rule, text.text())?;
+    bounds::check_tokens(pairs.clone(), text).map_err(mistake::Failure::Token)?;
+    Ok(pairs.next().expect("a rule that matches gives a pair"))
+}
+
+fn skip_padding(text: &str, start: usize) -> usize {
+    start + Grammar::parse(Rule::padding, &text[start..]).map_or(0, |pairs| pairs.as_str().len())
+}
+
+/// The characters of `text` that are outside comments, with their places.
+fn outside_comments(text: &str) -> impl Iterator<Item = (usize, char)> {
+    let mut in_comment = false;
+    text.char_indices().filter(move |&(at, c)| {
+        in_comment =
+            !matches!(c, '\n' | '\r') && (in_comment || c == '#' || text[at..].starts_with("//"));
+        !in_comment
+    })
+}

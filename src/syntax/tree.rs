@@ -1,0 +1,136 @@
+//! The tree of a definition: what was written and where, with no name looked up.
+
+use std::ops::RangeInclusive;
+
+use num_bigint::BigUint;
+
+use crate::diagnostic::Span;
+use crate::puzzle::{Cost, MoveKind};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Spanned<T> {
+    pub value: T,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub(crate) enum Statement {
+    /// The text between the quotes.
+    Use(Span),
+    Title(Declaration<Span>),
+    Solid(Declaration<Span>),
+    Orbit(Declaration<Orbit>),
+    Frame(Declaration<Vec<Sticker>>),
+    Alike(Alike),
+    Move(MoveKind, Declaration<Motion>),
+    Metric(Declaration<Metric>),
+    Method(Declaration<Vec<Goal>>),
+    Expect(Spanned<Claim>),
+    /// A statement too broken to tell which names it declares.
+    Lost,
+}
+
+#[derive(Debug)]
+pub(crate) struct Declaration<T> {
+    /// The declared name, or the keyword of a statement that a file has only once.
+    pub name: Span,
+    /// `None` after a syntax error. The name still counts as declared, so its uses are no mistakes.
+    pub body: Option<T>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Orbit {
+    pub twist: Option<Spanned<i64>>,
+    pub pieces: Vec<Indexed>,
+}
+
+/// A name such as `UF`, `p[3]` or `t[0..3, 0..3]`. With ranges it stands for several.
+#[derive(Debug)]
+pub(crate) struct Indexed {
+    pub span: Span,
+    pub stem: Span,
+    pub indices: Vec<Spanned<RangeInclusive<i64>>>,
+}
+
+/// A use of a piece: `FUR`, `b+1` or `tips.FLR`.
+#[derive(Debug)]
+pub(crate) struct Sticker {
+    pub span: Span,
+    pub orbit: Option<Span>,
+    pub piece: Indexed,
+    pub twist: Option<Spanned<i64>>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Alike {
+    Faces(Vec<Span>),
+    Stickers(Vec<Sticker>),
+}
+
+/// The body of a move, a rotation or a mirror.
+#[derive(Debug)]
+pub(crate) enum Motion {
+    Cycles(Vec<OrbitCycles>),
+    Faces(Spanned<Vec<Vec<Span>>>),
+    Sequence(Spanned<Vec<Term>>),
+}
+
+#[derive(Debug)]
+pub(crate) struct OrbitCycles {
+    /// `None` for cycles that come before any orbit's name.
+    pub orbit: Option<Span>,
+    pub cycles: Vec<Cycle>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Cycle {
+    pub stickers: Vec<Sticker>,
+    /// The twist gained on the way back to the first entry.
+    pub twist: Option<Spanned<i64>>,
+}
+
+/// A part of a sequence.
+#[derive(Debug)]
+pub(crate) enum Term {
+    /// One or more moves with no space between them.
+    Word(Span),
+    Repeat(Vec<Term>, i64),
+    Commutator(Vec<Term>, Vec<Term>),
+    Conjugate(Vec<Term>, Vec<Term>),
+}
+
+#[derive(Debug)]
+pub(crate) struct Metric {
+    pub rule: MetricRule,
+    pub free: Vec<Span>,
+}
+
+#[derive(Debug)]
+pub(crate) enum MetricRule {
+    Powers(Vec<Span>),
+    Steps(Vec<Span>),
+    Parallel(Vec<Span>),
+    Costs(Vec<(Span, Spanned<Cost>)>),
+}
+
+#[derive(Debug)]
+pub(crate) enum Goal {
+    Named(Span),
+    Subgroup(Vec<Span>),
+}
+
+#[derive(Debug)]
+pub(crate) enum Claim {
+    Positions(BigUint),
+    GroupOrder(BigUint),
+    Order(Spanned<Vec<Term>>, BigUint),
+    Counts { study: Span, question: Question, counts: Vec<BigUint> },
+    GodsNumber(Question, Cost),
+}
+
+/// A metric, and perhaps a list of moves to replace its own.
+#[derive(Debug)]
+pub(crate) struct Question {
+    pub metric: Span,
+    pub moves: Option<Vec<Span>>,
+}
