@@ -2,7 +2,10 @@
 
 use std::fmt;
 
+use bytesize::ByteSize;
+
 use crate::diagnostic::Diagnostic;
+use crate::progress::Progress;
 
 /// Why an operation gave no result.
 #[derive(Clone, Debug)]
@@ -28,6 +31,25 @@ pub(crate) type Result<T> = std::result::Result<T, Error>;
 impl Error {
     pub(crate) fn new(kind: ErrorKind, diagnostic: Diagnostic) -> Self {
         Self { kind, diagnostics: vec![diagnostic] }
+    }
+
+    /// A refusal such as "the whole census needs about" so many `bytes`.
+    pub(crate) fn too_large(what_needs: &str, bytes: f64, limit: u64) -> Self {
+        let need = match bytes {
+            bytes if bytes < u64::MAX as f64 => ByteSize(bytes as u64).to_string(),
+            bytes => format!("{:.1e} bytes", bytes.min(f64::MAX)),
+        };
+        let message =
+            format!("{what_needs} {need} of memory, and the limit is {}", ByteSize(limit));
+        let hint = "allow more with `--memory`, or count less with `--depth`";
+        Self::new(ErrorKind::TooLarge, Diagnostic::new(message).hint(hint))
+    }
+
+    pub(crate) fn unless_cancelled(progress: &dyn Progress) -> Result<()> {
+        if progress.cancelled() {
+            return Err(Self::new(ErrorKind::Cancelled, Diagnostic::new("cancelled")));
+        }
+        Ok(())
     }
 
     /// The broad cause.

@@ -10,7 +10,11 @@ mod plan;
 mod progress;
 mod puzzle;
 mod report;
+mod search;
+mod simd;
+mod space;
 mod syntax;
+mod table;
 
 pub use error::{Error, ErrorKind};
 pub use plan::{Analysis, AnalyzeOptions, Reach, Study};

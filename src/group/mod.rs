@@ -1,5 +1,43 @@
 //! Permutation groups. Plain mathematics: nothing here knows what a puzzle is.
 
+mod automorphism;
+mod backtrack;
+mod burnside;
+mod chain;
 mod perm;
+mod wreath;
 
+pub(crate) use automorphism::Automorphisms;
+pub(crate) use backtrack::Stabiliser;
+pub(crate) use burnside::count_fixed;
+pub(crate) use chain::Chain;
 pub(crate) use perm::{Perm, Point, closure};
+pub(crate) use wreath::{Track, orbits, tracks};
+
+use rand::SeedableRng;
+
+/// A computation was given up, so that it neither hangs nor exhausts the memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Intractable {
+    /// A stabiliser chain outgrew the bytes allowed. It had reached this many.
+    Memory(u64),
+    /// A search among patterns ran past its fixed number of steps.
+    Search,
+}
+
+/// Random numbers that are the same on every machine.
+pub(crate) type Random = rand::rngs::Xoshiro256PlusPlus;
+
+/// Randomness here only steers a computation, so a fixed seed makes every run alike.
+pub(crate) fn random() -> Random {
+    Random::seed_from_u64(0)
+}
+
+/// Scatters the bits of a number (the finaliser of SplitMix64).
+#[inline]
+pub(crate) fn mix(value: u64) -> u64 {
+    let value = value.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let value = (value ^ (value >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let value = (value ^ (value >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    value ^ (value >> 31)
+}

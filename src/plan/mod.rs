@@ -4,8 +4,10 @@ mod accessors;
 mod analysis;
 mod analyze;
 mod apply;
+mod census;
 mod expect;
 mod load;
+mod machine;
 
 pub(crate) use analysis::Explanation;
 pub use analysis::{Analysis, AnalyzeOptions, Reach, Study};

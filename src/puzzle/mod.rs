@@ -4,6 +4,7 @@
 //! numbered orbit by orbit and piece by piece. A piece's stickers are consecutive and in twist
 //! order, its reference sticker first, so a move or rotation only ever shifts them cyclically.
 
+mod canonical;
 mod expectation;
 mod length;
 pub(crate) mod limits;
@@ -12,16 +13,19 @@ mod metric;
 mod orbit;
 mod powers;
 mod pricing;
+mod question;
 mod sequence;
 mod simplify;
 mod solid;
 mod turn;
 
+pub(crate) use canonical::counting_bound;
 pub(crate) use expectation::{Claim, Expectation};
 pub(crate) use method::{Goal, Method};
 pub(crate) use metric::{Listed, Metric, Rule};
 pub(crate) use orbit::{FaceNames, Orbit, Piece};
 pub(crate) use powers::Powers;
+pub(crate) use question::{Question, Target};
 pub(crate) use sequence::{Algebra, Sequence, Term};
 pub(crate) use solid::{Face, Solid};
 pub(crate) use turn::{Case, Cost, Guard, Power, Turn, TurnSet};

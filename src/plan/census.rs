@@ -1,0 +1,358 @@
+//! Planning a census: which engine, with what tables, and how far.
+//!
+//! A census to the end goes to a grid if one fits. For the first depths, the sorting engine makes a
+//! *pilot* run of a few milliseconds. The growth that it sees says what the rest would cost, and so
+//! whether to go on, to change to a grid, or to refuse before any real work is done.
+
+use bytesize::ByteSize;
+use num_bigint::BigUint;
+use num_traits::{FromPrimitive, ToPrimitive};
+
+use super::analysis::{Explanation, Reach, Study};
+use crate::error::{Error, ErrorKind, Result};
+use crate::group::Perm;
+use crate::puzzle::{Cost, Power};
+use crate::search::{Census, GridCensus, Levels, Resources, SortedCensus, antipodes};
+use crate::space::{Layout, Packing, Space};
+
+/// What a census stores when it is not told how far to go.
+const BUDGET: f64 = (192 << 20) as f64;
+/// Nor does it then go further than so many of the dearest turn.
+const BUDGET_TURNS: u64 = 10_000;
+/// Keys that the pilot run stores.
+const PILOT_KEYS: f64 = 20_000.0;
+/// The sorting engine's time for each key that it finds, in nanoseconds on one core.
+const KEY_NANOSECONDS: f64 = 150.0;
+/// How many antipodes are shown.
+const ANTIPODES: usize = 3;
+
+pub(super) struct Plan<'a> {
+    sizes: Sizes<'a>,
+    engine: Engine<'a>,
+}
+
+enum Engine<'a> {
+    /// Layouts that should fit, the quickest first.
+    Grid(Vec<Layout>),
+    /// A census that has made its pilot run.
+    Sorted(Box<SortedCensus<'a>>),
+}
+
+/// What the plan depends on.
+#[derive(Clone, Copy)]
+struct Sizes<'a> {
+    space: &'a Space,
+    symmetries: &'a [Perm],
+    inversion: bool,
+    resources: Resources<'a>,
+    /// The last distance to count.
+    depth: u64,
+    /// Whether to stop sooner if the budget runs out.
+    budgeted: bool,
+    /// Classes that one key stands for, and its bytes, were symmetry on.
+    reduction: f64,
+    key_bytes: f64,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(
+        space: &'a Space,
+        reach: Reach,
+        symmetry: bool,
+        resources: Resources<'a>,
+    ) -> Result<Self> {
+        let inversion = space.allows_inversion();
+        let mut sizes = Sizes {
+            space,
+            symmetries: if symmetry { &space.symmetries } else { &space.symmetries[..1] },
+            inversion: symmetry && inversion,
+            resources,
+            depth: match reach {
+                Reach::Budget => BUDGET_TURNS * space.costs().last().unwrap_or(&0),
+                // The nudge keeps a depth such as 0.3, which a float only comes close to.
+                Reach::Depth(depth) => (depth / space.unit.to_f64().unwrap_or(1.0) + 1e-9) as u64,
+                Reach::Complete => u64::MAX,
+            },
+            budgeted: false,
+            reduction: (space.symmetries.len() << usize::from(inversion)) as f64,
+            key_bytes: 8.0 * Packing::width(space) as f64,
+        };
+        let engine = match reach {
+            Reach::Complete => {
+                sizes.to_the_end(sizes.layouts(sizes.symmetries, resources.memory as f64))?
+            }
+            Reach::Depth(_) => sizes.to_a_depth()?,
+            Reach::Budget => {
+                let layouts = sizes.layouts(&space.symmetries, BUDGET);
+                sizes.budgeted = !layouts.iter().any(|layout| sizes.grid_bytes(layout) <= BUDGET);
+                match (sizes.budgeted, symmetry) {
+                    (true, _) => Engine::Sorted(sizes.pilot()?),
+                    (false, true) => sizes.to_the_end(layouts)?,
+                    (false, false) => sizes
+                        .to_the_end(sizes.layouts(sizes.symmetries, resources.memory as f64))?,
+                }
+            }
+        };
+        if let Engine::Sorted(census) = &engine {
+            sizes.check_room(census)?;
+        }
+        Ok(Self { sizes, engine })
+    }
+
+    /// Counts, and writes antipodes with `spell`.
+    pub fn run(self, name: &str, spell: impl Fn(&[Power]) -> String) -> Result<Study> {
+        let sizes = self.sizes;
+        let census: Box<dyn Census> = match self.engine {
+            Engine::Grid(layouts) => Box::new(sizes.run_grid(&layouts)?),
+            Engine::Sorted(mut census) => {
+                while sizes.advance(&mut census)? {
+                    sizes.check_room(&census)?;
+                }
+                census
+            }
+        };
+        let (space, levels) = (sizes.space, census.levels());
+        let next = levels.next();
+        let farthest = levels.counts.last().map_or(0, |&(distance, _)| distance);
+        let antipodes = if next.is_none() { antipodes(space, &*census, ANTIPODES) } else { vec![] };
+        let need =
+            |next| BigUint::from_f64(sizes.stored_bytes(levels, next).ceil()).unwrap_or_default();
+        Ok(Study {
+            name: name.to_owned(),
+            total: space.positions(),
+            rows: sizes.rows(levels),
+            complete: next.is_none(),
+            lower_bound: space.unit
+                * next.map_or(farthest, |next| next.max(space.counting_bound())),
+            antipodes: antipodes.iter().map(|sequence| spell(sequence)).collect(),
+            next: next.map(|next| (space.unit * next, need(next))),
+        })
+    }
+
+    pub fn explain(&self) -> Explanation {
+        let Sizes { space, symmetries, inversion, resources, .. } = self.sizes;
+        let bytes = |bytes: f64| ByteSize(bytes as u64).to_string();
+        let mut facts = vec![
+            ("positions", space.positions().to_string()),
+            ("states", format!("{}, on {} stickers", space.states, space.degree())),
+            ("steps", space.steps.len().to_string()),
+            ("symmetries", symmetries.len().to_string()),
+        ];
+        match &self.engine {
+            Engine::Grid(layouts) => {
+                let (layout, used) = (&layouts[0], layouts[0].symmetries * space.merges.len());
+                let planes = GridCensus::planes(space, layout, resources.memory);
+                facts.extend([
+                    ("engine", format!("a grid of the whole space, {planes} bits a state")),
+                    (
+                        "grid",
+                        format!("about {:.0} rows of {} columns", layout.rows, layout.columns),
+                    ),
+                    ("reduction", format!("up to {used} to 1")),
+                    (
+                        "memory",
+                        format!("about {}", bytes(GridCensus::bytes(space, layout, planes))),
+                    ),
+                ]);
+            }
+            Engine::Sorted(census) => {
+                let depth = self.sizes.last_depth(census.levels());
+                let (least, one_pass) = census.need(depth);
+                let used = (symmetries.len() * space.merges.len()) << usize::from(inversion);
+                let inverse = if inversion { ", inversion included" } else { "" };
+                let far = if depth == u64::MAX {
+                    "to the end".into()
+                } else {
+                    (space.unit * depth).to_string()
+                };
+                facts.extend([
+                    ("engine", format!("sorted levels, {} bytes a class", self.sizes.key_bytes)),
+                    ("depth", far),
+                    ("reduction", format!("up to {used} to 1{inverse}")),
+                    (
+                        "memory",
+                        format!("about {}, or {} in several passes", bytes(one_pass), bytes(least)),
+                    ),
+                ]);
+            }
+        }
+        facts.extend([
+            ("memory limit", bytes(resources.memory as f64)),
+            ("threads", rayon::current_num_threads().to_string()),
+            ("instructions", resources.simd.name().into()),
+        ]);
+        Explanation(facts)
+    }
+}
+
+impl<'a> Sizes<'a> {
+    /// Two bits for each class under all the symmetry, which no grid can beat.
+    fn floor_bytes(&self, symmetries: &[Perm]) -> f64 {
+        self.space.classes.to_f64().unwrap_or(f64::INFINITY) / symmetries.len() as f64 / 4.0
+    }
+
+    /// Layouts, unless none could fit in `bytes`.
+    fn layouts(&self, symmetries: &[Perm], bytes: f64) -> Vec<Layout> {
+        if self.floor_bytes(symmetries) <= bytes {
+            Layout::candidates(self.space, symmetries)
+        } else {
+            vec![]
+        }
+    }
+
+    fn grid_bytes(&self, layout: &Layout) -> f64 {
+        GridCensus::bytes(self.space, layout, GridCensus::fewest_planes(self.space))
+    }
+
+    fn fitting(&self, mut layouts: Vec<Layout>) -> Vec<Layout> {
+        layouts.retain(|layout| self.grid_bytes(layout) <= self.resources.memory as f64);
+        layouts
+    }
+
+    fn to_the_end(self, layouts: Vec<Layout>) -> Result<Engine<'a>> {
+        let memory = self.resources.memory;
+        let grid = layouts.iter().map(|layout| self.grid_bytes(layout)).reduce(f64::min);
+        let floor = self.floor_bytes(self.symmetries);
+        let sorted = floor * 4.0 * self.key_bytes / if self.inversion { 2.0 } else { 1.0 };
+        match grid {
+            Some(bytes) if bytes <= memory as f64 => Ok(Engine::Grid(self.fitting(layouts))),
+            _ if sorted <= memory as f64 => Ok(Engine::Sorted(self.pilot()?)),
+            Some(bytes) => {
+                Err(Error::too_large("the whole census needs about", bytes.min(sorted), memory))
+            }
+            None => {
+                let bytes = if floor > memory as f64 { floor } else { sorted };
+                Err(Error::too_large("the whole census needs at least", bytes, memory))
+            }
+        }
+    }
+
+    fn to_a_depth(self) -> Result<Engine<'a>> {
+        let census = self.pilot();
+        let sorted_time = match &census {
+            Ok(census) if self.next_level(census.levels()).is_none() => 0.0,
+            Ok(census) if census.need(self.depth).0 <= self.resources.memory as f64 => {
+                census.levels().forecast(self.depth) / census.reduction() * KEY_NANOSECONDS
+            }
+            _ => f64::INFINITY,
+        };
+        // No grid is quicker than a nanosecond for each byte.
+        let layouts = self.layouts(self.symmetries, sorted_time.min(self.resources.memory as f64));
+        let layouts = self.fitting(layouts);
+        if layouts.first().is_some_and(|layout| layout.nanoseconds < sorted_time) {
+            return Ok(Engine::Grid(layouts));
+        }
+        census.map(Engine::Sorted)
+    }
+
+    fn pilot(&self) -> Result<Box<SortedCensus<'a>>> {
+        let mut census =
+            SortedCensus::new(self.space, (self.symmetries, self.inversion), self.resources)?;
+        while self.is_piloting(census.levels()) && self.advance(&mut census)? {}
+        Ok(Box::new(census))
+    }
+
+    fn is_piloting(&self, levels: &Levels) -> bool {
+        levels.reached() / self.reduction < PILOT_KEYS && levels.reached() * self.key_bytes < BUDGET
+    }
+
+    /// Counts one more level, if there is one to count.
+    fn advance(&self, census: &mut SortedCensus) -> Result<bool> {
+        let levels = census.levels();
+        if self.next_level(levels).is_none() || !census.can_go_on() {
+            return Ok(false);
+        }
+        let last = self.last_depth(levels);
+        census.advance(levels.after_next().is_some_and(|after| after <= last))?;
+        Ok(true)
+    }
+
+    fn next_level(&self, levels: &Levels) -> Option<u64> {
+        levels.next().filter(|&next| next <= self.last_depth(levels))
+    }
+
+    /// The last distance that will be counted, as far as can be seen from `levels`.
+    fn last_depth(&self, levels: &Levels) -> u64 {
+        let affordable = |depth| self.stored_bytes(levels, depth) <= BUDGET;
+        if !self.budgeted {
+            return self.depth;
+        }
+        let (mut low, mut high) = (levels.counted.unwrap_or(0), self.depth);
+        // The first few levels say little about growth, and cost next to nothing.
+        if self.is_piloting(levels)
+            && levels.reached() * self.space.steps.len() as f64 * self.key_bytes < BUDGET / 64.0
+        {
+            low = levels.after_next().unwrap_or(low).min(high);
+        }
+        while low < high {
+            let middle = high - (high - low) / 2;
+            if affordable(middle) { low = middle } else { high = middle - 1 }
+        }
+        low
+    }
+
+    /// An estimate of what all keys to `depth` take, were symmetry on.
+    fn stored_bytes(&self, levels: &Levels, depth: u64) -> f64 {
+        (levels.forecast(depth) / self.reduction * self.key_bytes).min(f64::MAX)
+    }
+
+    /// Refuses a census that will not fit. Growth slows with depth, so a far-off forecast is given
+    /// the benefit of the doubt, and is looked at again after each level.
+    fn check_room(&self, census: &SortedCensus) -> Result<()> {
+        let levels = census.levels();
+        let Some(next) = self.next_level(levels).filter(|_| census.can_go_on()) else {
+            return Ok(());
+        };
+        let depth = self.last_depth(levels);
+        let turns_left = (depth - next) / self.space.costs().last().unwrap_or(&1).max(&1);
+        let doubt = 1.0 + (turns_left.min(20).pow(2) as f64) / 40.0;
+        let (need, memory) = (census.need(depth).0, self.resources.memory);
+        if need <= memory as f64 * doubt {
+            return Ok(());
+        }
+        let (need, what) = match self.floor_bytes(self.symmetries) {
+            floor if floor < need && floor > memory as f64 => (floor, "at least"),
+            _ => (need, "about"),
+        };
+        let far = depth.checked_mul(*self.space.unit.numer()).map(|_| self.space.unit * depth);
+        let far =
+            far.filter(|_| depth < u64::MAX).map_or("the end".into(), |far| format!("depth {far}"));
+        Err(Error::too_large(&format!("counting to {far} needs {what}"), need, memory))
+    }
+
+    /// Sizes are estimates, so a layout can turn out too large while its tables are being built.
+    fn run_grid(&self, layouts: &[Layout]) -> Result<GridCensus<'a>> {
+        let run = |layout| {
+            GridCensus::run(self.space, layout, self.symmetries, self.depth, self.resources)
+        };
+        let smallest =
+            layouts.iter().min_by(|a, b| self.grid_bytes(a).total_cmp(&self.grid_bytes(b)));
+        match (run(&layouts[0]), smallest) {
+            (Err(error), Some(smallest))
+                if error.kind() == ErrorKind::TooLarge && layouts.len() > 1 =>
+            {
+                run(smallest)
+            }
+            (result, _) => result,
+        }
+    }
+
+    /// The table's rows. With whole costs, every distance that was counted has one.
+    fn rows(&self, levels: &Levels) -> Vec<(Cost, BigUint)> {
+        let Space { unit, copies, .. } = *self.space;
+        let row =
+            |&(distance, count): &(u64, u128)| (unit * distance, (count / copies as u128).into());
+        let mut found = levels.counts.iter().map(row).peekable();
+        if !unit.is_integer() {
+            return found.collect();
+        }
+        let last = match levels.next() {
+            Some(next) if !self.budgeted => self.depth.min(next - 1),
+            _ => levels.counted.unwrap_or(0),
+        };
+        let whole = (0..=(unit * last).to_integer()).map(Cost::from_integer);
+        whole
+            .map(|at| found.next_if(|(found, _)| *found == at).unwrap_or((at, BigUint::ZERO)))
+            .collect()
+    }
+}

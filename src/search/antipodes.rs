@@ -1,0 +1,55 @@
+//! Sequences for the farthest states, found by walking back down the levels.
+//!
+//! A census may know distances only modulo some number, and steps may cost nothing, so the walk can
+//! stray. It is therefore a best-first search, and a path counts only once it ends at a goal with
+//! exactly the distance spent.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Census;
+use crate::group::Perm;
+use crate::puzzle::{Case, Power};
+use crate::space::Space;
+
+/// Stickers that one walk may look at, beyond those on the path itself.
+const STRAYING: usize = 1 << 22;
+
+/// Sequences that make up to `count` of the farthest positions of a complete census.
+pub(crate) fn antipodes(space: &Space, census: &dyn Census, count: usize) -> Vec<Vec<Power>> {
+    let distance = census.levels().counts.last().map_or(0, |&(distance, _)| distance);
+    let states = census.farthest(count).into_iter().filter(|_| distance > 0);
+    states.filter_map(|state| walk_back(space, census, state, distance)).collect()
+}
+
+fn walk_back(space: &Space, census: &dyn Census, start: Perm, distance: u64) -> Option<Vec<Power>> {
+    let goals: FxHashMap<_, _> =
+        space.goals.iter().map(|goal| space.labels(goal)).zip(0..).collect();
+    let backs: Vec<Case> = space.steps.iter().map(|step| step.case.inverse()).collect();
+    let limit = STRAYING / space.degree() + census.levels().counts.len() * backs.len();
+    let mut seen = FxHashSet::default();
+    // Each state met, with the state and the step that it was met through.
+    let mut met = vec![(start, None)];
+    let mut queue = BinaryHeap::from([Reverse((distance, 0))]);
+    while let Some(Reverse((left, at))) = queue.pop().filter(|_| met.len() < limit) {
+        let state = met[at].0.clone();
+        if let Some(&goal) = goals.get(&space.labels(&state)).filter(|_| left == 0) {
+            let through = std::iter::successors(met[at].1, |&(at, _): &(usize, usize)| met[at].1);
+            return Some(space.sequence(goal, &through.map(|(_, step)| step).collect_vec()));
+        }
+        for (step, back) in backs.iter().enumerate().filter(|(_, back)| back.guard.allows(&state)) {
+            let nearer = state.then(&back.perm);
+            if let Some(left) = left.checked_sub(space.steps[step].cost)
+                && census.may_be_at(&nearer, left)
+                && seen.insert((space.labels(&nearer), left))
+            {
+                queue.push(Reverse((left, met.len())));
+                met.push((nearer, Some((at, step))));
+            }
+        }
+    }
+    None
+}

@@ -1,0 +1,94 @@
+//! The counts so far, and which distance comes next.
+
+use std::collections::BTreeSet;
+
+use num_bigint::BigUint;
+use num_traits::ToPrimitive;
+
+use crate::space::Space;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Levels {
+    /// The distances that have states, ascending, each with its number of classes.
+    pub counts: Vec<(u64, u128)>,
+    /// The last distance that was counted, whether or not it has states.
+    pub counted: Option<u64>,
+    /// The costs of steps, ascending, without 0.
+    costs: Vec<u64>,
+    /// The distances still to come that are one step from a level.
+    pending: BTreeSet<u64>,
+    /// The growth to expect before any has been seen.
+    first_growth: f64,
+    reached: u128,
+    classes: BigUint,
+}
+
+impl Levels {
+    pub(super) fn new(space: &Space) -> Self {
+        Self {
+            counts: Vec::new(),
+            counted: None,
+            costs: space.costs().into_iter().filter(|&cost| cost > 0).collect(),
+            pending: BTreeSet::from([0]),
+            first_growth: (space.steps.len() + 1) as f64,
+            reached: 0,
+            classes: space.classes.clone(),
+        }
+    }
+
+    /// The least distance that an uncounted state can have. `None` when there is no such state.
+    pub fn next(&self) -> Option<u64> {
+        // The group's count is the check on every census. Failing it is a bug, and no result.
+        let left = self.classes.cmp(&self.reached.into());
+        assert!(
+            left.is_eq() || left.is_gt() && !self.pending.is_empty(),
+            "the census and the group disagree"
+        );
+        self.pending.first().copied().filter(|_| left.is_gt())
+    }
+
+    /// The distance after the next, if the next has states.
+    pub fn after_next(&self) -> Option<u64> {
+        let through_next = self.next()? + self.costs.first()?;
+        Some(self.pending.iter().nth(1).map_or(through_next, |&other| other.min(through_next)))
+    }
+
+    /// Each level from which one step reaches `distance`, with that step's cost.
+    pub(super) fn feeding(&self, distance: u64) -> impl Iterator<Item = (usize, u64)> {
+        self.costs
+            .iter()
+            .filter_map(move |&cost| Some((self.index_of(distance.checked_sub(cost)?)?, cost)))
+    }
+
+    pub(super) fn index_of(&self, distance: u64) -> Option<usize> {
+        self.counts.binary_search_by_key(&distance, |&(distance, _)| distance).ok()
+    }
+
+    pub(super) fn record(&mut self, distance: u64, count: u128) {
+        self.pending.remove(&distance);
+        self.counted = Some(distance);
+        if count > 0 {
+            self.counts.push((distance, count));
+            self.pending.extend(self.costs.iter().map(|cost| distance + cost));
+            self.reached += count;
+        }
+    }
+
+    /// The classes that are counted.
+    pub fn reached(&self) -> f64 {
+        self.reached as f64
+    }
+
+    /// An estimate of the classes within `distance`, if growth goes on as over the last dearest step.
+    pub fn forecast(&self, distance: u64) -> f64 {
+        let counted = self.counted.unwrap_or(0);
+        let dearest = self.costs.last().map_or(1, |&dearest| dearest);
+        let span = if counted == 0 { dearest } else { dearest.min(counted) };
+        let recent = self.counts.iter().rev().take_while(|&&(at, _)| at + span > counted);
+        let before = self.reached - recent.map(|&(_, count)| count).sum::<u128>();
+        let growth = if counted == 0 { self.first_growth } else { self.reached() / before as f64 };
+        let spans = distance.saturating_sub(counted) as f64 / span as f64;
+        (self.reached() * growth.powf(spans))
+            .min(self.classes.to_f64().unwrap_or(f64::MAX).min(f64::MAX))
+    }
+}

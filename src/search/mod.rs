@@ -1,0 +1,33 @@
+//! The census engines: counting a space's states by their distance from the goal.
+//!
+//! Both work level by level, in order of distance. [`GridCensus`] keeps a few bits for every state
+//! of the space. [`SortedCensus`] keeps only the states that it has reached.
+
+mod antipodes;
+mod crew;
+mod grid_census;
+mod levels;
+mod planes;
+mod sorted_census;
+mod sorted_level;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use antipodes::antipodes;
+pub(crate) use crew::Resources;
+pub(crate) use grid_census::GridCensus;
+pub(crate) use levels::Levels;
+pub(crate) use sorted_census::SortedCensus;
+
+use crate::group::Perm;
+
+/// What a census remembers of the levels that it has counted.
+pub(crate) trait Census {
+    fn levels(&self) -> &Levels;
+
+    /// Whether a state may be at a counted distance. It is never wrongly false.
+    fn may_be_at(&self, state: &Perm, distance: u64) -> bool;
+
+    /// Up to `count` states of the last level that has any, the same ones on any number of threads.
+    fn farthest(&self, count: usize) -> Vec<Perm>;
+}

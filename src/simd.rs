@@ -1,0 +1,83 @@
+//! Vector instructions, chosen at run time.
+//!
+//! The kernels are plain Rust over fixed-size arrays. [`Simd::run`] compiles each of them twice,
+//! once with AVX2 allowed, and the compiler does the rest. Only what it cannot be led to, turning a
+//! comparison into a bit mask, is written with intrinsics.
+
+/// An instruction set that this processor has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Simd {
+    /// Only [`Simd::detect`] sets this, which is what makes the `unsafe` below sound.
+    avx2: bool,
+}
+
+impl Simd {
+    /// What every processor has.
+    pub const PORTABLE: Self = Self { avx2: false };
+
+    /// The best that this processor has.
+    pub fn detect() -> Self {
+        #[cfg(target_arch = "x86_64")]
+        if is_x86_feature_detected!("avx2")
+            && is_x86_feature_detected!("bmi1")
+            && is_x86_feature_detected!("bmi2")
+            && is_x86_feature_detected!("popcnt")
+        {
+            return Self { avx2: true };
+        }
+        Self::PORTABLE
+    }
+
+    pub fn name(self) -> &'static str {
+        if self.avx2 { "AVX2" } else { "portable" }
+    }
+
+    /// Runs a kernel. It and all that it calls must be `#[inline(always)]` to gain anything.
+    #[inline]
+    pub fn run<R>(self, kernel: impl FnOnce(Simd) -> R) -> R {
+        #[cfg(target_arch = "x86_64")]
+        if self.avx2 {
+            #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+            fn with_avx2<R>(kernel: impl FnOnce(Simd) -> R) -> R {
+                kernel(Simd { avx2: true })
+            }
+            // SAFETY: `detect` has seen all of these features.
+            return unsafe { with_avx2(kernel) };
+        }
+        kernel(Self::PORTABLE)
+    }
+
+    /// One bit for each byte, set where it equals `value`.
+    #[inline(always)]
+    pub fn equal(self, bytes: &[u8; 32], value: u8) -> u32 {
+        #[cfg(target_arch = "x86_64")]
+        if self.avx2 {
+            use std::arch::x86_64::{_mm256_cmpeq_epi8, _mm256_movemask_epi8, _mm256_set1_epi8};
+            // SAFETY: `detect` has seen AVX2, and these instructions touch no memory.
+            return unsafe {
+                let same = _mm256_cmpeq_epi8(bytemuck::cast(*bytes), _mm256_set1_epi8(value as i8));
+                _mm256_movemask_epi8(same) as u32
+            };
+        }
+        bytes.iter().rev().fold(0, |mask, &byte| mask << 1 | u32::from(byte == value))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::RngExt;
+
+    use super::Simd;
+
+    #[test]
+    fn both_instruction_sets_find_equal_bytes() {
+        let mut random = crate::group::random();
+        for _ in 0..1000 {
+            let bytes: [u8; 32] = std::array::from_fn(|_| random.random_range(126..130));
+            let expected: u32 = (0..32).filter(|&i| bytes[i] == 128).map(|i| 1 << i).sum();
+            for simd in [Simd::PORTABLE, Simd::detect()] {
+                assert_eq!(simd.run(|simd| simd.equal(&bytes, 128)), expected);
+            }
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! Dropping the stickers that say nothing: those that never move, those of a track whose pieces all
+//! look the same, and the other stickers of a piece that cannot twist.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+
+use super::numbered;
+use crate::group::{Perm, Point, Track, tracks};
+use crate::puzzle::{Case, Guard, Target};
+
+/// The stickers that are kept, numbered afresh, track by track.
+pub(super) struct Compaction<'a> {
+    pieces: &'a [Range<usize>],
+    /// The new pieces of each track.
+    pub tracks: Vec<Vec<Range<usize>>>,
+    /// The old number of each new sticker.
+    kept: Vec<usize>,
+    renumbered: Vec<Option<Point>>,
+}
+
+impl<'a> Compaction<'a> {
+    /// Keeps those tracks of `generators` that `matters` picks.
+    pub fn new(
+        pieces: &'a [Range<usize>],
+        generators: &[Perm],
+        matters: impl Fn(&Track) -> bool,
+    ) -> Self {
+        let mut kept = Vec::new();
+        let renumber = |track: Track| {
+            let start = kept.len();
+            let piece = |index| start + index * track.twist..start + (index + 1) * track.twist;
+            kept.extend(track.points.iter().copied());
+            (0..track.blocks()).map(piece).collect()
+        };
+        let tracks = tracks(pieces, generators).into_iter().filter(matters).map(renumber).collect();
+        let mut renumbered = vec![None; pieces.last().map_or(0, |piece| piece.end)];
+        for (new, &old) in kept.iter().enumerate() {
+            renumbered[old] = Some(new as Point);
+        }
+        Self { pieces, tracks, kept, renumbered }
+    }
+
+    /// What a product of the generators does to the kept stickers.
+    pub fn perm(&self, perm: &Perm) -> Perm {
+        self.try_perm(perm).expect("tracks are closed under their generators")
+    }
+
+    /// What any permutation does to the kept stickers, if it keeps them.
+    pub fn try_perm(&self, perm: &Perm) -> Option<Perm> {
+        let images = self.kept.iter().map(|&old| self.renumbered[perm.image(old)]);
+        let images: Vec<Point> = images.collect::<Option<_>>()?;
+        Some(Perm::from_fn(images.len(), |point| images[point] as usize))
+    }
+
+    /// The case on the kept stickers, unless it can never apply.
+    pub fn case(&self, case: &Case) -> Option<Case> {
+        let mut demands = Vec::new();
+        for (place, allowed) in case.guard.demands() {
+            // Turning a piece and its place alike leaves a demand true, so ask at a kept sticker.
+            let mut turns = 0..self.piece(*place).len();
+            match turns.find_map(|by| Some((by, self.turned(*place, by)?))) {
+                Some((by, place)) => {
+                    let allowed = allowed.iter().filter_map(|&sticker| self.turned(sticker, by));
+                    demands.push((place, allowed.collect_vec()));
+                }
+                None if allowed.contains(place) => {}
+                None => return None,
+            }
+        }
+        Some(Case { guard: Guard::new(demands), perm: self.perm(&case.perm) })
+    }
+
+    /// The target on the kept stickers. No colour is then on two tracks.
+    pub fn target(&self, target: &Target) -> Target {
+        match target {
+            Target::Pattern(colours) => {
+                let colour = |s: usize| {
+                    (
+                        self.tracks.partition_point(|track| track[0].start <= s),
+                        colours[self.kept[s]],
+                    )
+                };
+                Target::Pattern(numbered((0..self.kept.len()).map(colour)))
+            }
+            Target::Subgroup(members) => {
+                Target::Subgroup(members.iter().map(|member| self.perm(member)).collect())
+            }
+        }
+    }
+
+    fn piece(&self, sticker: Point) -> &Range<usize> {
+        &self.pieces[self.pieces.partition_point(|piece| piece.end <= sticker as usize)]
+    }
+
+    /// The new number of the sticker `by` further round its piece.
+    fn turned(&self, sticker: Point, by: usize) -> Option<Point> {
+        let piece = self.piece(sticker);
+        self.renumbered[piece.start + (sticker as usize - piece.start + by) % piece.len()]
+    }
+}

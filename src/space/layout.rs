@@ -1,0 +1,168 @@
+//! Choosing a grid: what the rows show, and so what is left to the columns.
+//!
+//! Long rows spread the cost of finding a row's neighbours over many states, but need longer
+//! tables of how steps shuffle the columns, and may need more of them. Rows that more symmetries
+//! keep leave fewer states to visit. The search hides more and more of one track after another,
+//! sizes each view exactly from its group, samples what it cannot derive, and keeps the views with
+//! the least estimated time. Nothing in it depends on the machine.
+
+use itertools::Itertools;
+use num_traits::ToPrimitive;
+use rand::seq::IndexedRandom;
+use rayon::prelude::*;
+
+use super::Space;
+use super::columns::COLUMNS;
+use super::grid::Size;
+use super::rows::Rows;
+use super::views::{Kinds, View};
+use crate::group::{Perm, Point, random};
+
+/// Views that are carried from one track to the next.
+const BEAM: usize = 3;
+/// Sets of more kinds than this are hidden only as whole tracks.
+const MOST_HIDDEN: usize = 17;
+/// Steps from random states, from which the unknowns of a view are estimated.
+const SAMPLES: usize = 128;
+/// An estimated time, in nanoseconds, that is not worth more planning.
+const QUICK: f64 = 2e6;
+
+/// A way to number a space, with its estimated size.
+#[derive(Clone, Debug)]
+pub(crate) struct Layout {
+    view: View,
+    pub(super) colours: Vec<Point>,
+    pub columns: usize,
+    /// Rows up to symmetry.
+    pub rows: f64,
+    /// How many symmetries send rows to rows.
+    pub symmetries: usize,
+    /// Bytes of move tables.
+    pub table_bytes: f64,
+    /// Time on one core.
+    pub nanoseconds: f64,
+}
+
+impl Layout {
+    /// Layouts of a space under some of its symmetries, the quickest first.
+    pub fn candidates(space: &Space, symmetries: &[Perm]) -> Vec<Layout> {
+        Self::search(space, symmetries, QUICK)
+    }
+
+    /// As [`candidates`](Self::candidates), however small the space.
+    #[cfg(test)]
+    pub fn all(space: &Space, symmetries: &[Perm]) -> Vec<Layout> {
+        Self::search(space, symmetries, 0.0)
+    }
+
+    fn search(space: &Space, symmetries: &[Perm], quick: f64) -> Vec<Layout> {
+        let kinds = Kinds::new(space);
+        let weigh = |view: View| Layout::weigh(space, symmetries, kinds.colours(&view), view);
+        let mut found = Vec::from_iter(weigh(kinds.open_view()));
+        for track in 0..space.tracks.len() {
+            if found.first().is_none_or(|best| best.nanoseconds < quick) {
+                break;
+            }
+            let sets = kinds.symmetric_sets(track, symmetries, MOST_HIDDEN);
+            let open = found.iter().find(|layout| layout.view.iter().all(Option::is_none));
+            let beam = found.iter().take(BEAM).chain(open).dedup_by(|a, b| a.view == b.view);
+            let ladders = beam.cartesian_product(kinds.ways_to_hide(track)).collect_vec();
+            let climb = |(start, hidden): (&Layout, &_)| {
+                let hiding = |set: &Vec<usize>| {
+                    let mut view = start.view.clone();
+                    set.iter().for_each(|&kind| view[kind] = Some(*hidden));
+                    view
+                };
+                sets.iter().map(hiding).map_while(weigh).collect_vec()
+            };
+            let more: Vec<Layout> = ladders.into_par_iter().flat_map_iter(climb).collect();
+            found.extend(more);
+            found.sort_by(|a, b| a.nanoseconds.total_cmp(&b.nanoseconds));
+            found = found.into_iter().unique_by(|layout| layout.colours.clone()).collect();
+        }
+        found
+    }
+
+    /// `None` if the rows would be too long.
+    fn weigh(space: &Space, symmetries: &[Perm], colours: Vec<Point>, view: View) -> Option<Self> {
+        let group = Rows::group_of(space, &colours).ok()?;
+        let columns = (group.order() / &space.stabiliser_order).to_usize();
+        let columns = columns.filter(|&columns| columns <= COLUMNS)?;
+        let rows = Rows::new(space, &colours, group, symmetries);
+        let sample = Sample::new(&rows);
+        let mirrorings = rows.mirrorings() as f64;
+        let stored = space.states.to_f64()? / columns as f64 * sample.keepers / mirrorings;
+        let links = stored * (sample.steps + sample.keepers - 1.0);
+        let shuffles = sample.shuffles.min(rows.group.order().to_f64()?).min(links + 1.0);
+        let (width, degree) = (columns as f64, space.degree() as f64);
+        let tables = shuffles + rows.symmetries.len() as f64;
+        let shuffle_bytes = 2.0 * width * tables;
+
+        let looked_up =
+            shuffles.min(rows.group.stock() as f64) + rows.symmetries.len() as f64 + 4.0;
+        let building = links * (250.0 + 8.0 * degree + 4.0 * mirrorings)
+            + width * looked_up * (20.0 + rows.column_places.len() as f64)
+            + width * (shuffles * 1.5 + 100.0 + 4.0 * degree);
+        // Tables that outgrow the caches are read from memory on every visit to a row.
+        let each_state = if shuffle_bytes > 16e6 {
+            1.2
+        } else if shuffle_bytes > 4e5 {
+            0.6
+        } else {
+            0.4
+        };
+        Some(Self {
+            table_bytes: Size { rows: stored, links, shuffles: tables }.bytes(space, columns),
+            nanoseconds: building + links * (400.0 + width * each_state),
+            symmetries: rows.symmetries.len(),
+            rows: stored,
+            view,
+            colours,
+            columns,
+        })
+    }
+}
+
+/// Estimates from steps taken at random states.
+struct Sample {
+    /// The mean number of mirrorings that keep a row.
+    keepers: f64,
+    /// The mean number of steps that a state allows.
+    steps: f64,
+    /// The number of different shuffles of the columns.
+    shuffles: f64,
+}
+
+impl Sample {
+    fn new(rows: &Rows) -> Self {
+        let (space, mut random) = (rows.space, random());
+        let (mut keepers, mut steps) = (0, 0);
+        let mut shuffles = Vec::new();
+        let mut state = Perm::identity(space.degree());
+        for sample in 0..SAMPLES {
+            // Walking on is cheaper than drawing afresh, and nearly as good.
+            if sample % 4 == 0 {
+                state = rows.group.least_in_coset(space.reach.random_state(&mut random));
+            }
+            let allowed = space.steps.iter().filter(|s| s.case.guard.allows(&state)).collect_vec();
+            steps += allowed.len();
+            if let Some(step) = allowed.choose(&mut random) {
+                state.append(&step.case.perm);
+            }
+            let least = rows.least(&state);
+            keepers += least.len();
+            let (member, row) = rows.split(&state, least[0]);
+            shuffles.push(rows.shuffle_key(&member));
+            state = row;
+        }
+        // Chao's estimate of unseen kinds, from those seen once and those seen twice.
+        let counts = shuffles.iter().counts();
+        let seen = |times| counts.values().filter(|&&count| count == times).count() as f64;
+        let unseen = match seen(1) {
+            once if once == SAMPLES as f64 => f64::INFINITY,
+            once => once * once / (2.0 * seen(2).max(1.0)),
+        };
+        let mean = |sum: usize| sum as f64 / SAMPLES as f64;
+        Self { keepers: mean(keepers), steps: mean(steps), shuffles: counts.len() as f64 + unseen }
+    }
+}

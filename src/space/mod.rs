@@ -1,0 +1,143 @@
+//! A question's state space, which is all that an engine sees.
+//!
+//! A state is named by any permutation that makes it from the goal. Making a space simplifies the
+//! question: free rotations are traded for a piece held still where that is possible, stickers that
+//! say nothing are dropped, and costs become whole numbers.
+//!
+//! Two forms of a space suit the two engines. A [`Grid`] numbers every state, and a [`Packing`]
+//! fits one state into a few words.
+
+mod columns;
+mod compact;
+mod grid;
+mod grips;
+mod labels;
+mod layout;
+mod lower;
+mod obstacle;
+mod packing;
+mod reach;
+mod rows;
+mod states;
+mod symmetry;
+mod views;
+
+pub(crate) use columns::COLUMNS;
+pub(crate) use grid::{Grid, Link};
+pub(crate) use layout::Layout;
+pub(crate) use packing::{Bench, Packing};
+
+use std::hash::Hash;
+use std::ops::Range;
+
+use indexmap::IndexSet;
+use num_bigint::BigUint;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use self::grips::Script;
+use self::reach::Reach;
+use crate::group::{Chain, Perm, Point};
+use crate::puzzle::{Case, Cost, Power};
+
+/// The states of a question, and the steps between them.
+pub(crate) struct Space {
+    /// The pieces of each track: a set of places among which pieces travel.
+    tracks: Vec<Vec<Range<usize>>>,
+    /// The colour of each sticker. Where states are cosets, its orbit under the subgroup.
+    colours: Vec<Point>,
+    /// The subgroup whose cosets the states are, unless they are patterns.
+    subgroup: Option<Chain>,
+    reach: Reach,
+    /// How many members of the group leave a state as it is.
+    stabiliser_order: BigUint,
+    /// The states at distance 0. The first is the identity.
+    pub goals: Vec<Perm>,
+    /// The turns undone: searches walk away from the goal.
+    pub steps: Vec<Step>,
+    /// What a step of cost 1 costs in the metric.
+    pub unit: Cost,
+    /// A group, the identity first. States that differ by one of these at the end are one class.
+    pub merges: Vec<Perm>,
+    /// A group, the identity first. Conjugating a state by one of these keeps its distance.
+    pub symmetries: Vec<Perm>,
+    pub states: BigUint,
+    /// The states, counted up to `merges`.
+    pub classes: BigUint,
+    /// So many classes, all at one distance, are one position: they differ by a rotation that the
+    /// moves reach but do not keep.
+    pub copies: usize,
+    /// The order of the group of the moves, with every piece distinct.
+    pub group_order: BigUint,
+    script: Script,
+}
+
+/// One way to walk away from the goal.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Step {
+    pub case: Case,
+    pub cost: u64,
+}
+
+impl Space {
+    pub fn degree(&self) -> usize {
+        self.colours.len()
+    }
+
+    pub fn positions(&self) -> BigUint {
+        &self.classes / self.copies
+    }
+
+    /// The costs that steps have, ascending.
+    pub fn costs(&self) -> Vec<u64> {
+        let mut costs: Vec<u64> = self.steps.iter().map(|step| step.cost).collect();
+        costs.sort_unstable();
+        costs.dedup();
+        costs
+    }
+
+    /// Whether every step can be undone by one of the same cost.
+    pub fn is_reversible(&self) -> bool {
+        let steps: FxHashSet<&Step> = self.steps.iter().collect();
+        self.steps.iter().all(|step| steps.contains(&Step { case: step.case.inverse(), ..*step }))
+    }
+
+    /// Whether states are the members of a group, each as far from the goal as its inverse.
+    pub fn allows_inversion(&self) -> bool {
+        self.stabiliser_order == 1u8.into()
+            && self.goals.len() == 1
+            && self.steps.iter().all(|step| step.case.guard.is_empty())
+            && self.is_reversible()
+    }
+
+    /// What each place shows in a state. Two permutations name one state just when these agree.
+    pub fn labels(&self, state: &Perm) -> Vec<Point> {
+        labels(&self.colours, self.subgroup.as_ref(), state)
+    }
+
+    /// The sequence that makes the state reached from a goal by a path of steps.
+    pub fn sequence(&self, goal: usize, path: &[usize]) -> Vec<Power> {
+        self.script.sequence(goal, path)
+    }
+
+    /// A proven lower bound on the greatest distance, from counting canonical sequences.
+    pub fn counting_bound(&self) -> u64 {
+        self.script.counting_bound(&self.classes)
+    }
+
+    fn pieces(&self) -> impl Iterator<Item = &Range<usize>> {
+        self.tracks.iter().flatten()
+    }
+}
+
+fn labels(colours: &[Point], subgroup: Option<&Chain>, state: &Perm) -> Vec<Point> {
+    match subgroup {
+        None => state.carry(colours),
+        Some(subgroup) => subgroup.least_in_coset(state.clone()).inverse().images().to_vec(),
+    }
+}
+
+/// Numbers the distinct items in the order in which they first come.
+fn numbered<T: Hash + Eq>(items: impl IntoIterator<Item = T>) -> Vec<Point> {
+    let mut seen = IndexSet::<T, FxBuildHasher>::default();
+    items.into_iter().map(|item| seen.insert_full(item).0 as Point).collect()
+}

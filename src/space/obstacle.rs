@@ -1,0 +1,55 @@
+//! Why a question may have no space, and how to say so.
+
+use super::grips::GRIPS;
+use crate::diagnostic::Diagnostic;
+use crate::error::Error;
+use crate::group::Intractable;
+
+pub(super) enum Obstacle {
+    Group(Intractable),
+    TooManyGrips,
+    TooManyRegrippedTurns,
+    NoWayBack,
+    GoalOutsideMoves,
+}
+
+impl From<Intractable> for Obstacle {
+    fn from(cause: Intractable) -> Self {
+        Self::Group(cause)
+    }
+}
+
+impl Obstacle {
+    pub fn into_error(self, memory: u64) -> Error {
+        let zero_cost =
+            "a cost of 0 in a `costs` metric makes a move free without merging positions";
+        let diagnostic = match self {
+            Self::Group(Intractable::Memory(bytes)) => {
+                return Error::too_large(
+                    "the group of these moves needs over",
+                    bytes as f64,
+                    memory,
+                );
+            }
+            Self::Group(Intractable::Search) => Diagnostic::new(
+                "the positions cannot be counted: pieces are alike in too many ways",
+            )
+            .hint("tell more pieces apart, or write `frame fixed` so that no rotation is free"),
+            Self::TooManyGrips => Diagnostic::new(format!(
+                "the free moves and rotations reach more than {GRIPS} positions on their own"
+            ))
+            .hint(zero_cost),
+            Self::TooManyRegrippedTurns => {
+                Diagnostic::new("the free moves combine with the other turns in too many ways")
+                    .hint(zero_cost)
+            }
+            Self::NoWayBack => {
+                Diagnostic::new("these moves lead to positions from which they cannot get back")
+            }
+            Self::GoalOutsideMoves => {
+                Diagnostic::new("the goal's subgroup is not within what the moves reach")
+            }
+        };
+        diagnostic.into()
+    }
+}

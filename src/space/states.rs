@@ -1,0 +1,114 @@
+//! What some moves reach, which of it looks the same, and so how many states there are.
+
+use std::ops::Range;
+
+use num_bigint::BigUint;
+use rustc_hash::FxHashMap;
+
+use super::numbered;
+use super::obstacle::Obstacle;
+use super::reach::Reach;
+use crate::group::{Chain, Intractable, Perm, Point, Stabiliser, count_fixed, orbits};
+use crate::puzzle::{Case, Target};
+
+pub(super) struct States {
+    pub reach: Reach,
+    pub colours: Vec<Point>,
+    sameness: Sameness,
+}
+
+/// The members of the group that leave the goal as it is.
+enum Sameness {
+    Pattern(Box<Stabiliser>),
+    Coset(Chain),
+}
+
+impl States {
+    pub fn new(
+        pieces: &[Range<usize>],
+        cases: &[Case],
+        target: &Target,
+        memory: u64,
+    ) -> Result<Self, Obstacle> {
+        let reach = Reach::new(pieces, cases, memory)?;
+        let (colours, sameness) = match target {
+            Target::Pattern(colours) => {
+                let colours = numbered(colours.iter().zip(&reach.shape_colours));
+                let stabiliser = Stabiliser::new(&reach.group, &colours)?;
+                (colours, Sameness::Pattern(Box::new(stabiliser)))
+            }
+            Target::Subgroup(members) => {
+                if !members.iter().all(|member| reach.group.contains(member)) {
+                    return Err(Obstacle::GoalOutsideMoves);
+                }
+                let colours = numbered(orbits(reach.group.degree(), members));
+                (colours, Sameness::Coset(Chain::new(pieces, members, memory)?))
+            }
+        };
+        Ok(Self { reach, colours, sameness })
+    }
+
+    pub fn subgroup(&self) -> Option<&Chain> {
+        match &self.sameness {
+            Sameness::Pattern(_) => None,
+            Sameness::Coset(subgroup) => Some(subgroup),
+        }
+    }
+
+    pub fn stabiliser(&self) -> &Chain {
+        match &self.sameness {
+            Sameness::Pattern(stabiliser) => stabiliser.subgroup(),
+            Sameness::Coset(subgroup) => subgroup,
+        }
+    }
+
+    pub fn count(&self) -> BigUint {
+        self.reach.size() / self.stabiliser().order()
+    }
+
+    pub fn labels(&self, state: &Perm) -> Vec<Point> {
+        super::labels(&self.colours, self.subgroup(), state)
+    }
+
+    /// A reachable permutation that is the same state as `state`.
+    pub fn lookalike(&self, state: &Perm) -> Result<Option<Perm>, Intractable> {
+        if self.reach.contains(state) {
+            return Ok(Some(state.clone()));
+        }
+        let (Sameness::Pattern(stabiliser), Some(path)) =
+            (&self.sameness, self.reach.path_to(state))
+        else {
+            return Ok(None);
+        };
+        let found = stabiliser.transporter(&state.then(&path.inverse()).carry(&self.colours))?;
+        Ok(found.map(|member| member.then(path)))
+    }
+
+    /// The states up to `merges`. By Burnside's lemma, that is how many states a merging element
+    /// fixes, on average.
+    pub fn classes(&self, merges: &[Perm]) -> Result<BigUint, Intractable> {
+        let mut sum = self.count();
+        if self.stabiliser().is_trivial() {
+            return Ok(sum / merges.len());
+        }
+        // Conjugate elements fix equally many.
+        let mut counted = FxHashMap::<Perm, BigUint>::default();
+        for merge in &merges[1..] {
+            if !counted.contains_key(merge) {
+                let fixed = self.fixed_by(merge)?;
+                counted.extend(merges.iter().map(|by| (merge.conjugate(by), fixed.clone())));
+            }
+            sum += &counted[merge];
+        }
+        Ok(sum / merges.len())
+    }
+
+    fn fixed_by(&self, merge: &Perm) -> Result<BigUint, Intractable> {
+        if self.subgroup().is_some() {
+            return Err(Intractable::Search);
+        }
+        let at_home = self.reach.paths().map(|path| merge.conjugate(&path.inverse()));
+        let keeping_shape = at_home.filter(|element| self.reach.group.contains(element));
+        keeping_shape.map(|element| count_fixed(&self.reach.group, &self.colours, &element)).sum()
+    }
+}

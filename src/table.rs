@@ -1,0 +1,48 @@
+//! Large arrays, on huge pages where the system has them. Those are quicker to fault in and to
+//! read at random.
+
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
+
+use bytemuck::Pod;
+use memmap2::MmapMut;
+
+use crate::diagnostic::Diagnostic;
+use crate::error::{Error, ErrorKind, Result};
+
+/// A fixed-length array of plain numbers.
+pub(crate) struct Table<T> {
+    memory: MmapMut,
+    element: PhantomData<T>,
+}
+
+impl<T: Pod> Table<T> {
+    pub fn zeroed(length: usize) -> Result<Self> {
+        let bytes = length * size_of::<T>();
+        let memory = MmapMut::map_anon(bytes).map_err(|cause| {
+            let size = bytesize::ByteSize(bytes as u64);
+            let message = format!("the system refused {size} of memory: {cause}");
+            Error::new(ErrorKind::TooLarge, Diagnostic::new(message))
+        })?;
+        // This is only advice, so a refusal changes nothing.
+        #[cfg(target_os = "linux")]
+        let _ = memory.advise(memmap2::Advice::HugePage);
+        Ok(Self { memory, element: PhantomData })
+    }
+}
+
+impl<T: Pod> Deref for Table<T> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        bytemuck::cast_slice(&self.memory)
+    }
+}
+
+impl<T: Pod> DerefMut for Table<T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [T] {
+        bytemuck::cast_slice_mut(&mut self.memory)
+    }
+}
