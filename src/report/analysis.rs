@@ -58,3 +58,31 @@ impl Report for AnalysisReport<'_> {
         [header].into_iter().chain(rows).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use num_bigint::BigUint;
+
+    use super::*;
+    use crate::report::Format;
+    use crate::{AnalyzeOptions, Reach, Silent};
+
+    #[test]
+    fn a_vast_size_is_given_by_its_logarithm() {
+        let puzzle = Puzzle::load("222").unwrap();
+        let options = AnalyzeOptions { reach: Reach::Depth(0.0), ..AnalyzeOptions::default() };
+        let mut analysis = puzzle.analyze(&options, &Silent).unwrap();
+        let vast = BigUint::from(10u32).pow(20_000);
+        analysis.studies[0].total = vast.clone();
+        (analysis.positions, analysis.group_order) = (vast.clone(), vast);
+
+        let report = AnalysisReport { puzzle: &puzzle, analysis: &analysis };
+        let json = report.json();
+        for size in [&json["positions"], &json["group_order"], &json["studies"][0]["total"]] {
+            assert!(size.is_null());
+        }
+        assert!((json["log10_positions"].as_f64().unwrap() - 20_000.0).abs() < 1e-6);
+        let text = report.render(Format::Text);
+        assert!(text.contains("about 1.0e20000") && text.contains("1.0e-19998%"), "{text}");
+    }
+}

@@ -6,11 +6,16 @@ use super::document::{Document, Fact};
 use super::{JSON_FORMAT, Report, strings};
 use crate::plan::Explanation;
 
+fn capitalised(label: &str) -> String {
+    let (first, rest) = label.split_at(label.ceil_char_boundary(1));
+    first.to_uppercase() + rest
+}
+
 impl Report for Explanation {
     fn document(&self) -> Document {
         let mut document = Document::default();
         document.title("Plan");
-        document.facts(self.0.iter().map(|(label, value)| Fact::new(label, value)));
+        document.facts(self.0.iter().map(|(label, value)| Fact::new(&capitalised(label), value)));
         document
     }
 

@@ -34,7 +34,7 @@ impl Verdict {
     }
 
     pub fn not_loaded(file: &str, error: Error) -> Self {
-        Self { place: file.into(), claim: "does not compile".into(), failure: Some(error) }
+        Self { place: file.into(), claim: "cannot be loaded".into(), failure: Some(error) }
     }
 
     fn word(&self) -> &'static str {

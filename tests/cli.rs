@@ -1,0 +1,309 @@
+//! The command line as scripts and people see it: formats, streams and exit codes.
+
+mod common;
+
+use common::Folder;
+use insta::assert_snapshot;
+use serde_json::{Value, json};
+
+/// The 1x3x3. Its table is OEIS A080615.
+const FLOPPY: &str = r#"puzzle "Floppy Cube"
+orbit corners { nw ne se sw }
+orbit edges twist 2 { n e s w }
+move U { corners (nw ne)  edges (n)+1 }
+move R { corners (ne se)  edges (e)+1 }
+move D { corners (se sw)  edges (s)+1 }
+move L { corners (sw nw)  edges (w)+1 }
+"#;
+
+/// A dial of four places, at distances 0, 0.5, 1 and 1.5 when it turns one way for 0.5 a step.
+/// A step back costs 2.25 and never helps.
+const DIAL: &str = r#"puzzle "Dial"
+orbit marks { a b c d }
+move T { marks (a b c d) }
+metric hand = costs { T 0.5  T' 2.25 }
+"#;
+
+fn folder() -> Folder {
+    let folder = Folder::new();
+    folder.write("floppy.puz", FLOPPY);
+    folder.write("dial.puz", DIAL);
+    folder
+}
+
+/// The output of a command that must succeed.
+fn output_in(folder: &Folder, args: &str) -> String {
+    let run = folder.run(args);
+    assert_eq!(run.code, 0, "`{args}`: {}", run.stderr);
+    run.stdout
+}
+
+fn output(args: &str) -> String {
+    output_in(&folder(), args)
+}
+
+fn json_in(folder: &Folder, args: &str) -> Value {
+    serde_json::from_str(&output_in(folder, &format!("{args} --format json"))).unwrap()
+}
+
+fn json(args: &str) -> Value {
+    json_in(&folder(), args)
+}
+
+/// The message of a command that must fail with this code, and print no result.
+fn failure(args: &str, code: i32) -> String {
+    let run = folder().run(args);
+    assert_eq!((run.code, run.stdout.as_str()), (code, ""), "`{args}`: {}", run.stderr);
+    run.stderr
+}
+
+/// A command's output in every format, for one snapshot.
+fn every_format(folder: &Folder, args: &str) -> String {
+    let in_format = |format| {
+        let args = format!("{args} --format {format}");
+        format!("$ puzzlec {args}\n{}", output_in(folder, &args))
+    };
+    ["text", "json", "csv", "markdown"].map(in_format).join("\n")
+}
+
+#[test]
+fn a_complete_table() {
+    assert_snapshot!(every_format(&folder(), "analyze floppy.puz"));
+}
+
+#[test]
+fn the_first_depths_of_a_huge_table() {
+    assert_snapshot!(every_format(&folder(), "analyze 333 --metric qtm --depth 4"));
+}
+
+#[test]
+fn fractional_distances() {
+    assert_snapshot!(every_format(&folder(), "analyze dial.puz"));
+    assert_eq!(json("analyze dial.puz --depth 0.7")["studies"][0]["distances"], json!([0, 0.5]));
+}
+
+#[test]
+fn the_pocket_cube() {
+    assert_snapshot!(output("analyze 222"));
+}
+
+#[test]
+fn json_has_the_promised_keys() {
+    let positions = "43252003274489856000";
+    let expected = json!({
+        "format": 1, "puzzle": "3x3x3", "metric": "qtm",
+        "positions": positions, "group_order": positions,
+        "studies": [{
+            "name": "solved", "kind": "distance", "total": positions, "complete": false,
+            "distances": [0, 1, 2], "counts": ["1", "12", "114"], "mean": null,
+            "gods_number": { "lower": 21, "upper": null },
+        }],
+    });
+    assert_eq!(json("analyze 333 --metric qtm --depth 2 --study solved"), expected);
+}
+
+#[test]
+fn resources_change_no_count() {
+    let plain = output("analyze 222 --moves U,R");
+    for flags in ["--threads 1", "--threads 3", "--memory 1.5gib", "--complete"] {
+        assert_eq!(output(&format!("analyze 222 --moves U,R {flags}")), plain, "{flags}");
+    }
+    // Without symmetry, other antipodes may be the ones listed.
+    let unreduced = output("analyze 222 --moves U,R --no-symmetry");
+    assert_eq!(unreduced.split("Antipodes").next(), plain.split("Antipodes").next());
+}
+
+#[test]
+fn explain_prints_a_plan_and_no_table() {
+    let text = output("analyze 333 --metric qtm --explain");
+    assert!(text.starts_with("Plan\n") && !text.contains("Cumulative"), "{text}");
+    assert!(!json("analyze 222 --explain")["plan"].as_object().unwrap().is_empty());
+}
+
+#[test]
+fn apply_in_every_format() {
+    assert_snapshot!(every_format(&folder(), "apply 333 \"[R, U] U U'\""));
+}
+
+#[test]
+fn apply_takes_a_sequence_in_several_arguments() {
+    let applied = json("apply 333 R U");
+    assert_eq!(applied, json("apply 333 'R U'"));
+    assert_eq!((&applied["order"], &applied["solved"]), (&json!(105), &json!(false)));
+
+    let solved = json("apply 333 '(R U)105'");
+    let faces: String = "URFDLB".chars().flat_map(|face| [face; 9]).collect();
+    assert_eq!((&solved["facelets"], &solved["solved"]), (&json!(faces), &json!(true)));
+}
+
+#[test]
+fn an_order_too_large_for_a_double_is_a_string() {
+    // One cycle for each prime up to 43. The order is their product, which is past 2^53.
+    let primes = [2u64, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43];
+    let name = |p: u64| "T".repeat(p as usize);
+    let mut text = String::from("puzzle \"Rings\"\n");
+    for p in primes {
+        let pieces = (0..p).map(|i| format!("r{p}[{i}]")).collect::<Vec<_>>().join(" ");
+        text +=
+            &format!("orbit ring{p} {{ {pieces} }}\nmove {} {{ ring{p} ({pieces}) }}\n", name(p));
+    }
+    let folder = Folder::new();
+    folder.write("rings.puz", &text);
+    let order = |primes: &[u64]| {
+        let moves: Vec<String> = primes.iter().map(|&p| name(p)).collect();
+        json_in(&folder, &format!("apply rings.puz {}", moves.join(" ")))["order"].clone()
+    };
+    assert_eq!(order(&primes[..13]), json!(304_250_263_527_210u64));
+    assert_eq!(order(&primes), json!("13082761331670030"));
+}
+
+#[test]
+fn check_in_every_format() {
+    assert_snapshot!(every_format(&folder(), "check floppy.puz"));
+}
+
+#[test]
+fn list_in_every_format() {
+    assert_snapshot!(every_format(&folder(), "list"));
+}
+
+#[test]
+fn passing_claims_in_every_format() {
+    let folder = folder();
+    let claims = "expect positions 192\nexpect solved htm [1 4 10 24]\nexpect order(U R) 6\n";
+    folder.write("a.puz", &format!("use \"floppy\"\n{claims}"));
+    folder.write("b.puz", "use \"dial\"\nexpect solved hand [1 1 1]\n");
+    assert_snapshot!(every_format(&folder, "test a.puz b.puz"));
+}
+
+#[test]
+fn failing_claims_are_all_shown_and_exit_with_1() {
+    let folder = folder();
+    let claims = "expect positions 1_920\nexpect solved htm [1 4 11 24]\nexpect order(U) 2\n";
+    folder.write("a.puz", &format!("use \"floppy\"\n{claims}"));
+    folder.write("b.puz", "use \"dial\"\nexpect solved hand [1 1 1 1 1]\nexpect positions 4\n");
+    folder.write("c.puz", "use \"dial\"\nexpect gods_number hand 2\nexpect group_order 8\n");
+    let run = folder.run("test a.puz absent.puz b.puz c.puz");
+    assert_eq!(run.code, 1);
+    assert!(run.stdout.ends_with("\n2 passed, 6 failed\n"), "{}", run.stdout);
+    assert_snapshot!(format!("{}\n{}", run.stdout, run.stderr));
+}
+
+#[test]
+fn claims_count_past_distances_that_fractional_costs_skip() {
+    // A step either way costs 1.5, so of the multiples of 0.5 only 0, 1.5 and 3 are distances.
+    let folder = folder();
+    let text = "use \"dial\"\nmetric even = costs { T 1.5  T' 1.5 }\nexpect solved even [1 2 1]\n";
+    folder.write("a.puz", text);
+    assert!(output_in(&folder, "test a.puz").ends_with("\n1 passed, 0 failed\n"));
+}
+
+#[test]
+fn a_claim_too_large_to_check_fails_with_4() {
+    let folder = folder();
+    let counts = "[1 12 114 1068 10011 93840 878880 8221632 76843595 717789576]";
+    folder.write("a.puz", &format!("use \"333\"\nexpect solved qtm {counts}\n"));
+    let run = folder.run("test a.puz --memory 1M");
+    assert_eq!(run.code, 4, "{run:?}");
+    assert!(run.stdout.ends_with("0 passed, 1 failed\n") && run.stderr.contains("a.puz:2:1"));
+}
+
+#[test]
+fn wrong_input_exits_with_1() {
+    let commands = [
+        "check absent.puz",
+        "analyze 222 --study cross",
+        "analyze 222 --metric qmt",
+        "analyze 222 --moves U,Q",
+        "apply 222 R Q",
+    ];
+    assert_snapshot!(
+        commands.map(|args| format!("$ puzzlec {args}\n{}", failure(args, 1))).join("\n")
+    );
+}
+
+#[test]
+fn a_wrong_command_line_exits_with_2() {
+    for (args, blamed) in [
+        ("", "Usage"),
+        ("analyse 222", "analyze"),
+        ("analyze", "<PUZZLE>"),
+        ("analyze 222 --depth -1", "0 or more"),
+        ("analyze 222 --depth NaN", "0 or more"),
+        ("analyze 222 --depth inf", "0 or more"),
+        ("analyze 222 --depth 3 --complete", "--complete"),
+        ("analyze 222 --threads 0", "1..=1024"),
+        ("analyze 222 --threads 1025", "1..=1024"),
+        ("analyze 222 --memory lots", "4G"),
+        ("analyze 222 --format xml", "markdown"),
+        ("apply 222", "<SEQUENCE>"),
+        ("check 222 --depth 3", "--depth"),
+        ("completions cmd", "bash"),
+    ] {
+        let message = failure(args, 2);
+        assert!(message.contains(blamed), "`{args}`: {message}");
+    }
+}
+
+#[test]
+fn a_census_that_cannot_fit_exits_with_4() {
+    for args in ["analyze 333 --complete", "analyze 333 --depth 8 --memory 1M"] {
+        let message = failure(args, 4);
+        assert!(message.contains("need"), "`{args}`: {message}");
+    }
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly_and_hides_no_failure() {
+    let folder = folder();
+    folder.write("a.puz", "use \"dial\"\nexpect positions 4\nexpect positions 5\n");
+    for (args, code) in [
+        ("analyze floppy.puz", 0),
+        ("list", 0),
+        ("completions zsh", 0),
+        ("--help", 0),
+        ("test a.puz", 1),
+    ] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let run = folder.command(args).stdout(writer).output().unwrap();
+        assert_eq!((run.status.code(), run.stderr.is_empty()), (Some(code), code == 0), "{args}");
+    }
+}
+
+#[test]
+fn colour_needs_a_terminal_or_force_and_yields_to_no_color() {
+    let coloured = |variables: &[&str]| {
+        ["check 222", "check absent.puz"].map(|args| {
+            let folder = folder();
+            let run =
+                folder.command(args).envs(variables.iter().map(|v| (v, "1"))).output().unwrap();
+            [run.stdout, run.stderr].concat().contains(&0x1b)
+        })
+    };
+    assert_eq!(coloured(&[]), [false; 2]);
+    assert_eq!(coloured(&["CLICOLOR_FORCE"]), [true; 2]);
+    assert_eq!(coloured(&["CLICOLOR_FORCE", "NO_COLOR"]), [false; 2]);
+}
+
+#[test]
+fn a_puzzles_name_stays_text() {
+    let folder = folder();
+    folder.write("a.puz", &DIAL.replace("Dial", "=SUM(1,2)|<b>*[x](y)\x1b[2J"));
+    let line = |format, index| {
+        let text = output_in(&folder, &format!("analyze a.puz --format {format}"));
+        text.lines().nth(index).unwrap().to_owned()
+    };
+    assert_eq!(line("text", 0), "=SUM(1,2)|<b>*[x](y)␛[2J");
+    assert_eq!(line("markdown", 0), r"# =SUM(1,2)\|\<b\>\*\[x\](y)␛\[2J");
+    assert!(line("csv", 1).starts_with("\"'=SUM(1,2)|<b>*[x](y)␛[2J\",hand,"));
+    assert_eq!(json_in(&folder, "analyze a.puz")["puzzle"], "=SUM(1,2)|<b>*[x](y)\x1b[2J");
+}
+
+#[test]
+fn completions_know_the_commands_and_flags() {
+    for shell in ["bash", "zsh", "fish", "elvish", "powershell"] {
+        let script = output(&format!("completions {shell}"));
+        assert!(script.contains("analyze") && script.contains("no-symmetry"), "{shell}");
+    }
+}
