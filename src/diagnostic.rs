@@ -76,7 +76,7 @@ pub(crate) struct Mistakes {
 
 impl Mistakes {
     /// More than this are no help to a reader.
-    const MOST: usize = 50;
+    const MOST: usize = 40;
 
     pub fn add(&mut self, mistake: Diagnostic) {
         self.add_with(|| mistake);

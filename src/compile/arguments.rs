@@ -4,6 +4,7 @@
 use itertools::Itertools;
 
 use super::metrics;
+use super::moves::check_work;
 use super::notation::Notation;
 use crate::diagnostic::{Mistakes, Source};
 use crate::error::Result;
@@ -35,6 +36,8 @@ impl Puzzle {
         let written = parse_sequence(&Source::new("sequence", text))?;
         let mut mistakes = Mistakes::default();
         let sequence = Notation::of(&self.moves).proper_sequence(&written, &mut mistakes);
-        Ok(mistakes.finish(sequence)?)
+        let sequence = mistakes.finish(sequence)?;
+        check_work(sequence.products(), self.colours.len(), &written.span.part(0..0))?;
+        Ok(sequence)
     }
 }

@@ -39,6 +39,8 @@ pub(super) fn paint(
         Frame::Fixed => &[],
     };
     let mut painter = Painter { pieces, frame, classes: UnionFind::new(pieces.stickers()) };
+    let all_pieces = pieces.orbits.iter().flat_map(|orbit| &orbit.pieces);
+    let shown = all_pieces.flat_map(|piece| &piece.faces).copied().unique().sorted().collect_vec();
     let mut merged_faces = Vec::new();
     for alike in &scope.alike {
         match alike {
@@ -46,7 +48,8 @@ pub(super) fn paint(
                 painter.join(stickers(written, pieces, mistakes).unwrap_or_default());
             }
             Alike::Faces(names) if pieces.is_whole() => {
-                merged_faces.extend(all(names.iter().map(|n| mistakes.keep(face(n, pieces)))));
+                merged_faces
+                    .extend(all(names.iter().map(|n| mistakes.keep(face(n, &shown, pieces)))));
             }
             Alike::Faces(_) => {}
         }
@@ -83,12 +86,11 @@ fn stickers(written: &[Sticker], pieces: &Pieces, mistakes: &mut Mistakes) -> Op
     Some(places)
 }
 
-fn face(name: &Span, pieces: &Pieces) -> Result<Face, Diagnostic> {
+fn face(name: &Span, shown: &[Face], pieces: &Pieces) -> Result<Face, Diagnostic> {
     let names = FaceNames::of(pieces.solid.as_ref());
-    let all_pieces = || pieces.orbits.iter().flat_map(|orbit| &orbit.pieces);
-    let shown = || all_pieces().flat_map(|piece| &piece.faces);
-    names.find(name.text()).filter(|face| shown().contains(face)).ok_or_else(|| {
-        let known = shown().unique().sorted().map(|&face| names.0[face]);
+
+    names.find(name.text()).filter(|face| shown.contains(face)).ok_or_else(|| {
+        let known = shown.iter().map(|&face| names.0[face]);
         Diagnostic::new(format!("no piece has a face named `{}`", name.text()))
             .label(name, "not a face")
             .hint(suggest(name.text(), "faces", known))

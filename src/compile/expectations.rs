@@ -16,7 +16,7 @@ pub(super) fn resolve(
     notation: &mut Notation,
     mistakes: &mut Mistakes,
 ) -> Vec<Expectation> {
-    let mut resolver = Resolver { metrics: metrics::names(scope), notation, mistakes };
+    let mut resolver = Resolver { scope, metrics: metrics::names(scope), notation, mistakes };
     let expectations = scope.claims.iter().filter_map(|written| {
         Some(Expectation { span: written.span.clone(), claim: resolver.claim(&written.value)? })
     });
@@ -24,6 +24,7 @@ pub(super) fn resolve(
 }
 
 struct Resolver<'a, 'b> {
+    scope: &'a Scope,
     metrics: Vec<&'a str>,
     notation: &'a mut Notation<'b>,
     mistakes: &'a mut Mistakes,
@@ -52,7 +53,13 @@ impl Resolver<'_, '_> {
 
     /// The metric and the moves, as the command line would give them.
     fn question(&mut self, question: &tree::Question) -> Option<(String, Option<String>)> {
-        let metric = self.mistakes.keep(metrics::find(&question.metric, &self.metrics));
+        // Only a name that is not spelled as declared needs a search through them all.
+        let metric = match self.scope.metrics.get_index_of(question.metric.text()) {
+            None if !self.mistakes.overflowed() => {
+                self.mistakes.keep(metrics::find(&question.metric, &self.metrics))
+            }
+            exact => exact,
+        };
         let moves = match &question.moves {
             Some(words) => {
                 Some(self.notation.list(words, self.mistakes)?.iter().map(|m| &m.text).join(","))

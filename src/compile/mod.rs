@@ -18,6 +18,8 @@ mod orbits;
 mod pieces;
 mod scope;
 mod symmetries;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use scope::{File, Library};
 

@@ -33,11 +33,14 @@ pub(super) fn evaluate(
 
     let mut needs = DiGraphMap::<usize, ()>::new();
     let mut sequences = Vec::new();
+    let mut products = 0;
     for (index, (_, declared)) in scope.moves.values().enumerate() {
         let sequence = match &declared.body {
             Some(Motion::Sequence(terms)) => notation.sequence(&terms.value, mistakes),
             _ => None,
         };
+        products += sequence.as_ref().map_or(0, Sequence::products);
+        mistakes.keep(check_work(products, pieces.stickers(), &declared.name))?;
         needs.add_node(index);
         needs.extend(sequence.iter().flat_map(Sequence::written).map(|used| (index, used.base)));
         sequences.push(sequence);
@@ -69,6 +72,16 @@ pub(super) fn evaluate(
         moves[index] = effect.and_then(|e| mistakes.keep(e.into_move(*kind, &declared.name)));
     }
     Some(moves)
+}
+
+pub(super) fn check_work(products: usize, stickers: usize, span: &Span) -> Result<(), Diagnostic> {
+    let limit = limits::SEQUENCE_WORK / stickers.max(1);
+    if products <= limit {
+        return Ok(());
+    }
+    Err(Diagnostic::new("there are too many moves to work through")
+        .label(span, format!("the limit for a puzzle of this size is about {limit}"))
+        .hint("write what repeats with a count, like `(R U)1000`"))
 }
 
 /// Names one loop among definitions that all need each other.

@@ -14,8 +14,9 @@ use crate::syntax::{PRIMES, tree};
 
 #[derive(Clone, Copy)]
 struct Meaning {
-    base: usize,
-    /// For a name such as `Rw`: the move that `base` must be a wide turn of.
+    /// What the name does once.
+    power: Power,
+    /// For a name such as `Rw`: the move that it must be a wide turn of.
     wider_than: Option<usize>,
 }
 
@@ -33,13 +34,15 @@ impl<'a> Notation<'a> {
     pub fn new(declared: impl Iterator<Item = (&'a str, MoveKind)>) -> Self {
         let declared = declared.collect_vec();
         let exact = |(base, &(name, _)): (usize, &(&str, _))| {
-            (name.to_owned(), Meaning { base, wider_than: None })
+            (name.to_owned(), Meaning { power: Power { base, amount: 1 }, wider_than: None })
         };
         let own: HashMap<String, Meaning> = declared.iter().enumerate().map(exact).collect();
         let mut meanings = own.clone();
         for (base, &(name, kind)) in declared.iter().enumerate() {
             let mut alias = |alias: String, wider_than| {
-                meanings.entry(alias).or_insert(Meaning { base, wider_than });
+                meanings
+                    .entry(alias)
+                    .or_insert(Meaning { power: Power { base, amount: 1 }, wider_than });
             };
             if kind == MoveKind::Rotation && matches!(name, "x" | "y" | "z") {
                 alias(name.to_uppercase(), None);
@@ -53,7 +56,7 @@ impl<'a> Notation<'a> {
             };
             if let Some(narrow) = own.get(&face).filter(|_| kind == MoveKind::Move) {
                 // Inner layers, as in `2-3Rw`, do not take the face along.
-                let wider_than = (!layers.contains('-')).then_some(narrow.base);
+                let wider_than = (!layers.contains('-')).then_some(narrow.power.base);
                 for spelling in [face.to_lowercase(), format!("{face}w"), format!("{face}W")] {
                     alias(format!("{layers}{spelling}"), wider_than);
                 }
@@ -66,7 +69,9 @@ impl<'a> Notation<'a> {
     /// The notation of a compiled puzzle.
     pub fn of(moves: &'a [Move]) -> Self {
         let names = moves.iter().map(|declared| (declared.name.as_str(), declared.kind));
-        Self { moves: moves.iter().map(Some).collect(), ..Self::new(names) }
+        let mut notation = Self::new(names);
+        notation.learn(moves.iter().map(Some), &mut Mistakes::default());
+        notation
     }
 
     /// Takes note of what the moves do, and checks what had to be assumed about them.
@@ -78,6 +83,34 @@ impl<'a> Notation<'a> {
         self.moves = moves.collect();
         for (span, meaning) in std::mem::take(&mut self.assumed) {
             mistakes.keep(self.check_wide(span, meaning));
+        }
+        self.name_rotations_by_moves();
+    }
+
+    /// Lets `Rv` be the declared rotation, or its inverse, that does to the whole what `R` does.
+    fn name_rotations_by_moves(&mut self) {
+        let of_kind = |kind| {
+            let sound = self.moves.iter().enumerate().filter_map(|(base, m)| Some((base, (*m)?)));
+            sound.filter(move |(_, declared)| declared.kind == kind)
+        };
+        for (_, turn) in
+            of_kind(MoveKind::Move).filter(|(_, m)| m.name.starts_with(char::is_uppercase))
+        {
+            let hops = turn.perm().images().iter().map(|&to| usize::from(to)).enumerate();
+            let hops = hops.filter(|(from, to)| from != to).collect_vec();
+            let follows = |(base, rotation): (usize, &Move)| {
+                let forward = hops.iter().all(|&(from, to)| rotation.perm().image(from) == to);
+                let backward = hops.iter().all(|&(from, to)| rotation.perm().image(to) == from);
+                (forward || backward)
+                    .then_some(Power { base, amount: if forward { 1 } else { -1 } })
+            };
+            if let Some(power) =
+                of_kind(MoveKind::Rotation).find_map(follows).filter(|_| !hops.is_empty())
+            {
+                let name = format!("{}v", turn.name);
+                self.longest = self.longest.max(name.len());
+                self.meanings.entry(name).or_insert(Meaning { power, wider_than: None });
+            }
         }
     }
 
@@ -156,20 +189,18 @@ impl<'a> Notation<'a> {
 
     fn split(&mut self, word: &Span, mistakes: &mut Mistakes) -> Option<Vec<(Power, Span)>> {
         let text = word.text();
-        let mut powers: Vec<(Power, Span)> = Vec::new();
+        let mut powers = Vec::new();
         let mut start = 0;
         while start < text.len() {
             let mut ends = (start + 1..=text.len().min(start + self.longest)).rev();
             let known = |end| Some((end, *self.meanings.get(text.get(start..end)?)?));
             let Some((name_end, meaning)) = ends.find_map(known) else {
-                let previous = powers.last().map_or(0, |(_, span)| start - span.bytes.len());
-                mistakes.add_with(|| self.unknown(word, previous, start));
+                mistakes.add_with(|| self.unknown(word, start));
                 return None;
             };
             mistakes.keep(self.check_wide(word.part(start..name_end), meaning))?;
             let (amount, length) = mistakes.keep(amount(&word.part(name_end..text.len())))?;
-            powers
-                .push((Power { base: meaning.base, amount }, word.part(start..name_end + length)));
+            powers.push((meaning.power.times(amount), word.part(start..name_end + length)));
             start = name_end + length;
         }
         Some(powers)
@@ -181,7 +212,8 @@ impl<'a> Notation<'a> {
             self.assumed.push((span, meaning));
             return Ok(());
         }
-        let (Some(wide), Some(narrow)) = (self.moves[meaning.base], self.moves[narrow]) else {
+        let (Some(wide), Some(narrow)) = (self.moves[meaning.power.base], self.moves[narrow])
+        else {
             return Ok(());
         };
         let carries_all = narrow.carried.iter().zip(&wide.carried).all(|(n, w)| n <= w);
@@ -196,8 +228,8 @@ impl<'a> Notation<'a> {
             )))
     }
 
-    /// No name starts at byte `start` of `word`. The move before it started at `previous`.
-    fn unknown(&self, word: &Span, previous: usize, start: usize) -> Diagnostic {
+    /// No name starts at byte `start` of `word`.
+    fn unknown(&self, word: &Span, start: usize) -> Diagnostic {
         let text = word.text();
         let is_letter = |c: char| !c.is_ascii_digit() && !PRIMES.contains(&c) && c != '-';
         let run = |from: usize, fits: &dyn Fn(char) -> bool| {
@@ -212,10 +244,12 @@ impl<'a> Notation<'a> {
             .label(&word.part(start..letters), "an amount or a prime needs a move before it")
             .hint("write it once, straight after its move or bracket: `F3`, `F2'`, `(R U)3`");
         }
-        // The `S` of a misspelt `Slice` is better taken as the start of that name.
-        let is_tail =
-            text[..start].ends_with(is_letter) && !text[start..].starts_with(char::is_uppercase);
-        let span = word.part(if is_tail { previous } else { start }..run(letters, &is_letter));
+        // The `S` and `l` of `Sledge` are moves, but the reader sees one name, from its capital.
+        let run_start = text[..start].trim_end_matches(is_letter).len();
+        let capital = text[run_start..start].rfind(char::is_uppercase).unwrap_or(0);
+        let is_capital = text[start..].starts_with(char::is_uppercase);
+        let from = if is_capital { start } else { run_start + capital };
+        let span = word.part(from..run(letters, &is_letter));
         let hint = match &text[start..letters] {
             digits if !digits.is_empty() && !digits.contains('-') => format!(
                 "a number before a move picks a layer; an amount comes after it: `{}{}`",

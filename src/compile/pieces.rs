@@ -127,20 +127,26 @@ impl Pieces {
             }
             names = names.saturating_mul(range.size_hint().0);
         }
-        let price = names.saturating_mul(written.indices.len());
-        match self.range_budget.get().checked_sub(price) {
-            Some(left) if names <= limits::STICKERS => {
-                self.range_budget.set(left);
-                Ok(())
-            }
-            _ => Err(Diagnostic::new("this stands for too many names")
-                .label(&written.span, "past the limit")
-                .hint(format!(
-                    "one name may stand for {} pieces, and all of them together for {} indices",
-                    limits::STICKERS,
-                    limits::RANGE_NAMES
-                ))),
+        if names > limits::STICKERS {
+            return Err(Diagnostic::new("this stands for too many pieces")
+                .label(&written.span, "more than a puzzle may have")
+                .hint(format!("the limit is {} stickers", limits::STICKERS)));
         }
+        self.spend(names * written.indices.len(), &written.span)
+    }
+
+    /// A few characters can stand for thousands of names, so the file's size is no bound on them.
+    fn spend(&self, names: usize, span: &Span) -> Result<(), Diagnostic> {
+        let left = self.range_budget.get().checked_sub(names).ok_or_else(|| {
+            Diagnostic::new("the ranges of this definition stand for too many names")
+                .label(span, "this one is past the limit")
+                .hint(format!(
+                    "the limit is {} in all; derive moves from others",
+                    limits::RANGE_NAMES
+                ))
+        })?;
+        self.range_budget.set(left);
+        Ok(())
     }
 
     /// The stickers that `written` names, in the orbit `within` unless it gives its own.
@@ -171,6 +177,7 @@ impl Pieces {
         }
         let orbit = self.orbit(&written.span, mistakes)?;
         let pieces = 0..self.orbits[orbit].pieces.len();
+        mistakes.keep(self.spend(pieces.len(), &written.span))?;
         Some(pieces.map(|piece| Place { orbit, piece, twist: 0 }).collect())
     }
 

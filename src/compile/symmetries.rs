@@ -99,9 +99,13 @@ fn images(
 fn no_image(scope: &Scope, moves: &[Move], turn: usize, path: &[usize]) -> Diagnostic {
     let (symmetry, name) = (&moves[path[0]], &moves[turn].name);
     let kind = if symmetry.kind == MoveKind::Mirror { "mirror" } else { "rotation" };
+    let power = |(times, &index): (usize, &usize)| match times {
+        1 => moves[index].name.clone(),
+        _ => format!("{}{times}", moves[index].name),
+    };
     let seen = |path: &[usize]| match path {
         [] => name.clone(),
-        _ => format!("[{}: {name}]", path.iter().map(|&index| &moves[index].name).join(" ")),
+        _ => format!("[{}: {name}]", path.iter().dedup_with_count().map(power).join(" ")),
     };
     let (source, image) = (seen(&path[1..]), seen(path));
     Diagnostic::new(format!("the {kind} `{}` does not map `{source}` to a move", symmetry.name))

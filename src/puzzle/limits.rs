@@ -21,6 +21,9 @@ pub(crate) const TURNS: usize = 100_000;
 /// The price of one turn, and the common denominator of a metric's prices.
 pub(crate) const COST: u64 = 1000;
 
+/// Products of permutations, times their stickers, for one sequence or all those of a definition.
+pub(crate) const SEQUENCE_WORK: usize = 1 << 28;
+
 /// Sticker images in one table of permutations: 128 MiB of them.
 const TABLE_ENTRIES: usize = 1 << 26;
 

@@ -52,6 +52,16 @@ impl Sequence {
         self.0.iter().flat_map(written).collect()
     }
 
+    /// About how many products [`evaluate`](Self::evaluate) takes.
+    pub fn products(&self) -> usize {
+        let products = |term: &Term| match term {
+            Term::Power(_) => 1,
+            Term::Repeat(inner, times) => inner.products() + 2 * (times.abs() + 1).ilog2() as usize,
+            Term::Commutator(a, b) | Term::Conjugate(a, b) => a.products() + b.products() + 4,
+        };
+        self.0.iter().map(products).sum()
+    }
+
     /// The sequence that undoes this one, with its brackets kept.
     pub fn inverse(&self) -> Self {
         let inverse = |term: &Term| match term {

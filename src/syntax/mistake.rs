@@ -48,7 +48,9 @@ impl Failure {
 
     fn describe(self, text: &Span, container: &str, hint: &str) -> Diagnostic {
         let (at, expected) = match self {
-            Self::Stuck { at, expected } => (at.min(text.bytes.len()), expected),
+            // What fitted further on is no guide: the parser had run into the next statement.
+            Self::Stuck { at, .. } if at > text.bytes.len() => (text.bytes.len(), Vec::new()),
+            Self::Stuck { at, expected } => (at, expected),
             Self::Token(mistake) => return mistake,
         };
         let open = innermost_open(&text.text()[..at]);
@@ -63,6 +65,7 @@ impl Failure {
         let wanted = wanted.sorted_by_key(|words| !words.starts_with('a')).collect_vec();
         let (span, found) = found_at(text, at, container);
         let label = match wanted.split_last() {
+            None if at == text.bytes.len() => "more must follow this".to_owned(),
             None => "this does not belong here".to_owned(),
             Some((only, [])) => format!("expected {only}"),
             Some((last, others)) => format!("expected {} or {last}", others.join(", ")),
