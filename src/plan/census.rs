@@ -75,7 +75,7 @@ impl<'a> Plan<'a> {
             },
             budgeted: false,
             reduction: (space.symmetries.len() << usize::from(inversion)) as f64,
-            key_bytes: 8.0 * Packing::width(space) as f64,
+            key_bytes: 8.0 * Packing::width_for(space) as f64,
         };
         let engine = match reach {
             Reach::Complete => {

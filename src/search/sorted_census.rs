@@ -91,7 +91,7 @@ impl<'a> SortedCensus<'a> {
     pub fn need(&self, depth: u64) -> (f64, f64) {
         let costs = self.space.costs();
         let bytes = |distance| {
-            self.levels.forecast(distance) / self.reduction * (8 * self.packing.width) as f64
+            self.levels.forecast(distance) / self.reduction * (8 * self.packing.width()) as f64
         };
         let before = |cost: u64| depth.checked_sub(cost).map_or(0.0, bytes);
         let kept = before(costs.first().copied().unwrap_or(0));
@@ -157,7 +157,7 @@ impl<'a> SortedCensus<'a> {
         &self,
         sets: impl IntoIterator<Item = (&'k SortedKeys, &'k Vec<usize>)>,
     ) -> Parents<'k> {
-        let size = BATCH * self.packing.width;
+        let size = BATCH * self.packing.width();
         let batches = sets.into_iter().flat_map(|(set, steps)| {
             set.buckets
                 .iter()
@@ -176,7 +176,7 @@ impl<'a> SortedCensus<'a> {
         kept: bool,
     ) -> Result<Round> {
         let Resources { memory, progress, .. } = self.resources;
-        let width = self.packing.width;
+        let width = self.packing.width();
         let tried: usize = parents.iter().map(|(keys, steps)| keys.len() * steps.len()).sum();
         let expected = tried as f64 * self.fertility * 1.04;
         // What is kept is at most all children, and at most the classes that are left.
@@ -242,7 +242,7 @@ impl<'a> SortedCensus<'a> {
         range: Range<usize>,
         bits: u32,
     ) -> Result<()> {
-        let width = self.packing.width;
+        let width = self.packing.width();
         let tray = GATHER.next_multiple_of(width);
         let dealer = |_| Dealer {
             bench: self.packing.bench(),
@@ -304,7 +304,7 @@ impl Census for SortedCensus<'_> {
 
     fn farthest(&self, count: usize) -> Vec<Perm> {
         let buckets = self.stored.last().into_iter().flatten().flat_map(|set| &set.buckets);
-        let keys = buckets.flat_map(|keys| keys.chunks(self.packing.width));
+        let keys = buckets.flat_map(|keys| keys.chunks(self.packing.width()));
         keys.take(count).map(|key| self.packing.state(key)).collect()
     }
 }

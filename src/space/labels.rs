@@ -42,6 +42,20 @@ pub(super) struct Source {
     pub table: u32,
 }
 
+impl Source {
+    #[inline(always)]
+    pub fn label(self, old: &[Label], tables: &[Label]) -> Label {
+        tables[self.table as usize + old[self.from as usize] as usize]
+    }
+}
+
+/// A place that a step gives a new label.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Change {
+    pub to: u32,
+    pub source: Source,
+}
+
 impl<'a> Labels<'a> {
     pub fn new(space: &'a Space) -> Self {
         let (mut places, mut piece_of, mut label_of) = (Vec::new(), Vec::new(), Vec::new());
@@ -70,7 +84,8 @@ impl<'a> Labels<'a> {
         }
     }
 
-    /// Each place's source when stickers are moved by `moving` and renamed by a symmetry.
+    /// Each place's source when stickers are moved by `moving` and renamed by a symmetry, which
+    /// comes with its number. The identity's is 0.
     pub fn sources(&mut self, moving: &Perm, (number, renaming): (usize, &Perm)) -> Vec<Source> {
         let (back, places) = (moving.inverse(), self.places.len());
         let source = |place: usize| {
@@ -87,6 +102,16 @@ impl<'a> Labels<'a> {
             Source { from: from as u32, table: self.starts[&(number, track, twist)] }
         };
         (0..places).map(source).collect()
+    }
+
+    /// What a step does to the places that it moves.
+    pub fn changes(&mut self, step: &Perm) -> Vec<Change> {
+        let sources = self.sources(step, (0, &Perm::identity(step.degree())));
+        let moved = |change: &Change| {
+            let first = self.places[change.to as usize].stickers.start;
+            step.image(first) != first
+        };
+        (0..).zip(sources).map(|(to, source)| Change { to, source }).filter(moved).collect()
     }
 
     /// The labels that a place has when it holds one of `stickers` at its sticker `at`.

@@ -16,6 +16,7 @@ mod layout;
 mod lower;
 mod obstacle;
 mod packing;
+mod prints;
 mod reach;
 mod rows;
 mod states;

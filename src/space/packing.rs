@@ -1,28 +1,21 @@
-//! States packed into a few words, one for each class under symmetry and inversion.
+//! States packed into a few words, one *key* for each class under symmetry and inversion.
 //!
-//! The member that stands for a class is the one with the least *print*, a one-byte sum of a random
-//! number for each place and its label; ties go to the least packed form. A sum can be had for all
-//! mirror images at once, without making any of them: each place and label has a row of bytes, one
-//! lane for each image, and the rows are added with vector instructions. A step changes only the
-//! rows of the pieces that it moves. So of a state's 96 images on the 3x3x3, about one is ever made.
+//! The member that stands for a class is the one with the least print, and of several such the one
+//! with the least packed form. The key also holds the class's size.
 //!
 //! With inversion, a class is reached both from its neighbours and from their inverses. The member
 //! that stands for it has a neighbour too, so it is always met as an image that is not inverted.
 //! Any child whose least print is only on an inverted lane is dropped unmade.
 
+use std::ops::Range;
+
 use itertools::Itertools;
 
-use super::Space;
-use super::labels::{Label, Labels, Source};
+use super::labels::{Change, Label, Labels, Source};
+use super::prints::{LANES, Lanes, Prints};
+use super::{Space, Step};
 use crate::group::{Perm, mix};
 use crate::simd::Simd;
-
-/// Lanes that are summed together, in three vector registers.
-const LANES: usize = 96;
-type Prints = [u8; LANES];
-
-/// Past this size the table of prints is left out, and all images are compared.
-const PRINT_BYTES: usize = 32 << 20;
 
 /// An odd number and its inverse. A key's first word is multiplied by it, so that its top bits are
 /// evenly spread.
@@ -32,43 +25,47 @@ const UNSPREAD: u64 = 0xf1de_83e1_9937_733d;
 pub(crate) struct Packing<'a> {
     space: &'a Space,
     labels: Labels<'a>,
-    /// Words in a key.
-    pub width: usize,
-    /// Each place's word and shift. Before them, the first word starts with the class's weight.
-    fields: Vec<(u32, u32)>,
-    weight_mask: u64,
+    fields: Fields,
     steps: Vec<PackedStep>,
     /// For each symmetry and then each merging element, each place's source.
     mirrorings: Vec<Vec<Source>>,
-    /// The mirrorings, and with inversion as many again.
-    lanes: usize,
-    /// Where each place's labels start among the cells.
-    cells: Vec<u32>,
-    /// For each cell, the place and label that it gives the inverse. Empty without inversion.
-    inverted: Vec<(u16, Label)>,
-    /// For each group of lanes, each cell's share of the prints.
-    prints: Vec<Vec<Prints>>,
+    /// For each place and label, the place and label that it gives the inverse.
+    inverted: Option<Vec<Vec<(u16, Label)>>>,
+    prints: Prints,
+    /// The weight of a class that no mirroring keeps.
+    full_weight: u64,
 }
 
 struct PackedStep {
     /// Places that the guard looks at, each with the labels that it allows.
     guard: Vec<(usize, Vec<bool>)>,
-    changes: Vec<(u32, Source)>,
+    changes: Vec<Change>,
+}
+
+/// Where the parts of a key are. Its lowest bits are the class's weight.
+struct Fields {
+    /// The places in each word.
+    words: Vec<Range<usize>>,
+    /// Each place's shift within its word, and its mask.
+    places: Vec<(u16, Label)>,
+    weight_mask: u64,
 }
 
 /// Room for one thread's work.
 pub(crate) struct Bench {
     parent: Vec<Label>,
-    child: Vec<Label>,
+    prints: Vec<Lanes>,
+    /// The steps whose children are to be made, and for each its lanes with the least print.
+    chosen: Vec<usize>,
+    ties: Vec<u128>,
+    child: Child,
+}
+
+struct Child {
+    labels: Vec<Label>,
     inverse: Vec<Label>,
-    parent_prints: Vec<Prints>,
-    child_prints: Vec<Prints>,
-    /// The cells that a step leaves and enters.
-    changes: Vec<[u32; 2]>,
-    /// The lanes with the least print.
-    ties: Vec<usize>,
     image: Vec<u64>,
-    least: Vec<u64>,
+    key: Vec<u64>,
 }
 
 impl<'a> Packing<'a> {
@@ -76,17 +73,14 @@ impl<'a> Packing<'a> {
     pub fn bytes(space: &Space, symmetries: usize) -> usize {
         let (places, mirrorings) = (space.pieces().count(), symmetries * space.merges.len());
         let cells: usize = space.tracks.iter().map(|t| t.len() * t.len() * t[0].len()).sum();
-        let prints = (cells * (2 * mirrorings).next_multiple_of(LANES)).min(PRINT_BYTES);
         let twists: usize = space.pieces().map(|piece| piece.len().pow(2)).sum();
-        12 * places * (mirrorings + space.steps.len())
-            + 4 * cells
-            + prints
-            + 2 * symmetries * twists
+        let sources = places * (8 * mirrorings + 28 * space.steps.len());
+        sources + 4 * cells + 2 * symmetries * twists + Prints::bytes(cells, 2 * mirrorings)
     }
 
     /// Words in a key, with symmetry or without.
-    pub fn width(space: &Space) -> usize {
-        Fields::new(space, &Labels::new(space)).width
+    pub fn width_for(space: &Space) -> usize {
+        Fields::new(space, &Labels::new(space)).words.len()
     }
 
     pub fn new(space: &'a Space, symmetries: &[Perm], inversion: bool) -> Self {
@@ -94,103 +88,64 @@ impl<'a> Packing<'a> {
         let mirrorings = symmetries.iter().enumerate().cartesian_product(&space.merges);
         let mirrorings =
             mirrorings.map(|(by, merge)| labels.sources(&merge.then(by.1), by)).collect_vec();
-        let mut pack_step = |step: &super::Step| {
-            let sources = labels.sources(&step.case.perm, (0, &symmetries[0])).into_iter().zip(0..);
-            let moved = |place: u32| {
-                let first = labels.places[place as usize].stickers.start;
-                step.case.perm.image(first) != first
-            };
-            let demands = step.case.guard.demands().iter();
-            PackedStep {
-                guard: demands.map(|(at, allowed)| labels.showing(*at as usize, allowed)).collect(),
-                changes: sources
-                    .filter(|&(_, to)| moved(to))
-                    .map(|(source, to)| (to, source))
-                    .collect(),
-            }
+        let pack_step = |Step { case, .. }: &Step| {
+            let changes = labels.changes(&case.perm);
+            let guard = case
+                .guard
+                .demands()
+                .iter()
+                .map(|(at, allowed)| labels.showing(*at as usize, allowed));
+            PackedStep { guard: guard.collect(), changes }
         };
-        let steps = space.steps.iter().map(&mut pack_step).collect();
-
-        let Fields { fields, weight_mask, width } = Fields::new(space, &labels);
-        let sizes = labels.places.iter().map(|place| place.labels as u32);
-        let cells =
-            sizes.clone().scan(0, |sum, size| Some(std::mem::replace(sum, *sum + size))).collect();
-        let cell_count = sizes.sum::<u32>() as usize;
-        let all_cells = labels.places.iter().enumerate().filter(|_| inversion);
-        let all_cells =
-            all_cells.flat_map(|(at, place)| (0..place.labels).map(move |l| (at, l as Label)));
-        let inverted = all_cells.map(|(at, label)| labels.inverted(at, label));
-        let mut packing = Self {
+        let steps = space.steps.iter().map(pack_step).collect_vec();
+        let inverted_at = |at: usize| {
+            let cells =
+                (0..labels.places[at].labels).map(|label| labels.inverted(at, label as Label));
+            cells.map(|(place, label)| (place as u16, label)).collect()
+        };
+        let changes = steps.iter().map(|step| &step.changes[..]).collect_vec();
+        Self {
             space,
-            width,
-            fields,
-            weight_mask,
+            fields: Fields::new(space, &labels),
+            inverted: inversion.then(|| (0..labels.places.len()).map(inverted_at).collect()),
+            prints: Prints::new(space, &labels, (&mirrorings, inversion), &changes),
+            full_weight: (symmetries.len() as u64) << usize::from(inversion),
             steps,
-            lanes: mirrorings.len() << usize::from(inversion),
             mirrorings,
-            cells,
-            inverted: inverted.map(|(place, label)| (place as u16, label)).collect(),
-            prints: Vec::new(),
             labels,
-        };
-        if packing.lanes > 1 && cell_count * packing.lanes.next_multiple_of(LANES) <= PRINT_BYTES {
-            packing.prints = packing.tabulate_prints(cell_count);
         }
-        packing
     }
 
-    fn tabulate_prints(&self, cells: usize) -> Vec<Vec<Prints>> {
-        let mut prints = vec![vec![[0; LANES]; cells]; self.lanes.div_ceil(LANES)];
-        for (lane, sources) in self.mirrorings.iter().enumerate() {
-            for (to, &Source { from, table }) in sources.iter().enumerate() {
-                for old in 0..self.labels.places[from as usize].labels {
-                    let colour = self.labels.colour(to, self.labels.tables[table as usize + old]);
-                    let share = mix((to as u64) << 16 | u64::from(colour)) as u8;
-                    let cell = self.cells[from as usize] as usize + old;
-                    prints[lane / LANES][cell][lane % LANES] = share;
-                    if let Some(&(place, label)) = self.inverted.get(cell) {
-                        let lane = lane + self.mirrorings.len();
-                        let cell = self.cells[place as usize] as usize + label as usize;
-                        prints[lane / LANES][cell][lane % LANES] = share;
-                    }
-                }
-            }
-        }
-        prints
+    /// Words in a key.
+    pub fn width(&self) -> usize {
+        self.fields.words.len()
     }
 
     pub fn bench(&self) -> Bench {
-        let (labels, prints) = (vec![0; self.fields.len()], vec![[0; LANES]; self.prints.len()]);
+        let (labels, key) = (vec![0; self.labels.places.len()], vec![0; self.width()]);
+        let prints = self.prints.blank();
         Bench {
             parent: labels.clone(),
-            child: labels.clone(),
-            inverse: labels,
-            parent_prints: prints.clone(),
-            child_prints: prints,
-            changes: vec![[0; 2]; self.fields.len()],
-            ties: (0..self.lanes).collect(),
-            image: vec![0; self.width],
-            least: vec![0; self.width],
+            chosen: vec![0; self.steps.len() + 1],
+            ties: vec![0; (self.steps.len() + 1) * prints.len()],
+            prints,
+            child: Child { labels: labels.clone(), inverse: labels, image: key.clone(), key },
         }
-    }
-
-    pub fn uses_inversion(&self) -> bool {
-        self.lanes > self.mirrorings.len()
     }
 
     /// The key of a state's class.
     pub fn key(&self, state: &Perm) -> Vec<u64> {
-        let mut bench = self.bench();
-        bench.child = self.labels.of_state(state);
-        self.sum_prints(&bench.child, &mut bench.child_prints);
-        self.find_ties(Simd::PORTABLE, &mut bench);
-        self.pack_least(&mut bench);
-        bench.least
+        let Bench { mut prints, mut ties, mut child, .. } = self.bench();
+        child.labels = self.labels.of_state(state);
+        self.prints.sum(&child.labels, &mut prints);
+        self.prints.least(Simd::PORTABLE, (&child.labels, &prints), None, &mut ties);
+        self.pack_least(&mut child, &ties[..prints.len()]);
+        child.key
     }
 
     /// A permutation that shows what a key's state shows.
     pub fn state(&self, key: &[u64]) -> Perm {
-        let mut labels = vec![0; self.fields.len()];
+        let mut labels = vec![0; self.labels.places.len()];
         self.unpack(key, &mut labels);
         self.labels.state(&labels)
     }
@@ -198,7 +153,7 @@ impl<'a> Packing<'a> {
     /// How many classes of the space a key stands for.
     #[inline]
     pub fn weight(&self, key: &[u64]) -> u64 {
-        first_word(key) & self.weight_mask
+        first_word(key) & self.fields.weight_mask
     }
 
     /// Emits keys of the classes that `steps` lead to. Over a whole level it misses none.
@@ -211,19 +166,35 @@ impl<'a> Packing<'a> {
         steps: &[usize],
         mut emit: impl FnMut(&[u64]),
     ) {
-        self.unpack(key, &mut bench.parent);
-        for side in 0..1 + usize::from(self.uses_inversion()) {
+        let Bench { parent, prints, chosen, ties, child } = bench;
+        let (groups, tables) = (prints.len(), &self.labels.tables[..]);
+        self.unpack(key, parent);
+        for side in 0..1 + usize::from(self.inverted.is_some()) {
             if side == 1 {
-                self.invert(&bench.parent, &mut bench.inverse);
-                std::mem::swap(&mut bench.parent, &mut bench.inverse);
+                self.invert(parent, &mut child.inverse);
+                std::mem::swap(parent, &mut child.inverse);
             }
-            self.sum_prints(&bench.parent, &mut bench.parent_prints);
-            for step in steps.iter().map(|&step| &self.steps[step]) {
-                if step.guard.iter().all(|(at, allowed)| allowed[bench.parent[*at] as usize]) {
-                    self.take_step(step, bench);
-                    if self.find_ties(simd, bench) && self.pack_least(bench) {
-                        emit(&bench.least);
-                    }
+            let parent = &parent[..];
+            self.prints.sum(parent, prints);
+            // Whether a child is wanted is a coin toss, so all are judged first, without a branch.
+            let mut count = 0;
+            for &step in steps {
+                if self.steps[step].guard.iter().all(|(at, allowed)| allowed[parent[*at] as usize])
+                {
+                    let ties = &mut ties[count * groups..][..groups];
+                    self.prints.least(simd, (parent, prints), Some((step, tables)), ties);
+                    chosen[count] = step;
+                    count += usize::from(first_lane(ties) < self.mirrorings.len());
+                }
+            }
+            for (at, &step) in chosen[..count].iter().enumerate() {
+                let labels = &mut child.labels[..];
+                labels.copy_from_slice(parent);
+                for &Change { to, source } in &self.steps[step].changes {
+                    labels[to as usize] = source.label(parent, tables);
+                }
+                if self.pack_least(child, &ties[at * groups..][..groups]) {
+                    emit(&child.key);
                 }
             }
         }
@@ -231,164 +202,119 @@ impl<'a> Packing<'a> {
 
     #[inline(always)]
     fn unpack(&self, key: &[u64], labels: &mut [Label]) {
-        let first = first_word(key);
-        for ((label, &(word, shift)), place) in
-            labels.iter_mut().zip(&self.fields).zip(&self.labels.places)
-        {
-            let word = if word == 0 { first } else { key[word as usize] };
-            *label = ((word >> shift) & (place.labels.next_power_of_two() as u64 - 1)) as Label;
+        for (at, places) in self.fields.words.iter().enumerate() {
+            let word = if at == 0 { first_word(key) } else { key[at] };
+            let fields = &self.fields.places[places.clone()];
+            for (label, &(shift, mask)) in labels[places.clone()].iter_mut().zip(fields) {
+                *label = (word >> shift) as Label & mask;
+            }
         }
     }
 
     #[inline(always)]
     fn invert(&self, labels: &[Label], inverse: &mut [Label]) {
-        for (&label, &cells) in labels.iter().zip(&self.cells) {
-            let (place, label) = self.inverted[cells as usize + label as usize];
+        for (&label, cells) in labels.iter().zip(self.inverted.iter().flatten()) {
+            let (place, label) = cells[label as usize];
             inverse[place as usize] = label;
         }
     }
 
-    #[inline(always)]
-    fn sum_prints(&self, labels: &[Label], sums: &mut [Prints]) {
-        for (group, (sums, shares)) in sums.iter_mut().zip(&self.prints).enumerate() {
-            // Spare lanes stay as high as can be.
-            let mut sum = [0; LANES];
-            sum[(self.lanes - group * LANES).min(LANES)..].fill(u8::MAX);
-            for (&label, &cells) in labels.iter().zip(&self.cells) {
-                let share = &shares[cells as usize + label as usize];
-                (0..LANES).for_each(|lane| sum[lane] = sum[lane].wrapping_add(share[lane]));
-            }
-            *sums = sum;
-        }
-    }
-
-    /// Makes the child, and its prints.
-    #[inline(always)]
-    fn take_step(&self, step: &PackedStep, bench: &mut Bench) {
-        bench.child.copy_from_slice(&bench.parent);
-        let changes = &mut bench.changes[..step.changes.len()];
-        for (&(to, Source { from, table }), change) in step.changes.iter().zip(&mut *changes) {
-            let old = bench.parent[from as usize];
-            let new = self.labels.tables[table as usize + old as usize];
-            bench.child[to as usize] = new;
-            *change =
-                [self.cells[from as usize] + old as u32, self.cells[to as usize] + new as u32];
-        }
-        let groups = bench.child_prints.iter_mut().zip(&bench.parent_prints).zip(&self.prints);
-        for ((sums, parent), shares) in groups {
-            let mut sum = *parent;
-            for &[old, new] in &*changes {
-                let (old, new) = (&shares[old as usize], &shares[new as usize]);
-                (0..LANES).for_each(|i| sum[i] = sum[i].wrapping_sub(old[i]).wrapping_add(new[i]));
-            }
-            *sums = sum;
-        }
-    }
-
-    /// Lists the child's lanes with the least print. Returns whether one of them is not inverted.
-    #[inline(always)]
-    fn find_ties(&self, simd: Simd, bench: &mut Bench) -> bool {
-        if bench.child_prints.is_empty() {
-            return true;
-        }
-        let lowest = |sums: &Prints| sums.iter().fold(u8::MAX, |low, &sum| low.min(sum));
-        let least = bench.child_prints.iter().fold(u8::MAX, |low, sums| low.min(lowest(sums)));
-        bench.ties.clear();
-        for (group, sums) in bench.child_prints.iter().enumerate() {
-            let thirds = sums.as_chunks::<32>().0.iter().rev();
-            let mut mask =
-                thirds.fold(0, |mask, third| mask << 32 | u128::from(simd.equal(third, least)));
-            while mask != 0 {
-                let lane = group * LANES + mask.trailing_zeros() as usize;
-                if lane < self.lanes {
-                    bench.ties.push(lane);
-                }
-                mask &= mask - 1;
-            }
-        }
-        bench.ties[0] < self.mirrorings.len()
-    }
-
     /// Makes the key from the tied lanes. Returns whether a lane that is not inverted gives it.
     #[inline(always)]
-    fn pack_least(&self, bench: &mut Bench) -> bool {
-        let (plain, merges) = (self.mirrorings.len(), self.space.merges.len());
-        if bench.ties[bench.ties.len() - 1] >= plain {
-            self.invert(&bench.child, &mut bench.inverse);
-        }
-        let pack = |lane: usize, key: &mut [u64]| match lane.checked_sub(plain) {
-            None => self.pack(&self.mirrorings[lane], &bench.child, key),
-            Some(lane) => self.pack(&self.mirrorings[lane], &bench.inverse, key),
-        };
-        let (mut winner, mut keepers, mut merged) = (bench.ties[0], 1, 1);
-        pack(winner, &mut bench.least);
-        for &lane in &bench.ties[1..] {
-            pack(lane, &mut bench.image);
-            if bench.image < bench.least {
-                std::mem::swap(&mut bench.image, &mut bench.least);
-                (winner, keepers, merged) = (lane, 1, 1);
-            } else if bench.image == bench.least {
-                keepers += 1;
-                merged += usize::from(lane / merges == winner / merges);
-            }
-        }
-        // The class's states, over those of them that merge with any one.
-        let weight = (self.lanes * merged) as u32 / (keepers * merges) as u32;
-        bench.least[0] =
-            ((bench.least[0] | u64::from(weight)) ^ blend(&bench.least[1..])).wrapping_mul(SPREAD);
+    fn pack_least(&self, child: &mut Child, ties: &[u128]) -> bool {
+        let (plain, first) = (self.mirrorings.len(), first_lane(ties));
+        let (winner, weight) =
+            if first < plain && ties.iter().map(|t| t.count_ones()).sum::<u32>() == 1 {
+                self.pack(first, &child.labels, &mut child.key);
+                (first, self.full_weight)
+            } else {
+                self.break_tie(child, ties)
+            };
+        child.key[0] = ((child.key[0] | weight) ^ blend(&child.key[1..])).wrapping_mul(SPREAD);
         winner < plain
     }
 
+    /// Packs the least of the tied images. Returns its lane and the class's weight.
     #[inline(always)]
-    fn pack(&self, sources: &[Source], labels: &[Label], key: &mut [u64]) {
-        let image = sources.iter().map(|&Source { from, table }| {
-            self.labels.tables[table as usize + labels[from as usize] as usize]
-        });
-        if self.space.subgroup.is_some() {
-            self.write(
-                self.labels.of_state(&self.labels.state(&image.collect_vec())).into_iter(),
-                key,
-            );
-        } else {
-            self.write(image, key);
-        }
-    }
-
-    #[inline(always)]
-    fn write(&self, labels: impl Iterator<Item = Label>, key: &mut [u64]) {
-        let (mut at, mut bits) = (0, 0);
-        for (label, &(word, shift)) in labels.zip(&self.fields) {
-            if word != at {
-                key[at as usize] = bits;
-                (at, bits) = (word, 0);
+    fn break_tie(&self, child: &mut Child, ties: &[u128]) -> (usize, u64) {
+        let (plain, merges) = (self.mirrorings.len(), self.space.merges.len());
+        let (mut winner, mut keepers, mut merged, mut inverted) = (0, 0, 0, false);
+        for (group, mut mask) in ties.iter().copied().enumerate() {
+            while mask != 0 {
+                let lane = group * LANES + mask.trailing_zeros() as usize;
+                mask &= mask - 1;
+                if lane >= plain && !std::mem::replace(&mut inverted, true) {
+                    self.invert(&child.labels, &mut child.inverse);
+                }
+                let (mirroring, labels) = if lane < plain {
+                    (lane, &child.labels)
+                } else {
+                    (lane - plain, &child.inverse)
+                };
+                self.pack(mirroring, labels, &mut child.image);
+                let order = child.image.iter().cmp(&child.key);
+                if keepers == 0 || order.is_lt() {
+                    std::mem::swap(&mut child.image, &mut child.key);
+                    (winner, keepers, merged) = (lane, 1, 1);
+                } else if order.is_eq() {
+                    keepers += 1;
+                    merged += u64::from(lane / merges == winner / merges);
+                }
             }
-            bits |= u64::from(label) << shift;
         }
-        key[at as usize] = bits;
+        // The class's states, over those of them that merge with any one.
+        (winner, self.full_weight * merged / keepers)
     }
-}
 
-/// Where the parts of a key are.
-struct Fields {
-    fields: Vec<(u32, u32)>,
-    weight_mask: u64,
-    width: usize,
+    #[inline(always)]
+    fn pack(&self, mirroring: usize, labels: &[Label], key: &mut [u64]) {
+        let (mut sources, tables) = (&self.mirrorings[mirroring][..], &self.labels.tables[..]);
+        let (least, mut labels) =
+            (self.space.subgroup.as_ref().map(|_| self.least_in_coset(sources, labels)), labels);
+        if let Some(least) = &least {
+            (labels, sources) = (least, &self.mirrorings[0]);
+        }
+        for (word, places) in key.iter_mut().zip(&self.fields.words) {
+            let mut bits = 0;
+            for (source, &(shift, _)) in
+                sources[places.clone()].iter().zip(&self.fields.places[places.clone()])
+            {
+                bits |= u64::from(source.label(labels, tables)) << shift;
+            }
+            *word = bits;
+        }
+    }
+
+    #[cold]
+    fn least_in_coset(&self, sources: &[Source], labels: &[Label]) -> Vec<Label> {
+        let image = sources.iter().map(|source| source.label(labels, &self.labels.tables));
+        self.labels.of_state(&self.labels.state(&image.collect_vec()))
+    }
 }
 
 impl Fields {
     fn new(space: &Space, labels: &Labels) -> Self {
         let bits = |values: usize| values.next_power_of_two().ilog2();
         let weight_bits = bits(2 * space.symmetries.len() + 1);
-        let (mut word, mut used, mut fields) = (0, weight_bits, Vec::new());
-        for place in &labels.places {
+        let (mut words, mut places) = (Vec::new(), Vec::new());
+        let (mut first, mut used) = (0, weight_bits);
+        for (at, place) in labels.places.iter().enumerate() {
             if used + bits(place.labels).max(1) > u64::BITS {
-                (word, used) = (word + 1, 0);
+                words.push(first..at);
+                (first, used) = (at, 0);
             }
-            fields.push((word, used));
+            places.push((used as u16, (place.labels.next_power_of_two() - 1) as Label));
             used += bits(place.labels);
         }
-        Self { fields, weight_mask: (1 << weight_bits) - 1, width: word as usize + 1 }
+        words.push(first..places.len());
+        Self { words, places, weight_mask: (1 << weight_bits) - 1 }
     }
+}
+
+#[inline(always)]
+fn first_lane(ties: &[u128]) -> usize {
+    let group = ties[..ties.len() - 1].iter().take_while(|&&mask| mask == 0).count();
+    group * LANES + ties[group].trailing_zeros() as usize
 }
 
 /// A key's first word, as it was before it was spread.
