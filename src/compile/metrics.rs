@@ -6,7 +6,7 @@ use super::notation::Notation;
 use super::orbits::all;
 use super::scope::Scope;
 use crate::diagnostic::{Diagnostic, Mistakes, Span, suggest};
-use crate::puzzle::{Cost, Goal, Listed, Method, Metric, MoveKind, Power, Rule, limits};
+use crate::puzzle::{Cost, Goal, GoalKind, Listed, Method, Metric, MoveKind, Power, Rule, limits};
 use crate::syntax::tree::{self, MetricRule, Spanned};
 
 /// The metrics of a file that declares none, over all its moves.
@@ -113,8 +113,12 @@ pub(super) fn methods(
     mistakes: &mut Mistakes,
 ) -> Vec<Method> {
     let mut goal = |goal: &tree::Goal| match goal {
-        tree::Goal::Subgroup(words) => notation.list(words, mistakes).map(Goal::Subgroup),
-        tree::Goal::Named(name) if name.text().eq_ignore_ascii_case("solved") => Some(Goal::Solved),
+        tree::Goal::Subgroup(words) => notation
+            .list(words, mistakes)
+            .map(|list| Goal { span: list[0].span.clone(), kind: GoalKind::Subgroup(list) }),
+        tree::Goal::Named(name) if name.text().eq_ignore_ascii_case("solved") => {
+            Some(Goal { span: name.clone(), kind: GoalKind::Solved })
+        }
         tree::Goal::Named(name) => {
             mistakes.add(
                 Diagnostic::new(format!("there is no goal named `{}`", name.text()))

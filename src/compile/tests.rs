@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::puzzle::{Cost, Frame, Goal, Orbit, Power, Puzzle, TurnSet};
+use crate::puzzle::{Cost, Frame, GoalKind, Orbit, Power, Puzzle, TurnSet};
 
 const MEGAMINX_EDGES: &str = "
     solid dodecahedron
@@ -194,7 +194,9 @@ fn a_frame_is_every_sticker_of_its_pieces() {
 fn methods_are_resolved() {
     let cube = cube("");
     let kociemba = &cube.methods[0];
-    let [Goal::Subgroup(moves), Goal::Solved] = &kociemba.phases[..] else {
+    let [GoalKind::Subgroup(moves), GoalKind::Solved] =
+        kociemba.phases.iter().map(|goal| &goal.kind).collect_vec()[..]
+    else {
         panic!("{kociemba:?}")
     };
     let powers = moves.iter().map(|listed| listed.power).collect_vec();

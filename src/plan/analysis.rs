@@ -13,6 +13,18 @@ pub struct AnalyzeOptions {
     pub metric: Option<String>,
     /// Replaces the metric's list of moves, written like `U,R,F2`.
     pub moves: Option<String>,
+    /// The names of the studies to run. The default is `solved`, and then all that are not slow.
+    pub studies: Vec<String>,
+    /// A goal's name, or an expression as in the language. Only its study is run.
+    pub goal: Option<String>,
+    /// Counts only the cases in which this goal holds.
+    pub from: Option<String>,
+    /// Estimates each table from so many uniformly drawn cases, instead of counting it.
+    pub sample: Option<u64>,
+    /// Picks the sample. One seed gives one result, on any machine and any number of threads.
+    pub seed: u64,
+    /// How many of the farthest cases to list. The default is all if they are few, or else three.
+    pub hardest: Option<usize>,
     /// How far to count.
     pub reach: Reach,
     /// Threads to use. The default is one for each core.
@@ -56,17 +68,33 @@ pub struct Analysis {
 #[derive(Clone, Debug)]
 pub struct Study {
     pub(crate) name: String,
+    pub(crate) metric: String,
+    /// The list of moves, as written.
+    pub(crate) moves: Vec<String>,
+    /// Whether the goal is the solved puzzle and the cases are all its positions.
+    pub(crate) whole_puzzle: bool,
     /// The number of cases, from the group.
     pub(crate) total: BigUint,
+    /// Cases that the moves cannot solve. They are part of `total`, and in no row.
+    pub(crate) unsolvable: BigUint,
+    /// If set, `rows` and `unsolvable` count a sample of the cases, and the study is not complete.
+    pub(crate) sample: Option<Sample>,
     /// Distances in order, with their counts. With whole costs none is skipped.
     pub(crate) rows: Vec<(Cost, BigUint)>,
     pub(crate) complete: bool,
     /// A proven lower bound on God's number. In a complete study it is God's number.
     pub(crate) lower_bound: Cost,
-    /// Sequences that make some of the farthest positions. Empty unless complete.
+    /// Sequences that make some of the farthest cases. Empty unless complete.
     pub(crate) antipodes: Vec<String>,
-    /// Unless complete: the next distance, and an estimate of the bytes that counting it needs.
+    /// If a depth stopped it: the next distance, and an estimate of the bytes that counting it needs.
     pub(crate) next: Option<(Cost, BigUint)>,
+}
+
+/// Cases drawn uniformly and independently.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Sample {
+    pub size: u64,
+    pub seed: u64,
 }
 
 /// How a question would be answered: labelled facts, in reading order, for `--explain`.
@@ -74,12 +102,13 @@ pub struct Study {
 pub(crate) struct Explanation(pub Vec<(&'static str, String)>);
 
 impl Study {
-    /// The exact mean distance, if the study is complete.
+    /// The exact mean distance of the solvable cases, if the study is complete.
     pub(crate) fn exact_mean(&self) -> Option<BigRational> {
         let weighted = |(distance, count): &(Cost, BigUint)| {
             BigRational::new((count * distance.numer()).into(), (*distance.denom()).into())
         };
         let sum: BigRational = self.rows.iter().map(weighted).sum();
-        self.complete.then(|| sum / BigRational::from_integer(self.total.clone().into()))
+        let solvable = self.complete.then(|| &self.total - &self.unsolvable)?;
+        (solvable > BigUint::ZERO).then(|| sum / BigRational::from_integer(solvable.into()))
     }
 }

@@ -31,7 +31,7 @@ impl Puzzle {
                 turns: turns.turns.len(),
                 positions: space.positions(),
                 group_order: space.group_order.clone(),
-                studies: vec![plan.run("solved", |powers| self.spell(powers))?],
+                studies: vec![plan.run("solved", turns, |powers| self.spell(powers))?],
             })
         })
     }

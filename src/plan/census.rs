@@ -11,7 +11,7 @@ use num_traits::{FromPrimitive, ToPrimitive};
 use super::analysis::{Explanation, Reach, Study};
 use crate::error::{Error, ErrorKind, Result};
 use crate::group::Perm;
-use crate::puzzle::{Cost, Power};
+use crate::puzzle::{Cost, Power, TurnSet};
 use crate::search::{Census, GridCensus, Levels, Resources, SortedCensus, antipodes};
 use crate::space::{Layout, Packing, Space};
 
@@ -100,7 +100,12 @@ impl<'a> Plan<'a> {
     }
 
     /// Counts, and writes antipodes with `spell`.
-    pub fn run(self, name: &str, spell: impl Fn(&[Power]) -> String) -> Result<Study> {
+    pub fn run(
+        self,
+        name: &str,
+        turns: &TurnSet,
+        spell: impl Fn(&[Power]) -> String,
+    ) -> Result<Study> {
         let sizes = self.sizes;
         let census: Box<dyn Census> = match self.engine {
             Engine::Grid(layouts) => Box::new(sizes.run_grid(&layouts)?),
@@ -119,6 +124,11 @@ impl<'a> Plan<'a> {
             |next| BigUint::from_f64(sizes.stored_bytes(levels, next).ceil()).unwrap_or_default();
         Ok(Study {
             name: name.to_owned(),
+            metric: turns.metric.clone(),
+            moves: turns.listed.clone(),
+            whole_puzzle: true,
+            unsolvable: BigUint::ZERO,
+            sample: None,
             total: space.positions(),
             rows: sizes.rows(levels),
             complete: next.is_none(),

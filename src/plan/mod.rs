@@ -9,8 +9,8 @@ mod expect;
 mod load;
 mod machine;
 
-pub(crate) use analysis::Explanation;
 pub use analysis::{Analysis, AnalyzeOptions, Reach, Study};
+pub(crate) use analysis::{Explanation, Sample};
 pub(crate) use apply::Applied;
 pub(crate) use expect::{Comparison, Figure};
 pub(crate) use load::{Shipped, shipped};

@@ -6,6 +6,7 @@
 
 mod canonical;
 mod expectation;
+mod goal;
 mod length;
 pub(crate) mod limits;
 mod method;
@@ -21,7 +22,8 @@ mod turn;
 
 pub(crate) use canonical::counting_bound;
 pub(crate) use expectation::{Claim, Expectation};
-pub(crate) use method::{Goal, Method};
+pub(crate) use goal::{Goal, GoalKind, Inquiry};
+pub(crate) use method::Method;
 pub(crate) use metric::{Listed, Metric, Rule};
 pub(crate) use orbit::{FaceNames, Orbit, Piece};
 pub(crate) use powers::Powers;

@@ -30,13 +30,13 @@ pub fn question(seed: u64) -> Option<(Question, Vec<Perm>)> {
     let mut cases = Vec::new();
     for _ in 0..random.random_range(1..=3) {
         let colour = *colours.choose(random)?;
-        let allowed =
-            (0..degree as Point).filter(|&s| (colours[s as usize] == colour) ^ (seed % 3 != 0));
+        let allowed = (0..degree as Point)
+            .filter(|&s| (colours[s as usize] == colour) ^ !seed.is_multiple_of(3));
         let demand = (random.random_range(0..degree) as Point, allowed.collect());
         let guard = Guard::new((guarded && random.random_bool(0.7)).then_some(demand));
         let case = Case { guard, perm: shuffle(&orbits, random) };
         let costs = [(1, 1), (1, 1), (2, 1), (3, 2), (0, 1), (1, 3), (7, 1)];
-        let (cost, parts) = if seed % 2 == 0 { (1, 1) } else { *costs.choose(random)? };
+        let (cost, parts) = if seed.is_multiple_of(2) { (1, 1) } else { *costs.choose(random)? };
         let backs = (guarded || random.random_bool(0.8)).then(|| case.inverse());
         let images = if random.random_bool(0.85) { &spun[..] } else { &spun[..1] };
         for (case, by) in [case].into_iter().chain(backs).cartesian_product(images) {
@@ -69,8 +69,10 @@ pub fn question(seed: u64) -> Option<(Question, Vec<Perm>)> {
     } else {
         Target::Pattern(colours)
     };
-    let rotations =
-        spins.iter().filter(|_| !cosets && seed % 5 != 0).map(|spin| (name(spin), spin.clone()));
+    let rotations = spins
+        .iter()
+        .filter(|_| !cosets && !seed.is_multiple_of(5))
+        .map(|spin| (name(spin), spin.clone()));
     let rotations = rotations.collect();
     let question = Question {
         pieces,
