@@ -19,12 +19,13 @@ const EXAMPLES: &str = "\
 Examples:
   puzzlec analyze 222
   puzzlec analyze 333 --moves U,R --metric qtm
+  puzzlec analyze 333 --goal \"solved(DF DR DB DL)\"
   puzzlec apply 333 \"[R, U]\"
   puzzlec check mine.puz";
 
 #[derive(Debug, Subcommand)]
 pub(super) enum Command {
-    /// Count a puzzle's positions by their distance from solved
+    /// Count a puzzle's positions by their distance from solved, or from another goal
     Analyze(Analyze),
     /// Show what a sequence of moves does
     Apply(Apply),
@@ -52,15 +53,31 @@ pub(super) struct Analyze {
     /// Use these moves in place of the metric's own, as in U,R,F2
     #[arg(long, value_name = "LIST")]
     moves: Option<String>,
+    /// Study this goal: its name, or an expression such as "solved(DF DR DB DL)"
+    #[arg(long, value_name = "GOAL")]
+    goal: Option<String>,
+    /// Count only the cases in which this goal holds
+    #[arg(long, value_name = "GOAL")]
+    from: Option<String>,
+    /// Run only this study; may be repeated. `solved` is built in
+    #[arg(long = "study", value_name = "NAME")]
+    pub studies: Vec<String>,
     /// Count to this distance [default: as far as a fixed budget allows]
     #[arg(long, value_name = "N", value_parser = depth, allow_negative_numbers = true)]
     depth: Option<f64>,
     /// Count to the end, however long it takes
     #[arg(long, conflicts_with = "depth")]
     complete: bool,
-    /// Run only this study; may be repeated. `solved` is built in
-    #[arg(long = "study", value_name = "NAME")]
-    pub studies: Vec<String>,
+    /// Estimate from this many random cases instead of counting, as in 10000 or 1e6
+    #[arg(long, value_name = "N", value_parser = sample_size, allow_negative_numbers = true)]
+    #[arg(conflicts_with_all = ["depth", "complete"])]
+    sample: Option<u64>,
+    /// Picks the sample: one seed always gives one result [default: 0]
+    #[arg(long, value_name = "S", requires = "sample", allow_negative_numbers = true)]
+    seed: Option<u64>,
+    /// List up to this many of the hardest cases, at most 1000 [default: all if few, or else 3]
+    #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(0..=1000))]
+    hardest: Option<usize>,
     /// Print the plan, and stop before counting
     #[arg(long)]
     pub explain: bool,
@@ -137,14 +154,39 @@ impl Analyze {
             None if self.complete => Reach::Complete,
             None => Reach::Budget,
         };
-        let (metric, moves) = (self.metric.clone(), self.moves.clone());
-        AnalyzeOptions { metric, moves, reach, ..self.resources.options() }
+        AnalyzeOptions {
+            metric: self.metric.clone(),
+            moves: self.moves.clone(),
+            studies: self.studies.clone(),
+            goal: self.goal.clone(),
+            from: self.from.clone(),
+            sample: self.sample,
+            seed: self.seed.unwrap_or_default(),
+            hardest: self.hardest,
+            reach,
+            ..self.resources.options()
+        }
     }
 }
 
 fn depth(text: &str) -> Result<f64, &'static str> {
     let depth = text.parse().ok().filter(|depth: &f64| depth.is_finite() && *depth >= 0.0);
     depth.ok_or("a depth is a number, 0 or more, such as 9 or 4.5")
+}
+
+/// Read without floating point, so that `1.5e0` is refused and a large size keeps every digit.
+fn sample_size(text: &str) -> Result<u64, &'static str> {
+    let read = || {
+        let text = text.replace('_', "");
+        let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((&text, "0"));
+        let (whole, decimals) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+        let decimals = decimals.trim_end_matches('0');
+        let zeros = exponent.parse::<u32>().ok()?.checked_sub(decimals.len().try_into().ok()?)?;
+        format!("{whole}{decimals}").parse::<u64>().ok()?.checked_mul(10u64.checked_pow(zeros)?)
+    };
+    read()
+        .filter(|&size| size > 0)
+        .ok_or("a sample's size is a whole number from 1 to 1e19, such as 5000, 1_000_000 or 1e6")
 }
 
 /// Memory is sold in binary units, so `4G` and `4GB` are both 4 GiB.
@@ -160,6 +202,18 @@ fn memory(text: &str) -> Result<u64, &'static str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_samples_size_is_whole_however_it_is_written() {
+        for million in ["1000000", "1_000_000", "1e6", "1E6", "0.1e7", "10.00e5"] {
+            assert_eq!(sample_size(million), Ok(1_000_000), "{million}");
+        }
+        assert_eq!(sample_size("2.5e3"), Ok(2500));
+        assert_eq!(sample_size("9007199254740993"), Ok((1 << 53) + 1));
+        for wrong in ["", "0", "0e5", "-1", "1.5", "1.25e1", "1e-3", "1e20", "e6", "1e", "inf"] {
+            assert!(sample_size(wrong).is_err(), "{wrong}");
+        }
+    }
 
     #[test]
     fn sizes_are_binary_in_any_case() {
