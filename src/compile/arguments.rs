@@ -1,34 +1,65 @@
-//! Reading what a caller writes about a compiled puzzle: a metric, a list of moves, a sequence.
-//! Each is a source of its own, so that a mistake in it is shown in place.
+//! Reading what a caller writes about a compiled puzzle: a metric, a list of moves, a sequence, a
+//! goal, the name of a study. Each is a source of its own, so that a mistake in it is shown in place.
 
 use itertools::Itertools;
 
-use super::metrics;
+use super::goals::Goals;
 use super::moves::check_work;
 use super::notation::Notation;
+use super::pieces::Pieces;
+use super::{metrics, studies};
 use crate::diagnostic::{Mistakes, Source};
 use crate::error::Result;
-use crate::puzzle::{Puzzle, Sequence, TurnSet};
-use crate::syntax::{parse_list, parse_sequence};
+use crate::puzzle::{DeclaredStudy, Goal, Puzzle, Sequence, TurnSet};
+use crate::syntax::{parse_goal, parse_list, parse_sequence};
 
 impl Puzzle {
     /// The turns of a metric (the first by default), over its own moves or over the list `moves`,
     /// written as on the command line: `U,R,F2`.
     pub(crate) fn turn_set(&self, metric: Option<&str>, moves: Option<&str>) -> Result<TurnSet> {
+        self.turns_of(None, metric, moves)
+    }
+
+    /// As [`turn_set`](Self::turn_set), where a study's own metric and moves are the defaults.
+    pub(crate) fn turns_of(
+        &self,
+        study: Option<&DeclaredStudy>,
+        metric: Option<&str>,
+        moves: Option<&str>,
+    ) -> Result<TurnSet> {
         let mut mistakes = Mistakes::default();
         let names = self.metrics.iter().map(|metric| metric.name.as_str()).collect_vec();
         let index = match metric {
             Some(name) => {
                 mistakes.keep(metrics::find(&Source::new("--metric", name).whole(), &names))
             }
-            None => Some(0),
+            None => Some(study.map_or(0, |study| study.metric)),
         };
         let listed = moves.and_then(|text| {
             let words = mistakes.keep(parse_list(&Source::new("--moves", text)))?;
             Notation::of(&self.moves).list(&words, &mut mistakes)
         });
         let metric = &self.metrics[mistakes.finish(index)?];
-        Ok(self.price(metric, listed.as_ref().unwrap_or(&metric.listed))?)
+        let listed = listed.as_ref().or(study.and_then(|study| study.moves.as_ref()));
+        Ok(self.price(metric, listed.unwrap_or(&metric.listed))?)
+    }
+
+    /// A goal's name or an expression, given as the value of `flag`.
+    pub(crate) fn read_goal(&self, flag: &str, text: &str) -> Result<Goal> {
+        let written = parse_goal(&Source::new(flag, text))?;
+        let (pieces, mut notation) = (Pieces::of(self), Notation::of(&self.moves));
+        let mut goals = Goals::new(&pieces, &self.colours, &mut notation);
+        goals.adopt(self);
+        let mut mistakes = Mistakes::default();
+        let goal = goals.resolve(&written, &mut mistakes);
+        Ok(mistakes.finish(goal)?)
+    }
+
+    /// The declared study of this name, or `None` for the built-in one.
+    pub(crate) fn study_named(&self, name: &str) -> Result<Option<&DeclaredStudy>> {
+        let names = self.studies.iter().map(|study| study.name.as_str()).collect_vec();
+        let index = studies::find(&Source::new("--study", name).whole(), &names)?;
+        Ok(index.map(|index| &self.studies[index]))
     }
 
     /// A sequence as a person would type or paste it.

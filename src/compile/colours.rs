@@ -13,18 +13,11 @@ use crate::group::Point;
 use crate::puzzle::{Face, FaceNames, Frame};
 use crate::syntax::tree::{Alike, Sticker};
 
-pub(super) fn frame(scope: &Scope, pieces: &Pieces, mistakes: &mut Mistakes) -> Frame {
-    let written = scope.frame.iter().flat_map(|frame| frame.body.iter().flatten()).collect_vec();
-    if let [word] = written[..]
-        && word.span.text().eq_ignore_ascii_case("fixed")
-    {
-        return Frame::Fixed;
+pub(super) fn frame(written: &[Sticker], pieces: &Pieces, mistakes: &mut Mistakes) -> Frame {
+    match written {
+        [word] if word.span.text().eq_ignore_ascii_case("fixed") => Frame::Fixed,
+        _ => Frame::Pieces(pieces.stickers_of(written, mistakes).unwrap_or_default()),
     }
-    let written = written.into_iter().unique_by(|entry| entry.span.text());
-    let places = written.filter_map(|entry| pieces.find_all(entry, mistakes)).flatten();
-    let chosen = places.map(|place| (place.orbit, place.piece)).unique().sorted();
-    let stickers = chosen.flat_map(|(orbit, piece)| pieces.orbits[orbit].stickers_of(piece));
-    Frame::Pieces(stickers.map(|sticker| sticker as Point).collect())
 }
 
 /// The colour of each sticker: the least sticker that it is alike with.

@@ -1,22 +1,31 @@
 //! Resolving the names in `expect` lines. Their values are checked by `puzzlec test`.
 
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
+
 use itertools::Itertools;
 
-use super::metrics;
 use super::notation::Notation;
 use super::scope::Scope;
-use crate::diagnostic::{Diagnostic, Mistakes, Span, suggest};
-use crate::puzzle::{Claim, Expectation};
+use super::{metrics, studies};
+use crate::diagnostic::{Diagnostic, Mistakes, Span};
+use crate::puzzle::{Claim, DeclaredStudy, Expectation, Run, SOLVED};
 use crate::syntax::tree;
-
-const STUDIES: [&str; 1] = ["solved"];
 
 pub(super) fn resolve(
     scope: &Scope,
+    studies: &[DeclaredStudy],
     notation: &mut Notation,
     mistakes: &mut Mistakes,
 ) -> Vec<Expectation> {
-    let mut resolver = Resolver { scope, metrics: metrics::names(scope), notation, mistakes };
+    let mut resolver = Resolver {
+        scope,
+        metrics: metrics::names(scope),
+        own_metrics: studies.iter().map(|study| (study.name.as_str(), study.metric)).collect(),
+        runs: HashMap::new(),
+        notation,
+        mistakes,
+    };
     let expectations = scope.claims.iter().filter_map(|written| {
         Some(Expectation { span: written.span.clone(), claim: resolver.claim(&written.value)? })
     });
@@ -26,11 +35,15 @@ pub(super) fn resolve(
 struct Resolver<'a, 'b> {
     scope: &'a Scope,
     metrics: Vec<&'a str>,
+    /// The metric of each declared study.
+    own_metrics: HashMap<&'a str, usize>,
+    /// The runs asked for so far, by study, metric and moves.
+    runs: HashMap<(&'a str, usize, Option<String>), Arc<Run>>,
     notation: &'a mut Notation<'b>,
     mistakes: &'a mut Mistakes,
 }
 
-impl Resolver<'_, '_> {
+impl<'a> Resolver<'a, '_> {
     fn claim(&mut self, claim: &tree::Claim) -> Option<Claim> {
         Some(match claim {
             tree::Claim::Positions(count) => Claim::Positions(count.clone()),
@@ -40,40 +53,60 @@ impl Resolver<'_, '_> {
                 Claim::Order { sequence: sequence.span.text().to_owned(), order: order.clone() }
             }
             tree::Claim::Counts { study, question, counts } => {
-                let study = self.mistakes.keep(study_named(study));
-                let (metric, moves) = self.question(question)?;
-                Claim::Counts { study: study?.to_owned(), metric, moves, counts: counts.clone() }
+                Claim::Counts(self.question(Some(study), question)?, counts.clone())
             }
-            tree::Claim::GodsNumber(question, number) => {
-                let (metric, moves) = self.question(question)?;
-                Claim::GodsNumber { metric, moves, number: *number }
+            tree::Claim::GodsNumber { study, question, number } => {
+                Claim::GodsNumber(self.question(study.as_ref(), question)?, *number)
+            }
+            tree::Claim::Cases(study, cases) => {
+                let study = self.study(study)?;
+                let metric = self.own_metrics.get(study).copied().unwrap_or(0);
+                Claim::Cases(self.run(study, metric, None), cases.clone())
             }
         })
     }
 
-    /// The metric and the moves, as the command line would give them.
-    fn question(&mut self, question: &tree::Question) -> Option<(String, Option<String>)> {
+    fn study(&mut self, written: &Span) -> Option<&'a str> {
+        let declared = &self.scope.studies;
         // Only a name that is not spelled as declared needs a search through them all.
-        let metric = match self.scope.metrics.get_index_of(question.metric.text()) {
-            None if !self.mistakes.overflowed() => {
-                self.mistakes.keep(metrics::find(&question.metric, &self.metrics))
+        match declared.get_key_value(written.text()) {
+            Some((name, _)) => Some(name),
+            None if self.mistakes.overflowed() => None,
+            None => {
+                let names = declared.keys().map(String::as_str).collect_vec();
+                let index = self.mistakes.keep(studies::find(written, &names))?;
+                Some(index.map_or(SOLVED, |index| names[index]))
             }
-            exact => exact,
-        };
+        }
+    }
+
+    fn question(&mut self, study: Option<&Span>, question: &tree::Question) -> Option<Arc<Run>> {
+        let name = question.metric.text();
+        if study.is_none() && self.scope.studies.contains_key(name) && !self.metrics.contains(&name)
+        {
+            self.mistakes.add(
+                Diagnostic::new(format!("a metric must follow the study `{name}`"))
+                    .label(&question.metric, "in which metric?")
+                    .hint(format!("write `expect gods_number {name} {} …`", self.metrics[0])),
+            );
+            return None;
+        }
+        let study = study.map_or(Some(SOLVED), |name| self.study(name));
+        let metric = metrics::resolve(self.scope, &question.metric, self.mistakes);
         let moves = match &question.moves {
             Some(words) => {
                 Some(self.notation.list(words, self.mistakes)?.iter().map(|m| &m.text).join(","))
             }
             None => None,
         };
-        Some((self.metrics[metric?].to_owned(), moves))
+        Some(self.run(study?, metric?, moves))
     }
-}
 
-fn study_named(name: &Span) -> Result<&'static str, Diagnostic> {
-    STUDIES.into_iter().find(|study| study.eq_ignore_ascii_case(name.text())).ok_or_else(|| {
-        Diagnostic::new(format!("there is no study named `{}`", name.text()))
-            .label(name, "not a study")
-            .hint(suggest(name.text(), "studies", STUDIES))
-    })
+    fn run(&mut self, study: &'a str, metric: usize, moves: Option<String>) -> Arc<Run> {
+        let run = self.runs.entry((study, metric, moves.clone())).or_insert_with(|| {
+            let (study, metric) = (study.to_owned(), self.metrics[metric].to_owned());
+            Arc::new(Run { study, metric, moves, table: OnceLock::new() })
+        });
+        Arc::clone(run)
+    }
 }

@@ -1,4 +1,4 @@
-//! Resolving the lists of moves in metrics and methods.
+//! Resolving the lists of moves in metrics.
 
 use num_integer::Integer;
 
@@ -6,7 +6,7 @@ use super::notation::Notation;
 use super::orbits::all;
 use super::scope::Scope;
 use crate::diagnostic::{Diagnostic, Mistakes, Span, suggest};
-use crate::puzzle::{Cost, Goal, GoalKind, Listed, Method, Metric, MoveKind, Power, Rule, limits};
+use crate::puzzle::{Cost, Listed, Metric, MoveKind, Power, Rule, limits};
 use crate::syntax::tree::{self, MetricRule, Spanned};
 
 /// The metrics of a file that declares none, over all its moves.
@@ -19,17 +19,28 @@ pub(super) fn names(scope: &Scope) -> Vec<&str> {
     scope.metrics.keys().map(String::as_str).collect()
 }
 
-/// Which of `names` is `written`. Case matters only between names that differ in nothing else.
 pub(super) fn find(written: &Span, names: &[&str]) -> Result<usize, Diagnostic> {
     let text = written.text();
-    let exact = names.iter().position(|&name| name == text);
-    exact.or_else(|| names.iter().position(|name| name.eq_ignore_ascii_case(text))).ok_or_else(
-        || {
-            Diagnostic::new(format!("there is no metric named `{text}`"))
-                .label(written, "not declared")
-                .hint(suggest(text, "metrics", names.iter().copied()))
-        },
-    )
+    position_of(text, names).ok_or_else(|| {
+        Diagnostic::new(format!("there is no metric named `{text}`"))
+            .label(written, "not declared")
+            .hint(suggest(text, "metrics", names.iter().copied()))
+    })
+}
+
+/// Which of `names` is `written`. Case matters only between names that differ in nothing else.
+pub(super) fn position_of(written: &str, names: &[&str]) -> Option<usize> {
+    let exact = names.iter().position(|&name| name == written);
+    exact.or_else(|| names.iter().position(|name| name.eq_ignore_ascii_case(written)))
+}
+
+/// Which of the definition's metrics is `written`.
+pub(super) fn resolve(scope: &Scope, written: &Span, mistakes: &mut Mistakes) -> Option<usize> {
+    // Only a name that is not spelled as declared needs a search through them all.
+    match scope.metrics.get_index_of(written.text()) {
+        None if !mistakes.overflowed() => mistakes.keep(find(written, &names(scope))),
+        exact => exact,
+    }
 }
 
 pub(super) fn metrics(
@@ -105,32 +116,4 @@ fn check_cost(cost: &Spanned<Cost>, denominator: &mut u64) -> Result<Cost, Diagn
     }
     *denominator = common as u64;
     Ok(cost.value)
-}
-
-pub(super) fn methods(
-    scope: &Scope,
-    notation: &mut Notation,
-    mistakes: &mut Mistakes,
-) -> Vec<Method> {
-    let mut goal = |goal: &tree::Goal| match goal {
-        tree::Goal::Subgroup(words) => notation
-            .list(words, mistakes)
-            .map(|list| Goal { span: list[0].span.clone(), kind: GoalKind::Subgroup(list) }),
-        tree::Goal::Named(name) if name.text().eq_ignore_ascii_case("solved") => {
-            Some(Goal { span: name.clone(), kind: GoalKind::Solved })
-        }
-        tree::Goal::Named(name) => {
-            mistakes.add(
-                Diagnostic::new(format!("there is no goal named `{}`", name.text()))
-                    .label(name, "not a goal")
-                    .hint("a phase ends in `solved`, or in a subgroup like `<U D R2 L2>`"),
-            );
-            None
-        }
-    };
-    let methods = scope.methods.iter().filter_map(|(name, declared)| {
-        let phases = all(declared.body.as_ref()?.iter().map(&mut goal))?;
-        Some(Method { name: name.clone(), phases })
-    });
-    methods.collect()
 }

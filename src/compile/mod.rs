@@ -8,15 +8,20 @@
 
 mod arguments;
 mod colours;
+mod counts;
 mod cycles;
 mod expectations;
+mod extent;
 mod faces;
+mod goals;
+mod loops;
 mod metrics;
 mod moves;
 mod notation;
 mod orbits;
 mod pieces;
 mod scope;
+mod studies;
 mod symmetries;
 #[cfg(test)]
 mod tests;
@@ -27,6 +32,7 @@ use std::path::Path;
 
 use crate::diagnostic::{Diagnostic, Mistakes, Source};
 use crate::puzzle::{Move, MoveKind, Puzzle};
+use goals::Goals;
 use notation::Notation;
 use scope::Scope;
 
@@ -39,7 +45,8 @@ pub(crate) fn compile(file: &File, library: &dyn Library) -> Result<Puzzle, Vec<
 
 fn build(source: &Source, scope: &Scope, mistakes: &mut Mistakes) -> Option<Puzzle> {
     let pieces = orbits::lay_out(scope, mistakes);
-    let frame = colours::frame(scope, &pieces, mistakes);
+    let written = scope.frame.as_ref().and_then(|frame| frame.body.as_deref());
+    let frame = colours::frame(written.unwrap_or_default(), &pieces, mistakes);
     let colours = colours::paint(scope, &pieces, &frame, mistakes);
 
     let names = scope.moves.values().map(|(kind, declared)| (declared.name.text(), *kind));
@@ -47,8 +54,12 @@ fn build(source: &Source, scope: &Scope, mistakes: &mut Mistakes) -> Option<Puzz
     let moves = moves::evaluate(scope, &pieces, &mut notation, mistakes)?;
     notation.learn(moves.iter().map(Option::as_ref), mistakes);
     let metrics = metrics::metrics(scope, &mut notation, mistakes);
-    let methods = metrics::methods(scope, &mut notation, mistakes);
-    let expectations = expectations::resolve(scope, &mut notation, mistakes);
+    let mut goals = Goals::new(&pieces, &colours, &mut notation);
+    goals.declare(scope, mistakes);
+    let methods = studies::methods(scope, &mut goals, mistakes);
+    let studies = studies::studies(scope, &mut goals, mistakes);
+    let goals = goals.into_declared();
+    let expectations = expectations::resolve(scope, &studies, &mut notation, mistakes);
 
     let moves: Vec<Move> = moves.into_iter().collect::<Option<_>>()?;
     if pieces.is_whole() {
@@ -73,6 +84,8 @@ fn build(source: &Source, scope: &Scope, mistakes: &mut Mistakes) -> Option<Puzz
         moves,
         frame,
         metrics,
+        goals,
+        studies,
         methods,
         expectations,
     })

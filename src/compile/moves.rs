@@ -1,14 +1,14 @@
 //! Evaluating moves, rotations and mirrors, each after those that it is defined by.
 
-use indexmap::IndexSet;
-use itertools::Itertools;
+use std::borrow::Borrow;
+
 use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
 
 use super::notation::Notation;
 use super::pieces::Pieces;
 use super::scope::Scope;
-use super::{cycles, faces};
+use super::{cycles, faces, loops};
 use crate::diagnostic::{Diagnostic, Mistakes, Span};
 use crate::group::Perm;
 use crate::puzzle::{Algebra, Case, Move, MoveKind, Power, Sequence, limits};
@@ -49,8 +49,9 @@ pub(super) fn evaluate(
     let mut moves = vec![None; scope.moves.len()];
     for component in kosaraju_scc(&needs) {
         let index = component[0];
-        if component.len() > 1 || needs.contains_edge(index, index) {
-            mistakes.add(circular(scope, &needs, component));
+        if loops::is_loop(&needs, &component) {
+            let mistake = loops::circular(&needs, &component, |index| &scope.moves[index].1.name);
+            mistakes.add(mistake.hint("write one move of the loop with its cycles, in `{ … }`"));
             continue;
         }
         let (kind, declared) = &scope.moves[index];
@@ -74,6 +75,16 @@ pub(super) fn evaluate(
     Some(moves)
 }
 
+/// What a sequence does, unless one of its moves has a mistake.
+pub(super) fn perform(
+    sequence: &Sequence,
+    moves: &[Option<&Move>],
+    stickers: usize,
+) -> Option<Perm> {
+    let is_sound = sequence.written().iter().all(|power| moves[power.base].is_some());
+    is_sound.then(|| sequence.evaluate(&mut Effects { moves, stickers }).perm)
+}
+
 pub(super) fn check_work(products: usize, stickers: usize, span: &Span) -> Result<(), Diagnostic> {
     let limit = limits::SEQUENCE_WORK / stickers.max(1);
     if products <= limit {
@@ -82,28 +93,6 @@ pub(super) fn check_work(products: usize, stickers: usize, span: &Span) -> Resul
     Err(Diagnostic::new("there are too many moves to work through")
         .label(span, format!("the limit for a puzzle of this size is about {limit}"))
         .hint("write what repeats with a count, like `(R U)1000`"))
-}
-
-/// Names one loop among definitions that all need each other.
-fn circular(scope: &Scope, needs: &DiGraphMap<usize, ()>, component: Vec<usize>) -> Diagnostic {
-    const SHOWN: usize = 8;
-    let component: IndexSet<usize> = component.into_iter().sorted().collect();
-    let mut path = IndexSet::new();
-    let mut at = component[0];
-    while path.insert(at) {
-        at = needs.neighbors(at).find(|next| component.contains(next)).unwrap_or(at);
-    }
-    let circle = path.into_iter().skip_while(|&step| step != at).chain([at]);
-    let circle = circle.map(|index| &scope.moves[index].1.name).collect_vec();
-    let mut names = circle.iter().take(SHOWN + 1).map(|name| name.text()).collect_vec();
-    names.extend((circle.len() > SHOWN + 1).then_some("…"));
-    let message = format!("`{}` is defined by itself: {}", names[0], names.join(" -> "));
-    let links = circle.iter().tuple_windows().take(SHOWN);
-    links
-        .fold(Diagnostic::new(message), |mistake, (user, used)| {
-            mistake.label(user, format!("this needs `{}`", used.text()))
-        })
-        .hint("write one move of the loop with its cycles, in `{ … }`")
 }
 
 /// What a definition comes to.
@@ -147,12 +136,12 @@ impl Effect {
     }
 }
 
-struct Effects<'a> {
-    moves: &'a [Option<Move>],
+struct Effects<'a, M> {
+    moves: &'a [Option<M>],
     stickers: usize,
 }
 
-impl Algebra for Effects<'_> {
+impl<M: Borrow<Move>> Algebra for Effects<'_, M> {
     type Value = Effect;
 
     fn identity(&mut self) -> Effect {
@@ -162,6 +151,7 @@ impl Algebra for Effects<'_> {
 
     fn power(&mut self, power: Power) -> Effect {
         let base = self.moves[power.base].as_ref().expect("what is needed is evaluated first");
+        let base: &Move = base.borrow();
         let perm = base.perm().power(power.amount);
         let idle = (0..self.stickers).map(|s| base.carried[s] && perm.image(s) == s).collect();
         Effect { perm, idle, reflects: base.kind == MoveKind::Mirror && power.amount % 2 != 0 }

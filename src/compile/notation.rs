@@ -87,6 +87,11 @@ impl<'a> Notation<'a> {
         self.name_rotations_by_moves();
     }
 
+    /// What each declared move does, with `None` for those that have a mistake.
+    pub fn moves(&self) -> &[Option<&'a Move>] {
+        &self.moves
+    }
+
     /// Lets `Rv` be the declared rotation, or its inverse, that does to the whole what `R` does.
     fn name_rotations_by_moves(&mut self) {
         let of_kind = |kind| {
@@ -166,6 +171,33 @@ impl<'a> Notation<'a> {
     pub fn list(&mut self, words: &[Span], mistakes: &mut Mistakes) -> Option<Vec<Listed>> {
         let powers = all(words.iter().map(|word| self.split(word, mistakes)))?.concat();
         all(powers.into_iter().map(|(power, span)| mistakes.keep(self.listed(power, span))))
+    }
+
+    /// The entries of the list after `under` or `anywhere`.
+    pub fn symmetries(
+        &mut self,
+        turning: &tree::Turning,
+        mistakes: &mut Mistakes,
+    ) -> Option<Vec<Power>> {
+        let powers = all(turning.words.iter().map(|word| self.split(word, mistakes)))?.concat();
+        let checked = |(power, span): (Power, Span)| match self.declared[power.base] {
+            (name, MoveKind::Move) => {
+                let rotations =
+                    self.declared.iter().filter(|(_, kind)| *kind == MoveKind::Rotation);
+                Err(Diagnostic::new(format!(
+                    "`{name}` is a move, and a goal is turned by rotations"
+                ))
+                .label(&span, "this does not turn the whole puzzle")
+                .hint(suggest("", "rotations", rotations.map(|&(name, _)| name))))
+            }
+            (name, MoveKind::Mirror) if !turning.turns_pieces => {
+                Err(Diagnostic::new(format!("`anywhere` cannot take the mirror `{name}`"))
+                    .label(&span, "no piece fits the mirror image of its slot")
+                    .hint("`under` takes mirrors: it reflects the pieces along with their slots"))
+            }
+            _ => Ok(power),
+        };
+        all(powers.into_iter().map(|entry| mistakes.keep(checked(entry))))
     }
 
     fn listed(&self, power: Power, span: Span) -> Result<Listed, Diagnostic> {

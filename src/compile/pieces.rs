@@ -6,8 +6,10 @@ use std::collections::{BTreeMap, HashMap};
 use indexmap::IndexMap;
 use itertools::Itertools;
 
+use super::orbits::all;
 use crate::diagnostic::{Diagnostic, Mistakes, Span, suggest};
-use crate::puzzle::{Face, FaceNames, Orbit, Piece, Solid, limits};
+use crate::group::Point;
+use crate::puzzle::{Face, FaceNames, Orbit, Piece, Puzzle, Solid, limits};
 use crate::syntax::tree::{Indexed, Spanned, Sticker};
 
 /// What all the spellings of one piece have in common.
@@ -59,6 +61,13 @@ impl Pieces {
         }
     }
 
+    /// The pieces of a compiled puzzle.
+    pub fn of(puzzle: &Puzzle) -> Self {
+        let mut pieces = Self::new(puzzle.solid.clone());
+        puzzle.orbits.iter().for_each(|orbit| pieces.add(&orbit.name, Some(orbit.clone())));
+        pieces
+    }
+
     pub fn add(&mut self, name: &str, orbit: Option<Orbit>) {
         let number = self.orbits.len();
         self.orbit_names.insert(name.to_owned(), orbit.is_some().then_some(number));
@@ -91,6 +100,11 @@ impl Pieces {
 
     pub fn is_orbit(&self, name: &str) -> bool {
         self.orbit_names.contains_key(name)
+    }
+
+    /// Whether `name` is an orbit or a piece.
+    pub fn has(&self, name: &str) -> bool {
+        self.is_orbit(name) || !self.matches(name, None).is_empty()
     }
 
     pub fn orbit(&self, name: &Span, mistakes: &mut Mistakes) -> Option<usize> {
@@ -179,6 +193,15 @@ impl Pieces {
         let pieces = 0..self.orbits[orbit].pieces.len();
         mistakes.keep(self.spend(pieces.len(), &written.span))?;
         Some(pieces.map(|piece| Place { orbit, piece, twist: 0 }).collect())
+    }
+
+    /// All the stickers of the pieces and orbits in a list, ascending.
+    pub fn stickers_of(&self, written: &[Sticker], mistakes: &mut Mistakes) -> Option<Vec<Point>> {
+        let written = written.iter().unique_by(|entry| entry.span.text());
+        let places = all(written.map(|entry| self.find_all(entry, mistakes)))?.concat();
+        let chosen = places.iter().map(|place| (place.orbit, place.piece)).sorted().dedup();
+        let stickers = chosen.flat_map(|(orbit, piece)| self.orbits[orbit].stickers_of(piece));
+        Some(stickers.map(|sticker| sticker as Point).collect())
     }
 
     /// A written `+1` or `-1`, as steps forward round a piece of `orbit`.

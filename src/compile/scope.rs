@@ -37,6 +37,8 @@ pub(super) struct Scope {
     pub alike: Vec<Alike>,
     pub moves: IndexMap<String, (MoveKind, Declaration<Motion>)>,
     pub metrics: IndexMap<String, Declaration<Metric>>,
+    pub goals: IndexMap<String, Declaration<Goal>>,
+    pub studies: IndexMap<String, Declaration<Vec<Spanned<Setting>>>>,
     pub methods: IndexMap<String, Declaration<Vec<Goal>>>,
     pub claims: Vec<Spanned<Claim>>,
 }
@@ -66,6 +68,8 @@ impl Scope {
             Statement::Frame(frame) => self.frame = Some(frame),
             Statement::Orbit(orbit) => insert(&mut self.orbits, orbit),
             Statement::Metric(metric) => insert(&mut self.metrics, metric),
+            Statement::Goal(goal) => insert(&mut self.goals, goal),
+            Statement::Study(study) => insert(&mut self.studies, study),
             Statement::Method(method) => insert(&mut self.methods, method),
             Statement::Move(kind, declared) => {
                 self.moves.insert(declared.name.text().to_owned(), (kind, declared));
@@ -114,7 +118,9 @@ impl Gatherer<'_> {
                 }
                 own.insert(key, span.clone());
             }
-            if self.chain.is_empty() || !matches!(statement, Statement::Expect(_)) {
+            if self.chain.is_empty()
+                || !matches!(statement, Statement::Expect(_) | Statement::Study(_))
+            {
                 self.scope.declare(statement);
             }
         }
@@ -151,6 +157,8 @@ fn declared_by(statement: &Statement) -> Option<(&'static str, Option<&str>, &Sp
         Statement::Orbit(orbit) => ("orbit", &orbit.name),
         Statement::Move(_, declared) => ("move", &declared.name),
         Statement::Metric(metric) => ("metric", &metric.name),
+        Statement::Goal(goal) => ("goal", &goal.name),
+        Statement::Study(study) => ("study", &study.name),
         Statement::Method(method) => ("method", &method.name),
         _ => return None,
     };

@@ -1,17 +1,15 @@
 //! Checks `expect` lines. Each is put as an ordinary question, which never sees the expected value.
 
+use std::sync::Arc;
+
 use num_bigint::BigUint;
 use num_integer::Integer;
 use num_traits::ToPrimitive;
 
 use super::analysis::{Analysis, AnalyzeOptions, Reach};
-use crate::diagnostic::Diagnostic;
 use crate::error::Result;
 use crate::progress::Progress;
-use crate::puzzle::{Claim, Cost, Puzzle};
-
-/// The study that every puzzle has.
-const SOLVED: &str = "solved";
+use crate::puzzle::{Claim, Cost, Puzzle, Run, SOLVED, Table};
 
 /// What an `expect` line states, or what was found in its place.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,41 +34,81 @@ impl Puzzle {
         options: &AnalyzeOptions,
         progress: &dyn Progress,
     ) -> Result<Comparison> {
-        let ask = |metric: Option<&String>, moves: &Option<String>, reach| {
-            let (metric, moves) = (metric.cloned(), moves.clone());
-            self.analyze(&AnalyzeOptions { metric, moves, reach, ..options.clone() }, progress)
+        let ask = |run: Option<&Run>, reach| {
+            let question = AnalyzeOptions {
+                studies: vec![run.map_or(SOLVED, |run| &run.study).to_owned()],
+                metric: run.map(|run| run.metric.clone()),
+                moves: run.and_then(|run| run.moves.clone()),
+                reach,
+                threads: options.threads,
+                memory: options.memory,
+                no_symmetry: options.no_symmetry,
+                ..AnalyzeOptions::default()
+            };
+            self.analyze(&question, progress)
         };
-        let sizes = || ask(None, &None, Reach::Depth(0.0));
+        let sizes = |run| ask(run, Reach::Depth(0.0));
         let (expected, found) = match claim {
-            Claim::Positions(n) => (Figure::Count(n.clone()), Figure::Count(sizes()?.positions)),
-            Claim::GroupOrder(n) => (Figure::Count(n.clone()), Figure::Count(sizes()?.group_order)),
+            Claim::Positions(n) => {
+                (Figure::Count(n.clone()), Figure::Count(sizes(None)?.positions))
+            }
+            Claim::GroupOrder(n) => {
+                (Figure::Count(n.clone()), Figure::Count(sizes(None)?.group_order))
+            }
             Claim::Order { sequence, order } => {
                 (Figure::Count(order.clone()), Figure::Count(self.apply(sequence)?.order))
             }
-            Claim::Counts { study, metric, moves, counts } => {
-                self.require_study(study)?;
-                let turns = self.turn_set(Some(metric), moves.as_deref())?.turns;
-                let scale = turns.iter().fold(1, |scale, turn| turn.cost.denom().lcm(&scale));
-                let count_to = |depth| ask(Some(metric), moves, Reach::Depth(depth));
-                let found = first_counts(counts.len(), 1.0 / scale as f64, count_to)?;
+            Claim::Cases(run, cases) => {
+                let found = if self.needs_table(run) {
+                    table(run, ask)?.cases.clone()
+                } else {
+                    sizes(Some(run))?.studies.swap_remove(0).total
+                };
+                (Figure::Count(cases.clone()), Figure::Count(found))
+            }
+            Claim::Counts(run, counts) => {
+                let found = if self.needs_table(run) {
+                    table(run, ask)?.counts.iter().take(counts.len()).cloned().collect()
+                } else {
+                    let turns = self.turn_set(Some(&run.metric), run.moves.as_deref())?.turns;
+                    let scale = turns.iter().fold(1, |scale, turn| turn.cost.denom().lcm(&scale));
+                    let count_to = |depth| ask(Some(run), Reach::Depth(depth));
+                    first_counts(counts.len(), 1.0 / scale as f64, count_to)?
+                };
                 (Figure::Counts(counts.clone()), Figure::Counts(found))
             }
-            Claim::GodsNumber { metric, moves, number } => {
-                let analysis = ask(Some(metric), moves, Reach::Complete)?;
-                (Figure::Distance(*number), Figure::Distance(analysis.studies[0].lower_bound))
+            Claim::GodsNumber(run, number) => {
+                (Figure::Distance(*number), Figure::Distance(table(run, ask)?.gods_number))
             }
         };
         Ok(Comparison { expected, found })
     }
 
+    /// Whether some line needs `run` counted to the end. The first rows of `solved` do not, since
+    /// its end is so often out of reach.
+    fn needs_table(&self, run: &Arc<Run>) -> bool {
+        self.expectations.iter().any(|line| match &line.claim {
+            Claim::Counts(other, _) => Arc::ptr_eq(run, other) && run.study != SOLVED,
+            Claim::GodsNumber(other, _) => Arc::ptr_eq(run, other),
+            _ => false,
+        })
+    }
+
     /// Fails unless the puzzle has a study of this name.
     pub(crate) fn require_study(&self, name: &str) -> Result<()> {
-        if name == SOLVED {
-            return Ok(());
-        }
-        let unknown = Diagnostic::new(format!("{} has no study `{name}`", self.name));
-        Err(unknown.hint(format!("its only study is `{SOLVED}`")).into())
+        self.study_named(name).map(drop)
     }
+}
+
+/// The whole table of `run`, counted by the first line that asks for it.
+fn table(run: &Run, ask: impl Fn(Option<&Run>, Reach) -> Result<Analysis>) -> Result<&Table> {
+    if let Some(table) = run.table.get() {
+        return Ok(table);
+    }
+    let study = ask(Some(run), Reach::Complete)?.studies.swap_remove(0);
+    let table =
+        Table { counts: study.counts(), gods_number: study.lower_bound, cases: study.total };
+    Ok(run.table.get_or_init(|| table))
 }
 
 /// The first `wanted` rows of a table whose distances are multiples of `unit`, or all if it has

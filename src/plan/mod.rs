@@ -6,6 +6,7 @@ mod analyze;
 mod apply;
 mod census;
 mod expect;
+mod inquiries;
 mod load;
 mod machine;
 

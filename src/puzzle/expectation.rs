@@ -1,5 +1,7 @@
 //! What a definition claims about itself in its `expect` lines.
 
+use std::sync::{Arc, OnceLock};
+
 use num_bigint::BigUint;
 
 use super::Cost;
@@ -13,7 +15,7 @@ pub(crate) struct Expectation {
     pub claim: Claim,
 }
 
-/// `metric` and `moves` are as `Puzzle::turn_set` takes them, and `sequence` as `Puzzle::apply`.
+/// `sequence` is as `Puzzle::apply` takes it.
 #[derive(Clone, Debug)]
 pub(crate) enum Claim {
     Positions(BigUint),
@@ -23,15 +25,26 @@ pub(crate) enum Claim {
         order: BigUint,
     },
     /// The first rows of a study's table.
-    Counts {
-        study: String,
-        metric: String,
-        moves: Option<String>,
-        counts: Vec<BigUint>,
-    },
-    GodsNumber {
-        metric: String,
-        moves: Option<String>,
-        number: Cost,
-    },
+    Counts(Arc<Run>, Vec<BigUint>),
+    GodsNumber(Arc<Run>, Cost),
+    /// How many cases a study has.
+    Cases(Arc<Run>, BigUint),
+}
+
+/// A study in one metric over one list of moves, named as the command line would name them. All
+/// the lines that ask about it share it, so that its table is counted once.
+#[derive(Debug)]
+pub(crate) struct Run {
+    pub study: String,
+    pub metric: String,
+    pub moves: Option<String>,
+    pub table: OnceLock<Table>,
+}
+
+/// What a run finds when it is counted to the end.
+#[derive(Debug)]
+pub(crate) struct Table {
+    pub cases: BigUint,
+    pub counts: Vec<BigUint>,
+    pub gods_number: Cost,
 }

@@ -21,6 +21,13 @@ pub(crate) const TURNS: usize = 100_000;
 /// The price of one turn, and the common denominator of a metric's prices.
 pub(crate) const COST: u64 = 1000;
 
+/// Simple goals in one goal, with its names replaced and each `under` or `anywhere` multiplied out.
+pub(crate) const GOAL_LEAVES: usize = 100_000;
+/// Operators inside operators in one goal, with its names replaced.
+pub(crate) const GOAL_DEPTH: usize = 100;
+/// All the goals of a definition together. Each use of a name is a copy.
+pub(crate) const GOAL_BYTES: usize = 128 << 20;
+
 /// Products of permutations, times their stickers, for one sequence or all those of a definition.
 pub(crate) const SEQUENCE_WORK: usize = 1 << 28;
 

@@ -18,10 +18,11 @@ mod question;
 mod sequence;
 mod simplify;
 mod solid;
+mod study;
 mod turn;
 
 pub(crate) use canonical::counting_bound;
-pub(crate) use expectation::{Claim, Expectation};
+pub(crate) use expectation::{Claim, Expectation, Run, Table};
 pub(crate) use goal::{Goal, GoalKind, Inquiry};
 pub(crate) use method::Method;
 pub(crate) use metric::{Listed, Metric, Rule};
@@ -30,6 +31,7 @@ pub(crate) use powers::Powers;
 pub(crate) use question::{Question, Target};
 pub(crate) use sequence::{Algebra, Sequence, Term};
 pub(crate) use solid::{Face, Solid};
+pub(crate) use study::{DeclaredStudy, SOLVED};
 pub(crate) use turn::{Case, Cost, Guard, Power, Turn, TurnSet};
 
 use num_traits::ToPrimitive;
@@ -50,6 +52,10 @@ pub struct Puzzle {
     pub(crate) frame: Frame,
     /// Never empty. The first is the default.
     pub(crate) metrics: Vec<Metric>,
+    /// The declared goals by name, with the names in them replaced by what they stand for.
+    pub(crate) goals: Vec<(String, Goal)>,
+    /// The declared studies. The built-in `solved` is not among them.
+    pub(crate) studies: Vec<DeclaredStudy>,
     pub(crate) methods: Vec<Method>,
     pub(crate) expectations: Vec<Expectation>,
 }

@@ -41,10 +41,15 @@ pub(super) fn check_tokens(pairs: Pairs<Rule>, text: &Span) -> Result<(), Diagno
         let span = || text.part(pair.as_span().start()..pair.as_span().end());
         let digits = || token.bytes().filter(u8::is_ascii_digit).count();
         let (what, unit, size, limit) = match pair.as_rule() {
-            Rule::name | Rule::move_name | Rule::qualifier | Rule::orbit_label => {
+            Rule::name
+            | Rule::goal_name
+            | Rule::study_name
+            | Rule::move_name
+            | Rule::qualifier
+            | Rule::orbit_label => {
                 ("name", "characters", token.chars().count(), limits::NAME_CHARS)
             }
-            Rule::integer | Rule::twist | Rule::repeat | Rule::cost => {
+            Rule::integer | Rule::amount | Rule::twist | Rule::repeat | Rule::cost => {
                 ("number", "digits", digits(), limits::INTEGER_DIGITS)
             }
             Rule::count => ("number", "digits", digits(), limits::COUNT_DIGITS),

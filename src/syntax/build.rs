@@ -40,8 +40,10 @@ impl Builder<'_> {
                 Statement::Move(kind, declare(name, self.motion(last(&pair))))
             }
             Rule::metric => Statement::Metric(declare(name(), self.metric(&pair))),
+            Rule::named_goal => Statement::Goal(declare(name(), self.goal(last(&pair)))),
+            Rule::study => Statement::Study(declare(name(), self.settings(&pair))),
             Rule::method => {
-                let goals = children(&pair, Rule::goal).map(|goal| self.goal(first(&goal)));
+                let goals = children(&pair, Rule::goal).map(|goal| self.goal(goal));
                 Statement::Method(declare(name(), goals.collect()))
             }
             _ => Statement::Expect(self.spanned(&pair, self.claim(last(&pair)))),
@@ -154,11 +156,60 @@ impl Builder<'_> {
         Metric { rule, free: free.unwrap_or_default() }
     }
 
+    pub fn pasted_goal(&self, pair: Pair) -> Goal {
+        self.goal(first(&pair))
+    }
+
     fn goal(&self, pair: Pair) -> Goal {
-        match pair.as_rule() {
-            Rule::name => Goal::Named(self.span(&pair)),
-            _ => Goal::Subgroup(self.words(pair)),
-        }
+        let parts = |rule| children(&pair, rule).map(|part| self.goal(part)).collect();
+        let is_wrapper = pair.clone().into_inner().len() == 1;
+        let form = match pair.as_rule() {
+            Rule::goal_name => Form::Named,
+            Rule::nested => return self.goal(child(&pair, Rule::goal)),
+            _ if is_wrapper => return self.goal(first(&pair)),
+            Rule::goal => {
+                let turnings = children(&pair, Rule::turning).map(|turning| Turning {
+                    span: self.span(&turning),
+                    turns_pieces: first(&turning).as_rule() == Rule::kw_under,
+                    words: self.words(turning),
+                });
+                Form::Turned(Box::new(self.goal(first(&pair))), turnings.collect())
+            }
+            Rule::either => Form::Any(parts(Rule::both)),
+            Rule::both => Form::All(parts(Rule::negated)),
+            Rule::negated => match children(&pair, Rule::not).count() % 2 {
+                0 => return self.goal(last(&pair)),
+                _ => Form::Not(Box::new(self.goal(last(&pair)))),
+            },
+            Rule::placed => Form::Placed(self.span(&first(&pair)), self.stickers(&last(&pair))),
+            Rule::after => Form::After(self.sequence(&child(&pair, Rule::sequence))),
+            Rule::tally => Form::Count(Count {
+                places: self.stickers(&child(&pair, Rule::piece_list)),
+                colours: self.stickers(&pair),
+                comparison: comparison(child(&pair, Rule::comparison).as_str()),
+                number: self.spanned(&last(&pair), digits(last(&pair).as_str())),
+            }),
+            _ => Form::Subgroup(self.words(pair.clone())),
+        };
+        Goal { span: self.span(&pair), form }
+    }
+
+    fn settings(&self, study: &Pair) -> Vec<Spanned<Setting>> {
+        let setting = |pair: Pair| {
+            let keyword = first(&pair);
+            let setting = match keyword.as_rule() {
+                Rule::kw_goal => Setting::Goal(self.goal(last(&pair))),
+                Rule::kw_from => Setting::From(self.goal(last(&pair))),
+                Rule::kw_moves => Setting::Moves(self.words(pair)),
+                Rule::kw_metric => Setting::Metric(self.span(&last(&pair))),
+                Rule::kw_frame => Setting::Frame(self.stickers(&pair)),
+                Rule::kw_cases => Setting::Cases(self.stickers(&pair)),
+                _ => Setting::Slow,
+            };
+            self.spanned(&keyword, setting)
+        };
+        let slow = children(study, Rule::kw_slow).map(|word| self.spanned(&word, Setting::Slow));
+        slow.chain(children(study, Rule::setting).map(setting)).collect()
     }
 
     fn claim(&self, pair: Pair) -> Claim {
@@ -173,9 +224,16 @@ impl Builder<'_> {
             Rule::order => {
                 Claim::Order(self.sequence(&child(&pair, Rule::sequence)), count(last(&pair)))
             }
-            Rule::gods_number => Claim::GodsNumber(question(), cost(&last(&pair))),
+            Rule::gods_number => Claim::GodsNumber {
+                study: optional(&pair, Rule::study_name).map(|name| self.span(&name)),
+                question: question(),
+                number: cost(&last(&pair)),
+            },
+            Rule::cases => {
+                Claim::Cases(self.span(&child(&pair, Rule::study_name)), count(last(&pair)))
+            }
             _ => Claim::Counts {
-                study: self.span(&first(&pair)),
+                study: self.span(&child(&pair, Rule::study_name)),
                 question: question(),
                 counts: children(&pair, Rule::count).map(count).collect(),
             },
@@ -237,6 +295,17 @@ fn amount(text: &str) -> i64 {
 fn range(index: &Pair) -> RangeInclusive<i64> {
     let past_the_end = optional(index, Rule::until).is_some();
     integer(&first(index))..=integer(&last(index)) - i64::from(past_the_end)
+}
+
+fn comparison(sign: &str) -> Comparison {
+    match sign {
+        "!=" | "≠" => Comparison::OtherThan,
+        "<" => Comparison::Below,
+        "<=" | "≤" => Comparison::AtMost,
+        ">" => Comparison::Above,
+        ">=" | "≥" => Comparison::AtLeast,
+        _ => Comparison::Exactly,
+    }
 }
 
 fn count(pair: Pair) -> BigUint {

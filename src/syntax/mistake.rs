@@ -41,6 +41,9 @@ impl Failure {
     pub fn in_argument(self, whole: &Span) -> Diagnostic {
         let hint = match whole.source.name.as_str() {
             "--moves" => "a list of moves looks like `U,R,F2`",
+            "--goal" | "--from" => {
+                "a goal looks like `cross`, `solved(DF DB) & oriented(edges)` or `<U R>`"
+            }
             _ => "a sequence looks like `R U2 R'`, `(R U)3`, `[R, U]` or `[F: R U]`",
         };
         self.describe(whole, "text", hint)
@@ -96,6 +99,8 @@ fn innermost_open(text: &str) -> Option<(usize, char)> {
             '(' => open.push((at, ')')),
             '[' => open.push((at, ']')),
             '{' => open.push((at, '}')),
+            // After a count it compares.
+            '<' if text[..at].trim_end().ends_with(')') => {}
             '<' => open.push((at, '>')),
             _ => drop(open.pop_if(|&mut (_, closer)| closer == c)),
         }
@@ -139,8 +144,18 @@ fn in_words(rule: Rule) -> Option<&'static str> {
         Rule::face => "a face",
         Rule::word | Rule::line_sequence | Rule::price | Rule::pasted_list => "a move",
         Rule::pasted_sequence => "a move",
-        Rule::goal => "a goal",
-        Rule::integer | Rule::index | Rule::count => "a whole number",
+        Rule::goal | Rule::either | Rule::both | Rule::negated | Rule::goal_name => "a goal",
+        Rule::pasted_goal => "a goal",
+        Rule::setting => "an item such as `goal` or `moves`",
+        Rule::comparison => "a comparison such as `==` or `>=`",
+        Rule::piece_list => "`(`",
+        Rule::and => "`&`",
+        Rule::or => "`|`",
+        Rule::kw_stickers => "`stickers`",
+        Rule::kw_showing => "`showing`",
+        Rule::kw_study => "`study`",
+        Rule::kw_cases => "`cases`",
+        Rule::integer | Rule::amount | Rule::index | Rule::count => "a whole number",
         Rule::cost => "a number",
         Rule::open_quote => "a name in double quotes",
         Rule::close_quote => "a closing `\"`",
@@ -168,7 +183,7 @@ fn in_words(rule: Rule) -> Option<&'static str> {
         Rule::kw_group_order => "`group_order`",
         Rule::kw_order => "`order`",
         Rule::kw_gods_number => "`gods_number`",
-        Rule::study => "`solved`",
+        Rule::study_name => "a study's name",
         _ => return None,
     })
 }
@@ -185,6 +200,10 @@ fn example(keyword: &str) -> &'static str {
         "rotation" => "write it like `rotation y = faces (F L B R)`, or like a move",
         "mirror" => "write it like `mirror m = faces (L R)`, or like a move",
         "metric" => "write it like `metric htm = powers <U R>` or `metric hand = costs { U 1.5 }`",
+        "goal" => "write it like `goal eoline = oriented(edges) & solved(DF DB)`",
+        "study" | "slow" => {
+            "write it like `study pair { from cross  goal cross & solved(DFR FR) }`"
+        }
         "method" => "write it like `method two_phase = <U R2> -> solved`",
         _ => "write it like `expect positions 29160` or `expect solved htm [1 6 18]`",
     }

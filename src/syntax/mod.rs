@@ -17,7 +17,7 @@ use pest::iterators::Pair;
 
 use crate::diagnostic::{Diagnostic, Mistakes, Source, Span};
 use build::Builder;
-use tree::{Spanned, Statement, Term};
+use tree::{Goal, Spanned, Statement, Term};
 
 #[derive(pest_derive::Parser)]
 #[grammar = "../grammar/notation.pest"]
@@ -68,6 +68,12 @@ pub(crate) fn parse_sequence(source: &Arc<Source>) -> Result<Spanned<Vec<Term>>,
 pub(crate) fn parse_list(source: &Arc<Source>) -> Result<Vec<Span>, Diagnostic> {
     let whole = source.whole();
     Ok(Builder(&whole).words(parse_argument(Rule::pasted_list, &whole)?))
+}
+
+/// A goal that is the whole of its source.
+pub(crate) fn parse_goal(source: &Arc<Source>) -> Result<Goal, Diagnostic> {
+    let whole = source.whole();
+    Ok(Builder(&whole).pasted_goal(parse_argument(Rule::pasted_goal, &whole)?))
 }
 
 fn parse_argument(rule: Rule, whole: &Span) -> Result<Pair<'_, Rule>, Diagnostic> {

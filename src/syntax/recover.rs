@@ -1,14 +1,20 @@
 //! Reading on after a syntax error.
 
+use super::outside_comments;
 use super::tree::{Declaration, Statement};
 use crate::diagnostic::{Span, nearest};
 use crate::puzzle::MoveKind;
 
 /// The words that open a statement.
-pub(super) const KEYWORDS: [&str; 12] = [
+pub(super) const KEYWORDS: [&str; 15] = [
     "puzzle", "use", "solid", "orbit", "frame", "alike", "move", "rotation", "mirror", "metric",
-    "method", "expect",
+    "goal", "study", "slow", "method", "expect",
 ];
+
+/// The words that open an item of a study.
+const SETTINGS: [&str; 7] = ["goal", "from", "moves", "metric", "frame", "cases", "slow"];
+
+const BLANKS: [char; 3] = [' ', '\t', '\u{A0}'];
 
 /// The name that `text` starts with, which may be empty.
 pub(super) fn first_word(text: &str) -> &str {
@@ -23,14 +29,34 @@ pub(super) fn is_keyword(word: &str) -> bool {
 /// The start of `rest`, up to the next line that looks like the start of a statement.
 pub(super) fn broken_statement(rest: &Span) -> Span {
     let text = rest.text();
+    let is_study = matches!(nearest(first_word(text), KEYWORDS), Some("study" | "slow"));
+    let mut marks = outside_comments(text).take_while(|_| is_study).peekable();
+    let mut is_in_study = is_study;
     let opens_statement = |&start: &usize| {
         let line = &text[start..];
+        while let Some((_, mark)) = marks.next_if(|&(at, _)| at < start) {
+            is_in_study &= mark != '}';
+        }
+        if is_in_study && is_setting(line) {
+            return false;
+        }
         // A misspelt keyword counts only at the margin, where a piece's name is unlikely.
-        is_keyword(first_word(line.trim_start_matches([' ', '\t', '\u{A0}'])))
+        is_keyword(first_word(line.trim_start_matches(BLANKS)))
             || nearest(first_word(line), KEYWORDS).is_some()
     };
     let end = text.match_indices(['\n', '\r']).map(|(at, _)| at + 1).find(opens_statement);
     rest.part(0..end.unwrap_or(text.len()))
+}
+
+/// Whether `line` starts like `goal cross`, and not like `goal cross = …` or `slow study …`.
+fn is_setting(line: &str) -> bool {
+    let line = line.trim_start_matches(BLANKS);
+    let keyword = first_word(line);
+    let rest = line[keyword.len()..].trim_start_matches(BLANKS);
+    let name = first_word(rest);
+    nearest(keyword, SETTINGS).is_some()
+        && !name.eq_ignore_ascii_case("study")
+        && !rest[name.len()..].trim_start_matches(BLANKS).starts_with('=')
 }
 
 /// What a broken statement was meant to declare, as far as its first two words tell.
@@ -48,6 +74,11 @@ pub(super) fn remains(broken: &Span) -> Option<Statement> {
         "solid" => Statement::Solid(bodiless(keyword)),
         "puzzle" | "frame" | "alike" | "method" | "expect" => return None,
         _ if name.bytes.is_empty() => Statement::Lost,
+        "slow" if name.text().eq_ignore_ascii_case("study") => {
+            return remains(&broken.part(start..text.len()));
+        }
+        "study" | "slow" => Statement::Study(bodiless(name)),
+        "goal" => Statement::Goal(bodiless(name)),
         "orbit" => Statement::Orbit(bodiless(name)),
         "metric" => Statement::Metric(bodiless(name)),
         "rotation" => Statement::Move(MoveKind::Rotation, bodiless(name)),

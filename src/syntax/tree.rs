@@ -24,6 +24,8 @@ pub(crate) enum Statement {
     Alike(Alike),
     Move(MoveKind, Declaration<Motion>),
     Metric(Declaration<Metric>),
+    Goal(Declaration<Goal>),
+    Study(Declaration<Vec<Spanned<Setting>>>),
     Method(Declaration<Vec<Goal>>),
     Expect(Spanned<Claim>),
     /// A statement too broken to tell which names it declares.
@@ -114,9 +116,64 @@ pub(crate) enum MetricRule {
 }
 
 #[derive(Debug)]
-pub(crate) enum Goal {
-    Named(Span),
+pub(crate) struct Goal {
+    pub span: Span,
+    pub form: Form,
+}
+
+#[derive(Debug)]
+pub(crate) enum Form {
+    /// The goal's text is a name.
+    Named,
+    /// A word such as `solved`, and the pieces in its brackets.
+    Placed(Span, Vec<Sticker>),
     Subgroup(Vec<Span>),
+    After(Spanned<Vec<Term>>),
+    Count(Count),
+    Not(Box<Goal>),
+    All(Vec<Goal>),
+    Any(Vec<Goal>),
+    /// A goal and each `under` or `anywhere` that follows it.
+    Turned(Box<Goal>, Vec<Turning>),
+}
+
+/// `count(stickers(PLACES) showing COLOURS) >= NUMBER`.
+#[derive(Debug)]
+pub(crate) struct Count {
+    pub places: Vec<Sticker>,
+    pub colours: Vec<Sticker>,
+    pub comparison: Comparison,
+    pub number: Spanned<u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Comparison {
+    Exactly,
+    OtherThan,
+    Below,
+    AtMost,
+    Above,
+    AtLeast,
+}
+
+#[derive(Debug)]
+pub(crate) struct Turning {
+    pub span: Span,
+    /// `under` turns the pieces with their slots, and `anywhere` only the slots.
+    pub turns_pieces: bool,
+    pub words: Vec<Span>,
+}
+
+/// One item of a study. Its span is its keyword.
+#[derive(Debug)]
+pub(crate) enum Setting {
+    Goal(Goal),
+    From(Goal),
+    Moves(Vec<Span>),
+    Metric(Span),
+    Frame(Vec<Sticker>),
+    Cases(Vec<Sticker>),
+    Slow,
 }
 
 #[derive(Debug)]
@@ -125,7 +182,8 @@ pub(crate) enum Claim {
     GroupOrder(BigUint),
     Order(Spanned<Vec<Term>>, BigUint),
     Counts { study: Span, question: Question, counts: Vec<BigUint> },
-    GodsNumber(Question, Cost),
+    GodsNumber { study: Option<Span>, question: Question, number: Cost },
+    Cases(Span, BigUint),
 }
 
 /// A metric, and perhaps a list of moves to replace its own.

@@ -1,0 +1,109 @@
+//! Resolving `count(stickers(D) showing U D) == 3`: its places, its colours and its range.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::RangeInclusive;
+
+use itertools::Itertools;
+
+use super::orbits::all;
+use super::pieces::Pieces;
+use crate::diagnostic::{Diagnostic, Mistakes};
+use crate::group::Point;
+use crate::puzzle::{FaceNames, GoalKind};
+use crate::syntax::tree::{Comparison, Count, Sticker};
+
+/// What a count can look at.
+pub(super) struct Palette<'a> {
+    pieces: &'a Pieces,
+    colours: &'a [Point],
+    faces: HashMap<&'a str, FaceStickers>,
+}
+
+#[derive(Default)]
+struct FaceStickers {
+    /// One for each facelet. A centre that shows its twist has several stickers, and counts once.
+    places: Vec<usize>,
+    /// All that have the face's colour.
+    coloured: Vec<usize>,
+}
+
+impl<'a> Palette<'a> {
+    pub fn new(pieces: &'a Pieces, colours: &'a [Point]) -> Self {
+        let names = FaceNames::of(pieces.solid.as_ref());
+        let mut faces: HashMap<_, FaceStickers> = HashMap::new();
+        for orbit in &pieces.orbits {
+            // A piece whose twist is hidden shows no one colour on a face.
+            let shown = orbit.pieces.iter().enumerate();
+            for (index, piece) in shown.filter(|(_, piece)| piece.faces.len() <= orbit.twist) {
+                let sides = piece.faces.iter().cycle().zip(orbit.stickers_of(index));
+                for (side, (&face, sticker)) in sides.enumerate() {
+                    let face = faces.entry(names.0[face]).or_default();
+                    face.places.extend((side < piece.faces.len()).then_some(sticker));
+                    face.coloured.push(sticker);
+                }
+            }
+        }
+        Self { pieces, colours, faces }
+    }
+
+    /// The count as written, but with `==` for `!=`, which no one range can say.
+    pub fn count(&self, count: &Count, mistakes: &mut Mistakes) -> Option<GoalKind> {
+        let places = self.stickers(&count.places, |face| &face.places, mistakes);
+        let shown = self.stickers(&count.colours, |face| &face.coloured, mistakes)?;
+        let places = places?.into_iter().sorted().dedup().map(|place| place as Point).collect_vec();
+        // Stickers that are alike cannot be told apart, so either all of them count or none.
+        let shown: HashSet<Point> = shown.into_iter().map(|s| self.colours[s]).collect();
+        let stickers = self.colours.iter().positions(|colour| shown.contains(colour));
+        let stickers = stickers.map(|sticker| sticker as Point).collect_vec();
+        let range = mistakes.keep(range(count, places.len(), stickers.len()))?;
+        Some(GoalKind::Count { places, stickers, range })
+    }
+
+    /// What a list of faces, orbits and stickers stands for. A face comes before its centre.
+    fn stickers(
+        &self,
+        written: &[Sticker],
+        of_face: impl Fn(&FaceStickers) -> &Vec<usize>,
+        mistakes: &mut Mistakes,
+    ) -> Option<Vec<usize>> {
+        let entries = written.iter().unique_by(|entry| entry.span.text()).map(|entry| {
+            if let Some(face) = self.faces.get(entry.span.text()) {
+                return Some(of_face(face).clone());
+            }
+            let places = self.pieces.find_all(entry, mistakes)?;
+            Some(if self.pieces.is_orbit(entry.span.text()) {
+                self.pieces.orbits[places[0].orbit].stickers().collect()
+            } else {
+                places.into_iter().map(|place| self.pieces.sticker(place)).collect()
+            })
+        });
+        Some(all(entries)?.concat())
+    }
+}
+
+fn range(
+    count: &Count,
+    places: usize,
+    stickers: usize,
+) -> Result<RangeInclusive<usize>, Diagnostic> {
+    let most = places.min(stickers);
+    let number = count.number.value.min(most as u64 + 1) as usize;
+    let (least, past) = match count.comparison {
+        Comparison::Exactly | Comparison::OtherThan => (number, number + 1),
+        Comparison::Below => (0, number),
+        Comparison::AtMost => (0, number + 1),
+        Comparison::Above => (number + 1, most + 1),
+        Comparison::AtLeast => (number, most + 1),
+    };
+    if least < past.min(most + 1) {
+        return Ok(least..=most.min(past - 1));
+    }
+    let hint = if places <= stickers {
+        format!("the number of places that it looks at is {places}")
+    } else {
+        format!("the number of stickers with these colours is {stickers}")
+    };
+    Err(Diagnostic::new("this comparison is out of the count's range")
+        .label(&count.number.span, format!("the count is always from 0 to {most}"))
+        .hint(hint))
+}

@@ -1,0 +1,101 @@
+//! Resolving what is made of goals: studies and methods.
+
+use std::collections::HashMap;
+use std::mem::discriminant;
+
+use super::goals::Goals;
+use super::orbits::all;
+use super::scope::Scope;
+use super::{colours, metrics};
+use crate::diagnostic::{Diagnostic, Mistakes, Span, excerpt, suggest};
+use crate::puzzle::{DeclaredStudy, Goal, GoalKind, Method, SOLVED};
+use crate::syntax::tree::{Setting, Spanned};
+
+pub(super) fn methods(scope: &Scope, goals: &mut Goals, mistakes: &mut Mistakes) -> Vec<Method> {
+    let methods = scope.methods.iter().filter_map(|(name, declared)| {
+        let phases = all(declared.body.as_ref()?.iter().map(|goal| goals.resolve(goal, mistakes)))?;
+        Some(Method { name: name.clone(), phases })
+    });
+    methods.collect()
+}
+
+pub(super) fn studies(
+    scope: &Scope,
+    goals: &mut Goals,
+    mistakes: &mut Mistakes,
+) -> Vec<DeclaredStudy> {
+    let studies = scope.studies.values().filter_map(|declared| {
+        study(&declared.name, declared.body.as_ref()?, scope, goals, mistakes)
+    });
+    studies.collect()
+}
+
+/// Which of the declared `names` is `written`, or `None` for the built-in study.
+pub(super) fn find(written: &Span, names: &[&str]) -> Result<Option<usize>, Diagnostic> {
+    let text = written.text();
+    if text.eq_ignore_ascii_case(SOLVED) {
+        return Ok(None);
+    }
+    metrics::position_of(text, names).map(Some).ok_or_else(|| {
+        Diagnostic::new(format!("there is no study named `{}`", excerpt(text)))
+            .label(written, "not a study")
+            .hint(suggest(text, "studies", [SOLVED].iter().chain(names).copied()))
+    })
+}
+
+fn study(
+    name: &Span,
+    settings: &[Spanned<Setting>],
+    scope: &Scope,
+    goals: &mut Goals,
+    mistakes: &mut Mistakes,
+) -> Option<DeclaredStudy> {
+    if name.text().eq_ignore_ascii_case(SOLVED) {
+        mistakes.add(
+            Diagnostic::new("the study `solved` is built in")
+                .label(name, "it counts the whole puzzle, and cannot be declared")
+                .hint("give this study another name"),
+        );
+    }
+    let mut study = DeclaredStudy {
+        name: name.text().to_owned(),
+        slow: false,
+        goal: Goal { span: name.clone(), kind: GoalKind::Solved },
+        from: None,
+        cases: Vec::new(),
+        frame: None,
+        metric: 0,
+        moves: None,
+    };
+    let mut given = HashMap::new();
+    let apply = |Spanned { value: setting, span }: &Spanned<Setting>| {
+        let first = given.entry(discriminant(setting)).or_insert_with(|| span.clone());
+        if first.bytes != span.bytes {
+            let keyword = span.text().to_ascii_lowercase();
+            mistakes.add(
+                Diagnostic::new(format!("the study `{}` has `{keyword}` twice", name.text()))
+                    .label(span, "given again here")
+                    .label(first, "first given here")
+                    .hint(match setting {
+                        Setting::Goal(_) | Setting::From(_) => "join the goals with `&` or `|`",
+                        _ => "keep one of them",
+                    }),
+            );
+            return None;
+        }
+        match setting {
+            Setting::Goal(goal) => study.goal = goals.resolve(goal, mistakes)?,
+            Setting::From(goal) => study.from = Some(goals.resolve(goal, mistakes)?),
+            Setting::Moves(words) => study.moves = Some(goals.notation.list(words, mistakes)?),
+            Setting::Metric(name) => study.metric = metrics::resolve(scope, name, mistakes)?,
+            Setting::Frame(list) => {
+                study.frame = Some(colours::frame(list, goals.pieces, mistakes));
+            }
+            Setting::Cases(list) => study.cases = goals.stickers_of(list, span, mistakes)?,
+            Setting::Slow => study.slow = true,
+        }
+        Some(())
+    };
+    all(settings.iter().map(apply))?;
+    Some(study)
+}

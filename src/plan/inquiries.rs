@@ -1,0 +1,58 @@
+//! Which studies `analyze` runs, and with what.
+
+use itertools::Itertools;
+
+use super::analysis::AnalyzeOptions;
+use crate::diagnostic::{Diagnostic, Source};
+use crate::error::Result;
+use crate::puzzle::{DeclaredStudy, Goal, GoalKind, Inquiry, Puzzle, SOLVED};
+
+impl Puzzle {
+    /// The studies that `options` asks for, in order, each with what `options` overrides put in.
+    /// There is at least one.
+    pub(crate) fn inquiries(&self, options: &AnalyzeOptions) -> Result<Vec<Inquiry>> {
+        let read = |flag, text: &Option<String>| {
+            text.as_ref().map(|text| self.read_goal(flag, text)).transpose()
+        };
+        let (goal, from) = (read("--goal", &options.goal), read("--from", &options.from));
+        let (studies, goal, from) = match (self.chosen_studies(options), goal, from) {
+            (Ok(studies), Ok(goal), Ok(from)) => (studies, goal, from),
+            (studies, goal, from) => {
+                let errors = [studies.err(), goal.err(), from.err()].into_iter().flatten();
+                let mistakes: Vec<Diagnostic> =
+                    errors.flat_map(|error| error.diagnostics().to_vec()).collect();
+                return Err(mistakes.into());
+            }
+        };
+        let solved = Goal { span: Source::new("--goal", SOLVED).whole(), kind: GoalKind::Solved };
+        let inquiry = |study: Option<&DeclaredStudy>| {
+            let name = match (study, &options.goal) {
+                (Some(study), _) => study.name.clone(),
+                (None, Some(text)) => text.split_whitespace().join(" "),
+                (None, None) => SOLVED.to_owned(),
+            };
+            Ok(Inquiry {
+                name,
+                goal: goal.as_ref().or(study.map(|study| &study.goal)).unwrap_or(&solved).clone(),
+                from: from.clone().or_else(|| study?.from.clone()),
+                cases: study.map(|study| study.cases.clone()).unwrap_or_default(),
+                frame: study.and_then(|study| study.frame.as_ref()).unwrap_or(&self.frame).clone(),
+                turns: self.turns_of(study, options.metric.as_deref(), options.moves.as_deref())?,
+            })
+        };
+        studies.into_iter().map(inquiry).collect()
+    }
+
+    /// `None` stands for the built-in study.
+    fn chosen_studies(&self, options: &AnalyzeOptions) -> Result<Vec<Option<&DeclaredStudy>>> {
+        if !options.studies.is_empty() {
+            let named = options.studies.iter().map(|name| self.study_named(name));
+            return named.process_results(|named| {
+                named.unique_by(|study| study.map(|study| &study.name)).collect()
+            });
+        }
+        let has_own_goal = options.goal.is_some() || options.from.is_some();
+        let quick = self.studies.iter().filter(|study| !study.slow && !has_own_goal);
+        Ok([None].into_iter().chain(quick.map(Some)).collect())
+    }
+}

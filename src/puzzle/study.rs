@@ -1,0 +1,24 @@
+//! Studies as a definition declares them.
+
+use super::{Frame, Goal, Listed};
+use crate::group::Point;
+
+/// The goal and the study that every puzzle has.
+pub(crate) const SOLVED: &str = "solved";
+
+#[derive(Clone, Debug)]
+pub(crate) struct DeclaredStudy {
+    pub name: String,
+    /// Whether it runs only when it is named.
+    pub slow: bool,
+    pub goal: Goal,
+    pub from: Option<Goal>,
+    /// The stickers of pieces that tell cases apart even where no goal looks at them.
+    pub cases: Vec<Point>,
+    /// `None` for the puzzle's own.
+    pub frame: Option<Frame>,
+    /// An index into `Puzzle::metrics`.
+    pub metric: usize,
+    /// `None` for the metric's own.
+    pub moves: Option<Vec<Listed>>,
+}
