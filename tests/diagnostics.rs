@@ -343,3 +343,135 @@ fn a_file_that_cannot_be_opened_is_named_with_the_cause() {
     let error = puzzlec::Puzzle::load(path.to_str().unwrap()).unwrap_err();
     assert_eq!(error.to_string(), format!("cannot read `{}`: {cause}", path.display()));
 }
+
+#[test]
+fn syntax_of_goals() {
+    snapshot!(check_beads(&[
+        "goal one solved(a)",
+        "goal two = solved()",
+        "goal three = solved(a) solved(b)",
+        "goal four = solved(a) && solved(b)",
+        "goal five = (solved(a) | solved(b)",
+        "goal six = solved(a) under A",
+        "goal seven = count(a showing b) == 1",
+        "goal eight = count(stickers(a) showing b)",
+        "goal nine = count(stickers(a) showing b) < many",
+        "goal ten = count(stickers(a) showing b) < 1234567890123456789",
+        "goal sound = one & two & ten",
+    ]));
+}
+
+#[test]
+fn syntax_of_studies() {
+    snapshot!(
+        check_beads(&[
+            "study { goal solved }",
+            "slow goal third = solved",
+            "study first goal solved",
+            "expect cases first",
+        ]) + &check_beads(&[
+            "slow study spread {",
+            "  gaol solved(a)",
+            "  metric qtm",
+            "  frame fixed",
+            "}",
+            "study open {",
+            "  goal solved(a)",
+            "goal after_it = solved(e)",
+            "expect spread htm [1]",
+            "expect open htm [1]",
+        ])
+    );
+}
+
+#[test]
+fn names_in_goals() {
+    snapshot!(check(&["
+use \"333\"
+goal cross = solved(DF DR DB DK)
+goal eo = oriented(egdes) & among(FR UD)
+goal pair = solve(DFR FR) | placed(UF)
+goal both = cros & DF & first
+goal follows = cross & !eo
+goal far = after(R Q) | <U T> | after(m)
+goal face = count(stickers(Down) showing W) == 9
+goal solved = oriented
+goal eo = oriented
+study first { goal follows  from pair }
+method steps = cross -> f2l -> solved
+"]));
+}
+
+#[test]
+fn counts_and_turnings() {
+    snapshot!(
+        check(&["
+use \"333\"
+goal many = count(stickers(D) showing U D) > 9
+goal few = count(stickers(D U) showing UF UR) == 3
+goal none = count(stickers(D) showing D) < 0
+goal turned = solved(DF) under <x U w>
+goal moved = solved(DF) anywhere <y m>
+"]) + &check_beads(&["goal turned = solved(a) under <A>"])
+    );
+}
+
+#[test]
+fn loops_among_goals() {
+    snapshot!(check_beads(&[
+        "goal own = own & solved(a)",
+        "goal one = !two",
+        "goal two = solved(e) | three",
+        "goal three = one",
+        "goal follows = one & own",
+    ]));
+}
+
+#[test]
+fn studies() {
+    snapshot!(check_beads(&[
+        "study solved { goal solved(a) }",
+        "study twice { goal solved(a)  goal solved(b)  metric htm  metric qtm }",
+        "study names { moves <B>  metric hmt  frame bead  cases e }",
+        "study names { }",
+        "expect twise htm [1]",
+        "expect cases all 3",
+        "expect gods_number twice 3",
+    ]));
+}
+
+#[test]
+fn goal_and_study_arguments() {
+    snapshot!(commands(
+        &Folder::new(),
+        &[
+            "analyze studies/cross --goal cros",
+            "analyze studies/cross --goal neutral",
+            "analyze studies/cross --goal 'cross &'",
+            "analyze studies/cross --goal ''",
+            "analyze studies/cross --goal 'solved(DF DK)' --from 'solved(DF'",
+            "analyze studies/cross --study nuetral",
+        ]
+    ));
+}
+
+#[test]
+fn limits_of_goals() {
+    let chain = |links: usize, link: &str| {
+        let line =
+            |n: usize| format!("goal g{} = {}\n", n + 1, link.replace('@', &format!("g{n}")));
+        format!("use \"333\"\ngoal g0 = solved(DF)\n{}", (0..links).map(line).collect::<String>())
+    };
+    let copies: String = (0..100).map(|n| format!("goal copy{n} = g16\n")).collect();
+    let sources = [
+        chain(200, "@ & @"),
+        chain(4, "@ under <x y>"),
+        chain(5000, "!@"),
+        chain(16, "@ | @") + &copies,
+    ];
+    let [doubled, turned, deep, copied] = sources.map(|source| errors(&source));
+    // Which copy is one too many depends on the size of a pointer.
+    assert!(copied.starts_with("Error: the goals of this definition are too large"), "{copied}");
+    assert_eq!(copied.matches("Error:").count(), 1, "{copied}");
+    snapshot!([doubled, turned, deep].join("\n"));
+}

@@ -422,3 +422,36 @@ fn a_damaged_definition_compiles_or_says_why() {
     }
     assert!(refused > 1000, "only {refused} were refused");
 }
+
+#[test]
+fn goals_and_studies_may_be_laid_out_freely() {
+    let text = "use \"333\"
+        GOAL wide = !(Solved(DF, DR)    # a comment
+                      | after([R, U] x))
+                  & COUNT (stickers(D F) showing U, D) ≥ 3 &
+                    oriented
+                  under <x2, m> anywhere <y>
+        goal from = wide
+        study moves
+        {
+          from from, goal from; cases corners edges.UF frame centers slow
+          moves <U, R> metric QTM
+        }
+        method steps = count(stickers(D) showing D) > 4 -> <U R> | from -> solved";
+    assert_eq!(Puzzle::parse("test.puz", text).err().map(|error| error.to_string()), None);
+}
+
+#[test]
+fn long_chains_in_goals_need_no_deep_stack() {
+    let compile = |goals: String| {
+        let puzzle = Puzzle::parse("test.puz", &format!("use \"222\"\n{goals}"));
+        puzzle.err().map(|error| error.to_string())
+    };
+    let names = (0..20_000).map(|n| format!("goal g{n} = g{}\n", n + 1)).collect::<String>();
+    assert_eq!(compile(names + "goal g20000 = solved"), None);
+    assert_eq!(compile(format!("goal g = {}solved", "!".repeat(100_000))), None);
+    assert_eq!(compile(format!("goal g = {}solved", "solved | ".repeat(50_000))), None);
+    assert_eq!(compile(format!("goal g = {}solved{}", "(".repeat(64), ")".repeat(64))), None);
+    let turned = compile(format!("goal g = solved{}", " under <x4>".repeat(50_000)));
+    assert_eq!(turned.as_deref(), Some("this goal is nested too deeply"));
+}

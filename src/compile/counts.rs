@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::orbits::all;
 use super::pieces::Pieces;
-use crate::diagnostic::{Diagnostic, Mistakes};
+use crate::diagnostic::{Diagnostic, Mistakes, Span, nearest, suggest};
 use crate::group::Point;
 use crate::puzzle::{FaceNames, GoalKind};
 use crate::syntax::tree::{Comparison, Count, Sticker};
@@ -70,6 +70,12 @@ impl<'a> Palette<'a> {
             if let Some(face) = self.faces.get(entry.span.text()) {
                 return Some(of_face(face).clone());
             }
+            let is_word = entry.span.bytes == entry.piece.stem.bytes;
+            let may_be_face = is_word && !self.faces.is_empty() && self.pieces.is_whole();
+            if may_be_face && !self.pieces.has(entry.span.text()) {
+                mistakes.add_with(|| self.unknown(&entry.span));
+                return None;
+            }
             let places = self.pieces.find_all(entry, mistakes)?;
             Some(if self.pieces.is_orbit(entry.span.text()) {
                 self.pieces.orbits[places[0].orbit].stickers().collect()
@@ -78,6 +84,19 @@ impl<'a> Palette<'a> {
             })
         });
         Some(all(entries)?.concat())
+    }
+
+    fn unknown(&self, name: &Span) -> Diagnostic {
+        let orbits = &self.pieces.orbits;
+        let pieces = orbits.iter().flat_map(|orbit| &orbit.pieces).map(|piece| &*piece.name);
+        let known = orbits.iter().map(|orbit| &*orbit.name).chain(pieces);
+        let hint = match nearest(name.text(), known) {
+            Some(near) => format!("did you mean `{near}`?"),
+            None => suggest(name.text(), "faces", self.faces.keys().copied().sorted()),
+        };
+        Diagnostic::new(format!("there is no face or sticker named `{}`", name.text()))
+            .label(name, "places and colours are both named by faces or stickers")
+            .hint(hint)
     }
 }
 

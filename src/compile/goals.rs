@@ -163,12 +163,16 @@ impl<'a, 'b> Goals<'a, 'b> {
 
     fn unknown(&self, span: &Span) -> Diagnostic {
         let name = span.text();
-        let hint = if self.studies.contains(&name) {
+        let is_study = self.studies.contains(&name);
+        let hint = if is_study && span.source.name == "--goal" {
+            format!("`{name}` is a study; run it with `--study {name}`")
+        } else if is_study {
             format!("`{name}` is a study; a goal is declared like `goal {name} = solved(…)`")
         } else if self.pieces.has(name) {
             format!("say what is wanted of it: `solved({name})` or `oriented({name})`")
         } else {
-            suggest(name, "goals", [SOLVED, ORIENTED].into_iter().chain(self.named.keys().copied()))
+            let known = self.named.keys().copied().chain([SOLVED, ORIENTED]);
+            suggest(name, "goals", known.unique())
         };
         Diagnostic::new(format!("there is no goal named `{name}`"))
             .label(span, "not a goal")

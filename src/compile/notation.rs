@@ -179,7 +179,7 @@ impl<'a> Notation<'a> {
         turning: &tree::Turning,
         mistakes: &mut Mistakes,
     ) -> Option<Vec<Power>> {
-        let powers = all(turning.words.iter().map(|word| self.split(word, mistakes)))?.concat();
+        let words = turning.words.iter().map(|word| self.split(word, mistakes)).collect_vec();
         let checked = |(power, span): (Power, Span)| match self.declared[power.base] {
             (name, MoveKind::Move) => {
                 let rotations =
@@ -197,7 +197,9 @@ impl<'a> Notation<'a> {
             }
             _ => Ok(power),
         };
-        all(powers.into_iter().map(|entry| mistakes.keep(checked(entry))))
+        let word =
+            |powers: Option<Vec<_>>| all(powers?.into_iter().map(|p| mistakes.keep(checked(p))));
+        Some(all(words.into_iter().map(word))?.concat())
     }
 
     fn listed(&self, power: Power, span: Span) -> Result<Listed, Diagnostic> {

@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::mem::discriminant;
 
+use itertools::Itertools;
+
 use super::goals::Goals;
 use super::orbits::all;
 use super::scope::Scope;
@@ -39,7 +41,7 @@ pub(super) fn find(written: &Span, names: &[&str]) -> Result<Option<usize>, Diag
     metrics::position_of(text, names).map(Some).ok_or_else(|| {
         Diagnostic::new(format!("there is no study named `{}`", excerpt(text)))
             .label(written, "not a study")
-            .hint(suggest(text, "studies", [SOLVED].iter().chain(names).copied()))
+            .hint(suggest(text, "studies", [SOLVED].iter().chain(names).copied().unique()))
     })
 }
 

@@ -146,7 +146,7 @@ fn in_words(rule: Rule) -> Option<&'static str> {
         Rule::pasted_sequence => "a move",
         Rule::goal | Rule::either | Rule::both | Rule::negated | Rule::goal_name => "a goal",
         Rule::pasted_goal => "a goal",
-        Rule::setting => "an item such as `goal` or `moves`",
+        Rule::setting => "an item of the study",
         Rule::comparison => "a comparison such as `==` or `>=`",
         Rule::piece_list => "`(`",
         Rule::and => "`&`",
@@ -183,7 +183,7 @@ fn in_words(rule: Rule) -> Option<&'static str> {
         Rule::kw_group_order => "`group_order`",
         Rule::kw_order => "`order`",
         Rule::kw_gods_number => "`gods_number`",
-        Rule::study_name => "a study's name",
+        Rule::study_name | Rule::counts => "a study's name",
         _ => return None,
     })
 }
