@@ -1,8 +1,8 @@
 //! Vector instructions, chosen at run time.
 //!
 //! The kernels are plain Rust over fixed-size arrays. [`Simd::run`] compiles each of them twice,
-//! once with AVX2 allowed, and the compiler does the rest. Only what it cannot be led to, turning a
-//! comparison into a bit mask, is written with intrinsics.
+//! once with AVX2 allowed, and the compiler does the rest. Only what it cannot be led to, a byte
+//! shuffle and a comparison that gives a bit mask, is written with intrinsics.
 
 /// An instruction set that this processor has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,6 +47,20 @@ impl Simd {
         kernel(Self::PORTABLE)
     }
 
+    /// For each half of `places`, the bytes of its page at those places, each below 16.
+    #[inline(always)]
+    pub fn shuffle(self, pages: [[u8; 16]; 2], places: &[u8; 32]) -> [u8; 32] {
+        #[cfg(target_arch = "x86_64")]
+        if self.avx2 {
+            use bytemuck::cast;
+            // SAFETY: `detect` has seen AVX2, and this instruction touches no memory.
+            return cast(unsafe {
+                std::arch::x86_64::_mm256_shuffle_epi8(cast(pages), cast(*places))
+            });
+        }
+        std::array::from_fn(|at| pages[at / 16][places[at] as usize % 16])
+    }
+
     /// One bit for each byte, set where it equals `value`.
     #[inline(always)]
     pub fn equal(self, bytes: &[u8; 32], value: u8) -> u32 {
@@ -68,6 +82,19 @@ mod tests {
     use rand::RngExt;
 
     use super::Simd;
+
+    #[test]
+    fn both_instruction_sets_shuffle_alike() {
+        let mut random = crate::group::random();
+        for _ in 0..1000 {
+            let pages: [[u8; 16]; 2] = random.random();
+            let places: [u8; 32] = std::array::from_fn(|_| random.random_range(0..16));
+            let expected = std::array::from_fn(|i| pages[usize::from(i >= 16)][places[i] as usize]);
+            for simd in [Simd::PORTABLE, Simd::detect()] {
+                assert_eq!(simd.run(|simd| simd.shuffle(pages, &places)), expected);
+            }
+        }
+    }
 
     #[test]
     fn both_instruction_sets_find_equal_bytes() {

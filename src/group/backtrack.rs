@@ -6,15 +6,26 @@
 //! in hand: where its orbit has `o` points, either no choice leads to a solution or exactly `o` do,
 //! so of `c` choices only `c - o + 1` need a try. For the groups of real puzzles that is one.
 
-use std::cell::Cell;
-
 use itertools::Itertools;
 use petgraph::unionfind::UnionFind;
 
 use super::{Chain, Intractable, Perm, Point, mix};
 
-/// Points that one search may visit in all: some tens of seconds.
-const STEPS: u64 = 1 << 34;
+/// The points that a search may still visit.
+pub(super) struct Steps(u64);
+
+impl Steps {
+    /// Some tens of seconds' worth.
+    pub fn new() -> Self {
+        Self(1 << 33)
+    }
+
+    /// Pays for one look at a permutation of `degree` points.
+    pub fn take(&mut self, degree: usize) -> Result<(), Intractable> {
+        self.0 = self.0.checked_sub(degree as u64 + 64).ok_or(Intractable::Search)?;
+        Ok(())
+    }
+}
 
 /// The stabiliser of a pattern in a group.
 pub(crate) struct Stabiliser {
@@ -30,7 +41,7 @@ impl Stabiliser {
         let base = (0..labels.len()).sorted_by_key(|&p| (counts[&labels[p]], labels[p]));
         let chain = if counts.len() == labels.len() { group.clone() } else { group.rebased(base) };
         let search = Backtrack::new(chain);
-        let subgroup = search.stabiliser(0, labels)?;
+        let subgroup = search.stabiliser(0, labels, &mut Steps::new())?;
         Ok(Self { search, labels: labels.to_vec(), subgroup })
     }
 
@@ -40,7 +51,7 @@ impl Stabiliser {
 
     /// An element of the whole group that carries the pattern to `target`.
     pub fn transporter(&self, target: &[Point]) -> Result<Option<Perm>, Intractable> {
-        self.search.transporter(0, &self.labels, &self.subgroup, target)
+        self.search.transporter(0, &self.labels, &self.subgroup, target, &mut Steps::new())
     }
 }
 
@@ -50,7 +61,6 @@ pub(super) struct Backtrack {
     pub chain: Chain,
     /// For each depth, the trivial one included, a name for each point's orbit.
     orbits: Vec<Vec<Point>>,
-    steps_left: Cell<u64>,
 }
 
 impl Backtrack {
@@ -67,7 +77,7 @@ impl Backtrack {
             orbits.push(joined.clone().into_labeling());
         }
         orbits.reverse();
-        Self { chain, orbits, steps_left: Cell::new(STEPS) }
+        Self { chain, orbits }
     }
 
     /// A number that no element at `depth` changes by carrying the labels about.
@@ -77,7 +87,12 @@ impl Backtrack {
     }
 
     /// The elements at `depth` that keep `labels`.
-    pub fn stabiliser(&self, depth: usize, labels: &[Point]) -> Result<Chain, Intractable> {
+    pub fn stabiliser(
+        &self,
+        depth: usize,
+        labels: &[Point],
+        steps: &mut Steps,
+    ) -> Result<Chain, Intractable> {
         let mut keeping = Chain::trivial(self.chain.levels().iter().map(|level| level.point));
         for (depth, &index) in self.chain.active().iter().enumerate().skip(depth).rev() {
             let level = &self.chain.levels()[index];
@@ -85,7 +100,7 @@ impl Backtrack {
                 if labels[*place] == labels[level.point]
                     && keeping.levels()[index].back_from(*place).is_none()
                     && let Some(rest) =
-                        self.transporter(depth + 1, labels, &keeping, &back.carry(labels))?
+                        self.transporter(depth + 1, labels, &keeping, &back.carry(labels), steps)?
                 {
                     keeping.absorb(rest.then(&back.inverse()));
                 }
@@ -101,12 +116,12 @@ impl Backtrack {
         from: &[Point],
         keeping: &Chain,
         to: &[Point],
+        steps: &mut Steps,
     ) -> Result<Option<Perm>, Intractable> {
         if from == to {
             return Ok(Some(Perm::identity(from.len())));
         }
-        let steps_left = self.steps_left.get().checked_sub(from.len() as u64 + 64);
-        self.steps_left.set(steps_left.ok_or(Intractable::Search)?);
+        steps.take(from.len())?;
         let Some(&index) = self.chain.active().get(depth) else { return Ok(None) };
         if self.fingerprint(depth, from) != self.fingerprint(depth, to) {
             return Ok(None);
@@ -116,7 +131,9 @@ impl Backtrack {
         let winners = keeping.levels()[index].orbit.len().max(1);
         let tries = (choices.clone().count() + 1).saturating_sub(winners);
         for (_, back) in choices.take(tries) {
-            if let Some(rest) = self.transporter(depth + 1, from, keeping, &back.carry(to))? {
+            if let Some(rest) =
+                self.transporter(depth + 1, from, keeping, &back.carry(to), steps)?
+            {
                 return Ok(Some(rest.then(&back.inverse())));
             }
         }

@@ -10,7 +10,7 @@ use num_bigint::BigUint;
 use num_integer::Integer;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::backtrack::Backtrack;
+use super::backtrack::{Backtrack, Steps};
 use super::{Chain, Intractable, Perm, Point, orbits};
 
 /// Orbits that one depth may hold.
@@ -71,7 +71,8 @@ pub(crate) fn count_fixed(
     if !settle(&mut labels, 0, decided(0)) {
         return Ok(BigUint::ZERO);
     }
-    let stabiliser = search.stabiliser(0, &labels)?;
+    let steps = &mut Steps::new();
+    let stabiliser = search.stabiliser(0, &labels, steps)?;
     let mut futures = vec![Future { labels, stabiliser, ways: 1u8.into() }];
     let mut depth = 0;
     while decided(depth) < moved {
@@ -88,7 +89,7 @@ pub(crate) fn count_fixed(
                 let mut labels = back.carry(&future.labels);
                 let choice: Vec<Point> = base[from..to].iter().map(|&p| labels[p]).collect();
                 if settle(&mut labels, from, to) {
-                    let index = next.find_or_add(labels)?;
+                    let index = next.find_or_add(labels, steps)?;
                     if choices.insert((choice, index)) {
                         next.all[index].ways += &future.ways;
                     }
@@ -113,12 +114,12 @@ struct Futures<'a> {
 }
 
 impl Futures<'_> {
-    fn find_or_add(&mut self, labels: Vec<Point>) -> Result<usize, Intractable> {
+    fn find_or_add(&mut self, labels: Vec<Point>, steps: &mut Steps) -> Result<usize, Intractable> {
         let Self { search, depth, all, by_print } = self;
         let likely = by_print.entry(search.fingerprint(*depth, &labels)).or_default();
         for &index in likely.iter() {
             let Future { labels: known, stabiliser, .. } = &all[index];
-            if search.transporter(*depth, known, stabiliser, &labels)?.is_some() {
+            if search.transporter(*depth, known, stabiliser, &labels, steps)?.is_some() {
                 return Ok(index);
             }
         }
@@ -126,7 +127,7 @@ impl Futures<'_> {
             return Err(Intractable::Search);
         }
         likely.push(all.len());
-        let stabiliser = search.stabiliser(*depth, &labels)?;
+        let stabiliser = search.stabiliser(*depth, &labels, steps)?;
         all.push(Future { labels, stabiliser, ways: BigUint::ZERO });
         Ok(all.len() - 1)
     }

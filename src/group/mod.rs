@@ -4,7 +4,9 @@ mod automorphism;
 mod backtrack;
 mod burnside;
 mod chain;
+mod intersection;
 mod perm;
+mod words;
 mod wreath;
 
 pub(crate) use automorphism::Automorphisms;
@@ -12,6 +14,7 @@ pub(crate) use backtrack::Stabiliser;
 pub(crate) use burnside::count_fixed;
 pub(crate) use chain::Chain;
 pub(crate) use perm::{Perm, Point, closure};
+pub(crate) use words::Words;
 pub(crate) use wreath::{Track, orbits, tracks};
 
 use rand::SeedableRng;

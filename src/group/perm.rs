@@ -54,6 +54,14 @@ impl Perm {
         }
     }
 
+    /// Becomes `first` and then `next`, without allocating.
+    #[inline]
+    pub fn set_product(&mut self, first: &Perm, next: &Perm) {
+        for (image, &point) in self.0.iter_mut().zip(&first.0) {
+            *image = next.0[point as usize];
+        }
+    }
+
     pub fn inverse(&self) -> Perm {
         let mut inverse = self.0.clone();
         for (point, &image) in self.0.iter().enumerate() {

@@ -3,7 +3,7 @@
 use num_bigint::BigUint;
 use num_rational::BigRational;
 
-use crate::puzzle::Cost;
+use crate::puzzle::{Cost, Inquiry};
 
 /// The question put to [`Puzzle::analyze`](crate::Puzzle::analyze), and the resources for it.
 #[derive(Clone, Debug, Default)]
@@ -23,7 +23,8 @@ pub struct AnalyzeOptions {
     pub sample: Option<u64>,
     /// Picks the sample. One seed gives one result, on any machine and any number of threads.
     pub seed: u64,
-    /// How many of the farthest cases to list. The default is all if they are few, or else three.
+    /// How many of the farthest cases to list. The default is three, or for a step all of them
+    /// if they are few.
     pub hardest: Option<usize>,
     /// How far to count.
     pub reach: Reach,
@@ -102,6 +103,47 @@ pub(crate) struct Sample {
 pub(crate) struct Explanation(pub Vec<(&'static str, String)>);
 
 impl Study {
+    /// Up to so many hardest cases of a step are all listed.
+    pub(super) const FEW: usize = 50;
+
+    /// A study with nothing counted yet.
+    pub(super) fn empty(inquiry: &Inquiry, whole_puzzle: bool) -> Self {
+        Self {
+            name: inquiry.name.clone(),
+            metric: inquiry.turns.metric.clone(),
+            moves: inquiry.turns.listed.clone(),
+            whole_puzzle,
+            total: BigUint::ZERO,
+            unsolvable: BigUint::ZERO,
+            sample: None,
+            rows: Vec::new(),
+            complete: false,
+            lower_bound: Cost::ZERO,
+            antipodes: Vec::new(),
+            next: None,
+        }
+    }
+
+    /// Takes the distances that have cases. With whole costs, every distance up to `whole_to` gets
+    /// a row.
+    pub(super) fn set_rows(&mut self, found: Vec<(Cost, BigUint)>, whole_to: Option<Cost>) {
+        let mut found = found.into_iter().peekable();
+        let Some(last) = whole_to else { return self.rows = found.collect() };
+        let row = |at| found.next_if(|(found, _)| *found == at).unwrap_or((at, BigUint::ZERO));
+        self.rows = (0..=last.to_integer()).map(Cost::from_integer).map(row).collect();
+    }
+
+    /// How many of the farthest cases to list, once the rows are set.
+    pub(super) fn hardest_to_list(&self, options: &AnalyzeOptions) -> usize {
+        match self.rows.last().filter(|(distance, _)| self.complete && *distance > Cost::ZERO) {
+            None => 0,
+            Some((_, count)) => {
+                let few = !self.whole_puzzle && *count <= Self::FEW.into();
+                options.hardest.unwrap_or(if few { Self::FEW } else { 3 })
+            }
+        }
+    }
+
     /// The exact mean distance of the solvable cases, if the study is complete.
     pub(crate) fn exact_mean(&self) -> Option<BigRational> {
         let weighted = |(distance, count): &(Cost, BigUint)| {

@@ -1,12 +1,12 @@
 //! The `analyze` operation.
 
 use super::analysis::{Analysis, AnalyzeOptions, Explanation, Reach};
-use super::census::Plan;
 use super::machine;
+use super::study::StudyPlan;
 use crate::diagnostic::Diagnostic;
 use crate::error::Error;
 use crate::progress::{Progress, Silent};
-use crate::puzzle::{Puzzle, TurnSet};
+use crate::puzzle::{Inquiry, Puzzle, TurnSet};
 use crate::search::Resources;
 use crate::simd::Simd;
 use crate::space::Space;
@@ -16,46 +16,59 @@ use crate::space::Space;
 const GROUP_MEMORY: u64 = 4 << 20;
 
 impl Puzzle {
-    /// Counts the positions by their distance from solved.
+    /// Counts the positions by their distance from solved, and runs the definition's studies.
     pub fn analyze(
         &self,
         options: &AnalyzeOptions,
         progress: &dyn Progress,
     ) -> Result<Analysis, Error> {
-        self.with_plan(options, progress, |turns, space, plan| {
-            Ok(Analysis {
-                puzzle: self.name.clone(),
-                metric: turns.metric.clone(),
-                moves: turns.listed.clone(),
-                free_moves: turns.free.iter().map(|turn| self.spell(&turn.powers)).collect(),
-                turns: turns.turns.len(),
-                positions: space.positions(),
-                group_order: space.group_order.clone(),
-                studies: vec![plan.run("solved", turns, |powers| self.spell(powers))?],
-            })
+        let (turns, space, studies) = self.each_study(options, progress, |plan| plan.run())?;
+        Ok(Analysis {
+            puzzle: self.name.clone(),
+            free_moves: turns.free.iter().map(|turn| self.spell(&turn.powers)).collect(),
+            turns: turns.turns.len(),
+            metric: turns.metric,
+            moves: turns.listed,
+            positions: space.positions(),
+            group_order: space.group_order,
+            studies,
         })
     }
 
     /// The plan that `analyze` would follow, without following it.
     pub(crate) fn explain(&self, options: &AnalyzeOptions) -> Result<Explanation, Error> {
-        self.with_plan(options, &Silent, |_, _, plan| Ok(plan.explain()))
+        let (.., plans) = self.each_study(options, &Silent, |plan| Ok(plan.explain()))?;
+        Ok(Explanation(plans.into_iter().flat_map(|plan| plan.0).collect()))
     }
 
-    fn with_plan<T: Send>(
+    /// Does `job` with each study's plan. Also returns the whole puzzle's turns and space.
+    fn each_study<T: Send>(
         &self,
         options: &AnalyzeOptions,
         progress: &dyn Progress,
-        job: impl FnOnce(&TurnSet, &Space, Plan) -> Result<T, Error> + Send,
-    ) -> Result<T, Error> {
+        job: impl Fn(StudyPlan) -> Result<T, Error> + Sync,
+    ) -> Result<(TurnSet, Space, Vec<T>), Error> {
         if matches!(options.reach, Reach::Depth(depth) if depth.is_nan() || depth < 0.0) {
             return Err(Diagnostic::new("the depth must be 0 or more").into());
         }
+        if options.sample == Some(0) {
+            return Err(Diagnostic::new("a sample must have at least one case").into());
+        }
+        let inquiries = self.inquiries(options)?;
         let turns = self.turn_set(options.metric.as_deref(), options.moves.as_deref())?;
         let memory = options.memory.unwrap_or_else(machine::safe_memory);
+        let resources = Resources { memory, simd: Simd::detect(), progress };
+        let room = (resources, memory.max(GROUP_MEMORY));
         machine::threads(options.threads)?.install(|| {
-            let space = Space::new(&self.question(&turns), memory.max(GROUP_MEMORY))?;
-            let resources = Resources { memory, simd: Simd::detect(), progress };
-            job(&turns, &space, Plan::new(&space, options.reach, !options.no_symmetry, resources)?)
+            let space = Space::new(&self.question(&turns, &self.frame), room.1)?;
+            let study = |inquiry: &Inquiry| {
+                let same_turns = (&inquiry.turns.metric, &inquiry.turns.listed)
+                    == (&turns.metric, &turns.listed);
+                let solved = Some(&space).filter(|_| same_turns && inquiry.frame == self.frame);
+                self.with_plan((inquiry, options), solved, room, &job)
+            };
+            let results = inquiries.iter().map(study).collect::<Result<_, _>>()?;
+            Ok((turns, space, results))
         })
     }
 }

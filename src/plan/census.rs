@@ -8,10 +8,10 @@ use bytesize::ByteSize;
 use num_bigint::BigUint;
 use num_traits::{FromPrimitive, ToPrimitive};
 
-use super::analysis::{Explanation, Reach, Study};
+use super::analysis::{AnalyzeOptions, Explanation, Reach, Study};
+use super::scrambles::Route;
 use crate::error::{Error, ErrorKind, Result};
 use crate::group::Perm;
-use crate::puzzle::{Cost, Power, TurnSet};
 use crate::search::{Census, GridCensus, Levels, Resources, SortedCensus, antipodes};
 use crate::space::{Layout, Packing, Space};
 
@@ -23,8 +23,6 @@ const BUDGET_TURNS: u64 = 10_000;
 const PILOT_KEYS: f64 = 20_000.0;
 /// The sorting engine's time for each key that it finds, in nanoseconds on one core.
 const KEY_NANOSECONDS: f64 = 150.0;
-/// How many antipodes are shown.
-const ANTIPODES: usize = 3;
 
 pub(super) struct Plan<'a> {
     sizes: Sizes<'a>,
@@ -99,13 +97,8 @@ impl<'a> Plan<'a> {
         Ok(Self { sizes, engine })
     }
 
-    /// Counts, and writes antipodes with `spell`.
-    pub fn run(
-        self,
-        name: &str,
-        turns: &TurnSet,
-        spell: impl Fn(&[Power]) -> String,
-    ) -> Result<Study> {
+    /// Fills in `study`, and returns its hardest cases.
+    pub fn run(self, study: &mut Study, options: &AnalyzeOptions) -> Result<Vec<Route>> {
         let sizes = self.sizes;
         let census: Box<dyn Census> = match self.engine {
             Engine::Grid(layouts) => Box::new(sizes.run_grid(&layouts)?),
@@ -119,23 +112,24 @@ impl<'a> Plan<'a> {
         let (space, levels) = (sizes.space, census.levels());
         let next = levels.next();
         let farthest = levels.counts.last().map_or(0, |&(distance, _)| distance);
-        let antipodes = if next.is_none() { antipodes(space, &*census, ANTIPODES) } else { vec![] };
         let need =
             |next| BigUint::from_f64(sizes.stored_bytes(levels, next).ceil()).unwrap_or_default();
-        Ok(Study {
-            name: name.to_owned(),
-            metric: turns.metric.clone(),
-            moves: turns.listed.clone(),
-            whole_puzzle: true,
-            unsolvable: BigUint::ZERO,
-            sample: None,
-            total: space.positions(),
-            rows: sizes.rows(levels),
-            complete: next.is_none(),
-            lower_bound: space.unit
-                * next.map_or(farthest, |next| next.max(space.counting_bound())),
-            antipodes: antipodes.iter().map(|sequence| spell(sequence)).collect(),
-            next: next.map(|next| (space.unit * next, need(next))),
+        study.total = space.positions();
+        study.complete = next.is_none();
+        study.lower_bound =
+            space.unit * next.map_or(farthest, |next| next.max(space.counting_bound()));
+        study.next = next.map(|next| (space.unit * next, need(next)));
+        let row =
+            |&(at, count): &(u64, u128)| (space.unit * at, (count / space.copies as u128).into());
+        let last = match next {
+            Some(next) if !sizes.budgeted => sizes.depth.min(next - 1),
+            _ => levels.counted.unwrap_or(0),
+        };
+        let whole_to = space.unit.is_integer().then(|| space.unit * last);
+        study.set_rows(levels.counts.iter().map(row).collect(), whole_to);
+        Ok(match study.hardest_to_list(options) {
+            0 => Vec::new(),
+            count => antipodes(space, &*census, count),
         })
     }
 
@@ -333,7 +327,14 @@ impl<'a> Sizes<'a> {
     /// Sizes are estimates, so a layout can turn out too large while its tables are being built.
     fn run_grid(&self, layouts: &[Layout]) -> Result<GridCensus<'a>> {
         let run = |layout| {
-            GridCensus::run(self.space, layout, self.symmetries, self.depth, self.resources)
+            let planes = GridCensus::planes(self.space, layout, self.resources.memory);
+            GridCensus::run(
+                self.space,
+                (layout, planes),
+                self.symmetries,
+                self.depth,
+                self.resources,
+            )
         };
         let smallest =
             layouts.iter().min_by(|a, b| self.grid_bytes(a).total_cmp(&self.grid_bytes(b)));
@@ -346,23 +347,37 @@ impl<'a> Sizes<'a> {
             (result, _) => result,
         }
     }
+}
 
-    /// The table's rows. With whole costs, every distance that was counted has one.
-    fn rows(&self, levels: &Levels) -> Vec<(Cost, BigUint)> {
-        let Space { unit, copies, .. } = *self.space;
-        let row =
-            |&(distance, count): &(u64, u128)| (unit * distance, (count / copies as u128).into());
-        let mut found = levels.counts.iter().map(row).peekable();
-        if !unit.is_integer() {
-            return found.collect();
-        }
-        let last = match levels.next() {
-            Some(next) if !self.budgeted => self.depth.min(next - 1),
-            _ => levels.counted.unwrap_or(0),
+/// A grid with the exact distance of every state, and about how many bytes it takes.
+pub(super) fn whole_table<'a>(
+    space: &'a Space,
+    symmetry: bool,
+    resources: Resources,
+) -> Result<(GridCensus<'a>, u64)> {
+    let symmetries = if symmetry { &space.symmetries } else { &space.symmetries[..1] };
+    let memory = resources.memory;
+    let floor = space.classes.to_f64().unwrap_or(f64::INFINITY) / symmetries.len() as f64 / 2.0;
+    let layouts =
+        if floor <= memory as f64 { Layout::candidates(space, symmetries) } else { vec![] };
+    // Room for 15 of the dearest turn is nearly always enough. If not, the census has said so.
+    let mut planes = GridCensus::fewest_planes(space) + 2;
+    loop {
+        let bytes = |layout: &Layout| GridCensus::bytes(space, layout, planes);
+        let Some(layout) = layouts.iter().find(|layout| bytes(layout) <= memory as f64) else {
+            let need = layouts.iter().map(bytes).reduce(f64::min).unwrap_or(floor);
+            return Err(Error::too_large(
+                "the table of distances to this goal needs at least",
+                need,
+                memory,
+            ));
         };
-        let whole = (0..=(unit * last).to_integer()).map(Cost::from_integer);
-        whole
-            .map(|at| found.next_if(|(found, _)| *found == at).unwrap_or((at, BigUint::ZERO)))
-            .collect()
+        let table = GridCensus::run(space, (layout, planes), symmetries, u64::MAX, resources)?;
+        match table.levels().counted {
+            Some(farthest) if farthest >= table.tags() => {
+                planes = (farthest + 1).ilog2() as usize + 1
+            }
+            _ => return Ok((table, bytes(layout) as u64)),
+        }
     }
 }

@@ -49,14 +49,20 @@ pub(crate) fn shipped() -> Vec<Shipped> {
 impl Puzzle {
     /// Compiles the file at a path, or else the shipped definition of that name, such as `333`.
     pub fn load(name_or_path: &str) -> Result<Self, Error> {
-        Ok(compile(&find(name_or_path, Some(Path::new("")), None)?, &Definitions)?)
+        Self::from_file(&find(name_or_path, Some(Path::new("")), None)?)
     }
 
     /// Compiles a definition from its text. Messages call it `name`. It reads no file, so its `use`
     /// lines find only shipped definitions.
     pub fn parse(name: &str, text: &str) -> Result<Self, Error> {
         let file = File { source: Source::new(name, text), identity: IN_MEMORY.to_string() };
-        Ok(compile(&file, &Definitions)?)
+        Self::from_file(&file)
+    }
+
+    fn from_file(file: &File) -> Result<Self, Error> {
+        let puzzle = compile(file, &Definitions)?;
+        puzzle.check_goals()?;
+        Ok(puzzle)
     }
 }
 

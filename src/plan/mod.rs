@@ -4,11 +4,17 @@ mod accessors;
 mod analysis;
 mod analyze;
 mod apply;
+mod cases;
 mod census;
 mod expect;
+mod goal_tables;
 mod inquiries;
 mod load;
+mod look_up;
 mod machine;
+mod scrambles;
+mod setting;
+mod study;
 
 pub use analysis::{Analysis, AnalyzeOptions, Reach, Study};
 pub(crate) use analysis::{Explanation, Sample};

@@ -5,6 +5,7 @@
 //! order, its reference sticker first, so a move or rotation only ever shifts them cyclically.
 
 mod canonical;
+mod condition;
 mod expectation;
 mod goal;
 mod length;
@@ -22,6 +23,7 @@ mod study;
 mod turn;
 
 pub(crate) use canonical::counting_bound;
+pub(crate) use condition::Condition;
 pub(crate) use expectation::{Claim, Expectation, Run, Table};
 pub(crate) use goal::{Goal, GoalKind, Inquiry};
 pub(crate) use method::Method;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Frame, MoveKind, Power, Puzzle, Turn, TurnSet};
+use super::{Frame, MoveKind, Puzzle, Turn, TurnSet};
 use crate::group::{Perm, Point};
 
 /// How far is each position from a goal?
@@ -11,22 +11,24 @@ pub(crate) struct Question {
     /// Each piece's stickers.
     pub pieces: Vec<Range<usize>>,
     pub target: Target,
+    /// A position for each state that meets the goal, in any free rotation, all made by the moves.
+    /// `None` when the target itself is the goal.
+    pub goals: Option<Vec<Perm>>,
     pub turns: Vec<Turn>,
     /// Turns that cost nothing and join positions into one. They have no guards.
     pub free: Vec<Turn>,
     /// Rotations that are free: the goal holds however they leave the puzzle.
-    pub rotations: Vec<(Power, Perm)>,
+    pub rotations: Vec<Perm>,
     /// Declared rotations and mirrors. They need not keep the question.
     pub symmetries: Vec<Perm>,
 }
 
-/// What counts as solved, which also says what tells positions apart.
+/// What tells positions apart, and so what counts as solved.
 #[derive(Clone, Debug)]
 pub(crate) enum Target {
     /// Every place shows its own colour. Positions are the patterns of colours.
     Pattern(Vec<Point>),
     /// The position lies in the group that these generate. Positions are that group's cosets.
-    #[cfg_attr(not(test), expect(dead_code, reason = "the language cannot yet state such a goal"))]
     Subgroup(Vec<Perm>),
 }
 
@@ -37,26 +39,26 @@ impl Question {
 }
 
 impl Puzzle {
+    /// Each piece's stickers.
+    pub(crate) fn pieces(&self) -> Vec<Range<usize>> {
+        let orbits = self.orbits.iter();
+        orbits
+            .flat_map(|orbit| (0..orbit.pieces.len()).map(|piece| orbit.stickers_of(piece)))
+            .collect()
+    }
+
     /// The question of solving the whole puzzle with `turns`.
-    pub(crate) fn question(&self, turns: &TurnSet) -> Question {
-        let pieces = self.orbits.iter().flat_map(|orbit| {
-            let first = move |piece| orbit.first_sticker + piece * orbit.twist;
-            (0..orbit.pieces.len()).map(move |piece| first(piece)..first(piece + 1))
-        });
-        let declared = |kind| {
-            let of_kind = self.moves.iter().enumerate().filter(move |(_, m)| m.kind == kind);
-            of_kind.map(|(base, m)| (Power { base, amount: 1 }, m.cases[0].perm.clone()))
-        };
-        let symmetries = declared(MoveKind::Rotation).chain(declared(MoveKind::Mirror));
+    pub(crate) fn question(&self, turns: &TurnSet, frame: &Frame) -> Question {
+        let declared =
+            |kind| self.moves.iter().filter(move |m| m.kind == kind).map(|m| m.perm().clone());
         Question {
-            pieces: pieces.collect(),
+            pieces: self.pieces(),
             target: Target::Pattern(self.colours.clone()),
+            goals: None,
             turns: turns.turns.clone(),
             free: turns.free.clone(),
-            rotations: declared(MoveKind::Rotation)
-                .filter(|_| self.frame != Frame::Fixed)
-                .collect(),
-            symmetries: symmetries.map(|(_, perm)| perm).collect(),
+            rotations: declared(MoveKind::Rotation).filter(|_| *frame != Frame::Fixed).collect(),
+            symmetries: declared(MoveKind::Rotation).chain(declared(MoveKind::Mirror)).collect(),
         }
     }
 }

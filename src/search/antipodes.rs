@@ -11,23 +11,39 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Census;
-use crate::group::Perm;
+use crate::group::{Perm, Point};
 use crate::puzzle::{Case, Power};
 use crate::space::Space;
 
 /// Stickers that one walk may look at, beyond those on the path itself.
 const STRAYING: usize = 1 << 22;
 
-/// Sequences that make up to `count` of the farthest positions of a complete census.
-pub(crate) fn antipodes(space: &Space, census: &dyn Census, count: usize) -> Vec<Vec<Power>> {
+/// Up to `count` of the farthest positions of a complete census, each as a position that meets the
+/// goal and a sequence from there.
+pub(crate) fn antipodes(
+    space: &Space,
+    census: &dyn Census,
+    count: usize,
+) -> Vec<(Perm, Vec<Power>)> {
     let distance = census.levels().counts.last().map_or(0, |&(distance, _)| distance);
-    let states = census.farthest(count).into_iter().filter(|_| distance > 0);
-    states.filter_map(|state| walk_back(space, census, state, distance)).collect()
+    let goals = space.goals.iter().map(|goal| space.labels(goal)).zip(0..).collect();
+    let stored = census.farthest(count);
+    let inverses =
+        stored.iter().filter(|_| space.allows_inversion()).map(Perm::inverse).collect_vec();
+    let images = space.symmetries.iter().cartesian_product(stored.iter().chain(&inverses));
+    let class =
+        |state: &Perm| space.merges.iter().map(|merge| space.labels(&state.then(merge))).min();
+    let states = images.map(|(by, state)| state.conjugate(by)).unique_by(class).take(count);
+    states.filter_map(|state| walk_back(space, census, &goals, state, distance)).collect()
 }
 
-fn walk_back(space: &Space, census: &dyn Census, start: Perm, distance: u64) -> Option<Vec<Power>> {
-    let goals: FxHashMap<_, _> =
-        space.goals.iter().map(|goal| space.labels(goal)).zip(0..).collect();
+fn walk_back(
+    space: &Space,
+    census: &dyn Census,
+    goals: &FxHashMap<Vec<Point>, usize>,
+    start: Perm,
+    distance: u64,
+) -> Option<(Perm, Vec<Power>)> {
     let backs: Vec<Case> = space.steps.iter().map(|step| step.case.inverse()).collect();
     let limit = STRAYING / space.degree() + census.levels().counts.len() * backs.len();
     let mut seen = FxHashSet::default();
@@ -38,7 +54,7 @@ fn walk_back(space: &Space, census: &dyn Census, start: Perm, distance: u64) -> 
         let state = met[at].0.clone();
         if let Some(&goal) = goals.get(&space.labels(&state)).filter(|_| left == 0) {
             let through = std::iter::successors(met[at].1, |&(at, _): &(usize, usize)| met[at].1);
-            return Some(space.sequence(goal, &through.map(|(_, step)| step).collect_vec()));
+            return Some(space.route(goal, &through.map(|(_, step)| step).collect_vec()));
         }
         for (step, back) in backs.iter().enumerate().filter(|(_, back)| back.guard.allows(&state)) {
             let nearer = state.then(&back.perm);

@@ -24,6 +24,12 @@ use crate::table::Table;
 /// About how many states a thread takes on at a time.
 const BATCH: usize = 1 << 15;
 
+/// A last level of up to so many cells is remembered whole.
+const FEW_CELLS: u64 = 1000;
+
+/// A row and a column.
+type Cell = (usize, usize);
+
 pub(crate) struct GridCensus<'a> {
     grid: Grid<'a>,
     planes: Table<u64>,
@@ -32,7 +38,7 @@ pub(crate) struct GridCensus<'a> {
     stride: usize,
     levels: Levels,
     /// Some cells of the last level.
-    farthest: Vec<(usize, usize)>,
+    farthest: Vec<Cell>,
 }
 
 /// A row while the census runs.
@@ -83,12 +89,11 @@ impl<'a> GridCensus<'a> {
     /// Counts the levels up to `depth`.
     pub fn run(
         space: &'a Space,
-        layout: &Layout,
+        (layout, planes): (&Layout, usize),
         symmetries: &'a [Perm],
         depth: u64,
         resources: Resources,
     ) -> Result<Self> {
-        let planes = Self::planes(space, layout, resources.memory);
         let room = (resources.memory, row_bytes(space, layout, planes));
         let grid = Grid::new(space, layout, symmetries, room, resources.progress)?;
         let words = planes::words(grid.columns());
@@ -101,12 +106,25 @@ impl<'a> GridCensus<'a> {
         };
         let rows = table.chunks_mut(planes * words).enumerate().map(row).collect_vec();
         let sweep = Sweep { grid: &grid, rows: &rows, words, tags: (1 << planes) - 1 };
-        let levels = sweep.all_levels(space, depth, resources)?;
+        let (levels, last_unseen) = sweep.all_levels(space, depth, resources)?;
         let last = levels.counts.last().map_or(0, |&(distance, _)| distance);
-        let farthest =
-            rows.iter().enumerate().filter(|(_, row)| row.beyond.load(Relaxed) == last + 1);
-        let farthest = farthest.map(|(index, row)| (index, row.lock().1)).take(64).collect();
+        let witnesses = rows.iter().enumerate().filter(|(_, row)| row.may_have(last));
+        let witnesses =
+            witnesses.map(|(index, row)| (index, row.lock().1)).take(FEW_CELLS as usize);
+        let farthest = last_unseen.unwrap_or_else(|| witnesses.collect());
         Ok(Self { grid, planes: table, words, stride: planes * words, levels, farthest })
+    }
+
+    /// How many distances the tags tell apart.
+    pub fn tags(&self) -> u64 {
+        (1 << (self.stride / self.words)) - 1
+    }
+
+    /// A state's distance modulo [`tags`](Self::tags), once the census is complete.
+    pub fn distance(&self, state: &Perm) -> u64 {
+        let (row, column) = self.grid.locate(state);
+        let planes = self.planes[row * self.stride..][..self.stride].chunks(self.words).rev();
+        planes.fold(0, |tag, words| tag << 1 | words[column / 64] >> (column % 64) & 1) - 1
     }
 }
 
@@ -116,10 +134,7 @@ impl Census for GridCensus<'_> {
     }
 
     fn may_be_at(&self, state: &Perm, distance: u64) -> bool {
-        let (row, column) = self.grid.locate(state);
-        let planes = self.planes[row * self.stride..][..self.stride].chunks(self.words).rev();
-        let tag = planes.fold(0, |tag, words| tag << 1 | words[column / 64] >> (column % 64) & 1);
-        tag == distance % ((1 << (self.stride / self.words)) - 1) + 1
+        self.distance(state) == distance % self.tags()
     }
 
     fn farthest(&self, count: usize) -> Vec<Perm> {
@@ -179,7 +194,13 @@ enum Pass<'a> {
 }
 
 impl Sweep<'_, '_> {
-    fn all_levels(&self, space: &Space, depth: u64, resources: Resources) -> Result<Levels> {
+    /// Also returns what was unseen before the last level, if that was little.
+    fn all_levels(
+        &self,
+        space: &Space,
+        depth: u64,
+        resources: Resources,
+    ) -> Result<(Levels, Option<Vec<Cell>>)> {
         let bench = |_| Bench {
             bits: bytemuck::zeroed_box(),
             other: bytemuck::zeroed_box(),
@@ -193,12 +214,16 @@ impl Sweep<'_, '_> {
         let cells = |benches: &[Bench]| benches.iter().map(|bench| bench.cells).sum::<u64>();
         let mut unseen = (self.rows.len() * self.grid.columns()) as u64;
         let (mut levels, mut level_cells) = (Levels::new(space), Vec::new());
+        let mut last_unseen = None;
         while let Some(distance) = levels.next().filter(|&distance| distance <= depth) {
             let pass = |benches: &mut [Bench], pass| self.pass(benches, pass, distance, resources);
             let (feeders, costs): (Vec<usize>, Vec<u64>) = levels.feeding(distance).unzip();
             let frontier = feeders.iter().map(|&level| level_cells[level]).max().unwrap_or(0);
             let stage = format!("depth {}", space.unit * distance);
             resources.progress.stage(&stage, self.rows.len() as u64);
+            if unseen <= FEW_CELLS {
+                last_unseen = Some(self.unseen_cells(&mut benches[0]));
+            }
             if distance == 0 {
                 self.mark_goals(space, &mut benches[0]);
                 pass(benches, Pass::Mirror)?;
@@ -220,7 +245,27 @@ impl Sweep<'_, '_> {
             unseen -= cells(benches);
             benches.iter_mut().for_each(|bench| (bench.classes, bench.cells) = (0, 0));
         }
-        Ok(levels)
+        Ok((levels, last_unseen))
+    }
+
+    fn unseen_cells(&self, bench: &mut Bench) -> Vec<Cell> {
+        let mut cells = Vec::new();
+        for row in self.rows.iter().positions(|row| row.unseen.load(Relaxed) > 0) {
+            let columns = self.list_unseen(row, &mut bench.bits, &mut bench.list);
+            cells.extend(columns.iter().map(|&column| (row, column as usize)));
+        }
+        cells
+    }
+
+    /// Selects and lists a row's unseen states.
+    #[inline(always)]
+    fn list_unseen<'l>(&self, row: usize, bits: &mut Bits, list: &'l mut List) -> &'l mut [u16] {
+        let (whole, spare) = (self.grid.columns() / 64, self.grid.columns() % 64);
+        planes::select(self.rows[row].lock().0, 0, &mut bits[..self.words]);
+        for (word, keep) in bits[whole..self.words].iter_mut().zip([(1 << spare) - 1, 0, 0, 0]) {
+            *word &= keep;
+        }
+        planes::list(&bits[..self.words], list)
     }
 
     fn mark_goals(&self, space: &Space, bench: &mut Bench) {
@@ -309,12 +354,7 @@ impl Sweep<'_, '_> {
         if self.rows[row].unseen.load(Relaxed) == 0 {
             return;
         }
-        let (whole, spare) = (self.grid.columns() / 64, self.grid.columns() % 64);
-        planes::select(self.rows[row].lock().0, 0, &mut bits[..self.words]);
-        for (word, keep) in bits[whole..self.words].iter_mut().zip([(1 << spare) - 1, 0, 0, 0]) {
-            *word &= keep;
-        }
-        let mut missing = planes::list(&bits[..self.words], list);
+        let mut missing = self.list_unseen(row, bits, list);
         for link in self.grid.steps(row) {
             let cost = u64::from(link.cost);
             if !missing.is_empty()

@@ -2,14 +2,19 @@
 //!
 //! Both work level by level, in order of distance. [`GridCensus`] keeps a few bits for every state
 //! of the space. [`SortedCensus`] keeps only the states that it has reached.
+//!
+//! A [`Tally`] searches nothing. It counts a large space by looking its cases up in small ones.
 
 mod antipodes;
 mod crew;
 mod grid_census;
 mod levels;
 mod planes;
+mod sampling;
 mod sorted_census;
 mod sorted_level;
+mod tally;
+mod tally_part;
 #[cfg(test)]
 mod tests;
 
@@ -17,7 +22,10 @@ pub(crate) use antipodes::antipodes;
 pub(crate) use crew::Resources;
 pub(crate) use grid_census::GridCensus;
 pub(crate) use levels::Levels;
+pub(crate) use sampling::sample;
 pub(crate) use sorted_census::SortedCensus;
+pub(crate) use tally::{TALLY_COLUMNS, Tally};
+pub(crate) use tally_part::{Part, Rank};
 
 use crate::group::Perm;
 

@@ -10,8 +10,8 @@ use crate::group::{Perm, Point, Track, tracks};
 use crate::puzzle::{Case, Guard, Target};
 
 /// The stickers that are kept, numbered afresh, track by track.
-pub(super) struct Compaction<'a> {
-    pieces: &'a [Range<usize>],
+pub(super) struct Compaction {
+    pieces: Vec<Range<usize>>,
     /// The new pieces of each track.
     pub tracks: Vec<Vec<Range<usize>>>,
     /// The old number of each new sticker.
@@ -19,10 +19,10 @@ pub(super) struct Compaction<'a> {
     renumbered: Vec<Option<Point>>,
 }
 
-impl<'a> Compaction<'a> {
+impl Compaction {
     /// Keeps those tracks of `generators` that `matters` picks.
     pub fn new(
-        pieces: &'a [Range<usize>],
+        pieces: &[Range<usize>],
         generators: &[Perm],
         matters: impl Fn(&Track) -> bool,
     ) -> Self {
@@ -38,19 +38,21 @@ impl<'a> Compaction<'a> {
         for (new, &old) in kept.iter().enumerate() {
             renumbered[old] = Some(new as Point);
         }
-        Self { pieces, tracks, kept, renumbered }
+        Self { pieces: pieces.to_vec(), tracks, kept, renumbered }
     }
 
     /// What a product of the generators does to the kept stickers.
     pub fn perm(&self, perm: &Perm) -> Perm {
-        self.try_perm(perm).expect("tracks are closed under their generators")
+        let image = |new: usize| self.renumbered[perm.image(self.kept[new])];
+        Perm::from_fn(self.kept.len(), |new| {
+            image(new).expect("generators keep their tracks").into()
+        })
     }
 
     /// What any permutation does to the kept stickers, if it keeps them.
     pub fn try_perm(&self, perm: &Perm) -> Option<Perm> {
-        let images = self.kept.iter().map(|&old| self.renumbered[perm.image(old)]);
-        let images: Vec<Point> = images.collect::<Option<_>>()?;
-        Some(Perm::from_fn(images.len(), |point| images[point] as usize))
+        let keeps = self.kept.iter().all(|&old| self.renumbered[perm.image(old)].is_some());
+        keeps.then(|| self.perm(perm))
     }
 
     /// The case on the kept stickers, unless it can never apply.

@@ -24,15 +24,16 @@ pub(super) const GRIPS: usize = 10_000;
 const REGRIPPED_STICKERS: usize = 1 << 26;
 
 /// A small group, each element with a way to write it.
-pub(super) type Spelled = IndexMap<Perm, Vec<Power>, FxBuildHasher>;
+pub(crate) type Spelled = IndexMap<Perm, Vec<Power>, FxBuildHasher>;
 
-pub(super) fn spelled_closure(
+/// `None` if it has more than [`GRIPS`] elements.
+pub(crate) fn spelled_closure(
     degree: usize,
     generators: &[(Vec<Power>, &Perm)],
-) -> Result<Spelled, Obstacle> {
+) -> Option<Spelled> {
     let perms = generators.iter().map(|(_, perm)| (*perm).clone()).collect_vec();
     let mut spelled = Spelled::default();
-    for element in closure(degree, &perms, GRIPS).ok_or(Obstacle::TooManyGrips)? {
+    for element in closure(degree, &perms, GRIPS)? {
         let via = |(word, perm): &(Vec<Power>, &Perm)| {
             let before = spelled.get(&element.then(&perm.inverse()))?;
             Some(joined(before.iter().chain(word).copied()))
@@ -40,7 +41,7 @@ pub(super) fn spelled_closure(
         let word = generators.iter().filter_map(via).min_by_key(Vec::len).unwrap_or_default();
         spelled.insert(element, word);
     }
-    Ok(spelled)
+    Some(spelled)
 }
 
 /// Writes neighbouring powers of one move as one.
@@ -68,10 +69,9 @@ pub(super) struct Script {
     pub separate_goals: usize,
 }
 
-/// A way of being solved: a rotation, and then a merging element that need not be written.
+/// A position that meets the goal, and then a merging element that need not be written.
 pub(super) struct Start {
-    pub word: Vec<Power>,
-    pub rotation: Perm,
+    pub position: Perm,
     pub regrip: Perm,
 }
 
@@ -84,7 +84,7 @@ impl Script {
     ) -> Result<Self, Obstacle> {
         let degree = question.degree();
         let words = question.free.iter().map(|turn| (turn.powers.clone(), &turn.cases[0].perm));
-        let free = spelled_closure(degree, &words.collect_vec())?;
+        let free = spelled_closure(degree, &words.collect_vec()).ok_or(Obstacle::TooManyGrips)?;
         if (free.len() - 1) * turns.len() * degree > REGRIPPED_STICKERS {
             return Err(Obstacle::TooManyRegrippedTurns);
         }
@@ -133,10 +133,10 @@ impl Script {
     }
 
     pub fn sequence(&self, goal: usize, path: &[usize]) -> Vec<Power> {
-        let Start { word, rotation, regrip } = &self.goals[goal];
-        let mut written = word.clone();
+        let Start { position, regrip } = &self.goals[goal];
+        let mut written = Vec::new();
         // The path has reached `state` and then `owed`, a merging element that is left unwritten.
-        let (mut state, mut owed) = (rotation.clone(), regrip.clone());
+        let (mut state, mut owed) = (position.clone(), regrip.clone());
         for step in path.iter().map(|&index| &self.steps[index]) {
             let wanted = owed.then(&step.case.perm);
             let mut options = self.free.iter().cartesian_product(&self.turns);
@@ -167,7 +167,7 @@ impl Script {
 
 /// Stickers held still.
 pub(super) struct Hold {
-    stickers: Vec<usize>,
+    pub stickers: Vec<usize>,
     /// From the places where the stickers may be, to a merging element that brings them home.
     regrips: FxHashMap<Vec<usize>, Perm>,
 }

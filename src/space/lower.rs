@@ -6,13 +6,13 @@ use num_integer::Integer;
 use rustc_hash::FxBuildHasher;
 
 use super::compact::Compaction;
-use super::grips::{Script, Start, cheapest, spelled_closure};
+use super::grips::{GRIPS, Hold, Script, Start, cheapest};
 use super::obstacle::Obstacle;
 use super::states::States;
 use super::symmetry::symmetries;
 use super::{Space, Step, numbered};
 use crate::error::Error;
-use crate::group::Perm;
+use crate::group::{Perm, closure};
 use crate::puzzle::{Case, Cost, Power, Question};
 
 impl Space {
@@ -22,6 +22,13 @@ impl Space {
     }
 }
 
+/// The free moves and those free rotations that keep the moves, as a group, reached or not.
+pub(crate) fn merging_group(question: &Question, memory: u64) -> Result<Vec<Perm>, Error> {
+    let script = rotations(question)
+        .and_then(|all| Script::new(question, undone_turns(question).1, all.iter()));
+    Ok(script.map_err(|obstacle| obstacle.into_error(memory))?.merging.into_iter().collect())
+}
+
 fn lower(question: &Question, memory: u64) -> Result<Space, Obstacle> {
     let (unit, turns) = undone_turns(question);
     let free = question.free.iter().map(|turn| turn.cases[0].clone());
@@ -29,11 +36,18 @@ fn lower(question: &Question, memory: u64) -> Result<Space, Obstacle> {
     let guarded = cases.iter().any(|case| !case.guard.is_empty());
     let whole = States::new(&question.pieces, &cases, &question.target, memory)?;
     let reached = reached_rotations(question, &whole)?;
-    let mut script = Script::new(question, turns, reached.iter().map(|r| &r.rotation))?;
-    let Held { steps, merges, goals, separate_goals } = held(&script, &whole, &reached);
+    let mut script = Script::new(question, turns, reached.iter().map(|r| &r.position))?;
+    let hold = script.hold(&whole.colours);
+    let listed = question.goals.as_ref().map(|goals| {
+        goals
+            .iter()
+            .map(|goal| Reached { position: goal.clone(), lookalike: goal.clone() })
+            .collect_vec()
+    });
+    let Held { steps, merges, goals, separate_goals } =
+        held(&script, hold.as_ref(), &whole, listed.as_ref().unwrap_or(&reached));
 
-    let generators = steps.iter().map(|step| &step.case.perm).chain(&merges);
-    let generators = generators.chain(goals.iter().map(|(goal, _)| goal)).cloned().collect_vec();
+    let generators = steps.iter().map(|step| &step.case.perm).chain(&merges).cloned().collect_vec();
     let compaction = Compaction::new(&question.pieces, &generators, |track| {
         let plain = track.points.iter().map(|&sticker| whole.colours[sticker]).all_equal();
         !plain || guarded || whole.subgroup().is_some()
@@ -49,10 +63,14 @@ fn lower(question: &Question, memory: u64) -> Result<Space, Obstacle> {
     // and any copy of it will do.
     let copied = whole.stabiliser().is_trivial()
         && question.free.is_empty()
+        && question.goals.is_none()
         && !guarded
-        && reached.iter().all(|reached| reached.rotation == reached.lookalike);
+        && reached.iter().all(|reached| reached.position == reached.lookalike);
     if copied {
-        script.goals.iter_mut().for_each(|start| start.word.clear());
+        script
+            .goals
+            .iter_mut()
+            .for_each(|start| start.position = Perm::identity(question.degree()));
     }
 
     let cases = steps.iter().map(|step| step.case.clone());
@@ -77,8 +95,11 @@ fn lower(question: &Question, memory: u64) -> Result<Space, Obstacle> {
         copies: if copied { separate_goals } else { 1 },
         group_order: whole.reach.group.order(),
         script,
+        whole,
+        hold,
+        compaction,
     };
-    space.symmetries = symmetries(&space, &question.symmetries, &compaction);
+    space.symmetries = symmetries(&space, &question.symmetries);
     Ok(space)
 }
 
@@ -97,20 +118,22 @@ fn undone_turns(question: &Question) -> (Cost, Vec<(Step, Vec<Power>)>) {
     (unit, undone.collect())
 }
 
-/// A rotation of the solved puzzle that the moves can make, or make look-alike.
+/// A position that the moves can make, or make look-alike.
 struct Reached {
-    word: Vec<Power>,
-    rotation: Perm,
+    position: Perm,
     lookalike: Perm,
 }
 
+fn rotations(question: &Question) -> Result<Vec<Perm>, Obstacle> {
+    let all = closure(question.degree(), &question.rotations, GRIPS);
+    Ok(all.ok_or(Obstacle::TooManyGrips)?.into_iter().collect())
+}
+
 fn reached_rotations(question: &Question, whole: &States) -> Result<Vec<Reached>, Obstacle> {
-    let generators = question.rotations.iter().map(|(power, perm)| (vec![*power], perm));
     let mut reached = Vec::new();
-    for (rotation, word) in spelled_closure(question.degree(), &generators.collect_vec())? {
-        if let Some(lookalike) = whole.lookalike(&rotation)? {
-            reached.push(Reached { word, rotation, lookalike });
-        }
+    for position in rotations(question)? {
+        reached
+            .extend(whole.lookalike(&position)?.map(|lookalike| Reached { position, lookalike }));
     }
     Ok(reached)
 }
@@ -123,11 +146,10 @@ struct Held {
     separate_goals: usize,
 }
 
-fn held(script: &Script, whole: &States, reached: &[Reached]) -> Held {
-    let hold = script.hold(&whole.colours);
+fn held(script: &Script, hold: Option<&Hold>, whole: &States, reached: &[Reached]) -> Held {
     let merges = if hold.is_some() { 1 } else { script.merging.len() };
     let merges = script.merging.iter().take(merges).cloned().collect_vec();
-    let regrip = |perm: &Perm| match &hold {
+    let regrip = |perm: &Perm| match hold {
         Some(hold) => hold.regrip(perm).expect("the hold suits whatever the moves reach"),
         None => &merges[0],
     };
@@ -137,12 +159,12 @@ fn held(script: &Script, whole: &States, reached: &[Reached]) -> Held {
     let steps = steps.collect();
     let mut goals = IndexMap::<_, _, FxBuildHasher>::default();
     let mut separate_goals = 0;
-    for Reached { word, rotation, lookalike } in reached {
+    for Reached { position, lookalike } in reached {
         if !goals.contains_key(&whole.labels(&lookalike.then(regrip(lookalike)))) {
             separate_goals += 1;
             for regrip in merges.iter().map(|merge| regrip(lookalike).then(merge)) {
                 let goal = lookalike.then(&regrip);
-                let start = Start { word: word.clone(), rotation: rotation.clone(), regrip };
+                let start = Start { position: position.clone(), regrip };
                 goals.entry(whole.labels(&goal)).or_insert((goal, start));
             }
         }

@@ -13,30 +13,42 @@ mod grid;
 mod grips;
 mod labels;
 mod layout;
+mod lens;
 mod lower;
 mod obstacle;
 mod packing;
+mod pattern_key;
 mod prints;
 mod reach;
 mod rows;
 mod states;
 mod symmetry;
+mod tower;
 mod views;
 
 pub(crate) use columns::COLUMNS;
 pub(crate) use grid::{Grid, Link};
+pub(crate) use grips::spelled_closure;
 pub(crate) use layout::Layout;
+pub(crate) use lens::{Lens, Pieces};
+pub(crate) use lower::merging_group;
 pub(crate) use packing::{Bench, Packing};
+pub(crate) use pattern_key::PatternKey;
+pub(crate) use tower::{Judge, Tower, Walk};
+pub(crate) use views::symmetric_sets;
 
 use std::hash::Hash;
 use std::ops::Range;
 
 use indexmap::IndexSet;
+use itertools::Itertools;
 use num_bigint::BigUint;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use self::grips::Script;
+use self::compact::Compaction;
+use self::grips::{Hold, Script};
 use self::reach::Reach;
+use self::states::States;
 use crate::group::{Chain, Perm, Point};
 use crate::puzzle::{Case, Cost, Power};
 
@@ -51,7 +63,7 @@ pub(crate) struct Space {
     reach: Reach,
     /// How many members of the group leave a state as it is.
     stabiliser_order: BigUint,
-    /// The states at distance 0. The first is the identity.
+    /// The states at distance 0.
     pub goals: Vec<Perm>,
     /// The turns undone: searches walk away from the goal.
     pub steps: Vec<Step>,
@@ -70,6 +82,10 @@ pub(crate) struct Space {
     /// The order of the group of the moves, with every piece distinct.
     pub group_order: BigUint,
     script: Script,
+    /// The way in from the whole puzzle: its states, the pieces held still, the stickers kept.
+    whole: States,
+    hold: Option<Hold>,
+    compaction: Compaction,
 }
 
 /// One way to walk away from the goal.
@@ -105,7 +121,7 @@ impl Space {
     /// Whether states are the members of a group, each as far from the goal as its inverse.
     pub fn allows_inversion(&self) -> bool {
         self.stabiliser_order == 1u8.into()
-            && self.goals.len() == 1
+            && matches!(&self.goals[..], [goal] if goal.is_identity())
             && self.steps.iter().all(|step| step.case.guard.is_empty())
             && self.is_reversible()
     }
@@ -115,9 +131,38 @@ impl Space {
         labels(&self.colours, self.subgroup.as_ref(), state)
     }
 
-    /// The sequence that makes the state reached from a goal by a path of steps.
-    pub fn sequence(&self, goal: usize, path: &[usize]) -> Vec<Power> {
-        self.script.sequence(goal, path)
+    /// The state of a position that the moves make.
+    pub fn state_of(&self, position: &Perm) -> Perm {
+        match self
+            .hold
+            .as_ref()
+            .filter(|hold| !hold.stickers.is_empty())
+            .and_then(|hold| hold.regrip(position))
+        {
+            Some(regrip) => self.compaction.perm(&position.then(regrip)),
+            None => self.compaction.perm(position),
+        }
+    }
+
+    /// A position that the moves make and that looks like `position`.
+    pub fn lookalike(&self, position: &Perm) -> Option<Perm> {
+        // Finding the stabiliser took the same search many times over, and ended.
+        self.whole.lookalike(position).expect("the pattern's stabiliser was found")
+    }
+
+    /// The group that merges positions of the whole puzzle, the identity first.
+    pub fn merging(&self) -> impl Iterator<Item = &Perm> {
+        self.script.merging.iter()
+    }
+
+    /// The stickers of the whole puzzle that are held still, if that takes the place of merging.
+    pub fn held(&self) -> Option<&[usize]> {
+        self.hold.as_ref().map(|hold| &hold.stickers[..])
+    }
+
+    /// A goal as a position of the whole puzzle, and a path of steps from there as a sequence.
+    pub fn route(&self, goal: usize, path: &[usize]) -> (Perm, Vec<Power>) {
+        (self.script.goals[goal].position.clone(), self.script.sequence(goal, path))
     }
 
     /// A proven lower bound on the greatest distance, from counting canonical sequences.
@@ -138,7 +183,25 @@ fn labels(colours: &[Point], subgroup: Option<&Chain>, state: &Perm) -> Vec<Poin
 }
 
 /// Numbers the distinct items in the order in which they first come.
-fn numbered<T: Hash + Eq>(items: impl IntoIterator<Item = T>) -> Vec<Point> {
+pub(crate) fn numbered<T: Hash + Eq>(items: impl IntoIterator<Item = T>) -> Vec<Point> {
     let mut seen = IndexSet::<T, FxBuildHasher>::default();
     items.into_iter().map(|item| seen.insert_full(item).0 as Point).collect()
+}
+
+/// Two stickers get one colour when each of `sets` has both or neither, and so too for the next
+/// ones round their pieces.
+fn marked_colours<'a>(
+    pieces: &[Range<usize>],
+    sets: impl IntoIterator<Item = &'a Vec<Point>>,
+) -> Vec<Point> {
+    let mut marks = vec![Vec::new(); pieces.last().map_or(0, |piece| piece.end)];
+    for (index, set) in sets.into_iter().unique().enumerate() {
+        for sticker in set.iter().map(|&sticker| sticker as usize) {
+            let piece = &pieces[pieces.partition_point(|piece| piece.end <= sticker)];
+            for other in piece.clone() {
+                marks[other].push((index, (sticker + piece.len() - other) % piece.len()));
+            }
+        }
+    }
+    numbered(marks.into_iter().map(|marks| marks.into_iter().sorted().collect_vec()))
 }

@@ -13,7 +13,7 @@ use petgraph::graph::DiGraph;
 use rand::RngExt;
 use rustc_hash::FxBuildHasher;
 
-use super::numbered;
+use super::marked_colours;
 use super::obstacle::Obstacle;
 use crate::group::{Chain, Intractable, Perm, Point, Random};
 use crate::puzzle::Case;
@@ -29,7 +29,8 @@ pub(super) struct Reach {
 
 impl Reach {
     pub fn new(pieces: &[Range<usize>], cases: &[Case], memory: u64) -> Result<Self, Obstacle> {
-        let shape_colours = shape_colours(pieces, cases);
+        let demands = cases.iter().flat_map(|case| case.guard.demands());
+        let shape_colours = marked_colours(pieces, demands.map(|(_, allowed)| allowed));
         let degree = shape_colours.len();
         let mut shapes = IndexMap::from_iter([(shape_colours.clone(), Perm::identity(degree))]);
         let mut loops = IndexSet::<Perm, FxBuildHasher>::default();
@@ -78,20 +79,4 @@ impl Reach {
         let path = &self.shapes[random.random_range(0..self.shapes.len())];
         self.group.random_element(random).then(path)
     }
-}
-
-/// Two stickers get one colour when every guard takes them alike, and so too the next ones round
-/// their pieces.
-fn shape_colours(pieces: &[Range<usize>], cases: &[Case]) -> Vec<Point> {
-    let demands = cases.iter().flat_map(|case| case.guard.demands());
-    let mut marks = vec![Vec::new(); pieces.last().map_or(0, |piece| piece.end)];
-    for (index, allowed) in demands.map(|(_, allowed)| allowed).unique().enumerate() {
-        for sticker in allowed.iter().map(|&sticker| sticker as usize) {
-            let piece = &pieces[pieces.partition_point(|piece| piece.end <= sticker)];
-            for other in piece.clone() {
-                marks[other].push((index, (sticker + piece.len() - other) % piece.len()));
-            }
-        }
-    }
-    numbered(marks.into_iter().map(|marks| marks.into_iter().sorted().collect_vec()))
 }

@@ -2,7 +2,6 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::compact::Compaction;
 use super::{Space, Step, numbered};
 use crate::group::{Automorphisms, Chain, Perm, Point};
 use crate::puzzle::{Case, Guard};
@@ -13,7 +12,8 @@ const SYMMETRIES: usize = 256;
 const SYMMETRIES_AND_MERGES: usize = 2048;
 
 /// Tries the `declared` symmetries of the whole puzzle first, and then searches for more.
-pub(super) fn symmetries(space: &Space, declared: &[Perm], compaction: &Compaction) -> Vec<Perm> {
+pub(super) fn symmetries(space: &Space, declared: &[Perm]) -> Vec<Perm> {
+    let compaction = &space.compaction;
     let piece_of = space.pieces().flat_map(|piece| piece.clone().map(|_| piece.start));
     let partitions = [numbered(piece_of), space.colours.clone(), space.reach.shape_colours.clone()];
     let goals: FxHashSet<_> = space.goals.iter().map(|goal| space.labels(goal)).collect();

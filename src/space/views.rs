@@ -75,8 +75,7 @@ impl<'a> Kinds<'a> {
         if twists { &[Hidden::Twist, Hidden::Identity, Hidden::Both] } else { &[Hidden::Both] }
     }
 
-    /// Sets of a track's kinds, one of each size up to `most` and then all of them, each chosen so
-    /// that many `symmetries` keep it.
+    /// The [`symmetric_sets`] of a track's kinds.
     pub fn symmetric_sets(
         &self,
         track: usize,
@@ -94,24 +93,30 @@ impl<'a> Kinds<'a> {
             Some(Perm::from_fn(images.len(), |at| images[at]))
         };
         let actions = symmetries.iter().filter_map(on_members).unique().collect_vec();
-        // Any union of orbits of a subgroup is kept by that subgroup, and two generators reach
-        // most subgroups.
-        let singles = actions.iter().unique_by(|a| orbits(members.len(), [*a])).collect_vec();
-        let pairs = singles.iter().cartesian_product(singles.iter().take(16));
-        let partitions = pairs.map(|(a, b)| orbits(members.len(), [*a, *b])).unique();
-        let unions = partitions.flat_map(|orbit| {
-            let parts = (0..members.len()).into_group_map_by(|&at| orbit[at]).into_values();
-            let parts = parts.sorted_by_key(|part| (Reverse(part.len()), part[0])).collect_vec();
-            (1..=most.min(members.len())).filter_map(move |size| filled(&parts, size))
-        });
-        let keepers = |set: &Vec<usize>| {
-            actions.iter().filter(|a| set.iter().all(|&at| set.contains(&a.image(at)))).count()
-        };
-        let unions = unions.chain([(0..members.len()).collect()]).unique();
-        let ranked = unions.sorted_by_cached_key(|set| (set.len(), Reverse(keepers(set))));
-        let best = ranked.dedup_by(|a, b| a.len() == b.len());
-        best.map(|set| set.iter().map(|&at| members[at]).collect()).collect()
+        let sets = symmetric_sets(members.len(), &actions, most).into_iter();
+        sets.map(|set| set.iter().map(|&at| members[at]).collect()).collect()
     }
+}
+
+/// Sets of the numbers below `count`, one of each size up to `most` and then all of them, each
+/// chosen so that many of `actions` keep it.
+pub(crate) fn symmetric_sets(count: usize, actions: &[Perm], most: usize) -> Vec<Vec<usize>> {
+    // Any union of orbits of a subgroup is kept by that subgroup, and two generators reach
+    // most subgroups.
+    let singles = actions.iter().unique_by(|a| orbits(count, [*a])).collect_vec();
+    let pairs = singles.iter().cartesian_product(singles.iter().take(16));
+    let partitions = pairs.map(|(a, b)| orbits(count, [*a, *b])).unique();
+    let unions = partitions.flat_map(|orbit| {
+        let parts = (0..count).into_group_map_by(|&at| orbit[at]).into_values();
+        let parts = parts.sorted_by_key(|part| (Reverse(part.len()), part[0])).collect_vec();
+        (1..=most.min(count)).filter_map(move |size| filled(&parts, size))
+    });
+    let keepers = |set: &Vec<usize>| {
+        actions.iter().filter(|a| set.iter().all(|&at| set.contains(&a.image(at)))).count()
+    };
+    let unions = unions.chain([(0..count).collect()]).unique();
+    let ranked = unions.sorted_by_cached_key(|set| (set.len(), Reverse(keepers(set))));
+    ranked.dedup_by(|a, b| a.len() == b.len()).collect()
 }
 
 /// A union of `size` points, taking each part that still fits.

@@ -28,7 +28,14 @@ fn each_census(space: &Space, layouts: usize, mut check: impl FnMut(&dyn Census,
         let candidates = Layout::all(space, symmetries);
         assert!(!candidates.is_empty());
         for layout in candidates.iter().step_by(candidates.len().div_ceil(layouts)) {
-            let census = GridCensus::run(space, layout, symmetries, u64::MAX, resources).unwrap();
+            let census = GridCensus::run(
+                space,
+                (layout, GridCensus::planes(space, layout, MEMORY)),
+                symmetries,
+                u64::MAX,
+                resources,
+            )
+            .unwrap();
             check(&census, format!("{layout:?}, {simd:?}"));
         }
         let mut census = SortedCensus::new(space, (symmetries, inversion), resources).unwrap();
@@ -57,11 +64,11 @@ fn check_random_question(seed: u64) -> Option<Vec<&'static str>> {
     each_census(&space, 4, |census, engine| {
         assert_eq!(counts(&space, census), plain.counts, "seed {seed}, {engine}");
         let found = antipodes(&space, census, 2);
-        assert_eq!(found.is_empty(), diameter == Cost::ZERO, "seed {seed}, {engine}");
-        for sequence in found {
+        assert!(!found.is_empty(), "seed {seed}, {engine}");
+        for (start, sequence) in found {
             let turn =
                 |state: Perm, power: &Power| state.then(&bases[power.base].power(power.amount));
-            let state = sequence.iter().fold(Perm::identity(question.degree()), turn);
+            let state = sequence.iter().fold(start, turn);
             assert_eq!(plain.distance(&state), Some(diameter), "seed {seed}, {engine}");
         }
     });

@@ -51,9 +51,7 @@ impl Plain {
             }
         }
 
-        let rotations: Vec<Perm> =
-            question.rotations.iter().map(|(_, perm)| perm.clone()).collect();
-        let mut rotations = elements(degree, &rotations, 200)?;
+        let mut rotations = elements(degree, &question.rotations, 200)?;
         rotations.retain(|rotation| index.contains_key(&name(&target, rotation)));
         let goals: HashSet<usize> = rotations.iter().map(|r| index[&name(&target, r)]).collect();
         let mut distances = vec![None; states.len()];

@@ -23,7 +23,7 @@ fn thistlethwaites_third_phase_is_a_space_of_cosets() {
     let half_turns = turns("U2,D2,L2,R2,F2,B2").turns.into_iter().map(|t| t.cases[0].perm.clone());
     let question = Question {
         target: Target::Subgroup(half_turns.collect()),
-        ..cube.question(&turns("U,D,L2,R2,F2,B2"))
+        ..cube.question(&turns("U,D,L2,R2,F2,B2"), &cube.frame)
     };
     let table = [1, 2, 9, 36, 124, 530, 1806, 3732, 5158, 7070, 7218, 3202, 488, 24];
     assert_eq!(assert_table(&question, 29_400, &table).symmetries.len(), 16);
@@ -58,6 +58,7 @@ fn the_eight_puzzle_has_guarded_moves() {
         pieces: (0..9).map(|tile| tile..tile + 1).collect(),
         target: Target::Pattern((0..9).collect()),
         turns: [(1, 0), (-1, 0), (0, 1), (0, -1)].into_iter().enumerate().map(slide).collect(),
+        goals: None,
         free: Vec::new(),
         rotations: Vec::new(),
         symmetries: Vec::new(),

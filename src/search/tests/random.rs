@@ -69,13 +69,11 @@ pub fn question(seed: u64) -> Option<(Question, Vec<Perm>)> {
     } else {
         Target::Pattern(colours)
     };
-    let rotations = spins
-        .iter()
-        .filter(|_| !cosets && !seed.is_multiple_of(5))
-        .map(|spin| (name(spin), spin.clone()));
+    let rotations = spins.iter().filter(|_| !cosets && !seed.is_multiple_of(5)).cloned();
     let rotations = rotations.collect();
     let question = Question {
         pieces,
+        goals: None,
         target,
         turns,
         free: Vec::from_iter(free),

@@ -1,0 +1,278 @@
+//! A study's cases, laid out for a tally or for drawing at random.
+
+use itertools::Itertools;
+use num_bigint::BigUint;
+use num_traits::ToPrimitive;
+use rand::RngExt;
+
+use super::setting::{Setting, contradiction};
+use crate::error::Result;
+use crate::group::{Chain, Perm, Point, Random, Stabiliser};
+use crate::puzzle::{Condition, Inquiry, Question};
+use crate::search::{TALLY_COLUMNS, Tally};
+use crate::space::{Judge, Lens, Space, Tower, merging_group, symmetric_sets};
+
+/// The most placements that are listed to reduce them by symmetry.
+const PLACEMENTS: f64 = 200_000.0;
+/// Starts that give every thread enough to do.
+const STARTS: usize = 512;
+/// Rows with no twists take in places until they are about this long.
+const SHORT_ROW: usize = 128;
+
+/// The cases that a lens tells apart.
+pub(super) struct Cases<'a> {
+    setting: &'a Setting<'a>,
+    pub lens: Lens,
+    /// A group that holds a position of each case.
+    pub group: Chain,
+    from: Condition,
+    /// The floors for all that `from` looks at, and the choices there that are cases.
+    tower: Tower<'a>,
+    starts: Vec<Perm>,
+    /// Positions that one of these joins are one case. Empty where none is needed.
+    merges: Vec<Perm>,
+    pub total: BigUint,
+}
+
+/// Cases ready for a [`Tally`].
+pub(super) struct Rows {
+    starts: Vec<(Perm, u64)>,
+    floors: Vec<Vec<Perm>>,
+    columns: Vec<Perm>,
+    /// The symmetries by which the starts are reduced.
+    pub symmetries: Vec<Perm>,
+}
+
+impl Rows {
+    pub fn tally(&self) -> Tally<'_> {
+        Tally { starts: &self.starts, floors: &self.floors, columns: &self.columns }
+    }
+}
+
+impl<'a> Cases<'a> {
+    /// What the moves reach, up to the rotations and free moves that join positions.
+    pub fn reached(
+        setting: &'a Setting,
+        inquiry: &Inquiry,
+        lens: Lens,
+        moves: &Chain,
+    ) -> Result<Self> {
+        let pieces = setting.pieces();
+        let question = setting.puzzle.question(&inquiry.turns, &inquiry.frame);
+        let space = Space::new(
+            &Question { target: lens.target(pieces, moves)?, ..question },
+            pieces.memory,
+        )?;
+        let mut group = pieces.group(moves.generators().chain(space.merging()))?;
+        if let Some(held) = space.held() {
+            let marks = (0..group.degree())
+                .map(|s| if held.contains(&s) { s as Point } else { Point::MAX });
+            group = pieces.check(Stabiliser::new(&group, &marks.collect_vec()))?.subgroup().clone();
+        }
+        Ok(Self {
+            setting,
+            lens,
+            from: Condition::ALWAYS,
+            tower: Tower::new(pieces, group.clone()),
+            group,
+            starts: vec![setting.rotations[0].clone()],
+            merges: space.merging().skip(1).filter(|_| space.held().is_none()).cloned().collect(),
+            total: space.classes.clone(),
+        })
+    }
+
+    /// The puzzle's positions in which `from` holds, with the frame solved.
+    pub fn meeting(
+        setting: &'a Setting,
+        inquiry: &Inquiry,
+        lens: Lens,
+        from: Condition,
+    ) -> Result<Self> {
+        let pieces = setting.pieces();
+        let frame = Lens::new(pieces, &[&setting.frame])?;
+        let group = frame.ignored(pieces, &setting.positions()?)?;
+        let question = setting.puzzle.question(&inquiry.turns, &inquiry.frame);
+        let mut merges = merging_group(&question, pieces.memory)?;
+        merges.retain(|merge| !merge.is_identity() && frame.ignores(merge));
+        let mut tower = Tower::new(pieces, group.clone());
+        let from_lens = Lens::new(pieces, &[&from])?;
+        tower.add_lens(&from_lens)?;
+        let starts = setting.list(&tower, tower.floors.len(), (&from, &from_lens), 1, |_| true)?;
+        if let Some(from) = inquiry.from.as_ref().filter(|_| starts.is_empty()) {
+            return Err(contradiction(from).into());
+        }
+        let total = tower.rest().order() / lens.ignored(pieces, &group)?.order() * starts.len();
+        let mut cases = Self { setting, lens, group, from, tower, starts, merges, total };
+        if !cases.merges.is_empty() {
+            cases.list_all()?;
+            cases.total = cases.starts.len().into();
+        }
+        Ok(cases)
+    }
+
+    /// Makes every case a start of its own, so that those that merge can be left out.
+    fn list_all(&mut self) -> Result<()> {
+        self.tower.add_lens(&self.lens)?;
+        let (from, floors) = ((&self.from, &self.lens), self.tower.floors.len());
+        let starts =
+            self.setting.list(&self.tower, floors, from, 1, self.stands_for_its_class())?;
+        (self.starts, self.merges) = (starts, Vec::new());
+        Ok(())
+    }
+
+    /// Whether a position is the least of the cases that merge with it.
+    fn stands_for_its_class(&self) -> impl Fn(&Perm) -> bool + Sync {
+        let exact = Judge::new(&Chain::trivial(0..self.group.degree()), &self.lens);
+        move |position| {
+            let name = self.lens.name(position);
+            let mut merged = self.merges.iter().map(|merge| position.then(merge));
+            !merged.any(|other| {
+                self.lens.name(&other) < name && exact.verdict(&self.from, &other) == Some(true)
+            })
+        }
+    }
+
+    /// A way to draw cases uniformly.
+    pub fn drawer(&self) -> impl Fn(&mut Random) -> Perm + Sync {
+        let stands = self.stands_for_its_class();
+        move |random| {
+            loop {
+                let start = &self.starts[random.random_range(0..self.starts.len() as u64) as usize];
+                let position = self.tower.rest().random_element(random).then(start);
+                if stands(&position) {
+                    return position;
+                }
+            }
+        }
+    }
+
+    /// Lays the cases out in rows. `goals` are the alternatives' lenses, and `symmetries` a group
+    /// that keeps the cases and their distances.
+    pub fn rows(&mut self, goals: &[Lens], symmetries: &[Perm]) -> Result<Rows> {
+        let mut kinds = self.lens.kinds(self.setting.pieces());
+        let mut symmetries = symmetries.to_vec();
+        let mut starts = None;
+        if !self.merges.is_empty() {
+            self.list_all()?;
+        } else if self.from == Condition::ALWAYS && self.tower.floors.is_empty() {
+            starts = Some(self.reduced_starts(&kinds, &mut symmetries)?);
+        }
+        symmetries.truncate(if starts.is_some() { usize::MAX } else { 1 });
+        let mut starts =
+            starts.unwrap_or_else(|| self.starts.iter().map(|s| (s.clone(), 1)).collect());
+        let first = self.tower.floors.len();
+        order_by_goals(&mut kinds, goals, self.tower.rest());
+        kinds.iter().try_for_each(|kind| self.tower.add_places(kind))?;
+        let places = self.tower.floors.len() - first;
+        self.tower.add_lens(&self.lens)?;
+
+        let mut floors = self.tower.floors[first..].to_vec();
+        let mut columns = vec![self.setting.rotations[0].clone()];
+        loop {
+            let most = if floors.len() > places { TALLY_COLUMNS } else { SHORT_ROW };
+            let Some(floor) = floors.pop_if(|floor| floor.len() * columns.len() <= most) else {
+                break;
+            };
+            columns = floor
+                .iter()
+                .cartesian_product(&columns)
+                .map(|(choice, c)| c.then(choice))
+                .collect();
+        }
+        while floors
+            .first()
+            .is_some_and(|floor| starts.len() < STARTS && starts.len() * floor.len() <= 64 * STARTS)
+        {
+            let floor = floors.remove(0);
+            let below = starts.iter().cartesian_product(&floor);
+            starts = below.map(|((start, weight), choice)| (choice.then(start), *weight)).collect();
+        }
+        Ok(Rows { starts, floors, columns, symmetries })
+    }
+
+    /// Places some kinds of piece first, and keeps one placement of each class under those of the
+    /// `symmetries` that keep these kinds together.
+    fn reduced_starts(
+        &mut self,
+        kinds: &[Vec<usize>],
+        symmetries: &mut Vec<Perm>,
+    ) -> Result<Vec<(Perm, u64)>> {
+        let (pieces, degree) = (self.setting.pieces(), self.group.degree());
+        let moving = kinds
+            .iter()
+            .filter(|kind| self.group.generators().any(|g| kind.iter().any(|&s| g.image(s) != s)));
+        let moving = moving.collect_vec();
+        let on_kinds = |by: &Perm| {
+            let image =
+                |at: usize| moving.iter().position(|kind| kind.contains(&by.image(moving[at][0])));
+            Perm::from_fn(moving.len(), |at| image(at).expect("symmetries keep the lens"))
+        };
+        let actions = symmetries.iter().map(on_kinds).collect_vec();
+        let colouring = |set: &[usize]| {
+            let mut colours = vec![Point::MAX; degree];
+            set.iter().for_each(|&at| moving[at].iter().for_each(|&s| colours[s] = at as Point));
+            colours
+        };
+        let keeps =
+            |action: &Perm, set: &[usize]| set.iter().all(|&at| set.contains(&action.image(at)));
+        let (mut best, mut best_gain) = (Vec::new(), 1.0);
+        for set in
+            symmetric_sets(moving.len(), &actions, 6).into_iter().filter(|_| actions.len() > 1)
+        {
+            let keeping = pieces.check(Stabiliser::new(&self.group, &colouring(&set)))?;
+            let placements =
+                (self.group.order() / keeping.subgroup().order()).to_f64().unwrap_or(f64::MAX);
+            // Placements that a symmetry keeps are about the square root of all.
+            let order = actions.iter().filter(|action| keeps(action, &set)).count() as f64;
+            let gain = placements / (placements / order + placements.sqrt());
+            if placements <= PLACEMENTS && gain > best_gain {
+                (best, best_gain) = (set, gain);
+            }
+        }
+        let mut kept = actions.iter().map(|action| keeps(action, &best));
+        symmetries.retain(|_| kept.next() == Some(true));
+        best.iter().try_for_each(|&at| self.tower.add_places(moving[at]))?;
+        let colours = colouring(&best);
+        let all = self.setting.list(
+            &self.tower,
+            self.tower.floors.len(),
+            (&self.from, &self.lens),
+            1,
+            |_| true,
+        )?;
+        let weighed = |start: Perm| {
+            let (own, mut keepers) = (start.carry(&colours), 0);
+            for by in symmetries.iter() {
+                let image = start.conjugate(by).carry(&colours);
+                keepers += u64::from(image == own);
+                if image < own {
+                    return None;
+                }
+            }
+            Some((start, symmetries.len() as u64 / keepers))
+        };
+        Ok(all.into_iter().filter_map(weighed).collect())
+    }
+}
+
+/// Orders kinds so that one goal after another has all its pieces placed, and few are left for the
+/// lowest floors, which are visited most. `open` is what is not yet placed.
+fn order_by_goals(kinds: &mut Vec<Vec<usize>>, goals: &[Lens], open: &Chain) {
+    let loose = |kind: &Vec<usize>| {
+        open.generators().any(|g| kind.iter().any(|&s| !kind.contains(&g.image(s))))
+    };
+    let mut left = std::mem::take(kinds).into_iter().filter(loose).collect_vec();
+    let sizes = goals.iter().map(|goal| goal.colours.iter().counts()).collect_vec();
+    while !left.is_empty() {
+        let seen_by = |(goal, sizes): (&Lens, &std::collections::HashMap<&Point, usize>)| {
+            left.iter().positions(|kind| sizes[&goal.colours[kind[0]]] <= kind.len()).collect_vec()
+        };
+        let wanted = goals
+            .iter()
+            .zip(&sizes)
+            .map(seen_by)
+            .filter(|seen| !seen.is_empty())
+            .min_by_key(Vec::len);
+        kinds.push(left.remove(wanted.map_or(0, |seen| seen[0])));
+    }
+}

@@ -1,0 +1,201 @@
+//! The distance of any position from each alternative of a goal, from a table for each.
+//!
+//! An alternative that is a mirror image of another shares its table. Where a study's moves do not
+//! reach all its cases, an alternative has a table for each part of the puzzle that the moves
+//! cannot leave and that has some of its states.
+
+use itertools::Itertools;
+
+use super::census::whole_table;
+use super::setting::Setting;
+use crate::diagnostic::Diagnostic;
+use crate::error::Result;
+use crate::group::{Chain, Perm};
+use crate::puzzle::{Condition, Cost, Inquiry};
+use crate::search::{Census, GridCensus, Rank, Resources};
+use crate::space::{Judge, Lens, Space};
+
+/// The most tables of one alternative.
+const TABLES: usize = 1000;
+
+/// The spaces of the alternatives, not yet counted.
+pub(super) struct GoalSpaces {
+    spaces: Vec<Rooted>,
+    /// For each alternative: its spaces, and a symmetry that takes its positions to theirs.
+    alternatives: Vec<(std::ops::Range<usize>, Option<Perm>)>,
+}
+
+/// The states that the moves reach from one position.
+struct Rooted {
+    space: Space,
+    /// Undoes that position.
+    back: Option<Perm>,
+    entry: Entry,
+}
+
+/// How to tell whether a case is in a space.
+enum Entry {
+    Always,
+    /// It looks like something that the moves reach.
+    ByPattern,
+    /// It is a member of this group.
+    Within(Chain),
+}
+
+impl Rooted {
+    fn enter(&self, position: &Perm) -> Option<Perm> {
+        let rooted = self.back.as_ref().map(|back| back.then(position));
+        let position = rooted.as_ref().unwrap_or(position);
+        match &self.entry {
+            Entry::Always => Some(self.space.state_of(position)),
+            Entry::ByPattern => Some(self.space.state_of(&self.space.lookalike(position)?)),
+            Entry::Within(group) => group.contains(position).then(|| self.space.state_of(position)),
+        }
+    }
+}
+
+impl GoalSpaces {
+    /// `cases` are the positions that will be looked up, and `symmetries` keep the study's moves.
+    pub fn new(
+        (setting, inquiry): (&Setting, &Inquiry),
+        alternatives: &[Condition],
+        (moves, cases): (&Chain, &Chain),
+        symmetries: &[Perm],
+    ) -> Result<Self> {
+        let mut all = Self { spaces: Vec::new(), alternatives: Vec::new() };
+        let reached = cases.generators().all(|case| moves.contains(case));
+        for (index, condition) in alternatives.iter().enumerate() {
+            let twin = symmetries.iter().find_map(|by| {
+                let image = condition.mapped(by, by);
+                let mut earlier = all.alternatives.iter().zip(&alternatives[..index]);
+                let ((spaces, _), _) =
+                    earlier.find(|((_, by), other)| by.is_none() && **other == image)?;
+                Some((spaces.clone(), Some(by.clone())))
+            });
+            let first = all.spaces.len();
+            if twin.is_none() {
+                all.add_spaces((setting, inquiry), condition, moves, reached)?;
+            }
+            all.alternatives.push(twin.unwrap_or((first..all.spaces.len(), None)));
+        }
+        Ok(all)
+    }
+
+    fn add_spaces(
+        &mut self,
+        (setting, inquiry): (&Setting, &Inquiry),
+        condition: &Condition,
+        moves: &Chain,
+        reached: bool,
+    ) -> Result<()> {
+        let (pieces, identity, first) =
+            (setting.pieces(), &setting.rotations[0], self.spaces.len());
+        let lens = Lens::new(pieces, &[condition])?;
+        let (mut roots, mut by_pattern) = (vec![identity.clone()], true);
+        if !reached {
+            let positions = setting.positions()?;
+            by_pattern = lens.is_pattern(pieces, &positions)?;
+            if !by_pattern
+                && !lens.ignored(pieces, &positions)?.generators().all(|g| moves.contains(g))
+            {
+                let mistake = Diagnostic::new(
+                    "the goal's subgroup is not within what the study's moves reach",
+                )
+                .label(&inquiry.goal.span, "a study with `from` needs it to be");
+                return Err(mistake.into());
+            }
+            roots.extend(setting.goal_states(condition, &positions)?);
+        }
+        let judge = Judge::new(moves, &lens);
+        for root in roots {
+            // Cases have the frame solved, so a part of the puzzle where it cannot be has none.
+            let has_cases =
+                judge.verdict(&setting.frame.mapped(&root, identity), identity) != Some(false);
+            if !has_cases || self.spaces[first..].iter().any(|space| space.enter(&root).is_some()) {
+                continue;
+            }
+            let question = setting.question(inquiry, &condition.mapped(&root, identity), moves)?;
+            if question.goals.as_ref().is_some_and(Vec::is_empty) {
+                continue;
+            }
+            if self.spaces.len() - first == TABLES {
+                let message = format!(
+                    "the moves split this goal's states into more than {TABLES} separate sets"
+                );
+                return Err(Diagnostic::new(message)
+                    .label(&inquiry.goal.span, "allow more moves")
+                    .into());
+            }
+            self.spaces.push(Rooted {
+                space: Space::new(&question, pieces.memory)?,
+                back: (!root.is_identity()).then(|| root.inverse()),
+                entry: match (reached, by_pattern) {
+                    (true, _) => Entry::Always,
+                    (false, true) => Entry::ByPattern,
+                    (false, false) => Entry::Within(moves.clone()),
+                },
+            });
+        }
+        Ok(())
+    }
+
+    pub fn spaces(&self) -> impl Iterator<Item = &Space> {
+        self.spaces.iter().map(|rooted| &rooted.space)
+    }
+
+    /// Counts every space. What the tables take is taken off `resources`.
+    pub fn tables<'a>(
+        &'a self,
+        symmetry: bool,
+        resources: &mut Resources,
+    ) -> Result<GoalTables<'a>> {
+        let mut tables = Vec::new();
+        for space in self.spaces() {
+            let (table, bytes) = whole_table(space, symmetry, *resources)?;
+            resources.memory = resources.memory.saturating_sub(bytes);
+            tables.push(table);
+        }
+        let levels = tables.iter().flat_map(|table| &table.levels().counts);
+        let distances = levels.map(|&(distance, _)| distance).sorted().dedup().collect_vec();
+        if distances.len() > Rank::MAX as usize {
+            let message =
+                format!("this study's cases lie at more than {} different distances", Rank::MAX);
+            return Err(Diagnostic::new(message).hint("use rounder costs").into());
+        }
+        Ok(GoalTables { spaces: self, tables, distances })
+    }
+}
+
+pub(super) struct GoalTables<'a> {
+    spaces: &'a GoalSpaces,
+    tables: Vec<GridCensus<'a>>,
+    /// All distances in any table, ascending.
+    distances: Vec<u64>,
+}
+
+impl GoalTables<'_> {
+    /// The rank of a position that an alternative cannot be reached from.
+    pub fn top(&self) -> Rank {
+        self.distances.len() as Rank
+    }
+
+    /// The distance that each rank below the top stands for.
+    pub fn distances(&self) -> impl Iterator<Item = Cost> {
+        let unit = self.spaces.spaces().next().map_or(Cost::ONE, |space| space.unit);
+        self.distances.iter().map(move |&distance| unit * distance)
+    }
+
+    pub fn rank(&self, alternative: usize, position: &Perm) -> Rank {
+        let (spaces, symmetry) = &self.spaces.alternatives[alternative];
+        let image = symmetry.as_ref().map(|by| position.conjugate(by));
+        let distance = spaces.clone().find_map(|at| {
+            Some(
+                self.tables[at]
+                    .distance(&self.spaces.spaces[at].enter(image.as_ref().unwrap_or(position))?),
+            )
+        });
+        distance.map_or(self.top(), |distance| {
+            self.distances.partition_point(|&d| d < distance) as Rank
+        })
+    }
+}

@@ -1,0 +1,231 @@
+//! Planning a study whose cases are looked up, not searched: an any-of goal, a study with `from`,
+//! or a sample.
+
+use itertools::Itertools;
+use num_bigint::BigUint;
+use num_traits::ToPrimitive;
+use rustc_hash::FxHashMap;
+
+use super::analysis::{AnalyzeOptions, Explanation, Reach, Sample, Study};
+use super::cases::{Cases, Rows};
+use super::goal_tables::{GoalSpaces, GoalTables};
+use super::scrambles::Route;
+use super::setting::Setting;
+use crate::diagnostic::Diagnostic;
+use crate::error::{Error, ErrorKind, Result};
+use crate::group::{Automorphisms, Chain, Perm, closure};
+use crate::puzzle::{Condition, Cost, Inquiry, Question};
+use crate::search::{Part, Resources, sample};
+use crate::space::{Lens, numbered};
+
+/// The longest tally, in nanoseconds on one core, that is begun without `--complete`.
+const PATIENCE: f64 = 3600e9;
+/// The most symmetries that are used.
+const SYMMETRIES: usize = 256;
+
+pub(super) struct LookUp<'a> {
+    options: &'a AnalyzeOptions,
+    pub cases: Cases<'a>,
+    spaces: GoalSpaces,
+    alternatives: usize,
+    /// Unless the study is sampled.
+    exact: Option<(Rows, Vec<Part>)>,
+}
+
+impl<'a> LookUp<'a> {
+    /// `alternatives` include the frame, and `moves` is the group of the study's moves.
+    pub fn new(
+        (setting, inquiry, options): (&'a Setting, &Inquiry, &'a AnalyzeOptions),
+        alternatives: &[Condition],
+        lens: Lens,
+        moves: &Chain,
+    ) -> Result<Self> {
+        let pieces = setting.pieces();
+        let mut cases = match &inquiry.from {
+            Some(from) => Cases::meeting(setting, inquiry, lens, setting.framed(from))?,
+            None => Cases::reached(setting, inquiry, lens, moves)?,
+        };
+        let question = setting.puzzle.question(&inquiry.turns, &inquiry.frame);
+        let symmetries = |accept: &dyn Fn(&Perm) -> bool| {
+            let mut found = symmetries(setting, &question, accept);
+            found.truncate(if options.no_symmetry { 1 } else { usize::MAX });
+            found
+        };
+        let spaces = GoalSpaces::new(
+            (setting, inquiry),
+            alternatives,
+            (moves, &cases.group),
+            &symmetries(&|_| true),
+        )?;
+        if inquiry.from.is_none() && spaces.spaces().next().is_none() {
+            return Err(super::study::out_of_reach(inquiry));
+        }
+        let mut plan = |options: &AnalyzeOptions| -> Result<_> {
+            let goal = Condition::any(alternatives.iter().cloned());
+            let ignored = cases.lens.ignored(pieces, &cases.group)?;
+            let keeps = |group: &Chain, by: &Perm| {
+                group.generators().all(|g| group.contains(&g.conjugate(by)))
+            };
+            let keeping = symmetries(&|by| {
+                numbered(by.carry(&cases.lens.colours)) == cases.lens.colours
+                    && keeps(&cases.group, by)
+                    && keeps(&ignored, by)
+                    && goal.mapped(by, by) == goal
+            });
+            let lens = |condition| Lens::new(pieces, &[condition])?.simplest(pieces, &cases.group);
+            let lenses: Vec<Lens> = alternatives.iter().map(lens).try_collect()?;
+            let rows = cases.rows(&lenses, &keeping)?;
+            let part = |lens| Part::new(&rows.tally(), lens, pieces, &cases.group);
+            let parts: Vec<Part> = lenses.iter().map(part).try_collect()?;
+            let time = nanoseconds(&rows, &parts);
+            if time > PATIENCE && options.reach != Reach::Complete {
+                let message = format!(
+                    "counting all {} cases of `{}` would take about {} of processor time",
+                    cases.total,
+                    inquiry.name,
+                    duration(time)
+                );
+                let hint =
+                    "estimate the table with `--sample 1000000`, or insist with `--complete`";
+                return Err(Error::new(ErrorKind::TooLarge, Diagnostic::new(message).hint(hint)));
+            }
+            Ok((rows, parts))
+        };
+        let exact = options.sample.is_none().then(|| plan(options)).transpose()?;
+        Ok(Self { options, cases, spaces, alternatives: alternatives.len(), exact })
+    }
+
+    /// Fills in `study`, and returns its hardest cases.
+    pub fn run(&self, study: &mut Study, mut resources: Resources) -> Result<Vec<Route>> {
+        let tables = self.spaces.tables(!self.options.no_symmetry, &mut resources)?;
+        let rank = |alternative, position: &Perm| tables.rank(alternative, position);
+        study.total = self.cases.total.clone();
+        let Some((rows, parts)) = &self.exact else {
+            let (size, seed) = (self.options.sample.unwrap_or(0), self.options.seed);
+            let drawer = self.cases.drawer();
+            let draw = |random: &mut _| {
+                let position = drawer(random);
+                (0..self.alternatives).map(|at| rank(at, &position)).min().unwrap_or(tables.top())
+            };
+            study.sample = Some(Sample { size, seed });
+            self.fill(study, &tables, &sample((size, seed), (draw, tables.top()), resources)?);
+            return Ok(Vec::new());
+        };
+        let most = self.options.hardest.unwrap_or(Study::FEW);
+        let tallied = rows.tally().run(parts, (&rank, tables.top()), most, resources)?;
+        let counted: BigUint = tallied.counts.iter().copied().sum();
+        assert_eq!(counted, study.total, "the tally and the group disagree");
+        self.fill(study, &tables, &tallied.counts);
+        let images = tallied.hardest.iter().cartesian_product(&rows.symmetries);
+        let hardest = images
+            .map(|(case, by)| case.conjugate(by))
+            .unique_by(|case| self.cases.lens.name(case));
+        Ok(hardest
+            .take(study.hardest_to_list(self.options))
+            .map(|case| (case, Vec::new()))
+            .collect())
+    }
+
+    fn fill(&self, study: &mut Study, tables: &GoalTables, counts: &[u128]) {
+        let found = tables.distances().zip(counts).filter(|&(_, &count)| count > 0);
+        let mut found = found.map(|(distance, &count)| (distance, count.into())).collect_vec();
+        study.unsolvable = counts[tables.top() as usize].into();
+        study.lower_bound = found.last().map_or(Cost::ZERO, |(distance, _)| *distance);
+        let mut last = study.lower_bound;
+        study.complete = study.sample.is_none();
+        if let Reach::Depth(depth) = self.options.reach {
+            let within =
+                found.partition_point(|(at, _)| at.to_f64().is_some_and(|at| at <= depth + 1e-9));
+            if let Some((next, _)) = found.get(within) {
+                (study.complete, study.next) = (false, Some((*next, BigUint::ZERO)));
+                last = Cost::from_integer(depth as u64);
+            }
+            found.truncate(within);
+        }
+        let whole = tables.distances().all(|distance| distance.is_integer());
+        study.set_rows(
+            found,
+            Some(last).filter(|_| whole && study.unsolvable != counts.iter().copied().sum()),
+        );
+    }
+
+    pub fn explain(&self) -> Explanation {
+        let sizes = self.spaces.spaces().map(|space| space.classes.to_string()).join(", ");
+        let mut facts = vec![
+            ("cases", self.cases.total.to_string()),
+            ("alternatives", self.alternatives.to_string()),
+            ("tables", format!("of {sizes} states")),
+        ];
+        match &self.exact {
+            None => facts.push(("engine", "a uniform sample, looked up in the tables".into())),
+            Some((rows, parts)) => {
+                let tally = rows.tally();
+                let shape = format!(
+                    "{:.0} rows of {} columns",
+                    tally.rows_to(tally.floors.len()),
+                    tally.columns.len()
+                );
+                facts.extend([
+                    ("engine", "a tally of every case, looked up in the tables".into()),
+                    ("tally", shape),
+                    ("reduction", format!("up to {} to 1", rows.symmetries.len())),
+                    ("time", format!("about {} on one core", duration(nanoseconds(rows, parts)))),
+                ]);
+            }
+        }
+        Explanation(facts)
+    }
+}
+
+fn nanoseconds(rows: &Rows, parts: &[Part]) -> f64 {
+    rows.tally().nanoseconds(parts) + parts.iter().map(|part| part.nanoseconds).sum::<f64>()
+}
+
+fn duration(nanoseconds: f64) -> String {
+    let units = [("years", 3.15e16), ("days", 8.64e13), ("hours", 3.6e12), ("minutes", 6e10)];
+    let (name, size) =
+        units.into_iter().find(|(_, size)| nanoseconds >= 2.0 * size).unwrap_or(("seconds", 1e9));
+    match nanoseconds / size {
+        count if count >= 1e6 => format!("{count:.0e} {name}"),
+        count if count >= 2.0 => format!("{count:.0} {name}"),
+        count => format!("{count:.1} {name}"),
+    }
+}
+
+/// A group of symmetries of the whole puzzle, the identity first, that keep the question's turns
+/// and free rotations and that are accepted. The declared ones serve if there are any.
+fn symmetries(setting: &Setting, question: &Question, accept: &dyn Fn(&Perm) -> bool) -> Vec<Perm> {
+    let paid = question.turns.iter().map(|turn| (&turn.cases[0].perm, Some(turn.cost)));
+    let costs: FxHashMap<&Perm, _> =
+        paid.chain(question.free.iter().map(|t| (&t.cases[0].perm, None))).collect();
+    let keeps_question = |by: &Perm| {
+        let free = |perm: &Perm| costs.get(perm).or(costs.get(&perm.inverse())) == Some(&None);
+        let keeps = |(perm, cost): (&&Perm, &Option<Cost>)| match (perm.conjugate(by), cost) {
+            (image, None) => free(&image),
+            (image, cost) => costs.get(&image) == Some(cost),
+        };
+        costs.iter().all(keeps)
+            && question
+                .rotations
+                .iter()
+                .all(|rotation| setting.rotations.contains(&rotation.conjugate(by)))
+            && accept(by)
+    };
+    match closure(question.degree(), &question.symmetries, SYMMETRIES) {
+        Some(declared) if declared.len() > 1 => {
+            // Goals are compared as written, so those that pass need not be all of their group.
+            let passing = declared.into_iter().filter(keeps_question).collect_vec();
+            closure(question.degree(), &passing, SYMMETRIES).into_iter().flatten().collect()
+        }
+        _ => {
+            let pieces =
+                question.pieces.iter().flat_map(|piece| piece.clone().map(|_| piece.start));
+            let turns = question.turns.iter().chain(&question.free);
+            let list = turns
+                .map(|turn| (&turn.cases[0].perm, *turn.cost.numer() << 32 | *turn.cost.denom()));
+            let no_hints = std::iter::empty::<fn(&Perm) -> Option<Perm>>();
+            Automorphisms::new(list, &[numbered(pieces)], &keeps_question)
+                .find(no_hints, SYMMETRIES)
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! A study's surroundings: its puzzle's pieces and groups, and its goals as lists of states.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+
+use crate::diagnostic::Diagnostic;
+use crate::error::{Error, Result};
+use crate::group::{Chain, Perm, Stabiliser, random};
+use crate::puzzle::{Condition, Frame, Goal, Inquiry, MoveKind, Puzzle, Question};
+use crate::space::{Judge, Lens, Pieces, Tower, Walk};
+
+/// Choices that may be tried in listing a goal's states or a study's cases: some minutes.
+pub(super) const LISTING_STEPS: u64 = 1 << 28;
+/// Choices that are tried in looking for one position that meets a goal.
+const WITNESS_STEPS: u64 = 100_000;
+
+/// A puzzle, as held by one frame.
+pub(super) struct Setting<'a> {
+    pub puzzle: &'a Puzzle,
+    /// The free rotations, the identity first.
+    pub rotations: Vec<Perm>,
+    /// That the frame's pieces are solved.
+    pub frame: Condition,
+    pieces: Vec<Range<usize>>,
+    orbit: Vec<usize>,
+    memory: u64,
+}
+
+impl<'a> Setting<'a> {
+    pub fn new(puzzle: &'a Puzzle, frame: &Frame, memory: u64) -> Self {
+        let mut rotations = puzzle.rotation_group();
+        rotations.truncate(if *frame == Frame::Fixed { 1 } else { usize::MAX });
+        let orbits = puzzle.orbits.iter().enumerate();
+        Self {
+            puzzle,
+            rotations,
+            frame: puzzle.frame_condition(frame),
+            pieces: puzzle.pieces(),
+            orbit: orbits.flat_map(|(index, orbit)| orbit.stickers().map(move |_| index)).collect(),
+            memory,
+        }
+    }
+
+    pub fn pieces(&self) -> Pieces<'_> {
+        Pieces { all: &self.pieces, orbit: &self.orbit, memory: self.memory }
+    }
+
+    /// A goal, with the frame solved too.
+    pub fn framed(&self, goal: &Goal) -> Condition {
+        Condition::all([self.puzzle.condition(goal), self.frame.clone()])
+    }
+
+    /// All the puzzle's positions, however it is held.
+    pub fn positions(&self) -> Result<Chain> {
+        let moves = self.puzzle.moves.iter().filter(|declared| declared.kind == MoveKind::Move);
+        self.pieces().group(moves.map(|declared| declared.perm()).chain(&self.rotations))
+    }
+
+    /// What a study's moves reach.
+    pub fn moves(&self, inquiry: &Inquiry) -> Result<Chain> {
+        let turns = inquiry.turns.turns.iter().chain(&inquiry.turns.free);
+        self.pieces().group(turns.map(|turn| &turn.cases[0].perm))
+    }
+
+    /// One member of `group` for each state in which `condition` holds in some free rotation.
+    pub fn goal_states(&self, condition: &Condition, group: &Chain) -> Result<Vec<Perm>> {
+        let lens = Lens::new(self.pieces(), &[condition])?;
+        let (judge, identity) = (Judge::new(group, &lens), &self.rotations[0]);
+        let held = self.rotations.iter().map(|rotation| condition.mapped(identity, rotation));
+        let widened =
+            Condition::any(held.filter(|held| judge.verdict(held, identity) != Some(false)));
+        let mut tower = Tower::new(self.pieces(), group.clone());
+        tower.add_lens(&lens)?;
+        // A goal's states are later held in several forms.
+        self.list(&tower, tower.floors.len(), (&widened, &lens), 8, |_| true)
+    }
+
+    /// The choices on the first `floors` in which a condition holds and that are `wanted`.
+    pub fn list(
+        &self,
+        tower: &Tower,
+        floors: usize,
+        condition: (&Condition, &Lens),
+        copies: usize,
+        wanted: impl Fn(&Perm) -> bool,
+    ) -> Result<Vec<Perm>> {
+        let most = self.memory as usize / 2 / (copies * (2 * self.orbit.len() + 40));
+        let mut found = Vec::new();
+        let keep = |state| {
+            found.extend(Some(state).filter(&wanted));
+            found.len() <= most
+        };
+        match tower.walk(floors, condition, LISTING_STEPS, keep) {
+            Walk::Done => Ok(found),
+            Walk::Stopped => Err(Error::too_large(
+                "listing where a goal holds needs over",
+                self.memory as f64,
+                self.memory,
+            )),
+            Walk::OutOfSteps => {
+                Err(Diagnostic::new("there are too many cases to list where a goal holds")
+                    .hint("let the goal look at fewer pieces")
+                    .into())
+            }
+        }
+    }
+
+    /// The question of reaching `condition` with a study's moves, whose group is `moves`. Its list
+    /// of goals is empty if they cannot.
+    pub fn question(
+        &self,
+        inquiry: &Inquiry,
+        condition: &Condition,
+        moves: &Chain,
+    ) -> Result<Question> {
+        Ok(Question {
+            target: Lens::new(self.pieces(), &[condition])?.target(self.pieces(), moves)?,
+            goals: Some(self.goal_states(condition, moves)?),
+            ..self.puzzle.question(&inquiry.turns, &inquiry.frame)
+        })
+    }
+
+    /// Refuses a goal that no position meets, or that needs alike pieces told apart.
+    pub fn check(&self, goal: &Goal) -> Result<()> {
+        let condition = self.framed(goal);
+        let lens = Lens::new(self.pieces(), &[&condition])?;
+        let exact = Judge::new(&Chain::trivial(0..self.orbit.len()), &lens);
+        let holds = |state: &Perm| exact.verdict(&condition, state) == Some(true);
+        let alike =
+            self.puzzle.colours.iter().enumerate().any(|(at, &colour)| at != colour as usize);
+        if alike && !lens.subgroups.is_empty() {
+            let swaps =
+                self.pieces().check(Stabiliser::new(&self.positions()?, &self.puzzle.colours))?;
+            if !swaps.subgroup().generators().all(|swap| lens.ignores(swap)) {
+                let mistake = Diagnostic::new("this goal would tell alike pieces apart")
+                    .label(&goal.span, "its subgroup cannot swap all the pieces that are alike")
+                    .hint("describe the goal with `solved`, `oriented` and `among`");
+                return Err(mistake.into());
+            }
+        }
+        if holds(&self.rotations[0]) {
+            return Ok(());
+        }
+        let (positions, mut random) = (self.positions()?, random());
+        if (0..64).any(|_| holds(&positions.random_element(&mut random))) {
+            return Ok(());
+        }
+        // A goal that is too large to settle here is left to the study that uses it.
+        let mut tower = Tower::new(Pieces { memory: 1 << 24, ..self.pieces() }, positions);
+        let whole = tower.add_lens(&lens).is_ok();
+        let walk = tower.walk(tower.floors.len(), (&condition, &lens), WITNESS_STEPS, |_| false);
+        if condition == Condition::NEVER || whole && walk == Walk::Done {
+            return Err(contradiction(goal).into());
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn contradiction(goal: &Goal) -> Diagnostic {
+    Diagnostic::new("no position meets this goal")
+        .label(&goal.span, "it can never hold")
+        .hint("its parts contradict each other, or ask for what no sequence can do")
+}
+
+impl Puzzle {
+    /// Reports each declared goal that can never hold. This needs the puzzle's group, so it comes
+    /// after compiling.
+    pub(super) fn check_goals(&self) -> Result<()> {
+        const MEMORY: u64 = 1 << 28;
+        let named = self.goals.iter().map(|(_, goal)| (goal, &self.frame));
+        let in_studies = self.studies.iter().flat_map(|study| {
+            let frame = study.frame.as_ref().unwrap_or(&self.frame);
+            [&study.goal].into_iter().chain(&study.from).map(move |goal| (goal, frame))
+        });
+        let mistakes = |goals: Vec<(&Goal, &Frame)>| {
+            let errors = goals
+                .into_iter()
+                .filter_map(|(goal, frame)| Setting::new(self, frame, MEMORY).check(goal).err());
+            let errors = errors.filter(|error| error.kind() == crate::ErrorKind::Input);
+            errors.flat_map(|error| error.diagnostics().to_vec()).collect_vec()
+        };
+        // A study of a goal that is wrong would only say the same again.
+        let found = Some(mistakes(named.collect())).filter(|found| !found.is_empty());
+        let found = found.unwrap_or_else(|| mistakes(in_studies.collect()));
+        if found.is_empty() { Ok(()) } else { Err(found.into()) }
+    }
+}

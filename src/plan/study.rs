@@ -1,0 +1,123 @@
+//! Planning one study.
+//!
+//! The goal is split into alternatives, and those that look at the same things are joined again. If
+//! one is left, and it sees all that tells cases apart, a census from its states is the answer.
+//! Otherwise each gets a table of its own, in which the cases are looked up.
+
+use itertools::Itertools;
+
+use super::analysis::{AnalyzeOptions, Explanation, Study};
+use super::census::Plan;
+use super::look_up::LookUp;
+use super::scrambles::scrambles;
+use super::setting::Setting;
+use crate::diagnostic::Diagnostic;
+use crate::error::{Error, Result};
+use crate::puzzle::{Condition, GoalKind, Inquiry, Puzzle};
+use crate::search::Resources;
+use crate::space::{Lens, Space};
+
+/// A study with its engine chosen.
+pub(super) struct StudyPlan<'a> {
+    setting: &'a Setting<'a>,
+    inquiry: &'a Inquiry,
+    options: &'a AnalyzeOptions,
+    resources: Resources<'a>,
+    engine: Engine<'a>,
+}
+
+enum Engine<'a> {
+    Census(Plan<'a>, Lens),
+    LookUp(Box<LookUp<'a>>),
+}
+
+impl Puzzle {
+    /// Plans a study, and hands the plan to `job`. `solved` is the space of the whole puzzle under
+    /// the study's moves and frame, if that is at hand.
+    pub(super) fn with_plan<T>(
+        &self,
+        (inquiry, options): (&Inquiry, &AnalyzeOptions),
+        solved: Option<&Space>,
+        (resources, group_memory): (Resources, u64),
+        job: impl FnOnce(StudyPlan) -> Result<T>,
+    ) -> Result<T> {
+        let setting = &Setting::new(self, &inquiry.frame, group_memory);
+        let planned = |engine| job(StudyPlan { setting, inquiry, options, resources, engine });
+        let census = |space| Plan::new(space, options.reach, !options.no_symmetry, resources);
+        if is_whole_puzzle(inquiry) && options.sample.is_none() {
+            let own = solved
+                .is_none()
+                .then(|| Space::new(&self.question(&inquiry.turns, &inquiry.frame), group_memory));
+            let own = own.transpose()?;
+            let space = own.as_ref().or(solved).expect("one of the two is there");
+            let lens = Lens { colours: self.colours.clone(), subgroups: Vec::new() };
+            return planned(Engine::Census(census(space)?, lens));
+        }
+
+        [&inquiry.goal]
+            .into_iter()
+            .chain(&inquiry.from)
+            .try_for_each(|goal| setting.check(goal))?;
+        let (pieces, moves) = (setting.pieces(), setting.moves(inquiry)?);
+        let goal = setting.framed(&inquiry.goal);
+        let from = inquiry.from.as_ref().map_or(Condition::ALWAYS, |from| setting.framed(from));
+        let lens = Lens::new(pieces, &[&goal, &from, &self.solved_condition(&inquiry.cases)])?;
+        let mut alternatives: Vec<(Lens, Vec<Condition>)> = Vec::new();
+        for alternative in goal.alternatives() {
+            let own = Lens::new(pieces, &[&alternative])?;
+            match alternatives.iter_mut().find(|(other, _)| *other == own) {
+                Some((_, alike)) => alike.push(alternative),
+                None => alternatives.push((own, vec![alternative])),
+            }
+        }
+        let searchable = inquiry.from.is_none() && options.sample.is_none();
+        if searchable && alternatives.iter().map(|(own, _)| own).eq([&lens]) {
+            let question = setting.question(inquiry, &goal, &moves)?;
+            if question.goals.as_ref().is_some_and(Vec::is_empty) {
+                return Err(out_of_reach(inquiry));
+            }
+            let space = Space::new(&question, group_memory)?;
+            return planned(Engine::Census(census(&space)?, lens));
+        }
+        let alternatives =
+            alternatives.into_iter().map(|(_, alike)| Condition::any(alike)).collect_vec();
+        let look_up = LookUp::new((setting, inquiry, options), &alternatives, lens, &moves)?;
+        planned(Engine::LookUp(Box::new(look_up)))
+    }
+}
+
+impl StudyPlan<'_> {
+    pub fn run(self) -> Result<Study> {
+        let Self { setting, inquiry, options, resources, .. } = self;
+        let mut study = Study::empty(inquiry, is_whole_puzzle(inquiry));
+        let (hardest, lens) = match self.engine {
+            Engine::Census(plan, lens) => (plan.run(&mut study, options)?, lens),
+            Engine::LookUp(plan) => (plan.run(&mut study, resources)?, plan.cases.lens),
+        };
+        // Cases that the study's moves do not make are scrambled with the puzzle's own.
+        let own = inquiry.from.as_ref().map(|_| setting.puzzle.turn_set(None, None)).transpose()?;
+        study.antipodes =
+            scrambles(setting, own.as_ref().unwrap_or(&inquiry.turns), &lens, &hardest);
+        Ok(study)
+    }
+
+    pub fn explain(&self) -> Explanation {
+        let mut facts = vec![("study", self.inquiry.name.clone())];
+        facts.extend(match &self.engine {
+            Engine::Census(plan, _) => plan.explain().0,
+            Engine::LookUp(plan) => plan.explain().0,
+        });
+        Explanation(facts)
+    }
+}
+
+fn is_whole_puzzle(inquiry: &Inquiry) -> bool {
+    matches!(inquiry.goal.kind, GoalKind::Solved) && inquiry.from.is_none()
+}
+
+pub(super) fn out_of_reach(inquiry: &Inquiry) -> Error {
+    Diagnostic::new(format!("the moves {} cannot reach this goal", inquiry.turns.listed.join(" ")))
+        .label(&inquiry.goal.span, "no position that they make meets it")
+        .hint("allow more moves, or say with `from` where the cases start")
+        .into()
+}

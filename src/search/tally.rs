@@ -1,0 +1,210 @@
+//! Counting cases by the least of several distances, each looked up in a small table.
+//!
+//! The distance to any of several goals is the least of the distances to each, so the large space
+//! is never searched, only walked. Its cases are the choices on a tower's floors. The lowest floors,
+//! usually all the twists, are taken together as the *columns* of one row. Each goal sees only a few
+//! different things along a row: a cross sees the 16 twists of its own edges among the 2,048 of all
+//! twelve. Their distances are looked up once, and a byte shuffle spreads them over 32 columns at a
+//! time. A goal is brought in on the floor where its pieces are all placed, not on every row below.
+
+use itertools::Itertools;
+
+use super::Resources;
+use super::tally_part::{BLOCK, Memo, Part, Rank};
+use crate::error::Result;
+use crate::group::Perm;
+use crate::simd::Simd;
+
+/// The most columns. Bytes then suffice to count them, lane by lane.
+pub(crate) const TALLY_COLUMNS: usize = 255 * BLOCK;
+
+type Block = [Rank; BLOCK];
+
+/// Cases: each column, after each choice on some floors, after each of some starts.
+pub(crate) struct Tally<'a> {
+    /// Each start, with how many it stands for.
+    pub starts: &'a [(Perm, u64)],
+    pub floors: &'a [Vec<Perm>],
+    pub columns: &'a [Perm],
+}
+
+pub(crate) struct Tallied {
+    /// The cases of each rank.
+    pub counts: Vec<u128>,
+    /// The first few cases of the highest rank below the top one, which means unsolvable.
+    pub hardest: Vec<Perm>,
+}
+
+/// One thread's room, and its share of the result.
+struct Bench {
+    memos: Vec<Memo>,
+    /// For the start and then each floor: the state so far, the choice made, and the least ranks.
+    states: Vec<Perm>,
+    choices: Vec<usize>,
+    least: Vec<(Vec<Block>, Rank)>,
+    counts: Vec<u128>,
+    /// The highest rank of a solvable case so far, and such cases, each with the index of its start.
+    highest: Rank,
+    hardest: Vec<(usize, Perm)>,
+}
+
+impl Tally<'_> {
+    /// An estimate of the time on one core, in nanoseconds, besides looking distances up.
+    pub fn nanoseconds(&self, parts: &[Part]) -> f64 {
+        let blocks = self.columns.len().div_ceil(BLOCK) as f64;
+        let spreading: f64 =
+            parts.iter().map(|part| self.rows_to(part.floor) * (20.0 + blocks / 2.0)).sum();
+        spreading + self.rows_to(self.floors.len()) * (50.0 + 2.0 * blocks)
+    }
+
+    /// How many choices there are on the starts and the first `floors`.
+    pub fn rows_to(&self, floors: usize) -> f64 {
+        self.floors[..floors].iter().map(|floor| floor.len() as f64).product::<f64>()
+            * self.starts.len() as f64
+    }
+
+    /// `rank(part, state)` ranks a state's distance from a part's goal, `top` if it has none.
+    pub fn run(
+        &self,
+        parts: &[Part],
+        (rank, top): (&(dyn Fn(usize, &Perm) -> Rank + Sync), Rank),
+        hardest: usize,
+        resources: Resources,
+    ) -> Result<Tallied> {
+        let (floors, workers) = (self.floors.len(), resources.workers(1 << 20));
+        let room = resources.memory as usize / 2 / (workers + 1) / parts.len().max(1);
+        // Spare columns have rank 0, and so are above no rank.
+        let mut unscored = vec![[0; BLOCK]; self.columns.len().div_ceil(BLOCK)];
+        unscored.as_flattened_mut()[..self.columns.len()].fill(top);
+        let bench = |_| Bench {
+            memos: parts.iter().map(|_| Memo::new(room)).collect(),
+            states: vec![self.columns[0].clone(); floors + 1],
+            choices: vec![0; floors + 1],
+            least: vec![(unscored.clone(), top); floors + 2],
+            counts: vec![0; top as usize + 1],
+            highest: 0,
+            hardest: Vec::new(),
+        };
+        let mut benches = (0..workers).map(bench).collect_vec();
+        let on_floor =
+            |floor| parts.iter().enumerate().filter(|(_, part)| part.floor == floor).collect_vec();
+        let job =
+            Job { tally: self, parts: (0..=floors).map(on_floor).collect(), rank, top, hardest };
+        resources.progress.stage("cases", self.starts.len() as u64);
+        resources.share(&mut benches, (self.starts.len(), 1), |bench, start| {
+            resources.simd.run(
+                #[inline(always)]
+                |simd| job.walk(simd, bench, start.start),
+            );
+        })?;
+        let highest = benches.iter().map(|bench| bench.highest).max();
+        let cases =
+            benches.iter().filter(|bench| Some(bench.highest) == highest).flat_map(|b| &b.hardest);
+        Ok(Tallied {
+            counts: (0..=top as usize)
+                .map(|rank| benches.iter().map(|b| b.counts[rank]).sum())
+                .collect(),
+            hardest: cases
+                .sorted_by_key(|(start, _)| *start)
+                .take(hardest)
+                .map(|(_, case)| case.clone())
+                .collect(),
+        })
+    }
+}
+
+struct Job<'a> {
+    tally: &'a Tally<'a>,
+    /// The parts to bring in after the start, and after each floor.
+    parts: Vec<Vec<(usize, &'a Part)>>,
+    rank: &'a (dyn Fn(usize, &Perm) -> Rank + Sync),
+    top: Rank,
+    hardest: usize,
+}
+
+impl Job<'_> {
+    /// Goes through all rows of one start, like an odometer.
+    #[inline(always)]
+    fn walk(&self, simd: Simd, bench: &mut Bench, start: usize) {
+        let floors = self.tally.floors;
+        bench.states[0].clone_from(&self.tally.starts[start].0);
+        bench.choices.fill(0);
+        let mut changed = 0;
+        loop {
+            for floor in changed..=floors.len() {
+                if let ([.., above], [state, ..]) = bench.states.split_at_mut(floor) {
+                    state.set_product(&floors[floor - 1][bench.choices[floor]], above);
+                }
+                self.bring_in(simd, bench, floor);
+            }
+            self.count_row(bench, start);
+            let turning = (1..=floors.len())
+                .rfind(|&floor| bench.choices[floor] + 1 < floors[floor - 1].len());
+            let Some(floor) = turning else { return };
+            bench.choices[floor] += 1;
+            bench.choices[floor + 1..].fill(0);
+            changed = floor;
+        }
+    }
+
+    /// The index in `Bench::least` of the ranks from all parts above `floor`.
+    #[inline(always)]
+    fn above(&self, floor: usize) -> usize {
+        self.parts[..floor].iter().rposition(|parts| !parts.is_empty()).map_or(0, |floor| floor + 1)
+    }
+
+    #[inline(always)]
+    fn bring_in(&self, simd: Simd, bench: &mut Bench, floor: usize) {
+        let (earlier, later) = bench.least.split_at_mut(floor + 1);
+        let ((above, lowest_above), (least, lowest)) = (&earlier[self.above(floor)], &mut later[0]);
+        *lowest = *lowest_above;
+        for (done, &(index, part)) in self.parts[floor].iter().enumerate() {
+            let pages = part.pages(&mut bench.memos[index], &bench.states[floor], |state| {
+                (self.rank)(index, state)
+            });
+            for &rank in pages.as_flattened() {
+                *lowest = (*lowest).min(rank);
+            }
+            part.spread(simd, pages, (done == 0).then_some(above), least);
+        }
+    }
+
+    #[inline(always)]
+    fn count_row(&self, bench: &mut Bench, start: usize) {
+        let (least, lowest) = &bench.least[self.above(self.parts.len())];
+        let weight = self.tally.starts[start].1;
+        let (mut rank, mut left) = (*lowest, self.tally.columns.len() as u64);
+        while left > 0 {
+            let higher = count_above(least, rank);
+            bench.counts[rank as usize] += u128::from((left - higher) * weight);
+            if higher < left && rank >= bench.highest && rank < self.top {
+                if rank > bench.highest {
+                    bench.highest = rank;
+                    bench.hardest.clear();
+                }
+                let ranks = least.as_flattened().iter().zip(self.tally.columns);
+                let columns = ranks
+                    .filter(|&(&found, _)| found == rank)
+                    .take(self.hardest - bench.hardest.len());
+                let row = &bench.states[self.tally.floors.len()];
+                bench.hardest.extend(columns.map(|(_, column)| (start, column.then(row))));
+            }
+            (rank, left) = (rank.saturating_add(1), higher);
+        }
+    }
+}
+
+#[inline(always)]
+fn count_above(blocks: &[Block], rank: Rank) -> u64 {
+    let mut lanes = [0u8; BLOCK];
+    for block in blocks {
+        for lane in 0..BLOCK {
+            lanes[lane] = lanes[lane].wrapping_add(u8::from(block[lane] > rank));
+        }
+    }
+    let mut sum = 0;
+    for count in lanes {
+        sum += u32::from(count);
+    }
+    sum.into()
+}

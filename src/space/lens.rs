@@ -1,0 +1,127 @@
+//! What a condition looks at. Two positions that look the same through its lens are one case.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+
+use super::{marked_colours, numbered};
+use crate::error::Result;
+use crate::group::{Chain, Intractable, Perm, Point, Stabiliser};
+use crate::puzzle::{Condition, Target};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Lens {
+    /// Stickers have one colour when no count tells them apart. No colour is on two orbits.
+    pub colours: Vec<Point>,
+    /// The subgroups whose cosets it tells apart, each with the generators that name it.
+    pub subgroups: Vec<(Vec<Perm>, Chain)>,
+}
+
+impl PartialEq for Lens {
+    fn eq(&self, other: &Self) -> bool {
+        let names =
+            |lens: &Self| lens.subgroups.iter().map(|(members, _)| members.clone()).collect_vec();
+        self.colours == other.colours && names(self) == names(other)
+    }
+}
+
+/// A puzzle's pieces, and the memory for work on its groups.
+#[derive(Clone, Copy)]
+pub(crate) struct Pieces<'a> {
+    pub all: &'a [Range<usize>],
+    /// For each sticker, the index of its orbit.
+    pub orbit: &'a [usize],
+    pub memory: u64,
+}
+
+impl Pieces<'_> {
+    pub fn group<'p>(&self, generators: impl IntoIterator<Item = &'p Perm>) -> Result<Chain> {
+        self.check(Chain::new(
+            self.all,
+            &generators.into_iter().cloned().collect_vec(),
+            self.memory,
+        ))
+    }
+
+    /// Says in words why work on a group was given up.
+    pub fn check<T>(&self, result: std::result::Result<T, Intractable>) -> Result<T> {
+        result.map_err(|cause| super::obstacle::Obstacle::from(cause).into_error(self.memory))
+    }
+}
+
+impl Lens {
+    pub fn new(pieces: Pieces, conditions: &[&Condition]) -> Result<Self> {
+        let (mut sets, mut subgroups) = (Vec::new(), Vec::new());
+        for atom in conditions.iter().flat_map(|condition| condition.atoms()) {
+            match atom {
+                Condition::Count { stickers, .. } => sets.push(stickers),
+                Condition::Within { members, .. } => subgroups.push(members),
+                _ => {}
+            }
+        }
+        let subgroups = subgroups.into_iter().sorted().dedup();
+        Ok(Self {
+            colours: numbered(marked_colours(pieces.all, sets).into_iter().zip(pieces.orbit)),
+            subgroups: subgroups
+                .map(|members| Ok((members.clone(), pieces.group(members)?)))
+                .collect::<Result<_>>()?,
+        })
+    }
+
+    /// Equal for two positions just when they look the same.
+    pub fn name(&self, position: &Perm) -> Vec<Point> {
+        let mut name = position.carry(&self.colours);
+        for (_, subgroup) in &self.subgroups {
+            name.extend(subgroup.least_in_coset(position.clone()).images());
+        }
+        name
+    }
+
+    /// Whether doing `perm` first changes nothing that the lens sees.
+    pub fn ignores(&self, perm: &Perm) -> bool {
+        perm.carry(&self.colours) == self.colours
+            && self.subgroups.iter().all(|(_, subgroup)| subgroup.contains(perm))
+    }
+
+    /// The members of `group` that it ignores.
+    pub fn ignored(&self, pieces: Pieces, group: &Chain) -> Result<Chain> {
+        let keeping = pieces.check(Stabiliser::new(group, &self.colours))?.subgroup().clone();
+        pieces.check(
+            self.subgroups.iter().try_fold(keeping, |kept, (_, other)| kept.intersection(other)),
+        )
+    }
+
+    /// Whether its colours alone tell the members of `group` apart as it does.
+    pub fn is_pattern(&self, pieces: Pieces, group: &Chain) -> Result<bool> {
+        let keeping = || pieces.check(Stabiliser::new(group, &self.colours));
+        Ok(self.subgroups.is_empty() || keeping()?.subgroup().generators().all(|g| self.ignores(g)))
+    }
+
+    /// The lens without its subgroups, if they add nothing within `group`.
+    pub fn simplest(mut self, pieces: Pieces, group: &Chain) -> Result<Self> {
+        if self.is_pattern(pieces, group)? {
+            self.subgroups.clear();
+        }
+        Ok(self)
+    }
+
+    /// The target that tells the members of `group` apart as the lens does.
+    pub fn target(&self, pieces: Pieces, group: &Chain) -> Result<Target> {
+        if self.is_pattern(pieces, group)? {
+            return Ok(Target::Pattern(self.colours.clone()));
+        }
+        Ok(Target::Subgroup(self.ignored(pieces, group)?.generators().cloned().collect()))
+    }
+
+    /// The stickers of each kind of piece, the rarest kinds first.
+    pub fn kinds(&self, pieces: Pieces) -> Vec<Vec<usize>> {
+        kinds(pieces.all, &self.colours)
+    }
+}
+
+pub(super) fn kinds(pieces: &[Range<usize>], colours: &[Point]) -> Vec<Vec<usize>> {
+    let kind = |piece: &Range<usize>| colours[piece.clone()].iter().min().copied();
+    let kinds = pieces.iter().cloned().into_group_map_by(kind).into_values();
+    let kinds = kinds.sorted_by_key(|pieces| (pieces.len(), pieces[0].start));
+    kinds.map(|pieces| pieces.into_iter().flatten().collect()).collect()
+}
