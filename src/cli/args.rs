@@ -1,5 +1,7 @@
 //! The command line's grammar. The doc comments here are the `--help` text.
 
+use std::path::PathBuf;
+
 use bytesize::ByteSize;
 use clap::builder::RangedU64ValueParser;
 use clap::{Args, Parser, Subcommand, ValueHint};
@@ -81,6 +83,10 @@ pub(super) struct Analyze {
     /// Print the plan, and stop before counting
     #[arg(long)]
     pub explain: bool,
+    /// Also draw the tables as a chart, in this file
+    #[arg(long, value_name = "FILE.svg", value_parser = svg_path, value_hint = ValueHint::FilePath)]
+    #[arg(conflicts_with = "explain")]
+    pub plot: Option<PathBuf>,
     #[command(flatten)]
     pub output: Output,
     #[command(flatten)]
@@ -187,6 +193,12 @@ fn sample_size(text: &str) -> Result<u64, &'static str> {
     read()
         .filter(|&size| size > 0)
         .ok_or("a sample's size is a whole number from 1 to 1e19, such as 5000, 1_000_000 or 1e6")
+}
+
+/// The ending is required so that a slip such as `--plot cube.puz` cannot overwrite a definition.
+fn svg_path(text: &str) -> Result<PathBuf, &'static str> {
+    let is_svg = text.to_ascii_lowercase().ends_with(".svg");
+    is_svg.then(|| text.into()).ok_or("a chart is SVG, so its file's name must end in .svg")
 }
 
 /// Memory is sold in binary units, so `4G` and `4GB` are both 4 GiB.

@@ -1,6 +1,7 @@
 //! The `puzzlec` command: the only part of the crate that prints or exits.
 
 mod args;
+mod chart;
 mod output;
 mod progress;
 
@@ -14,7 +15,7 @@ use crate::error::{Error, ErrorKind};
 use crate::plan::shipped;
 use crate::puzzle::{Expectation, Puzzle};
 use crate::report::{
-    AnalysisReport, AppliedReport, Format, Report, Verdict, Verdicts, diagnostic, inert,
+    AnalysisReport, AppliedReport, Format, Report, Verdict, Verdicts, diagnostic, inert, plot,
 };
 use args::{Cli, Command};
 
@@ -92,8 +93,14 @@ fn analyze(args: &args::Analyze) -> Result<(), Stop> {
     if args.explain {
         return print(&puzzle.explain(&options)?, &args.output);
     }
+    args.plot.as_deref().map_or(Ok(()), chart::check)?;
     let analysis = progress::watch(|progress| puzzle.analyze(&options, progress))?;
-    print(&AnalysisReport { puzzle: &puzzle, analysis: &analysis }, &args.output)
+    // A closed pipe must not cost the chart, nor a full disk the table.
+    let printed = print(&AnalysisReport { puzzle: &puzzle, analysis: &analysis }, &args.output);
+    if let Some(path) = &args.plot {
+        chart::write(path, &plot(&analysis))?;
+    }
+    printed
 }
 
 fn apply(args: &args::Apply) -> Result<(), Stop> {

@@ -29,37 +29,58 @@ impl Study {
         &self.name
     }
 
+    /// The exact number of cases, even if they were only sampled.
+    pub fn total(&self) -> &BigUint {
+        &self.total
+    }
+
+    /// How many random cases were drawn, if the study is an estimate. It is then not complete, and
+    /// [`counts`](Self::counts) and [`unsolvable`](Self::unsolvable) count only the sample.
+    pub fn sample_size(&self) -> Option<u64> {
+        self.sample.map(|sample| sample.size)
+    }
+
     /// The distances that were counted, in rising order. With whole costs none is skipped.
     pub fn distances(&self) -> Vec<f64> {
         self.rows.iter().map(|(distance, _)| float(distance)).collect()
     }
 
-    /// The exact number of positions at each of the [`distances`](Self::distances).
+    /// The number of cases at each of the [`distances`](Self::distances). These are exact counts of
+    /// all the cases, unless there is a [`sample_size`](Self::sample_size): then they count the
+    /// cases that were drawn, and only estimate the shares.
     pub fn counts(&self) -> Vec<BigUint> {
         self.rows.iter().map(|(_, count)| count.clone()).collect()
     }
 
-    /// Whether every position was counted.
+    /// The number of cases that the moves cannot solve, which are in none of the
+    /// [`counts`](Self::counts). If there is a [`sample_size`](Self::sample_size), it too counts
+    /// only the cases that were drawn.
+    pub fn unsolvable(&self) -> &BigUint {
+        &self.unsolvable
+    }
+
+    /// Whether every case was counted. An estimate is never complete.
     pub fn is_complete(&self) -> bool {
         self.complete
     }
 
-    /// The mean distance, if the study is complete.
+    /// The mean distance of the solvable cases, if there are any and the study is complete.
     pub fn mean(&self) -> Option<f64> {
         self.exact_mean()?.to_f64()
     }
 
-    /// A proven lower bound on God's number. In a complete study it is God's number.
+    /// A proven lower bound on the greatest distance, which for a whole puzzle is God's number.
+    /// In a complete study it is that distance.
     pub fn lower_bound(&self) -> f64 {
         float(&self.lower_bound)
     }
 
-    /// A proven upper bound on God's number, if this run found one.
+    /// A proven upper bound on the greatest distance, if this run found one.
     pub fn upper_bound(&self) -> Option<f64> {
         self.complete.then(|| self.lower_bound())
     }
 
-    /// Sequences that make some of the farthest positions. Empty unless the study is complete.
+    /// Sequences that make some of the farthest cases. Empty unless the study is complete.
     pub fn antipodes(&self) -> &[String] {
         &self.antipodes
     }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::document::{Document, Fact};
-use super::{JSON_FORMAT, Report, distribution, number, strings, summary};
+use super::{JSON_FORMAT, Report, estimate, number, overview, strings, study, summary};
 use crate::plan::Analysis;
 use crate::puzzle::Puzzle;
 
@@ -27,8 +27,12 @@ impl Report for AnalysisReport<'_> {
             Fact::new("Group order", number::size(&analysis.group_order)),
             Fact::new("Positions", number::size(&analysis.positions)),
         ]);
-        for study in &analysis.studies {
-            distribution::describe(study, &mut document);
+        for each in &analysis.studies {
+            study::describe(analysis, each, &mut document);
+        }
+        if analysis.studies.len() > 1 {
+            document.heading("Side by side");
+            document.table(overview::table(&analysis.studies));
         }
         document
     }
@@ -45,17 +49,20 @@ impl Report for AnalysisReport<'_> {
         if object["positions"].is_null() || object["group_order"].is_null() {
             object["log10_positions"] = json!(number::log10(&analysis.positions));
         }
-        object["studies"] = analysis.studies.iter().map(distribution::json).collect();
+        object["studies"] = analysis.studies.iter().map(study::json).collect();
         object
     }
 
     fn records(&self) -> Vec<Vec<String>> {
-        let Analysis { puzzle, metric, studies, .. } = self.analysis;
-        let header = [strings(["puzzle", "metric"]), strings(distribution::COLUMNS)].concat();
-        let rows = studies.iter().flat_map(distribution::records);
-        let rows =
-            rows.map(|row| [puzzle.clone(), metric.clone()].into_iter().chain(row).collect());
-        [header].into_iter().chain(rows).collect()
+        let Analysis { puzzle, studies, .. } = self.analysis;
+        let mut records = vec![strings(study::COLUMNS)];
+        if studies.iter().any(|study| study.sample.is_some()) {
+            records[0].extend(strings(estimate::COLUMNS));
+        }
+        records.extend(studies.iter().flat_map(|each| study::records(puzzle, each)));
+        let width = records[0].len();
+        records.iter_mut().for_each(|record| record.resize(width, String::new()));
+        records
     }
 }
 

@@ -1,16 +1,12 @@
 //! What `apply` prints.
 
 use itertools::Itertools;
-use num_traits::ToPrimitive;
 use serde_json::{Map, Value, json};
 
 use super::document::{Document, Fact};
 use super::{JSON_FORMAT, Report, number};
 use crate::plan::Applied;
 use crate::puzzle::Puzzle;
-
-/// A reader that keeps JSON numbers as doubles holds every integer up to this one.
-const MAX_EXACT_IN_JSON: u64 = 1 << 53;
 
 /// What a sequence did, with the puzzle that it did it to.
 pub(crate) struct AppliedReport<'a> {
@@ -43,10 +39,6 @@ impl Report for AppliedReport<'_> {
 
     fn json(&self) -> Value {
         let applied = self.applied;
-        let order = match applied.order.to_u64() {
-            Some(order) if order <= MAX_EXACT_IN_JSON => json!(order),
-            _ => json!(applied.order.to_string()),
-        };
         let cycles = applied.cycles.iter().map(|(orbit, cycles)| (orbit.clone(), json!(cycles)));
         let lengths = applied.lengths.iter().map(|(metric, length)| {
             (metric.clone(), json!(length.as_ref().map(number::json_cost)))
@@ -56,7 +48,7 @@ impl Report for AppliedReport<'_> {
             "puzzle": self.puzzle.name,
             "facelets": applied.facelets,
             "solved": applied.solved,
-            "order": order,
+            "order": number::json_integer(&applied.order),
             "cycles": cycles.collect::<Map<_, _>>(),
             "inverse": applied.inverse,
             "simplified": applied.simplified,

@@ -1,4 +1,4 @@
-//! One study's table of positions by distance.
+//! One study's table of cases by distance, as it was counted.
 
 use num_bigint::BigUint;
 use num_traits::{ToPrimitive, Zero};
@@ -12,29 +12,80 @@ use crate::puzzle::Cost;
 /// The longest bar, in characters. With it the 3x3x3's table fits 80 columns.
 const BAR_WIDTH: usize = 30;
 
-/// Each distance with its count, and the count up to and including it.
-fn cumulative(study: &Study) -> impl Iterator<Item = (&Cost, &BigUint, BigUint)> {
+/// A distance, its count, and the count up to and including it.
+pub(super) type Row<'a> = (&'a Cost, &'a BigUint, BigUint);
+
+/// The length of a count's bar beside the largest count's, as a share of 1.
+type Scale = fn(&BigUint, &BigUint) -> f64;
+
+pub(super) fn cumulative(study: &Study) -> impl Iterator<Item = Row<'_>> {
     study.rows.iter().scan(BigUint::zero(), |sum, (distance, count)| {
         *sum += count;
         Some((distance, count, sum.clone()))
     })
 }
 
+/// What the rows are shares of: the sample if there is one, or else all the cases.
+pub(super) fn counted(study: &Study) -> BigUint {
+    study.sample.map_or_else(|| study.total.clone(), |sample| sample.size.into())
+}
+
+pub(super) fn largest(study: &Study) -> BigUint {
+    study.rows.iter().map(|(_, count)| count).max().cloned().unwrap_or_default()
+}
+
+/// The greatest distance, or a lower bound on it. `None` if no case can be solved.
+pub(super) fn farthest(study: &Study) -> Option<&Cost> {
+    (study.unsolvable < counted(study)).then_some(&study.lower_bound)
+}
+
+pub(super) fn farthest_label(study: &Study) -> &'static str {
+    if study.whole_puzzle { "God's number" } else { "Worst case" }
+}
+
 pub(super) fn describe(study: &Study, document: &mut Document) {
-    document.heading(&format!("Distance from {}", study.name));
-    document.table(table(study));
-    let gods_number = number::cost(&study.lower_bound);
-    if let Some(mean) = study.exact_mean() {
-        let mean = number::fixed(mean.numer().magnitude(), mean.denom().magnitude(), 4);
-        document.facts([
-            Fact::new("Mean", mean),
-            Fact::new("God's number", gods_number),
-            Fact::list("Antipodes", study.antipodes.iter().cloned()),
+    let mut facts = Vec::new();
+    if let Some(farthest) = farthest(study) {
+        document.table(table(study));
+        let bound = if study.complete { "" } else { "at least " };
+        facts.extend([
+            Fact::list("Mean", mean(study)),
+            Fact::new(farthest_label(study), format!("{bound}{}", number::cost(farthest))),
+            hardest(study),
         ]);
-    } else {
-        document.facts([Fact::new("God's number", format!("at least {gods_number}"))]);
+    }
+    if !study.unsolvable.is_zero() {
+        let count = number::size(&study.unsolvable);
+        let share = number::percent(&study.unsolvable, &study.total);
+        facts.push(Fact::new("Unsolvable", format!("{count} ({share}) with these moves")));
+    }
+    document.facts(facts);
+    if !study.complete {
         document.note(where_it_stopped(study));
     }
+}
+
+/// The mean of a step is quoted to two places, so that comes first.
+fn mean(study: &Study) -> Option<String> {
+    let mean = study.exact_mean()?;
+    let [short, long] = [2, 4].map(|places| number::ratio(&mean, places));
+    Some(match (study.whole_puzzle, study.unsolvable.is_zero()) {
+        (true, _) => long,
+        (false, true) => format!("{short} ({long})"),
+        (false, false) => format!("{short} ({long}), of the solvable cases"),
+    })
+}
+
+fn hardest(study: &Study) -> Fact {
+    let listed = study.antipodes.len();
+    let label = match study.rows.last() {
+        _ if study.whole_puzzle => "Antipodes".into(),
+        Some((_, all)) if *all > listed.into() => {
+            format!("Hardest ({listed} of {})", number::brief(all))
+        }
+        _ => "Hardest".into(),
+    };
+    Fact::list(&label, study.antipodes.iter().cloned())
 }
 
 fn where_it_stopped(study: &Study) -> Vec<String> {
@@ -48,27 +99,27 @@ fn where_it_stopped(study: &Study) -> Vec<String> {
 }
 
 fn table(study: &Study) -> Table {
-    let largest = study.rows.iter().map(|(_, count)| count).max().cloned().unwrap_or_default();
+    let largest = largest(study);
     // The first depths grow geometrically, so on a linear scale only the last would show.
-    let (scale, length): (_, fn(&BigUint, &BigUint) -> f64) =
+    let (caption, scale): (_, Scale) =
         if study.complete { ("", linear) } else { ("Count, on a log scale", logarithmic) };
-    let row = |(distance, count, sum): (&Cost, &BigUint, BigUint)| {
+    let row = |(distance, count, sum): Row| {
         vec![
             number::cost(distance),
             number::count(count),
             number::percent(count, &study.total),
             number::percent(&sum, &study.total),
-            if count.is_zero() { String::new() } else { bar(length(count, &largest)) },
+            bar(count, &largest, scale, BAR_WIDTH),
         ]
     };
     let numbers = ["Depth", "Count", "Share", "Cumulative"].map(|name| (name, Column::Numbers));
     Table {
-        columns: numbers.into_iter().chain([(scale, Column::Bars)]).collect(),
+        columns: numbers.into_iter().chain([(caption, Column::Bars)]).collect(),
         rows: cumulative(study).map(row).collect(),
     }
 }
 
-fn linear(count: &BigUint, largest: &BigUint) -> f64 {
+pub(super) fn linear(count: &BigUint, largest: &BigUint) -> f64 {
     f64::from(((count << 16u32) / largest).to_u32().expect("at most the largest")) / 65536.0
 }
 
@@ -76,46 +127,18 @@ fn logarithmic(count: &BigUint, largest: &BigUint) -> f64 {
     number::log10(&(count + 1u32)) / number::log10(&(largest + 1u32))
 }
 
-/// A bar of this share of the full width, and never too thin to see.
-fn bar(share: f64) -> String {
+/// A bar of `width` characters for the largest count. Only that of none is too thin to see.
+pub(super) fn bar(count: &BigUint, largest: &BigUint, scale: Scale, width: usize) -> String {
     const EIGHTHS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
-    let eighths = ((share * (8 * BAR_WIDTH) as f64).round() as usize).max(1);
+    if count.is_zero() {
+        return String::new();
+    }
+    let eighths = ((scale(count, largest) * (8 * width) as f64).round() as usize).max(1);
     "█".repeat(eighths / 8) + EIGHTHS[eighths % 8]
 }
 
-pub(super) fn json(study: &Study) -> Value {
-    let distances: Value = study.rows.iter().map(|row| number::json_cost(&row.0)).collect();
-    let counts: Value = study.rows.iter().map(|row| row.1.to_string()).collect();
-    let lower = number::json_cost(&study.lower_bound);
-    let mut object = json!({
-        "name": study.name,
-        "kind": "distance",
-        "total": number::digits(&study.total),
-        "complete": study.complete,
-        "distances": distances,
-        "counts": counts,
-        "mean": study.mean(),
-        "gods_number": { "lower": lower, "upper": study.complete.then_some(&lower) },
-    });
-    if study.complete {
-        object["antipodes"] = json!(study.antipodes);
-    }
-    object
-}
-
-pub(super) const COLUMNS: [&str; 6] =
-    ["study", "distance", "count", "share", "cumulative_share", "complete"];
-
-/// A record for each distance, in the order of [`COLUMNS`].
-pub(super) fn records(study: &Study) -> impl Iterator<Item = [String; 6]> {
-    cumulative(study).map(|(distance, count, sum)| {
-        [
-            study.name.clone(),
-            number::cost(distance),
-            count.to_string(),
-            number::fraction(count, &study.total),
-            number::fraction(&sum, &study.total),
-            study.complete.to_string(),
-        ]
-    })
+pub(super) fn add_json(study: &Study, object: &mut Value) {
+    object["counts"] = study.rows.iter().map(|row| row.1.to_string()).collect();
+    object["unsolvable"] = json!(study.unsolvable.to_string());
+    object["mean"] = json!(study.mean());
 }

@@ -62,7 +62,10 @@ impl Document {
     /// Adds the facts that have something to say.
     pub(super) fn facts(&mut self, facts: impl IntoIterator<Item = Fact>) {
         let said = |fact: &Fact| fact.lines.iter().any(|line| !line.is_empty());
-        self.0.push(Block::Facts(facts.into_iter().filter(said).collect()));
+        let facts: Vec<Fact> = facts.into_iter().filter(said).collect();
+        if !facts.is_empty() {
+            self.0.push(Block::Facts(facts));
+        }
     }
 
     pub(super) fn table(&mut self, table: Table) {
@@ -110,8 +113,9 @@ fn facts_as_text(facts: &[Fact]) -> Vec<String> {
 }
 
 fn fact_as_markdown(fact: &Fact) -> String {
-    let values = fact.lines.iter().map(|line| escape::markdown(line)).join("; ");
-    format!("- **{}:** {values}", fact.label)
+    let lead = if fact.lines.len() == 1 { " " } else { "\n  - " };
+    let values = fact.lines.iter().map(|line| escape::markdown(line)).join(lead);
+    format!("- **{}:**{lead}{values}", fact.label)
 }
 
 impl Table {

@@ -35,6 +35,11 @@ pub(super) fn markdown(text: &str) -> String {
     escaped
 }
 
+/// The text as one line of characters that XML allows. Its markup is escaped when it is written.
+pub(super) fn xml(text: &str) -> String {
+    inert(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
+}
+
 /// One line of JSON. serde_json leaves DEL, C1 and direction controls raw, so they are escaped here.
 pub(super) fn json(value: &serde_json::Value) -> String {
     let mut escaped = String::new();

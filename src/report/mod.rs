@@ -9,14 +9,20 @@ pub(crate) mod diagnostic;
 mod distribution;
 mod document;
 mod escape;
+mod estimate;
 mod explanation;
+mod interval;
 mod number;
+mod overview;
+mod plot;
+mod study;
 mod summary;
 mod verdict;
 
 pub(crate) use analysis::AnalysisReport;
 pub(crate) use applied::AppliedReport;
 pub(crate) use escape::inert;
+pub(crate) use plot::plot;
 pub(crate) use verdict::{Verdict, Verdicts};
 
 use document::Document;

@@ -3,6 +3,7 @@
 use bytesize::ByteSize;
 use itertools::Itertools;
 use num_bigint::BigUint;
+use num_rational::BigRational;
 use num_traits::{One, ToPrimitive, Zero};
 use serde_json::{Value, json};
 
@@ -10,6 +11,8 @@ use crate::puzzle::Cost;
 
 /// A count with more digits is given only roughly.
 const MAX_DIGITS: usize = 10_000;
+/// A reader that keeps JSON numbers as doubles holds every integer up to this one.
+const MAX_EXACT_IN_JSON: u64 = 1 << 53;
 
 /// The count in decimal, unless it is too long to be of use.
 pub(super) fn digits(n: &BigUint) -> Option<String> {
@@ -32,14 +35,20 @@ pub(super) fn size(n: &BigUint) -> String {
     }
 }
 
+/// A count that fits a narrow column: `980,995,276,800` or `about 4.3e19`.
+pub(super) fn brief(n: &BigUint) -> String {
+    if *n < ten_to(15) { count(n) } else { format!("about {}", roughly(n)) }
+}
+
 /// `4.3e19`.
 fn roughly(n: &BigUint) -> String {
     scientific(n, &BigUint::one(), 2, rounded)
 }
 
 /// `1 turn`, `12 turns`.
-pub(super) fn several(n: usize, noun: &str) -> String {
-    format!("{} {noun}{}", count(&n.into()), if n == 1 { "" } else { "s" })
+pub(super) fn several(n: impl Into<BigUint>, noun: &str) -> String {
+    let n = n.into();
+    format!("{} {noun}{}", count(&n), if n.is_one() { "" } else { "s" })
 }
 
 pub(super) fn log10(n: &BigUint) -> f64 {
@@ -62,6 +71,12 @@ pub(super) fn percent(part: &BigUint, whole: &BigUint) -> String {
     }
 }
 
+/// A share of 1, written as [`percent`] writes it.
+pub(super) fn float_percent(share: f64) -> String {
+    let share = BigRational::from_float(share).expect("a share is finite");
+    percent(share.numer().magnitude(), share.denom().magnitude())
+}
+
 /// A share of 1 for a spreadsheet. It is cut short, not rounded, so that only all is 1.
 pub(super) fn fraction(part: &BigUint, whole: &BigUint) -> String {
     if part.is_zero() {
@@ -73,8 +88,13 @@ pub(super) fn fraction(part: &BigUint, whole: &BigUint) -> String {
     }
 }
 
+/// A ratio that is not negative, rounded to `places` decimals.
+pub(super) fn ratio(ratio: &BigRational, places: usize) -> String {
+    fixed(ratio.numer().magnitude(), ratio.denom().magnitude(), places)
+}
+
 /// `n / d`, rounded to `places` decimals.
-pub(super) fn fixed(n: &BigUint, d: &BigUint, places: usize) -> String {
+fn fixed(n: &BigUint, d: &BigUint, places: usize) -> String {
     let scaled = rounded(&(n * ten_to(places as i64)), d).to_string();
     let scaled = format!("{scaled:0>width$}", width = places + 1);
     let (whole, decimals) = scaled.split_at(scaled.len() - places);
@@ -119,7 +139,15 @@ pub(super) fn json_cost(cost: &Cost) -> Value {
     if cost.is_integer() { json!(cost.to_integer()) } else { json!(float(cost)) }
 }
 
-fn float(cost: &Cost) -> f64 {
+/// A JSON number, or a decimal string if a double could not hold it.
+pub(super) fn json_integer(n: &BigUint) -> Value {
+    match n.to_u64() {
+        Some(n) if n <= MAX_EXACT_IN_JSON => json!(n),
+        _ => json!(n.to_string()),
+    }
+}
+
+pub(super) fn float(cost: &Cost) -> f64 {
     cost.to_f64().expect("a ratio of integers is a number")
 }
 

@@ -1,0 +1,30 @@
+//! The file that `--plot` names.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::Path;
+
+use crate::diagnostic::Diagnostic;
+use crate::error::{Error, ErrorKind};
+
+/// Finds out whether the file can be written, so that a long count is not wasted. It changes no
+/// file and leaves none behind, since the count may yet fail.
+pub(super) fn check(path: &Path) -> Result<(), Error> {
+    let opened = match File::options().write(true).open(path) {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
+            File::create_new(path).map(drop).and_then(|()| fs::remove_file(path))
+        }
+        opened => opened.map(drop),
+    };
+    opened.map_err(|cause| refusal(path, &cause))
+}
+
+pub(super) fn write(path: &Path, svg: &str) -> Result<(), Error> {
+    fs::write(path, svg).map_err(|cause| refusal(path, &cause))
+}
+
+fn refusal(path: &Path, cause: &io::Error) -> Error {
+    let full = cause.kind() == io::ErrorKind::StorageFull;
+    let message = format!("cannot write the chart to `{}`: {cause}", path.display());
+    Error::new(if full { ErrorKind::TooLarge } else { ErrorKind::Input }, Diagnostic::new(message))
+}

@@ -1,0 +1,167 @@
+//! One study's table, as a sample estimates it. Nothing here may be read as an exact count.
+
+use num_bigint::BigUint;
+use num_traits::{ToPrimitive, Zero};
+use serde_json::{Value, json};
+
+use super::distribution::{self, Row};
+use super::document::{Column, Document, Fact, Table};
+use super::interval::{self, Interval};
+use super::number;
+use crate::plan::{Sample, Study};
+
+/// The columns that CSV gains for an estimate.
+pub(super) const COLUMNS: [&str; 8] = [
+    "sample_size",
+    "seed",
+    "sample_count",
+    "sample_unsolvable",
+    "share_low",
+    "share_high",
+    "mean_low",
+    "mean_high",
+];
+
+/// The longest bar, in characters. It leaves room for the intervals in 80 columns.
+const BAR_WIDTH: usize = 20;
+
+pub(super) struct Estimate<'a> {
+    study: &'a Study,
+    sample: Sample,
+    /// Each distance, with the times that the sample met it.
+    seen: Vec<(f64, f64)>,
+}
+
+impl<'a> Estimate<'a> {
+    /// `None` if the study was counted.
+    pub fn of(study: &'a Study) -> Option<Self> {
+        let sample = study.sample?;
+        let seen = study.rows.iter().map(|(cost, count)| (number::float(cost), float(count)));
+        Some(Self { study, sample, seen: seen.collect() })
+    }
+
+    /// `10,000 random cases, seed 0`.
+    pub fn sample(&self) -> String {
+        let Sample { size, seed } = self.sample;
+        format!("{}, seed {seed}", number::several(size, "random case"))
+    }
+
+    pub fn share(&self, count: &BigUint) -> f64 {
+        float(count) / self.sample.size as f64
+    }
+
+    pub fn interval(&self, count: &BigUint) -> Interval {
+        interval::wilson(float(count), self.sample.size as f64)
+    }
+
+    /// The mean of the solvable cases in the sample.
+    pub fn mean(&self) -> Option<f64> {
+        interval::mean(&self.seen)
+    }
+
+    pub fn mean_interval(&self) -> Option<Interval> {
+        interval::student(&self.seen)
+    }
+
+    /// `23.10% to 24.77%`.
+    pub fn range(&self, count: &BigUint) -> String {
+        let Interval { low, high } = self.interval(count);
+        format!("{} to {}", number::float_percent(low), number::float_percent(high))
+    }
+
+    pub fn describe(&self, document: &mut Document) {
+        let study = self.study;
+        let mut facts = Vec::new();
+        if let Some(farthest) = distribution::farthest(study) {
+            document.table(self.table());
+            let spread = match self.mean_interval() {
+                Some(Interval { low, high }) => format!("95% interval {low:.4} to {high:.4}"),
+                None => "too few distances were seen for an interval".into(),
+            };
+            let mean = self.mean().map(|mean| format!("about {mean:.2} ({spread})"));
+            let at_least = format!("at least {}", number::cost(farthest));
+            facts.extend([
+                Fact::list("Mean", mean),
+                Fact::new(distribution::farthest_label(study), at_least),
+                Fact::list("Hardest seen", study.antipodes.iter().cloned()),
+            ]);
+        }
+        if !study.unsolvable.is_zero() {
+            let (seen, range) = (number::count(&study.unsolvable), self.range(&study.unsolvable));
+            let share = number::percent(&study.unsolvable, &self.sample.size.into());
+            let text = format!("{seen} of the sample: about {share} (95% interval {range})");
+            facts.push(Fact::new("Unsolvable", text));
+        }
+        document.facts(facts);
+        document.note(vec![
+            "These are estimates from a sample, which can miss the hardest cases.".into(),
+        ]);
+    }
+
+    fn table(&self) -> Table {
+        let (size, largest) = (self.sample.size.into(), distribution::largest(self.study));
+        let row = |(distance, count, sum): Row| {
+            vec![
+                number::cost(distance),
+                number::count(count),
+                number::percent(count, &size),
+                self.range(count),
+                number::percent(&sum, &size),
+                distribution::bar(count, &largest, distribution::linear, BAR_WIDTH),
+            ]
+        };
+        let numbers = ["Depth", "Sampled", "Share", "95% interval", "Cumulative"];
+        let numbers = numbers.into_iter().map(|name| (name, Column::Numbers));
+        Table {
+            columns: numbers.chain([("", Column::Bars)]).collect(),
+            rows: distribution::cumulative(self.study).map(row).collect(),
+        }
+    }
+
+    /// The keys of exact figures are null, so that a script that reads them cannot be misled.
+    pub fn add_json(&self, object: &mut Value) {
+        let study = self.study;
+        let counts = || study.rows.iter().map(|(_, count)| count);
+        let pair = |Interval { low, high }| json!([low, high]);
+        object["counts"] = Value::Null;
+        object["unsolvable"] = Value::Null;
+        object["sample"] = json!({
+            "size": number::json_integer(&self.sample.size.into()),
+            "seed": number::json_integer(&self.sample.seed.into()),
+            "counts": counts().map(BigUint::to_string).collect::<Value>(),
+            "unsolvable": study.unsolvable.to_string(),
+            "hardest": study.antipodes,
+        });
+        object["shares"] = counts().map(|count| self.share(count)).collect();
+        object["intervals"] = counts().map(|count| pair(self.interval(count))).collect();
+        object["unsolvable_share"] = json!(self.share(&study.unsolvable));
+        object["unsolvable_interval"] = pair(self.interval(&study.unsolvable));
+        object["mean"] = json!(self.mean());
+        object["mean_interval"] = json!(self.mean_interval().map(pair));
+    }
+
+    /// The cells under [`COLUMNS`], for the row that has this count.
+    pub fn cells(&self, count: Option<&BigUint>) -> [String; 8] {
+        let ends = |interval: Option<Interval>| {
+            interval
+                .map(|ends| [ends.low, ends.high].map(|end| end.to_string()))
+                .unwrap_or_default()
+        };
+        let [share_low, share_high] = ends(count.map(|count| self.interval(count)));
+        let [mean_low, mean_high] = ends(self.mean_interval());
+        [
+            self.sample.size.to_string(),
+            self.sample.seed.to_string(),
+            count.map(BigUint::to_string).unwrap_or_default(),
+            self.study.unsolvable.to_string(),
+            share_low,
+            share_high,
+            mean_low,
+            mean_high,
+        ]
+    }
+}
+
+fn float(count: &BigUint) -> f64 {
+    count.to_f64().expect("every integer has a nearest float")
+}

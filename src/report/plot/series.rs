@@ -1,0 +1,103 @@
+//! A study as the chart sees it: points, and words about them.
+
+use itertools::Itertools;
+use num_traits::Zero;
+
+use crate::plan::{Analysis, Study};
+use crate::report::estimate::Estimate;
+use crate::report::interval::Interval;
+use crate::report::{distribution, number, overview};
+
+pub(super) struct Series<'a> {
+    pub study: &'a Study,
+    pub points: Vec<Point>,
+    /// What a reader must know before trusting the picture.
+    pub caveats: Vec<String>,
+}
+
+pub(super) struct Point {
+    pub distance: f64,
+    /// The logarithm of the share, which itself can be too small for a float. `None` for no cases.
+    pub log_share: Option<f64>,
+    pub interval: Option<Interval>,
+    /// `51.16%`.
+    pub percent: String,
+    /// `fixed, distance 6: 51.16%`.
+    pub tip: String,
+}
+
+impl Point {
+    pub fn share(&self) -> f64 {
+        self.log_share.map_or(0.0, |log| 10f64.powf(log))
+    }
+
+    /// The greatest share that is drawn for it.
+    pub fn top(&self) -> f64 {
+        self.interval.map_or(self.share(), |interval| interval.high)
+    }
+}
+
+impl<'a> Series<'a> {
+    pub fn all(analysis: &'a Analysis) -> Vec<Self> {
+        let series =
+            |study| Self { study, points: points(study), caveats: caveats(analysis, study) };
+        analysis.studies.iter().map(series).collect()
+    }
+
+    /// What a screen reader says in place of the picture.
+    pub fn description(&self) -> String {
+        let [name, metric, cases, mean, worst] = overview::cells(self.study);
+        let mut sentences = vec![format!("{name} ({metric}): {cases} cases")];
+        let peak = self.points.iter().max_by(|a, b| a.share().total_cmp(&b.share()));
+        if let Some(peak) = peak.filter(|_| self.study.complete || self.study.sample.is_some()) {
+            let (distance, share) = (peak.distance, &peak.percent);
+            sentences.push(format!("Mean {mean}, worst case {worst}"));
+            sentences.push(format!("The commonest distance is {distance}, with {share}"));
+        }
+        sentences.iter().chain(&self.caveats).map(|sentence| format!("{sentence}.")).join(" ")
+    }
+}
+
+fn points(study: &Study) -> Vec<Point> {
+    let (whole, estimate) = (distribution::counted(study), Estimate::of(study));
+    let point = |(distance, count, _): distribution::Row| {
+        let percent = number::percent(count, &whole);
+        let figure = match &estimate {
+            Some(estimate) => format!("about {percent} ({})", estimate.range(count)),
+            None => percent.clone(),
+        };
+        Point {
+            distance: number::float(distance),
+            log_share: (!count.is_zero()).then(|| number::log10(count) - number::log10(&whole)),
+            interval: estimate.as_ref().map(|estimate| estimate.interval(count)),
+            tip: format!("{}, distance {}: {figure}", study.name, number::cost(distance)),
+            percent,
+        }
+    };
+    distribution::cumulative(study).map(point).collect()
+}
+
+fn caveats(analysis: &Analysis, study: &Study) -> Vec<String> {
+    let mut caveats = Vec::new();
+    if let Some(estimate) = Estimate::of(study) {
+        caveats.push(format!("An estimate from {}", estimate.sample()));
+        if let Some(Interval { low, high }) = estimate.mean_interval() {
+            caveats.push(format!("The mean's 95% interval is {low:.3} to {high:.3}"));
+        }
+    } else if !study.complete
+        && let Some((last, _, sum)) = distribution::cumulative(study).last()
+    {
+        let (last, share) = (number::cost(last), number::percent(&sum, &study.total));
+        caveats
+            .push(format!("Incomplete: counted to distance {last}, which is {share} of the cases"));
+    }
+    if !study.unsolvable.is_zero() {
+        let share = number::percent(&study.unsolvable, &distribution::counted(study));
+        let whole = if study.sample.is_some() { "sample" } else { "cases" };
+        caveats.push(format!("The moves cannot solve {share} of the {whole}"));
+    }
+    if study.moves != analysis.moves {
+        caveats.push(format!("Moves {}", study.moves.join(" ")));
+    }
+    caveats
+}
