@@ -2,6 +2,8 @@
 
 mod common;
 
+use std::fs;
+
 use common::Folder;
 use insta::assert_snapshot;
 use serde_json::{Value, json};
@@ -16,6 +18,19 @@ move D { corners (se sw)  edges (s)+1 }
 move L { corners (sw nw)  edges (w)+1 }
 "#;
 
+/// Steps of the Floppy Cube, small enough to check by hand.
+const STEPS: &str = r#"use "floppy"
+goal top   = solved(nw ne)
+goal edges_done = oriented(  # each move flips one edge
+  edges
+)
+study flips { goal edges_done }
+study rest  { from top & edges_done  goal solved  metric qtm }
+study short { from top  goal solved  moves <D> }
+slow study two_gen { goal solved  moves <U R> }
+method layers = top -> solved
+"#;
+
 /// A dial of four places, at distances 0, 0.5, 1 and 1.5 when it turns one way for 0.5 a step.
 /// A step back costs 2.25 and never helps.
 const DIAL: &str = r#"puzzle "Dial"
@@ -27,6 +42,7 @@ metric hand = costs { T 0.5  T' 2.25 }
 fn folder() -> Folder {
     let folder = Folder::new();
     folder.write("floppy.puz", FLOPPY);
+    folder.write("steps.puz", STEPS);
     folder.write("dial.puz", DIAL);
     folder
 }
@@ -95,6 +111,7 @@ fn json_has_the_promised_keys() {
         "positions": positions, "group_order": positions,
         "studies": [{
             "name": "solved", "kind": "distance", "total": positions, "complete": false,
+            "metric": "qtm", "moves": ["U", "D", "F", "B", "R", "L"], "unsolvable": "0",
             "distances": [0, 1, 2], "counts": ["1", "12", "114"], "mean": null,
             "gods_number": { "lower": 21, "upper": null },
         }],
@@ -160,6 +177,11 @@ fn an_order_too_large_for_a_double_is_a_string() {
 #[test]
 fn check_in_every_format() {
     assert_snapshot!(every_format(&folder(), "check floppy.puz"));
+}
+
+#[test]
+fn check_lists_goals_studies_and_phases() {
+    assert_snapshot!(every_format(&folder(), "check steps.puz"));
 }
 
 #[test]
@@ -232,6 +254,16 @@ fn a_wrong_command_line_exits_with_2() {
         ("analyze 222 --depth NaN", "0 or more"),
         ("analyze 222 --depth inf", "0 or more"),
         ("analyze 222 --depth 3 --complete", "--complete"),
+        ("analyze 222 --sample 0", "from 1"),
+        ("analyze 222 --sample -5", "from 1"),
+        ("analyze 222 --sample 2.5", "whole number"),
+        ("analyze 222 --sample 10 --depth 3", "--depth"),
+        ("analyze 222 --sample 10 --complete", "--complete"),
+        ("analyze 222 --seed 1", "--sample"),
+        ("analyze 222 --sample 10 --seed -1", "--seed"),
+        ("analyze 222 --hardest 1001", "0..=1000"),
+        ("analyze 222 --plot floppy.puz", ".svg"),
+        ("analyze 222 --plot a.svg --explain", "--explain"),
         ("analyze 222 --threads 0", "1..=1024"),
         ("analyze 222 --threads 1025", "1..=1024"),
         ("analyze 222 --memory lots", "4G"),
@@ -251,6 +283,50 @@ fn a_census_that_cannot_fit_exits_with_4() {
         let message = failure(args, 4);
         assert!(message.contains("need"), "`{args}`: {message}");
     }
+}
+
+#[test]
+fn a_chart_comes_with_the_usual_output() {
+    let folder = folder();
+    folder.write("a.svg", &"an older and longer file ".repeat(10_000));
+    let printed = output_in(&folder, "analyze floppy.puz --plot a.svg");
+    assert_eq!(printed, output("analyze floppy.puz"));
+    let svg = fs::read_to_string(folder.path("a.svg")).unwrap();
+    let chart = roxmltree::Document::parse(&svg).unwrap();
+    assert!(chart.root_element().has_tag_name(("http://www.w3.org/2000/svg", "svg")));
+    assert!(svg.contains("solved, distance 5: 33.33%"), "{svg}");
+}
+
+#[test]
+fn a_chart_that_cannot_be_written_is_refused_before_the_count() {
+    let folder = folder();
+    fs::create_dir(folder.path("folder.svg")).unwrap();
+    for path in ["absent/a.svg", "folder.svg", "floppy.puz/a.svg"] {
+        // The count itself would be refused with 4.
+        let run = folder.run(&format!("analyze 333 --complete --plot {path}"));
+        assert_eq!((run.code, run.stdout.as_str()), (1, ""), "{path}");
+        assert!(run.stderr.contains(path), "{}", run.stderr);
+    }
+}
+
+#[test]
+fn a_failed_count_neither_harms_a_chart_nor_leaves_one() {
+    let folder = folder();
+    folder.write("old.svg", "the last chart");
+    for path in ["old.svg", "new.svg"] {
+        assert_eq!(folder.run(&format!("analyze 333 --complete --plot {path}")).code, 4);
+    }
+    assert_eq!(fs::read_to_string(folder.path("old.svg")).unwrap(), "the last chart");
+    assert!(!folder.path("new.svg").exists());
+}
+
+#[test]
+fn a_closed_pipe_does_not_cost_the_chart() {
+    let folder = folder();
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let status = folder.command("analyze dial.puz --plot a.svg").stdout(writer).status().unwrap();
+    assert!(status.success() && folder.path("a.svg").exists());
 }
 
 #[test]

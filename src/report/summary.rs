@@ -1,11 +1,11 @@
 //! What `check` prints: what a definition declares.
 
 use itertools::Itertools;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::document::{Document, Fact};
 use super::{JSON_FORMAT, Report, strings};
-use crate::puzzle::{Listed, Metric, MoveKind, Orbit, Puzzle};
+use crate::puzzle::{DeclaredStudy, Goal, Listed, Method, Metric, MoveKind, Orbit, Puzzle};
 
 /// Each kind of move: its label, its JSON key, and its kind in CSV.
 const KINDS: [(MoveKind, &str, &str, &str); 3] = [
@@ -40,13 +40,41 @@ fn definition(metric: &Metric) -> String {
     }
 }
 
+/// A goal as it is written, on one line and without its comments.
+fn written(goal: &Goal) -> String {
+    let code = goal.span.text().lines().filter_map(|line| line.split('#').next());
+    code.flat_map(str::split_whitespace).join(" ")
+}
+
+/// `<U D R2 L2 F2 B2> -> solved`.
+fn phases(method: &Method) -> String {
+    method.phases.iter().map(written).join(" -> ")
+}
+
+/// `cross & pair, from cross, metric qtm, slow`. The default metric goes unsaid.
+fn setting(puzzle: &Puzzle, study: &DeclaredStudy) -> String {
+    let parts = [
+        Some(written(&study.goal)),
+        study.from.as_ref().map(|from| format!("from {}", written(from))),
+        study.moves.as_ref().map(|moves| format!("moves <{}>", texts(moves).join(" "))),
+        (study.metric > 0).then(|| format!("metric {}", puzzle.metrics[study.metric].name)),
+        study.slow.then(|| "slow".into()),
+    ];
+    parts.into_iter().flatten().join(", ")
+}
+
 impl Report for Puzzle {
     fn document(&self) -> Document {
         let mut facts = vec![pieces(self)];
         facts.extend(KINDS.map(|(kind, label, ..)| Fact::new(label, names(self, kind).join(" "))));
         let metrics = self.metrics.iter().map(|m| format!("{} = {}", m.name, definition(m)));
         facts.push(Fact::list("Metrics", metrics));
-        facts.push(Fact::new("Methods", self.methods.iter().map(|m| &m.name).join(", ")));
+        let goals = self.goals.iter().map(|(name, goal)| format!("{name} = {}", written(goal)));
+        facts.push(Fact::list("Goals", goals));
+        let studies = self.studies.iter().map(|s| format!("{}: {}", s.name, setting(self, s)));
+        facts.push(Fact::list("Studies", studies));
+        let methods = self.methods.iter().map(|m| format!("{} = {}", m.name, phases(m)));
+        facts.push(Fact::list("Methods", methods));
         let mut document = Document::default();
         document.title(&self.name);
         document.facts(facts);
@@ -64,13 +92,29 @@ impl Report for Puzzle {
                 "free": texts(&metric.free),
             })
         };
+        let goal = |(name, goal): &(String, Goal)| json!({ "name": name, "goal": written(goal) });
+        let study = |study: &DeclaredStudy| {
+            let metric = &self.metrics[study.metric];
+            json!({
+                "name": study.name,
+                "goal": written(&study.goal),
+                "from": study.from.as_ref().map(written),
+                "metric": metric.name,
+                "moves": texts(study.moves.as_ref().unwrap_or(&metric.listed)),
+                "slow": study.slow,
+            })
+        };
+        let chain = |m: &Method| (m.name.clone(), m.phases.iter().map(written).collect());
         let mut object = json!({ "format": JSON_FORMAT, "puzzle": self.name });
         object["orbits"] = self.orbits.iter().map(orbit).collect();
         for (kind, _, key, _) in KINDS {
             object[key] = json!(names(self, kind));
         }
         object["metrics"] = self.metrics.iter().map(metric).collect();
+        object["goals"] = self.goals.iter().map(goal).collect();
+        object["studies"] = self.studies.iter().map(study).collect();
         object["methods"] = self.methods.iter().map(|method| method.name.as_str()).collect();
+        object["phases"] = self.methods.iter().map(chain).collect::<Map<_, _>>().into();
         object
     }
 
@@ -85,7 +129,9 @@ impl Report for Puzzle {
             records.extend(names(self, kind).into_iter().map(|name| strings([word, name, ""])));
         }
         records.extend(self.metrics.iter().map(|m| strings(["metric", &m.name, &definition(m)])));
-        records.extend(self.methods.iter().map(|method| strings(["method", &method.name, ""])));
+        records.extend(self.goals.iter().map(|(name, g)| strings(["goal", name, &written(g)])));
+        records.extend(self.studies.iter().map(|s| strings(["study", &s.name, &setting(self, s)])));
+        records.extend(self.methods.iter().map(|m| strings(["method", &m.name, &phases(m)])));
         records
     }
 }

@@ -1,6 +1,7 @@
 //! Runs the built `puzzlec` as a user would, in a folder of its own.
 
 use std::fs;
+use std::path::PathBuf;
 use std::process::Command;
 
 use tempfile::TempDir;
@@ -21,8 +22,12 @@ impl Folder {
         Self(TempDir::new().unwrap())
     }
 
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
     pub fn write(&self, name: &str, text: &str) {
-        fs::write(self.0.path().join(name), text).unwrap();
+        fs::write(self.path(name), text).unwrap();
     }
 
     /// `puzzlec` with these arguments, which are quoted as for a shell.
