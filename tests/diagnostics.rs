@@ -417,6 +417,15 @@ goal moved = solved(DF) anywhere <y m>
 }
 
 #[test]
+fn contradictory_goals() {
+    snapshot!(check(&["
+use \"333\"
+goal both = solved(DF) & !solved(DF)
+goal one_flip = oriented(UR UB UL DF DR DB DL FR FL BR BL) & !oriented(UF)
+"]));
+}
+
+#[test]
 fn loops_among_goals() {
     snapshot!(check_beads(&[
         "goal own = own & solved(a)",
