@@ -13,8 +13,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::backtrack::{Backtrack, Steps};
 use super::{Chain, Intractable, Perm, Point, orbits};
 
-/// Orbits that one depth may hold.
-const FUTURES: usize = 50_000;
+/// Bytes that the orbits of one depth may take.
+const FUTURES_BYTES: u64 = 32 << 20;
 
 /// The label of a point that no longer matters.
 const SETTLED: Point = Point::MAX;
@@ -81,6 +81,7 @@ pub(crate) fn count_fixed(
             search: &search,
             depth: depth + 1,
             all: vec![],
+            bytes: 0,
             by_print: FxHashMap::default(),
         };
         for future in &futures {
@@ -111,11 +112,12 @@ struct Futures<'a> {
     depth: usize,
     all: Vec<Future>,
     by_print: FxHashMap<u64, Vec<usize>>,
+    bytes: u64,
 }
 
 impl Futures<'_> {
     fn find_or_add(&mut self, labels: Vec<Point>, steps: &mut Steps) -> Result<usize, Intractable> {
-        let Self { search, depth, all, by_print } = self;
+        let Self { search, depth, all, by_print, bytes } = self;
         let likely = by_print.entry(search.fingerprint(*depth, &labels)).or_default();
         for &index in likely.iter() {
             let Future { labels: known, stabiliser, .. } = &all[index];
@@ -123,11 +125,12 @@ impl Futures<'_> {
                 return Ok(index);
             }
         }
-        if all.len() == FUTURES {
-            return Err(Intractable::Search);
-        }
         likely.push(all.len());
         let stabiliser = search.stabiliser(*depth, &labels, steps)?;
+        *bytes += stabiliser.bytes();
+        if *bytes > FUTURES_BYTES {
+            return Err(Intractable::Search);
+        }
         all.push(Future { labels, stabiliser, ways: BigUint::ZERO });
         Ok(all.len() - 1)
     }

@@ -8,13 +8,12 @@
 //! Sifting random elements fills the levels fast, but only proves a lower bound on the order. A
 //! chain is accepted when it meets an upper bound, or when every Schreier generator sifts.
 
-use std::ops::Range;
-
+use itertools::Itertools;
 use num_bigint::BigUint;
 use rand::RngExt;
 
-use super::wreath::order_bound;
-use super::{Intractable, Perm, Point, Random, random};
+use super::bound::order_bound;
+use super::{Intractable, Perm, Point, Random, orbits, random};
 
 /// Random elements that must sift in a row before the slow proof is worth starting.
 const QUIET_SIFTS: usize = 24;
@@ -69,15 +68,14 @@ impl Chain {
         Self { levels: base.into_iter().map(level).collect(), active: vec![], generators: vec![] }
     }
 
-    /// The group of `generators`, which must send each of `blocks` to another by a cyclic shift.
-    /// The blocks are consecutive and cover all points. The chain may take `memory` bytes.
-    pub fn new(
-        blocks: &[Range<usize>],
-        generators: &[Perm],
-        memory: u64,
-    ) -> Result<Self, Intractable> {
-        let degree = blocks.last().map_or(0, |block| block.end);
-        let bound = order_bound(blocks, generators);
+    /// The group of `generators`. The chain may take `memory` bytes.
+    pub fn new(degree: usize, generators: &[Perm], memory: u64) -> Result<Self, Intractable> {
+        // One level can outgrow the memory in a single step, so the largest is sized beforehand.
+        let longest = orbits(degree, generators).into_iter().counts().into_values().max();
+        let bytes = (longest.unwrap_or(0) * degree * size_of::<Point>()) as u64;
+        if bytes > memory {
+            return Err(Intractable::Memory(bytes));
+        }
         let mut chain = Self::trivial(0..degree);
         let mut needed = Vec::new();
         for generator in generators {
@@ -86,6 +84,7 @@ impl Chain {
                 chain.check_size(memory)?;
             }
         }
+        let bound = order_bound(degree, &needed);
         let mut shuffler = Shuffler::new(degree, needed);
         while chain.order() != bound {
             if !(0..QUIET_SIFTS).any(|_| chain.absorb(shuffler.next())) {
@@ -242,10 +241,13 @@ impl Chain {
         })
     }
 
-    fn check_size(&self, memory: u64) -> Result<(), Intractable> {
+    pub(super) fn bytes(&self) -> u64 {
         let perms = self.stock() + 3 * self.active.len() + self.generators.len();
-        let bytes = (perms * self.degree() * size_of::<Point>()) as u64;
-        if bytes > memory { Err(Intractable::Memory(bytes)) } else { Ok(()) }
+        (perms * (self.degree() * size_of::<Point>() + 32) + size_of_val(&self.levels[..])) as u64
+    }
+
+    fn check_size(&self, memory: u64) -> Result<(), Intractable> {
+        if self.bytes() > memory { Err(Intractable::Memory(self.bytes())) } else { Ok(()) }
     }
 }
 

@@ -2,20 +2,21 @@
 
 mod automorphism;
 mod backtrack;
+mod bound;
 mod burnside;
 mod chain;
 mod intersection;
+mod orbits;
 mod perm;
 mod words;
-mod wreath;
 
 pub(crate) use automorphism::Automorphisms;
 pub(crate) use backtrack::Stabiliser;
 pub(crate) use burnside::count_fixed;
 pub(crate) use chain::Chain;
+pub(crate) use orbits::{Track, orbits, tracks};
 pub(crate) use perm::{Perm, Point, closure};
 pub(crate) use words::Words;
-pub(crate) use wreath::{Track, orbits, tracks};
 
 use rand::SeedableRng;
 

@@ -11,10 +11,6 @@ use crate::search::Resources;
 use crate::simd::Simd;
 use crate::space::Space;
 
-/// The group of a small puzzle takes next to nothing, and is worked out under any limit, so that a
-/// refusal can say what the census needs.
-const GROUP_MEMORY: u64 = 4 << 20;
-
 impl Puzzle {
     /// Counts the positions by their distance from solved, and runs the definition's studies.
     pub fn analyze(
@@ -58,14 +54,13 @@ impl Puzzle {
         let turns = self.turn_set(options.metric.as_deref(), options.moves.as_deref())?;
         let memory = options.memory.unwrap_or_else(machine::safe_memory);
         let resources = Resources { memory, simd: Simd::detect(), progress };
-        let room = (resources, memory.max(GROUP_MEMORY));
         machine::threads(options.threads)?.install(|| {
-            let space = Space::new(&self.question(&turns, &self.frame), room.1)?;
+            let space = Space::new(&self.question(&turns, &self.frame), memory)?;
             let study = |inquiry: &Inquiry| {
                 let same_turns = (&inquiry.turns.metric, &inquiry.turns.listed)
                     == (&turns.metric, &turns.listed);
                 let solved = Some(&space).filter(|_| same_turns && inquiry.frame == self.frame);
-                self.with_plan((inquiry, options), solved, room, &job)
+                self.with_plan((inquiry, options), solved, resources, &job)
             };
             let results = inquiries.iter().map(study).collect::<Result<_, _>>()?;
             Ok((turns, space, results))

@@ -17,10 +17,13 @@ use crate::space::{Layout, Packing, Space};
 
 /// What a census stores when it is not told how far to go.
 const BUDGET: f64 = (192 << 20) as f64;
+/// Nor does it then try more steps for one level, or take on a grid that needs more nanoseconds.
+const BUDGET_STEPS: f64 = 6e7;
+const BUDGET_NANOSECONDS: f64 = 4e10;
 /// Nor does it then go further than so many of the dearest turn.
 const BUDGET_TURNS: u64 = 10_000;
-/// Keys that the pilot run stores.
-const PILOT_KEYS: f64 = 20_000.0;
+/// The most steps that the pilot run tries for one level.
+const PILOT_STEPS: f64 = 200_000.0;
 /// The sorting engine's time for each key that it finds, in nanoseconds on one core.
 const KEY_NANOSECONDS: f64 = 150.0;
 
@@ -82,7 +85,10 @@ impl<'a> Plan<'a> {
             Reach::Depth(_) => sizes.to_a_depth()?,
             Reach::Budget => {
                 let layouts = sizes.layouts(&space.symmetries, BUDGET);
-                sizes.budgeted = !layouts.iter().any(|layout| sizes.grid_bytes(layout) <= BUDGET);
+                let within = |layout: &Layout| {
+                    sizes.grid_bytes(layout) <= BUDGET && layout.nanoseconds <= BUDGET_NANOSECONDS
+                };
+                sizes.budgeted = !layouts.iter().any(within);
                 match (sizes.budgeted, symmetry) {
                     (true, _) => Engine::Sorted(sizes.pilot()?),
                     (false, true) => sizes.to_the_end(layouts)?,
@@ -252,12 +258,14 @@ impl<'a> Sizes<'a> {
     fn pilot(&self) -> Result<Box<SortedCensus<'a>>> {
         let mut census =
             SortedCensus::new(self.space, (self.symmetries, self.inversion), self.resources)?;
-        while self.is_piloting(census.levels()) && self.advance(&mut census)? {}
+        let cheap = |census: &SortedCensus| {
+            let levels = census.levels();
+            levels.next().is_some_and(|next| {
+                levels.children(next).max(levels.forecast(next)) / census.reduction() < PILOT_STEPS
+            })
+        };
+        while cheap(&census) && self.advance(&mut census)? {}
         Ok(Box::new(census))
-    }
-
-    fn is_piloting(&self, levels: &Levels) -> bool {
-        levels.reached() / self.reduction < PILOT_KEYS && levels.reached() * self.key_bytes < BUDGET
     }
 
     /// Counts one more level, if there is one to count.
@@ -277,20 +285,29 @@ impl<'a> Sizes<'a> {
 
     /// The last distance that will be counted, as far as can be seen from `levels`.
     fn last_depth(&self, levels: &Levels) -> u64 {
-        let affordable = |depth| self.stored_bytes(levels, depth) <= BUDGET;
+        // Each further hundred mirror images cost about as much as a step.
+        let work =
+            (self.reduction * self.space.merges.len() as f64 / 100.0).max(1.0) / self.reduction;
+        let affordable = |depth| {
+            self.stored_bytes(levels, depth) <= BUDGET
+                && levels.children(depth) * work <= BUDGET_STEPS
+        };
         if !self.budgeted {
             return self.depth;
         }
         let (mut low, mut high) = (levels.counted.unwrap_or(0), self.depth);
         // The first few levels say little about growth, and cost next to nothing.
-        if self.is_piloting(levels)
-            && levels.reached() * self.space.steps.len() as f64 * self.key_bytes < BUDGET / 64.0
+        if levels.forecast(low) / self.reduction * (self.space.steps.len() as f64).powi(2)
+            < PILOT_STEPS
         {
             low = levels.after_next().unwrap_or(low).min(high);
         }
+        // Steps fall off again past the bulk of the space, so the search must not leap over it.
+        let mut stride = 1;
         while low < high {
-            let middle = high - (high - low) / 2;
-            if affordable(middle) { low = middle } else { high = middle - 1 }
+            let middle = high.min(low + stride);
+            stride = if affordable(middle) { 2 * stride } else { 1 };
+            if stride > 1 { low = middle } else { high = middle - 1 }
         }
         low
     }

@@ -24,8 +24,10 @@ pub(super) fn safe_memory() -> u64 {
     system.available_memory().min(contained) / 4 * 3
 }
 
-/// A pool of so many threads, or of one for each core.
+/// A pool of so many threads, or of one for each core. Past a few for each core they would only
+/// wait for each other, so no more are started.
 pub(super) fn threads(count: Option<usize>) -> Result<ThreadPool> {
-    let pool = ThreadPoolBuilder::new().num_threads(count.unwrap_or(0)).build();
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let pool = ThreadPoolBuilder::new().num_threads(count.unwrap_or(cores).min(4 * cores)).build();
     pool.map_err(|cause| Diagnostic::new(format!("cannot start the threads: {cause}")).into())
 }

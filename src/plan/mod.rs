@@ -15,6 +15,8 @@ mod machine;
 mod scrambles;
 mod setting;
 mod study;
+#[cfg(test)]
+mod tests;
 
 pub use analysis::{Analysis, AnalyzeOptions, Reach, Study};
 pub(crate) use analysis::{Explanation, Sample};

@@ -38,16 +38,16 @@ impl Puzzle {
         &self,
         (inquiry, options): (&Inquiry, &AnalyzeOptions),
         solved: Option<&Space>,
-        (resources, group_memory): (Resources, u64),
+        resources: Resources,
         job: impl FnOnce(StudyPlan) -> Result<T>,
     ) -> Result<T> {
-        let setting = &Setting::new(self, &inquiry.frame, group_memory);
+        let setting = &Setting::new(self, &inquiry.frame, resources.memory);
         let planned = |engine| job(StudyPlan { setting, inquiry, options, resources, engine });
         let census = |space| Plan::new(space, options.reach, !options.no_symmetry, resources);
         if is_whole_puzzle(inquiry) && options.sample.is_none() {
-            let own = solved
-                .is_none()
-                .then(|| Space::new(&self.question(&inquiry.turns, &inquiry.frame), group_memory));
+            let own = solved.is_none().then(|| {
+                Space::new(&self.question(&inquiry.turns, &inquiry.frame), resources.memory)
+            });
             let own = own.transpose()?;
             let space = own.as_ref().or(solved).expect("one of the two is there");
             let lens = Lens { colours: self.colours.clone(), subgroups: Vec::new() };
@@ -76,7 +76,7 @@ impl Puzzle {
             if question.goals.as_ref().is_some_and(Vec::is_empty) {
                 return Err(out_of_reach(inquiry));
             }
-            let space = Space::new(&question, group_memory)?;
+            let space = Space::new(&question, resources.memory)?;
             return planned(Engine::Census(census(&space)?, lens));
         }
         let alternatives =

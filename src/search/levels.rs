@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
@@ -15,22 +16,37 @@ pub(crate) struct Levels {
     pub counted: Option<u64>,
     /// The costs of steps, ascending, without 0.
     costs: Vec<u64>,
+    /// Each cost, with the number of steps that have it.
+    steps: Vec<(u64, usize)>,
     /// The distances still to come that are one step from a level.
     pending: BTreeSet<u64>,
     /// The growth to expect before any has been seen.
     first_growth: f64,
+    /// Classes that are sure to be at distance 0.
+    plateau: f64,
     reached: u128,
     classes: BigUint,
 }
 
 impl Levels {
     pub(super) fn new(space: &Space) -> Self {
+        let plateau =
+            (space.plateau.to_f64().unwrap_or(f64::MAX) / space.merges.len() as f64).max(1.0);
         Self {
             counts: Vec::new(),
             counted: None,
             costs: space.costs().into_iter().filter(|&cost| cost > 0).collect(),
+            steps: space
+                .steps
+                .iter()
+                .map(|step| step.cost)
+                .sorted()
+                .dedup_with_count()
+                .map(|(n, c)| (c, n))
+                .collect(),
             pending: BTreeSet::from([0]),
-            first_growth: (space.steps.len() + 1) as f64,
+            first_growth: (space.steps.len() + 1) as f64 * plateau,
+            plateau,
             reached: 0,
             classes: space.classes.clone(),
         }
@@ -79,16 +95,29 @@ impl Levels {
         self.reached as f64
     }
 
+    /// An estimate of the steps from a class that lead to `distance`.
+    pub fn children(&self, distance: u64) -> f64 {
+        let within = |back: u64| distance.checked_sub(back).map_or(0.0, |at| self.forecast(at));
+        self.steps
+            .iter()
+            .map(|&(cost, steps)| (within(cost) - within(cost + 1)) * steps as f64)
+            .sum()
+    }
+
     /// An estimate of the classes within `distance`, if growth goes on as over the last dearest step.
     pub fn forecast(&self, distance: u64) -> f64 {
         let counted = self.counted.unwrap_or(0);
+        if distance < counted {
+            let beyond = self.counts.iter().rev().take_while(|&&(at, _)| at > distance);
+            return (self.reached - beyond.map(|&(_, count)| count).sum::<u128>()) as f64;
+        }
         let dearest = self.costs.last().map_or(1, |&dearest| dearest);
         let span = if counted == 0 { dearest } else { dearest.min(counted) };
         let recent = self.counts.iter().rev().take_while(|&&(at, _)| at + span > counted);
         let before = self.reached - recent.map(|&(_, count)| count).sum::<u128>();
         let growth = if counted == 0 { self.first_growth } else { self.reached() / before as f64 };
         let spans = distance.saturating_sub(counted) as f64 / span as f64;
-        (self.reached() * growth.powf(spans))
+        (self.reached().max(self.plateau) * growth.powf(spans))
             .min(self.classes.to_f64().unwrap_or(f64::MAX).min(f64::MAX))
     }
 }

@@ -89,16 +89,11 @@ impl<'a> SortedCensus<'a> {
     /// An estimate of the least memory in which the census can end at `depth`, and of the memory
     /// in which it needs only one pass.
     pub fn need(&self, depth: u64) -> (f64, f64) {
-        let costs = self.space.costs();
-        let bytes = |distance| {
-            self.levels.forecast(distance) / self.reduction * (8 * self.packing.width()) as f64
-        };
-        let before = |cost: u64| depth.checked_sub(cost).map_or(0.0, bytes);
-        let kept = before(costs.first().copied().unwrap_or(0));
-        let stored = self.bytes + (kept - bytes(0)).max(0.0);
-        let level = |cost: u64| before(cost) - before(cost + 1);
-        let children =
-            self.space.steps.iter().map(|step| level(step.cost)).sum::<f64>() * self.fertility;
+        let key_bytes = (8 * self.packing.width()) as f64 / self.reduction;
+        let kept = depth.checked_sub(self.space.costs().first().copied().unwrap_or(0));
+        let kept = kept.map_or(0.0, |kept| self.levels.forecast(kept));
+        let stored = self.bytes + (kept - self.levels.reached()).max(0.0) * key_bytes;
+        let children = self.levels.children(depth) * self.fertility * key_bytes;
         ((stored + children / PASSES) / PLANNED, (stored + children) / PLANNED)
     }
 

@@ -108,7 +108,11 @@ impl<'a> Grid<'a> {
             };
             let bytes = size.bytes(space, layout.columns) + (states.len() * row_bytes) as f64;
             if bytes > memory as f64 || states.len() > u32::MAX as usize {
-                return Err(Error::too_large("the whole census needs over", bytes, memory));
+                return Err(Error::too_large(
+                    "the whole census needs about",
+                    bytes * (layout.rows / batch.end as f64).max(1.1),
+                    memory,
+                ));
             }
             progress.advance(batch.len() as u64);
             Error::unless_cancelled(progress)?;

@@ -2,9 +2,10 @@
 //!
 //! Long rows spread the cost of finding a row's neighbours over many states, but need longer
 //! tables of how steps shuffle the columns, and may need more of them. Rows that more symmetries
-//! keep leave fewer states to visit. The search hides more and more of one track after another,
-//! sizes each view exactly from its group, samples what it cannot derive, and keeps the views with
-//! the least estimated time. Nothing in it depends on the machine.
+//! keep leave fewer states to visit. One search hides more and more of one track after another.
+//! Where pieces depend on each other, hiding a few gains nothing, so another shows more and more
+//! kinds of piece until the rest is small. Each view is sized exactly from its group, and what
+//! cannot be derived is sampled. Nothing in this depends on the machine.
 
 use itertools::Itertools;
 use num_traits::ToPrimitive;
@@ -16,7 +17,7 @@ use super::columns::COLUMNS;
 use super::grid::Size;
 use super::rows::Rows;
 use super::views::{Kinds, View};
-use crate::group::{Perm, Point, random};
+use crate::group::{Chain, Perm, Point, random};
 
 /// Views that are carried from one track to the next.
 const BEAM: usize = 3;
@@ -24,6 +25,11 @@ const BEAM: usize = 3;
 const MOST_HIDDEN: usize = 17;
 /// Steps from random states, from which the unknowns of a view are estimated.
 const SAMPLES: usize = 128;
+/// The most views that are sampled again, at length, and the most steps then.
+const FINALISTS: usize = 6;
+const MOST_SAMPLES: usize = 1 << 16;
+/// Rows shorter than this are not sought by showing more.
+const SHORTEST: usize = 100;
 /// An estimated time, in nanoseconds, that is not worth more planning.
 const QUICK: f64 = 2e6;
 
@@ -35,6 +41,7 @@ pub(crate) struct Layout {
     pub columns: usize,
     /// Rows up to symmetry.
     pub rows: f64,
+    links: f64,
     /// How many symmetries send rows to rows.
     pub symmetries: usize,
     /// Bytes of move tables.
@@ -44,20 +51,37 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
-    /// Layouts of a space under some of its symmetries, the quickest first.
+    /// Layouts of a space under some of its symmetries, from the quickest to the smallest.
     pub fn candidates(space: &Space, symmetries: &[Perm]) -> Vec<Layout> {
-        Self::search(space, symmetries, QUICK)
+        let mut front: Vec<Layout> = Vec::new();
+        for layout in Self::search(space, symmetries, QUICK) {
+            if front.last().is_none_or(|last| layout.rough_bytes() < 0.7 * last.rough_bytes()) {
+                front.push(layout);
+            }
+        }
+        // Rare shuffles can be most of the memory, and a short sample misses them.
+        if front.len() > FINALISTS {
+            front.drain(FINALISTS - 1..front.len() - 1);
+        }
+        let again = |layout: Layout| {
+            let samples = ((layout.links / 16.0) as usize).clamp(SAMPLES, MOST_SAMPLES);
+            Layout::weigh(space, symmetries, (layout.colours, layout.view), Some(samples))
+        };
+        let mut finalists: Vec<Layout> = front.into_par_iter().filter_map(again).collect();
+        finalists.sort_by(|a, b| a.nanoseconds.total_cmp(&b.nanoseconds));
+        finalists
     }
 
-    /// As [`candidates`](Self::candidates), however small the space.
-    #[cfg(test)]
-    pub fn all(space: &Space, symmetries: &[Perm]) -> Vec<Layout> {
-        Self::search(space, symmetries, 0.0)
+    /// The bytes of tables, and of two bits a state.
+    fn rough_bytes(&self) -> f64 {
+        self.table_bytes + self.rows * (64.0 + self.columns as f64 / 4.0)
     }
 
-    fn search(space: &Space, symmetries: &[Perm], quick: f64) -> Vec<Layout> {
+    /// Every layout that is looked at, the quickest first. The search ends at one that is `quick`.
+    pub fn search(space: &Space, symmetries: &[Perm], quick: f64) -> Vec<Layout> {
         let kinds = Kinds::new(space);
-        let weigh = |view: View| Layout::weigh(space, symmetries, kinds.colours(&view), view);
+        let weigh =
+            |view: View| Layout::weigh(space, symmetries, (kinds.colours(&view), view), None);
         let mut found = Vec::from_iter(weigh(kinds.open_view()));
         for track in 0..space.tracks.len() {
             if found.first().is_none_or(|best| best.nanoseconds < quick) {
@@ -76,24 +100,41 @@ impl Layout {
                 sets.iter().map(hiding).map_while(weigh).collect_vec()
             };
             let more: Vec<Layout> = ladders.into_par_iter().flat_map_iter(climb).collect();
-            found.extend(more);
-            found.sort_by(|a, b| a.nanoseconds.total_cmp(&b.nanoseconds));
-            found = found.into_iter().unique_by(|layout| layout.colours.clone()).collect();
+            found = ranked(found, more);
         }
-        found
+        if found.first().is_none_or(|best| best.nanoseconds < quick) {
+            return found;
+        }
+        let descend = |order: &Vec<usize>| {
+            let columns =
+                |shown: usize| row_group(space, &kinds.colours(&kinds.showing(&order[..shown])));
+            let fewest =
+                (0..order.len()).collect_vec().partition_point(|&shown| columns(shown).is_none());
+            let steps = (fewest..order.len()).filter_map(|shown| Some((shown, columns(shown)?.1)));
+            let steps =
+                steps.dedup_by(|a, b| a.1 == b.1).take_while(|&(_, columns)| columns >= SHORTEST);
+            steps.filter_map(|(shown, _)| weigh(kinds.showing(&order[..shown]))).collect_vec()
+        };
+        ranked(found, kinds.orders(symmetries).par_iter().flat_map_iter(descend).collect())
     }
 
-    /// `None` if the rows would be too long.
-    fn weigh(space: &Space, symmetries: &[Perm], colours: Vec<Point>, view: View) -> Option<Self> {
-        let group = Rows::group_of(space, &colours).ok()?;
-        let columns = (group.order() / &space.stabiliser_order).to_usize();
-        let columns = columns.filter(|&columns| columns <= COLUMNS)?;
+    /// `None` if the rows would be too long. With a number of `samples`, shuffles are counted
+    /// generously.
+    fn weigh(
+        space: &Space,
+        symmetries: &[Perm],
+        (colours, view): (Vec<Point>, View),
+        samples: Option<usize>,
+    ) -> Option<Self> {
+        let (group, columns) = row_group(space, &colours)?;
         let rows = Rows::new(space, &colours, group, symmetries);
-        let sample = Sample::new(&rows);
+        let sample = Sample::new(&rows, samples.unwrap_or(SAMPLES));
         let mirrorings = rows.mirrorings() as f64;
         let stored = space.states.to_f64()? / columns as f64 * sample.keepers / mirrorings;
         let links = stored * (sample.steps + sample.keepers - 1.0);
-        let shuffles = sample.shuffles.min(rows.group.order().to_f64()?).min(links + 1.0);
+        let unseen = if samples.is_some() { sample.novelty * links } else { sample.unseen };
+        let shuffles =
+            (sample.shuffles + unseen).min(rows.group.order().to_f64()?).min(links + 1.0);
         let (width, degree) = (columns as f64, space.degree() as f64);
         let tables = shuffles + rows.symmetries.len() as f64;
         let shuffle_bytes = 2.0 * width * tables;
@@ -116,11 +157,25 @@ impl Layout {
             nanoseconds: building + links * (400.0 + width * each_state),
             symmetries: rows.symmetries.len(),
             rows: stored,
+            links,
             view,
             colours,
             columns,
         })
     }
+}
+
+/// A view's row group and its number of columns, unless there are too many.
+fn row_group(space: &Space, colours: &[Point]) -> Option<(Chain, usize)> {
+    let group = Rows::group_of(space, colours).ok()?;
+    let columns = (group.order() / &space.stabiliser_order).to_usize()?;
+    (columns <= COLUMNS).then_some((group, columns))
+}
+
+/// Both lists without repeats, the quickest first.
+fn ranked(found: Vec<Layout>, more: Vec<Layout>) -> Vec<Layout> {
+    let all = found.into_iter().chain(more).unique_by(|layout| layout.colours.clone());
+    all.sorted_by(|a, b| a.nanoseconds.total_cmp(&b.nanoseconds)).collect()
 }
 
 /// Estimates from steps taken at random states.
@@ -129,17 +184,20 @@ struct Sample {
     keepers: f64,
     /// The mean number of steps that a state allows.
     steps: f64,
-    /// The number of different shuffles of the columns.
+    /// The different shuffles of the columns that were seen, and a low estimate of the others.
     shuffles: f64,
+    unseen: f64,
+    /// The chance that one more step would bring a new shuffle. It only falls from here on.
+    novelty: f64,
 }
 
 impl Sample {
-    fn new(rows: &Rows) -> Self {
+    fn new(rows: &Rows, samples: usize) -> Self {
         let (space, mut random) = (rows.space, random());
         let (mut keepers, mut steps) = (0, 0);
         let mut shuffles = Vec::new();
         let mut state = Perm::identity(space.degree());
-        for sample in 0..SAMPLES {
+        for sample in 0..samples {
             // Walking on is cheaper than drawing afresh, and nearly as good.
             if sample % 4 == 0 {
                 state = rows.group.least_in_coset(space.reach.random_state(&mut random));
@@ -155,14 +213,20 @@ impl Sample {
             shuffles.push(rows.shuffle_key(&member));
             state = row;
         }
-        // Chao's estimate of unseen kinds, from those seen once and those seen twice.
+        // Chao's and Good's estimates, from the shuffles seen once and those seen twice.
         let counts = shuffles.iter().counts();
         let seen = |times| counts.values().filter(|&&count| count == times).count() as f64;
         let unseen = match seen(1) {
-            once if once == SAMPLES as f64 => f64::INFINITY,
+            once if once == samples as f64 => f64::INFINITY,
             once => once * once / (2.0 * seen(2).max(1.0)),
         };
-        let mean = |sum: usize| sum as f64 / SAMPLES as f64;
-        Self { keepers: mean(keepers), steps: mean(steps), shuffles: counts.len() as f64 + unseen }
+        let mean = |sum: usize| sum as f64 / samples as f64;
+        Self {
+            keepers: mean(keepers),
+            steps: mean(steps),
+            shuffles: counts.len() as f64,
+            unseen,
+            novelty: seen(1) / samples as f64,
+        }
     }
 }

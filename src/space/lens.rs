@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
+use super::obstacle::{Obstacle, chain_memory};
 use super::{marked_colours, numbered};
 use crate::error::Result;
 use crate::group::{Chain, Intractable, Perm, Point, Stabiliser};
@@ -36,16 +37,13 @@ pub(crate) struct Pieces<'a> {
 
 impl Pieces<'_> {
     pub fn group<'p>(&self, generators: impl IntoIterator<Item = &'p Perm>) -> Result<Chain> {
-        self.check(Chain::new(
-            self.all,
-            &generators.into_iter().cloned().collect_vec(),
-            self.memory,
-        ))
+        let generators = generators.into_iter().cloned().collect_vec();
+        self.check(Chain::new(self.orbit.len(), &generators, chain_memory(self.memory)))
     }
 
     /// Says in words why work on a group was given up.
     pub fn check<T>(&self, result: std::result::Result<T, Intractable>) -> Result<T> {
-        result.map_err(|cause| super::obstacle::Obstacle::from(cause).into_error(self.memory))
+        result.map_err(|cause| Obstacle::from(cause).into_error(self.memory))
     }
 }
 

@@ -7,18 +7,27 @@ use rustc_hash::FxBuildHasher;
 
 use super::compact::Compaction;
 use super::grips::{GRIPS, Hold, Script, Start, cheapest};
-use super::obstacle::Obstacle;
+use super::obstacle::{Obstacle, chain_memory};
 use super::states::States;
 use super::symmetry::symmetries;
-use super::{Space, Step, numbered};
+use super::{Space, Step};
 use crate::error::Error;
 use crate::group::{Perm, closure};
-use crate::puzzle::{Case, Cost, Power, Question};
+use crate::puzzle::{Case, Cost, Power, Question, Target};
 
 impl Space {
-    /// The space of a question. Its group's tables may take `memory` bytes.
+    /// The space of a question. The whole job may take `memory` bytes.
     pub fn new(question: &Question, memory: u64) -> Result<Self, Error> {
-        lower(question, memory).map_err(|obstacle| obstacle.into_error(memory))
+        // Each turn is held in about a dozen forms.
+        let turns = (12 * question.turns.len() * (2 * question.degree() + 100)) as u64;
+        if turns > memory.max(chain_memory(0)) {
+            return Err(Error::too_large(
+                "the turns of this metric need about",
+                turns as f64,
+                memory,
+            ));
+        }
+        lower(question, chain_memory(memory)).map_err(|obstacle| obstacle.into_error(memory))
     }
 }
 
@@ -37,7 +46,10 @@ fn lower(question: &Question, memory: u64) -> Result<Space, Obstacle> {
     let whole = States::new(&question.pieces, &cases, &question.target, memory)?;
     let reached = reached_rotations(question, &whole)?;
     let mut script = Script::new(question, turns, reached.iter().map(|r| &r.position))?;
-    let hold = script.hold(&whole.colours);
+    // A sticker can be held if all that looks solved leaves it at home, whatever its colour.
+    let within_moves = script.merging.iter().all(|merge| whole.reach.contains(merge));
+    let hold =
+        script.hold(&if within_moves { whole.finest_colours() } else { whole.colours.clone() });
     let listed = question.goals.as_ref().map(|goals| {
         goals
             .iter()
@@ -76,16 +88,24 @@ fn lower(question: &Question, memory: u64) -> Result<Space, Obstacle> {
     let cases = steps.iter().map(|step| step.case.clone());
     let cases = cases.chain(merges.iter().cloned().map(Case::unguarded)).collect_vec();
     let target = compaction.target(&question.target);
-    let states = States::new(&compaction.tracks.concat(), &cases, &target, memory)?;
-    // Alike pieces that no sequence can swap may as well be distinct, which allows inversion.
-    let distinct = states.stabiliser().is_trivial();
+    let pieces = compaction.tracks.concat();
+    let states = States::new(&pieces, &cases, &target, memory)?;
+    let free_steps =
+        steps.iter().filter(|step| step.cost == 0).map(|step| step.case.clone()).collect_vec();
+    let plateau = match &target {
+        Target::Pattern(_) if !guarded => {
+            States::new(&pieces, &free_steps, &target, memory)?.count()
+        }
+        _ => 1u8.into(),
+    };
     let mut space = Space {
         tracks: compaction.tracks.clone(),
-        subgroup: states.subgroup().filter(|_| !distinct).cloned(),
+        subgroup: states.subgroup().filter(|subgroup| !subgroup.is_trivial()).cloned(),
         states: states.count(),
         classes: states.classes(&merges)?,
         stabiliser_order: states.stabiliser().order(),
-        colours: if distinct { numbered(0..states.colours.len()) } else { states.colours },
+        colours: states.finest_colours(),
+        plateau,
         reach: states.reach,
         goals,
         steps,

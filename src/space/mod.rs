@@ -56,7 +56,7 @@ use crate::puzzle::{Case, Cost, Power};
 pub(crate) struct Space {
     /// The pieces of each track: a set of places among which pieces travel.
     tracks: Vec<Vec<Range<usize>>>,
-    /// The colour of each sticker. Where states are cosets, its orbit under the subgroup.
+    /// The colour of each sticker: its orbit under all that leaves a state as it is.
     colours: Vec<Point>,
     /// The subgroup whose cosets the states are, unless they are patterns.
     subgroup: Option<Chain>,
@@ -74,6 +74,8 @@ pub(crate) struct Space {
     /// A group, the identity first. Conjugating a state by one of these keeps its distance.
     pub symmetries: Vec<Perm>,
     pub states: BigUint,
+    /// At least so many states are joined to the identity by steps that cost nothing.
+    pub plateau: BigUint,
     /// The states, counted up to `merges`.
     pub classes: BigUint,
     /// So many classes, all at one distance, are one position: they differ by a rotation that the

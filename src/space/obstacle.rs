@@ -5,6 +5,14 @@ use crate::diagnostic::Diagnostic;
 use crate::error::Error;
 use crate::group::Intractable;
 
+/// The bytes that one stabiliser chain may take. Several are held at once, and a small one is
+/// allowed under any limit, so that a refusal can say what the census needs.
+pub(super) fn chain_memory(memory: u64) -> u64 {
+    (memory / CHAINS).max(2 << 20)
+}
+
+const CHAINS: u64 = 8;
+
 pub(super) enum Obstacle {
     Group(Intractable),
     TooManyGrips,
@@ -27,7 +35,7 @@ impl Obstacle {
             Self::Group(Intractable::Memory(bytes)) => {
                 return Error::too_large(
                     "the group of these moves needs over",
-                    bytes as f64,
+                    (bytes * CHAINS) as f64,
                     memory,
                 );
             }

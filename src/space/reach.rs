@@ -52,7 +52,7 @@ impl Reach {
         if petgraph::algo::kosaraju_scc(&DiGraph::<(), ()>::from_edges(arrows)).len() > 1 {
             return Err(Obstacle::NoWayBack);
         }
-        let group = Chain::new(pieces, &loops.into_iter().collect_vec(), memory)?;
+        let group = Chain::new(degree, &loops.into_iter().collect_vec(), memory)?;
         Ok(Self { shape_colours, shapes, group })
     }
 

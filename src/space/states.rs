@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use num_bigint::BigUint;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::numbered;
 use super::obstacle::Obstacle;
@@ -42,7 +42,7 @@ impl States {
                     return Err(Obstacle::GoalOutsideMoves);
                 }
                 let colours = numbered(orbits(reach.group.degree(), members));
-                (colours, Sameness::Coset(Chain::new(pieces, members, memory)?))
+                (colours, Sameness::Coset(Chain::new(reach.group.degree(), members, memory)?))
             }
         };
         Ok(Self { reach, colours, sameness })
@@ -60,6 +60,12 @@ impl States {
             Sameness::Pattern(stabiliser) => stabiliser.subgroup(),
             Sameness::Coset(subgroup) => subgroup,
         }
+    }
+
+    /// Colours that tell the same states apart, in which alike stickers that no sequence can swap
+    /// are distinct.
+    pub fn finest_colours(&self) -> Vec<Point> {
+        numbered(orbits(self.colours.len(), self.stabiliser().generators()))
     }
 
     pub fn count(&self) -> BigUint {
@@ -104,6 +110,15 @@ impl States {
     }
 
     fn fixed_by(&self, merge: &Perm) -> Result<BigUint, Intractable> {
+        // It can fix no state if it moves stickers of an orbit on which all are told apart.
+        let orbit = orbits(self.colours.len(), self.reach.group.generators());
+        let swapped = self.stabiliser().generators().flat_map(Perm::cycles);
+        let blurred: FxHashSet<usize> = swapped.map(|cycle| orbit[cycle[0]]).collect();
+        let plainly_moves =
+            || merge.cycles().iter().any(|cycle| !blurred.contains(&orbit[cycle[0]]));
+        if self.reach.paths().len() == 1 && plainly_moves() {
+            return Ok(BigUint::ZERO);
+        }
         if self.subgroup().is_some() {
             return Err(Intractable::Search);
         }

@@ -1,5 +1,6 @@
 //! The symmetries of a space: those that keep its steps, their costs and its goal.
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Space, Step, numbered};
@@ -37,7 +38,21 @@ pub(super) fn symmetries(space: &Space, declared: &[Perm]) -> Vec<Perm> {
     let list = space.steps.iter().map(|step| (&step.case.perm, step.cost));
     let list = list.chain(space.merges[1..].iter().map(|merge| (merge, u64::MAX)));
     let limit = SYMMETRIES.min(SYMMETRIES_AND_MERGES / space.merges.len());
-    Automorphisms::new(list, &partitions, &accept).find(declared.iter().map(hint), limit)
+    let found =
+        Automorphisms::new(list, &partitions, &accept).find(declared.iter().map(hint), limit);
+
+    // A merging element that leaves the goal as it looks already does what conjugating by it would.
+    // Symmetries that differ by one would only make every image twice.
+    let solved = space.labels(&space.merges[0]);
+    let inner = space.merges.iter().filter(|merge| space.labels(merge) == solved).collect_vec();
+    let action = |by: Perm| space.reach.group.generators().map(|g| g.conjugate(&by)).collect_vec();
+    if inner.len() == 1 || space.reach.paths().len() > 1 {
+        return found;
+    }
+    found
+        .into_iter()
+        .unique_by(|by| inner.iter().map(|merge| action(merge.then(by))).min())
+        .collect()
 }
 
 /// A step with both its places and the stickers that its guard names renamed.

@@ -69,6 +69,21 @@ impl<'a> Kinds<'a> {
         numbered(self.stickers.iter().map(colour).zip(&self.space.reach.shape_colours))
     }
 
+    /// Orders in which to show all kinds: forwards and backwards, with mirror images together.
+    pub fn orders(&self, symmetries: &[Perm]) -> [Vec<usize>; 2] {
+        let orbit = orbits(self.stickers.len(), symmetries);
+        let stickers = (0..self.stickers.len()).sorted_by_key(|&sticker| orbit[sticker]);
+        let forwards = stickers.map(|sticker| self.stickers[sticker].0).unique().collect_vec();
+        [forwards.iter().rev().copied().collect(), forwards]
+    }
+
+    /// The view that hides all but some kinds.
+    pub fn showing(&self, kinds: &[usize]) -> View {
+        let mut view = vec![Some(Hidden::Both); self.kinds.len()];
+        kinds.iter().for_each(|&kind| view[kind] = None);
+        view
+    }
+
     /// The ways in which a track's pieces can be hidden.
     pub fn ways_to_hide(&self, track: usize) -> &'static [Hidden] {
         let twists = self.kinds.iter().any(|&(on, period)| on == track && period > 1);

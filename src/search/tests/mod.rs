@@ -25,7 +25,7 @@ fn each_census(space: &Space, layouts: usize, mut check: impl FnMut(&dyn Census,
         (&space.symmetries[..1], false, Simd::detect()),
     ] {
         let resources = Resources { memory: MEMORY, simd, progress: &Silent };
-        let candidates = Layout::all(space, symmetries);
+        let candidates = Layout::search(space, symmetries, 0.0);
         assert!(!candidates.is_empty());
         for layout in candidates.iter().step_by(candidates.len().div_ceil(layouts)) {
             let census = GridCensus::run(

@@ -1,0 +1,53 @@
+//! Orbits of points, and of blocks of points that a group moves about and shifts cyclically, as
+//! moves do with pieces.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+use petgraph::unionfind::UnionFind;
+
+use super::Perm;
+
+/// An orbit of blocks. Of each block it keeps just the points that one point can reach: they tell
+/// all that happens to the block.
+#[derive(Clone, Debug)]
+pub(crate) struct Track {
+    /// The points, block by block, each block in cyclic order.
+    pub points: Vec<usize>,
+    /// Points kept of each block.
+    pub twist: usize,
+}
+
+impl Track {
+    pub fn blocks(&self) -> usize {
+        self.points.len() / self.twist
+    }
+}
+
+/// Names each point's orbit by its least point.
+pub(crate) fn orbits<'a>(
+    degree: usize,
+    generators: impl IntoIterator<Item = &'a Perm>,
+) -> Vec<usize> {
+    let mut joined = UnionFind::new(degree);
+    for generator in generators {
+        for point in 0..degree {
+            joined.union(point, generator.image(point));
+        }
+    }
+    let mut least = vec![None; degree];
+    (0..degree).map(|point| *least[joined.find_mut(point)].get_or_insert(point)).collect()
+}
+
+/// The tracks on which `generators` do anything.
+pub(crate) fn tracks(blocks: &[Range<usize>], generators: &[Perm]) -> Vec<Track> {
+    let degree = blocks.last().map_or(0, |block| block.end);
+    let orbit = orbits(degree, generators);
+    let mut members = (0..degree).into_group_map_by(|&point| orbit[point]);
+    // A track's least orbit is the one through the first point of its first block.
+    let track = |block: &Range<usize>| {
+        let points = members.remove(&block.start).filter(|points| points.len() > 1)?;
+        Some(Track { twist: points.partition_point(|&point| point < block.end), points })
+    };
+    blocks.iter().filter_map(track).collect()
+}
