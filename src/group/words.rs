@@ -19,6 +19,9 @@ const ENDINGS: usize = 400;
 /// Indices of generators.
 type Word = Vec<usize>;
 
+/// For each place, an element that takes a level's point there, and its word.
+type Table = FxHashMap<usize, (Perm, Word)>;
+
 pub(crate) struct Words<'a> {
     /// They include the inverse of each.
     generators: &'a [Perm],
@@ -26,8 +29,8 @@ pub(crate) struct Words<'a> {
     inverses: Vec<usize>,
     /// For each pair of generators, what they make together if that is one generator or none.
     merged: FxHashMap<(usize, usize), Option<usize>>,
-    /// For each level: its point, its size, and a word that takes the point to each place so far.
-    levels: Vec<(usize, usize, FxHashMap<usize, (Perm, Word)>)>,
+    /// For each level: its point, its size, and its table so far.
+    levels: Vec<(usize, usize, Table)>,
     steps: usize,
 }
 

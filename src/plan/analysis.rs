@@ -62,6 +62,8 @@ pub struct Analysis {
     pub(crate) turns: usize,
     pub(crate) positions: BigUint,
     pub(crate) group_order: BigUint,
+    /// Whether a position counts once for each grip, as the moves are not the same in all.
+    pub(crate) by_grip: bool,
     pub(crate) studies: Vec<Study>,
 }
 

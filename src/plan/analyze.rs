@@ -26,6 +26,7 @@ impl Puzzle {
             metric: turns.metric,
             moves: turns.listed,
             positions: space.positions(),
+            by_grip: space.counts_grips(),
             group_order: space.group_order,
             studies,
         })

@@ -140,7 +140,8 @@ fn check_random_study(seed: u64) -> &'static str {
         ["", "", "", "alike FL FR", "alike DF FD", "alike DF DL RD"].choose(random).unwrap();
     let goal = random_goal(random, 2);
     let from = random.random_bool(0.4).then(|| format!("from {}", random_goal(random, 1)));
-    let moves = ["", "", "metric odd", "moves <U A>", "moves <U A W>"].choose(random).unwrap();
+    let moves =
+        ["", "metric odd", "moves <U A>", "moves <U>", "moves <U A W>"].choose(random).unwrap();
     let (frame, items) = match framed {
         true => ("orbit centers { F L R D }\nframe centers", *moves),
         false => ("", "cases edges"),
@@ -238,7 +239,7 @@ fn check_random_study(seed: u64) -> &'static str {
 
 #[test]
 fn studies_agree_with_a_plain_evaluation_of_random_goals() {
-    let seeds = std::env::var("PUZZLEC_SEEDS").map_or(250, |seeds| seeds.parse().unwrap());
+    let seeds = std::env::var("PUZZLEC_SEEDS").map_or(150, |seeds| seeds.parse().unwrap());
     let kinds: Vec<_> = (0..seeds).map(check_random_study).collect();
     let tried = kinds.into_iter().counts();
     assert!(

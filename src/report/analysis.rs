@@ -17,6 +17,8 @@ impl Report for AnalysisReport<'_> {
     fn document(&self) -> Document {
         let analysis = self.analysis;
         let turns = number::several(analysis.turns, "turn");
+        let grips =
+            if analysis.by_grip { ", counting each grip in which the moves differ" } else { "" };
         let mut document = Document::default();
         document.title(&analysis.puzzle);
         document.facts([
@@ -25,7 +27,7 @@ impl Report for AnalysisReport<'_> {
             Fact::new("Free moves", analysis.free_moves.join(" ")),
             Fact::new("Metric", format!("{} ({turns})", analysis.metric)),
             Fact::new("Group order", number::size(&analysis.group_order)),
-            Fact::new("Positions", number::size(&analysis.positions)),
+            Fact::new("Positions", number::size(&analysis.positions) + grips),
         ]);
         for each in &analysis.studies {
             study::describe(analysis, each, &mut document);

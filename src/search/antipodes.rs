@@ -45,7 +45,7 @@ fn walk_back(
     distance: u64,
 ) -> Option<(Perm, Vec<Power>)> {
     let backs: Vec<Case> = space.steps.iter().map(|step| step.case.inverse()).collect();
-    let limit = STRAYING / space.degree() + census.levels().counts.len() * backs.len();
+    let limit = STRAYING / space.degree().max(1) + census.levels().counts.len() * backs.len();
     let mut seen = FxHashSet::default();
     // Each state met, with the state and the step that it was met through.
     let mut met = vec![(start, None)];

@@ -18,6 +18,9 @@ use crate::simd::Simd;
 /// The most columns. Bytes then suffice to count them, lane by lane.
 pub(crate) const TALLY_COLUMNS: usize = 255 * BLOCK;
 
+/// Ranks a state's distance from the goal of the part with an index.
+type Ranker<'a> = &'a (dyn Fn(usize, &Perm) -> Rank + Sync);
+
 type Block = [Rank; BLOCK];
 
 /// Cases: each column, after each choice on some floors, after each of some starts.
@@ -63,11 +66,11 @@ impl Tally<'_> {
             * self.starts.len() as f64
     }
 
-    /// `rank(part, state)` ranks a state's distance from a part's goal, `top` if it has none.
+    /// The `top` rank is that of a state from which a goal cannot be reached.
     pub fn run(
         &self,
         parts: &[Part],
-        (rank, top): (&(dyn Fn(usize, &Perm) -> Rank + Sync), Rank),
+        (rank, top): (Ranker, Rank),
         hardest: usize,
         resources: Resources,
     ) -> Result<Tallied> {
@@ -117,7 +120,7 @@ struct Job<'a> {
     tally: &'a Tally<'a>,
     /// The parts to bring in after the start, and after each floor.
     parts: Vec<Vec<(usize, &'a Part)>>,
-    rank: &'a (dyn Fn(usize, &Perm) -> Rank + Sync),
+    rank: Ranker<'a>,
     top: Rank,
     hardest: usize,
 }

@@ -106,6 +106,11 @@ impl Space {
         &self.classes / self.copies
     }
 
+    /// Whether some positions differ only by a free rotation, and yet are counted apart.
+    pub fn counts_grips(&self) -> bool {
+        self.script.separate_goals > self.copies
+    }
+
     /// The costs that steps have, ascending.
     pub fn costs(&self) -> Vec<u64> {
         let mut costs: Vec<u64> = self.steps.iter().map(|step| step.cost).collect();

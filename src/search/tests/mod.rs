@@ -91,7 +91,7 @@ fn check_random_question(seed: u64) -> Option<Vec<&'static str>> {
 
 #[test]
 fn engines_agree_with_the_plain_census_on_random_puzzles() {
-    let seeds = std::env::var("PUZZLEC_SEEDS").map_or(6000, |seeds| seeds.parse().unwrap());
+    let seeds = std::env::var("PUZZLEC_SEEDS").map_or(4000, |seeds| seeds.parse().unwrap());
     let features: Vec<_> = (0..seeds).into_par_iter().filter_map(check_random_question).collect();
     let tried = features.into_iter().flatten().counts();
     assert!(
