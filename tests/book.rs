@@ -6,12 +6,14 @@
 //!   name for the blocks after it.
 //! - In a `console` block, each `$ puzzlec …` line is run, and must print the lines under it.
 //!   A line `...` stands for any number of lines. Standard error counts only if the command fails.
+//! - A chart that such a line writes with `--plot` must be the file of that name beside the page.
+//!   `INSTA_UPDATE=always` renews it, as it does the snapshots.
 
 mod common;
 
-use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use common::Folder;
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
@@ -51,7 +53,9 @@ fn blocks(page: &str) -> Vec<Block> {
 
 fn links(page: &str) -> Vec<String> {
     let target = |event| match event {
-        Event::Start(Tag::Link { dest_url, .. }) => Some(dest_url.into_string()),
+        Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
+            Some(dest_url.into_string())
+        }
         _ => None,
     };
     Parser::new(page).filter_map(target).collect()
@@ -68,7 +72,7 @@ fn check_definition(folder: &Folder, text: &str, code: i32) -> Result<(), String
     Err(format!("`puzzlec test` gave {}, not {code}\n{}{}", run.code, run.stdout, run.stderr))
 }
 
-fn check_session(folder: &Folder, text: &str) -> Result<(), String> {
+fn check_session(folder: &Folder, page: &Path, text: &str) -> Result<(), String> {
     let mut lines = text.lines().peekable();
     while let Some(line) = lines.next() {
         let args = line.strip_prefix("$ puzzlec ").ok_or(format!("cannot run `{line}`"))?;
@@ -80,8 +84,22 @@ fn check_session(folder: &Folder, text: &str) -> Result<(), String> {
         if shows_failure != (run.code != 0) || !matches(&trimmed(&shown), &trimmed(&printed)) {
             return Err(format!("`{line}` gave {} and printed\n{printed}", run.code));
         }
+        if let Some(name) = args.split(' ').skip_while(|&word| word != "--plot").nth(1) {
+            check_chart(&folder.path(name), &page.with_file_name(name))?;
+        }
     }
     Ok(())
+}
+
+fn check_chart(drawn: &Path, kept: &Path) -> Result<(), String> {
+    if env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always") {
+        fs::copy(drawn, kept).unwrap();
+    }
+    let [drawn, shown] = [drawn, kept].map(|path| fs::read_to_string(path).unwrap_or_default());
+    if trimmed(&drawn) == trimmed(&shown) {
+        return Ok(());
+    }
+    Err(format!("{} is not the chart that the command draws", kept.display()))
 }
 
 /// What a terminal would show, in its order.
@@ -115,7 +133,7 @@ fn check_pages(paths: &[PathBuf]) {
             let result = match block.language.as_str() {
                 "puz" => check_definition(&folder, &block.text, 0),
                 "puz,wrong" => check_definition(&folder, &block.text, 1),
-                "console" => check_session(&folder, &block.text),
+                "console" => check_session(&folder, path, &block.text),
                 other if other.starts_with("puz") => Err(format!("`{other}` is no known fence")),
                 _ => continue,
             };

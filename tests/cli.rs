@@ -25,7 +25,7 @@ goal edges_done = oriented(  # each move flips one edge
   edges
 )
 study flips { goal edges_done }
-study rest  { from top & edges_done  goal solved  metric qtm }
+study rest  { from top  goal solved  metric qtm }
 study short { from top  goal solved  moves <D> }
 slow study two_gen { goal solved  moves <U R> }
 method layers = top -> solved
@@ -98,6 +98,89 @@ fn fractional_distances() {
     assert_eq!(json("analyze dial.puz --depth 0.7")["studies"][0]["distances"], json!([0, 0.5]));
 }
 
+/// Each move flips its own edge, so `flips` is a row of Pascal's triangle: 1 4 6 4 1.
+#[test]
+fn several_studies() {
+    let studies = "--study flips --study rest --study short";
+    assert_snapshot!(every_format(&folder(), &format!("analyze steps.puz {studies}")));
+}
+
+#[test]
+fn slow_studies_wait_to_be_named() {
+    let names = |args| -> Vec<Value> {
+        json(args)["studies"].as_array().unwrap().iter().map(|s| s["name"].clone()).collect()
+    };
+    assert_eq!(names("analyze steps.puz"), ["solved", "flips", "rest", "short"]);
+    assert_eq!(names("analyze steps.puz --study two_gen --study solved"), ["two_gen", "solved"]);
+    assert_eq!(names("analyze steps.puz --goal '!top'"), ["!top"]);
+}
+
+/// The shares and the mean are those of Lars Vandenbergh's counts.
+#[test]
+fn the_cross_reads_as_it_was_published() {
+    let text = output("analyze studies/cross --study fixed");
+    let has = |words: &str| {
+        let starts = |line: &str| line.split_whitespace().collect::<Vec<_>>().join(" ");
+        assert!(text.lines().map(starts).any(|line| line.starts_with(words)), "{words}: {text}");
+    };
+    has("Cases 190,080");
+    has("1 15 <0.01% <0.01%");
+    has("5 46,381 24.40% 30.39%");
+    has("6 97,254 51.16% 81.55%");
+    has("8 102 0.05% 100.00%");
+    has("Mean 5.81 ");
+    has("Worst case 8");
+    has("Hardest (3 of 102) ");
+}
+
+#[test]
+fn hardest_says_how_many_cases_to_list() {
+    let listed = |n| {
+        let args = format!("analyze studies/cross --study fixed --hardest {n}");
+        json(&args)["studies"][0]["antipodes"].as_array().unwrap().len()
+    };
+    assert_eq!([0, 7, 1000].map(listed), [0, 7, 102]);
+}
+
+/// `D` never touches the north edge.
+#[test]
+fn a_study_with_no_solvable_case() {
+    let args = "analyze floppy.puz --from '!oriented(n)' --goal 'oriented(n)' --moves D";
+    assert_snapshot!(every_format(&folder(), args));
+}
+
+#[test]
+fn an_estimate() {
+    assert_snapshot!(every_format(&folder(), "analyze steps.puz --study flips --sample 400"));
+}
+
+#[test]
+fn an_estimate_has_no_exact_figure_but_its_total() {
+    let study = &json("analyze steps.puz --study short --sample 1e3 --seed 5")["studies"][0];
+    assert_eq!((&study["kind"], &study["complete"]), (&json!("estimate"), &json!(false)));
+    for exact in [&study["counts"], &study["unsolvable"], &study["gods_number"]["upper"]] {
+        assert!(exact.is_null(), "{study}");
+    }
+    let sample = &study["sample"];
+    assert_eq!((&sample["size"], &sample["seed"]), (&json!(1000), &json!(5)));
+    let drawn = sample["counts"].as_array().unwrap().iter().chain([&sample["unsolvable"]]);
+    assert_eq!(drawn.map(|n| n.as_str().unwrap().parse::<u64>().unwrap()).sum::<u64>(), 1000);
+    // With the top solved, 16 cases are left, and `D` joins only two of them.
+    assert_eq!(study["total"], "16");
+    let [low, high] = [0, 1].map(|end| study["unsolvable_interval"][end].as_f64().unwrap());
+    assert!(low < 14.0 / 16.0 && 14.0 / 16.0 < high, "{study}");
+}
+
+#[test]
+fn the_seed_alone_picks_the_sample() {
+    let sample = |flags| {
+        let args = format!("analyze studies/cross --study fixed --sample 2000 {flags}");
+        json(&args)["studies"][0]["sample"]["counts"].clone()
+    };
+    assert_eq!(sample("--threads 1"), sample("--seed 0 --threads 3"));
+    assert_ne!(sample("--seed 0"), sample("--seed 1"));
+}
+
 #[test]
 fn the_pocket_cube() {
     assert_snapshot!(output("analyze 222"));
@@ -135,6 +218,9 @@ fn explain_prints_a_plan_and_no_table() {
     let text = output("analyze 333 --metric qtm --explain");
     assert!(text.starts_with("Plan\n") && !text.contains("Cumulative"), "{text}");
     assert!(!json("analyze 222 --explain")["plan"].as_object().unwrap().is_empty());
+
+    let plans = &json("analyze steps.puz --study flips --study short --explain")["plans"];
+    assert_eq!([&plans[0]["study"], &plans[1]["study"]], ["flips", "short"]);
 }
 
 #[test]
@@ -237,6 +323,8 @@ fn wrong_input_exits_with_1() {
         "analyze 222 --study cross",
         "analyze 222 --metric qmt",
         "analyze 222 --moves U,Q",
+        "analyze steps.puz --goal 'tpo & solved(nn)'",
+        "analyze steps.puz --from 'top &'",
         "apply 222 R Q",
     ];
     assert_snapshot!(
@@ -262,6 +350,7 @@ fn a_wrong_command_line_exits_with_2() {
         ("analyze 222 --seed 1", "--sample"),
         ("analyze 222 --sample 10 --seed -1", "--seed"),
         ("analyze 222 --hardest 1001", "0..=1000"),
+        ("analyze 222 --hardest 5 --sample 10", "--sample"),
         ("analyze 222 --plot floppy.puz", ".svg"),
         ("analyze 222 --plot a.svg --explain", "--explain"),
         ("analyze 222 --threads 0", "1..=1024"),

@@ -28,7 +28,7 @@ Examples:
 #[derive(Debug, Subcommand)]
 pub(super) enum Command {
     /// Count a puzzle's positions by their distance from solved, or from another goal
-    Analyze(Analyze),
+    Analyze(Box<Analyze>),
     /// Show what a sequence of moves does
     Apply(Apply),
     /// Compile a definition and summarise it
@@ -63,7 +63,7 @@ pub(super) struct Analyze {
     from: Option<String>,
     /// Run only this study; may be repeated. `solved` is built in
     #[arg(long = "study", value_name = "NAME")]
-    pub studies: Vec<String>,
+    studies: Vec<String>,
     /// Count to this distance [default: as far as a fixed budget allows]
     #[arg(long, value_name = "N", value_parser = depth, allow_negative_numbers = true)]
     depth: Option<f64>,
@@ -79,6 +79,7 @@ pub(super) struct Analyze {
     seed: Option<u64>,
     /// List up to this many of the hardest cases, at most 1000 [default: all if few, or else 3]
     #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(0..=1000))]
+    #[arg(conflicts_with = "sample")]
     hardest: Option<usize>,
     /// Print the plan, and stop before counting
     #[arg(long)]

@@ -88,7 +88,6 @@ fn run(command: Command) -> Result<(), Stop> {
 
 fn analyze(args: &args::Analyze) -> Result<(), Stop> {
     let puzzle = Puzzle::load(&args.puzzle)?;
-    args.studies.iter().try_for_each(|name| puzzle.require_study(name))?;
     let options = args.options();
     if args.explain {
         return print(&puzzle.explain(&options)?, &args.output);

@@ -103,12 +103,15 @@ fn table(study: &Study) -> Table {
     // The first depths grow geometrically, so on a linear scale only the last would show.
     let (caption, scale): (_, Scale) =
         if study.complete { ("", linear) } else { ("Count, on a log scale", logarithmic) };
+    // Tables of steps are published with plain percentages. In the others, exponents say more.
+    let is_step = study.complete && !study.whole_puzzle;
+    let percent = if is_step { number::plain_percent } else { number::percent };
     let row = |(distance, count, sum): Row| {
         vec![
             number::cost(distance),
             number::count(count),
-            number::percent(count, &study.total),
-            number::percent(&sum, &study.total),
+            percent(count, &study.total),
+            percent(&sum, &study.total),
             bar(count, &largest, scale, BAR_WIDTH),
         ]
     };

@@ -83,7 +83,6 @@ impl<'a> Estimate<'a> {
             facts.extend([
                 Fact::list("Mean", mean),
                 Fact::new(distribution::farthest_label(study), at_least),
-                Fact::list("Hardest seen", study.antipodes.iter().cloned()),
             ]);
         }
         if !study.unsolvable.is_zero() {
@@ -130,7 +129,6 @@ impl<'a> Estimate<'a> {
             "seed": number::json_integer(&self.sample.seed.into()),
             "counts": counts().map(BigUint::to_string).collect::<Value>(),
             "unsolvable": study.unsolvable.to_string(),
-            "hardest": study.antipodes,
         });
         object["shares"] = counts().map(|count| self.share(count)).collect();
         object["intervals"] = counts().map(|count| pair(self.interval(count))).collect();

@@ -11,11 +11,20 @@ fn capitalised(label: &str) -> String {
     first.to_uppercase() + rest
 }
 
+impl Explanation {
+    /// The facts of each study. The first of them names it.
+    fn plans(&self) -> impl Iterator<Item = &[(&'static str, String)]> {
+        self.0.chunk_by(|_, (label, _)| *label != "study")
+    }
+}
+
 impl Report for Explanation {
     fn document(&self) -> Document {
         let mut document = Document::default();
         document.title("Plan");
-        document.facts(self.0.iter().map(|(label, value)| Fact::new(&capitalised(label), value)));
+        for plan in self.plans() {
+            document.facts(plan.iter().map(|(label, value)| Fact::new(&capitalised(label), value)));
+        }
         document
     }
 
@@ -23,7 +32,9 @@ impl Report for Explanation {
         let fact = |(label, value): &(&str, String)| {
             (label.to_lowercase().replace(' ', "_"), json!(value))
         };
-        json!({ "format": JSON_FORMAT, "plan": self.0.iter().map(fact).collect::<Map<_, _>>() })
+        let plans: Vec<Map<_, _>> =
+            self.plans().map(|plan| plan.iter().map(fact).collect()).collect();
+        json!({ "format": JSON_FORMAT, "plan": plans.first(), "plans": plans })
     }
 
     fn records(&self) -> Vec<Vec<String>> {

@@ -71,6 +71,12 @@ pub(super) fn percent(part: &BigUint, whole: &BigUint) -> String {
     }
 }
 
+/// As [`percent`], but `<0.01%` in place of an exponent.
+pub(super) fn plain_percent(part: &BigUint, whole: &BigUint) -> String {
+    let is_tiny = !part.is_zero() && part * 10_000u32 < *whole;
+    if is_tiny { "<0.01%".into() } else { percent(part, whole) }
+}
+
 /// A share of 1, written as [`percent`] writes it.
 pub(super) fn float_percent(share: f64) -> String {
     let share = BigRational::from_float(share).expect("a share is finite");

@@ -61,7 +61,7 @@ fn bars(series: &[Series], index: usize, axes: &Axes) -> Group {
     let drawn = if width > MIN_BAR { width - 1.0 } else { width };
     // Figures go over all the bars or over none.
     let mut points = series.iter().flat_map(|series| &series.points);
-    let figures = points.all(|point| text::width(&figure(point), text::SMALL) <= width);
+    let figures = points.all(|point| text::width(&point.percent, text::SMALL) <= width);
 
     let mut group = Group::new().set("fill", colour(index));
     for point in &series[index].points {
@@ -76,7 +76,7 @@ fn bars(series: &[Series], index: usize, axes: &Axes) -> Group {
             group = group.add(whisker.set("stroke", INK));
         }
         if figures && point.log_share.is_some() {
-            let label = text::at(x, axes.y(point.top()) - 6.0, &figure(point));
+            let label = text::at(x, axes.y(point.top()) - 6.0, &point.percent);
             let label = label.set("font-size", text::SMALL).set("text-anchor", "middle");
             // An outline of paper keeps a grid line from striking the figure out.
             let label = label.set("stroke", PAPER).set("stroke-width", 4);
@@ -84,10 +84,6 @@ fn bars(series: &[Series], index: usize, axes: &Axes) -> Group {
         }
     }
     group
-}
-
-fn figure(point: &Point) -> String {
-    if point.percent.contains('e') { "<0.01%".into() } else { point.percent.clone() }
 }
 
 fn curve(series: &[Series], index: usize, axes: &Axes) -> Group {

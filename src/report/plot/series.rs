@@ -64,14 +64,14 @@ fn points(study: &Study) -> Vec<Point> {
         let percent = number::percent(count, &whole);
         let figure = match &estimate {
             Some(estimate) => format!("about {percent} ({})", estimate.range(count)),
-            None => percent.clone(),
+            None => percent,
         };
         Point {
             distance: number::float(distance),
             log_share: (!count.is_zero()).then(|| number::log10(count) - number::log10(&whole)),
             interval: estimate.as_ref().map(|estimate| estimate.interval(count)),
             tip: format!("{}, distance {}: {figure}", study.name, number::cost(distance)),
-            percent,
+            percent: number::plain_percent(count, &whole),
         }
     };
     distribution::cumulative(study).map(point).collect()
