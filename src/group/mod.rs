@@ -8,6 +8,8 @@ mod chain;
 mod intersection;
 mod orbits;
 mod perm;
+#[cfg(test)]
+mod tests;
 mod words;
 
 pub(crate) use automorphism::Automorphisms;
