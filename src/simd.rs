@@ -2,7 +2,7 @@
 //!
 //! The kernels are plain Rust over fixed-size arrays. [`Simd::run`] compiles each of them twice,
 //! once with AVX2 allowed, and the compiler does the rest. Only what it cannot be led to, a byte
-//! shuffle and a comparison that gives a bit mask, is written with intrinsics.
+//! shuffle and two ways of comparing, is written with intrinsics.
 
 /// An instruction set that this processor has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,6 +61,30 @@ impl Simd {
         std::array::from_fn(|at| pages[at / 16][places[at] as usize % 16])
     }
 
+    /// How many bytes of up to 255 blocks equal `value`.
+    #[inline(always)]
+    pub fn count(self, blocks: &[[u8; 32]], value: u8) -> u64 {
+        #[cfg(target_arch = "x86_64")]
+        if self.avx2 {
+            use std::arch::x86_64::{_mm256_cmpeq_epi8, _mm256_sad_epu8, _mm256_sub_epi8};
+
+            use bytemuck::cast;
+            let (wanted, zero) = (cast([value; 32]), cast([0u8; 32]));
+            let mut lanes = zero;
+            // SAFETY: `detect` has seen AVX2, and these instructions touch no memory.
+            let [a, b, c, d]: [u64; 4] = unsafe {
+                for &block in blocks {
+                    lanes = _mm256_sub_epi8(lanes, _mm256_cmpeq_epi8(cast(block), wanted));
+                }
+                cast(_mm256_sad_epu8(lanes, zero))
+            };
+            return a + b + c + d;
+        }
+        let in_block =
+            |block: &[u8; 32]| block.iter().map(|&byte| u8::from(byte == value)).sum::<u8>();
+        blocks.iter().map(|block| u64::from(in_block(block))).sum()
+    }
+
     /// One bit for each byte, set where it equals `value`.
     #[inline(always)]
     pub fn equal(self, bytes: &[u8; 32], value: u8) -> u32 {
@@ -82,6 +106,19 @@ mod tests {
     use rand::RngExt;
 
     use super::Simd;
+
+    #[test]
+    fn both_instruction_sets_count_alike() {
+        let mut random = crate::group::random();
+        for (blocks, values) in [(0, 1), (1, 2), (64, 3), (255, 1), (255, 200)] {
+            let mut block = |_| std::array::from_fn(|_| 255 - random.random_range(0..values));
+            let blocks: Vec<[u8; 32]> = (0..blocks).map(&mut block).collect();
+            let expected = blocks.iter().flatten().filter(|&&byte| byte == 255).count() as u64;
+            for simd in [Simd::PORTABLE, Simd::detect()] {
+                assert_eq!(simd.run(|simd| simd.count(&blocks, 255)), expected);
+            }
+        }
+    }
 
     #[test]
     fn both_instruction_sets_shuffle_alike() {

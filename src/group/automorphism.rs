@@ -141,6 +141,9 @@ impl<'a> Automorphisms<'a> {
         if level == self.probes.len() {
             return self.lift(images);
         }
+        if level > 1 && !self.may_lift(images) {
+            return None;
+        }
         for at in 0..self.candidates[level].len() {
             images.truncate(level);
             images.push(self.candidates[level][at]);
@@ -154,10 +157,33 @@ impl<'a> Automorphisms<'a> {
         None
     }
 
+    fn pairs(&self, images: &[usize]) -> Vec<(&'a Perm, &'a Perm)> {
+        self.probes
+            .iter()
+            .zip(images)
+            .map(|(&probe, &to)| (self.perm(probe), self.perm(to)))
+            .collect()
+    }
+
+    /// Whether the choices so far can be met on one orbit of their probes. Cycle types alone often
+    /// cannot tell a turn from its inverse.
+    fn may_lift(&mut self, images: &[usize]) -> bool {
+        let (pairs, degree) = (self.pairs(images), self.partitions[0].len());
+        let moved = |perm: &Perm, point: usize| perm.image(point) != point;
+        let Some(root) = (0..degree).find(|&point| moved(pairs[0].0, point)) else { return true };
+        let mut renaming = Renaming::new(degree, self.partitions);
+        self.steps += 4 * degree;
+        (0..degree).filter(|&image| moved(pairs[0].1, image)).any(|image| {
+            renaming.undo(0);
+            let fits = renaming.spread(root, image, &pairs);
+            self.steps += renaming.trail.len() * pairs.len();
+            fits
+        })
+    }
+
     /// Finds a renaming of the points that turns the probes into `images`.
     fn lift(&mut self, images: &[usize]) -> Option<Symmetry> {
-        let pairs = self.probes.iter().zip(images);
-        let pairs: Vec<_> = pairs.map(|(&probe, &to)| (self.perm(probe), self.perm(to))).collect();
+        let pairs = self.pairs(images);
         let degree = self.partitions[0].len();
         let mut renaming = Renaming::new(degree, self.partitions);
         // For each root placed so far: its image, and how much had been named before it.

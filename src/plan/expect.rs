@@ -93,11 +93,6 @@ impl Puzzle {
             _ => false,
         })
     }
-
-    /// Fails unless the puzzle has a study of this name.
-    pub(crate) fn require_study(&self, name: &str) -> Result<()> {
-        self.study_named(name).map(drop)
-    }
 }
 
 /// The whole table of `run`, counted by the first line that asks for it.

@@ -1,12 +1,21 @@
 //! Writing a case as a sequence that makes it from solved.
+//!
+//! Where the cases are few enough, a table of their distances from solved gives a shortest one.
+//! Otherwise tables of words for the group give a longer one.
 
 use indexmap::IndexMap;
 use itertools::Itertools;
 
+use super::census::whole_table;
 use super::setting::Setting;
+use crate::error::{ErrorKind, Result};
 use crate::group::{Perm, Words};
-use crate::puzzle::{MoveKind, Power, Sequence, Term, TurnSet};
-use crate::space::{Lens, spelled_closure};
+use crate::puzzle::{Cost, Frame, MoveKind, Power, Question, Sequence, Term, Turn, TurnSet};
+use crate::search::{Resources, routes};
+use crate::space::{Lens, Space, spelled_closure};
+
+/// The most states that are counted just to shorten scrambles: about a second's work.
+const TABLE_STATES: u32 = 100_000_000;
 
 /// A case: a position, and then a sequence from there.
 pub(super) type Route = (Perm, Vec<Power>);
@@ -18,25 +27,36 @@ pub(super) fn scrambles(
     turns: &TurnSet,
     lens: &Lens,
     cases: &[Route],
-) -> Vec<String> {
+    resources: Resources,
+) -> Result<Vec<String>> {
     let puzzle = setting.puzzle;
     let declared = |wanted: fn(MoveKind) -> bool| {
-        let bases =
-            puzzle.moves.iter().enumerate().filter(move |(_, declared)| wanted(declared.kind));
+        let bases = puzzle.moves.iter().enumerate().filter(move |(_, m)| wanted(m.kind));
         bases.map(|(base, declared)| (vec![Power { base, amount: 1 }], declared.perm()))
     };
     let rotations = declared(|kind| kind == MoveKind::Rotation).collect_vec();
     let rotations = spelled_closure(lens.colours.len(), &rotations).unwrap_or_default();
-    let mut written = cases.iter().map(|(start, _)| rotations.get(start).cloned()).collect_vec();
+    let after_rotation = |(start, rest): &Route| Some([&rotations.get(start)?[..], rest].concat());
+    let mut written = cases.iter().map(after_rotation).collect_vec();
+    let then = |start: Perm, &power: &Power| start.then(&puzzle.perm_of(power));
+    let cases =
+        cases.iter().map(|(start, rest)| rest.iter().fold(start.clone(), then)).collect_vec();
 
-    let turns = turns
-        .turns
-        .iter()
-        .chain(&turns.free)
-        .map(|turn| (turn.powers.clone(), &turn.cases[0].perm));
+    if written.contains(&None) {
+        match shortest(setting, turns, lens, &cases, resources) {
+            Ok(found) => {
+                written.iter_mut().zip(found).for_each(|(old, new)| *old = new.or(old.take()))
+            }
+            // Longer scrambles will do.
+            Err(error) if error.kind() == ErrorKind::TooLarge => {}
+            Err(error) => return Err(error),
+        }
+    }
+    let turns = turns.turns.iter().chain(&turns.free);
+    let turns = turns.map(|turn| (turn.powers.clone(), &turn.cases[0].perm));
     let everything = turns.clone().chain(declared(|kind| kind != MoveKind::Mirror));
     for moves in [turns.collect_vec(), everything.collect()] {
-        if written.iter().all(Option::is_some) {
+        if !written.contains(&None) {
             break;
         }
         let mut spellings = IndexMap::new();
@@ -45,24 +65,49 @@ pub(super) fn scrambles(
             spellings.entry(perm.inverse()).or_insert(powers.iter().map(|p| p.times(-1)).collect());
         }
         let generators = spellings.keys().cloned().collect_vec();
-        let Ok(group) = setting.pieces().group(&generators) else { continue };
+        let group = setting.pieces().group(&generators)?;
         let group = group.rebased(lens.kinds(setting.pieces()).into_iter().flatten());
         let Some(words) = Words::new(&group, &generators, |perm| lens.ignores(perm)) else {
             continue;
         };
-        for ((start, _), written) in cases.iter().zip(&mut written).filter(|(_, w)| w.is_none()) {
+        for (case, written) in cases.iter().zip(&mut written).filter(|(_, w)| w.is_none()) {
             *written = rotations.iter().find_map(|(rotation, turning)| {
-                let member = Some(start.then(&rotation.inverse())).filter(|m| group.contains(m))?;
+                let member = Some(case.then(&rotation.inverse())).filter(|m| group.contains(m))?;
                 let word = words.write(&member).into_iter().flat_map(|at| &spellings[at]);
-                Some(word.chain(turning).copied().collect())
+                puzzle.simplify(&Sequence(word.chain(turning).copied().map(Term::Power).collect()))
             });
         }
     }
-    let scramble = |(start, (_, rest)): (Option<Vec<Power>>, &Route)| {
-        let whole = [&start?[..], rest].concat();
-        let sequence = Sequence(whole.iter().copied().map(Term::Power).collect());
-        let simpler = (whole.len() > rest.len()).then(|| puzzle.simplify(&sequence)).flatten();
-        Some(puzzle.spell(&simpler.unwrap_or(whole)))
+    Ok(written.iter().flatten().map(|powers| puzzle.spell(powers)).collect())
+}
+
+/// Sequences of the fewest turns, for those cases that the turns make. None if the lens tells too
+/// many states apart.
+fn shortest(
+    setting: &Setting,
+    turns: &TurnSet,
+    lens: &Lens,
+    cases: &[Perm],
+    resources: Resources,
+) -> Result<Vec<Option<Vec<Power>>>> {
+    let all = turns.turns.iter().chain(&turns.free);
+    let group = setting.pieces().group(all.clone().map(|turn| &turn.cases[0].perm))?;
+    if group.order() / lens.ignored(setting.pieces(), &group)?.order() > TABLE_STATES.into() {
+        return Ok(Vec::new());
+    }
+    let question = Question {
+        target: lens.target(setting.pieces(), &group)?,
+        turns: all.map(|turn| Turn { cost: Cost::ONE, ..turn.clone() }).collect(),
+        free: Vec::new(),
+        ..setting.puzzle.question(turns, &Frame::Fixed)
     };
-    written.into_iter().zip(cases).filter_map(scramble).collect()
+    let space = Space::new(&question, resources.memory)?;
+    let (table, _) = whole_table(&space, true, resources)?;
+    let shortest = |case: &Perm| {
+        let made = space.lookalike(case).filter(|made| lens.name(made) == lens.name(case))?;
+        let state = space.state_of(&made);
+        let distance = table.distance(&state);
+        Some(routes(&space, &table, [(state, distance)].into_iter()).next()??.1)
+    };
+    Ok(cases.iter().map(shortest).collect())
 }

@@ -97,7 +97,7 @@ impl StudyPlan<'_> {
         // Cases that the study's moves do not make are scrambled with the puzzle's own.
         let own = inquiry.from.as_ref().map(|_| setting.puzzle.turn_set(None, None)).transpose()?;
         study.antipodes =
-            scrambles(setting, own.as_ref().unwrap_or(&inquiry.turns), &lens, &hardest);
+            scrambles(setting, own.as_ref().unwrap_or(&inquiry.turns), &lens, &hardest, resources)?;
         Ok(study)
     }
 

@@ -26,7 +26,6 @@ pub(crate) fn antipodes(
     count: usize,
 ) -> Vec<(Perm, Vec<Power>)> {
     let distance = census.levels().counts.last().map_or(0, |&(distance, _)| distance);
-    let goals = space.goals.iter().map(|goal| space.labels(goal)).zip(0..).collect();
     let stored = census.farthest(count);
     let inverses =
         stored.iter().filter(|_| space.allows_inversion()).map(Perm::inverse).collect_vec();
@@ -34,7 +33,18 @@ pub(crate) fn antipodes(
     let class =
         |state: &Perm| space.merges.iter().map(|merge| space.labels(&state.then(merge))).min();
     let states = images.map(|(by, state)| state.conjugate(by)).unique_by(class).take(count);
-    states.filter_map(|state| walk_back(space, census, &goals, state, distance)).collect()
+    routes(space, census, states.map(|state| (state, distance))).flatten().collect()
+}
+
+/// For each state and its distance: a position that meets the goal, and a shortest sequence from
+/// there that makes the state.
+pub(crate) fn routes(
+    space: &Space,
+    census: &dyn Census,
+    states: impl Iterator<Item = (Perm, u64)>,
+) -> impl Iterator<Item = Option<(Perm, Vec<Power>)>> {
+    let goals = space.goals.iter().map(|goal| space.labels(goal)).zip(0..).collect();
+    states.map(move |(state, distance)| walk_back(space, census, &goals, state, distance))
 }
 
 fn walk_back(

@@ -18,7 +18,7 @@ mod tally_part;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use antipodes::antipodes;
+pub(crate) use antipodes::{antipodes, routes};
 pub(crate) use crew::Resources;
 pub(crate) use grid_census::GridCensus;
 pub(crate) use levels::Levels;

@@ -76,7 +76,7 @@ impl Tally<'_> {
     ) -> Result<Tallied> {
         let (floors, workers) = (self.floors.len(), resources.workers(1 << 20));
         let room = resources.memory as usize / 2 / (workers + 1) / parts.len().max(1);
-        // Spare columns have rank 0, and so are above no rank.
+        // Spare columns have rank 0, which nothing lowers.
         let mut unscored = vec![[0; BLOCK]; self.columns.len().div_ceil(BLOCK)];
         unscored.as_flattened_mut()[..self.columns.len()].fill(top);
         let bench = |_| Bench {
@@ -140,7 +140,7 @@ impl Job<'_> {
                 }
                 self.bring_in(simd, bench, floor);
             }
-            self.count_row(bench, start);
+            self.count_row(simd, bench, start);
             let turning = (1..=floors.len())
                 .rfind(|&floor| bench.choices[floor] + 1 < floors[floor - 1].len());
             let Some(floor) = turning else { return };
@@ -173,14 +173,15 @@ impl Job<'_> {
     }
 
     #[inline(always)]
-    fn count_row(&self, bench: &mut Bench, start: usize) {
+    fn count_row(&self, simd: Simd, bench: &mut Bench, start: usize) {
         let (least, lowest) = &bench.least[self.above(self.parts.len())];
         let weight = self.tally.starts[start].1;
         let (mut rank, mut left) = (*lowest, self.tally.columns.len() as u64);
         while left > 0 {
-            let higher = count_above(least, rank);
-            bench.counts[rank as usize] += u128::from((left - higher) * weight);
-            if higher < left && rank >= bench.highest && rank < self.top {
+            let spare = if rank == 0 { least.len() * BLOCK - self.tally.columns.len() } else { 0 };
+            let found = simd.count(least, rank) - spare as u64;
+            bench.counts[rank as usize] += u128::from(found * weight);
+            if found > 0 && rank >= bench.highest && rank < self.top {
                 if rank > bench.highest {
                     bench.highest = rank;
                     bench.hardest.clear();
@@ -192,22 +193,7 @@ impl Job<'_> {
                 let row = &bench.states[self.tally.floors.len()];
                 bench.hardest.extend(columns.map(|(_, column)| (start, column.then(row))));
             }
-            (rank, left) = (rank.saturating_add(1), higher);
+            (rank, left) = (rank.saturating_add(1), left - found);
         }
     }
-}
-
-#[inline(always)]
-fn count_above(blocks: &[Block], rank: Rank) -> u64 {
-    let mut lanes = [0u8; BLOCK];
-    for block in blocks {
-        for lane in 0..BLOCK {
-            lanes[lane] = lanes[lane].wrapping_add(u8::from(block[lane] > rank));
-        }
-    }
-    let mut sum = 0;
-    for count in lanes {
-        sum += u32::from(count);
-    }
-    sum.into()
 }

@@ -195,24 +195,33 @@ impl Part {
         from: Option<&Vec<[Rank; BLOCK]>>,
         least: &mut [[Rank; BLOCK]],
     ) {
-        if let Some(from) = from {
-            least.copy_from_slice(from);
-        }
-        if let [page] = *pages {
-            for (least, (_, places)) in least.iter_mut().zip(&self.blocks) {
-                lower(least, simd.shuffle([page, page], places));
+        match (from, pages) {
+            (Some(from), &[page]) => {
+                for ((least, from), (_, places)) in least.iter_mut().zip(from).zip(&self.blocks) {
+                    *least = lower(from, simd.shuffle([page, page], places));
+                }
             }
-        } else {
-            for (least, (halves, places)) in least.iter_mut().zip(&self.blocks) {
-                lower(least, simd.shuffle([pages[halves[0]], pages[halves[1]]], places));
+            (None, &[page]) => {
+                for (least, (_, places)) in least.iter_mut().zip(&self.blocks) {
+                    *least = lower(least, simd.shuffle([page, page], places));
+                }
+            }
+            _ => {
+                for (at, (least, (halves, places))) in
+                    least.iter_mut().zip(&self.blocks).enumerate()
+                {
+                    let ranks = simd.shuffle([pages[halves[0]], pages[halves[1]]], places);
+                    *least = lower(from.map_or(least, |from| &from[at]), ranks);
+                }
             }
         }
     }
 }
 
 #[inline(always)]
-fn lower(least: &mut [Rank; BLOCK], ranks: [Rank; BLOCK]) {
+fn lower(old: &[Rank; BLOCK], mut ranks: [Rank; BLOCK]) -> [Rank; BLOCK] {
     for lane in 0..BLOCK {
-        least[lane] = least[lane].min(ranks[lane]);
+        ranks[lane] = ranks[lane].min(old[lane]);
     }
+    ranks
 }
