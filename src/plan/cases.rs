@@ -2,18 +2,16 @@
 
 use itertools::Itertools;
 use num_bigint::BigUint;
-use num_traits::ToPrimitive;
 use rand::RngExt;
 
+use super::reduction::{Reduction, reduce};
 use super::setting::{Setting, contradiction};
 use crate::error::Result;
 use crate::group::{Chain, Perm, Point, Random, Stabiliser};
 use crate::puzzle::{Condition, Inquiry, Question};
-use crate::search::{TALLY_COLUMNS, Tally};
-use crate::space::{Judge, Lens, Space, Tower, merging_group, symmetric_sets};
+use crate::search::{Rival, TALLY_COLUMNS, Tally};
+use crate::space::{Judge, Lens, Space, Tower, merging_group};
 
-/// The most placements that are listed to reduce them by symmetry.
-const PLACEMENTS: f64 = 200_000.0;
 /// Starts that give every thread enough to do.
 const STARTS: usize = 512;
 /// Rows with no twists take in places until they are about this long.
@@ -39,13 +37,21 @@ pub(super) struct Rows {
     starts: Vec<(Perm, u64)>,
     floors: Vec<Vec<Perm>>,
     columns: Vec<Perm>,
-    /// The symmetries by which the starts are reduced.
+    rivals: Vec<Rival>,
+    /// Every case is the image of one in the rows under one of these.
     pub symmetries: Vec<Perm>,
+    /// About how many cases one in the rows stands for.
+    pub reduction: usize,
 }
 
 impl Rows {
     pub fn tally(&self) -> Tally<'_> {
-        Tally { starts: &self.starts, floors: &self.floors, columns: &self.columns }
+        Tally {
+            starts: &self.starts,
+            floors: &self.floors,
+            columns: &self.columns,
+            rivals: &self.rivals,
+        }
     }
 }
 
@@ -150,17 +156,16 @@ impl<'a> Cases<'a> {
     /// that keeps the cases and their distances.
     pub fn rows(&mut self, goals: &[Lens], symmetries: &[Perm]) -> Result<Rows> {
         let mut kinds = self.lens.kinds(self.setting.pieces());
-        let mut symmetries = symmetries.to_vec();
-        let mut starts = None;
         if !self.merges.is_empty() {
             self.list_all()?;
-        } else if self.from == Condition::ALWAYS && self.tower.floors.is_empty() {
-            starts = Some(self.reduced_starts(&kinds, &mut symmetries)?);
         }
-        symmetries.truncate(if starts.is_some() { usize::MAX } else { 1 });
-        let mut starts =
-            starts.unwrap_or_else(|| self.starts.iter().map(|s| (s.clone(), 1)).collect());
-        let first = self.tower.floors.len();
+        let reducible = self.from == Condition::ALWAYS && self.tower.floors.is_empty();
+        let Reduction { mut starts, mut rivals, floors: first } = if reducible {
+            reduce(self.setting, &mut self.tower, (&self.lens, &kinds), symmetries)?
+        } else {
+            let starts = self.starts.iter().map(|start| (start.clone(), 1)).collect();
+            Reduction { starts, rivals: Vec::new(), floors: self.tower.floors.len() }
+        };
         order_by_goals(&mut kinds, goals, self.tower.rest());
         kinds.iter().try_for_each(|kind| self.tower.add_places(kind))?;
         let places = self.tower.floors.len() - first;
@@ -187,71 +192,14 @@ impl<'a> Cases<'a> {
             let below = starts.iter().cartesian_product(&floor);
             starts = below.map(|((start, weight), choice)| (choice.then(start), *weight)).collect();
         }
-        Ok(Rows { starts, floors, columns, symmetries })
-    }
-
-    /// Places some kinds of piece first, and keeps one placement of each class under those of the
-    /// `symmetries` that keep these kinds together.
-    fn reduced_starts(
-        &mut self,
-        kinds: &[Vec<usize>],
-        symmetries: &mut Vec<Perm>,
-    ) -> Result<Vec<(Perm, u64)>> {
-        let (pieces, degree) = (self.setting.pieces(), self.group.degree());
-        let moving = kinds
-            .iter()
-            .filter(|kind| self.group.generators().any(|g| kind.iter().any(|&s| g.image(s) != s)));
-        let moving = moving.collect_vec();
-        let on_kinds = |by: &Perm| {
-            let image =
-                |at: usize| moving.iter().position(|kind| kind.contains(&by.image(moving[at][0])));
-            Perm::from_fn(moving.len(), |at| image(at).expect("symmetries keep the lens"))
-        };
-        let actions = symmetries.iter().map(on_kinds).collect_vec();
-        let colouring = |set: &[usize]| {
-            let mut colours = vec![Point::MAX; degree];
-            set.iter().for_each(|&at| moving[at].iter().for_each(|&s| colours[s] = at as Point));
-            colours
-        };
-        let keeps =
-            |action: &Perm, set: &[usize]| set.iter().all(|&at| set.contains(&action.image(at)));
-        let (mut best, mut best_gain) = (Vec::new(), 1.0);
-        for set in
-            symmetric_sets(moving.len(), &actions, 6).into_iter().filter(|_| actions.len() > 1)
-        {
-            let keeping = pieces.check(Stabiliser::new(&self.group, &colouring(&set)))?;
-            let placements =
-                (self.group.order() / keeping.subgroup().order()).to_f64().unwrap_or(f64::MAX);
-            // Placements that a symmetry keeps are about the square root of all.
-            let order = actions.iter().filter(|action| keeps(action, &set)).count() as f64;
-            let gain = placements / (placements / order + placements.sqrt());
-            if placements <= PLACEMENTS && gain > best_gain {
-                (best, best_gain) = (set, gain);
-            }
+        // A row is scored whole or not at all, so a rival must be placed before the columns.
+        if rivals.iter().any(|rival| rival.is_moved_by(&columns)) {
+            rivals.clear();
         }
-        let mut kept = actions.iter().map(|action| keeps(action, &best));
-        symmetries.retain(|_| kept.next() == Some(true));
-        best.iter().try_for_each(|&at| self.tower.add_places(moving[at]))?;
-        let colours = colouring(&best);
-        let all = self.setting.list(
-            &self.tower,
-            self.tower.floors.len(),
-            (&self.from, &self.lens),
-            1,
-            |_| true,
-        )?;
-        let weighed = |start: Perm| {
-            let (own, mut keepers) = (start.carry(&colours), 0);
-            for by in symmetries.iter() {
-                let image = start.conjugate(by).carry(&colours);
-                keepers += u64::from(image == own);
-                if image < own {
-                    return None;
-                }
-            }
-            Some((start, symmetries.len() as u64 / keepers))
-        };
-        Ok(all.into_iter().filter_map(weighed).collect())
+        let heaviest = starts.iter().map(|&(_, weight)| weight as usize).max();
+        let reduction = heaviest.unwrap_or(1) * rivals.len().max(1);
+        let symmetries = symmetries[..if reducible { symmetries.len() } else { 1 }].to_vec();
+        Ok(Rows { starts, floors, columns, rivals, symmetries, reduction })
     }
 }
 

@@ -6,8 +6,8 @@
 
 use itertools::Itertools;
 
-use super::census::whole_table;
 use super::setting::Setting;
+use super::whole_table::whole_table;
 use crate::diagnostic::Diagnostic;
 use crate::error::Result;
 use crate::group::{Chain, Perm};

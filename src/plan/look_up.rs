@@ -162,13 +162,13 @@ impl<'a> LookUp<'a> {
                 let tally = rows.tally();
                 let shape = format!(
                     "{:.0} rows of {} columns",
-                    tally.rows_to(tally.floors.len()),
+                    tally.rows_to(tally.floors.len()) / tally.rivals.len().max(1) as f64,
                     tally.columns.len()
                 );
                 facts.extend([
                     ("engine", "a tally of every case, looked up in the tables".into()),
                     ("tally", shape),
-                    ("reduction", format!("up to {} to 1", rows.symmetries.len())),
+                    ("reduction", format!("up to {} to 1", rows.reduction)),
                     ("time", format!("about {} on one core", duration(nanoseconds(rows, parts)))),
                 ]);
             }

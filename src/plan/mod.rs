@@ -12,11 +12,13 @@ mod inquiries;
 mod load;
 mod look_up;
 mod machine;
+mod reduction;
 mod scrambles;
 mod setting;
 mod study;
 #[cfg(test)]
 mod tests;
+mod whole_table;
 
 pub use analysis::{Analysis, AnalyzeOptions, Reach, Study};
 pub(crate) use analysis::{Explanation, Sample};

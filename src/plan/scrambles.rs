@@ -6,8 +6,8 @@
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::census::whole_table;
 use super::setting::Setting;
+use super::whole_table::whole_table;
 use crate::error::{ErrorKind, Result};
 use crate::group::{Perm, Words};
 use crate::puzzle::{Cost, Frame, MoveKind, Power, Question, Sequence, Term, Turn, TurnSet};

@@ -13,6 +13,7 @@ mod planes;
 mod sampling;
 mod sorted_census;
 mod sorted_level;
+mod sweep;
 mod tally;
 mod tally_part;
 #[cfg(test)]
@@ -24,7 +25,7 @@ pub(crate) use grid_census::GridCensus;
 pub(crate) use levels::Levels;
 pub(crate) use sampling::sample;
 pub(crate) use sorted_census::SortedCensus;
-pub(crate) use tally::{TALLY_COLUMNS, Tally};
+pub(crate) use tally::{RIVALS, Rival, TALLY_COLUMNS, Tally};
 pub(crate) use tally_part::{Part, Rank};
 
 use crate::group::Perm;

@@ -8,12 +8,14 @@
 //! time. A goal is brought in on the floor where its pieces are all placed, not on every row below.
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use super::Resources;
 use super::tally_part::{BLOCK, Memo, Part, Rank};
 use crate::error::Result;
-use crate::group::Perm;
+use crate::group::{Perm, Point};
 use crate::simd::Simd;
+use crate::space::PatternKey;
 
 /// The most columns. Bytes then suffice to count them, lane by lane.
 pub(crate) const TALLY_COLUMNS: usize = 255 * BLOCK;
@@ -29,6 +31,32 @@ pub(crate) struct Tally<'a> {
     pub starts: &'a [(Perm, u64)],
     pub floors: &'a [Vec<Perm>],
     pub columns: &'a [Perm],
+    /// Sets of pieces that symmetries take to each other, the first of them placed by the starts.
+    /// A case is scored only if the first has the lowest class, and then stands for the others.
+    pub rivals: &'a [Rival],
+}
+
+/// The most rivals, and a number that each count of them divides.
+pub(crate) const RIVALS: usize = 6;
+const SHARES: u64 = 60;
+
+pub(crate) struct Rival {
+    /// A colouring that shows where its pieces are.
+    pub colours: Vec<Point>,
+    pub key: PatternKey,
+    /// The class of each placement, by its key.
+    pub classes: FxHashMap<u128, u32>,
+}
+
+impl Rival {
+    #[inline(always)]
+    fn class(&self, state: &Perm) -> u32 {
+        self.classes[&self.key.of(|sticker| state.image(sticker))]
+    }
+
+    pub fn is_moved_by(&self, choices: &[Perm]) -> bool {
+        choices.iter().any(|choice| choice.carry(&self.colours) != self.colours)
+    }
 }
 
 pub(crate) struct Tallied {
@@ -45,6 +73,10 @@ struct Bench {
     states: Vec<Perm>,
     choices: Vec<usize>,
     least: Vec<(Vec<Block>, Rank)>,
+    /// The class of the first rival, and for each floor how many so far have that class.
+    class: u32,
+    ties: Vec<u64>,
+    /// The cases of each rank, in [`SHARES`].
     counts: Vec<u128>,
     /// The highest rank of a solvable case so far, and such cases, each with the index of its start.
     highest: Rank,
@@ -57,7 +89,8 @@ impl Tally<'_> {
         let blocks = self.columns.len().div_ceil(BLOCK) as f64;
         let spreading: f64 =
             parts.iter().map(|part| self.rows_to(part.floor) * (20.0 + blocks / 2.0)).sum();
-        spreading + self.rows_to(self.floors.len()) * (50.0 + 2.0 * blocks)
+        let scoring = spreading + self.rows_to(self.floors.len()) * (50.0 + 2.0 * blocks);
+        scoring / self.rivals.len().max(1) as f64
     }
 
     /// How many choices there are on the starts and the first `floors`.
@@ -85,14 +118,27 @@ impl Tally<'_> {
             choices: vec![0; floors + 1],
             least: vec![(unscored.clone(), top); floors + 2],
             counts: vec![0; top as usize + 1],
+            class: 0,
+            ties: vec![0; floors + 1],
             highest: 0,
             hardest: Vec::new(),
         };
         let mut benches = (0..workers).map(bench).collect_vec();
         let on_floor =
             |floor| parts.iter().enumerate().filter(|(_, part)| part.floor == floor).collect_vec();
-        let job =
-            Job { tally: self, parts: (0..=floors).map(on_floor).collect(), rank, top, hardest };
+        let mut rivals = vec![Vec::new(); floors + 1];
+        for rival in self.rivals {
+            let moving = self.floors.iter().rposition(|floor| rival.is_moved_by(floor));
+            rivals[moving.map_or(0, |floor| floor + 1)].push(rival);
+        }
+        let job = Job {
+            tally: self,
+            parts: (0..=floors).map(on_floor).collect(),
+            rivals,
+            rank,
+            top,
+            hardest,
+        };
         resources.progress.stage("cases", self.starts.len() as u64);
         resources.share(&mut benches, (self.starts.len(), 1), |bench, start| {
             resources.simd.run(
@@ -105,7 +151,9 @@ impl Tally<'_> {
             benches.iter().filter(|bench| Some(bench.highest) == highest).flat_map(|b| &b.hardest);
         Ok(Tallied {
             counts: (0..=top as usize)
-                .map(|rank| benches.iter().map(|b| b.counts[rank]).sum())
+                .map(|rank| {
+                    benches.iter().map(|b| b.counts[rank]).sum::<u128>() / u128::from(SHARES)
+                })
                 .collect(),
             hardest: cases
                 .sorted_by_key(|(start, _)| *start)
@@ -120,6 +168,8 @@ struct Job<'a> {
     tally: &'a Tally<'a>,
     /// The parts to bring in after the start, and after each floor.
     parts: Vec<Vec<(usize, &'a Part)>>,
+    /// The rivals that are placed by then.
+    rivals: Vec<Vec<&'a Rival>>,
     rank: Ranker<'a>,
     top: Rank,
     hardest: usize,
@@ -131,23 +181,44 @@ impl Job<'_> {
     fn walk(&self, simd: Simd, bench: &mut Bench, start: usize) {
         let floors = self.tally.floors;
         bench.states[0].clone_from(&self.tally.starts[start].0);
-        bench.choices.fill(0);
-        let mut changed = 0;
-        loop {
-            for floor in changed..=floors.len() {
-                if let ([.., above], [state, ..]) = bench.states.split_at_mut(floor) {
-                    state.set_product(&floors[floor - 1][bench.choices[floor]], above);
-                }
-                self.bring_in(simd, bench, floor);
-            }
-            self.count_row(simd, bench, start);
-            let turning = (1..=floors.len())
-                .rfind(|&floor| bench.choices[floor] + 1 < floors[floor - 1].len());
-            let Some(floor) = turning else { return };
-            bench.choices[floor] += 1;
-            bench.choices[floor + 1..].fill(0);
-            changed = floor;
+        if let Some(first) = self.tally.rivals.first() {
+            bench.class = first.class(&bench.states[0]);
         }
+        let mut floor = 0;
+        loop {
+            if let ([.., above], [state, ..]) = bench.states.split_at_mut(floor) {
+                state.set_product(&floors[floor - 1][bench.choices[floor]], above);
+            }
+            if self.beats_rivals(bench, floor) {
+                self.bring_in(simd, bench, floor);
+                if floor < floors.len() {
+                    floor += 1;
+                    bench.choices[floor] = 0;
+                    continue;
+                }
+                self.count_row(simd, bench, start);
+            }
+            while floor > 0 && bench.choices[floor] + 1 == floors[floor - 1].len() {
+                floor -= 1;
+            }
+            if floor == 0 {
+                return;
+            }
+            bench.choices[floor] += 1;
+        }
+    }
+
+    #[inline(always)]
+    fn beats_rivals(&self, bench: &mut Bench, floor: usize) -> bool {
+        bench.ties[floor] = floor.checked_sub(1).map_or(0, |above| bench.ties[above]);
+        for rival in &self.rivals[floor] {
+            let class = rival.class(&bench.states[floor]);
+            if class < bench.class {
+                return false;
+            }
+            bench.ties[floor] += u64::from(class == bench.class);
+        }
+        true
     }
 
     /// The index in `Bench::least` of the ranks from all parts above `floor`.
@@ -175,7 +246,9 @@ impl Job<'_> {
     #[inline(always)]
     fn count_row(&self, simd: Simd, bench: &mut Bench, start: usize) {
         let (least, lowest) = &bench.least[self.above(self.parts.len())];
-        let weight = self.tally.starts[start].1;
+        let (rivals, ties) = (self.tally.rivals.len() as u64, bench.ties[self.tally.floors.len()]);
+        let weight =
+            self.tally.starts[start].1 * (SHARES * rivals).checked_div(ties).unwrap_or(SHARES);
         let (mut rank, mut left) = (*lowest, self.tally.columns.len() as u64);
         while left > 0 {
             let spare = if rank == 0 { least.len() * BLOCK - self.tally.columns.len() } else { 0 };

@@ -1,0 +1,113 @@
+//! Reducing a tally by symmetry.
+//!
+//! A few kinds of piece are placed first, such as the four middle edges, and one placement of each
+//! class is kept under the symmetries that keep those kinds together. The other symmetries take them
+//! to *rival* sets: the other two slices. A case is then scored only if no rival is placed in a
+//! lower class, which saves as much again as there are sets.
+
+use indexmap::IndexSet;
+use itertools::Itertools;
+use num_traits::ToPrimitive;
+
+use super::setting::Setting;
+use crate::error::Result;
+use crate::group::{Perm, Point, Stabiliser};
+use crate::puzzle::Condition;
+use crate::search::{RIVALS, Rival};
+use crate::space::{Lens, PatternKey, Tower, symmetric_sets};
+
+/// The most kinds that are placed first, and the most placements of them.
+const KINDS: usize = 6;
+const PLACEMENTS: f64 = 200_000.0;
+
+/// The colour of a sticker that is not among those placed first.
+const UNPLACED: Point = Point::MAX;
+
+pub(super) struct Reduction {
+    /// One placement of each class, with the size of the class.
+    pub starts: Vec<(Perm, u64)>,
+    /// The kinds placed first, and then their rivals. Empty if there are too many.
+    pub rivals: Vec<Rival>,
+    /// The floors that the starts have been through.
+    pub floors: usize,
+}
+
+/// Adds the first floors to an empty `tower`. The `symmetries` keep the lens, and its `kinds`.
+pub(super) fn reduce(
+    setting: &Setting,
+    tower: &mut Tower,
+    (lens, kinds): (&Lens, &[Vec<usize>]),
+    symmetries: &[Perm],
+) -> Result<Reduction> {
+    let (pieces, group) = (setting.pieces(), tower.rest().clone());
+    let moves =
+        |kind: &&Vec<usize>| group.generators().any(|g| kind.iter().any(|&s| g.image(s) != s));
+    let moving = kinds.iter().filter(moves).collect_vec();
+    let on_kinds = |by: &Perm| {
+        let image =
+            |at: usize| moving.iter().position(|kind| kind.contains(&by.image(moving[at][0])));
+        Perm::from_fn(moving.len(), |at| image(at).expect("symmetries keep the lens"))
+    };
+    let actions = symmetries.iter().map(on_kinds).collect_vec();
+    let colouring = |set: &[usize]| {
+        let mut colours = vec![UNPLACED; group.degree()];
+        set.iter().for_each(|&at| moving[at].iter().for_each(|&s| colours[s] = at as Point));
+        colours
+    };
+    let image = |set: &[usize], action: &Perm| {
+        set.iter().map(|&at| action.image(at)).sorted().collect_vec()
+    };
+
+    let (mut best, mut best_gain) = (Vec::new(), 1.0);
+    for set in
+        symmetric_sets(moving.len(), &actions, KINDS).into_iter().filter(|_| actions.len() > 1)
+    {
+        let keeping = pieces.check(Stabiliser::new(&group, &colouring(&set)))?;
+        let placements = (group.order() / keeping.subgroup().order()).to_f64().unwrap_or(f64::MAX);
+        // Placements that a symmetry keeps are about the square root of all.
+        let order = actions.iter().filter(|action| image(&set, action) == set).count() as f64;
+        let gain = placements / (placements / order + placements.sqrt());
+        if placements <= PLACEMENTS && gain > best_gain {
+            (best, best_gain) = (set, gain);
+        }
+    }
+    best.iter().try_for_each(|&at| tower.add_places(moving[at]))?;
+    let floors = tower.floors.len();
+    let all = setting.list(tower, floors, (&Condition::ALWAYS, lens), 1, |_| true)?;
+
+    let colours = colouring(&best);
+    let by_set = symmetries.iter().zip(&actions).map(|(by, action)| (image(&best, action), by));
+    let keeping = by_set.clone().filter(|(set, _)| *set == best).map(|(_, by)| by).collect_vec();
+    let (mut classes, mut class_of, mut starts) = (IndexSet::new(), Vec::new(), Vec::new());
+    for placement in &all {
+        let (class, new) = classes.insert_full(placement.carry(&colours));
+        if new {
+            classes.extend(keeping.iter().map(|by| placement.conjugate(by).carry(&colours)));
+            starts.push((placement.clone(), (classes.len() - class) as u64));
+            class_of.resize(classes.len(), starts.len() as u32);
+        }
+    }
+    let rival = |(_, by): (_, &Perm)| {
+        let rival_colours = by.carry(&colours);
+        let key = PatternKey::new(pieces, &group, &rival_colours)?;
+        let class = |placement: &Perm| {
+            let image = placement.conjugate(by);
+            let at = classes.get_index_of(&placement.carry(&colours))?;
+            Some((key.of(|sticker| image.image(sticker)), class_of[at]))
+        };
+        Some(Rival {
+            classes: all.iter().map(class).collect::<Option<_>>()?,
+            key,
+            colours: rival_colours,
+        })
+    };
+    let sets = by_set.unique_by(|(set, _)| set.clone()).collect_vec();
+    let rivals = (2..=RIVALS).contains(&sets.len()).then(|| sets.into_iter().map(rival).collect());
+    let rivals: Vec<Rival> = rivals.flatten().unwrap_or_default();
+    // The sooner a rival is placed, the more it cuts off. The last can wait.
+    for rival in rivals.iter().dropping_back(1) {
+        let mut its_kinds = moving.iter().filter(|kind| rival.colours[kind[0]] != UNPLACED);
+        its_kinds.try_for_each(|kind| tower.add_places(kind))?;
+    }
+    Ok(Reduction { starts, rivals, floors })
+}
