@@ -306,3 +306,50 @@ fn claims_about_a_study_are_checked() {
         assert!(run.stdout.contains(wrong), "{run:?}");
     }
 }
+
+/// A subgroup goal holds in every free rotation, also where the study's moves cannot turn the cube.
+#[test]
+fn a_subgroup_is_reached_however_the_case_is_held() {
+    assert_eq!(table("use \"222\"", "moves <U R F>  from after(R x)  goal <U R>"), [1]);
+    let step = "from solved(UFR URB UBL ULF)  goal <U R>";
+    assert_eq!(table("use \"222\"", &format!("moves <U R F>  {step}")), table("use \"222\"", step));
+}
+
+/// The moves make the even permutations, so the odd rotation joins no two cases: `a` is home, one
+/// move away in two places, or two moves away in the other two.
+#[test]
+fn a_rotation_that_only_looks_reached_joins_no_cases() {
+    let even = "orbit p { a b c d e }
+        rotation r { p (a b) }
+        move A { p (a c d) }
+        move B { p (b c d) }
+        move C { p (c d e) }";
+    assert_eq!(table(even, "goal <A B C> & solved(a)"), [1, 2, 2]);
+}
+
+#[test]
+fn a_symmetry_of_the_moves_alone_shares_no_table_beyond_them() {
+    let pairs = "orbit p { a b c g }
+        orbit q { d e f h }
+        move A { p (a b) (c g) }
+        move B { q (d e) (f h) }
+        move C { q (d f) }";
+    let goal = "count(stickers(b) showing c) == 1 | count(stickers(e) showing f) == 1";
+    assert_eq!(table(pairs, &format!("moves <A B>  from after(C)  goal {goal}")), [0, 1]);
+}
+
+/// A plain listing of the 8! orders of the corners splits them into 116 double cosets of the two
+/// layers' turns and the rotations.
+#[test]
+fn cosets_that_rotations_fix_are_counted() {
+    let cosets = table(
+        "use \"222\"\norbit corners twist 1 { UFR URB UBL ULF DRF DFL DLB DBR }",
+        "goal <U D>",
+    );
+    assert_eq!((cosets[0], cosets.iter().sum::<u64>()), (1, 116));
+}
+
+#[test]
+fn a_position_is_the_same_after_a_slice_turn_as_after_its_faces() {
+    assert_eq!(table("use \"333\"", "from after(M)  goal solved(DF DB)"), [0, 0, 1]);
+}

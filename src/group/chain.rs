@@ -8,9 +8,12 @@
 //! Sifting random elements fills the levels fast, but only proves a lower bound on the order. A
 //! chain is accepted when it meets an upper bound, or when every Schreier generator sifts.
 
+use indexmap::IndexSet;
 use itertools::Itertools;
 use num_bigint::BigUint;
+use num_traits::ToPrimitive;
 use rand::RngExt;
+use rustc_hash::FxBuildHasher;
 
 use super::bound::order_bound;
 use super::{Intractable, Perm, Point, Random, orbits, random};
@@ -154,6 +157,26 @@ impl Chain {
             }
         }
         element
+    }
+
+    /// How many cosets a subgroup has.
+    pub fn index(&self, subgroup: &Chain) -> f64 {
+        (self.order() / subgroup.order()).to_f64().unwrap_or(f64::INFINITY)
+    }
+
+    /// The identity, and then the least member of each other coset of a subgroup.
+    pub fn transversal(&self, subgroup: &Chain) -> Vec<Perm> {
+        let (size, identity) = (self.index(subgroup) as usize, Perm::identity(self.degree()));
+        let mut least =
+            IndexSet::<_, FxBuildHasher>::from_iter([subgroup.least_in_coset(identity.clone())]);
+        let mut next = 0;
+        while least.len() < size {
+            for generator in self.generators() {
+                least.insert(subgroup.least_in_coset(least[next].then(generator)));
+            }
+            next += 1;
+        }
+        [identity].into_iter().chain(least.into_iter().skip(1)).collect()
     }
 
     /// Elements from a small stock whose product, in order, undoes the member `element`.

@@ -109,12 +109,12 @@ impl Study {
     pub(super) const FEW: usize = 50;
 
     /// A study with nothing counted yet.
-    pub(super) fn empty(inquiry: &Inquiry, whole_puzzle: bool) -> Self {
+    pub(super) fn empty(inquiry: &Inquiry) -> Self {
         Self {
             name: inquiry.name.clone(),
             metric: inquiry.turns.metric.clone(),
             moves: inquiry.turns.listed.clone(),
-            whole_puzzle,
+            whole_puzzle: inquiry.is_whole_puzzle(),
             total: BigUint::ZERO,
             unsolvable: BigUint::ZERO,
             sample: None,

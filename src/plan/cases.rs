@@ -5,12 +5,12 @@ use num_bigint::BigUint;
 use rand::RngExt;
 
 use super::reduction::{Reduction, reduce};
-use super::setting::{Setting, contradiction};
+use super::setting::{LISTING_STEPS, Setting, contradiction};
 use crate::error::Result;
 use crate::group::{Chain, Perm, Point, Random, Stabiliser};
 use crate::puzzle::{Condition, Inquiry, Question};
 use crate::search::{Rival, TALLY_COLUMNS, Tally};
-use crate::space::{Judge, Lens, Space, Tower, merging_group};
+use crate::space::{Judge, Lens, Space, Tower, Walk, merging_group};
 
 /// Starts that give every thread enough to do.
 const STARTS: usize = 512;
@@ -66,7 +66,7 @@ impl<'a> Cases<'a> {
         let pieces = setting.pieces();
         let question = setting.puzzle.question(&inquiry.turns, &inquiry.frame);
         let space = Space::new(
-            &Question { target: lens.target(pieces, moves)?, ..question },
+            &Question { target: lens.target(pieces, moves, &setting.rotations)?, ..question },
             pieces.memory,
         )?;
         let mut group = pieces.group(moves.generators().chain(space.merging()))?;
@@ -83,7 +83,11 @@ impl<'a> Cases<'a> {
             group,
             starts: vec![setting.rotations[0].clone()],
             merges: space.merging().skip(1).filter(|_| space.held().is_none()).cloned().collect(),
-            total: space.classes.clone(),
+            total: if inquiry.is_whole_puzzle() {
+                space.positions()
+            } else {
+                space.classes.clone()
+            },
         })
     }
 
@@ -107,6 +111,12 @@ impl<'a> Cases<'a> {
         if let Some(from) = inquiry.from.as_ref().filter(|_| starts.is_empty()) {
             return Err(contradiction(from).into());
         }
+        // Most rotations take every case out of `from`, and so join none.
+        merges.retain(|merge| {
+            let both = Condition::all([from.clone(), from.mapped(&setting.rotations[0], merge)]);
+            tower.walk(tower.floors.len(), (&both, &from_lens), LISTING_STEPS, |_| false)
+                != Walk::Done
+        });
         let total = tower.rest().order() / lens.ignored(pieces, &group)?.order() * starts.len();
         let mut cases = Self { setting, lens, group, from, tower, starts, merges, total };
         if !cases.merges.is_empty() {

@@ -223,7 +223,10 @@ impl<'a> Sizes<'a> {
         let memory = self.resources.memory;
         let grid = layouts.iter().map(|layout| self.grid_bytes(layout)).reduce(f64::min);
         let floor = self.floor_bytes(self.symmetries);
-        let sorted = floor * 4.0 * self.key_bytes / if self.inversion { 2.0 } else { 1.0 };
+        let keys = floor * 4.0 * self.key_bytes / if self.inversion { 2.0 } else { 1.0 };
+        // Every key, and as many again with the children of the largest level.
+        let sorted = keys * (2.5 + self.space.steps.len() as f64 / 16.0)
+            + Packing::bytes(self.space, self.symmetries.len()) as f64;
         match grid {
             Some(bytes) if bytes <= memory as f64 => Ok(Engine::Grid(self.fitting(layouts))),
             _ if sorted <= memory as f64 => Ok(Engine::Sorted(self.pilot()?)),

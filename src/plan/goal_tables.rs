@@ -38,8 +38,8 @@ enum Entry {
     Always,
     /// It looks like something that the moves reach.
     ByPattern,
-    /// It is a member of this group.
-    Within(Chain),
+    /// It is a member of this group, after one of these that the goal cannot see.
+    Within(Chain, Vec<Perm>),
 }
 
 impl Rooted {
@@ -49,7 +49,10 @@ impl Rooted {
         match &self.entry {
             Entry::Always => Some(self.space.state_of(position)),
             Entry::ByPattern => Some(self.space.state_of(&self.space.lookalike(position)?)),
-            Entry::Within(group) => group.contains(position).then(|| self.space.state_of(position)),
+            Entry::Within(group, unseen) => {
+                let mut alike = unseen.iter().map(|unseen| unseen.then(position));
+                Some(self.space.state_of(&alike.find(|alike| group.contains(alike))?))
+            }
         }
     }
 }
@@ -64,8 +67,18 @@ impl GoalSpaces {
     ) -> Result<Self> {
         let mut all = Self { spaces: Vec::new(), alternatives: Vec::new() };
         let reached = cases.generators().all(|case| moves.contains(case));
+        let positions =
+            (!reached && inquiry.from.is_some()).then(|| setting.positions()).transpose()?;
+        // Tables that go beyond the moves are shared only by a symmetry of all that they cover.
+        let keeps_tables = |by: &&Perm| {
+            positions.as_ref().is_none_or(|positions| {
+                positions.generators().all(|position| positions.contains(&position.conjugate(by)))
+                    && setting.frame.mapped(by, by) == setting.frame
+            })
+        };
+        let symmetries = symmetries.iter().filter(keeps_tables).collect_vec();
         for (index, condition) in alternatives.iter().enumerate() {
-            let twin = symmetries.iter().find_map(|by| {
+            let twin = symmetries.iter().find_map(|&by| {
                 let image = condition.mapped(by, by);
                 let mut earlier = all.alternatives.iter().zip(&alternatives[..index]);
                 let ((spaces, _), _) =
@@ -74,37 +87,33 @@ impl GoalSpaces {
             });
             let first = all.spaces.len();
             if twin.is_none() {
-                all.add_spaces((setting, inquiry), condition, moves, reached)?;
+                all.add_spaces(
+                    (setting, inquiry),
+                    condition,
+                    (moves, positions.as_ref()),
+                    reached,
+                )?;
             }
             all.alternatives.push(twin.unwrap_or((first..all.spaces.len(), None)));
         }
         Ok(all)
     }
 
+    /// `positions` are given if the cases can be in parts of the puzzle that the moves do not reach.
     fn add_spaces(
         &mut self,
         (setting, inquiry): (&Setting, &Inquiry),
         condition: &Condition,
-        moves: &Chain,
+        (moves, positions): (&Chain, Option<&Chain>),
         reached: bool,
     ) -> Result<()> {
         let (pieces, identity, first) =
             (setting.pieces(), &setting.rotations[0], self.spaces.len());
         let lens = Lens::new(pieces, &[condition])?;
-        let (mut roots, mut by_pattern) = (vec![identity.clone()], true);
-        if !reached {
-            let positions = setting.positions()?;
-            by_pattern = lens.is_pattern(pieces, &positions)?;
-            if !by_pattern
-                && !lens.ignored(pieces, &positions)?.generators().all(|g| moves.contains(g))
-            {
-                let mistake = Diagnostic::new(
-                    "the goal's subgroup is not within what the study's moves reach",
-                )
-                .label(&inquiry.goal.span, "a study with `from` needs it to be");
-                return Err(mistake.into());
-            }
-            roots.extend(setting.goal_states(condition, &positions)?);
+        let (mut roots, mut cosets) = (vec![identity.clone()], None);
+        if let Some(positions) = positions {
+            roots.extend(setting.goal_states(condition, positions)?);
+            cosets = (!lens.is_pattern(pieces, positions)?).then_some(positions);
         }
         let judge = Judge::new(moves, &lens);
         for root in roots {
@@ -114,27 +123,34 @@ impl GoalSpaces {
             if !has_cases || self.spaces[first..].iter().any(|space| space.enter(&root).is_some()) {
                 continue;
             }
-            let question = setting.question(inquiry, &condition.mapped(&root, identity), moves)?;
+            let rooted = condition.mapped(&root, identity);
+            let question = setting.question(inquiry, &rooted, moves)?;
             if question.goals.as_ref().is_some_and(Vec::is_empty) {
                 continue;
             }
-            if self.spaces.len() - first == TABLES {
+            let too_split = || {
                 let message = format!(
                     "the moves split this goal's states into more than {TABLES} separate sets"
                 );
-                return Err(Diagnostic::new(message)
-                    .label(&inquiry.goal.span, "allow more moves")
-                    .into());
+                Err(Diagnostic::new(message).label(&inquiry.goal.span, "allow more moves").into())
+            };
+            if self.spaces.len() - first == TABLES {
+                return too_split();
             }
-            self.spaces.push(Rooted {
-                space: Space::new(&question, pieces.memory)?,
-                back: (!root.is_identity()).then(|| root.inverse()),
-                entry: match (reached, by_pattern) {
-                    (true, _) => Entry::Always,
-                    (false, true) => Entry::ByPattern,
-                    (false, false) => Entry::Within(moves.clone()),
-                },
-            });
+            let entry = match cosets {
+                None if reached => Entry::Always,
+                None => Entry::ByPattern,
+                Some(positions) => {
+                    let unseen = Lens::new(pieces, &[&rooted])?.ignored(pieces, positions)?;
+                    let made = pieces.check(unseen.intersection(moves))?;
+                    if unseen.index(&made) > TABLES as f64 {
+                        return too_split();
+                    }
+                    Entry::Within(moves.clone(), unseen.transversal(&made))
+                }
+            };
+            let back = (!root.is_identity()).then(|| root.inverse());
+            self.spaces.push(Rooted { space: Space::new(&question, pieces.memory)?, back, entry });
         }
         Ok(())
     }

@@ -7,7 +7,6 @@
 
 use indexmap::IndexSet;
 use itertools::Itertools;
-use num_traits::ToPrimitive;
 
 use super::setting::Setting;
 use crate::error::Result;
@@ -58,16 +57,17 @@ pub(super) fn reduce(
         set.iter().map(|&at| action.image(at)).sorted().collect_vec()
     };
 
+    let most = PLACEMENTS.min(pieces.memory as f64 / 4.0 / (4 * group.degree() + 300) as f64);
     let (mut best, mut best_gain) = (Vec::new(), 1.0);
     for set in
         symmetric_sets(moving.len(), &actions, KINDS).into_iter().filter(|_| actions.len() > 1)
     {
         let keeping = pieces.check(Stabiliser::new(&group, &colouring(&set)))?;
-        let placements = (group.order() / keeping.subgroup().order()).to_f64().unwrap_or(f64::MAX);
+        let placements = group.index(keeping.subgroup());
         // Placements that a symmetry keeps are about the square root of all.
         let order = actions.iter().filter(|action| image(&set, action) == set).count() as f64;
         let gain = placements / (placements / order + placements.sqrt());
-        if placements <= PLACEMENTS && gain > best_gain {
+        if placements <= most && gain > best_gain {
             (best, best_gain) = (set, gain);
         }
     }

@@ -15,7 +15,7 @@ use crate::search::{Resources, routes};
 use crate::space::{Lens, Space, spelled_closure};
 
 /// The most states that are counted just to shorten scrambles: about a second's work.
-const TABLE_STATES: u32 = 100_000_000;
+const TABLE_STATES: f64 = 1e8;
 
 /// A case: a position, and then a sequence from there.
 pub(super) type Route = (Perm, Vec<Power>);
@@ -92,11 +92,11 @@ fn shortest(
 ) -> Result<Vec<Option<Vec<Power>>>> {
     let all = turns.turns.iter().chain(&turns.free);
     let group = setting.pieces().group(all.clone().map(|turn| &turn.cases[0].perm))?;
-    if group.order() / lens.ignored(setting.pieces(), &group)?.order() > TABLE_STATES.into() {
+    if group.index(&lens.ignored(setting.pieces(), &group)?) > TABLE_STATES {
         return Ok(Vec::new());
     }
     let question = Question {
-        target: lens.target(setting.pieces(), &group)?,
+        target: lens.target(setting.pieces(), &group, &[])?,
         turns: all.map(|turn| Turn { cost: Cost::ONE, ..turn.clone() }).collect(),
         free: Vec::new(),
         ..setting.puzzle.question(turns, &Frame::Fixed)

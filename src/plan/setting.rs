@@ -22,13 +22,14 @@ pub(super) struct Setting<'a> {
     pub rotations: Vec<Perm>,
     /// That the frame's pieces are solved.
     pub frame: Condition,
+    grip: &'a Frame,
     pieces: Vec<Range<usize>>,
     orbit: Vec<usize>,
     memory: u64,
 }
 
 impl<'a> Setting<'a> {
-    pub fn new(puzzle: &'a Puzzle, frame: &Frame, memory: u64) -> Self {
+    pub fn new(puzzle: &'a Puzzle, frame: &'a Frame, memory: u64) -> Self {
         let mut rotations = puzzle.rotation_group();
         rotations.truncate(if *frame == Frame::Fixed { 1 } else { usize::MAX });
         let orbits = puzzle.orbits.iter().enumerate();
@@ -36,6 +37,7 @@ impl<'a> Setting<'a> {
             puzzle,
             rotations,
             frame: puzzle.frame_condition(frame),
+            grip: frame,
             pieces: puzzle.pieces(),
             orbit: orbits.flat_map(|(index, orbit)| orbit.stickers().map(move |_| index)).collect(),
             memory,
@@ -48,7 +50,7 @@ impl<'a> Setting<'a> {
 
     /// A goal, with the frame solved too.
     pub fn framed(&self, goal: &Goal) -> Condition {
-        Condition::all([self.puzzle.condition(goal), self.frame.clone()])
+        Condition::all([self.puzzle.condition(goal, self.grip), self.frame.clone()])
     }
 
     /// All the puzzle's positions, however it is held.
@@ -115,7 +117,11 @@ impl<'a> Setting<'a> {
         moves: &Chain,
     ) -> Result<Question> {
         Ok(Question {
-            target: Lens::new(self.pieces(), &[condition])?.target(self.pieces(), moves)?,
+            target: Lens::new(self.pieces(), &[condition])?.target(
+                self.pieces(),
+                moves,
+                &self.rotations,
+            )?,
             goals: Some(self.goal_states(condition, moves)?),
             ..self.puzzle.question(&inquiry.turns, &inquiry.frame)
         })

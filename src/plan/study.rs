@@ -13,7 +13,7 @@ use super::scrambles::scrambles;
 use super::setting::Setting;
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
-use crate::puzzle::{Condition, GoalKind, Inquiry, Puzzle};
+use crate::puzzle::{Condition, Inquiry, Puzzle};
 use crate::search::Resources;
 use crate::space::{Lens, Space};
 
@@ -44,7 +44,7 @@ impl Puzzle {
         let setting = &Setting::new(self, &inquiry.frame, resources.memory);
         let planned = |engine| job(StudyPlan { setting, inquiry, options, resources, engine });
         let census = |space| Plan::new(space, options.reach, !options.no_symmetry, resources);
-        if is_whole_puzzle(inquiry) && options.sample.is_none() {
+        if inquiry.is_whole_puzzle() && options.sample.is_none() {
             let own = solved.is_none().then(|| {
                 Space::new(&self.question(&inquiry.turns, &inquiry.frame), resources.memory)
             });
@@ -89,7 +89,7 @@ impl Puzzle {
 impl StudyPlan<'_> {
     pub fn run(self) -> Result<Study> {
         let Self { setting, inquiry, options, resources, .. } = self;
-        let mut study = Study::empty(inquiry, is_whole_puzzle(inquiry));
+        let mut study = Study::empty(inquiry);
         let (hardest, lens) = match self.engine {
             Engine::Census(plan, lens) => (plan.run(&mut study, options)?, lens),
             Engine::LookUp(plan) => (plan.run(&mut study, resources)?, plan.cases.lens),
@@ -109,10 +109,6 @@ impl StudyPlan<'_> {
         });
         Explanation(facts)
     }
-}
-
-fn is_whole_puzzle(inquiry: &Inquiry) -> bool {
-    matches!(inquiry.goal.kind, GoalKind::Solved) && inquiry.from.is_none()
 }
 
 pub(super) fn out_of_reach(inquiry: &Inquiry) -> Error {

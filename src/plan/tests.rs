@@ -189,8 +189,7 @@ fn check_random_study(seed: u64) -> &'static str {
             let message = error.to_string();
             let hopeless = expected.keys().all(Option::is_none)
                 && (from.is_none() || distances.is_empty() || cases.is_empty());
-            let beyond_us = message.contains("alike pieces apart")
-                || message.contains("subgroup is not within");
+            let beyond_us = message.contains("alike pieces apart");
             assert!(hopeless || beyond_us, "seed {seed}: {message}\n{study}");
             return "refused";
         }

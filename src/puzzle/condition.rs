@@ -146,16 +146,14 @@ fn images(points: &[Point], perm: &Perm) -> Vec<Point> {
 
 impl Puzzle {
     /// The positions in which a goal holds, as the puzzle is held.
-    pub(crate) fn condition(&self, goal: &Goal) -> Condition {
-        let identity = Perm::identity(self.colours.len());
-        Turned { puzzle: self, stickers: identity.clone(), places: identity }.condition(goal)
+    pub(crate) fn condition(&self, goal: &Goal, frame: &Frame) -> Condition {
+        Turned::new(self, frame).condition(goal)
     }
 
     /// The positions in which these stickers' pieces are solved.
     pub(crate) fn solved_condition(&self, stickers: &[Point]) -> Condition {
-        let identity = Perm::identity(self.colours.len());
-        Turned { puzzle: self, stickers: identity.clone(), places: identity.clone() }
-            .home(stickers, &identity)
+        let unturned = Turned::new(self, &self.frame);
+        unturned.home(stickers, &unturned.places)
     }
 
     pub(crate) fn frame_condition(&self, frame: &Frame) -> Condition {
@@ -170,18 +168,32 @@ impl Puzzle {
 /// turning, which need not keep them alike.
 struct Turned<'a> {
     puzzle: &'a Puzzle,
+    frame: &'a Frame,
     stickers: Perm,
     places: Perm,
 }
 
-impl Turned<'_> {
+impl<'a> Turned<'a> {
+    fn new(puzzle: &'a Puzzle, frame: &'a Frame) -> Self {
+        let identity = Perm::identity(puzzle.colours.len());
+        Self { puzzle, frame, stickers: identity.clone(), places: identity }
+    }
+
+    /// A position turned so that its frame is solved, if a free rotation does that.
+    fn upright(&self, position: &Perm) -> Perm {
+        let Frame::Pieces(frame) = self.frame else { return position.clone() };
+        let mut turned = self.puzzle.rotation_group().into_iter().map(|by| position.then(&by));
+        let upright = turned.find(|held| frame.iter().all(|&s| held.images()[s as usize] == s));
+        upright.unwrap_or_else(|| position.clone())
+    }
+
     fn condition(&self, goal: &Goal) -> Condition {
         let degree = self.stickers.degree();
         let (everything, identity) = ((0..degree as Point).collect_vec(), Perm::identity(degree));
         match &goal.kind {
             GoalKind::Solved => self.home(&everything, &identity),
             GoalKind::Home(stickers) => self.home(stickers, &identity),
-            GoalKind::After(perm) => self.home(&everything, perm),
+            GoalKind::After(perm) => self.home(&everything, &self.upright(perm)),
             GoalKind::Oriented(stickers) => self.oriented(stickers),
             GoalKind::Among(stickers) => self.filled(stickers, stickers),
             GoalKind::Count { places, stickers, range } => {

@@ -55,3 +55,10 @@ pub(crate) struct Inquiry {
     pub frame: Frame,
     pub turns: TurnSet,
 }
+
+impl Inquiry {
+    /// Whether the goal is the solved puzzle, and the cases are all that the moves reach.
+    pub fn is_whole_puzzle(&self) -> bool {
+        matches!(self.goal.kind, GoalKind::Solved) && self.from.is_none()
+    }
+}

@@ -31,7 +31,8 @@ impl<'a> GridCensus<'a> {
 
     /// An estimate of all the bytes that the census needs.
     pub fn bytes(space: &Space, layout: &Layout, planes: usize) -> f64 {
-        layout.table_bytes + layout.rows * row_bytes(space, layout, planes) as f64
+        // The number of rows is known only from a sample.
+        1.05 * (layout.table_bytes + layout.rows * row_bytes(space, layout, planes) as f64)
     }
 
     /// The planes to use: more than the fewest if there is room, as tags then repeat less often.

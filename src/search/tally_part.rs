@@ -4,7 +4,6 @@ use std::sync::Mutex;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use num_traits::ToPrimitive;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Tally;
@@ -103,7 +102,7 @@ impl Part {
         let patterns = |colours: &[u16]| -> Result<f64> {
             let ignored =
                 Lens { colours: colours.to_vec(), subgroups: vec![] }.ignored(pieces, group)?;
-            Ok((group.order() / ignored.order()).to_f64().unwrap_or(f64::INFINITY))
+            Ok(group.index(&ignored))
         };
         let (states, width) = (patterns(&lens.colours)?, sights.len() as f64);
         let rows = patterns(&row_colours)? / width;

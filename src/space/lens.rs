@@ -103,9 +103,12 @@ impl Lens {
         Ok(self)
     }
 
-    /// The target that tells the members of `group` apart as the lens does.
-    pub fn target(&self, pieces: Pieces, group: &Chain) -> Result<Target> {
-        if self.is_pattern(pieces, group)? {
+    /// The target that tells the members of `group` apart as the lens does. A pattern must also be
+    /// right about which `rotations` look like members.
+    pub fn target(&self, pieces: Pieces, group: &Chain, rotations: &[Perm]) -> Result<Target> {
+        if self.subgroups.is_empty()
+            || self.is_pattern(pieces, &pieces.group(group.generators().chain(rotations))?)?
+        {
             return Ok(Target::Pattern(self.colours.clone()));
         }
         Ok(Target::Subgroup(self.ignored(pieces, group)?.generators().cloned().collect()))

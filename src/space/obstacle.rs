@@ -40,7 +40,7 @@ impl Obstacle {
                 );
             }
             Self::Group(Intractable::Search) => Diagnostic::new(
-                "the positions cannot be counted: pieces are alike in too many ways",
+                "the cases cannot be counted: positions look the same in too many ways",
             )
             .hint("tell more pieces apart, or write `frame fixed` so that no rotation is free"),
             Self::TooManyGrips => Diagnostic::new(format!(

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
 use num_bigint::BigUint;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -10,6 +11,9 @@ use super::obstacle::Obstacle;
 use super::reach::Reach;
 use crate::group::{Chain, Intractable, Perm, Point, Stabiliser, count_fixed, orbits};
 use crate::puzzle::{Case, Target};
+
+/// The most patterns or cosets that are listed to count those that a rotation fixes.
+const LISTED: f64 = 1e6;
 
 pub(super) struct States {
     pub reach: Reach,
@@ -119,11 +123,32 @@ impl States {
         if self.reach.paths().len() == 1 && plainly_moves() {
             return Ok(BigUint::ZERO);
         }
-        if self.subgroup().is_some() {
-            return Err(Intractable::Search);
+        if let Some(subgroup) = self.subgroup() {
+            return self.fixed_cosets(subgroup, merge);
         }
         let at_home = self.reach.paths().map(|path| merge.conjugate(&path.inverse()));
         let keeping_shape = at_home.filter(|element| self.reach.group.contains(element));
         keeping_shape.map(|element| count_fixed(&self.reach.group, &self.colours, &element)).sum()
+    }
+
+    /// Cosets are listed, but only within those patterns of the subgroup's orbits that are fixed.
+    fn fixed_cosets(&self, subgroup: &Chain, merge: &Perm) -> Result<BigUint, Intractable> {
+        let keeping = Stabiliser::new(&self.reach.group, &self.colours)?;
+        let (group, keeping) = (&self.reach.group, keeping.subgroup());
+        if group.index(keeping).max(keeping.index(subgroup)) > LISTED {
+            return Err(Intractable::Search);
+        }
+        let (patterns, cosets) = (group.transversal(keeping), keeping.transversal(subgroup));
+        let at_home = patterns.iter().map(|pattern| merge.conjugate(&pattern.inverse()));
+        let at_home =
+            at_home.filter(|element| element.carry(&self.colours) == self.colours).collect_vec();
+        if (at_home.len() * cosets.len()) as f64 > 10.0 * LISTED {
+            return Err(Intractable::Search);
+        }
+        let pairs = cosets.iter().map(Perm::inverse).cartesian_product(&at_home);
+        Ok(pairs
+            .filter(|(back, element)| subgroup.contains(&element.conjugate(back)))
+            .count()
+            .into())
     }
 }

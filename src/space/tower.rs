@@ -5,10 +5,7 @@
 //! A case is one choice from each floor. After some floors, each place is known to hold one of an
 //! orbit of stickers, which often settles a condition for everything below.
 
-use indexmap::IndexSet;
 use itertools::Itertools;
-use num_traits::ToPrimitive;
-use rustc_hash::FxBuildHasher;
 
 use super::lens::{Lens, Pieces};
 use crate::error::{Error, Result};
@@ -73,7 +70,7 @@ impl<'a> Tower<'a> {
 
     fn add(&mut self, subgroup: Chain) -> Result<()> {
         let (group, degree) = (self.rest(), subgroup.degree());
-        let size = (group.order() / subgroup.order()).to_f64().unwrap_or(f64::INFINITY);
+        let size = group.index(&subgroup);
         let bytes = size * (2 * degree + 64) as f64;
         if bytes > self.pieces.memory as f64 / 4.0 {
             return Err(Error::too_large(
@@ -84,16 +81,8 @@ impl<'a> Tower<'a> {
         }
         // In the stickers' own order, a least choice twists nothing that it need not.
         let subgroup = subgroup.rebased(0..degree);
-        let mut choices = IndexSet::<_, FxBuildHasher>::from_iter([Perm::identity(degree)]);
-        let mut next = 0;
-        while choices.len() < size as usize {
-            for generator in group.generators() {
-                choices.insert(subgroup.least_in_coset(choices[next].then(generator)));
-            }
-            next += 1;
-        }
-        if choices.len() > 1 {
-            self.floors.push(choices.into_iter().collect());
+        if size > 1.0 {
+            self.floors.push(group.transversal(&subgroup));
             self.open.push(subgroup);
         }
         Ok(())
