@@ -351,5 +351,5 @@ fn cosets_that_rotations_fix_are_counted() {
 
 #[test]
 fn a_position_is_the_same_after_a_slice_turn_as_after_its_faces() {
-    assert_eq!(table("use \"333\"", "from after(M)  goal solved(DF DB)"), [0, 0, 1]);
+    assert_eq!(table("use \"333\"", "from after(M)  goal solved(DFR DFL)"), [0, 0, 1]);
 }

@@ -106,7 +106,7 @@ impl Part {
         };
         let (states, width) = (patterns(&lens.colours)?, sights.len() as f64);
         let rows = patterns(&row_colours)? / width;
-        let key = |colours, worth: bool| {
+        let key = |colours: &[u16], worth: bool| {
             PatternKey::new(pieces, group, colours).filter(|_| plain && worth)
         };
         let row_key = key(&row_colours, rows < tally.rows_to(floor));

@@ -21,6 +21,7 @@ struct Term {
 impl PatternKey {
     /// Keys that tell apart the patterns that `group` makes of `colours`, if they fit.
     pub fn new(pieces: Pieces, group: &Chain, colours: &[Point]) -> Option<Self> {
+        let colours = &super::numbered(colours.iter().zip(pieces.orbit));
         let orbit = orbits(colours.len(), group.generators());
         let sizes = orbit.iter().counts();
         let kinds = kinds(pieces.all, colours);
