@@ -89,8 +89,9 @@ pub struct Study {
     pub(crate) lower_bound: Cost,
     /// Sequences that make some of the farthest cases. Empty unless complete.
     pub(crate) antipodes: Vec<String>,
-    /// If a depth stopped it: the next distance, and an estimate of the bytes that counting it needs.
-    pub(crate) next: Option<(Cost, BigUint)>,
+    /// If a depth stopped it: the next distance, and about how many bytes counting it needs, if
+    /// that is more than was used.
+    pub(crate) next: Option<(Cost, Option<BigUint>)>,
 }
 
 /// Cases drawn uniformly and independently.

@@ -118,8 +118,7 @@ impl<'a> Plan<'a> {
         let (space, levels) = (sizes.space, census.levels());
         let next = levels.next();
         let farthest = levels.counts.last().map_or(0, |&(distance, _)| distance);
-        let need =
-            |next| BigUint::from_f64(sizes.stored_bytes(levels, next).ceil()).unwrap_or_default();
+        let need = |next| BigUint::from_f64(sizes.stored_bytes(levels, next).ceil());
         study.total = space.positions();
         study.complete = next.is_none();
         study.lower_bound =

@@ -137,7 +137,7 @@ impl<'a> LookUp<'a> {
             let within =
                 found.partition_point(|(at, _)| at.to_f64().is_some_and(|at| at <= depth + 1e-9));
             if let Some((next, _)) = found.get(within) {
-                (study.complete, study.next) = (false, Some((*next, BigUint::ZERO)));
+                (study.complete, study.next) = (false, Some((*next, None)));
                 last = Cost::from_integer(depth as u64);
             }
             found.truncate(within);

@@ -85,15 +85,24 @@ fn hardest(study: &Study) -> Fact {
         }
         _ => "Hardest".into(),
     };
-    Fact::list(&label, study.antipodes.iter().cloned())
+    // A step's hardest case can be the solved puzzle.
+    let shown = |scramble: &String| {
+        if scramble.is_empty() { "(no moves)".into() } else { scramble.clone() }
+    };
+    Fact::list(&label, study.antipodes.iter().map(shown))
 }
 
 fn where_it_stopped(study: &Study) -> Vec<String> {
     let last = study.rows.last().map(|(distance, _)| number::cost(distance));
     let stopped = last.map(|last| format!("The table is incomplete: it stops at depth {last}."));
     let next = study.next.as_ref().map(|(distance, bytes)| {
-        let (depth, bytes) = (number::cost(distance), number::bytes(bytes));
-        format!("Depth {depth} would need about {bytes} of memory. Count it with --depth {depth}.")
+        let depth = number::cost(distance);
+        match bytes.as_ref().map(number::bytes) {
+            Some(bytes) => format!(
+                "Depth {depth} would need about {bytes} of memory. Count it with --depth {depth}."
+            ),
+            None => "Leave out --depth to see the rest.".into(),
+        }
     });
     stopped.into_iter().chain(next).collect()
 }

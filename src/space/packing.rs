@@ -40,6 +40,15 @@ struct PackedStep {
     /// Places that the guard looks at, each with the labels that it allows.
     guard: Vec<(usize, Vec<bool>)>,
     changes: Vec<Change>,
+    /// For each word of a key: the bits that stay, and the sources and shifts of the others.
+    words: Vec<(u64, Vec<(Source, u16)>)>,
+}
+
+impl PackedStep {
+    #[inline(always)]
+    fn allows(&self, labels: &[Label]) -> bool {
+        self.guard.iter().all(|(at, allowed)| allowed[labels[*at] as usize])
+    }
 }
 
 /// Where the parts of a key are. Its lowest bits are the class's weight.
@@ -74,7 +83,7 @@ impl<'a> Packing<'a> {
         let (places, mirrorings) = (space.pieces().count(), symmetries * space.merges.len());
         let cells: usize = space.tracks.iter().map(|t| t.len() * t.len() * t[0].len()).sum();
         let twists: usize = space.pieces().map(|piece| piece.len().pow(2)).sum();
-        let sources = places * (8 * mirrorings + 28 * space.steps.len());
+        let sources = places * (8 * mirrorings + 48 * space.steps.len());
         sources + 4 * cells + 2 * symmetries * twists + Prints::bytes(cells, 2 * mirrorings)
     }
 
@@ -88,6 +97,7 @@ impl<'a> Packing<'a> {
         let mirrorings = symmetries.iter().enumerate().cartesian_product(&space.merges);
         let mirrorings =
             mirrorings.map(|(by, merge)| labels.sources(&merge.then(by.1), by)).collect_vec();
+        let fields = Fields::new(space, &labels);
         let pack_step = |Step { case, .. }: &Step| {
             let changes = labels.changes(&case.perm);
             let guard = case
@@ -95,7 +105,7 @@ impl<'a> Packing<'a> {
                 .demands()
                 .iter()
                 .map(|(at, allowed)| labels.showing(*at as usize, allowed));
-            PackedStep { guard: guard.collect(), changes }
+            PackedStep { guard: guard.collect(), words: fields.changed_by(&changes), changes }
         };
         let steps = space.steps.iter().map(pack_step).collect_vec();
         let inverted_at = |at: usize| {
@@ -106,7 +116,7 @@ impl<'a> Packing<'a> {
         let changes = steps.iter().map(|step| &step.changes[..]).collect_vec();
         Self {
             space,
-            fields: Fields::new(space, &labels),
+            fields,
             inverted: inversion.then(|| (0..labels.places.len()).map(inverted_at).collect()),
             prints: Prints::new(space, &labels, (&mirrorings, inversion), &changes),
             full_weight: (symmetries.len() as u64) << usize::from(inversion),
@@ -169,6 +179,9 @@ impl<'a> Packing<'a> {
         let Bench { parent, prints, chosen, ties, child } = bench;
         let (groups, tables) = (prints.len(), &self.labels.tables[..]);
         self.unpack(key, parent);
+        if self.mirrorings.len() == 1 && self.inverted.is_none() && self.space.subgroup.is_none() {
+            return self.only_images(key, parent, steps, &mut child.key, emit);
+        }
         for side in 0..1 + usize::from(self.inverted.is_some()) {
             if side == 1 {
                 self.invert(parent, &mut child.inverse);
@@ -179,8 +192,7 @@ impl<'a> Packing<'a> {
             // Whether a child is wanted is a coin toss, so all are judged first, without a branch.
             let mut count = 0;
             for &step in steps {
-                if self.steps[step].guard.iter().all(|(at, allowed)| allowed[parent[*at] as usize])
-                {
+                if self.steps[step].allows(parent) {
                     let ties = &mut ties[count * groups..][..groups];
                     self.prints.least(simd, (parent, prints), Some((step, tables)), ties);
                     chosen[count] = step;
@@ -197,6 +209,30 @@ impl<'a> Packing<'a> {
                     emit(&child.key);
                 }
             }
+        }
+    }
+
+    /// With no images to choose among, a child's key is its parent's with a few fields changed.
+    #[inline(always)]
+    fn only_images(
+        &self,
+        key: &[u64],
+        parent: &[Label],
+        steps: &[usize],
+        child: &mut [u64],
+        mut emit: impl FnMut(&[u64]),
+    ) {
+        let (first, tables) = (first_word(key), &self.labels.tables[..]);
+        for step in steps.iter().map(|&step| &self.steps[step]).filter(|step| step.allows(parent)) {
+            for (at, (word, (kept, changes))) in child.iter_mut().zip(&step.words).enumerate() {
+                let mut bits = (if at == 0 { first } else { key[at] }) & kept;
+                for &(source, shift) in changes {
+                    bits |= u64::from(source.label(parent, tables)) << shift;
+                }
+                *word = bits;
+            }
+            spread(child);
+            emit(child);
         }
     }
 
@@ -230,7 +266,8 @@ impl<'a> Packing<'a> {
             } else {
                 self.break_tie(child, ties)
             };
-        child.key[0] = ((child.key[0] | weight) ^ blend(&child.key[1..])).wrapping_mul(SPREAD);
+        child.key[0] |= weight;
+        spread(&mut child.key);
         winner < plain
     }
 
@@ -309,12 +346,29 @@ impl Fields {
         words.push(first..places.len());
         Self { words, places, weight_mask: (1 << weight_bits) - 1 }
     }
+
+    fn changed_by(&self, changes: &[Change]) -> Vec<(u64, Vec<(Source, u16)>)> {
+        let in_word = |places: &Range<usize>| {
+            let changes = changes.iter().filter(|change| places.contains(&(change.to as usize)));
+            let fields = changes.map(|change| (change.source, self.places[change.to as usize]));
+            let kept = fields
+                .clone()
+                .fold(!0, |kept, (_, (shift, mask))| kept & !(u64::from(mask) << shift));
+            (kept, fields.map(|(source, (shift, _))| (source, shift)).collect())
+        };
+        self.words.iter().map(in_word).collect()
+    }
 }
 
 #[inline(always)]
 fn first_lane(ties: &[u128]) -> usize {
     let group = ties[..ties.len() - 1].iter().take_while(|&&mask| mask == 0).count();
     group * LANES + ties[group].trailing_zeros() as usize
+}
+
+#[inline(always)]
+fn spread(key: &mut [u64]) {
+    key[0] = (key[0] ^ blend(&key[1..])).wrapping_mul(SPREAD);
 }
 
 /// A key's first word, as it was before it was spread.
