@@ -72,7 +72,7 @@ fn check_definition(folder: &Folder, text: &str, code: i32) -> Result<(), String
     Err(format!("`puzzlec test` gave {}, not {code}\n{}{}", run.code, run.stdout, run.stderr))
 }
 
-fn check_session(folder: &Folder, page: &Path, text: &str) -> Result<(), String> {
+fn check_transcript(folder: &Folder, page: &Path, text: &str) -> Result<(), String> {
     let mut lines = text.lines().peekable();
     while let Some(line) = lines.next() {
         let args = line.strip_prefix("$ puzzlec ").ok_or(format!("cannot run `{line}`"))?;
@@ -133,7 +133,7 @@ fn check_pages(paths: &[PathBuf]) {
             let result = match block.language.as_str() {
                 "puz" => check_definition(&folder, &block.text, 0),
                 "puz,wrong" => check_definition(&folder, &block.text, 1),
-                "console" => check_session(&folder, path, &block.text),
+                "console" => check_transcript(&folder, path, &block.text),
                 other if other.starts_with("puz") => Err(format!("`{other}` is no known fence")),
                 _ => continue,
             };

@@ -472,3 +472,16 @@ fn completions_know_the_commands_and_flags() {
         assert!(script.contains("analyze") && script.contains("no-symmetry"), "{shell}");
     }
 }
+
+#[test]
+fn the_shipped_puzzles_meet_their_claims() {
+    let report = output("test 222 333 333-corners pyraminx skewb");
+    assert!(report.ends_with(" passed, 0 failed\n") && report.lines().count() > 10, "{report}");
+}
+
+#[test]
+fn a_files_steps_are_sampled_without_the_whole_puzzle() {
+    let studies = json("analyze studies/cross --sample 100")["studies"].take();
+    let names: Vec<_> = studies.as_array().unwrap().iter().map(|study| &study["name"]).collect();
+    assert_eq!(names, ["fixed", "opposite", "neutral"]);
+}

@@ -53,6 +53,8 @@ impl Puzzle {
         }
         let has_own_goal = options.goal.is_some() || options.from.is_some();
         let quick = self.studies.iter().filter(|study| !study.slow && !has_own_goal);
-        Ok([None].into_iter().chain(quick.map(Some)).collect())
+        // A sample is read from a table of the goal, which a large puzzle cannot have for `solved`.
+        let solved = (options.sample.is_none() || quick.clone().next().is_none()).then_some(None);
+        Ok(solved.into_iter().chain(quick.map(Some)).collect())
     }
 }

@@ -60,7 +60,7 @@ impl<'a> LookUp<'a> {
         if inquiry.from.is_none() && spaces.spaces().next().is_none() {
             return Err(super::study::out_of_reach(inquiry));
         }
-        let mut plan = |options: &AnalyzeOptions| -> Result<_> {
+        let plan = || -> Result<_> {
             let goal = Condition::any(alternatives.iter().cloned());
             let ignored = cases.lens.ignored(pieces, &cases.group)?;
             let keeps = |group: &Chain, by: &Perm| {
@@ -91,7 +91,7 @@ impl<'a> LookUp<'a> {
             }
             Ok((rows, parts))
         };
-        let exact = options.sample.is_none().then(|| plan(options)).transpose()?;
+        let exact = options.sample.is_none().then(plan).transpose()?;
         Ok(Self { options, cases, spaces, alternatives: alternatives.len(), exact })
     }
 
