@@ -234,12 +234,19 @@ fn a_puzzle_of_many_linked_orbits_is_counted_to_the_end() {
 #[test]
 fn the_memory_that_a_refusal_names_is_enough() {
     let corners = Puzzle::load("333-corners").unwrap();
-    let error = ask(&corners, |options| options.memory = Some(1 << 20)).unwrap_err();
-    assert_eq!(error.kind(), ErrorKind::TooLarge);
-    let message = error.to_string();
-    let need = message.split(" MiB").next().unwrap().rsplit(' ').next().unwrap();
-    let memory = ((need.parse::<f64>().unwrap() + 0.1) * f64::from(1 << 20)) as u64;
-    assert!(ask(&corners, |options| options.memory = Some(memory)).is_ok(), "{message}");
+    for no_symmetry in [false, true] {
+        let within = |memory| {
+            ask(&corners, |options| {
+                (options.memory, options.no_symmetry) = (Some(memory), no_symmetry)
+            })
+        };
+        let error = within(1 << 20).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::TooLarge);
+        let message = error.to_string();
+        let need = message.split(" MiB").next().unwrap().rsplit(' ').next().unwrap();
+        let memory = ((need.parse::<f64>().unwrap() + 0.1) * f64::from(1 << 20)) as u64;
+        assert!(within(memory).is_ok(), "{message}");
+    }
 }
 
 #[test]

@@ -22,6 +22,9 @@ const BUDGET_STEPS: f64 = 6e7;
 const BUDGET_NANOSECONDS: f64 = 4e10;
 /// Nor does it then go further than so many of the dearest turn.
 const BUDGET_TURNS: u64 = 10_000;
+/// A grid is planned up to this many bytes even if it cannot fit, so that a refusal names a figure
+/// that is enough.
+const SIZED: f64 = 1e12;
 /// The most steps that the pilot run tries for one level.
 const PILOT_STEPS: f64 = 200_000.0;
 /// The sorting engine's time for each key that it finds, in nanoseconds on one core.
@@ -78,10 +81,9 @@ impl<'a> Plan<'a> {
             reduction: (space.symmetries.len() << usize::from(inversion)) as f64,
             key_bytes: 8.0 * Packing::width_for(space) as f64,
         };
+        let sized = SIZED.max(resources.memory as f64);
         let engine = match reach {
-            Reach::Complete => {
-                sizes.to_the_end(sizes.layouts(sizes.symmetries, resources.memory as f64))?
-            }
+            Reach::Complete => sizes.to_the_end(sizes.layouts(sizes.symmetries, sized))?,
             Reach::Depth(_) => sizes.to_a_depth()?,
             Reach::Budget => {
                 let layouts = sizes.layouts(&space.symmetries, BUDGET);
@@ -92,8 +94,7 @@ impl<'a> Plan<'a> {
                 match (sizes.budgeted, symmetry) {
                     (true, _) => Engine::Sorted(sizes.pilot()?),
                     (false, true) => sizes.to_the_end(layouts)?,
-                    (false, false) => sizes
-                        .to_the_end(sizes.layouts(sizes.symmetries, resources.memory as f64))?,
+                    (false, false) => sizes.to_the_end(sizes.layouts(sizes.symmetries, sized))?,
                 }
             }
         };
