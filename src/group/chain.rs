@@ -139,6 +139,11 @@ impl Chain {
         self.sift(element.clone()).is_none()
     }
 
+    /// Whether conjugating by `by` takes the group to itself.
+    pub fn is_normalised_by(&self, by: &Perm) -> bool {
+        self.generators().all(|generator| self.contains(&generator.conjugate(by)))
+    }
+
     /// An element drawn uniformly.
     pub fn random_element(&self, random: &mut Random) -> Perm {
         let mut element = Perm::identity(self.degree());

@@ -72,8 +72,7 @@ impl GoalSpaces {
         // Tables that go beyond the moves are shared only by a symmetry of all that they cover.
         let keeps_tables = |by: &&Perm| {
             positions.as_ref().is_none_or(|positions| {
-                positions.generators().all(|position| positions.contains(&position.conjugate(by)))
-                    && setting.frame.mapped(by, by) == setting.frame
+                positions.is_normalised_by(by) && setting.frame.mapped(by, by) == setting.frame
             })
         };
         let symmetries = symmetries.iter().filter(keeps_tables).collect_vec();

@@ -16,12 +16,10 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::group::{Automorphisms, Chain, Perm, closure};
 use crate::puzzle::{Condition, Cost, Inquiry, Question};
 use crate::search::{Part, Resources, sample};
-use crate::space::{Lens, numbered};
+use crate::space::{Lens, SYMMETRIES, numbered};
 
 /// The longest tally, in nanoseconds on one core, that is begun without `--complete`.
 const PATIENCE: f64 = 3600e9;
-/// The most symmetries that are used.
-const SYMMETRIES: usize = 256;
 
 pub(super) struct LookUp<'a> {
     options: &'a AnalyzeOptions,
@@ -63,13 +61,10 @@ impl<'a> LookUp<'a> {
         let plan = || -> Result<_> {
             let goal = Condition::any(alternatives.iter().cloned());
             let ignored = cases.lens.ignored(pieces, &cases.group)?;
-            let keeps = |group: &Chain, by: &Perm| {
-                group.generators().all(|g| group.contains(&g.conjugate(by)))
-            };
             let keeping = symmetries(&|by| {
                 numbered(by.carry(&cases.lens.colours)) == cases.lens.colours
-                    && keeps(&cases.group, by)
-                    && keeps(&ignored, by)
+                    && cases.group.is_normalised_by(by)
+                    && ignored.is_normalised_by(by)
                     && goal.mapped(by, by) == goal
             });
             let lens = |condition| Lens::new(pieces, &[condition])?.simplest(pieces, &cases.group);

@@ -91,7 +91,7 @@ fn shortest(
     resources: Resources,
 ) -> Result<Vec<Option<Vec<Power>>>> {
     let all = turns.turns.iter().chain(&turns.free);
-    let group = setting.pieces().group(all.clone().map(|turn| &turn.cases[0].perm))?;
+    let group = setting.moves(turns)?;
     if group.index(&lens.ignored(setting.pieces(), &group)?) > TABLE_STATES {
         return Ok(Vec::new());
     }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
 use crate::group::{Chain, Perm, Stabiliser, random};
-use crate::puzzle::{Condition, Frame, Goal, Inquiry, MoveKind, Puzzle, Question};
+use crate::puzzle::{Condition, Frame, Goal, Inquiry, MoveKind, Puzzle, Question, TurnSet};
 use crate::space::{Judge, Lens, Pieces, Tower, Walk};
 
 /// Choices that may be tried in listing a goal's states or a study's cases: some minutes.
@@ -59,9 +59,9 @@ impl<'a> Setting<'a> {
         self.pieces().group(moves.map(|declared| declared.perm()).chain(&self.rotations))
     }
 
-    /// What a study's moves reach.
-    pub fn moves(&self, inquiry: &Inquiry) -> Result<Chain> {
-        let turns = inquiry.turns.turns.iter().chain(&inquiry.turns.free);
+    /// What some turns reach, the free ones included.
+    pub fn moves(&self, turns: &TurnSet) -> Result<Chain> {
+        let turns = turns.turns.iter().chain(&turns.free);
         self.pieces().group(turns.map(|turn| &turn.cases[0].perm))
     }
 

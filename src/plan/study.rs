@@ -58,7 +58,7 @@ impl Puzzle {
             .into_iter()
             .chain(&inquiry.from)
             .try_for_each(|goal| setting.check(goal))?;
-        let (pieces, moves) = (setting.pieces(), setting.moves(inquiry)?);
+        let (pieces, moves) = (setting.pieces(), setting.moves(&inquiry.turns)?);
         let goal = setting.framed(&inquiry.goal);
         let from = inquiry.from.as_ref().map_or(Condition::ALWAYS, |from| setting.framed(from));
         let lens = Lens::new(pieces, &[&goal, &from, &self.solved_condition(&inquiry.cases)])?;

@@ -34,6 +34,7 @@ pub(crate) use lens::{Lens, Pieces};
 pub(crate) use lower::merging_group;
 pub(crate) use packing::{Bench, Packing};
 pub(crate) use pattern_key::PatternKey;
+pub(crate) use symmetry::SYMMETRIES;
 pub(crate) use tower::{Judge, Tower, Walk};
 pub(crate) use views::symmetric_sets;
 

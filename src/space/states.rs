@@ -1,5 +1,6 @@
 //! What some moves reach, which of it looks the same, and so how many states there are.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use itertools::Itertools;
@@ -25,6 +26,12 @@ pub(super) struct States {
 enum Sameness {
     Pattern(Box<Stabiliser>),
     Coset(Chain),
+}
+
+/// A subgroup's cosets: the patterns of its orbits, and the cosets within the solved pattern.
+struct Listing {
+    patterns: Vec<Perm>,
+    cosets: Vec<Perm>,
 }
 
 impl States {
@@ -103,9 +110,10 @@ impl States {
         }
         // Conjugate elements fix equally many.
         let mut counted = FxHashMap::<Perm, BigUint>::default();
+        let listing = OnceCell::new();
         for merge in &merges[1..] {
             if !counted.contains_key(merge) {
-                let fixed = self.fixed_by(merge)?;
+                let fixed = self.fixed_by(merge, &listing)?;
                 counted.extend(merges.iter().map(|by| (merge.conjugate(by), fixed.clone())));
             }
             sum += &counted[merge];
@@ -113,7 +121,11 @@ impl States {
         Ok(sum / merges.len())
     }
 
-    fn fixed_by(&self, merge: &Perm) -> Result<BigUint, Intractable> {
+    fn fixed_by(
+        &self,
+        merge: &Perm,
+        listing: &OnceCell<Result<Listing, Intractable>>,
+    ) -> Result<BigUint, Intractable> {
         // It can fix no state if it moves stickers of an orbit on which all are told apart.
         let orbit = orbits(self.colours.len(), self.reach.group.generators());
         let swapped = self.stabiliser().generators().flat_map(Perm::cycles);
@@ -124,21 +136,30 @@ impl States {
             return Ok(BigUint::ZERO);
         }
         if let Some(subgroup) = self.subgroup() {
-            return self.fixed_cosets(subgroup, merge);
+            let listing = listing.get_or_init(|| self.listing(subgroup));
+            return self.fixed_cosets(subgroup, listing.as_ref().map_err(|&cause| cause)?, merge);
         }
         let at_home = self.reach.paths().map(|path| merge.conjugate(&path.inverse()));
         let keeping_shape = at_home.filter(|element| self.reach.group.contains(element));
         keeping_shape.map(|element| count_fixed(&self.reach.group, &self.colours, &element)).sum()
     }
 
-    /// Cosets are listed, but only within those patterns of the subgroup's orbits that are fixed.
-    fn fixed_cosets(&self, subgroup: &Chain, merge: &Perm) -> Result<BigUint, Intractable> {
+    fn listing(&self, subgroup: &Chain) -> Result<Listing, Intractable> {
         let keeping = Stabiliser::new(&self.reach.group, &self.colours)?;
         let (group, keeping) = (&self.reach.group, keeping.subgroup());
         if group.index(keeping).max(keeping.index(subgroup)) > LISTED {
             return Err(Intractable::Search);
         }
-        let (patterns, cosets) = (group.transversal(keeping), keeping.transversal(subgroup));
+        Ok(Listing { patterns: group.transversal(keeping), cosets: keeping.transversal(subgroup) })
+    }
+
+    /// Cosets are tried only within those patterns that are fixed.
+    fn fixed_cosets(
+        &self,
+        subgroup: &Chain,
+        Listing { patterns, cosets }: &Listing,
+        merge: &Perm,
+    ) -> Result<BigUint, Intractable> {
         let at_home = patterns.iter().map(|pattern| merge.conjugate(&pattern.inverse()));
         let at_home =
             at_home.filter(|element| element.carry(&self.colours) == self.colours).collect_vec();

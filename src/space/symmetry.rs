@@ -4,12 +4,12 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Space, Step, numbered};
-use crate::group::{Automorphisms, Chain, Perm, Point};
+use crate::group::{Automorphisms, Perm, Point};
 use crate::puzzle::{Case, Guard};
 
 /// The most symmetries that are used, and the most together with the merging group. Past these,
 /// trying each one on a state costs more than it saves.
-const SYMMETRIES: usize = 256;
+pub(crate) const SYMMETRIES: usize = 256;
 const SYMMETRIES_AND_MERGES: usize = 2048;
 
 /// Tries the `declared` symmetries of the whole puzzle first, and then searches for more.
@@ -20,11 +20,8 @@ pub(super) fn symmetries(space: &Space, declared: &[Perm]) -> Vec<Perm> {
     let goals: FxHashSet<_> = space.goals.iter().map(|goal| space.labels(goal)).collect();
     let steps: FxHashSet<&Step> = space.steps.iter().collect();
     let accept = |by: &Perm| {
-        let keeps_subgroup = |subgroup: &Chain| {
-            subgroup.generators().all(|member| subgroup.contains(&member.conjugate(by)))
-        };
         space.steps.iter().all(|step| steps.contains(&mirrored(step, by)))
-            && space.subgroup.iter().all(keeps_subgroup)
+            && space.subgroup.iter().all(|subgroup| subgroup.is_normalised_by(by))
             && space.goals.iter().all(|goal| goals.contains(&space.labels(&goal.conjugate(by))))
     };
     // A declared symmetry may swap a kept sticker for a dropped one, so it is tried through what it
