@@ -15,6 +15,8 @@ pub(crate) struct Source {
 pub(crate) struct Span {
     pub source: Arc<Source>,
     pub bytes: Range<usize>,
+    /// The name that the compiler made of these bytes, as `2R` is made of `{k}R`.
+    spelling: Option<Arc<str>>,
 }
 
 /// One mistake: what is wrong, where, and how to mend it.
@@ -48,7 +50,7 @@ impl Source {
     }
 
     pub fn span(self: &Arc<Self>, bytes: Range<usize>) -> Span {
-        Span { source: self.clone(), bytes }
+        Span { source: self.clone(), bytes, spelling: None }
     }
 
     pub fn whole(self: &Arc<Self>) -> Span {
@@ -58,7 +60,12 @@ impl Source {
 
 impl Span {
     pub fn text(&self) -> &str {
-        &self.source.text[self.bytes.clone()]
+        self.spelling.as_deref().unwrap_or_else(|| &self.source.text[self.bytes.clone()])
+    }
+
+    /// The same place, standing for a name that is not written there.
+    pub fn spelled(&self, name: &str) -> Span {
+        Span { spelling: Some(name.into()), ..self.clone() }
     }
 
     /// The text, on one line and without its comments.
@@ -69,6 +76,9 @@ impl Span {
 
     /// A part of this span, by bytes counted from its start.
     pub fn part(&self, bytes: Range<usize>) -> Span {
+        if let Some(spelling) = &self.spelling {
+            return self.spelled(&spelling[bytes]);
+        }
         self.source.span(self.bytes.start + bytes.start..self.bytes.start + bytes.end)
     }
 }

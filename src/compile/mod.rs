@@ -90,6 +90,8 @@ fn build(source: &Source, scope: &Scope, mistakes: &mut Mistakes) -> Option<Puzz
         orbits: pieces.orbits,
         colours,
         moves,
+        bandages: Vec::new(),
+        requirements: Vec::new(),
         frame,
         metrics,
         goals,

@@ -56,6 +56,10 @@ pub struct Puzzle {
     pub(crate) colours: Vec<Point>,
     /// Moves, rotations and mirrors, as declared. They share one set of names.
     pub(crate) moves: Vec<Move>,
+    /// The reference stickers of pieces that are fused. A move must carry all of a set or none.
+    pub(crate) bandages: Vec<Vec<Point>>,
+    /// What the result of every turn must meet.
+    pub(crate) requirements: Vec<Condition>,
     pub(crate) frame: Frame,
     /// Never empty. The first is the default.
     pub(crate) metrics: Vec<Metric>,
@@ -113,6 +117,14 @@ impl Move {
 }
 
 impl Puzzle {
+    /// Whether some move is blocked in some position, or does not always do the same.
+    pub(crate) fn is_guarded(&self) -> bool {
+        let mut cases = self.moves.iter().flat_map(|declared| &declared.cases);
+        !self.bandages.is_empty()
+            || !self.requirements.is_empty()
+            || cases.any(|case| !case.guard.is_empty())
+    }
+
     /// Every product of the declared rotations, the identity first.
     pub(crate) fn rotation_group(&self) -> Vec<Perm> {
         let rotations = self.moves.iter().filter(|declared| declared.kind == MoveKind::Rotation);
