@@ -13,7 +13,7 @@ use super::output;
 use crate::diagnostic::{Diagnostic, excerpt};
 use crate::error::Error;
 use crate::plan::Entry;
-use crate::puzzle::{Puzzle, limits};
+use crate::puzzle::{Phrases, Puzzle, limits};
 use crate::report::inert;
 
 /// Input that is silent for this long has paused.
@@ -58,7 +58,7 @@ impl<'a> Entries<'a> {
 
     fn take(&mut self, line: &str, batch: &mut Vec<Entry>) {
         self.line += 1;
-        let Some(text) = position_in(line) else { return };
+        let Some(text) = position_in(line, &self.puzzle.phrases) else { return };
         let entry = Entry { text: text.to_owned(), form: None, line: Some(self.line) };
         if !std::mem::replace(&mut self.has_begun, true) && self.puzzle.is_title(text) {
             self.title = Some(entry);
@@ -141,12 +141,15 @@ fn send_lines(
 
 /// A line without its number, its comment, and what a spreadsheet puts round it. `None` if that is
 /// all there is.
-fn position_in(line: &str) -> Option<&str> {
+fn position_in<'a>(line: &'a str, phrases: &Phrases) -> Option<&'a str> {
     let is_blank = |c: char| c.is_whitespace() || c == '\u{FEFF}';
-    let end = [line.find('#'), line.find("//")].into_iter().flatten().min();
+    let end = line.match_indices(['#', '/']).find(|&(at, _)| phrases.opens_comment(&line[at..]));
+    let end = end.map(|(at, _)| at);
     let text = line[..end.unwrap_or(line.len())].trim_start_matches(is_blank);
     let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
-    let unnumbered = rest.strip_prefix(['.', ')', ':', ',', ';', '\t']).filter(|_| rest != text);
+    let unnumbered = rest
+        .strip_prefix(['.', ')', ':', ',', ';', '\t'])
+        .filter(|_| rest != text && phrases.longest(text).is_none());
     let text =
         unnumbered.unwrap_or(text).trim_matches(|c| is_blank(c) || matches!(c, ',' | ';' | '"'));
     Some(text).filter(|text| !text.is_empty())

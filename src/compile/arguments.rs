@@ -1,17 +1,16 @@
-//! Reading what a caller writes about a compiled puzzle: a metric, a list of moves, a sequence, a
-//! goal, the name of a study. Each is a source of its own, so that a mistake in it is shown in place.
+//! Reading what a caller writes about a compiled puzzle: a metric, a list of moves, a goal,
+//! the name of a study. Each is a source of its own, so that a mistake in it is shown in place.
 
 use itertools::Itertools;
 
 use super::goals::Goals;
-use super::moves::check_work;
 use super::notation::Notation;
 use super::pieces::Pieces;
 use super::{metrics, studies};
 use crate::diagnostic::{Diagnostic, Mistakes, Source, excerpt, suggest};
 use crate::error::Result;
-use crate::puzzle::{DeclaredStudy, Goal, Listed, Method, Metric, Puzzle, Sequence, TurnSet};
-use crate::syntax::{parse_goal, parse_list, parse_sequence};
+use crate::puzzle::{DeclaredStudy, Goal, Listed, Method, Metric, Puzzle, TurnSet};
+use crate::syntax::{parse_goal, parse_list};
 
 impl Puzzle {
     /// The turns of a metric (the first by default), over its own moves or over the list `moves`,
@@ -86,15 +85,5 @@ impl Puzzle {
                 .hint(suggest(name, "methods", names))
         })?;
         Ok(&self.methods[index])
-    }
-
-    /// A sequence as a person would type or paste it.
-    pub(crate) fn read_sequence(&self, text: &str) -> Result<Sequence> {
-        let written = parse_sequence(&Source::new("sequence", text))?;
-        let mut mistakes = Mistakes::default();
-        let sequence = Notation::of(&self.moves).proper_sequence(&written, &mut mistakes);
-        let sequence = mistakes.finish(sequence)?;
-        check_work(sequence.products(), self.colours.len(), &written.span.part(0..0))?;
-        Ok(sequence)
     }
 }

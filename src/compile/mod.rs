@@ -21,6 +21,8 @@ mod metrics;
 mod moves;
 mod notation;
 mod orbits;
+mod pasted;
+mod phrases;
 mod pieces;
 mod positions;
 mod scope;
@@ -59,6 +61,7 @@ fn build(source: &Source, scope: &Scope, mistakes: &mut Mistakes) -> Option<Puzz
     let mut notation = Notation::new(names);
     let moves = moves::evaluate(scope, &pieces, &mut notation, mistakes)?;
     notation.learn(moves.iter().map(Option::as_ref), mistakes);
+    let phrases = phrases::resolve(scope, &mut notation, mistakes);
     let metrics = metrics::metrics(scope, &mut notation, mistakes);
     let mut goals = Goals::new(&pieces, &colours, &mut notation);
     goals.declare(scope, mistakes);
@@ -92,6 +95,7 @@ fn build(source: &Source, scope: &Scope, mistakes: &mut Mistakes) -> Option<Puzz
         moves,
         bandages: Vec::new(),
         requirements: Vec::new(),
+        phrases,
         frame,
         metrics,
         goals,

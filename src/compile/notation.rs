@@ -8,12 +8,13 @@ use std::collections::HashMap;
 use itertools::Itertools;
 
 use super::orbits::all;
+use super::pasted::Found;
 use crate::diagnostic::{Diagnostic, Mistakes, Span, excerpt, suggest};
-use crate::puzzle::{Listed, Move, MoveKind, Power, Sequence, Term, limits};
-use crate::syntax::{PRIMES, tree};
+use crate::puzzle::{Listed, Move, MoveKind, PRIMES, Power, Sequence, Term, limits};
+use crate::syntax::tree;
 
 #[derive(Clone, Copy)]
-struct Meaning {
+pub(super) struct Meaning {
     /// What the name does once.
     power: Power,
     /// For a name such as `Rw`: the move that it must be a wide turn of.
@@ -28,6 +29,8 @@ pub(super) struct Notation<'a> {
     moves: Vec<Option<&'a Move>>,
     /// Names of wide turns that were read before they could be checked.
     assumed: Vec<(Span, Meaning)>,
+    /// The phrases of the pasted text that is being read.
+    found: Found,
 }
 
 impl<'a> Notation<'a> {
@@ -63,7 +66,14 @@ impl<'a> Notation<'a> {
             }
         }
         let longest = meanings.keys().map(String::len).max().unwrap_or(0);
-        Self { declared, meanings, longest, moves: Vec::new(), assumed: Vec::new() }
+        Self {
+            declared,
+            meanings,
+            longest,
+            moves: Vec::new(),
+            assumed: Vec::new(),
+            found: Found::new(),
+        }
     }
 
     /// The notation of a compiled puzzle.
@@ -85,6 +95,17 @@ impl<'a> Notation<'a> {
             mistakes.keep(self.check_wide(span, meaning));
         }
         self.name_rotations_by_moves();
+    }
+
+    /// Takes note of where a pasted text has phrases, before its words are split.
+    pub fn adopt(&mut self, found: Found) {
+        self.found = found;
+    }
+
+    /// The longest name that `text` starts with: its length, and what it means.
+    pub fn name_at(&self, text: &str) -> Option<(usize, Meaning)> {
+        let mut ends = (1..=text.len().min(self.longest)).rev();
+        ends.find_map(|end| Some((end, *self.meanings.get(text.get(..end)?)?)))
     }
 
     /// What each declared move does, with `None` for those that have a mistake.
@@ -226,12 +247,17 @@ impl<'a> Notation<'a> {
         let mut powers = Vec::new();
         let mut start = 0;
         while start < text.len() {
-            let mut ends = (start + 1..=text.len().min(start + self.longest)).rev();
-            let known = |end| Some((end, *self.meanings.get(text.get(start..end)?)?));
-            let Some((name_end, meaning)) = ends.find_map(known) else {
+            if let Some((bytes, said)) = self.found.remove(&(word.bytes.start + start)) {
+                let span = word.part(start..start + bytes);
+                powers.extend(said.into_iter().map(|power| (power, span.clone())));
+                start += bytes;
+                continue;
+            }
+            let Some((bytes, meaning)) = self.name_at(&text[start..]) else {
                 mistakes.add_with(|| self.unknown(word, start));
                 return None;
             };
+            let name_end = start + bytes;
             mistakes.keep(self.check_wide(word.part(start..name_end), meaning))?;
             let (amount, length) = mistakes.keep(amount(&word.part(name_end..text.len())))?;
             powers.push((meaning.power.times(amount), word.part(start..name_end + length)));
@@ -299,7 +325,7 @@ impl<'a> Notation<'a> {
 }
 
 /// The amount at the start of `rest`, and its length in bytes. A prime may be on either side.
-fn amount(rest: &Span) -> Result<(i64, usize), Diagnostic> {
+pub(super) fn amount(rest: &Span) -> Result<(i64, usize), Diagnostic> {
     let text = rest.text();
     let early = text.strip_prefix(PRIMES);
     let from_digits = early.unwrap_or(text);

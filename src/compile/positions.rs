@@ -31,7 +31,7 @@ impl Puzzle {
     pub(crate) fn form_of(&self, text: &str, layout: Option<&[Facelet]>) -> Form {
         if layout.is_some_and(|layout| self.looks_like_facelets(text, layout.len())) {
             Form::Facelets
-        } else if text.contains('(') && self.looks_like_cycles(text) {
+        } else if text.contains('(') && self.looks_like_cycles(text) && !self.is_phrased(text) {
             Form::Cycles
         } else {
             Form::Scramble
@@ -61,6 +61,11 @@ impl Puzzle {
         fitting == total && counts.len() == names.0.len()
             || fitting + share >= total.max(marks.len())
                 && counts.values().all(|&count| count <= share + 1)
+    }
+
+    /// Whether it is a sequence that opens in the definition's own notation, as `(1,2)` may.
+    fn is_phrased(&self, text: &str) -> bool {
+        self.phrases.longest(text.trim_start()).is_some() && self.read_sequence(text).is_ok()
     }
 
     fn looks_like_cycles(&self, text: &str) -> bool {

@@ -12,8 +12,8 @@ use itertools::Itertools;
 use crate::diagnostic::{Diagnostic, Mistakes, Source, Span};
 use crate::expr::tree::Definition;
 use crate::puzzle::{MoveKind, limits};
-use crate::syntax::parse_file;
 use crate::syntax::tree::*;
+use crate::syntax::{Phrasing, parse_file};
 
 /// The text of a definition.
 pub(crate) struct File {
@@ -47,6 +47,7 @@ pub(super) struct Scope {
     pub letterings: IndexMap<String, Declaration<Vec<Letter>>>,
     /// By the word after `memo`, in lower case.
     pub memo: IndexMap<String, Declaration<MemoSetting>>,
+    pub notation: Vec<Phrasing>,
     pub claims: Vec<Spanned<Claim>>,
 }
 
@@ -87,6 +88,7 @@ impl Scope {
             Statement::Memo(setting) => {
                 self.memo.insert(setting.name.text().to_ascii_lowercase(), setting);
             }
+            Statement::Notation(line) => self.notation.push(line),
             Statement::Buffer(stickers) => self.buffers.extend(stickers),
             Statement::Alike(alike) => self.alike.push(alike),
             Statement::Expect(claim) => self.claims.push(claim),

@@ -29,7 +29,7 @@ impl Puzzle {
         let method = options.method.as_deref().map(bound).transpose()?;
         Ok(Analysis {
             puzzle: self.name.clone(),
-            free_moves: turns.free.iter().map(|turn| self.spell(&turn.powers)).collect(),
+            free_moves: turns.free.iter().map(|turn| self.spell_by_name(turn.powers[0])).collect(),
             turns: turns.turns.len(),
             metric: turns.metric,
             moves: turns.listed,

@@ -123,7 +123,7 @@ impl Puzzle {
             .filter(|times| order % times == 0)
             .find(|&times| allowed.iter().any(|powers| powers.contains(&perm.power(times))))?;
         let power = entry.power.times(times);
-        Some(Listed { text: self.spell(&[power]), power, span: entry.span.clone() })
+        Some(Listed { text: self.spell_by_name(power), power, span: entry.span.clone() })
     }
 
     /// A phase as a study. A subgroup's own moves reach just its positions, so it needs no `from`.

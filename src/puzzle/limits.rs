@@ -17,6 +17,8 @@ pub(crate) const RANGE_NAMES: usize = 2_000_000;
 pub(crate) const MOVES: usize = 10_000;
 /// Elements of the group of rotations. With mirrors it may have twice as many.
 pub(crate) const ROTATIONS: usize = 10_000;
+/// Patterns of `notation` lines. Reading a sequence may try each at every place.
+pub(crate) const PHRASES: usize = 1000;
 pub(crate) const TURNS: usize = 100_000;
 /// The price of one turn, and the common denominator of a metric's prices.
 pub(crate) const COST: u64 = 1000;

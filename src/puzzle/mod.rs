@@ -14,12 +14,14 @@ pub(crate) mod limits;
 mod method;
 mod metric;
 mod orbit;
+mod phrase;
 mod powers;
 mod pricing;
 mod question;
 mod sequence;
 mod simplify;
 mod solid;
+mod spelling;
 mod study;
 mod tracing;
 mod turn;
@@ -32,10 +34,12 @@ pub(crate) use goal::{Goal, GoalKind, Inquiry};
 pub(crate) use method::Method;
 pub(crate) use metric::{Listed, Metric, Rule};
 pub(crate) use orbit::{FaceNames, Orbit, Piece};
+pub(crate) use phrase::{Part, Phrase, Phrases, Step, is_blank};
 pub(crate) use powers::Powers;
 pub(crate) use question::{Question, Target};
 pub(crate) use sequence::{Algebra, Sequence, Term};
 pub(crate) use solid::{Face, Solid};
+pub(crate) use spelling::PRIMES;
 pub(crate) use study::{DeclaredStudy, Formula, SOLVED};
 pub(crate) use tracing::{Lettering, Tracing};
 pub(crate) use turn::{Case, Cost, Guard, Power, Turn, TurnSet};
@@ -60,6 +64,8 @@ pub struct Puzzle {
     pub(crate) bandages: Vec<Vec<Point>>,
     /// What the result of every turn must meet.
     pub(crate) requirements: Vec<Condition>,
+    /// What the `notation` lines declare.
+    pub(crate) phrases: Phrases,
     pub(crate) frame: Frame,
     /// Never empty. The first is the default.
     pub(crate) metrics: Vec<Metric>,

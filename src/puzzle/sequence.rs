@@ -4,8 +4,6 @@
 //! permutation, its length, its simplified form) is an [`Algebra`], and repeats are taken in it by
 //! squaring.
 
-use itertools::Itertools;
-
 use super::{Power, Puzzle};
 use crate::group::Perm;
 
@@ -152,50 +150,5 @@ impl Puzzle {
     /// What `sequence` does to the stickers.
     pub(crate) fn perform(&self, sequence: &Sequence) -> Perm {
         sequence.evaluate(&mut Shuffle(self))
-    }
-
-    /// A sequence in the notation that `apply` reads, each amount in its shortest form.
-    pub(crate) fn spell(&self, powers: &[Power]) -> String {
-        self.write(&Sequence(powers.iter().copied().map(Term::Power).collect()))
-    }
-
-    /// As [`spell`](Self::spell), with brackets.
-    pub(crate) fn write(&self, sequence: &Sequence) -> String {
-        let write = |term: &Term| match term {
-            Term::Power(power) => self.write_power(*power),
-            Term::Repeat(inner, times) => match inner.0[..] {
-                [Term::Commutator(..) | Term::Conjugate(..)] => self.write(inner) + &suffix(*times),
-                _ => format!("({}){}", self.write(inner), suffix(*times)),
-            },
-            Term::Commutator(a, b) => format!("[{}, {}]", self.write(a), self.write(b)),
-            Term::Conjugate(a, b) => format!("[{}: {}]", self.write(a), self.write(b)),
-        };
-        sequence.0.iter().map(write).filter(|text| !text.is_empty()).join(" ")
-    }
-
-    fn write_power(&self, power: Power) -> String {
-        let base = &self.moves[power.base];
-        let amount = power.shortest(base.period()).amount;
-        let text = format!("{}{}", base.name, suffix(amount));
-        // Digits that would run into a name, this one or another, are kept out of it by brackets.
-        let is_misread = || {
-            let shadows = |name: &str| name.len() > base.name.len() && text.starts_with(name);
-            base.name.ends_with(|c: char| c.is_ascii_digit())
-                || self.moves.iter().any(|other| shadows(&other.name))
-        };
-        match amount {
-            0 => String::new(),
-            ..=-2 | 2.. if is_misread() => format!("({}){}", base.name, suffix(amount)),
-            _ => text,
-        }
-    }
-}
-
-fn suffix(amount: i64) -> String {
-    match amount {
-        1 => String::new(),
-        -1 => "'".to_owned(),
-        0.. => amount.to_string(),
-        _ => format!("{}'", amount.unsigned_abs()),
     }
 }

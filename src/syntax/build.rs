@@ -4,11 +4,11 @@ use std::ops::RangeInclusive;
 
 use num_bigint::BigUint;
 
+use super::Rule;
 use super::expression::value_claim;
 use super::tree::*;
-use super::{PRIMES, Rule};
 use crate::diagnostic::Span;
-use crate::puzzle::{Cost, MoveKind};
+use crate::puzzle::{Cost, MoveKind, PRIMES};
 
 pub(super) type Pair<'a> = pest::iterators::Pair<'a, Rule>;
 
@@ -60,6 +60,7 @@ impl Builder<'_> {
                 let letters = children(&pair, Rule::lettered).map(lettered);
                 Statement::Lettering(declare(name(), letters.collect()))
             }
+            Rule::notation => Statement::Notation(self.phrasing(&pair)),
             Rule::memo => Statement::Memo(self.memo(&pair)),
             _ => Statement::Expect(self.spanned(&pair, self.claim(last(&pair)))),
         }
@@ -321,7 +322,7 @@ fn integer(pair: &Pair) -> i64 {
     if pair.as_str().contains('-') { -size } else { size }
 }
 
-fn amount(text: &str) -> i64 {
+pub(super) fn amount(text: &str) -> i64 {
     let size = if text.contains(|c: char| c.is_ascii_digit()) { digits(text) as i64 } else { 1 };
     if text.contains(PRIMES) { -size } else { size }
 }

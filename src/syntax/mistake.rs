@@ -51,13 +51,12 @@ impl Failure {
             "--value" | "--where" => {
                 "an expression looks like `edges.parity == 1 and corners.misplaced > 4`"
             }
-            "--buffer" | "--breaks" | "--cascade" => "a list of stickers looks like `UF,UFR`",
-            _ => "a sequence looks like `R U2 R'`, `(R U)3`, `[R, U]` or `[F: R U]`",
+            _ => "a list of stickers looks like `UF,UFR`",
         };
         self.describe(whole, "text", hint)
     }
 
-    fn describe(self, text: &Span, container: &str, hint: &str) -> Diagnostic {
+    pub fn describe(self, text: &Span, container: &str, hint: &str) -> Diagnostic {
         let (at, expected) = match self {
             // What fitted further on is no guide: the parser had run into the next statement.
             Self::Stuck { at, .. } if at > text.bytes.len() => (text.bytes.len(), Vec::new()),
@@ -166,7 +165,8 @@ fn in_words(rule: Rule) -> Option<&'static str> {
         Rule::orbit_label => "an orbit's name",
         Rule::face => "a face",
         Rule::word | Rule::line_sequence | Rule::price | Rule::pasted_list => "a move",
-        Rule::pasted_sequence => "a move",
+        Rule::pasted_sequence | Rule::phrase_step => "a move",
+        Rule::mode_name => "a name",
         Rule::goal | Rule::either | Rule::both | Rule::negated | Rule::goal_name => "a goal",
         Rule::pasted_goal => "a goal",
         Rule::formula | Rule::pasted_expression | Rule::numeral | Rule::share => "a value",
@@ -251,6 +251,9 @@ fn example(keyword: &str) -> &'static str {
         }
         "value" => "write it like `study odd { value edges.misplaced  where edges.parity == 1 }`",
         "let" => "write it like `let swaps(o) = count(c for c in o.cycles if c.length == 2)`",
+        "notation" => {
+            "write it like `notation \"R++\" = R2` or `notation \"(<a>,<b>)\" = U<a> D<b>`"
+        }
         "buffer" => "write it like `buffer UF UFR`",
         "lettering" => "write it like `lettering mine { A: UB UBL  B: UR UBR }`",
         "memo" => "write it like `memo lettering speffz`, `memo breaks UB UR` or `memo algs basic`",

@@ -8,6 +8,7 @@ mod bounds;
 mod build;
 mod expression;
 mod mistake;
+mod phrases;
 mod recover;
 pub(crate) mod tree;
 
@@ -19,6 +20,7 @@ use pest::iterators::Pair;
 use crate::diagnostic::{Diagnostic, Mistakes, Source, Span};
 use crate::expr::tree::Expression;
 use build::Builder;
+pub(crate) use phrases::{PhraseStep, Phrasing};
 use tree::{Goal, OrbitCycles, Spanned, Statement, Sticker, Term};
 
 #[derive(pest_derive::Parser)]
@@ -26,9 +28,6 @@ use tree::{Goal, OrbitCycles, Spanned, Statement, Sticker, Term};
 #[grammar = "../grammar/puz.pest"]
 #[grammar = "../grammar/expression.pest"]
 struct Grammar;
-
-/// The characters that the grammar's `prime` accepts.
-pub(crate) const PRIMES: [char; 7] = ['\'', '’', '‘', '′', '´', '`', 'ʼ'];
 
 /// The statements of a definition.
 pub(crate) fn parse_file(source: &Arc<Source>, mistakes: &mut Mistakes) -> Vec<Statement> {
@@ -61,10 +60,23 @@ pub(crate) fn parse_file(source: &Arc<Source>, mistakes: &mut Mistakes) -> Vec<S
     statements
 }
 
-/// A sequence that is the whole of its source.
-pub(crate) fn parse_sequence(source: &Arc<Source>) -> Result<Spanned<Vec<Term>>, Diagnostic> {
-    let whole = source.whole();
-    Ok(Builder(&whole).pasted_sequence(parse_argument(Rule::pasted_sequence, &whole)?))
+/// The sequence in `whole`. The grammar reads `masked` in its place, which has words where it has
+/// the definition's own notation. `hint` says what a sequence looks like.
+pub(crate) fn parse_sequence(
+    whole: &Span,
+    masked: String,
+    hint: impl Fn() -> String,
+) -> Result<Spanned<Vec<Term>>, Diagnostic> {
+    let masked = Source::new(&whole.source.name, masked);
+    let unmasked = |mut mistake: Diagnostic| {
+        mistake.labels.iter_mut().for_each(|(span, _)| *span = whole.part(span.bytes.clone()));
+        mistake
+    };
+    bounds::check_text(&masked).map_err(unmasked)?;
+    let masked = masked.whole();
+    let pair = parse(Rule::pasted_sequence, &masked);
+    let pair = pair.map_err(|failure| unmasked(failure.describe(&masked, "text", &hint())))?;
+    Ok(Builder(whole).pasted_sequence(pair))
 }
 
 /// The words of a list such as `U,R,F2` that is the whole of its source.

@@ -6,7 +6,7 @@ use crate::diagnostic::{Span, nearest};
 use crate::puzzle::MoveKind;
 
 /// The words that open a statement.
-pub(super) const KEYWORDS: [&str; 20] = [
+pub(super) const KEYWORDS: [&str; 21] = [
     "puzzle",
     "use",
     "solid",
@@ -27,6 +27,7 @@ pub(super) const KEYWORDS: [&str; 20] = [
     "buffer",
     "lettering",
     "memo",
+    "notation",
 ];
 
 /// The words that open an item of a study.
@@ -93,7 +94,8 @@ pub(super) fn remains(broken: &Span) -> Option<Statement> {
     Some(match nearest(keyword.text(), KEYWORDS)? {
         "use" => Statement::Lost,
         "solid" => Statement::Solid(bodiless(keyword)),
-        "puzzle" | "facelets" | "frame" | "alike" | "method" | "expect" | "buffer" | "memo" => {
+        "puzzle" | "facelets" | "frame" | "alike" | "method" | "expect" | "buffer" | "memo"
+        | "notation" => {
             return None;
         }
         _ if name.bytes.is_empty() => Statement::Lost,

@@ -36,6 +36,7 @@ pub(crate) enum Statement {
     Lettering(Declaration<Vec<Letter>>),
     /// Its name is the word after `memo`.
     Memo(Declaration<MemoSetting>),
+    Notation(super::Phrasing),
     /// A statement too broken to tell which names it declares.
     Lost,
 }

@@ -86,7 +86,8 @@ pub(super) fn descent(
             (goal.clone(), "the goal".to_owned())
         } else {
             let within = setting.puzzle.subgroup_condition(members(moves));
-            let names = moves.iter().map(|&(power, _)| setting.puzzle.spell(&[power])).join(" ");
+            let names =
+                moves.iter().map(|&(power, _)| setting.puzzle.spell_by_name(power)).join(" ");
             (Condition::all([within, setting.frame.clone()]), format!("<{names}>"))
         };
         legs.push(Leg { turns: turns_within(setting, scribe, turns, &steps[from]), stop, name });
@@ -138,7 +139,7 @@ fn turns_within(
     });
     TurnSet {
         turns: own.chain(runs).unique_by(|turn| turn.cases[0].perm.clone()).collect(),
-        listed: moves.iter().map(|&(power, _)| setting.puzzle.spell(&[power])).collect(),
+        listed: moves.iter().map(|&(power, _)| setting.puzzle.spell_by_name(power)).collect(),
         ..turns.clone()
     }
 }
