@@ -87,6 +87,8 @@ impl Span {
 #[derive(Debug, Default)]
 pub(crate) struct Mistakes {
     found: Vec<Diagnostic>,
+    /// Those found, with their repeats.
+    described: usize,
     overflowed: bool,
 }
 
@@ -100,8 +102,18 @@ impl Mistakes {
 
     /// As [`add`](Self::add), for a mistake that is costly to describe.
     pub fn add_with(&mut self, describe: impl FnOnce() -> Diagnostic) {
-        if self.found.len() < Self::MOST {
-            self.found.push(describe());
+        if self.found.len() < Self::MOST && self.described < 10 * Self::MOST {
+            // Each round of a loop would make the same mistake again.
+            let mistake = describe();
+            let place = |it: &Diagnostic| {
+                let (span, label) = it.labels.first()?;
+                Some((Arc::as_ptr(&span.source), span.bytes.clone(), label.clone()))
+            };
+            let own = place(&mistake);
+            if own.is_none() || self.found.iter().all(|earlier| place(earlier) != own) {
+                self.found.push(mistake);
+            }
+            self.described += 1;
         } else {
             self.overflowed = true;
         }
@@ -128,7 +140,7 @@ impl Mistakes {
         self.found.sort_by_cached_key(|mistake| {
             mistake.labels.first().map(|(span, _)| (span.source.name.clone(), span.bytes.start))
         });
-        if self.overflowed {
+        if self.overflowed && self.found.len() == Self::MOST {
             let message = format!("there are more mistakes than these {}", Self::MOST);
             self.found.push(Diagnostic::new(message).hint("mend these, and run it again"));
         }

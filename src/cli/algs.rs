@@ -1,21 +1,19 @@
 //! The `algs` command.
 
 use clap::builder::RangedU64ValueParser;
-use clap::{ArgGroup, Args, ValueHint};
+use clap::{ArgGroup, Args};
 
 use super::args::{Output, Resources, Storage};
 use super::solve::length;
 use super::{Stop, print, progress};
 use crate::plan::{AlgsOptions, AnalyzeOptions};
-use crate::puzzle::Puzzle;
 use crate::report::SetReport;
 
 #[derive(Debug, Args)]
 #[command(group = ArgGroup::new("step").args(["from", "goal", "study"]).required(true).multiple(true))]
 pub(super) struct Algs {
-    /// A .puz file, or the name of a shipped definition
-    #[arg(value_hint = ValueHint::FilePath)]
-    puzzle: String,
+    #[command(flatten)]
+    puzzle: super::args::Definition,
     /// What holds before the step: a goal's name, or an expression
     #[arg(long, value_name = "GOAL")]
     from: Option<String>,
@@ -65,7 +63,7 @@ pub(super) struct Algs {
 }
 
 pub(super) fn run(args: &Algs) -> Result<(), Stop> {
-    let puzzle = Puzzle::load(&args.puzzle)?;
+    let puzzle = args.puzzle.load()?;
     let options = AlgsOptions {
         step: AnalyzeOptions {
             metric: args.metric.clone(),

@@ -6,7 +6,9 @@ use bytesize::ByteSize;
 use clap::builder::RangedU64ValueParser;
 use clap::{Args, Parser, Subcommand, ValueHint};
 
+use crate::error::Error;
 use crate::plan::{AnalyzeOptions, Reach};
+use crate::puzzle::Puzzle;
 use crate::report::Format;
 use crate::store;
 
@@ -58,9 +60,8 @@ pub(super) enum Command {
 
 #[derive(Debug, Args)]
 pub(super) struct Analyze {
-    /// A .puz file, or the name of a shipped definition
-    #[arg(value_hint = ValueHint::FilePath)]
-    pub puzzle: String,
+    #[command(flatten)]
+    pub puzzle: Definition,
     /// The metric [default: the definition's first]
     #[arg(long, value_name = "NAME")]
     metric: Option<String>,
@@ -118,9 +119,8 @@ pub(super) struct Analyze {
 
 #[derive(Debug, Args)]
 pub(super) struct Apply {
-    /// A .puz file, or the name of a shipped definition
-    #[arg(value_hint = ValueHint::FilePath)]
-    pub puzzle: String,
+    #[command(flatten)]
+    pub puzzle: Definition,
     /// The moves, in one argument or several: "R U R' U'"
     #[arg(required = true)]
     pub sequence: Vec<String>,
@@ -130,9 +130,8 @@ pub(super) struct Apply {
 
 #[derive(Debug, Args)]
 pub(super) struct Check {
-    /// A .puz file, or the name of a shipped definition
-    #[arg(value_hint = ValueHint::FilePath)]
-    pub puzzle: String,
+    #[command(flatten)]
+    pub puzzle: Definition,
     #[command(flatten)]
     pub output: Output,
 }
@@ -143,9 +142,41 @@ pub(super) struct Test {
     #[arg(required = true, value_name = "PUZZLE", value_hint = ValueHint::FilePath)]
     pub puzzles: Vec<String>,
     #[command(flatten)]
+    pub parameters: Parameters,
+    #[command(flatten)]
     pub output: Output,
     #[command(flatten)]
     pub resources: Resources,
+}
+
+#[derive(Debug, Args)]
+pub(super) struct Definition {
+    /// A .puz file, or the name of a shipped definition
+    #[arg(value_hint = ValueHint::FilePath)]
+    puzzle: String,
+    #[command(flatten)]
+    parameters: Parameters,
+}
+
+impl Definition {
+    pub fn load(&self) -> Result<Puzzle, Error> {
+        self.parameters.load(&self.puzzle)
+    }
+}
+
+#[derive(Debug, Args)]
+pub(super) struct Parameters {
+    /// Set a parameter of the definition, as in width=4; may be repeated
+    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = setting, value_delimiter = ',')]
+    settings: Vec<(String, String)>,
+}
+
+impl Parameters {
+    pub fn load(&self, puzzle: &str) -> Result<Puzzle, Error> {
+        let settings: Vec<_> =
+            self.settings.iter().map(|(name, value)| (&**name, &**value)).collect();
+        Puzzle::load_with(puzzle, &settings)
+    }
 }
 
 #[derive(Debug, Args)]
@@ -212,6 +243,11 @@ impl Analyze {
             ..self.resources.options()
         }
     }
+}
+
+fn setting(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("a parameter is set like width=4")?;
+    Ok((name.trim().to_owned(), value.trim().to_owned()))
 }
 
 fn depth(text: &str) -> Result<f64, &'static str> {

@@ -1,18 +1,16 @@
 //! The `memo` command.
 
-use clap::{Args, ValueHint};
+use clap::Args;
 
 use super::args::Output;
 use super::{Stop, output, print};
 use crate::compile::TracingOptions;
-use crate::puzzle::Puzzle;
 use crate::report::MemoReport;
 
 #[derive(Debug, Args)]
 pub(super) struct Memo {
-    /// A .puz file, or the name of a shipped definition, such as studies/bld
-    #[arg(value_hint = ValueHint::FilePath)]
-    puzzle: String,
+    #[command(flatten)]
+    puzzle: super::args::Definition,
     /// The moves, in one argument or several: "R U R' U'"
     #[arg(required = true)]
     scramble: Vec<String>,
@@ -34,7 +32,7 @@ pub(super) struct Memo {
 
 pub(super) fn run(args: Memo) -> Result<(), Stop> {
     let Memo { buffers, lettering, breaks, cascade, .. } = args;
-    let puzzle = Puzzle::load(&args.puzzle)?;
+    let puzzle = args.puzzle.load()?;
     let options = TracingOptions { buffers, lettering, breaks, cascade };
     let memo = puzzle.memo(&args.scramble.join(" "), &options)?;
     if memo.lettering.is_none() && memo.algs.is_empty() {

@@ -19,7 +19,7 @@ use clap::{CommandFactory, Parser};
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, ErrorKind};
 use crate::plan::shipped;
-use crate::puzzle::{Expectation, Puzzle};
+use crate::puzzle::Expectation;
 use crate::report::{
     AnalysisReport, AppliedReport, Format, Report, Verdict, Verdicts, diagnostic, inert, plot,
 };
@@ -99,7 +99,7 @@ fn run(command: Command) -> Result<(), Stop> {
 }
 
 fn analyze(args: &args::Analyze) -> Result<(), Stop> {
-    let puzzle = Puzzle::load(&args.puzzle)?;
+    let puzzle = args.puzzle.load()?;
     let options = args.options();
     if args.explain {
         return print(&puzzle.explain(&options)?, &args.output);
@@ -115,13 +115,13 @@ fn analyze(args: &args::Analyze) -> Result<(), Stop> {
 }
 
 fn apply(args: &args::Apply) -> Result<(), Stop> {
-    let puzzle = Puzzle::load(&args.puzzle)?;
+    let puzzle = args.puzzle.load()?;
     let applied = puzzle.apply(&args.sequence.join(" "))?;
     print(&AppliedReport { puzzle: &puzzle, applied: &applied }, &args.output)
 }
 
 fn check(args: &args::Check) -> Result<(), Stop> {
-    let puzzle = Puzzle::load(&args.puzzle)?;
+    let puzzle = args.puzzle.load()?;
     puzzle.check_methods()?;
     print(&puzzle, &args.output)
 }
@@ -140,7 +140,7 @@ fn test(args: &args::Test) -> Result<(), Stop> {
         verdicts.0.push(verdict);
     };
     for file in &args.puzzles {
-        match Puzzle::load(file) {
+        match args.parameters.load(file) {
             Err(error) => record(Verdict::not_loaded(file, error)),
             Ok(puzzle) => {
                 if puzzle.expectations.is_empty() {

@@ -3,20 +3,18 @@
 use std::hash::{BuildHasher, RandomState};
 use std::ops::ControlFlow;
 
+use clap::Args;
 use clap::builder::RangedU64ValueParser;
-use clap::{Args, ValueHint};
 
 use super::args::{Output, Resources, Storage};
 use super::{Stop, output, print, progress};
 use crate::plan::{AnalyzeOptions, ScrambleOptions};
-use crate::puzzle::Puzzle;
 use crate::report::{Format, ScrambleReport, chance_in_words, inert};
 
 #[derive(Debug, Args)]
 pub(super) struct Scramble {
-    /// A .puz file, or the name of a shipped definition
-    #[arg(value_hint = ValueHint::FilePath)]
-    puzzle: String,
+    #[command(flatten)]
+    puzzle: super::args::Definition,
     /// How many scrambles to make
     #[arg(long, value_name = "N", default_value_t = 1, allow_negative_numbers = true)]
     #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
@@ -50,7 +48,7 @@ pub(super) struct Scramble {
 }
 
 pub(super) fn run(args: &Scramble) -> Result<(), Stop> {
-    let puzzle = Puzzle::load(&args.puzzle)?;
+    let puzzle = args.puzzle.load()?;
     // The system seeds each `RandomState`. 53 bits are what JSON's numbers hold.
     let seed = args.seed.unwrap_or_else(|| RandomState::new().hash_one(0) >> 11);
     let AnalyzeOptions { threads, memory, .. } = args.resources.options();

@@ -22,9 +22,8 @@ use crate::report::SolveReport;
 #[command(group(ArgGroup::new("position").required(true)))]
 #[command(override_usage = USAGE)]
 pub(super) struct Solve {
-    /// A .puz file, or the name of a shipped definition
-    #[arg(value_hint = ValueHint::FilePath)]
-    puzzle: String,
+    #[command(flatten)]
+    puzzle: super::args::Definition,
     /// The moves that make the position, in one argument or several: "R U R' U'"
     #[arg(group = "position")]
     scramble: Vec<String>,
@@ -147,7 +146,7 @@ impl Solve {
     }
 
     pub fn run(&self) -> Result<(), Stop> {
-        let puzzle = Puzzle::load(&self.puzzle)?;
+        let puzzle = self.puzzle.load()?;
         let Some(path) = &self.input else {
             return self.answer(&puzzle, [vec![self.entry()]].into_iter());
         };

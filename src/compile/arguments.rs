@@ -9,6 +9,7 @@ use super::pieces::Pieces;
 use super::{metrics, studies};
 use crate::diagnostic::{Diagnostic, Mistakes, Source, excerpt, suggest};
 use crate::error::Result;
+use crate::expr::Constants;
 use crate::puzzle::{DeclaredStudy, Goal, Listed, Method, Metric, Puzzle, TurnSet};
 use crate::syntax::{parse_goal, parse_list};
 
@@ -60,7 +61,7 @@ impl Puzzle {
 
     /// A goal's name or an expression, given as the value of `flag`.
     pub(crate) fn read_goal(&self, flag: &str, text: &str) -> Result<Goal> {
-        let written = parse_goal(&Source::new(flag, text))?;
+        let written = parse_goal(&Source::new(flag, text), Constants::of(&self.formulas))?;
         let (pieces, mut notation) = (Pieces::of(self), Notation::of(&self.moves));
         let mut goals = Goals::new(&pieces, &self.colours, &mut notation);
         goals.adopt(self);

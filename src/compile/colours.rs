@@ -37,6 +37,15 @@ pub(super) fn paint(
     let mut merged_faces = Vec::new();
     for alike in &scope.alike {
         match alike {
+            Alike::Stickers(written) if written.iter().all(|it| pieces.is_stem(it)) => {
+                let places = all(written.iter().map(|stem| pieces.with_stem(stem, mistakes)));
+                let by_orbit = places
+                    .unwrap_or_default()
+                    .concat()
+                    .into_iter()
+                    .into_group_map_by(|it| it.orbit);
+                by_orbit.into_values().for_each(|places| painter.join(places));
+            }
             Alike::Stickers(written) => {
                 painter.join(stickers(written, pieces, mistakes).unwrap_or_default());
             }

@@ -51,12 +51,29 @@ impl<'a> Palette<'a> {
         let places = self.stickers(&count.places, |face| &face.places, mistakes);
         let shown = self.stickers(&count.colours, |face| &face.coloured, mistakes)?;
         let places = places?.into_iter().sorted().dedup().map(|place| place as Point).collect_vec();
-        // Stickers that are alike cannot be told apart, so either all of them count or none.
-        let shown: HashSet<Point> = shown.into_iter().map(|s| self.colours[s]).collect();
-        let stickers = self.colours.iter().positions(|colour| shown.contains(colour));
-        let stickers = stickers.map(|sticker| sticker as Point).collect_vec();
+        let stickers = self.with_alike(shown);
         let range = mistakes.keep(range(count, places.len(), stickers.len()))?;
         Some(GoalKind::Count { places, stickers, range })
+    }
+
+    /// `a at b`: at least one of the places `b` shows one of the stickers `a`.
+    pub fn at(&self, both: &[Sticker; 2], mistakes: &mut Mistakes) -> Option<GoalKind> {
+        let [shown, places] = both.each_ref().map(|it| self.pieces.find_all(it, mistakes));
+        let [shown, places] =
+            [shown?, places?].map(|all| all.into_iter().map(|it| self.pieces.sticker(it)));
+        let places = places.map(|place| place as Point).sorted().dedup().collect_vec();
+        Some(GoalKind::Count {
+            range: 1..=places.len(),
+            places,
+            stickers: self.with_alike(shown.collect()),
+        })
+    }
+
+    /// Stickers that are alike cannot be told apart, so either all of them count or none.
+    fn with_alike(&self, shown: Vec<usize>) -> Vec<Point> {
+        let shown: HashSet<Point> = shown.into_iter().map(|s| self.colours[s]).collect();
+        let stickers = self.colours.iter().positions(|colour| shown.contains(colour));
+        stickers.map(|sticker| sticker as Point).collect()
     }
 
     /// What a list of faces, orbits and stickers stands for. A face comes before its centre.

@@ -25,7 +25,9 @@ pub(super) fn declare(
         twists: orbit.twist,
         has_alike: orbit.has_alike(colours),
     };
-    let definitions = scope.definitions.iter().map(|(name, declared)| {
+    let definitions =
+        scope.definitions.iter().filter(|(name, _)| !pieces.aliases.contains_key(*name));
+    let definitions = definitions.map(|(name, declared)| {
         if pieces.is_orbit(name) {
             mistakes.add(
                 Diagnostic::new(format!("`{name}` is already the name of an orbit"))

@@ -129,6 +129,7 @@ impl<'a, 'b> Goals<'a, 'b> {
             }
             Form::Subgroup(words) => GoalKind::Subgroup(self.notation.list(words, mistakes)?),
             Form::After(sequence) => GoalKind::After(self.perform(sequence, mistakes)?),
+            Form::At(both) => self.palette.at(both, mistakes)?,
             Form::Count(count) => {
                 self.work(1, span, mistakes)?;
                 let kind = self.palette.count(count, mistakes)?;
@@ -243,7 +244,12 @@ impl<'a, 'b> Goals<'a, 'b> {
     fn perform(&mut self, written: &Spanned<Vec<Term>>, mistakes: &mut Mistakes) -> Option<Perm> {
         let sequence = self.notation.proper_sequence(written, mistakes)?;
         self.work(sequence.products(), &written.span.part(0..0), mistakes)?;
-        moves::perform(&sequence, self.notation.moves(), self.pieces.stickers())
+        let position = moves::perform(&sequence, self.notation.moves(), self.pieces.stickers())?;
+        mistakes.keep(position.ok_or_else(|| {
+            Diagnostic::new("this sequence is blocked")
+                .label(&written.span, "it cannot be played from the solved puzzle")
+                .hint("`puzzlec apply` says at which move")
+        }))
     }
 
     fn wrap(
@@ -319,6 +325,8 @@ fn names_in(goal: &tree::Goal) -> Vec<&str> {
         Form::Named => vec![goal.span.text()],
         Form::Not(inner) | Form::Turned(inner, _) => names_in(inner),
         Form::All(parts) | Form::Any(parts) => parts.iter().flat_map(names_in).collect(),
-        Form::Placed(..) | Form::Subgroup(_) | Form::After(_) | Form::Count(_) => Vec::new(),
+        Form::Placed(..) | Form::Subgroup(_) | Form::After(_) | Form::Count(_) | Form::At(_) => {
+            Vec::new()
+        }
     }
 }

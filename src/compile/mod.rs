@@ -6,6 +6,7 @@
 //!
 //! Nothing here touches a file. `use` goes through a [`Library`].
 
+mod aliases;
 mod arguments;
 mod colours;
 mod counts;
@@ -16,11 +17,13 @@ mod facelets;
 mod faces;
 mod formulas;
 mod goals;
+mod guards;
 mod loops;
 mod metrics;
 mod moves;
 mod notation;
 mod orbits;
+mod parameters;
 mod pasted;
 mod phrases;
 mod pieces;
@@ -32,6 +35,7 @@ mod symmetries;
 mod tests;
 mod tracing;
 
+pub(crate) use parameters::Setting;
 pub(crate) use positions::Form;
 pub(crate) use scope::{File, Library};
 pub(crate) use tracing::TracingOptions;
@@ -41,25 +45,47 @@ use std::path::Path;
 use crate::diagnostic::{Diagnostic, Mistakes, Source};
 use crate::puzzle::{Move, MoveKind, Puzzle};
 use goals::Goals;
+use guards::Guards;
 use notation::Notation;
 use scope::Scope;
 
-pub(crate) fn compile(file: &File, library: &dyn Library) -> Result<Puzzle, Vec<Diagnostic>> {
+pub(crate) fn compile(
+    file: &File,
+    library: &dyn Library,
+    settings: &[Setting],
+) -> Result<Puzzle, Vec<Diagnostic>> {
     let mut mistakes = Mistakes::default();
-    let scope = Scope::gather(file, library, &mut mistakes);
-    let puzzle = scope.and_then(|scope| build(&file.source, &scope, &mut mistakes));
-    mistakes.finish(puzzle)
+    let puzzle = Scope::gather(file, library, settings, &mut mistakes).and_then(|scope| {
+        let build = |guards: &_, mistakes: &mut _| build(&file.source, &scope, guards, mistakes);
+        guards::build_guarded(&scope, build, &mut mistakes)
+    });
+    mistakes.finish(puzzle).map_err(|mut found| {
+        // A file need not state a range, and its mistakes may then lie only in what was set.
+        let mut labels = found.iter().flat_map(|mistake| &mistake.labels);
+        let is_unexplained =
+            !settings.is_empty() && labels.all(|(it, _)| it.source.name != "--set");
+        if is_unexplained && compile(file, library, &[]).is_ok() {
+            found.push(parameters::out_of_range(settings));
+        }
+        found
+    })
 }
 
-fn build(source: &Source, scope: &Scope, mistakes: &mut Mistakes) -> Option<Puzzle> {
-    let pieces = orbits::lay_out(scope, mistakes);
+fn build(
+    source: &Source,
+    scope: &Scope,
+    guards: &Guards,
+    mistakes: &mut Mistakes,
+) -> Option<Puzzle> {
+    let mut pieces = orbits::lay_out(scope, mistakes);
+    let aliases = aliases::declare(scope, &mut pieces, mistakes);
     let written = scope.frame.as_ref().and_then(|frame| frame.body.as_deref());
     let frame = colours::frame(written.unwrap_or_default(), &pieces, mistakes);
     let colours = colours::paint(scope, &pieces, &frame, mistakes);
 
     let names = scope.moves.values().map(|(kind, declared)| (declared.name.text(), *kind));
     let mut notation = Notation::new(names);
-    let moves = moves::evaluate(scope, &pieces, &mut notation, mistakes)?;
+    let moves = moves::evaluate(scope, &pieces, guards, &mut notation, mistakes)?;
     notation.learn(moves.iter().map(Option::as_ref), mistakes);
     let phrases = phrases::resolve(scope, &mut notation, mistakes);
     let metrics = metrics::metrics(scope, &mut notation, mistakes);
@@ -71,6 +97,8 @@ fn build(source: &Source, scope: &Scope, mistakes: &mut Mistakes) -> Option<Puzz
     let studies = studies::studies(scope, &mut goals, formulas.as_mut(), mistakes);
     let goals = goals.into_declared();
     let expectations = expectations::resolve(scope, &studies, &mut notation, mistakes);
+
+    let bandages = guards::bandages(scope, &pieces, mistakes);
 
     let moves: Vec<Move> = moves.into_iter().collect::<Option<_>>()?;
     if pieces.is_whole() {
@@ -88,12 +116,16 @@ fn build(source: &Source, scope: &Scope, mistakes: &mut Mistakes) -> Option<Puzz
     let title = scope.title.as_ref().and_then(|title| title.body.as_ref());
     let stem = || Path::new(&source.name).file_stem().unwrap_or_default().to_string_lossy();
     Some(Puzzle {
-        name: title.map_or_else(|| stem().into_owned(), |title| title.text().to_owned()),
+        name: title.map_or_else(
+            || stem().into_owned(),
+            |title| parameters::fill_title(title.text(), &scope.parameters),
+        ),
         solid: pieces.solid,
         orbits: pieces.orbits,
         colours,
         moves,
-        bandages: Vec::new(),
+        aliases,
+        bandages,
         requirements: Vec::new(),
         phrases,
         frame,

@@ -5,6 +5,7 @@ use std::borrow::Borrow;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
 
+use super::guards::{self, Guards};
 use super::notation::Notation;
 use super::pieces::Pieces;
 use super::scope::Scope;
@@ -18,6 +19,7 @@ use crate::syntax::tree::Motion;
 pub(super) fn evaluate(
     scope: &Scope,
     pieces: &Pieces,
+    guards: &Guards,
     notation: &mut Notation,
     mistakes: &mut Mistakes,
 ) -> Option<Vec<Option<Move>>> {
@@ -55,6 +57,11 @@ pub(super) fn evaluate(
             continue;
         }
         let (kind, declared) = &scope.moves[index];
+        if let Some(Motion::Guarded(cases)) = &declared.body {
+            let own = guards.get(declared.name.text()).map(Vec::as_slice);
+            moves[index] = guards::declared(*kind, &declared.name, cases, own, pieces, mistakes);
+            continue;
+        }
         let effect = match &declared.body {
             Some(Motion::Cycles(groups)) => {
                 cycles::evaluate(*kind, groups, pieces, mistakes).map(|(perm, named)| Effect {
@@ -71,18 +78,28 @@ pub(super) fn evaluate(
             }),
         };
         moves[index] = effect.and_then(|e| mistakes.keep(e.into_move(*kind, &declared.name)));
+        if let Some(sequence) =
+            sequences[index].as_ref().filter(|it| guards::is_guarded(it, &moves))
+        {
+            let unguarded = moves[index].take();
+            let derived = unguarded.map(|it| guards::derived(it, &declared.name, sequence, &moves));
+            moves[index] = derived.and_then(|it| mistakes.keep(it));
+        }
     }
     Some(moves)
 }
 
-/// What a sequence does, unless one of its moves has a mistake.
+/// What a sequence does, unless one of its moves has a mistake. That is `None` if a guard blocks it.
 pub(super) fn perform(
     sequence: &Sequence,
     moves: &[Option<&Move>],
     stickers: usize,
-) -> Option<Perm> {
+) -> Option<Option<Perm>> {
     let is_sound = sequence.written().iter().all(|power| moves[power.base].is_some());
-    is_sound.then(|| sequence.evaluate(&mut Effects { moves, stickers }).perm)
+    is_sound.then(|| match guards::is_guarded(sequence, moves) {
+        true => guards::from_solved(sequence, moves, stickers),
+        false => Some(sequence.evaluate(&mut Effects { moves, stickers }).perm),
+    })
 }
 
 pub(super) fn check_work(products: usize, stickers: usize, span: &Span) -> Result<(), Diagnostic> {

@@ -46,6 +46,10 @@ pub(super) struct Pieces {
     orbit_names: IndexMap<String, Option<usize>>,
     /// The piece with this key, in each orbit that has one.
     index: HashMap<Key, BTreeMap<usize, usize>>,
+    /// For each name that comes before an index, as in `p[3]`, the pieces that have it.
+    stems: HashMap<String, Vec<Place>>,
+    /// What each name that a `let` gives stands for. `None` if it has a mistake.
+    pub aliases: HashMap<String, Option<Vec<Place>>>,
     /// How many more names ranges may stand for.
     range_budget: Cell<usize>,
 }
@@ -57,6 +61,8 @@ impl Pieces {
             orbits: Vec::new(),
             orbit_names: IndexMap::new(),
             index: HashMap::new(),
+            stems: HashMap::new(),
+            aliases: HashMap::new(),
             range_budget: Cell::new(limits::RANGE_NAMES),
         }
     }
@@ -65,6 +71,14 @@ impl Pieces {
     pub fn of(puzzle: &Puzzle) -> Self {
         let mut pieces = Self::new(puzzle.solid.clone());
         puzzle.orbits.iter().for_each(|orbit| pieces.add(&orbit.name, Some(orbit.clone())));
+        for (name, stickers) in &puzzle.aliases {
+            let place = |&sticker: &Point| {
+                let orbit = puzzle.orbit_of(sticker.into());
+                let (piece, twist) = puzzle.orbits[orbit].locate(sticker.into());
+                Place { orbit, piece, twist }
+            };
+            pieces.aliases.insert(name.clone(), Some(stickers.iter().map(place).collect()));
+        }
         pieces
     }
 
@@ -73,6 +87,10 @@ impl Pieces {
         self.orbit_names.insert(name.to_owned(), orbit.is_some().then_some(number));
         for (index, piece) in orbit.iter().flat_map(|orbit| &orbit.pieces).enumerate() {
             self.index.entry(Key::of(piece)).or_default().insert(number, index);
+            if let Some((stem, _)) = piece.name.split_once('[') {
+                let place = Place { orbit: number, piece: index, twist: 0 };
+                self.stems.entry(stem.to_owned()).or_default().push(place);
+            }
         }
         self.orbits.extend(orbit);
     }
@@ -104,7 +122,9 @@ impl Pieces {
 
     /// Whether `name` is an orbit or a piece.
     pub fn has(&self, name: &str) -> bool {
-        self.is_orbit(name) || !self.matches(name, None).is_empty()
+        self.is_orbit(name)
+            || self.aliases.contains_key(name)
+            || !self.matches(name, None).is_empty()
     }
 
     pub fn orbit(&self, name: &Span, mistakes: &mut Mistakes) -> Option<usize> {
@@ -174,14 +194,23 @@ impl Pieces {
             Some(orbit) => Some(self.orbit(orbit, mistakes)?),
             None => within,
         };
-        let names = self.expand(&written.piece, mistakes)?;
-        let find = |name: &String| {
-            let mut place = self.find_one(name, &written.piece.span, within, mistakes)?;
+        let span = &written.piece.span;
+        let mut places = match self.aliases.get(span.text()).filter(|_| written.orbit.is_none()) {
+            Some(places) => {
+                mistakes.keep(self.spend(places.as_ref()?.len(), span))?;
+                places.clone()?
+            }
+            None => {
+                let names = self.expand(&written.piece, mistakes)?;
+                let find = |name: &String| self.find_one(name, span, within, mistakes);
+                names.iter().map(find).collect::<Option<_>>()?
+            }
+        };
+        for place in &mut places {
             place.twist += mistakes.keep(self.twist(written.twist.as_ref(), place.orbit))?;
             place.twist %= self.orbits[place.orbit].twist;
-            Some(place)
-        };
-        names.iter().map(find).collect()
+        }
+        Some(places)
     }
 
     /// As [`find`](Self::find), where an orbit's name stands for all its pieces.
@@ -193,6 +222,23 @@ impl Pieces {
         let pieces = 0..self.orbits[orbit].pieces.len();
         mistakes.keep(self.spend(pieces.len(), &written.span))?;
         Some(pieces.map(|piece| Place { orbit, piece, twist: 0 }).collect())
+    }
+
+    /// Whether `written` is the `p` of pieces such as `p[3]`, and names nothing else.
+    pub fn is_stem(&self, written: &Sticker) -> bool {
+        let name = written.piece.span.text();
+        written.twist.is_none() && self.stems.contains_key(name) && !self.has(name)
+    }
+
+    /// The pieces that have a stem, in the orbit that is written before it or else in all.
+    pub fn with_stem(&self, written: &Sticker, mistakes: &mut Mistakes) -> Option<Vec<Place>> {
+        let mut places = self.stems.get(written.piece.span.text())?.clone();
+        mistakes.keep(self.spend(places.len(), &written.span))?;
+        if let Some(orbit) = &written.orbit {
+            let orbit = self.orbit(orbit, mistakes)?;
+            places.retain(|place| place.orbit == orbit);
+        }
+        if places.is_empty() { self.find(written, None, mistakes) } else { Some(places) }
     }
 
     /// All the stickers of the pieces and orbits in a list, ascending.

@@ -108,7 +108,7 @@ impl Puzzle {
     /// the inverse: they are joined, inverted and done last.
     pub(crate) fn read_scramble(&self, text: &str, niss: bool) -> Result<Perm> {
         if !niss {
-            return Ok(self.perform(&self.read_sequence(text)?));
+            return Ok(self.play(&self.read_sequence(text)?)?);
         }
         let (mut normal, mut inverse) = (Vec::new(), Vec::new());
         for term in self.read_sequence(&text.replace("^(", " ("))?.0 {
@@ -118,7 +118,7 @@ impl Puzzle {
             }
         }
         normal.push(Term::Repeat(Sequence(inverse), -1));
-        Ok(self.perform(&Sequence(normal)))
+        Ok(self.play(&Sequence(normal))?)
     }
 
     /// The position that some cycles make, written as in a move.

@@ -9,11 +9,12 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use itertools::Itertools;
 
+use super::parameters::{self, Parameters, Setting as Set};
 use crate::diagnostic::{Diagnostic, Mistakes, Source, Span};
 use crate::expr::tree::Definition;
 use crate::puzzle::{MoveKind, limits};
 use crate::syntax::tree::*;
-use crate::syntax::{Phrasing, parse_file};
+use crate::syntax::{Phrasing, Unroller, parse_file};
 
 /// The text of a definition.
 pub(crate) struct File {
@@ -49,21 +50,76 @@ pub(super) struct Scope {
     pub memo: IndexMap<String, Declaration<MemoSetting>>,
     pub notation: Vec<Phrasing>,
     pub claims: Vec<Spanned<Claim>>,
+    pub parameters: Parameters,
+    pub aliases: IndexMap<String, Declaration<Vec<Sticker>>>,
+    pub fused: Vec<Vec<Sticker>>,
+    pub required: Vec<Goal>,
 }
 
 impl Scope {
     /// `None` if some names may be missing, so that going on would report mistakes that are not.
-    pub fn gather(file: &File, library: &dyn Library, mistakes: &mut Mistakes) -> Option<Self> {
-        let mut gatherer = Gatherer {
-            library,
-            mistakes,
-            scope: Self::default(),
-            chain: Vec::new(),
-            read: HashSet::new(),
-            is_complete: true,
-        };
+    pub fn gather(
+        file: &File,
+        library: &dyn Library,
+        settings: &[Set],
+        mistakes: &mut Mistakes,
+    ) -> Option<Self> {
+        let (files, chain, read) = Default::default();
+        let mut gatherer = Gatherer { library, mistakes, files, chain, read, is_complete: true };
         gatherer.read(file);
-        gatherer.is_complete.then_some(gatherer.scope)
+        let Gatherer { files, is_complete, .. } = gatherer;
+        let all = files.iter().flatten();
+        let settled = is_complete.then(|| parameters::settle(all, settings, mistakes));
+        let (mut constants, parameters) = settled??;
+
+        let unroller = Unroller::new(&mut constants, mistakes);
+        let unrolled = |statement| match statement {
+            Statement::Deferred(text) => unroller.unroll(&text),
+            plain => vec![plain],
+        };
+        let unroll = |file: Vec<_>| file.into_iter().flat_map(unrolled).collect_vec();
+        let files = files.into_iter().map(unroll).collect_vec();
+        let is_lost = files.iter().flatten().any(|it| matches!(it, Statement::Lost));
+
+        let mut scope = Self { parameters, ..Self::default() };
+        let last = files.len() - 1;
+        for (index, statements) in files.into_iter().enumerate() {
+            scope.lay_over(statements, index == last, mistakes);
+        }
+        (!is_lost).then_some(scope)
+    }
+
+    /// Adds what one file declares. Only the file that was asked for brings claims and studies.
+    fn lay_over(&mut self, statements: Vec<Statement>, is_own: bool, mistakes: &mut Mistakes) {
+        let mut own: HashMap<_, Span> = HashMap::new();
+        for mut statement in statements {
+            if let Some((kind, name, span)) = declared_by(&statement) {
+                let key = (kind, name.map(str::to_owned));
+                if let Some(first) = own.get(&key) {
+                    let mistake = duplicate(kind, name, span, first);
+                    if !self.add_case(&mut statement) {
+                        mistakes.add(mistake);
+                    }
+                    continue;
+                }
+                own.insert(key, span.clone());
+            }
+            if is_own || !matches!(statement, Statement::Expect(_) | Statement::Study(_)) {
+                self.declare(statement);
+            }
+        }
+    }
+
+    /// Whether `statement` is one more guarded case of a move. If so, the move takes it.
+    fn add_case(&mut self, statement: &mut Statement) -> bool {
+        let Statement::Move(_, again) = statement else { return false };
+        match (&mut self.moves[again.name.text()].1.body, &mut again.body) {
+            (Some(Motion::Guarded(cases)), Some(Motion::Guarded(more))) => cases.append(more),
+            // A case with a syntax error has been reported.
+            (Some(Motion::Guarded(_)), None) | (None, Some(Motion::Guarded(_))) => {}
+            _ => return false,
+        }
+        true
     }
 
     fn declare(&mut self, statement: Statement) {
@@ -92,7 +148,15 @@ impl Scope {
             Statement::Buffer(stickers) => self.buffers.extend(stickers),
             Statement::Alike(alike) => self.alike.push(alike),
             Statement::Expect(claim) => self.claims.push(claim),
-            Statement::Use(_) | Statement::Lost => {}
+            Statement::Alias(alias) => insert(&mut self.aliases, alias),
+            Statement::Fuse(stickers) => self.fused.push(stickers),
+            Statement::Require(goal) => self.required.push(goal),
+            Statement::Param(declared) => {
+                if let Some(parameter) = self.parameters.get(declared.name.text()) {
+                    insert(&mut self.definitions, parameters::as_definition(parameter));
+                }
+            }
+            Statement::Use(_) | Statement::Deferred(_) | Statement::Lost => {}
         }
     }
 }
@@ -100,7 +164,8 @@ impl Scope {
 struct Gatherer<'a> {
     library: &'a dyn Library,
     mistakes: &'a mut Mistakes,
-    scope: Scope,
+    /// The statements of each file, after those of the files that it uses.
+    files: Vec<Vec<Statement>>,
     /// The identities and names of the files being read, outermost first.
     chain: Vec<(String, String)>,
     read: HashSet<String>,
@@ -123,23 +188,7 @@ impl Gatherer<'_> {
             }
         }
         self.chain.pop();
-
-        let mut own: HashMap<_, Span> = HashMap::new();
-        for statement in statements {
-            if let Some((kind, name, span)) = declared_by(&statement) {
-                let key = (kind, name.map(str::to_owned));
-                if let Some(first) = own.get(&key) {
-                    self.mistakes.add(duplicate(kind, name, span, first));
-                    continue;
-                }
-                own.insert(key, span.clone());
-            }
-            if self.chain.is_empty()
-                || !matches!(statement, Statement::Expect(_) | Statement::Study(_))
-            {
-                self.scope.declare(statement);
-            }
-        }
+        self.files.push(statements);
     }
 
     fn read_used(&mut self, name: &Span, user: &File) -> Result<(), Diagnostic> {
@@ -178,6 +227,8 @@ fn declared_by(statement: &Statement) -> Option<(&'static str, Option<&str>, &Sp
         Statement::Study(study) => ("study", &study.name),
         Statement::Method(method) => ("method", &method.name),
         Statement::Let(definition) => ("name", &definition.name),
+        Statement::Param(parameter) => ("name", &parameter.name),
+        Statement::Alias(alias) => ("name", &alias.name),
         Statement::Lettering(lettering) => ("lettering", &lettering.name),
         Statement::Memo(setting) => ("memo setting", &setting.name),
         _ => return None,

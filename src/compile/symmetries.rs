@@ -39,7 +39,8 @@ pub(super) fn check(scope: &Scope, moves: &[Move], stickers: usize, mistakes: &m
         return;
     }
 
-    let declared: HashSet<&Perm> = turns.iter().map(|&index| moves[index].perm()).collect();
+    let cases = turns.iter().flat_map(|&index| &moves[index].cases);
+    let declared: HashSet<&Perm> = cases.map(|case| &case.perm).collect();
     let powers = turns.iter().map(|&index| Powers::of(moves[index].perm())).collect_vec();
     let is_move = |image: &Perm| {
         let after = |rotation: &Perm| {

@@ -31,7 +31,7 @@ pub(crate) struct Formulas {
     pub program: Program,
     pub(super) orbits: Vec<OrbitFacts>,
     /// `None` for a name whose declaration has a mistake.
-    definitions: IndexMap<String, Option<Arc<Definition>>>,
+    pub(super) definitions: IndexMap<String, Option<Arc<Definition>>>,
     /// What each definition came to with each list of arguments.
     calls: HashMap<(usize, Vec<NodeId>), NodeId>,
     leaves: HashMap<Leaf, NodeId>,
@@ -79,6 +79,16 @@ impl Formulas {
         Checker::new(self, mistakes).one_of(written, wanted)
     }
 
+    /// Empties the program, and keeps the definitions.
+    pub(super) fn forget_nodes(&mut self) {
+        (self.program, self.calls, self.leaves) = Default::default();
+    }
+
+    /// Whether some node stands for a mistake.
+    pub(super) fn has_mistake(&self) -> bool {
+        self.leaves.contains_key(&Leaf::Unknown)
+    }
+
     /// Adds the number that the function `name` gives for an orbit.
     pub fn add_call(&mut self, name: &Span, orbit: usize, mistakes: &mut Mistakes) -> NodeId {
         let mut checker = Checker::new(self, mistakes);
@@ -102,7 +112,7 @@ pub(super) struct Checker<'a> {
 }
 
 impl<'a> Checker<'a> {
-    fn new(formulas: &'a mut Formulas, mistakes: &'a mut Mistakes) -> Self {
+    pub fn new(formulas: &'a mut Formulas, mistakes: &'a mut Mistakes) -> Self {
         Self { formulas, mistakes, locals: Vec::new(), callers: Vec::new(), depth: 0 }
     }
 

@@ -63,6 +63,11 @@ impl<'a> Evaluator<'a> {
         self.value(id)
     }
 
+    /// The operations that the last outcome took.
+    pub(super) fn steps_taken(&self) -> usize {
+        (limits::STEPS - self.steps_left) as usize
+    }
+
     #[inline]
     pub(super) fn value(&mut self, id: NodeId) -> Outcome {
         let index = id.0 as usize;

@@ -38,19 +38,27 @@ impl Fault {
     }
 
     pub fn describe(&self, program: &Program) -> Diagnostic {
+        self.describe_as(program, "in some positions ")
+    }
+
+    /// As [`describe`](Self::describe), for an expression that looks at no position.
+    pub(super) fn describe_constant(&self, program: &Program) -> Diagnostic {
+        Diagnostic { hint: None, ..self.describe_as(program, "") }
+    }
+
+    fn describe_as(&self, program: &Program, when: &str) -> Diagnostic {
         let (node, cause) = &*self.0;
-        let comes_to = |number: &Number| {
-            format!("in some positions this comes to {}", excerpt(&number.to_string()))
-        };
+        let comes_to =
+            |number: &Number| format!("{when}this comes to {}", excerpt(&number.to_string()));
         let (message, label, hint): (_, String, String) = match cause {
             Cause::DivisionByZero => (
                 "division by zero",
-                "in some positions this divides by 0".into(),
+                format!("{when}this divides by 0"),
                 "write `if … == 0 then … else …`, or leave those positions out with `where`".into(),
             ),
             Cause::NotWhole(number) => (
                 "a whole number is needed here",
-                format!("in some positions this is given {}", excerpt(&number.to_string())),
+                format!("{when}this is given {}", excerpt(&number.to_string())),
                 "round it with `floor` or `ceil`".into(),
             ),
             Cause::TooLarge => (
@@ -60,7 +68,7 @@ impl Fault {
             ),
             Cause::Empty => (
                 "there is no least or greatest of nothing",
-                "in some positions no value is left to pick from".into(),
+                format!("{when}no value is left to pick from"),
                 "test for that first, as in `if count(…) == 0 then 0 else max(…)`".into(),
             ),
             Cause::Length(length) => (
@@ -81,7 +89,7 @@ impl Fault {
             ),
             Cause::Weights(sum) => (
                 "the weights of a split must add up to 1",
-                format!("in some positions they add up to {}", excerpt(&sum.to_string())),
+                format!("{when}they add up to {}", excerpt(&sum.to_string())),
                 "each weight is the share of the positions that have its value".into(),
             ),
             Cause::OutOfSteps => (

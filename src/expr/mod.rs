@@ -7,6 +7,7 @@
 
 mod builtins;
 mod check;
+mod constants;
 mod evaluate;
 mod fault;
 mod loops;
@@ -18,6 +19,7 @@ pub(crate) mod tree;
 mod value;
 
 pub(crate) use check::{Formulas, OrbitFacts};
+pub(crate) use constants::Constants;
 pub(crate) use evaluate::Evaluator;
 pub(crate) use fault::Fault;
 pub(crate) use number::Number;
@@ -35,6 +37,8 @@ pub(crate) mod limits {
     pub(crate) const NODES: usize = 200_000;
     /// Operations in finding one value for one position.
     pub(crate) const STEPS: u32 = 1_000_000;
+    /// Operations in finding all the constants of a definition.
+    pub(crate) const CONSTANT_STEPS: usize = 10_000_000;
     /// Uses of one rule on one list of cycles.
     pub(crate) const REWRITES: usize = 1000;
     /// Bits of a numerator or a denominator: 10,000 digits.

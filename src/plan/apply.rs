@@ -12,8 +12,8 @@ use crate::puzzle::{Cost, Frame, Puzzle};
 pub(crate) struct Applied {
     /// Each orbit that changes, with its cycles as a definition would write them.
     pub cycles: Vec<(String, String)>,
-    /// How many repetitions bring every colour home.
-    pub order: BigUint,
+    /// How many repetitions bring every colour home. `None` if a move is blocked before then.
+    pub order: Option<BigUint>,
     pub solved: bool,
     /// The home face of every facelet, if the puzzle's pieces lie on a solid.
     pub facelets: Option<String>,
@@ -28,11 +28,11 @@ impl Puzzle {
     /// What `sequence` does to the solved puzzle.
     pub(crate) fn apply(&self, sequence: &str) -> Result<Applied, Error> {
         let sequence = self.read_sequence(sequence)?;
-        let position = self.perform(&sequence);
+        let position = self.play(&sequence)?;
         let lengths = self.metrics.iter().map(|m| (m.name.clone(), self.length(&sequence, m)));
         Ok(Applied {
             cycles: self.cycles_of(&position),
-            order: self.visible_order(&position),
+            order: self.round_trip(&sequence).map(|(times, all)| self.visible_order(&all) * times),
             solved: self.looks_solved(&position),
             facelets: self.facelets(&position),
             inverse: self.write(&sequence.inverse()),

@@ -7,6 +7,7 @@ use num_integer::Integer;
 use num_traits::ToPrimitive;
 
 use super::analysis::{Analysis, AnalyzeOptions, Reach};
+use crate::diagnostic::Diagnostic;
 use crate::error::Result;
 use crate::expr::{Number, Value};
 use crate::progress::Progress;
@@ -62,7 +63,9 @@ impl Puzzle {
                 (Figure::Count(n.clone()), Figure::Count(sizes(None)?.group_order))
             }
             Claim::Order { sequence, order } => {
-                (Figure::Count(order.clone()), Figure::Count(self.apply(sequence)?.order))
+                let blocked = || Diagnostic::new("this sequence is blocked when it is repeated");
+                let found = self.apply(sequence)?.order.ok_or_else(blocked)?;
+                (Figure::Count(order.clone()), Figure::Count(found))
             }
             Claim::Cases(run, cases) => {
                 let found = if self.needs_table(run) {

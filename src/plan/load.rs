@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use include_dir::{Dir, include_dir};
 use itertools::Itertools;
 
-use crate::compile::{File, Library, compile};
+use crate::compile::{File, Library, Setting, compile};
 use crate::diagnostic::{Diagnostic, Mistakes, Source, nearest};
 use crate::error::Error;
 use crate::puzzle::{Puzzle, limits};
@@ -36,7 +36,7 @@ pub(crate) fn shipped() -> Vec<Shipped> {
         let source = find_shipped(&name)?.source;
         let statements = parse_file(&source, &mut Mistakes::default());
         let title = statements.into_iter().find_map(|statement| match statement {
-            Statement::Title(title) => Some(title.body?.text().to_owned()),
+            Statement::Title(title) => Some(title.body?.text().replace(['{', '}'], "")),
             _ => None,
         });
         let summary = source.text.lines().next().and_then(|line| line.strip_prefix('#'));
@@ -49,18 +49,23 @@ pub(crate) fn shipped() -> Vec<Shipped> {
 impl Puzzle {
     /// Compiles the file at a path, or else the shipped definition of that name, such as `333`.
     pub fn load(name_or_path: &str) -> Result<Self, Error> {
-        Self::from_file(&find(name_or_path, Some(Path::new("")), None)?)
+        Self::load_with(name_or_path, &[])
+    }
+
+    /// As [`load`](Self::load), with some of the definition's parameters set: `[("width", "4")]`.
+    pub fn load_with(name_or_path: &str, settings: &[(&str, &str)]) -> Result<Self, Error> {
+        Self::from_file(&find(name_or_path, Some(Path::new("")), None)?, settings)
     }
 
     /// Compiles a definition from its text. Messages call it `name`. It reads no file, so its `use`
     /// lines find only shipped definitions.
     pub fn parse(name: &str, text: &str) -> Result<Self, Error> {
         let file = File { source: Source::new(name, text), identity: IN_MEMORY.to_string() };
-        Self::from_file(&file)
+        Self::from_file(&file, &[])
     }
 
-    fn from_file(file: &File) -> Result<Self, Error> {
-        let puzzle = compile(file, &Definitions)?;
+    fn from_file(file: &File, settings: &[Setting]) -> Result<Self, Error> {
+        let puzzle = compile(file, &Definitions, settings)?;
         puzzle.check_goals()?;
         Ok(puzzle)
     }

@@ -38,7 +38,7 @@ pub(crate) struct OrbitMemo {
 impl Puzzle {
     pub(crate) fn memo(&self, scramble: &str, options: &TracingOptions) -> Result<Memo> {
         let tracing = self.read_tracing(options)?;
-        let scramble = self.perform(&self.read_sequence(scramble)?);
+        let scramble = self.play(&self.read_sequence(scramble)?)?;
         let turns = self.turn_set(None, None)?;
         let holding = Holding::new((self, &tracing), &turns, &self.frame, machine::safe_memory())?;
         let position = holding.hold(&scramble);

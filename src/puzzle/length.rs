@@ -9,10 +9,11 @@ use std::borrow::Borrow;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use num_traits::CheckedAdd;
+use num_traits::{CheckedAdd, CheckedMul};
 use rustc_hash::FxHashMap;
 
-use super::{Algebra, Cost, Frame, Metric, MoveKind, Power, Puzzle, Rule, Sequence};
+use super::blocking::Blocking;
+use super::{Algebra, Cost, Frame, Metric, MoveKind, Power, Puzzle, Rule, Sequence, Turn};
 use crate::group::Perm;
 
 /// The search may make this many products, or fewer on a large puzzle.
@@ -41,7 +42,8 @@ impl Puzzle {
             Frame::Pieces(_) if !lists_rotation => self.rotation_group(),
             _ => vec![Perm::identity(self.colours.len())],
         };
-        let turns = set.turns.iter().chain(&set.free);
+        let is_plain = |turn: &&Turn| !self.moves[turn.powers[0].base].is_guarded();
+        let turns = set.turns.iter().chain(&set.free).filter(is_plain);
         let mut prices = Prices {
             turns: turns.map(|turn| (&turn.cases[0].perm, turn.cost)).collect(),
             budget: PRODUCTS.min(WORK / (self.colours.len() + rotations.len())),
@@ -51,7 +53,13 @@ impl Puzzle {
         };
         prices.start();
         let merges = matches!(metric.rule, Rule::Parallel);
-        let mut meter = Meter { puzzle: self, prices, merges };
+        let mut meter = Meter {
+            puzzle: self,
+            turns: &set.turns,
+            guarded: FxHashMap::default(),
+            prices,
+            merges,
+        };
         sequences
             .map(|sequence| Some(sequence.borrow().evaluate(&mut meter).forward?.cost))
             .collect()
@@ -158,12 +166,33 @@ struct BothWays {
 
 struct Meter<'a> {
     puzzle: &'a Puzzle,
+    turns: &'a [Turn],
+    /// The costs of powers of moves with `when`, by base and amount.
+    guarded: FxHashMap<(usize, i64), Option<Cost>>,
     prices: Prices<'a>,
     /// Whether neighbouring moves that make one turn together count as one.
     merges: bool,
 }
 
 impl Meter<'_> {
+    /// A move with `when` costs what the turn with its cases does, or else that of its single steps.
+    fn guarded_cost(&mut self, power: Power) -> Option<Cost> {
+        if let Some(&known) = self.guarded.get(&(power.base, power.amount)) {
+            return known;
+        }
+        let cases = Blocking::new(self.puzzle).and_then(|mut it| it.cases(&[power]));
+        let turn = cases.ok().and_then(|cases| self.turns.iter().find(|turn| turn.cases == cases));
+        let cost = turn.map(|turn| turn.cost).or_else(|| match power.amount.unsigned_abs() {
+            0 => Some(Cost::ZERO),
+            1 => None,
+            steps => {
+                let step = Power { amount: power.amount.signum(), ..power };
+                self.guarded_cost(step)?.checked_mul(&steps.into())
+            }
+        });
+        *self.guarded.entry((power.base, power.amount)).or_insert(cost)
+    }
+
     fn stretch(&mut self, perm: Perm) -> Option<Stretch> {
         let cost = self.prices.of(&perm)?;
         let joins = self.merges && cost <= Cost::ONE;
@@ -205,6 +234,12 @@ impl Algebra for Meter<'_> {
     }
 
     fn power(&mut self, power: Power) -> BothWays {
+        if self.puzzle.moves[power.base].is_guarded() {
+            let apart = |cost| Stretch { cost, ends: Ends::Apart(None, None) };
+            let [forward, backward] =
+                [1, -1].map(|it| self.guarded_cost(power.times(it)).map(apart));
+            return BothWays { forward, backward };
+        }
         let perm = self.puzzle.perm_of(power);
         let inverse = perm.inverse();
         BothWays { forward: self.stretch(perm), backward: self.stretch(inverse) }

@@ -23,6 +23,9 @@ pub(crate) const TURNS: usize = 100_000;
 /// The price of one turn, and the common denominator of a metric's prices.
 pub(crate) const COST: u64 = 1000;
 
+/// Places looked at in writing one `when` or `require` out as cases.
+pub(crate) const GUARD_STEPS: usize = 1 << 24;
+
 /// Simple goals in one goal, with its names replaced and each `under` or `anywhere` multiplied out.
 pub(crate) const GOAL_LEAVES: usize = 100_000;
 /// Operators inside operators in one goal, with its names replaced.
@@ -39,4 +42,9 @@ const TABLE_ENTRIES: usize = 1 << 26;
 /// `limit`, or fewer if that many permutations of so many stickers would overfill a table.
 pub(crate) fn permutations(limit: usize, stickers: usize) -> usize {
     limit.min(TABLE_ENTRIES / stickers.max(1))
+}
+
+/// The guarded cases of one move or turn.
+pub(crate) fn cases(stickers: usize) -> usize {
+    permutations(2500, 8 * stickers)
 }

@@ -4,17 +4,22 @@
 //! numbered orbit by orbit and piece by piece. A piece's stickers are consecutive and in twist
 //! order, its reference sticker first, so a move or rotation only ever shifts them cyclically.
 
+mod blocking;
 mod canonical;
+mod cases;
 mod condition;
 mod expectation;
 mod facelets;
 mod goal;
+mod guarded_turns;
 mod length;
 pub(crate) mod limits;
 mod method;
 mod metric;
 mod orbit;
+mod overlap;
 mod phrase;
+mod play;
 mod powers;
 mod pricing;
 mod question;
@@ -27,6 +32,7 @@ mod tracing;
 mod turn;
 
 pub(crate) use canonical::counting_bound;
+pub(crate) use cases::Cases;
 pub(crate) use condition::Condition;
 pub(crate) use expectation::{Claim, Expectation, Run, Stated, Table, ValueClaim, ValueRun};
 pub(crate) use facelets::Facelet;
@@ -34,6 +40,7 @@ pub(crate) use goal::{Goal, GoalKind, Inquiry};
 pub(crate) use method::Method;
 pub(crate) use metric::{Listed, Metric, Rule};
 pub(crate) use orbit::{FaceNames, Orbit, Piece};
+pub(crate) use overlap::Overlap;
 pub(crate) use phrase::{Part, Phrase, Phrases, Step, is_blank};
 pub(crate) use powers::Powers;
 pub(crate) use question::{Question, Target};
@@ -55,6 +62,8 @@ pub struct Puzzle {
     pub(crate) name: String,
     pub(crate) solid: Option<Solid>,
     pub(crate) orbits: Vec<Orbit>,
+    /// The names that `let` gives to pieces, each with the stickers that it stands for.
+    pub(crate) aliases: Vec<(String, Vec<Point>)>,
     /// The colour of each sticker, named by the least sticker that it is alike with. When two
     /// stickers are alike, so are the next ones round their pieces.
     pub(crate) colours: Vec<Point>,
@@ -113,6 +122,11 @@ impl Move {
         &self.cases[0].perm
     }
 
+    /// Whether it has a `when`, or is made of moves that have.
+    pub fn is_guarded(&self) -> bool {
+        self.cases.iter().any(|case| !case.guard.is_empty())
+    }
+
     /// The least amount that does nothing. `None` if it is guarded, or if no amount is so large.
     pub fn period(&self) -> Option<i64> {
         match &self.cases[..] {
@@ -125,10 +139,9 @@ impl Move {
 impl Puzzle {
     /// Whether some move is blocked in some position, or does not always do the same.
     pub(crate) fn is_guarded(&self) -> bool {
-        let mut cases = self.moves.iter().flat_map(|declared| &declared.cases);
         !self.bandages.is_empty()
             || !self.requirements.is_empty()
-            || cases.any(|case| !case.guard.is_empty())
+            || self.moves.iter().any(Move::is_guarded)
     }
 
     /// Every product of the declared rotations, the identity first.

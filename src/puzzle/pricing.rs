@@ -17,6 +17,13 @@ impl Puzzle {
     /// The turns that `metric` makes of `listed`. None is the identity or a power of a free move,
     /// and no two do the same.
     pub(crate) fn price(&self, metric: &Metric, listed: &[Listed]) -> Result<TurnSet> {
+        match self.is_guarded() {
+            true => self.price_guarded(metric, listed),
+            false => self.price_unguarded(metric, listed),
+        }
+    }
+
+    pub(super) fn price_unguarded(&self, metric: &Metric, listed: &[Listed]) -> Result<TurnSet> {
         let free = self.distinct(&metric.free, metric)?;
         let free_powers = free.keys().map(Powers::of).collect_vec();
         let is_free = |perm: &Perm| free_powers.iter().any(|powers| powers.contains(perm));
@@ -64,7 +71,12 @@ impl Puzzle {
         Ok(moves)
     }
 
-    fn check_turn_count(&self, turns: usize, metric: &Metric, cause: &Listed) -> Result<()> {
+    pub(super) fn check_turn_count(
+        &self,
+        turns: usize,
+        metric: &Metric,
+        cause: &Listed,
+    ) -> Result<()> {
         let limit = limits::permutations(limits::TURNS, self.colours.len());
         if turns <= limit {
             return Ok(());
@@ -163,7 +175,9 @@ impl Table<'_> {
     fn add_prices(&mut self, prices: &[(Power, Cost)], moves: &PermMap<&Listed>) -> Result<()> {
         let listed = moves.keys().map(Powers::of).collect_vec();
         let mut is_priced = vec![false; moves.len()];
-        for &(power, cost) in prices {
+        for &(power, cost) in
+            prices.iter().filter(|(it, _)| !self.puzzle.moves[it.base].is_guarded())
+        {
             let perm = self.puzzle.perm_of(power);
             let sources = listed.iter().positions(|powers| powers.contains(&perm)).collect_vec();
             if let Some(&source) = sources.first().filter(|_| !perm.is_identity()) {
@@ -171,11 +185,16 @@ impl Table<'_> {
                 self.add(perm, vec![power], cost, moves[source])?;
             }
         }
-        let Some(unpriced) = is_priced.iter().position(|&priced| !priced) else { return Ok(()) };
-        let (entry, name) = (moves[unpriced], &self.metric.name);
-        let priced = self.metric.listed.iter().map(|entry| &entry.text).join(" ");
-        Err(Diagnostic::new(format!("the metric `{name}` has no cost for `{}`", entry.text))
+        let unpriced = is_priced.iter().position(|&priced| !priced);
+        unpriced.map_or(Ok(()), |index| Err(self.metric.no_cost(moves[index])))
+    }
+}
+
+impl Metric {
+    pub(super) fn no_cost(&self, entry: &Listed) -> Diagnostic {
+        let priced = self.listed.iter().map(|entry| &entry.text).join(" ");
+        Diagnostic::new(format!("the metric `{}` has no cost for `{}`", self.name, entry.text))
             .label(&entry.span, "neither this nor a power of it is in the table")
-            .hint(format!("it has costs for: {priced}")))
+            .hint(format!("it has costs for: {priced}"))
     }
 }

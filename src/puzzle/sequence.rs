@@ -28,6 +28,19 @@ pub(crate) trait Algebra {
     fn power(&mut self, power: Power) -> Self::Value;
     fn then(&mut self, first: Self::Value, next: &Self::Value) -> Self::Value;
     fn inverse(&mut self, value: &Self::Value) -> Self::Value;
+
+    fn repeat(&mut self, once: Self::Value, times: i64) -> Self::Value {
+        let once = if times < 0 { self.inverse(&once) } else { once };
+        let times = times.unsigned_abs();
+        let mut product = self.identity();
+        for bit in (0..u64::BITS - times.leading_zeros()).rev() {
+            product = self.then(product.clone(), &product);
+            if times >> bit & 1 == 1 {
+                product = self.then(product, &once);
+            }
+        }
+        product
+    }
 }
 
 impl Sequence {
@@ -79,16 +92,7 @@ impl Term {
             Self::Power(power) => algebra.power(*power),
             Self::Repeat(inner, times) => {
                 let once = inner.evaluate(algebra);
-                let once = if *times < 0 { algebra.inverse(&once) } else { once };
-                let times = times.unsigned_abs();
-                let mut product = algebra.identity();
-                for bit in (0..u64::BITS - times.leading_zeros()).rev() {
-                    product = algebra.then(product.clone(), &product);
-                    if times >> bit & 1 == 1 {
-                        product = algebra.then(product, &once);
-                    }
-                }
-                product
+                algebra.repeat(once, *times)
             }
             Self::Commutator(a, b) | Self::Conjugate(a, b) => {
                 let (a, b) = (a.evaluate(algebra), b.evaluate(algebra));
@@ -147,7 +151,7 @@ impl Puzzle {
         self.moves[power.base].perm().power(power.amount)
     }
 
-    /// What `sequence` does to the stickers.
+    /// What `sequence` does to the stickers, if no move of it has a guard.
     pub(crate) fn perform(&self, sequence: &Sequence) -> Perm {
         sequence.evaluate(&mut Shuffle(self))
     }

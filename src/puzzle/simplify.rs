@@ -24,11 +24,11 @@ struct Simplifier<'a> {
 
 impl Simplifier<'_> {
     fn commute(&mut self, a: usize, b: usize) -> bool {
+        // One move can block another, even if their permutations commute.
         let moves = &self.puzzle.moves;
-        *self
-            .commute
-            .entry((a, b))
-            .or_insert_with(|| moves[a].perm().commutes_with(moves[b].perm()))
+        *self.commute.entry((a, b)).or_insert_with(|| {
+            !self.puzzle.is_guarded() && moves[a].perm().commutes_with(moves[b].perm())
+        })
     }
 
     fn push(&mut self, powers: &mut Vec<Power>, mut next: Power) -> Option<()> {

@@ -110,7 +110,7 @@ impl Guard {
         })
     }
 
-    fn carried_by(&self, perm: &Perm) -> Self {
+    pub(super) fn carried_by(&self, perm: &Perm) -> Self {
         let carried = |place: Point| perm.images()[place as usize];
         Self::new(self.0.iter().map(|(place, allowed)| (carried(*place), allowed.clone())))
     }

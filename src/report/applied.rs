@@ -27,7 +27,10 @@ impl Report for AppliedReport<'_> {
         document.title(&self.puzzle.name);
         document.facts([
             Fact::list("Cycles", cycles),
-            Fact::new("Order", number::size(&applied.order)),
+            Fact::new(
+                "Order",
+                applied.order.as_ref().map_or("none: a repeat is blocked".into(), number::size),
+            ),
             Fact::new("Solved", if applied.solved { "yes" } else { "no" }),
             Fact::list("Facelets", applied.facelets.clone()),
             Fact::new("Inverse", or_none(&applied.inverse)),
@@ -48,7 +51,7 @@ impl Report for AppliedReport<'_> {
             "puzzle": self.puzzle.name,
             "facelets": applied.facelets,
             "solved": applied.solved,
-            "order": number::json_integer(&applied.order),
+            "order": applied.order.as_ref().map(number::json_integer),
             "cycles": cycles.collect::<Map<_, _>>(),
             "inverse": applied.inverse,
             "simplified": applied.simplified,
@@ -62,7 +65,7 @@ impl Report for AppliedReport<'_> {
             ("puzzle".to_owned(), self.puzzle.name.clone()),
             ("facelets".into(), applied.facelets.clone().unwrap_or_default()),
             ("solved".into(), applied.solved.to_string()),
-            ("order".into(), applied.order.to_string()),
+            ("order".into(), applied.order.iter().join("")),
             ("cycles".into(), applied.cycles.iter().map(|(o, c)| format!("{o} {c}")).join(" ")),
             ("inverse".into(), applied.inverse.clone()),
             ("simplified".into(), applied.simplified.clone().unwrap_or_default()),

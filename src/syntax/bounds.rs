@@ -22,8 +22,8 @@ pub(super) fn check_text(source: &Arc<Source>) -> Result<(), Diagnostic> {
     let mut depth = 0usize;
     for (at, c) in outside_comments(&source.text) {
         match c {
-            '(' | '[' => depth += 1,
-            ')' | ']' => depth = depth.saturating_sub(1),
+            '(' | '[' | '{' => depth += 1,
+            ')' | ']' | '}' => depth = depth.saturating_sub(1),
             _ => {}
         }
         if depth > limits::NESTING {
@@ -70,6 +70,10 @@ pub(super) fn check_tokens(pairs: Pairs<Rule>, text: &Span) -> Result<(), Diagno
                 // Each part after the first is an operator or an operand.
                 operators += pair.clone().into_inner().len() / 2;
                 ("expression", "operators", operators, expr::limits::OPERATORS)
+            }
+            Rule::inner | Rule::index => {
+                operators = 0;
+                continue;
             }
             Rule::floor_division => {
                 return Err(Diagnostic::new("`//` does not divide")

@@ -1,26 +1,42 @@
 //! From pest's pairs to the tree. The grammar and `bounds` have ruled out every way to fail.
 
-use std::ops::RangeInclusive;
+use std::cell::Cell;
 
+use itertools::Itertools;
 use num_bigint::BigUint;
 
 use super::Rule;
 use super::expression::value_claim;
+use super::family::Unroller;
 use super::tree::*;
 use crate::diagnostic::Span;
 use crate::puzzle::{Cost, MoveKind, PRIMES};
 
 pub(super) type Pair<'a> = pest::iterators::Pair<'a, Rule>;
 
-/// Holds the text that the pairs' positions count from.
-pub(super) struct Builder<'a>(pub &'a Span);
+pub(super) struct Builder<'a, 'b> {
+    /// What the pairs' positions count from.
+    pub text: &'a Span,
+    /// `None` until the constants are known.
+    pub unroller: Option<&'a Unroller<'b>>,
+    pub lacking: Cell<bool>,
+}
 
-impl Builder<'_> {
+impl<'a, 'b> Builder<'a, 'b> {
+    pub fn new(text: &'a Span) -> Self {
+        Self { text, unroller: None, lacking: Cell::new(false) }
+    }
+
+    pub fn with(text: &'a Span, unroller: &'a Unroller<'b>) -> Self {
+        Self { unroller: Some(unroller), ..Self::new(text) }
+    }
+
     pub fn statement(&self, statement: Pair) -> Statement {
         let pair = first(&statement);
         let keyword = first(&pair);
         let quoted = || self.span(&child(&child(&pair, Rule::string), Rule::text));
         let name = || self.span(&child(&pair, Rule::name));
+        let identifier = || self.span(&child(&pair, Rule::identifier));
         match pair.as_rule() {
             Rule::use_file => Statement::Use(quoted()),
             Rule::title => Statement::Title(declare(self.span(&keyword), quoted())),
@@ -40,9 +56,14 @@ impl Builder<'_> {
                     Rule::kw_mirror => MoveKind::Mirror,
                     _ => MoveKind::Move,
                 };
-                let name = self.span(&child(&pair, Rule::move_name));
-                Statement::Move(kind, declare(name, self.motion(last(&pair))))
+                let name = self.move_name(&child(&pair, Rule::move_name));
+                Statement::Move(kind, declare(name, self.motion(&pair)))
             }
+            Rule::fuse => Statement::Fuse(self.stickers(&pair)),
+            Rule::require => Statement::Require(self.goal(last(&pair))),
+            Rule::alias => Statement::Alias(declare(identifier(), self.stickers(&pair))),
+            Rule::param => Statement::Param(declare(identifier(), self.parameter(&pair))),
+            Rule::repetition | Rule::branching => Statement::Deferred(self.span(&statement)),
             Rule::metric => Statement::Metric(declare(name(), self.metric(&pair))),
             Rule::named_goal => Statement::Goal(declare(name(), self.goal(last(&pair)))),
             Rule::study => Statement::Study(declare(name(), self.settings(&pair))),
@@ -50,10 +71,7 @@ impl Builder<'_> {
                 let goals = children(&pair, Rule::goal).map(|goal| self.goal(goal));
                 Statement::Method(declare(name(), goals.collect()))
             }
-            Rule::definition => {
-                let name = self.span(&child(&pair, Rule::identifier));
-                Statement::Let(declare(name, self.definition(&pair)))
-            }
+            Rule::definition => Statement::Let(declare(identifier(), self.definition(&pair))),
             Rule::buffer => Statement::Buffer(self.stickers(&pair)),
             Rule::lettering => {
                 let lettered = |entry| (self.span(&first(&entry)), self.stickers(&entry));
@@ -74,7 +92,7 @@ impl Builder<'_> {
     }
 
     fn indexed(&self, pair: &Pair) -> Indexed {
-        let indices = children(pair, Rule::index).map(|index| self.spanned(&index, range(&index)));
+        let indices = children(pair, Rule::index).map(|it| self.spanned(&it, self.range(&it)));
         Indexed { span: self.span(pair), stem: self.span(&first(pair)), indices: indices.collect() }
     }
 
@@ -92,8 +110,13 @@ impl Builder<'_> {
         optional(parent, Rule::twist).map(|twist| self.spanned(&twist, integer(&twist)))
     }
 
-    fn motion(&self, pair: Pair) -> Motion {
+    fn motion(&self, statement: &Pair) -> Motion {
+        let pair = last(statement);
         match pair.as_rule() {
+            Rule::when => Motion::Guarded(vec![GuardedCase {
+                cycles: self.cycles(child(statement, Rule::cycles)),
+                when: self.goal(last(&pair)),
+            }]),
             Rule::cycles => Motion::Cycles(self.cycles(pair)),
             Rule::faces => {
                 let cycles = children(&pair, Rule::face_cycle);
@@ -105,19 +128,30 @@ impl Builder<'_> {
     }
 
     pub fn cycles(&self, pair: Pair) -> Vec<OrbitCycles> {
-        let mut groups = Vec::new();
-        let mut group = OrbitCycles { orbit: None, cycles: Vec::new() };
+        let mut groups = vec![OrbitCycles { orbit: None, cycles: Vec::new() }];
+        self.add_cycles(pair, &mut groups);
+        groups
+    }
+
+    fn add_cycles(&self, pair: Pair, groups: &mut Vec<OrbitCycles>) {
         for part in pair.into_inner() {
-            if part.as_rule() == Rule::orbit_label {
-                let next = OrbitCycles { orbit: Some(self.span(&part)), cycles: Vec::new() };
-                groups.push(std::mem::replace(&mut group, next));
-            } else if part.as_rule() == Rule::cycle {
-                let cycle = Cycle { stickers: self.stickers(&part), twist: self.twist(&part) };
-                group.cycles.push(cycle);
+            match part.as_rule() {
+                Rule::orbit_label => {
+                    groups.push(OrbitCycles { orbit: Some(self.span(&part)), cycles: Vec::new() });
+                }
+                Rule::cycle => {
+                    let cycle = Cycle { stickers: self.stickers(&part), twist: self.twist(&part) };
+                    groups.last_mut().expect("there is a first group").cycles.push(cycle);
+                }
+                Rule::cycle_loop => {
+                    self.each_round(&part, &mut || self.add_cycles(last(&part), groups));
+                    // A loop may well have no round, and leave an orbit's name with no cycle.
+                    let open = groups.last_mut().filter(|group| group.cycles.is_empty());
+                    open.into_iter().for_each(|group| group.orbit = None);
+                }
+                _ => {}
             }
         }
-        groups.push(group);
-        groups
     }
 
     pub fn pasted_sequence(&self, pair: Pair) -> Spanned<Vec<Term>> {
@@ -130,7 +164,8 @@ impl Builder<'_> {
 
     fn term(&self, pair: &Pair) -> Term {
         if pair.as_rule() == Rule::word {
-            return Term::Word(self.span(pair));
+            let words = self.filled(pair).into_iter().map(Term::Word);
+            return words.exactly_one().unwrap_or_else(|words| Term::Repeat(words.collect(), 1));
         }
         let mut parts = children(pair, Rule::sequence).map(|part| self.sequence(&part).value);
         let repeat = optional(pair, Rule::repeat).map(|repeat| amount(repeat.as_str()));
@@ -150,7 +185,7 @@ impl Builder<'_> {
     /// Every word at any depth in `pair`.
     pub fn words(&self, pair: Pair) -> Vec<Span> {
         let words = pair.into_inner().flatten().filter(|inner| inner.as_rule() == Rule::word);
-        words.map(|word| self.span(&word)).collect()
+        words.flat_map(|word| self.filled(&word)).collect()
     }
 
     fn metric(&self, pair: &Pair) -> Metric {
@@ -162,10 +197,11 @@ impl Builder<'_> {
             None => {
                 let price = |price| {
                     let number = last(&price);
-                    (self.span(&first(&price)), self.spanned(&number, cost(&number)))
+                    let cost = self.spanned(&number, cost(&number));
+                    self.filled(&first(&price)).into_iter().map(move |word| (word, cost.clone()))
                 };
                 let table = child(pair, Rule::prices);
-                MetricRule::Costs(children(&table, Rule::price).map(price).collect())
+                MetricRule::Costs(children(&table, Rule::price).flat_map(price).collect())
             }
         };
         let free = optional(pair, Rule::free).map(|free| self.words(free));
@@ -198,6 +234,10 @@ impl Builder<'_> {
                 _ => Form::Not(Box::new(self.goal(last(&pair)))),
             },
             Rule::placed => Form::Placed(self.span(&first(&pair)), self.stickers(&last(&pair))),
+            Rule::located => {
+                let stickers = self.stickers(&pair).try_into();
+                Form::At(stickers.expect("the grammar requires two stickers"))
+            }
             Rule::after => Form::After(self.sequence(&child(&pair, Rule::sequence))),
             Rule::tally => Form::Count(Count {
                 places: self.stickers(&child(&pair, Rule::piece_list)),
@@ -273,7 +313,7 @@ impl Builder<'_> {
     }
 
     pub fn span(&self, pair: &Pair) -> Span {
-        self.0.part(pair.as_span().start()..pair.as_span().end())
+        self.text.part(pair.as_span().start()..pair.as_span().end())
     }
 
     pub fn spans(&self, parent: &Pair, rule: Rule) -> Vec<Span> {
@@ -317,7 +357,7 @@ fn digits(text: &str) -> u64 {
     text.bytes().filter(u8::is_ascii_digit).fold(0, |n, digit| n * 10 + u64::from(digit - b'0'))
 }
 
-fn integer(pair: &Pair) -> i64 {
+pub(super) fn integer(pair: &Pair) -> i64 {
     let size = digits(pair.as_str()) as i64;
     if pair.as_str().contains('-') { -size } else { size }
 }
@@ -325,11 +365,6 @@ fn integer(pair: &Pair) -> i64 {
 pub(super) fn amount(text: &str) -> i64 {
     let size = if text.contains(|c: char| c.is_ascii_digit()) { digits(text) as i64 } else { 1 };
     if text.contains(PRIMES) { -size } else { size }
-}
-
-fn range(index: &Pair) -> RangeInclusive<i64> {
-    let past_the_end = optional(index, Rule::until).is_some();
-    integer(&first(index))..=integer(&last(index)) - i64::from(past_the_end)
 }
 
 pub(super) fn comparison(sign: &str) -> Comparison {

@@ -30,7 +30,7 @@ static PRECEDENCE: LazyLock<PrattParser<Rule>> = LazyLock::new(|| {
         .op(Op::postfix(Rule::field))
 });
 
-impl Builder<'_> {
+impl Builder<'_, '_> {
     pub fn definition(&self, pair: &Pair) -> Definition {
         let names =
             optional(pair, Rule::parameters).map(|list| self.spans(&list, Rule::identifier));

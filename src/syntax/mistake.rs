@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use pest::error::{ErrorVariant, InputLocation};
 
-use super::recover::{KEYWORDS, first_word, is_keyword};
+use super::recover::{KEYWORDS, first_word, has_block, is_keyword};
 use super::{Rule, outside_comments};
 use crate::diagnostic::{Diagnostic, Span, excerpt, suggest};
 
@@ -28,7 +28,16 @@ impl From<pest::error::Error<Rule>> for Failure {
 
 impl Failure {
     pub fn in_statement(self, statement: &Span) -> Diagnostic {
-        let word = first_word(statement.text());
+        let mut word = first_word(statement.text());
+        if let Self::Stuck { at, .. } = self
+            && has_block(word)
+        {
+            // In a block, the example is of the statement that the line starts.
+            let text = statement.text();
+            let line = text[..at.min(text.len())].rfind('\n').map_or(0, |end| end + 1);
+            let inner = first_word(text[line..].trim_start());
+            word = if is_keyword(inner) { inner } else { word };
+        }
         if is_keyword(word) {
             let keyword = word.to_ascii_lowercase();
             let is_study = matches!(&*keyword, "study" | "slow");
@@ -110,7 +119,9 @@ fn is_closer(span: &Span) -> bool {
 fn has_expression(text: &Span) -> bool {
     let words = text.text().split(|c: char| !c.is_alphanumeric() && c != '_');
     let mut words = words.chain([text.source.name.trim_start_matches('-')]);
-    words.any(|word| ["let", "value", "where"].iter().any(|own| own.eq_ignore_ascii_case(word)))
+    words.any(|word| {
+        ["let", "value", "where", "param", "if"].iter().any(|own| own.eq_ignore_ascii_case(word))
+    })
 }
 
 /// The last bracket in `text` that is not closed, and the sign that would close it.
@@ -179,6 +190,8 @@ fn in_words(rule: Rule) -> Option<&'static str> {
         Rule::figure | Rule::value_count => "a number",
         Rule::kw_then => "`then`",
         Rule::kw_else => "`else`",
+        Rule::inner => "a statement",
+        Rule::bounds => "a range such as `1..=n`",
         Rule::kw_for => "`for`",
         Rule::kw_in => "`in`",
         Rule::kw_cost => "`cost`",
@@ -257,6 +270,11 @@ fn example(keyword: &str) -> &'static str {
         "buffer" => "write it like `buffer UF UFR`",
         "lettering" => "write it like `lettering mine { A: UB UBL  B: UR UBR }`",
         "memo" => "write it like `memo lettering speffz`, `memo breaks UB UR` or `memo algs basic`",
+        "param" => "write it like `param width = 3` or `param width = 3 in 2..=10`",
+        "for" => "write it like `for k in 1..=3 { move row{k} { (t[0..3, k]) } }`",
+        "if" => "write it like `if n % 2 == 1 { frame centers } else { … }`",
+        "fuse" => "write it like `fuse UFR UF`",
+        "require" => "write it like `require oriented(edges)` or `require !(a at b)`",
         "method" => "write it like `method two_phase = <U R2> -> solved`",
         _ => "write it like `expect positions 29160` or `expect solved htm [1 6 18]`",
     }

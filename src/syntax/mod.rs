@@ -7,6 +7,7 @@
 mod bounds;
 mod build;
 mod expression;
+mod family;
 mod mistake;
 mod phrases;
 mod recover;
@@ -18,8 +19,10 @@ use pest::Parser as _;
 use pest::iterators::Pair;
 
 use crate::diagnostic::{Diagnostic, Mistakes, Source, Span};
+use crate::expr::Constants;
 use crate::expr::tree::Expression;
 use build::Builder;
+pub(crate) use family::Unroller;
 pub(crate) use phrases::{PhraseStep, Phrasing};
 use tree::{Goal, OrbitCycles, Spanned, Statement, Sticker, Term};
 
@@ -27,6 +30,7 @@ use tree::{Goal, OrbitCycles, Spanned, Statement, Sticker, Term};
 #[grammar = "../grammar/notation.pest"]
 #[grammar = "../grammar/puz.pest"]
 #[grammar = "../grammar/expression.pest"]
+#[grammar = "../grammar/family.pest"]
 struct Grammar;
 
 /// The statements of a definition.
@@ -45,7 +49,10 @@ pub(crate) fn parse_file(source: &Arc<Source>, mistakes: &mut Mistakes) -> Vec<S
         let end = match parse(Rule::statement, &rest) {
             Ok(pair) => {
                 let end = start + pair.as_span().end();
-                statements.push(Builder(&rest).statement(pair));
+                let builder = Builder::new(&rest);
+                let statement = builder.statement(pair);
+                let deferred = Statement::Deferred(source.span(start..end));
+                statements.push(if builder.lacks_constant() { deferred } else { statement });
                 end
             }
             Err(failure) => {
@@ -76,37 +83,47 @@ pub(crate) fn parse_sequence(
     let masked = masked.whole();
     let pair = parse(Rule::pasted_sequence, &masked);
     let pair = pair.map_err(|failure| unmasked(failure.describe(&masked, "text", &hint())))?;
-    Ok(Builder(whole).pasted_sequence(pair))
+    Ok(Builder::new(whole).pasted_sequence(pair))
 }
 
 /// The words of a list such as `U,R,F2` that is the whole of its source.
 pub(crate) fn parse_list(source: &Arc<Source>) -> Result<Vec<Span>, Diagnostic> {
     let whole = source.whole();
-    Ok(Builder(&whole).words(parse_argument(Rule::pasted_list, &whole)?))
+    Ok(Builder::new(&whole).words(parse_argument(Rule::pasted_list, &whole)?))
 }
 
-/// A goal that is the whole of its source.
-pub(crate) fn parse_goal(source: &Arc<Source>) -> Result<Goal, Diagnostic> {
-    let whole = source.whole();
-    Ok(Builder(&whole).pasted_goal(parse_argument(Rule::pasted_goal, &whole)?))
+/// A goal that is the whole of its source. Its indices may use the definition's `constants`.
+pub(crate) fn parse_goal(source: &Arc<Source>, constants: Constants) -> Result<Goal, Diagnostic> {
+    with_indices(Rule::pasted_goal, source, constants, |builder, pair| builder.pasted_goal(pair))
 }
 
 /// Cycles of pieces that are the whole of their source.
 pub(crate) fn parse_cycles(source: &Arc<Source>) -> Result<Vec<OrbitCycles>, Diagnostic> {
-    let whole = source.whole();
-    Ok(Builder(&whole).cycles(parse_argument(Rule::pasted_cycles, &whole)?))
+    with_indices(Rule::pasted_cycles, source, Constants::default(), |it, pair| it.cycles(pair))
 }
 
 /// An expression that is the whole of its source.
 pub(crate) fn parse_expression(source: &Arc<Source>) -> Result<Expression, Diagnostic> {
     let whole = source.whole();
-    Ok(Builder(&whole).expression(parse_argument(Rule::pasted_expression, &whole)?))
+    Ok(Builder::new(&whole).expression(parse_argument(Rule::pasted_expression, &whole)?))
 }
 
 /// A list of stickers such as `UF,UFR` that is the whole of its source.
 pub(crate) fn parse_stickers(source: &Arc<Source>) -> Result<Vec<Sticker>, Diagnostic> {
-    let whole = source.whole();
-    Ok(Builder(&whole).stickers(&parse_argument(Rule::pasted_stickers, &whole)?))
+    with_indices(Rule::pasted_stickers, source, Constants::default(), |it, pair| it.stickers(&pair))
+}
+
+/// Builds an argument that names pieces, or gives the first mistake in it.
+fn with_indices<T>(
+    rule: Rule,
+    source: &Arc<Source>,
+    mut constants: Constants,
+    build: impl FnOnce(&Builder, Pair<Rule>) -> T,
+) -> Result<T, Diagnostic> {
+    let (whole, mut mistakes) = (source.whole(), Mistakes::default());
+    let pair = parse_argument(rule, &whole)?;
+    let built = build(&Builder::with(&whole, &Unroller::new(&mut constants, &mut mistakes)), pair);
+    mistakes.finish(Some(built)).map_err(|mut all| all.swap_remove(0))
 }
 
 fn parse_argument(rule: Rule, whole: &Span) -> Result<Pair<'_, Rule>, Diagnostic> {

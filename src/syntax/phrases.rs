@@ -25,7 +25,7 @@ pub(crate) struct PhraseStep {
     pub amount: i64,
 }
 
-impl Builder<'_> {
+impl Builder<'_, '_> {
     pub(super) fn phrasing(&self, pair: &Pair) -> Phrasing {
         let pattern = |string| self.span(&child(&string, Rule::text));
         let step = |step: Pair| PhraseStep {

@@ -6,7 +6,7 @@ use crate::diagnostic::{Span, nearest};
 use crate::puzzle::MoveKind;
 
 /// The words that open a statement.
-pub(super) const KEYWORDS: [&str; 21] = [
+pub(super) const KEYWORDS: [&str; 26] = [
     "puzzle",
     "use",
     "solid",
@@ -28,6 +28,11 @@ pub(super) const KEYWORDS: [&str; 21] = [
     "lettering",
     "memo",
     "notation",
+    "param",
+    "for",
+    "if",
+    "fuse",
+    "require",
 ];
 
 /// The words that open an item of a study.
@@ -49,6 +54,9 @@ pub(super) fn is_keyword(word: &str) -> bool {
 /// The start of `rest`, up to the next line that looks like the start of a statement.
 pub(super) fn broken_statement(rest: &Span) -> Span {
     let text = rest.text();
+    if has_block(text) {
+        return rest.part(0..end_of_blocks(text));
+    }
     let is_study = matches!(nearest(first_word(text), KEYWORDS), Some("study" | "slow"));
     let mut marks = outside_comments(text).take_while(|_| is_study).peekable();
     let mut is_in_study = is_study;
@@ -66,6 +74,21 @@ pub(super) fn broken_statement(rest: &Span) -> Span {
     };
     let end = text.match_indices(['\n', '\r']).map(|(at, _)| at + 1).find(opens_statement);
     rest.part(0..end.unwrap_or(text.len()))
+}
+
+pub(super) fn has_block(statement: &str) -> bool {
+    ["for", "if"].iter().any(|keyword| keyword.eq_ignore_ascii_case(first_word(statement)))
+}
+
+/// The end of the first line at which no brace is open, and no `else` follows.
+fn end_of_blocks(text: &str) -> usize {
+    let mut depth = 0;
+    let is_end = |&(at, mark): &(usize, char)| {
+        depth += i32::from(mark == '{') - i32::from(mark == '}');
+        let goes_on = |next: &str| next.starts_with('{') || first_word(next) == "else";
+        depth <= 0 && matches!(mark, '\n' | '\r') && !goes_on(text[at..].trim_start())
+    };
+    outside_comments(text).find(is_end).map_or(text.len(), |(at, _)| at + 1)
 }
 
 /// Whether `line` starts like `goal cross`, and not like `goal cross = …` or `slow study …`.
@@ -92,7 +115,8 @@ pub(super) fn remains(broken: &Span) -> Option<Statement> {
     let start = text.len() - after.len();
     let name = broken.part(start..start + first_word(after).len());
     Some(match nearest(keyword.text(), KEYWORDS)? {
-        "use" => Statement::Lost,
+        "use" | "param" | "for" | "if" => Statement::Lost,
+        "fuse" | "require" => return None,
         "solid" => Statement::Solid(bodiless(keyword)),
         "puzzle" | "facelets" | "frame" | "alike" | "method" | "expect" | "buffer" | "memo"
         | "notation" => {

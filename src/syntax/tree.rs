@@ -37,6 +37,13 @@ pub(crate) enum Statement {
     /// Its name is the word after `memo`.
     Memo(Declaration<MemoSetting>),
     Notation(super::Phrasing),
+    Param(Declaration<Parameter>),
+    /// A `let` that names pieces.
+    Alias(Declaration<Vec<Sticker>>),
+    Fuse(Vec<Sticker>),
+    Require(Goal),
+    /// The text of a loop, or of another statement that cannot be built without the constants.
+    Deferred(Span),
     /// A statement too broken to tell which names it declares.
     Lost,
 }
@@ -47,6 +54,19 @@ pub(crate) struct Declaration<T> {
     pub name: Span,
     /// `None` after a syntax error. The name still counts as declared, so its uses are no mistakes.
     pub body: Option<T>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Parameter {
+    pub default: Expression,
+    pub allowed: Option<Allowed>,
+}
+
+/// The values that a parameter may take.
+#[derive(Debug)]
+pub(crate) enum Allowed {
+    Range { span: Span, start: Expression, end: Expression, has_end: bool },
+    Words(Vec<Span>),
 }
 
 #[derive(Debug)]
@@ -84,6 +104,14 @@ pub(crate) enum Motion {
     Cycles(Vec<OrbitCycles>),
     Faces(Spanned<Vec<Vec<Span>>>),
     Sequence(Spanned<Vec<Term>>),
+    Guarded(Vec<GuardedCase>),
+}
+
+/// What a move does `when` a goal holds.
+#[derive(Debug)]
+pub(crate) struct GuardedCase {
+    pub cycles: Vec<OrbitCycles>,
+    pub when: Goal,
 }
 
 #[derive(Debug)]
@@ -139,6 +167,8 @@ pub(crate) enum Form {
     Subgroup(Vec<Span>),
     After(Spanned<Vec<Term>>),
     Count(Count),
+    /// Some of the first stickers are at some of the second.
+    At(Box<[Sticker; 2]>),
     Not(Box<Goal>),
     All(Vec<Goal>),
     Any(Vec<Goal>),

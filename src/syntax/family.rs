@@ -1,0 +1,289 @@
+//! Unrolling a family into the plain statements of one of its members.
+//!
+//! A parameter may be declared in any file and replaced in another, so nothing can be worked out
+//! until all are read. A statement that needs a constant is therefore kept as text at first. It is
+//! built later, with an [`Unroller`] at hand, and a loop's block is built once for each round.
+
+use std::cell::{Cell, RefCell};
+use std::ops::RangeInclusive;
+
+use itertools::Itertools;
+use num_traits::ToPrimitive;
+
+use super::build::{Builder, Pair, child, children, first, integer, last, optional};
+use super::tree::{Allowed, Declaration, Parameter, Statement};
+use super::{Rule, parse};
+use crate::diagnostic::{Diagnostic, Mistakes, Span, excerpt};
+use crate::expr::tree::{Definition, Expression};
+use crate::expr::{Constants, Number, Type, Value};
+use crate::puzzle::limits;
+
+/// What a round of a loop counts for, in bytes of text, even if it adds nothing.
+const ROUND_BYTES: usize = 8;
+
+/// The constants in force where a statement is built.
+pub(crate) struct Unroller<'a> {
+    constants: RefCell<&'a mut Constants>,
+    mistakes: RefCell<&'a mut Mistakes>,
+    /// The variables of the loops around it, and the `let` lines in them, innermost last.
+    variables: RefCell<Vec<(String, Value)>>,
+    /// Bytes that loops may still come to. `None` once they are past the limit.
+    room: Cell<Option<usize>>,
+}
+
+impl<'a> Unroller<'a> {
+    pub fn new(constants: &'a mut Constants, mistakes: &'a mut Mistakes) -> Self {
+        let (constants, mistakes) = (RefCell::new(constants), RefCell::new(mistakes));
+        Self {
+            constants,
+            mistakes,
+            variables: RefCell::default(),
+            room: Some(limits::FILE_BYTES).into(),
+        }
+    }
+
+    /// The statements that `text` stands for. They end with a lost one after any mistake.
+    pub fn unroll(&self, text: &Span) -> Vec<Statement> {
+        let pair = parse(Rule::statement, text).ok().expect("it was parsed when it was deferred");
+        let builder = Builder::with(text, self);
+        let mut statements = Vec::new();
+        builder.unroll(pair, &mut statements);
+        if builder.lacks_constant() {
+            statements = vec![Statement::Lost];
+        }
+        statements
+    }
+}
+
+impl Builder<'_, '_> {
+    /// What a formula of parameters, loop variables and `let` names comes to. After a mistake, or
+    /// before they are known, it is 1 and the statement is not used.
+    pub fn constant(&self, formula: Pair) -> Number {
+        match self.evaluate(&self.expression(formula), &[Type::Number]) {
+            Some(Value::Number(number)) => number,
+            _ => Number::ONE,
+        }
+    }
+
+    /// As [`constant`](Self::constant), for a whole number. It may also be a plain `integer`.
+    pub fn whole(&self, pair: &Pair) -> i64 {
+        if pair.as_rule() == Rule::integer {
+            return integer(pair);
+        }
+        let number = self.constant(pair.clone());
+        let whole = number.whole();
+        let is_short = |size: &i64| size.unsigned_abs() < 10u64.pow(limits::INTEGER_DIGITS as u32);
+        whole.as_ref().and_then(ToPrimitive::to_i64).filter(is_short).unwrap_or_else(|| {
+            let (message, hint) = match whole {
+                Some(_) => ("this number is too long", "an index may have 18 digits"),
+                None => ("a whole number is needed here", "round it with `floor` or `ceil`"),
+            };
+            let label = format!("this comes to {}", excerpt(&number.to_string()));
+            self.fail(Diagnostic::new(message).label(&self.span(pair), label).hint(hint));
+            1
+        })
+    }
+
+    /// `3`, `0..n` or `1..=n`.
+    pub fn range(&self, pair: &Pair) -> RangeInclusive<i64> {
+        let start = self.whole(&first(pair));
+        match pair.clone().into_inner().len() {
+            1 => start..=start,
+            _ => start..=self.whole(&last(pair)) - i64::from(optional(pair, Rule::until).is_some()),
+        }
+    }
+
+    fn holds(&self, formula: Pair) -> bool {
+        self.evaluate(&self.expression(formula), &[Type::Truth]).is_some_and(|it| it.is_true())
+    }
+
+    fn evaluate(&self, written: &Expression, wanted: &[Type]) -> Option<Value> {
+        let value = self.unroller.and_then(|unroller| {
+            let (variables, mut mistakes) =
+                (unroller.variables.borrow(), unroller.mistakes.borrow_mut());
+            unroller.constants.borrow_mut().value(written, wanted, &variables, &mut mistakes)
+        });
+        self.lacking.set(self.lacking.get() || value.is_none());
+        value
+    }
+
+    fn fail(&self, mistake: Diagnostic) {
+        self.lacking.set(true);
+        self.unroller.inspect(|unroller| unroller.mistakes.borrow_mut().add(mistake));
+    }
+
+    /// Whether some constant was not to be had, so that what was built is of no use.
+    pub fn lacks_constant(&self) -> bool {
+        self.lacking.get()
+    }
+
+    pub fn parameter(&self, pair: &Pair) -> Parameter {
+        let bounds = optional(pair, Rule::bounds).map(|bounds| Allowed::Range {
+            span: self.span(&bounds),
+            start: self.expression(first(&bounds)),
+            end: self.expression(last(&bounds)),
+            has_end: optional(&bounds, Rule::through).is_some(),
+        });
+        let choices = optional(pair, Rule::choices).map(|list| {
+            let words =
+                children(&list, Rule::string).map(|word| self.span(&child(&word, Rule::text)));
+            Allowed::Words(words.collect())
+        });
+        Parameter {
+            default: self.expression(child(pair, Rule::formula)),
+            allowed: bounds.or(choices),
+        }
+    }
+
+    fn unroll(&self, statement: Pair, into: &mut Vec<Statement>) {
+        let pair = first(&statement);
+        match pair.as_rule() {
+            Rule::repetition => self.each_round(&pair, &mut || self.block(last(&pair), into)),
+            Rule::branching => {
+                let mut conditions = children(&pair, Rule::formula);
+                let mut blocks = children(&pair, Rule::block);
+                let chosen = blocks.find(|_| conditions.next().is_none_or(|it| self.holds(it)));
+                chosen.into_iter().for_each(|block| self.block(block, into));
+            }
+            Rule::use_file | Rule::param => self.fail(
+                Diagnostic::new(format!("`{}` cannot be in a block", first(&pair).as_str()))
+                    .label(&self.span(&pair), "this is needed before any block is unrolled")
+                    .hint("move it out of the `for` or `if`"),
+            ),
+            _ => match self.statement(statement) {
+                Statement::Let(declared) => into.extend(self.bind(declared)),
+                statement => into.push(statement),
+            },
+        }
+    }
+
+    fn block(&self, block: Pair, into: &mut Vec<Statement>) {
+        children(&block, Rule::inner).for_each(|statement| self.unroll(statement, into));
+    }
+
+    /// In a loop a `let` lasts for one round. Elsewhere it is a statement like any other.
+    fn bind(&self, declared: Declaration<Definition>) -> Option<Statement> {
+        let (unroller, name) = (self.unroller?, declared.name.text());
+        if unroller.variables.borrow().is_empty() {
+            unroller.constants.borrow_mut().define(name, declared.body.clone());
+            return Some(Statement::Let(declared));
+        }
+        let definition = declared.body?;
+        if let Some(parameter) = definition.parameters.first() {
+            self.fail(
+                Diagnostic::new("a function cannot be declared in a loop")
+                    .label(parameter, "only a plain value can")
+                    .hint("move it out of the `for`, and pass it the loop's variable"),
+            );
+            return None;
+        }
+        let value = self.evaluate(&definition.body, &[Type::Number, Type::Truth, Type::Word])?;
+        unroller.variables.borrow_mut().push((name.to_owned(), value));
+        None
+    }
+
+    /// Calls `body` for each round of a loop, with its variables set.
+    pub fn each_round(&self, repetition: &Pair, body: &mut dyn FnMut()) {
+        let rounds = child(repetition, Rule::rounds);
+        let counters = children(&rounds, Rule::counter).collect_vec();
+        if counters.len() > limits::NESTING {
+            let mistake = Diagnostic::new("this loop has too many variables");
+            let limit = format!("the limit is {}", limits::NESTING);
+            return self.fail(mistake.label(&self.span(&rounds), limit));
+        }
+        self.count_through(&counters, &mut || {
+            let is_wanted = optional(&rounds, Rule::guard).is_none_or(|it| self.holds(last(&it)));
+            if is_wanted && self.spend(last(repetition).as_str().len(), &rounds) {
+                body();
+            }
+        });
+    }
+
+    fn count_through(&self, counters: &[Pair], body: &mut dyn FnMut()) {
+        let Some((counter, others)) = counters.split_first() else { return body() };
+        let Some(unroller) = self.unroller else { return self.lacking.set(true) };
+        let range = self.range(&last(counter));
+        let outer = unroller.variables.borrow().len();
+        self.spend(range.size_hint().0.saturating_mul(ROUND_BYTES), counter);
+        for value in range.take_while(|_| !self.lacks_constant()) {
+            unroller.variables.borrow_mut().push((first(counter).as_str().into(), value.into()));
+            self.count_through(others, body);
+            unroller.variables.borrow_mut().truncate(outer);
+        }
+    }
+
+    /// Whether loops may come to so many more bytes.
+    fn spend(&self, bytes: usize, cause: &Pair) -> bool {
+        let room = self.unroller.and_then(|unroller| Some((unroller, unroller.room.get()?)));
+        let Some((unroller, room)) = room else {
+            self.lacking.set(true);
+            return false;
+        };
+        unroller.room.set(room.checked_sub(bytes));
+        if bytes > room {
+            self.fail(
+                Diagnostic::new("the loops of this definition come to too much")
+                    .label(&self.span(cause), "this one is past the limit")
+                    .hint(format!(
+                        "written out, they may be {} MiB of text; is a parameter too large?",
+                        limits::FILE_BYTES >> 20
+                    )),
+            );
+        }
+        bytes <= room
+    }
+
+    /// The names that a word stands for: itself, or one for each way to fill its holes.
+    pub fn filled(&self, word: &Pair) -> Vec<Span> {
+        let span = self.span(word);
+        let (mut names, mut done) = (vec![String::new()], 0);
+        let text = word.as_str();
+        for (open, close) in text.match_indices(['{', '}']).map(|(at, _)| at).tuples() {
+            let range = self.hole(&span.part(open + 1..close));
+            let count = range.size_hint().0.saturating_mul(names.len());
+            if !self.spend(count.saturating_mul(text.len()), word) {
+                return vec![span];
+            }
+            let with = |(name, number)| format!("{name}{}{number}", &text[done..open]);
+            names = names.iter().cartesian_product(range).map(with).collect();
+            done = close + 1;
+        }
+        match done {
+            0 => vec![span],
+            _ => {
+                names.iter().map(|name| span.spelled(&format!("{name}{}", &text[done..]))).collect()
+            }
+        }
+    }
+
+    fn hole(&self, text: &Span) -> RangeInclusive<i64> {
+        let inner = Builder { text, unroller: self.unroller, lacking: self.lacking.clone() };
+        let range = parse(Rule::pasted_hole, text).map(|hole| inner.range(&first(&hole)));
+        self.lacking.set(inner.lacks_constant());
+        match range {
+            Ok(range) if range.is_empty() || *range.start() >= 0 => return range,
+            _ => self.fail(
+                Diagnostic::new("this cannot be put into a name")
+                    .label(text, "expected a number from 0 up, or a range of them")
+                    .hint("write it like `{k}R`, `row{k + 1}` or `row{0..n}`"),
+            ),
+        }
+        1..=1
+    }
+
+    /// The name that a move is declared with.
+    pub fn move_name(&self, pair: &Pair) -> Span {
+        let is_name = |name: &Span| {
+            let fits = parse(Rule::move_name, name).is_ok_and(|it| it.as_str() == name.text());
+            fits || self.lacks_constant()
+        };
+        self.filled(pair).into_iter().exactly_one().ok().filter(is_name).unwrap_or_else(|| {
+            self.fail(
+                Diagnostic::new("this does not make one name for a move")
+                    .label(&self.span(pair), "a name has a letter, and a number in each `{…}`")
+                    .hint("declare several in a loop: `for k in 1..=3 { move row{k} … }`"),
+            );
+            self.span(pair)
+        })
+    }
+}
