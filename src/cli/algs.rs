@@ -5,7 +5,7 @@ use clap::{ArgGroup, Args};
 
 use super::args::{Output, Resources, Storage};
 use super::solve::length;
-use super::{Stop, print, progress};
+use super::{Stop, cases, print, progress};
 use crate::plan::{AlgsOptions, AnalyzeOptions};
 use crate::report::SetReport;
 
@@ -63,7 +63,8 @@ pub(super) struct Algs {
 }
 
 pub(super) fn run(args: &Algs) -> Result<(), Stop> {
-    let puzzle = args.puzzle.load()?;
+    let mut puzzle = args.puzzle.load()?;
+    cases::adopt_goals(&mut puzzle, &[&args.goal, &args.from])?;
     let options = AlgsOptions {
         step: AnalyzeOptions {
             metric: args.metric.clone(),

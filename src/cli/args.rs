@@ -68,7 +68,7 @@ pub(super) struct Analyze {
     /// Use these moves in place of the metric's own, as in U,R,F2
     #[arg(long, value_name = "LIST")]
     moves: Option<String>,
-    /// Study this goal: its name, or an expression such as "solved(DF DR DB DL)"
+    /// Study this goal: its name, an expression such as "solved(DF DR DB DL)", or a KPattern file
     #[arg(long, value_name = "GOAL")]
     goal: Option<String>,
     /// Count only the cases in which this goal holds

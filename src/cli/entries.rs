@@ -3,9 +3,7 @@
 //! A thread reads ahead. A batch is all that has come by the time the input pauses, so a file is
 //! solved as a whole, and a person or a program that waits for each answer gets it.
 
-use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::time::{Duration, Instant};
 
@@ -38,13 +36,13 @@ pub(super) struct Entries<'a> {
 }
 
 impl<'a> Entries<'a> {
-    pub fn open(path: &Path, puzzle: &'a Puzzle) -> Result<Self, Error> {
-        let is_stdin = path == Path::new("-");
-        let name = if is_stdin { "standard input".into() } else { format!("`{}`", path.display()) };
+    pub fn open(
+        name: String,
+        source: Box<dyn Read + Send>,
+        puzzle: &'a Puzzle,
+    ) -> Result<Self, Error> {
         let (sender, lines) = mpsc::sync_channel(BATCH_BYTES / CHUNK_BYTES);
         let start = || {
-            let source: Box<dyn Read + Send> =
-                if is_stdin { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
             // It is never joined: it may be waiting for a terminal when the work ends.
             std::thread::Builder::new().spawn(move || {
                 if let Err(cause) = send_lines(source, &sender) {
@@ -59,7 +57,7 @@ impl<'a> Entries<'a> {
     fn take(&mut self, line: &str, batch: &mut Vec<Entry>) {
         self.line += 1;
         let Some(text) = position_in(line, &self.puzzle.phrases) else { return };
-        let entry = Entry { text: text.to_owned(), form: None, line: Some(self.line) };
+        let entry = Entry { text: text.to_owned(), form: None, line: Some(self.line), name: None };
         if !std::mem::replace(&mut self.has_begun, true) && self.puzzle.is_title(text) {
             self.title = Some(entry);
             return;

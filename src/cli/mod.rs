@@ -3,6 +3,7 @@
 mod algs;
 mod args;
 mod cache;
+mod cases;
 mod chart;
 mod entries;
 mod memo;
@@ -99,8 +100,9 @@ fn run(command: Command) -> Result<(), Stop> {
 }
 
 fn analyze(args: &args::Analyze) -> Result<(), Stop> {
-    let puzzle = args.puzzle.load()?;
+    let mut puzzle = args.puzzle.load()?;
     let options = args.options();
+    cases::adopt_goals(&mut puzzle, &[&options.goal, &options.from])?;
     if args.explain {
         return print(&puzzle.explain(&options)?, &args.output);
     }

@@ -48,7 +48,8 @@ pub(super) struct Scramble {
 }
 
 pub(super) fn run(args: &Scramble) -> Result<(), Stop> {
-    let puzzle = args.puzzle.load()?;
+    let mut puzzle = args.puzzle.load()?;
+    super::cases::adopt_goals(&mut puzzle, &[&args.from])?;
     // The system seeds each `RandomState`. 53 bits are what JSON's numbers hold.
     let seed = args.seed.unwrap_or_else(|| RandomState::new().hash_one(0) >> 11);
     let AnalyzeOptions { threads, memory, .. } = args.resources.options();

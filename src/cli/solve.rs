@@ -8,6 +8,7 @@ use clap::builder::RangedU64ValueParser;
 use clap::{ArgGroup, Args, ValueHint};
 
 use super::args::{Output, Resources, Storage};
+use super::cases::{self, Input};
 use super::entries::Entries;
 use super::progress::{self, Meter};
 use super::{Stop, output, show};
@@ -33,7 +34,7 @@ pub(super) struct Solve {
     /// The position as cycles of pieces: "(UF UR UB) (UFR)+1"
     #[arg(long, value_name = "TEXT", group = "position")]
     cycles: Option<String>,
-    /// Solve the position on each line of this file; - is standard input
+    /// Solve each line of this file, or each case of a ksolve, twsearch or KPattern file; - is standard input
     #[arg(long, value_name = "PATH", group = "position", value_hint = ValueHint::FilePath)]
     input: Option<PathBuf>,
 
@@ -43,7 +44,7 @@ pub(super) struct Solve {
     /// Use these moves in place of the metric's own, as in U,R,F2
     #[arg(long, value_name = "LIST")]
     moves: Option<String>,
-    /// Reach this goal: its name, or an expression such as "solved(DF DR DB DL)"
+    /// Reach this goal: its name, an expression such as "solved(DF DR DB DL)", or a KPattern file
     #[arg(long, value_name = "GOAL")]
     goal: Option<String>,
     /// Take the goal, frame, metric and moves of this study
@@ -142,16 +143,23 @@ impl Solve {
             (_, Some(text)) => (text.clone(), Some(Form::Cycles)),
             _ => (self.scramble.join(" "), None),
         };
-        Entry { text, form, line: None }
+        Entry { text, form, line: None, name: None }
     }
 
     pub fn run(&self) -> Result<(), Stop> {
-        let puzzle = self.puzzle.load()?;
+        let mut puzzle = self.puzzle.load()?;
+        cases::adopt_goals(&mut puzzle, &[&self.goal])?;
         let Some(path) = &self.input else {
-            return self.answer(&puzzle, [vec![self.entry()]].into_iter());
+            return self.answer(&puzzle, [(self.options(), [vec![self.entry()]])]);
         };
-        let mut entries = Entries::open(path, &puzzle)?;
-        let answered = self.answer(&puzzle, &mut entries);
+        let mut entries = match Input::open(path, &puzzle)? {
+            Input::List(name, source) => Entries::open(name, source, &puzzle)?,
+            Input::Cases(source) => {
+                let runs = cases::runs(&puzzle, &source, &self.options())?.into_iter();
+                return self.answer(&puzzle, runs.map(|(options, entries)| (options, [entries])));
+            }
+        };
+        let answered = self.answer(&puzzle, [(self.options(), &mut entries)]);
         if let Some(failure) = entries.failure {
             return Err(failure.into());
         }
@@ -161,31 +169,37 @@ impl Solve {
         answered
     }
 
+    /// Each run is some batches of positions, and the options for them.
     fn answer(
         &self,
         puzzle: &Puzzle,
-        mut batches: impl Iterator<Item = Vec<Entry>> + Send,
+        runs: impl IntoIterator<
+            Item = (SolveOptions, impl IntoIterator<Item = Vec<Entry>, IntoIter: Send>),
+        >,
     ) -> Result<(), Stop> {
         let (mut written, mut is_first, mut failures) = (Ok(()), true, Vec::new());
         progress::watch_with("Finished", |meter: &Meter| {
-            let batches = std::iter::from_fn(|| {
-                meter.rest();
-                batches.next()
-            });
-            puzzle.solve_each(batches, &self.options(), meter, |entry, result| {
-                let text =
-                    SolveReport { entry, result: &result }.render(self.output.format, is_first);
-                is_first &= text.is_empty();
-                meter.aside(|| {
-                    written = output::print(&text);
-                    if let Err(refusal) = &result {
-                        show(&located(&refusal.error, entry));
-                        failures.push(refusal.error.kind());
-                    }
+            for (options, batches) in runs {
+                let mut batches = batches.into_iter();
+                let batches = std::iter::from_fn(|| {
+                    meter.rest();
+                    batches.next()
                 });
-                if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-            })?;
-            written?;
+                puzzle.solve_each(batches, &options, meter, |entry, result| {
+                    let text =
+                        SolveReport { entry, result: &result }.render(self.output.format, is_first);
+                    is_first &= text.is_empty();
+                    meter.aside(|| {
+                        written = output::print(&text);
+                        if let Err(refusal) = &result {
+                            show(&located(&refusal.error, entry));
+                            failures.push(refusal.error.kind());
+                        }
+                    });
+                    if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+                })?;
+                std::mem::replace(&mut written, Ok(()))?;
+            }
             // Input that is wrong matters most, and a position that has no solution least.
             let gravity =
                 |kind: &ErrorKind| (*kind == ErrorKind::Input, *kind != ErrorKind::NoSolution);

@@ -61,6 +61,12 @@ impl Puzzle {
 
     /// A goal's name or an expression, given as the value of `flag`.
     pub(crate) fn read_goal(&self, flag: &str, text: &str) -> Result<Goal> {
+        // A KPattern is named by its path, which is no expression.
+        if let Some((_, goal)) =
+            self.goals.iter().find(|(name, _)| name == text && name.contains(['.', '/']))
+        {
+            return Ok(goal.clone());
+        }
         let written = parse_goal(&Source::new(flag, text), Constants::of(&self.formulas))?;
         let (pieces, mut notation) = (Pieces::of(self), Notation::of(&self.moves));
         let mut goals = Goals::new(&pieces, &self.colours, &mut notation);

@@ -18,6 +18,7 @@ mod faces;
 mod formulas;
 mod goals;
 mod guards;
+mod import;
 mod loops;
 mod metrics;
 mod moves;
@@ -36,6 +37,7 @@ mod tests;
 mod tracing;
 
 pub(crate) use parameters::Setting;
+pub(crate) use import::{Content, Run, Settings};
 pub(crate) use positions::Form;
 pub(crate) use scope::{File, Library};
 pub(crate) use tracing::TracingOptions;
@@ -123,6 +125,8 @@ fn build(
         solid: pieces.solid,
         orbits: pieces.orbits,
         colours,
+        numberings: scope.numberings.clone(),
+        mask: Default::default(),
         moves,
         aliases,
         bandages,

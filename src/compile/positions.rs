@@ -24,6 +24,8 @@ pub(crate) enum Form {
     Scramble,
     Cycles,
     Facelets,
+    /// Labels and twists, as other tools write them.
+    Rows,
 }
 
 impl Puzzle {

@@ -10,9 +10,10 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::parameters::{self, Parameters, Setting as Set};
+use super::import;
 use crate::diagnostic::{Diagnostic, Mistakes, Source, Span};
 use crate::expr::tree::Definition;
-use crate::puzzle::{MoveKind, limits};
+use crate::puzzle::{Mark, MoveKind, limits};
 use crate::syntax::tree::*;
 use crate::syntax::{Phrasing, Unroller, parse_file};
 
@@ -38,6 +39,8 @@ pub(super) struct Scope {
     pub frame: Option<Declaration<Vec<Sticker>>>,
     pub orbits: IndexMap<String, Declaration<Orbit>>,
     pub alike: Vec<Alike>,
+    /// The solved orbits that come from another tool's file, as it numbers them.
+    pub numberings: HashMap<String, Vec<Mark>>,
     pub moves: IndexMap<String, (MoveKind, Declaration<Motion>)>,
     pub metrics: IndexMap<String, Declaration<Metric>>,
     pub goals: IndexMap<String, Declaration<Goal>>,
@@ -131,7 +134,13 @@ impl Scope {
             Statement::Solid(solid) => self.solid = Some(solid),
             Statement::Facelets(faces) => self.facelets = Some(faces),
             Statement::Frame(frame) => self.frame = Some(frame),
-            Statement::Orbit(orbit) => insert(&mut self.orbits, orbit),
+            Statement::Orbit(orbit) => {
+                self.numberings.remove(orbit.name.text());
+                insert(&mut self.orbits, orbit);
+            }
+            Statement::Numbering(orbit, marks) => {
+                self.numberings.insert(orbit.text().to_owned(), marks);
+            }
             Statement::Metric(metric) => insert(&mut self.metrics, metric),
             Statement::Goal(goal) => insert(&mut self.goals, goal),
             Statement::Study(study) => insert(&mut self.studies, study),
@@ -174,7 +183,8 @@ struct Gatherer<'a> {
 
 impl Gatherer<'_> {
     fn read(&mut self, file: &File) {
-        let statements = parse_file(&file.source, self.mistakes);
+        let imported = import::statements(&file.source, self.mistakes);
+        let statements = imported.unwrap_or_else(|| parse_file(&file.source, self.mistakes));
         self.read.insert(file.identity.clone());
         self.chain.push((file.identity.clone(), file.source.name.clone()));
         for statement in &statements {

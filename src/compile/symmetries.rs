@@ -39,6 +39,11 @@ pub(super) fn check(scope: &Scope, moves: &[Move], stickers: usize, mistakes: &m
         return;
     }
 
+    // Other tools ask no such thing of a rotation, and the engines do not count on it.
+    if !scope.numberings.is_empty() {
+        return;
+    }
+
     let cases = turns.iter().flat_map(|&index| &moves[index].cases);
     let declared: HashSet<&Perm> = cases.map(|case| &case.perm).collect();
     let powers = turns.iter().map(|&index| Powers::of(moves[index].perm())).collect_vec();

@@ -3,6 +3,7 @@
 use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use include_dir::{Dir, include_dir};
 use itertools::Itertools;
@@ -95,14 +96,18 @@ fn find(name: &str, folder: Option<&Path>, user: Option<&File>) -> Result<File, 
 }
 
 fn read(path: &Path) -> io::Result<File> {
-    // UTF-16 takes two bytes a character. The parser refuses whatever is over the limit as text.
-    let most = 2 * limits::FILE_BYTES as u64 + 4;
-    let mut bytes = Vec::new();
-    fs::File::open(path)?.take(most).read_to_end(&mut bytes)?;
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    let source =
+        read_source(&path.display().to_string(), fs::File::open(path)?, limits::FILE_BYTES)?;
     let identity = fs::canonicalize(path).unwrap_or_else(|_| PathBuf::from(path));
-    let source = Source::new(path.display().to_string(), text);
     Ok(File { source, identity: identity.display().to_string() })
+}
+
+/// All of a text, or else enough to show that it has more than `limit` bytes.
+pub(crate) fn read_source(name: &str, input: impl Read, limit: usize) -> io::Result<Arc<Source>> {
+    // UTF-16 takes two bytes a character.
+    let mut bytes = Vec::new();
+    input.take(2 * limit as u64 + 4).read_to_end(&mut bytes)?;
+    Ok(Source::new(name, encoding_rs::UTF_8.decode(&bytes).0))
 }
 
 /// `puzzles/333.puz` and `333.puz` are both `333`.

@@ -40,7 +40,7 @@ pub(crate) use analysis::{Explanation, MethodBound, Sample};
 pub(crate) use apply::Applied;
 pub(crate) use conditioned::Chance;
 pub(crate) use expect::{Comparison, Figure};
-pub(crate) use load::{Shipped, shipped};
+pub(crate) use load::{Shipped, read_source, shipped};
 pub(crate) use memo::{Memo, OrbitMemo};
 pub use random_states::ScrambleOptions;
 pub use solve::{Answer, SolveOptions};

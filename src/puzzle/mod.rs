@@ -16,6 +16,7 @@ mod length;
 pub(crate) mod limits;
 mod method;
 mod metric;
+mod numbering;
 mod orbit;
 mod overlap;
 mod phrase;
@@ -39,6 +40,7 @@ pub(crate) use facelets::Facelet;
 pub(crate) use goal::{Goal, GoalKind, Inquiry};
 pub(crate) use method::Method;
 pub(crate) use metric::{Listed, Metric, Rule};
+pub(crate) use numbering::Mark;
 pub(crate) use orbit::{FaceNames, Orbit, Piece};
 pub(crate) use overlap::Overlap;
 pub(crate) use phrase::{Part, Phrase, Phrases, Step, is_blank};
@@ -50,6 +52,8 @@ pub(crate) use spelling::PRIMES;
 pub(crate) use study::{DeclaredStudy, Formula, SOLVED};
 pub(crate) use tracing::{Lettering, Tracing};
 pub(crate) use turn::{Case, Cost, Guard, Power, Turn, TurnSet};
+
+use std::collections::HashMap;
 
 use num_traits::ToPrimitive;
 
@@ -67,6 +71,10 @@ pub struct Puzzle {
     /// The colour of each sticker, named by the least sticker that it is alike with. When two
     /// stickers are alike, so are the next ones round their pieces.
     pub(crate) colours: Vec<Point>,
+    /// By name, the solved orbits that come from another tool's file, as it numbers them.
+    pub(crate) numberings: HashMap<String, Vec<Mark>>,
+    /// The same, as a KPattern that was made a goal numbers them.
+    pub(crate) mask: HashMap<String, Vec<Mark>>,
     /// Moves, rotations and mirrors, as declared. They share one set of names.
     pub(crate) moves: Vec<Move>,
     /// The reference stickers of pieces that are fused. A move must carry all of a set or none.

@@ -5,6 +5,7 @@ use serde_json::{Map, Value, json};
 
 use super::document::{Column, Document, Fact, Table};
 use super::{Format, escape, number, strings};
+use crate::compile::Form;
 use crate::plan::{Answer, Entry, Refusal, Written};
 
 const COLUMNS: [&str; 8] =
@@ -36,6 +37,12 @@ impl SolveReport<'_> {
         }
     }
 
+    /// The position as it was written, or its name if it takes rows of numbers.
+    fn input(&self) -> &str {
+        let name = self.entry.name.as_ref().filter(|_| self.entry.form == Some(Form::Rows));
+        name.unwrap_or(&self.entry.text)
+    }
+
     fn document(&self, answer: &Answer) -> Document {
         let best = &answer.solutions[0];
         let proof = match answer.optimal {
@@ -46,7 +53,9 @@ impl SolveReport<'_> {
             false => "not proven shortest",
         };
         let rank = answer.rank.iter().map(|metric| format!("{} {metric}", rank(best)));
-        let input = self.entry.line.map(|line| format!("line {line}: {}", self.entry.text));
+        let described = self.entry.name.iter().map(String::as_str).chain([self.input()]);
+        let described = described.filter(|text| !text.is_empty()).dedup().join(": ");
+        let input = self.entry.line.map(|line| format!("line {line}: {described}"));
         let unsolved = answer.unsolved.iter().map(|(name, why)| format!("{name}: {why}"));
         let mut document = Document::default();
         document.note(vec![moves(&best.moves)]);
@@ -72,7 +81,7 @@ impl SolveReport<'_> {
     }
 
     fn json(&self) -> Value {
-        let mut object = Map::from_iter([("input".into(), json!(self.entry.text))]);
+        let mut object = Map::from_iter([("input".into(), json!(self.input()))]);
         match self.result {
             Ok(answer) => {
                 let one = |solution| solution_json(solution, answer.rank.is_some());
@@ -98,13 +107,14 @@ impl SolveReport<'_> {
                 }
             }
         }
+        object.extend(self.entry.name.as_ref().map(|name| ("name".into(), json!(name))));
         object.extend(self.entry.line.map(|line| ("line".into(), json!(line))));
         object.into()
     }
 
     fn records(&self) -> Vec<Vec<String>> {
         let line = self.entry.line.map(|line| line.to_string()).unwrap_or_default();
-        let input = &self.entry.text;
+        let input = self.input();
         let record = |solution: &Written| {
             let (length, optimal) = (number::cost(&solution.length), solution.optimal.to_string());
             let alternative = solution.alternative.as_deref().unwrap_or_default();

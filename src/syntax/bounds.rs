@@ -9,8 +9,8 @@ use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::expr;
 use crate::puzzle::limits;
 
-/// Checks what must hold before the parser, which recurses, may see the text.
-pub(super) fn check_text(source: &Arc<Source>) -> Result<(), Diagnostic> {
+/// Checks that a file is text, and not too much of it.
+pub(crate) fn check_size(source: &Source) -> Result<(), Diagnostic> {
     if source.text.len() > limits::FILE_BYTES {
         return Err(Diagnostic::new(format!("`{}` is too large", source.name))
             .hint(format!("the limit is {} MiB of text", limits::FILE_BYTES >> 20)));
@@ -19,6 +19,12 @@ pub(super) fn check_text(source: &Arc<Source>) -> Result<(), Diagnostic> {
         return Err(Diagnostic::new(format!("`{}` is not text", source.name))
             .hint("save it as plain text, in UTF-8"));
     }
+    Ok(())
+}
+
+/// Checks what must hold before the parser, which recurses, may see the text.
+pub(super) fn check_text(source: &Arc<Source>) -> Result<(), Diagnostic> {
+    check_size(source)?;
     let mut depth = 0usize;
     for (at, c) in outside_comments(&source.text) {
         match c {

@@ -21,6 +21,7 @@ use pest::iterators::Pair;
 use crate::diagnostic::{Diagnostic, Mistakes, Source, Span};
 use crate::expr::Constants;
 use crate::expr::tree::Expression;
+pub(crate) use bounds::check_size;
 use build::Builder;
 pub(crate) use family::Unroller;
 pub(crate) use phrases::{PhraseStep, Phrasing};

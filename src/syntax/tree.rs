@@ -6,7 +6,7 @@ use num_bigint::BigUint;
 
 use crate::diagnostic::Span;
 use crate::expr::tree::{Definition, Expression};
-use crate::puzzle::{Cost, MoveKind, ValueClaim};
+use crate::puzzle::{Cost, Mark, MoveKind, ValueClaim};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Spanned<T> {
@@ -25,6 +25,8 @@ pub(crate) enum Statement {
     Orbit(Declaration<Orbit>),
     Frame(Declaration<Vec<Sticker>>),
     Alike(Alike),
+    /// How another tool's file numbers the pieces of an orbit. No `.puz` file says this.
+    Numbering(Span, Vec<Mark>),
     Move(MoveKind, Declaration<Motion>),
     Metric(Declaration<Metric>),
     Goal(Declaration<Goal>),

@@ -35,6 +35,8 @@ pub(crate) struct Entry {
     pub form: Option<Form>,
     /// Its line in a file.
     pub line: Option<usize>,
+    /// What its file calls it.
+    pub name: Option<String>,
 }
 
 impl Puzzle {
@@ -56,7 +58,7 @@ impl Puzzle {
         options: &SolveOptions,
         progress: &dyn Progress,
     ) -> Result<Answer, Error> {
-        let entry = Entry { text: position.to_owned(), form: None, line: None };
+        let entry = Entry { text: position.to_owned(), form: None, line: None, name: None };
         let mut answer = None;
         self.solve_each([vec![entry]].into_iter(), options, progress, |_, found| {
             answer = Some(found);

@@ -29,6 +29,8 @@ pub(super) struct Position {
     pub perm: Perm,
     /// Every slot, if any is in doubt. Otherwise empty.
     slots: Vec<Slot>,
+    /// The goal, if the position says that only part of the puzzle is to be solved.
+    pub own_goal: Option<Condition>,
 }
 
 struct Slot {
@@ -61,12 +63,16 @@ impl<'a> Reader<'a> {
         let perm = match form.unwrap_or_else(|| puzzle.form_of(text, self.layout.as_deref())) {
             Form::Scramble => puzzle.read_scramble(text, niss)?,
             Form::Cycles => puzzle.read_cycles(text)?,
+            Form::Rows => {
+                let (perm, own_goal) = puzzle.read_rows(text).map_err(Error::from)?;
+                return Ok(Position { perm, slots: Vec::new(), own_goal });
+            }
             Form::Facelets => {
                 let layout = self.layout.as_ref().ok_or_else(|| no_facelets(puzzle))?;
                 return self.assemble(layout, &puzzle.read_facelets(text, layout.len())?);
             }
         };
-        Ok(Position { perm, slots: Vec::new() })
+        Ok(Position { perm, slots: Vec::new(), own_goal: None })
     }
 
     fn assemble(&self, layout: &[Facelet], colours: &[Option<Face>]) -> Result<Position, Refusal> {
@@ -101,7 +107,11 @@ impl<'a> Reader<'a> {
         if slots.iter().all(|slot| slot.is_known(&puzzle.colours)) {
             slots.clear();
         }
-        Ok(Position { perm: Perm::from_fn(images.len(), |sticker| images[sticker]), slots })
+        Ok(Position {
+            perm: Perm::from_fn(images.len(), |sticker| images[sticker]),
+            slots,
+            own_goal: None,
+        })
     }
 
     fn slots(&self, orbit: &Orbit, shown: &[Vec<Option<Face>>], by_track: bool) -> Vec<Slot> {

@@ -104,6 +104,15 @@ impl<'a> Session<'a> {
     }
 
     fn tasks(&self, mut position: Position) -> Result<Vec<Task>> {
+        if let Some(goal) = position.own_goal.take() {
+            if self.lens.is_some() {
+                let message = "a position with `?` has its own goal, and cannot take another";
+                return Err(Diagnostic::new(message)
+                    .hint("leave out `--goal` and `--study`")
+                    .into());
+            }
+            return Ok(vec![Task { position: position.perm, alternatives: [goal].into() }]);
+        }
         match &self.lens {
             _ if !position.is_in_doubt() => {}
             None => {

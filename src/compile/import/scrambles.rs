@@ -1,0 +1,190 @@
+//! The scramble files of ksolve+ and twsearch, and files of KPatterns: their cases and settings.
+//!
+//! Only the outline is read here. Each position is read when its turn comes, and may fail alone.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::commands::{Command, Commands, Keyword};
+use super::{json, rows};
+use crate::diagnostic::{Diagnostic, Source, Span, excerpt, suggest};
+use crate::puzzle::{Puzzle, limits};
+
+type Result<T> = std::result::Result<T, Diagnostic>;
+
+/// Cases that follow one another under the same settings.
+#[derive(Default)]
+pub(crate) struct Run {
+    pub settings: Settings,
+    pub cases: Vec<NamedCase>,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct Settings {
+    pub metric: Option<&'static str>,
+    pub max_depth: Option<usize>,
+    pub slack: usize,
+    /// The moves whose limit is 0.
+    pub barred: Vec<String>,
+}
+
+pub(crate) struct NamedCase {
+    pub name: String,
+    pub line: usize,
+    pub content: Content,
+}
+
+pub(crate) enum Content {
+    /// The text that [`Puzzle::read_rows`] reads.
+    Rows(String),
+    Moves(String),
+    Random,
+}
+
+impl Puzzle {
+    /// Whether a text that starts with these whole lines is one of these files, and no plain list.
+    /// `None` if it takes more lines to tell.
+    ///
+    /// A list may well be headed `Scramble`, so that word counts only if a set's name follows.
+    pub(crate) fn opens_cases(&self, head: &str) -> Option<bool> {
+        use Keyword::*;
+        if head.trim_start().starts_with(['{', '[']) && head.contains(['{', '"']) {
+            return Some(json::opens(head));
+        }
+        let mut commands = Commands::of(&Source::new("", head));
+        let is_setting =
+            |it: &Command| matches!(it.keyword, Some(Htm | Qtm)) && it.arguments.is_empty();
+        let first = commands.find(|command| !is_setting(command))?;
+        let is_set = |word: &Span| {
+            let text = word.text();
+            self.orbits.iter().any(|orbit| orbit.name == text)
+                || text.len() <= limits::NAME_CHARS / 2
+                    && text.chars().all(|c| c.is_alphanumeric() || c == '_')
+                    && self.read_sequence(text).is_err()
+        };
+        match first.keyword {
+            Some(Scramble | ScrambleState | StartState) if first.lacks_end => {
+                first.lines.first().map(|line| line.len() == 1 && is_set(&line[0]))
+            }
+            None if first.head.text() == "[" && first.arguments.is_empty() => {
+                commands.next().map(|_| false)
+            }
+            Some(Scramble | ScrambleState | StartState | ScrambleAlg | RandomScramble) => {
+                Some(true)
+            }
+            Some(Cpos | MaxDepth | Slack | MoveLimits) => Some(true),
+            _ => Some(false),
+        }
+    }
+
+    pub(crate) fn read_cases(&self, source: &Arc<Source>) -> Result<Vec<Run>> {
+        let mut lines = Lines { source, byte: 0, line: 1 };
+        if json::opens(&source.text) {
+            let values = json::values(source)?;
+            let patterns =
+                values.iter().flat_map(|it| it.array().unwrap_or(std::slice::from_ref(it)));
+            let case = |(index, pattern): (usize, &json::Json)| NamedCase {
+                name: format!("pattern {}", index + 1),
+                line: lines.of(&pattern.span),
+                content: Content::Rows(pattern.span.text().to_owned()),
+            };
+            let cases = patterns.enumerate().map(case).collect();
+            return Ok(vec![Run { settings: Settings::default(), cases }]);
+        }
+        let (mut runs, mut settings) = (Vec::<Run>::new(), Settings::default());
+        let mut is_changed = true;
+        for command in Commands::of(source) {
+            let Some(content) = self.obey(&command, &mut settings)? else {
+                is_changed = runs.last().is_none_or(|run| run.settings != settings);
+                continue;
+            };
+            if std::mem::take(&mut is_changed) {
+                runs.push(Run { settings: settings.clone(), cases: Vec::new() });
+            }
+            let name = command.arguments.first().unwrap_or(&command.head).text().to_owned();
+            let case = NamedCase { name, line: lines.of(&command.head), content };
+            runs.last_mut().expect("a run was just begun").cases.push(case);
+        }
+        Ok(runs)
+    }
+
+    /// The position that a command gives, or else `None` with its setting made.
+    fn obey(&self, command: &Command, settings: &mut Settings) -> Result<Option<Content>> {
+        use Keyword::*;
+        let is_set = |word: &str| self.orbits.iter().any(|orbit| orbit.name == word);
+        command.check_closed(|word| is_set(word) || self.moves.iter().any(|it| it.name == word))?;
+        let number = |example| {
+            let [word] = command.exactly(example)?;
+            rows::bounded(word, (0, u32::MAX as usize), || format!("`{}`", command.head.text()))
+        };
+        match command.keyword.ok_or_else(|| command.unknown())? {
+            Scramble | ScrambleState | StartState | Cpos => {
+                return Ok(Some(Content::Rows(command.span.text().to_owned())));
+            }
+            ScrambleAlg => {
+                return Ok(Some(Content::Moves(command.words().map(Span::text).join(" "))));
+            }
+            RandomScramble => return Ok(Some(Content::Random)),
+            // The greatest depth that ksolve+ ever tries stands for none.
+            MaxDepth => {
+                settings.max_depth = Some(number("MaxDepth 12")?).filter(|&depth| depth != 999)
+            }
+            Slack => settings.slack = number("Slack 2")?,
+            keyword @ (Htm | Qtm) => {
+                command.exactly::<0>(command.head.text())?;
+                settings.metric = Some(if keyword == Htm { "htm" } else { "qtm" });
+            }
+            MoveLimits => settings.barred = self.barred(command)?,
+            _ => {
+                let message = format!("`{}` has no place in a scramble file", command.head.text());
+                return Err(
+                    Diagnostic::new(message).label(&command.head, "this belongs in a definition")
+                );
+            }
+        }
+        Ok(None)
+    }
+
+    /// A search can leave a move out, and cannot count how often it is used.
+    fn barred(&self, command: &Command) -> Result<Vec<String>> {
+        let barred = |line: &Vec<Span>| {
+            let [word, limit] = &line[..] else {
+                return Err(Diagnostic::new("a move limit is a move and a number")
+                    .label(&line[0], "expected a line like `F* 0`"));
+            };
+            let name = word.text().trim_end_matches('*');
+            let declared = self.moves.iter().find(|declared| declared.name == name);
+            if declared.is_none() && self.read_sequence(name).is_err() {
+                return Err(Diagnostic::new(format!("there is no move named `{}`", excerpt(name)))
+                    .label(word, "not declared")
+                    .hint(suggest(name, "moves", self.moves.iter().map(|it| it.name.as_str()))));
+            }
+            match declared.filter(|it| name != word.text() || it.period() == Some(2)) {
+                Some(_) if rows::integer(limit)? == 0 => Ok(name.to_owned()),
+                _ => Err(Diagnostic::new("this limit of `MoveLimits` is not supported")
+                    .label(word, "only a limit of 0 on all powers of a move is, like `F* 0`")
+                    .hint(
+                        "choose moves with `--moves`, or list solutions with `--slack` and pick",
+                    )),
+            }
+        };
+        command.lines.iter().map(barred).process_results(|names| names.unique().collect())
+    }
+}
+
+/// Finds the lines of places that come in order.
+struct Lines<'a> {
+    source: &'a Source,
+    byte: usize,
+    line: usize,
+}
+
+impl Lines<'_> {
+    fn of(&mut self, place: &Span) -> usize {
+        let passed = &self.source.text[self.byte..place.bytes.start];
+        self.line += passed.matches(['\n', '\r']).count() - passed.matches("\r\n").count();
+        self.byte = place.bytes.start;
+        self.line
+    }
+}
