@@ -121,17 +121,14 @@ fn shuffle(
     Ok(Shuffle { set, sources, twists })
 }
 
-/// Reads an object that has rows for every orbit, in the order of `shapes`.
+/// Reads an object that has rows for every orbit, in the order of `shapes`. Like the tools, it passes
+/// over others: a file that was cut down from a larger puzzle may still have them.
 fn each_orbit<T>(
     json: &Json,
     shapes: &Shapes,
     read: impl Fn((usize, &Span, Shape), &Object) -> Result<T, Diagnostic>,
 ) -> Result<Vec<T>, Diagnostic> {
     let object = json.object()?;
-    object
-        .members
-        .values()
-        .try_for_each(|(name, _)| rows::find_set(name, shapes, "orbit").map(drop))?;
     let orbit = |(set, (name, &shape)): (usize, (&String, &Shape))| {
         let rows = object.required(name)?.object()?;
         read((set, &object.members[name.as_str()].0, shape), &rows)

@@ -51,8 +51,13 @@ impl Puzzle {
             return Err(Diagnostic::new("this is a KPuzzle, and not a KPattern")
                 .label(&json.start(), "expected an object like its `defaultPattern`"));
         }
-        let pattern = kpuzzle::pattern(named("patternData").unwrap_or(json), &shapes);
-        pattern.map_err(|mistake| self.with_advice(mistake))
+        let pattern = named("patternData").unwrap_or(json);
+        for (name, _) in
+            pattern.object()?.members.values().filter(|(_, rows)| rows.object().is_ok())
+        {
+            rows::find_set(name, &shapes, "orbit").map_err(|mistake| self.with_advice(mistake))?;
+        }
+        kpuzzle::pattern(pattern, &shapes)
     }
 
     /// Names that are nearly right would tempt one to mend them, and the numbers would still be wrong.
