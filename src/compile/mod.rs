@@ -36,8 +36,8 @@ mod symmetries;
 mod tests;
 mod tracing;
 
-pub(crate) use parameters::Setting;
 pub(crate) use import::{Content, Run, Settings};
+pub(crate) use parameters::Setting;
 pub(crate) use positions::Form;
 pub(crate) use scope::{File, Library};
 pub(crate) use tracing::TracingOptions;

@@ -9,8 +9,8 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::parameters::{self, Parameters, Setting as Set};
 use super::import;
+use super::parameters::{self, Parameters, Setting as Set};
 use crate::diagnostic::{Diagnostic, Mistakes, Source, Span};
 use crate::expr::tree::Definition;
 use crate::puzzle::{Mark, MoveKind, limits};

@@ -170,6 +170,11 @@ impl Definition {
             let kind = if role == Role::Rotation { MoveKind::Rotation } else { MoveKind::Move };
             statements.push(Statement::Move(kind, declare(&name, motion)));
         }
+        statements.extend(self.blocks.iter().map(|(_, pieces)| {
+            Statement::Fuse(pieces.iter().map(|&(set, it)| sticker(&names.0[set][it], 0)).collect())
+        }));
+        let requirement = |ban: &Ban| names.requirement(ban, self.shapes[ban.set].twist);
+        statements.extend(self.bans.iter().map(requirement).map(Statement::Require));
         statements
     }
 }
@@ -195,6 +200,19 @@ impl Names {
             kind.extend(steps.map(|steps| sticker(piece, steps)));
         }
         kinds.into_values().filter(|stickers| stickers.len() > 1).map(Alike::Stickers)
+    }
+
+    /// That the slot shows no sticker of the banned pieces.
+    fn requirement(&self, ban: &Ban, twist: usize) -> Goal {
+        let names = &self.0[ban.set];
+        let banned = ban.pieces.iter().cartesian_product(0..twist);
+        let count = Count {
+            places: vec![sticker(&names[ban.slot], 0)],
+            colours: banned.map(|(&piece, steps)| sticker(&names[piece], steps)).collect(),
+            comparison: Comparison::Exactly,
+            number: Spanned { value: 0, span: ban.span.clone() },
+        };
+        Goal { span: ban.span.clone(), form: Form::Count(count) }
     }
 
     fn cycles(&self, shuffle: &Shuffle, twist: usize) -> Vec<Cycle> {

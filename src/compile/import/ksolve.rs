@@ -50,9 +50,6 @@ pub(super) fn read(
     mistakes.keep(reader.check_whole(source))?;
     let mut definition = reader.definition;
     restrictions::add(&mut definition, &later, mistakes)?;
-    if !definition.blocks.is_empty() || !definition.bans.is_empty() {
-        mistakes.add(Diagnostic::new("`Block` and `Illegal` are not supported yet"));
-    }
     Some(definition)
 }
 

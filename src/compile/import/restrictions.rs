@@ -63,13 +63,18 @@ fn ban(
     let labels: Vec<i64> = labels.iter().map(rows::integer).try_collect()?;
     let pieces = labels.iter().unique().filter_map(|label| homes[set].get(label));
     let pieces = pieces.flatten().copied().collect_vec();
+    if pieces.contains(&slot) {
+        return Err(Diagnostic::new("this makes the solved puzzle illegal")
+            .label(&command.span, "`Solved` has one of these pieces in this slot")
+            .hint("`Illegal` names a set, a slot and then labels, all counted from 1"));
+    }
     *banned += pieces.len() * definition.shapes[set].twist;
     if *banned > limits::RANGE_NAMES {
         return Err(Diagnostic::new("the `Illegal` lines stand for too many stickers")
             .label(&command.head, "this one is past the limit")
             .hint(format!("the limit is {} in all", limits::RANGE_NAMES)));
     }
-    Ok(Ban { span: command.head.clone(), set, slot, pieces })
+    Ok(Ban { span: command.span.clone(), set, slot, pieces })
 }
 
 fn block(
