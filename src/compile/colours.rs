@@ -34,6 +34,9 @@ pub(super) fn paint(
     let mut painter = Painter { pieces, frame, classes: UnionFind::new(pieces.stickers()) };
     let all_pieces = pieces.orbits.iter().flat_map(|orbit| &orbit.pieces);
     let shown = all_pieces.flat_map(|piece| &piece.faces).copied().unique().sorted().collect_vec();
+    for places in scope.geometry.iter().flat_map(|geometry| geometry.alike()) {
+        painter.join(places);
+    }
     let mut merged_faces = Vec::new();
     for alike in &scope.alike {
         match alike {

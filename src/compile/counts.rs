@@ -37,8 +37,9 @@ impl<'a> Palette<'a> {
             for (index, piece) in shown.filter(|(_, piece)| piece.faces.len() <= orbit.twist) {
                 let sides = piece.faces.iter().cycle().zip(orbit.stickers_of(index));
                 for (side, (&face, sticker)) in sides.enumerate() {
+                    let is_first = piece.faces.iter().position(|&f| f == face) == Some(side);
                     let face = faces.entry(names.0[face]).or_default();
-                    face.places.extend((side < piece.faces.len()).then_some(sticker));
+                    face.places.extend(is_first.then_some(sticker));
                     face.coloured.push(sticker);
                 }
             }

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::geometry::Geometry;
 use super::orbits::all;
 use super::pieces::{Key, Pieces};
 use crate::diagnostic::{Diagnostic, Mistakes, Span, suggest};
@@ -13,7 +14,7 @@ use crate::syntax::tree::Spanned;
 pub(super) fn evaluate(
     kind: MoveKind,
     written: &Spanned<Vec<Vec<Span>>>,
-    pieces: &Pieces,
+    (pieces, geometry): (&Pieces, Option<&Geometry>),
     mistakes: &mut Mistakes,
 ) -> Option<(Perm, bool)> {
     let span = &written.span;
@@ -44,6 +45,12 @@ pub(super) fn evaluate(
                 .hint("list every face that moves, each followed by the face that it goes to"),
         );
         return None;
+    }
+    if let Some(geometry) = geometry {
+        return Some((
+            mistakes.keep(geometry.motion(&image, span, pieces))?,
+            solid.reverses(&image),
+        ));
     }
     let orbits = 0..pieces.orbits.len();
     let stickers = orbits.map(|orbit| mistakes.keep(carry(orbit, &image, span, solid, pieces)));
@@ -99,7 +106,7 @@ fn carry(
                 .hint("list the cycles of the pieces in `{ … }`, as for a move"));
         }
         let (faces, locators) = (moved(&piece.faces), moved(&piece.locators));
-        let arrival = Piece { name: String::new(), faces, locators };
+        let arrival = Piece { faces, locators, ..Piece::default() };
         let target = pieces.piece_in(number, &Key::of(&arrival)).ok_or_else(|| {
             let missing = FaceNames(&solid.faces).spell(&arrival.faces, &arrival.locators);
             Diagnostic::new(format!("this takes `{}` to where there is no piece", piece.name))

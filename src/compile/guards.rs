@@ -149,7 +149,7 @@ pub(super) fn declared(
             each.collect()
         }
     };
-    mistakes.keep(with_cases(Move { name: name.text().to_owned(), kind, cases, carried }, name))
+    mistakes.keep(with_cases(Move::new(name.text(), kind, cases, carried), name))
 }
 
 fn with_cases(declared: Move, name: &Span) -> Result<Move, Diagnostic> {

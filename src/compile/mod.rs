@@ -16,6 +16,7 @@ mod extent;
 mod facelets;
 mod faces;
 mod formulas;
+mod geometry;
 mod goals;
 mod guards;
 mod import;
@@ -46,6 +47,7 @@ use std::path::Path;
 
 use crate::diagnostic::{Diagnostic, Mistakes, Source};
 use crate::puzzle::{Move, MoveKind, Puzzle};
+use geometry::Geometry;
 use goals::Goals;
 use guards::Guards;
 use notation::Notation;
@@ -57,7 +59,8 @@ pub(crate) fn compile(
     settings: &[Setting],
 ) -> Result<Puzzle, Vec<Diagnostic>> {
     let mut mistakes = Mistakes::default();
-    let puzzle = Scope::gather(file, library, settings, &mut mistakes).and_then(|scope| {
+    let puzzle = Scope::gather(file, library, settings, &mut mistakes).and_then(|mut scope| {
+        geometry::cut(&mut scope, &mut mistakes)?;
         let build = |guards: &_, mistakes: &mut _| build(&file.source, &scope, guards, mistakes);
         guards::build_guarded(&scope, build, &mut mistakes)
     });
@@ -82,11 +85,15 @@ fn build(
     let mut pieces = orbits::lay_out(scope, mistakes);
     let aliases = aliases::declare(scope, &mut pieces, mistakes);
     let written = scope.frame.as_ref().and_then(|frame| frame.body.as_deref());
-    let frame = colours::frame(written.unwrap_or_default(), &pieces, mistakes);
+    let frame = match (written, &scope.geometry) {
+        (None, Some(geometry)) => geometry.frame(),
+        _ => colours::frame(written.unwrap_or_default(), &pieces, mistakes),
+    };
     let colours = colours::paint(scope, &pieces, &frame, mistakes);
 
     let names = scope.moves.values().map(|(kind, declared)| (declared.name.text(), *kind));
     let mut notation = Notation::new(names);
+    notation.add_other_names(geometry::other_names(scope));
     let moves = moves::evaluate(scope, &pieces, guards, &mut notation, mistakes)?;
     notation.learn(moves.iter().map(Option::as_ref), mistakes);
     let phrases = phrases::resolve(scope, &mut notation, mistakes);
@@ -102,12 +109,18 @@ fn build(
 
     let bandages = guards::bandages(scope, &pieces, mistakes);
 
-    let moves: Vec<Move> = moves.into_iter().collect::<Option<_>>()?;
+    let mut moves: Vec<Move> = moves.into_iter().collect::<Option<_>>()?;
+    for (declared, other_names) in moves.iter_mut().zip(geometry::other_names(scope)) {
+        declared.other_names = other_names;
+    }
     if pieces.is_whole() {
         symmetries::check(scope, &moves, pieces.stickers(), mistakes);
     }
     if mistakes.is_empty() && moves.iter().all(|declared| declared.kind != MoveKind::Move) {
         let (missing, hint) = match pieces.orbits[..] {
+            [] if scope.solid.is_some() => {
+                ("pieces", "cut the solid, as in `cut face 0`, or list an orbit")
+            }
             [] => ("pieces", "start with an orbit, like `orbit beads { a b c }`"),
             _ => ("moves", "add one, like `move A { beads (a b c) }`"),
         };
@@ -123,6 +136,7 @@ fn build(
             |title| parameters::fill_title(title.text(), &scope.parameters),
         ),
         solid: pieces.solid,
+        shapes: scope.geometry.as_ref().map(Geometry::shapes).unwrap_or_default(),
         orbits: pieces.orbits,
         colours,
         numberings: scope.numberings.clone(),

@@ -12,7 +12,7 @@ use super::scope::Scope;
 use super::{cycles, faces, loops};
 use crate::diagnostic::{Diagnostic, Mistakes, Span};
 use crate::group::Perm;
-use crate::puzzle::{Algebra, Case, Move, MoveKind, Power, Sequence, limits};
+use crate::puzzle::{Algebra, Case, Move, MoveKind, Power, Sequence, Term, limits};
 use crate::syntax::tree::Motion;
 
 /// The moves in the order of the scope, with `None` for each that has or needs a mistake.
@@ -62,7 +62,12 @@ pub(super) fn evaluate(
             moves[index] = guards::declared(*kind, &declared.name, cases, own, pieces, mistakes);
             continue;
         }
+        let geometry = scope.geometry.as_ref();
         let effect = match &declared.body {
+            Some(Motion::Cut(number)) => {
+                moves[index] = geometry.map(|geometry| geometry.make(*number, pieces));
+                continue;
+            }
             Some(Motion::Cycles(groups)) => {
                 cycles::evaluate(*kind, groups, pieces, mistakes).map(|(perm, named)| Effect {
                     perm,
@@ -70,14 +75,25 @@ pub(super) fn evaluate(
                     reflects: *kind == MoveKind::Mirror,
                 })
             }
-            Some(Motion::Faces(written)) => faces::evaluate(*kind, written, pieces, mistakes)
-                .map(|(perm, reflects)| Effect { idle: vec![true; perm.degree()], perm, reflects }),
+            Some(Motion::Faces(written)) => {
+                faces::evaluate(*kind, written, (pieces, geometry), mistakes).map(
+                    |(perm, reflects)| Effect { idle: vec![true; perm.degree()], perm, reflects },
+                )
+            }
             _ if needs.neighbors(index).any(|needed| moves[needed].is_none()) => None,
             _ => sequences[index].as_ref().map(|sequence| {
                 sequence.evaluate(&mut Effects { moves: &moves, stickers: pieces.stickers() })
             }),
         };
-        moves[index] = effect.and_then(|e| mistakes.keep(e.into_move(*kind, &declared.name)));
+        let made = effect.and_then(|e| mistakes.keep(e.into_move(*kind, &declared.name)));
+        // Another name for a turn is the same turn in space.
+        let spin = match sequences[index].as_ref().map(|sequence| &sequence.0[..]) {
+            Some([Term::Power(power)]) => moves[power.base]
+                .as_ref()
+                .and_then(|base: &Move| Some(base.spin.as_ref()?.times(power.amount))),
+            _ => None,
+        };
+        moves[index] = made.map(|made| Move { spin, ..made });
         if let Some(sequence) =
             sequences[index].as_ref().filter(|it| guards::is_guarded(it, &moves))
         {
@@ -144,7 +160,7 @@ impl Effect {
                 });
                 let carried = carried.collect();
                 let cases = vec![Case::unguarded(self.perm)];
-                return Ok(Move { name: text.to_owned(), kind, cases, carried });
+                return Ok(Move::new(text, kind, cases, carried));
             }
         };
         let label =

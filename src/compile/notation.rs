@@ -3,14 +3,15 @@
 //! A word is split from the left. The longest known name comes first, and digits after it are its
 //! amount. So a declared name always wins: `BR` is one move on a megaminx and two on a cube.
 
-use std::collections::HashMap;
+use std::borrow::Borrow;
+use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 
 use super::orbits::all;
 use super::pasted::Found;
 use crate::diagnostic::{Diagnostic, Mistakes, Span, excerpt, suggest};
-use crate::puzzle::{Listed, Move, MoveKind, PRIMES, Power, Sequence, Term, limits};
+use crate::puzzle::{Listed, Move, MoveKind, OtherNames, PRIMES, Power, Sequence, Term, limits};
 use crate::syntax::tree;
 
 #[derive(Clone, Copy)]
@@ -24,6 +25,8 @@ pub(super) struct Meaning {
 pub(super) struct Notation<'a> {
     declared: Vec<(&'a str, MoveKind)>,
     meanings: HashMap<String, Meaning>,
+    /// The moves that a word such as `slices` stands for in a list.
+    families: HashMap<&'static str, Vec<usize>>,
     longest: usize,
     /// Empty until the moves have been evaluated.
     moves: Vec<Option<&'a Move>>,
@@ -69,6 +72,7 @@ impl<'a> Notation<'a> {
         Self {
             declared,
             meanings,
+            families: HashMap::new(),
             longest,
             moves: Vec::new(),
             assumed: Vec::new(),
@@ -80,8 +84,36 @@ impl<'a> Notation<'a> {
     pub fn of(moves: &'a [Move]) -> Self {
         let names = moves.iter().map(|declared| (declared.name.as_str(), declared.kind));
         let mut notation = Self::new(names);
+        notation.add_other_names(moves.iter().map(|declared| &declared.other_names));
         notation.learn(moves.iter().map(Some), &mut Mistakes::default());
         notation
+    }
+
+    /// Takes note of what else the first moves are called. A declared name still wins.
+    pub fn add_other_names(&mut self, of_moves: impl Iterator<Item = impl Borrow<OtherNames>>) {
+        for (base, names) in of_moves.enumerate() {
+            let OtherNames { aliases, families } = names.borrow();
+            families.iter().for_each(|family| self.families.entry(family).or_default().push(base));
+            for (alias, amount) in aliases {
+                if !self.is_declared(alias) {
+                    let power = Power { base, amount: *amount };
+                    self.meanings.insert(alias.clone(), Meaning { power, wider_than: None });
+                    self.longest = self.longest.max(alias.len());
+                }
+            }
+        }
+    }
+
+    fn is_declared(&self, name: &str) -> bool {
+        self.meanings.get(name).is_some_and(|meaning| self.declared[meaning.power.base].0 == name)
+    }
+
+    /// The moves that a word of a list stands for, if it names a family.
+    fn family(&self, word: &Span) -> Option<Vec<(Power, Span)>> {
+        let members = self.families.get(word.text()).filter(|_| !self.is_declared(word.text()))?;
+        let member =
+            |&base: &usize| (Power { base, amount: 1 }, word.spelled(self.declared[base].0));
+        Some(members.iter().map(member).collect())
     }
 
     /// Takes note of what the moves do, and checks what had to be assumed about them.
@@ -190,7 +222,13 @@ impl<'a> Notation<'a> {
 
     /// The entries of a list such as `<U R F2>`.
     pub fn list(&mut self, words: &[Span], mistakes: &mut Mistakes) -> Option<Vec<Listed>> {
-        let powers = all(words.iter().map(|word| self.split(word, mistakes)))?.concat();
+        // A family that is named again adds nothing, and could add a great deal of it.
+        let mut named = HashSet::new();
+        let entries = |word: &Span| match self.families.contains_key(word.text()) {
+            true if !named.insert(word.text().to_owned()) => Some(Vec::new()),
+            _ => self.family(word).or_else(|| self.split(word, mistakes)),
+        };
+        let powers = all(words.iter().map(entries))?.concat();
         all(powers.into_iter().map(|(power, span)| mistakes.keep(self.listed(power, span))))
     }
 
@@ -310,13 +348,20 @@ impl<'a> Notation<'a> {
         let is_capital = text[start..].starts_with(char::is_uppercase);
         let from = if is_capital { start } else { run_start + capital };
         let span = word.part(from..run(letters, &is_letter));
+        let known = self.declared.iter().map(|&(name, _)| name);
+        let half_turn = format!("{}2", span.text());
         let hint = match &text[start..letters] {
+            _ if self.meanings.contains_key(&half_turn) && !self.families.is_empty() => {
+                format!(
+                    "a quarter turn would change the puzzle's shape; a half turn is `{half_turn}`"
+                )
+            }
             digits if !digits.is_empty() && !digits.contains('-') => format!(
                 "a number before a move picks a layer; an amount comes after it: `{}{}`",
                 excerpt(&text[letters..run(letters, &is_letter)]),
                 excerpt(digits)
             ),
-            _ => suggest(span.text(), "moves", self.declared.iter().map(|&(name, _)| name)),
+            _ => suggest(span.text(), "moves", known.chain(self.families.keys().copied().sorted())),
         };
         Diagnostic::new(format!("there is no move named `{}`", excerpt(span.text())))
             .label(&span, "not declared")

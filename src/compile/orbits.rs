@@ -17,6 +17,9 @@ pub(super) fn lay_out(scope: &Scope, mistakes: &mut Mistakes) -> Pieces {
     let mut solid = solid_name.and_then(|name| mistakes.keep(solid_named(name)));
     facelets::order_faces(scope, solid.as_mut(), mistakes);
     let mut pieces = Pieces::new(solid);
+    for orbit in scope.geometry.iter().flat_map(|geometry| geometry.orbits()) {
+        pieces.add(&orbit.name, Some(orbit.clone()));
+    }
     // Without the solid that was meant, there is no telling what a name is.
     let is_readable = scope.solid.is_some() == pieces.solid.is_some();
     for (name, declared) in &scope.orbits {
@@ -27,11 +30,19 @@ pub(super) fn lay_out(scope: &Scope, mistakes: &mut Mistakes) -> Pieces {
     pieces
 }
 
-fn solid_named(name: &Span) -> Result<Solid, Diagnostic> {
+pub(super) fn solid_named(written: &tree::Solid) -> Result<Solid, Diagnostic> {
+    let name = &written.name;
+    if written.proportions.is_some() {
+        return Ok(Solid::cuboid());
+    } else if name.text().eq_ignore_ascii_case(Solid::cuboid().name) {
+        return Err(Diagnostic::new("a cuboid needs its width, height and depth")
+            .label(name, "they go after this")
+            .hint("write it like `solid cuboid 3 by 2 by 3`"));
+    }
     Solid::named(name.text()).ok_or_else(|| {
         Diagnostic::new(format!("there is no solid named `{}`", name.text()))
             .label(name, "not a Platonic solid")
-            .hint(suggest(name.text(), "solids", Solid::names()))
+            .hint(suggest(name.text(), "solids", Solid::names().chain([Solid::cuboid().name])))
     })
 }
 

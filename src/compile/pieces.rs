@@ -16,8 +16,8 @@ use crate::syntax::tree::{Indexed, Spanned, Sticker};
 #[derive(PartialEq, Eq, Hash)]
 pub(super) enum Key {
     Plain(String),
-    /// A bit for each face with a sticker, and one for each locating face.
-    Faces(u32, u32),
+    /// A bit for each face with a sticker, one for each locating face, and those faces' numbers.
+    Faces(u32, u32, Vec<(Face, usize)>),
 }
 
 impl Key {
@@ -25,7 +25,10 @@ impl Key {
         let set = |faces: &[Face]| faces.iter().fold(0, |set, face| set | 1 << face);
         match piece.faces[..] {
             [] => Self::Plain(piece.name.clone()),
-            _ => Self::Faces(set(&piece.faces), set(&piece.locators)),
+            _ => {
+                let layers = piece.locators.iter().copied().zip(piece.layers.iter().copied());
+                Self::Faces(set(&piece.faces), set(&piece.locators), layers.sorted().collect())
+            }
         }
     }
 }
@@ -293,7 +296,7 @@ impl Pieces {
 
     /// The sticker that `name` finds in the orbit `within`, or else in the first few that have it.
     fn matches(&self, name: &str, within: Option<usize>) -> Vec<Place> {
-        let spelled = FaceNames::of(self.solid.as_ref()).read(name);
+        let spelled = FaceNames::of(self.solid.as_ref()).read_numbered(name);
         let keys = [Some(Key::Plain(name.to_owned())), spelled.as_ref().map(Key::of)];
         let orbits = within.map_or(0..=usize::MAX, |orbit| orbit..=orbit);
         let found = keys.iter().flatten().filter_map(|key| self.index.get(key));

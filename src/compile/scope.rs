@@ -9,6 +9,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use itertools::Itertools;
 
+use super::geometry::Geometry;
 use super::import;
 use super::parameters::{self, Parameters, Setting as Set};
 use crate::diagnostic::{Diagnostic, Mistakes, Source, Span};
@@ -34,7 +35,12 @@ pub(crate) trait Library {
 #[derive(Default)]
 pub(super) struct Scope {
     pub title: Option<Declaration<Span>>,
-    pub solid: Option<Declaration<Span>>,
+    pub solid: Option<Declaration<Solid>>,
+    pub cuts: Vec<Cut>,
+    pub hidden: Vec<Span>,
+    pub twist_shown: Vec<Spanned<Vec<Span>>>,
+    /// What the cuts yield, once they are made.
+    pub geometry: Option<Geometry>,
     pub facelets: Option<Declaration<Vec<Span>>>,
     pub frame: Option<Declaration<Vec<Sticker>>>,
     pub orbits: IndexMap<String, Declaration<Orbit>>,
@@ -132,6 +138,9 @@ impl Scope {
         match statement {
             Statement::Title(title) => self.title = Some(title),
             Statement::Solid(solid) => self.solid = Some(solid),
+            Statement::Cut(cut) => self.cuts.push(cut),
+            Statement::Hide(orbits) => self.hidden.extend(orbits),
+            Statement::ShowTwist(orbits) => self.twist_shown.push(orbits),
             Statement::Facelets(faces) => self.facelets = Some(faces),
             Statement::Frame(frame) => self.frame = Some(frame),
             Statement::Orbit(orbit) => {

@@ -44,6 +44,10 @@ pub(super) fn check(scope: &Scope, moves: &[Move], stickers: usize, mistakes: &m
         return;
     }
 
+    let is_written = |&turn: &usize| matches!(scope.moves[turn].1.body, Some(Motion::Cycles(_)));
+    if !turns.iter().any(is_written) {
+        return;
+    }
     let cases = turns.iter().flat_map(|&index| &moves[index].cases);
     let declared: HashSet<&Perm> = cases.map(|case| &case.perm).collect();
     let powers = turns.iter().map(|&index| Powers::of(moves[index].perm())).collect_vec();
@@ -56,8 +60,7 @@ pub(super) fn check(scope: &Scope, moves: &[Move], stickers: usize, mistakes: &m
 
     let mut passed: HashSet<&Perm> = HashSet::new();
     for &turn in &turns {
-        let is_written = matches!(scope.moves[turn].1.body, Some(Motion::Cycles(_)));
-        if !is_written || passed.contains(moves[turn].perm()) {
+        if !is_written(&turn) || passed.contains(moves[turn].perm()) {
             continue;
         }
         match images(moves, turn, &symmetries, is_move) {

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Face, FaceNames, Orbit, Puzzle};
+use super::{Face, FaceNames, Orbit, Puzzle, Shape};
 use crate::group::Perm;
 
 /// A locating face draws a piece less than half as far as a face that it has a sticker on.
@@ -31,8 +31,14 @@ impl Puzzle {
     /// solid all its colours are.
     pub(crate) fn facelet_layout(&self) -> Option<Vec<Facelet>> {
         let solid = self.solid.as_ref()?;
-        let mut facelets = Vec::new();
-        for (index, orbit) in self.orbits.iter().enumerate() {
+        let rank = |face: Face| solid.facelet_order.iter().position(|&listed| listed == face);
+        let placed = |shape: &Shape| {
+            Some(((rank(shape.face), solid.place_of(shape.face, &shape.corners)), shape.facelet?))
+        };
+        let mut facelets = self.shapes.iter().filter_map(placed).collect_vec();
+        // The orbits that cuts make come first. Pieces with no shape are placed by their names.
+        let cut = facelets.iter().map(|(_, facelet)| facelet.orbit + 1).max().unwrap_or(0);
+        for (index, orbit) in self.orbits.iter().enumerate().skip(cut) {
             for (slot, piece) in orbit.pieces.iter().enumerate() {
                 if !(1..=orbit.twist).contains(&piece.faces.len()) {
                     return None;
@@ -40,9 +46,8 @@ impl Puzzle {
                 for (side, &face) in piece.faces.iter().enumerate() {
                     let pulls = piece.faces.iter().map(|&face| (face, 1.0));
                     let pulls = pulls.chain(piece.locators.iter().map(|&f| (f, LOCATOR_PULL)));
-                    let rank = solid.facelet_order.iter().position(|&listed| listed == face);
                     let facelet = Facelet { orbit: index, slot, side };
-                    facelets.push(((rank, solid.place_on(face, pulls)), facelet));
+                    facelets.push(((rank(face), solid.place_on(face, pulls)), facelet));
                 }
             }
         }

@@ -16,6 +16,10 @@ pub(crate) const COUNT_DIGITS: usize = 10_000;
 pub(crate) const STICKERS: usize = crate::group::Point::MAX as usize;
 /// Names that all the ranges of a definition stand for, together.
 pub(crate) const RANGE_NAMES: usize = 2_000_000;
+/// Layers that cuts make on one axis.
+pub(crate) const LAYERS: usize = 50;
+/// The longest side of a cuboid, divided by its shortest.
+pub(crate) const PROPORTION: f64 = 100.0;
 pub(crate) const MOVES: usize = 10_000;
 /// Elements of the group of rotations. With mirrors it may have twice as many.
 pub(crate) const ROTATIONS: usize = 10_000;

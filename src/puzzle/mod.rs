@@ -25,12 +25,14 @@ mod powers;
 mod pricing;
 mod question;
 mod sequence;
+mod shape;
 mod simplify;
 mod solid;
 mod spelling;
 mod study;
 mod tracing;
 mod turn;
+pub(crate) mod vector;
 
 pub(crate) use canonical::counting_bound;
 pub(crate) use cases::Cases;
@@ -47,6 +49,7 @@ pub(crate) use phrase::{Part, Phrase, Phrases, Step, is_blank};
 pub(crate) use powers::Powers;
 pub(crate) use question::{Question, Target};
 pub(crate) use sequence::{Algebra, Sequence, Term};
+pub(crate) use shape::{Shape, Spin};
 pub(crate) use solid::{Face, Solid};
 pub(crate) use spelling::PRIMES;
 pub(crate) use study::{DeclaredStudy, Formula, SOLVED};
@@ -65,6 +68,8 @@ use crate::group::{Perm, Point, closure};
 pub struct Puzzle {
     pub(crate) name: String,
     pub(crate) solid: Option<Solid>,
+    /// The whole surface, if the pieces were made by cuts.
+    pub(crate) shapes: Vec<Shape>,
     pub(crate) orbits: Vec<Orbit>,
     /// The names that `let` gives to pieces, each with the stickers that it stands for.
     pub(crate) aliases: Vec<(String, Vec<Point>)>,
@@ -106,6 +111,18 @@ pub(crate) struct Move {
     pub cases: Vec<Case>,
     /// For each sticker, whether the move takes its piece along, if only to where it was.
     pub carried: Vec<bool>,
+    /// Known for a turn that cuts allow, under any name.
+    pub spin: Option<Spin>,
+    pub other_names: OtherNames,
+}
+
+/// What else a move that cuts allow answers to.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct OtherNames {
+    /// Each with the amount of the move that it means: on a 4x4x4, `3L` is `2R'`.
+    pub aliases: Vec<(String, i64)>,
+    /// Words that stand for this move and others in a list, such as `slices`.
+    pub families: Vec<&'static str>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -125,6 +142,11 @@ pub(crate) enum Frame {
 }
 
 impl Move {
+    pub fn new(name: &str, kind: MoveKind, cases: Vec<Case>, carried: Vec<bool>) -> Self {
+        let other_names = OtherNames::default();
+        Self { name: name.to_owned(), kind, cases, carried, spin: None, other_names }
+    }
+
     /// What an unguarded move does.
     pub fn perm(&self) -> &Perm {
         &self.cases[0].perm

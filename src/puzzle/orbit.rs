@@ -21,10 +21,13 @@ pub(crate) struct Orbit {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Piece {
     pub name: String,
-    /// The faces that its name lists, in twist order. Empty for a plain name.
+    /// The faces that its name lists, in twist order. Empty for a plain name. A face that the
+    /// others surround comes between each two of them.
     pub faces: Vec<Face>,
     /// The faces that its name gives in lower case, which place it but carry no sticker of it.
     pub locators: Vec<Face>,
+    /// The number after each locator, where cuts make several pieces that lie toward the same faces.
+    pub layers: Vec<usize>,
 }
 
 impl Orbit {
@@ -78,25 +81,47 @@ impl<'a> FaceNames<'a> {
     /// The piece that a name spells, with its faces in the order written. `None` unless the name is
     /// different faces, the first of them in capitals.
     pub fn read(self, name: &str) -> Option<Piece> {
+        self.read_numbered(name).filter(|piece| piece.layers.is_empty())
+    }
+
+    /// As [`read`](Self::read), where every locator may have a number: `Uf2r3`.
+    pub fn read_numbered(self, name: &str) -> Option<Piece> {
         let parts = if self.are_letters() && !name.contains('_') {
-            name.split_inclusive(|_| true).collect_vec()
+            let starts = name.match_indices(|c: char| !c.is_ascii_digit()).map(|(at, _)| at);
+            let cuts = [0].into_iter().chain(starts).chain([name.len()]).dedup();
+            cuts.tuple_windows().map(|(start, end)| &name[start..end]).collect_vec()
         } else {
             name.split('_').collect_vec()
         };
         self.find(parts.first()?)?;
         let mut piece = Piece { name: name.to_owned(), ..Piece::default() };
         for part in parts {
-            match self.find(part) {
-                Some(face) => piece.faces.push(face),
-                None => piece.locators.push(self.find(&part.to_ascii_uppercase())?),
+            let letters = part.trim_end_matches(|c: char| c.is_ascii_digit());
+            match self.find(letters) {
+                Some(face) if letters == part => piece.faces.push(face),
+                Some(_) => return None,
+                None => piece.locators.push(self.find(&letters.to_ascii_uppercase())?),
+            }
+            if letters != part {
+                piece.layers.push(part[letters.len()..].parse().ok()?);
             }
         }
-        piece.faces.iter().chain(&piece.locators).all_unique().then_some(piece)
+        let is_numbered_well = [0, piece.locators.len()].contains(&piece.layers.len());
+        (is_numbered_well && piece.faces.iter().chain(&piece.locators).all_unique())
+            .then_some(piece)
     }
 
     pub fn spell(self, faces: &[Face], locators: &[Face]) -> String {
+        self.spell_piece(faces, &Piece { locators: locators.to_vec(), ..Piece::default() })
+    }
+
+    /// The name of `piece`, with its faces in the order of `faces`.
+    pub fn spell_piece(self, faces: &[Face], piece: &Piece) -> String {
         let faces = faces.iter().map(|&face| self.0[face].to_owned());
-        let locators = locators.iter().map(|&face| self.0[face].to_ascii_lowercase());
+        let locators = piece.locators.iter().enumerate().map(|(index, &face)| {
+            let layer = piece.layers.get(index).map(usize::to_string).unwrap_or_default();
+            self.0[face].to_ascii_lowercase() + &layer
+        });
         faces.chain(locators).join(if self.are_letters() { "" } else { "_" })
     }
 }
@@ -148,11 +173,11 @@ impl Puzzle {
         if twist == 0 {
             return piece.name.clone();
         }
-        if piece.faces.len() != orbit.twist {
+        if piece.faces.len() != orbit.twist || !piece.faces.iter().all_unique() {
             return format!("{}+{twist}", piece.name);
         }
         let mut faces = piece.faces.clone();
         faces.rotate_left(twist);
-        FaceNames::of(self.solid.as_ref()).spell(&faces, &piece.locators)
+        FaceNames::of(self.solid.as_ref()).spell_piece(&faces, piece)
     }
 }

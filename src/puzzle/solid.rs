@@ -1,16 +1,16 @@
 //! The five Platonic solids: their faces, and which of them meet.
 //!
 //! Each solid is only a list of named directions. Neighbours, vertices and the sense of "clockwise"
-//! are worked out from those. The x axis points right, y up, and z at the viewer.
+//! are worked out from those.
 
 use std::f64::consts::TAU;
 
 use itertools::Itertools;
 
+use super::vector::{Vector, add, cross, dot, unit};
+
 /// An index into a solid's faces.
 pub(crate) type Face = usize;
-
-pub(crate) type Vector = [f64; 3];
 
 /// A face's name, and its normal's longitude (from the front, to the right) and latitude.
 type Bearing = (&'static str, f64, f64);
@@ -87,6 +87,15 @@ impl Solid {
         Some(Self { name, faces, facelet_order, normals, rings, vertices })
     }
 
+    /// A cube by another name. Only cuts need to know its proportions.
+    pub fn cuboid() -> Self {
+        Self { name: "cuboid", ..Self::named("cube").expect("a cube is a solid") }
+    }
+
+    pub fn normal(&self, face: Face) -> Vector {
+        self.normals[face]
+    }
+
     pub fn ring(&self, face: Face) -> &[Face] {
         &self.rings[face]
     }
@@ -118,9 +127,18 @@ impl Solid {
     /// weighted sum of the directions of other faces.
     pub fn place_on(&self, face: Face, pulls: impl Iterator<Item = (Face, f64)>) -> (i64, i64) {
         let point = pulls.fold([0.0; 3], |sum, (to, weight)| add(sum, self.normals[to], weight));
+        self.place_of(face, &[point])
+    }
+
+    /// How far down and how far right a polygon lies on `face`. It goes by the middle of its
+    /// extent, so that triangles that point up and down share a row.
+    pub fn place_of(&self, face: Face, corners: &[Vector]) -> (i64, i64) {
         let (right, up) = page_axes(self.normals[face]);
-        let rounded = |length: f64| (length * 1000.0).round() as i64;
-        (rounded(-dot(point, up)), rounded(dot(point, right)))
+        let middle = |axis: Vector| {
+            let extent = corners.iter().map(|&corner| dot(corner, axis)).minmax().into_option();
+            extent.map_or(0, |(least, most)| ((least + most) / 2.0 / EPSILON).round() as i64)
+        };
+        (-middle(up), middle(right))
     }
 }
 
@@ -152,22 +170,6 @@ fn page_axes(normal: Vector) -> (Vector, Vector) {
     let above = if is_pole { [0.0, 0.0, -normal[1]] } else { [0.0, 1.0, 0.0] };
     let right = unit(cross(above, normal));
     (right, cross(normal, right))
-}
-
-fn dot(a: Vector, b: Vector) -> f64 {
-    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-}
-
-fn cross(a: Vector, b: Vector) -> Vector {
-    [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
-}
-
-fn add(a: Vector, b: Vector, times: f64) -> Vector {
-    std::array::from_fn(|i| a[i] + times * b[i])
-}
-
-fn unit(a: Vector) -> Vector {
-    a.map(|coordinate| coordinate / dot(a, a).sqrt())
 }
 
 #[cfg(test)]

@@ -13,6 +13,7 @@ mod document;
 mod escape;
 mod estimate;
 mod explanation;
+mod geometry;
 mod interval;
 mod memo;
 mod method;

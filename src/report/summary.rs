@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde_json::{Map, Value, json};
 
 use super::document::{Document, Fact};
-use super::{JSON_FORMAT, Report, strings};
+use super::{JSON_FORMAT, Report, geometry, strings};
 use crate::puzzle::{
     DeclaredStudy, Formula, Goal, Listed, Method, Metric, MoveKind, Orbit, Puzzle,
 };
@@ -73,6 +73,7 @@ fn setting(puzzle: &Puzzle, study: &DeclaredStudy) -> String {
 impl Report for Puzzle {
     fn document(&self) -> Document {
         let mut facts = vec![pieces(self)];
+        facts.extend(geometry::facts(self));
         facts.extend(KINDS.map(|(kind, label, ..)| Fact::new(label, names(self, kind).join(" "))));
         let metrics = self.metrics.iter().map(|m| format!("{} = {}", m.name, definition(m)));
         facts.push(Fact::list("Metrics", metrics));
@@ -124,6 +125,9 @@ impl Report for Puzzle {
         object["studies"] = self.studies.iter().map(study).collect();
         object["methods"] = self.methods.iter().map(|method| method.name.as_str()).collect();
         object["phases"] = self.methods.iter().map(chain).collect::<Map<_, _>>().into();
+        if !self.shapes.is_empty() {
+            object["geometry"] = geometry::json(self);
+        }
         object
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use pest::iterators::Pairs;
 
-use super::{Rule, outside_comments};
+use super::{Rule, geometry, outside_comments};
 use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::expr;
 use crate::puzzle::limits;
@@ -56,6 +56,7 @@ pub(super) fn check_tokens(pairs: Pairs<Rule>, text: &Span) -> Result<(), Diagno
             | Rule::identifier
             | Rule::field
             | Rule::letter
+            | Rule::direction
             | Rule::qualifier
             | Rule::orbit_label => {
                 ("name", "characters", token.chars().count(), limits::NAME_CHARS)
@@ -79,6 +80,10 @@ pub(super) fn check_tokens(pairs: Pairs<Rule>, text: &Span) -> Result<(), Diagno
             }
             Rule::inner | Rule::index => {
                 operators = 0;
+                continue;
+            }
+            Rule::depths => {
+                geometry::check_signs(&pair, text)?;
                 continue;
             }
             Rule::floor_division => {

@@ -40,7 +40,12 @@ impl<'a, 'b> Builder<'a, 'b> {
         match pair.as_rule() {
             Rule::use_file => Statement::Use(quoted()),
             Rule::title => Statement::Title(declare(self.span(&keyword), quoted())),
-            Rule::solid => Statement::Solid(declare(self.span(&keyword), name())),
+            Rule::solid => Statement::Solid(declare(self.span(&keyword), self.solid(&pair))),
+            Rule::cut => Statement::Cut(self.cut(&pair)),
+            Rule::hide => Statement::Hide(self.spans(&pair, Rule::name)),
+            Rule::show_twist => {
+                Statement::ShowTwist(self.spanned(&pair, self.spans(&pair, Rule::name)))
+            }
             Rule::facelets => {
                 Statement::Facelets(declare(self.span(&keyword), self.spans(&pair, Rule::face)))
             }

@@ -8,6 +8,7 @@ mod bounds;
 mod build;
 mod expression;
 mod family;
+mod geometry;
 mod mistake;
 mod phrases;
 mod recover;
@@ -32,6 +33,7 @@ use tree::{Goal, OrbitCycles, Spanned, Statement, Sticker, Term};
 #[grammar = "../grammar/puz.pest"]
 #[grammar = "../grammar/expression.pest"]
 #[grammar = "../grammar/family.pest"]
+#[grammar = "../grammar/geometry.pest"]
 struct Grammar;
 
 /// The statements of a definition.

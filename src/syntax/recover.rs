@@ -6,10 +6,13 @@ use crate::diagnostic::{Span, nearest};
 use crate::puzzle::MoveKind;
 
 /// The words that open a statement.
-pub(super) const KEYWORDS: [&str; 26] = [
+pub(super) const KEYWORDS: [&str; 29] = [
     "puzzle",
     "use",
     "solid",
+    "cut",
+    "hide",
+    "show",
     "facelets",
     "orbit",
     "frame",
@@ -115,8 +118,8 @@ pub(super) fn remains(broken: &Span) -> Option<Statement> {
     let start = text.len() - after.len();
     let name = broken.part(start..start + first_word(after).len());
     Some(match nearest(keyword.text(), KEYWORDS)? {
-        "use" | "param" | "for" | "if" => Statement::Lost,
-        "fuse" | "require" => return None,
+        "use" | "param" | "for" | "if" | "cut" => Statement::Lost,
+        "fuse" | "require" | "hide" | "show" => return None,
         "solid" => Statement::Solid(bodiless(keyword)),
         "puzzle" | "facelets" | "frame" | "alike" | "method" | "expect" | "buffer" | "memo"
         | "notation" => {

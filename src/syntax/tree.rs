@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use num_bigint::BigUint;
 
+pub(crate) use super::geometry::{Cut, Directions, Planes, Solid};
 use crate::diagnostic::Span;
 use crate::expr::tree::{Definition, Expression};
 use crate::puzzle::{Cost, Mark, MoveKind, ValueClaim};
@@ -19,7 +20,12 @@ pub(crate) enum Statement {
     /// The text between the quotes.
     Use(Span),
     Title(Declaration<Span>),
-    Solid(Declaration<Span>),
+    Solid(Declaration<Solid>),
+    Cut(Cut),
+    /// Orbits that the cuts make and the puzzle leaves out.
+    Hide(Vec<Span>),
+    /// Orbits whose pieces are marked, or none for all.
+    ShowTwist(Spanned<Vec<Span>>),
     /// The faces, in the order in which facelets are written.
     Facelets(Declaration<Vec<Span>>),
     Orbit(Declaration<Orbit>),
@@ -106,6 +112,8 @@ pub(crate) enum Motion {
     Cycles(Vec<OrbitCycles>),
     Faces(Spanned<Vec<Vec<Span>>>),
     Sequence(Spanned<Vec<Term>>),
+    /// Not written: the one of this number among those that the cuts yield.
+    Cut(usize),
     Guarded(Vec<GuardedCase>),
 }
 

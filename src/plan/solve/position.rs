@@ -182,7 +182,7 @@ impl<'a> Reader<'a> {
         let (name, noun) = (self.puzzle.slot_name(slot.places.start), words::singular(orbit));
         // The colours go in the order in which the slot's name has its faces.
         let piece = &orbit.pieces[orbit.locate(slot.places.start).0];
-        let spelled = names.read(&piece.name).map_or(Vec::new(), |spelled| spelled.faces);
+        let spelled = names.read_numbered(&piece.name).map_or(Vec::new(), |spelled| spelled.faces);
         let sides = spelled.iter().filter_map(|face| piece.faces.iter().position(|f| f == face));
         let colours =
             sides.map(|side| slot.shown[side].map_or("?", |face| names.0[face])).join(" ");
