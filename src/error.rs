@@ -57,11 +57,12 @@ impl Error {
         self
     }
 
+    pub(crate) fn cancelled() -> Self {
+        Self::new(ErrorKind::Cancelled, Diagnostic::new("cancelled"))
+    }
+
     pub(crate) fn unless_cancelled(progress: &dyn Progress) -> Result<()> {
-        if progress.cancelled() {
-            return Err(Self::new(ErrorKind::Cancelled, Diagnostic::new("cancelled")));
-        }
-        Ok(())
+        if progress.cancelled() { Err(Self::cancelled()) } else { Ok(()) }
     }
 
     /// The broad cause.

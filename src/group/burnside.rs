@@ -27,7 +27,7 @@ struct Future {
 }
 
 /// How many of the patterns that `group` makes of `labels` are fixed by its member `element`.
-pub(crate) fn count_fixed(
+pub(super) fn count_fixed(
     group: &Chain,
     labels: &[Point],
     element: &Perm,

@@ -16,7 +16,7 @@ use rand::RngExt;
 use rustc_hash::FxBuildHasher;
 
 use super::bound::order_bound;
-use super::{Intractable, Perm, Point, Random, orbits, random};
+use super::{Budget, Intractable, Perm, Point, Random, orbits, random};
 
 /// Random elements that must sift in a row before the slow proof is worth starting.
 const QUIET_SIFTS: usize = 24;
@@ -73,30 +73,58 @@ impl Chain {
 
     /// The group of `generators`. The chain may take `memory` bytes.
     pub fn new(degree: usize, generators: &[Perm], memory: u64) -> Result<Self, Intractable> {
+        Self::within(degree, generators, Budget::of(memory))
+    }
+
+    pub fn within(degree: usize, generators: &[Perm], budget: Budget) -> Result<Self, Intractable> {
+        let (mut chain, needed) = Self::begun(degree, generators, budget)?;
+        let bound = order_bound(degree, &needed);
+        let mut shuffler = Shuffler::new(degree, needed);
+        while chain.order() != bound {
+            if !(0..QUIET_SIFTS).any(|_| chain.absorb(shuffler.next())) {
+                chain.complete(budget)?;
+                break;
+            }
+            budget.check(chain.bytes())?;
+        }
+        Ok(chain)
+    }
+
+    /// The group of `generators`, whose order is known.
+    pub(super) fn of_order(
+        degree: usize,
+        generators: &[Perm],
+        order: &BigUint,
+        memory: u64,
+    ) -> Result<Self, Intractable> {
+        let budget = Budget::of(memory);
+        let (mut chain, needed) = Self::begun(degree, generators, budget)?;
+        let mut shuffler = Shuffler::new(degree, needed);
+        while chain.order() != *order {
+            chain.absorb(shuffler.next());
+            budget.check(chain.bytes())?;
+        }
+        Ok(chain)
+    }
+
+    /// A chain that holds the generators, and those of them that it needed.
+    fn begun(
+        degree: usize,
+        generators: &[Perm],
+        budget: Budget,
+    ) -> Result<(Self, Vec<Perm>), Intractable> {
         // One level can outgrow the memory in a single step, so the largest is sized beforehand.
         let longest = orbits(degree, generators).into_iter().counts().into_values().max();
-        let bytes = (longest.unwrap_or(0) * degree * size_of::<Point>()) as u64;
-        if bytes > memory {
-            return Err(Intractable::Memory(bytes));
-        }
+        budget.check((longest.unwrap_or(0) * degree * size_of::<Point>()) as u64)?;
         let mut chain = Self::trivial(0..degree);
         let mut needed = Vec::new();
         for generator in generators {
             if chain.absorb(generator.clone()) {
                 needed.push(generator.clone());
-                chain.check_size(memory)?;
+                budget.check(chain.bytes())?;
             }
         }
-        let bound = order_bound(degree, &needed);
-        let mut shuffler = Shuffler::new(degree, needed);
-        while chain.order() != bound {
-            if !(0..QUIET_SIFTS).any(|_| chain.absorb(shuffler.next())) {
-                chain.complete();
-                break;
-            }
-            chain.check_size(memory)?;
-        }
-        Ok(chain)
+        Ok((chain, needed))
     }
 
     /// The group of `generators`, by the slow proof alone. For small or abelian groups.
@@ -105,7 +133,7 @@ impl Chain {
         for generator in generators {
             chain.absorb(generator);
         }
-        chain.complete();
+        chain.complete(Budget::of(u64::MAX)).expect("the budget has no end");
         chain
     }
 
@@ -254,40 +282,43 @@ impl Chain {
     }
 
     /// Absorbs Schreier generators until all of them sift, which proves the chain complete.
-    fn complete(&mut self) {
-        while let Some(missing) = self.missing_schreier_generator() {
+    fn complete(&mut self, budget: Budget) -> Result<(), Intractable> {
+        while let Some(missing) = self.missing_schreier_generator(budget)? {
             self.absorb(missing);
         }
+        Ok(())
     }
 
-    fn missing_schreier_generator(&self) -> Option<Perm> {
-        self.active.iter().rev().find_map(|&index| {
-            let generators = self.generators.iter().filter(|(first, _)| *first >= index);
-            itertools::iproduct!(generators, &self.levels[index].orbit).find_map(
-                |((_, generator), (_, back))| Some(self.sift(back.inverse_then(generator))?.1),
-            )
-        })
+    fn missing_schreier_generator(&self, budget: Budget) -> Result<Option<Perm>, Intractable> {
+        let bytes = self.bytes();
+        for &index in self.active.iter().rev() {
+            for (_, generator) in self.generators.iter().filter(|(first, _)| *first >= index) {
+                budget.check(bytes)?;
+                let mut backs = self.levels[index].orbit.iter().map(|(_, back)| back);
+                if let Some((_, rest)) = backs.find_map(|it| self.sift(it.inverse_then(generator)))
+                {
+                    return Ok(Some(rest));
+                }
+            }
+        }
+        Ok(None)
     }
 
     pub(super) fn bytes(&self) -> u64 {
         let perms = self.stock() + 3 * self.active.len() + self.generators.len();
         (perms * (self.degree() * size_of::<Point>() + 32) + size_of_val(&self.levels[..])) as u64
     }
-
-    fn check_size(&self, memory: u64) -> Result<(), Intractable> {
-        if self.bytes() > memory { Err(Intractable::Memory(self.bytes())) } else { Ok(()) }
-    }
 }
 
 /// Nearly uniform elements of a group known only by generators, by product replacement.
-struct Shuffler {
+pub(super) struct Shuffler {
     slots: Vec<Perm>,
     product: Perm,
     random: Random,
 }
 
 impl Shuffler {
-    fn new(degree: usize, mut slots: Vec<Perm>) -> Self {
+    pub fn new(degree: usize, mut slots: Vec<Perm>) -> Self {
         slots.resize(slots.len() + 8, Perm::identity(degree));
         let mut shuffler = Self { slots, product: Perm::identity(degree), random: random() };
         for _ in 0..10 * shuffler.slots.len() {
@@ -296,7 +327,7 @@ impl Shuffler {
         shuffler
     }
 
-    fn next(&mut self) -> Perm {
+    pub fn next(&mut self) -> Perm {
         let count = self.slots.len();
         let target = self.random.random_range(0..count);
         let other = (target + self.random.random_range(1..count)) % count;

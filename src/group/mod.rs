@@ -5,24 +5,33 @@ mod backtrack;
 mod bound;
 mod burnside;
 mod chain;
+mod constituents;
 mod draw;
+mod giants;
 mod intersection;
 mod orbits;
+mod patterns;
 mod perm;
+mod quotient;
 #[cfg(test)]
 mod tests;
 mod words;
 
 pub(crate) use automorphism::Automorphisms;
 pub(crate) use backtrack::Stabiliser;
-pub(crate) use burnside::count_fixed;
+use burnside::count_fixed;
 pub(crate) use chain::Chain;
+pub(crate) use constituents::abridged;
 pub(crate) use draw::{below, pick};
 pub(crate) use orbits::{Track, orbits, tracks};
+pub(crate) use patterns::Patterns;
 pub(crate) use perm::{Perm, Point, closure};
+pub(crate) use quotient::Group;
 pub(crate) use words::Words;
 
 use rand::SeedableRng;
+
+use crate::progress::{Progress, Silent};
 
 /// A computation was given up, so that it neither hangs nor exhausts the memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +40,30 @@ pub(crate) enum Intractable {
     Memory(u64),
     /// A search among patterns ran past its fixed number of steps.
     Search,
+    Cancelled,
+}
+
+/// What building a stabiliser chain may take.
+#[derive(Clone, Copy)]
+pub(crate) struct Budget<'a> {
+    pub memory: u64,
+    /// It is asked whether to stop.
+    pub progress: &'a dyn Progress,
+}
+
+impl Budget<'_> {
+    /// So many bytes, and any time.
+    pub fn of(memory: u64) -> Self {
+        Self { memory, progress: &Silent }
+    }
+
+    pub fn check(self, bytes: u64) -> Result<(), Intractable> {
+        match (bytes > self.memory, self.progress.cancelled()) {
+            (true, _) => Err(Intractable::Memory(bytes)),
+            (_, true) => Err(Intractable::Cancelled),
+            _ => Ok(()),
+        }
+    }
 }
 
 /// Random numbers that are the same on every machine.

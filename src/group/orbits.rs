@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use itertools::Itertools;
+use num_bigint::BigUint;
 use petgraph::unionfind::UnionFind;
 
 use super::Perm;
@@ -21,6 +22,16 @@ pub(crate) struct Track {
 impl Track {
     pub fn blocks(&self) -> usize {
         self.points.len() / self.twist
+    }
+
+    pub(super) fn pieces(&self) -> impl Iterator<Item = &[usize]> {
+        self.points.chunks(self.twist)
+    }
+
+    /// How many permutations of the blocks are even and have no total twist.
+    pub(super) fn neutral_order(&self) -> BigUint {
+        let even: BigUint = (3..=self.blocks()).product();
+        even * BigUint::from(self.twist).pow(self.blocks() as u32 - 1)
     }
 }
 

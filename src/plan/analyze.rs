@@ -68,7 +68,9 @@ impl Puzzle {
         let memory = options.memory.unwrap_or_else(machine::safe_memory);
         let resources = Resources { memory, simd: Simd::detect(), progress };
         machine::threads(options.threads)?.install(|| {
-            let space = Space::new(&self.question(&turns, &self.frame), memory)?;
+            let (question, only_goals) =
+                (self.question(&turns, &self.frame), options.reach == Reach::Depth(0.0));
+            let space = Space::for_census(&question, only_goals, memory, progress)?;
             let study = |inquiry: &Inquiry| {
                 let same_turns = (&inquiry.turns.metric, &inquiry.turns.listed)
                     == (&turns.metric, &turns.listed);

@@ -203,7 +203,7 @@ impl<'a> Sizes<'a> {
 
     /// Layouts, unless none could fit in `bytes`.
     fn layouts(&self, symmetries: &[Perm], bytes: f64) -> Vec<Layout> {
-        if self.floor_bytes(symmetries) <= bytes {
+        if self.floor_bytes(symmetries) <= bytes && self.space.has_group() {
             Layout::candidates(self.space, symmetries)
         } else {
             vec![]

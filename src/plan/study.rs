@@ -6,7 +6,7 @@
 
 use itertools::Itertools;
 
-use super::analysis::{AnalyzeOptions, Explanation, Study};
+use super::analysis::{AnalyzeOptions, Explanation, Reach, Study};
 use super::census::Plan;
 use super::look_up::LookUp;
 use super::scrambles::scrambles;
@@ -46,7 +46,9 @@ impl Puzzle {
         let census = |space| Plan::new(space, options.reach, !options.no_symmetry, resources);
         if inquiry.is_whole_puzzle() && options.sample.is_none() {
             let own = solved.is_none().then(|| {
-                Space::new(&self.question(&inquiry.turns, &inquiry.frame), resources.memory)
+                let question = self.question(&inquiry.turns, &inquiry.frame);
+                let only_goals = options.reach == Reach::Depth(0.0);
+                Space::for_census(&question, only_goals, resources.memory, resources.progress)
             });
             let own = own.transpose()?;
             let space = own.as_ref().or(solved).expect("one of the two is there");

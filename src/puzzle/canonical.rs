@@ -7,25 +7,32 @@
 //!
 //! If `P(z)` counts what one axis can do by its cost, the sequences are counted by
 //! `1 / Σ Π (1/P - 1)`, the sum over all sets of axes that commute with each other (the growth
-//! series of a graph product of groups). Wherever that would be slow to work out, merging or
-//! commuting is left out. That counts more sequences, so the bound is weaker but still proven.
+//! series of a graph product of groups). A small axis is listed. For a large one, `P` is the product
+//! over its *families*, the powers of one move each, which is exact if they are independent.
+//!
+//! Wherever the count would be slow to work out, merging or commuting is left out. That counts more
+//! sequences, so the bound is weaker but still proven.
 
+use std::borrow::Borrow;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use itertools::Itertools;
 use num_bigint::{BigInt, BigUint};
 use petgraph::unionfind::UnionFind;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use crate::group::Perm;
+use super::Powers;
+use crate::group::{Perm, abridged};
 
 /// Costs are rounded down to at most this many units.
 const FINEST: u64 = 64;
 /// Positions of one axis that are listed.
-const AXIS_POSITIONS: usize = 4096;
-/// Turns among which commuting is looked for.
-const TURNS: usize = 1024;
+const AXIS_POSITIONS: usize = 1 << 14;
+/// Turns among which commuting is looked for, not counting their powers.
+const ROOTS: usize = 1024;
+/// Images of points that listing an axis may work out.
+const IMAGES: usize = 1 << 26;
 /// Products of coefficients that the sum over sets of axes may take.
 const PRODUCTS: usize = 1 << 24;
 /// Distances that the series is followed for.
@@ -66,12 +73,9 @@ struct Series {
 type Priced<'a> = (&'a Perm, usize);
 
 fn canonical_series(turns: &[Priced], free: &[&Perm]) -> Option<Series> {
-    if turns.len() > TURNS {
-        return None;
-    }
-    let families = families(turns);
-    let commute = |a: &[Priced], b: &[Priced]| {
-        a.iter().all(|(a, _)| b.iter().all(|(b, _)| a.commutes_with(b)))
+    let families = families(turns)?;
+    let commute = |a: &Family, b: &Family| {
+        a.roots.iter().all(|(_, a)| b.roots.iter().all(|(b, _)| a.commutes_with(b)))
     };
     // An axis is the families that commute with just the same ones, and so with each other.
     let mut axes: Vec<(Vec<bool>, Vec<usize>)> = Vec::new();
@@ -83,18 +87,10 @@ fn canonical_series(turns: &[Priced], free: &[&Perm]) -> Option<Series> {
         }
     }
     let series = |members: &[usize]| {
-        let apart = members.iter().map(|&family| &families[family]);
-        listed(&apart.clone().flatten().copied().collect_vec(), free).or_else(|| {
-            apart.map(|family| listed(family, &[]).unwrap_or_else(|| words(family))).reduce(
-                |a, b| Series {
-                    above: product(&a.above, &b.above),
-                    below: product(&a.below, &b.below),
-                },
-            )
-        })
+        axis_series(members.iter().map(|&at| &families[at].turns[..]).collect(), free)
     };
     let mut sum = CliqueSum {
-        series: axes.iter().map(|(_, members)| series(members)).collect::<Option<_>>()?,
+        series: axes.iter().map(|(_, members)| series(members)).collect(),
         commute: axes
             .iter()
             .map(|(row, _)| axes.iter().map(|(_, b)| row[b[0]]).collect())
@@ -106,39 +102,97 @@ fn canonical_series(turns: &[Priced], free: &[&Perm]) -> Option<Series> {
     Some(Series { below: sum.over(&all)?, above: sum.scaled(vec![1.into()], &all)? })
 }
 
-/// The turns, grouped with those that they are powers of.
-fn families<'a>(turns: &[Priced<'a>]) -> Vec<Vec<Priced<'a>>> {
-    let index: FxHashMap<&Perm, usize> = turns.iter().map(|(perm, _)| *perm).zip(0..).collect();
-    let mut joined = UnionFind::new(turns.len());
-    for (at, &(perm, _)) in turns.iter().enumerate() {
-        let powers = std::iter::successors(Some(perm.clone()), |power| Some(power.then(perm)));
-        let powers = powers.take_while(|power| !power.is_identity()).take(FINEST as usize);
-        for other in powers.chain([perm.inverse()]).filter_map(|power| index.get(&power)) {
-            joined.union(at, *other);
-        }
-    }
-    let mut families = vec![Vec::new(); turns.len()];
-    turns.iter().enumerate().for_each(|(at, &turn)| families[joined.find(at)].push(turn));
-    families.into_iter().filter(|family| !family.is_empty()).collect()
+/// Turns that are powers of one another.
+#[derive(Default)]
+struct Family<'a> {
+    turns: Vec<Priced<'a>>,
+    /// Some of them, of which all the others are powers.
+    roots: Vec<(&'a Perm, Powers<'a>)>,
 }
 
-/// What some turns can do, counted by cost, if that is little enough to list.
-fn listed(turns: &[Priced], free: &[&Perm]) -> Option<Series> {
-    let free = free.iter().filter(|f| turns.iter().all(|(perm, _)| perm.commutes_with(f)));
-    let free = free.collect_vec();
-    let mut seen = FxHashSet::default();
-    let mut counts = Polynomial::new();
-    let mut queue = BinaryHeap::from([Reverse((0, Perm::identity(turns[0].0.degree())))]);
-    while let Some(Reverse((distance, perm))) = queue.pop() {
-        if !seen.insert(free.iter().map(|f| perm.then(f)).min().unwrap_or_else(|| perm.clone())) {
+/// `None` if there are too many.
+fn families<'a>(turns: &[Priced<'a>]) -> Option<Vec<Family<'a>>> {
+    let index: FxHashMap<&Perm, usize> = turns.iter().map(|(perm, _)| *perm).zip(0..).collect();
+    let mut joined = UnionFind::new(turns.len());
+    let (mut roots, mut is_power) = (Vec::new(), vec![false; turns.len()]);
+    for (at, &(perm, _)) in turns.iter().enumerate() {
+        if is_power[at] {
             continue;
         }
-        if seen.len() > AXIS_POSITIONS || seen.len() * turns.len() * perm.degree() > PRODUCTS {
+        roots.push(at);
+        if roots.len() > ROOTS {
             return None;
+        }
+        let powers = std::iter::successors(Some(perm.clone()), |power| Some(power.then(perm)));
+        let powers = powers.take_while(|power| !power.is_identity()).take(FINEST as usize);
+        for &other in powers.chain([perm.inverse()]).filter_map(|power| index.get(&power)) {
+            joined.union(at, other);
+            is_power[other] = true;
+        }
+    }
+    let mut families = turns.iter().map(|_| Family::default()).collect_vec();
+    turns.iter().enumerate().for_each(|(at, &turn)| families[joined.find(at)].turns.push(turn));
+    for at in roots {
+        families[joined.find(at)].roots.push((turns[at].0, Powers::of(turns[at].0)));
+    }
+    Some(families.into_iter().filter(|family| !family.turns.is_empty()).collect())
+}
+
+/// What the families of one axis can do, up to the members of `free` about that axis.
+fn axis_series(mut families: Vec<&[Priced]>, free: &[&Perm]) -> Series {
+    let turns = families.concat();
+    let about = free.iter().filter(|f| turns.iter().all(|(perm, _)| perm.commutes_with(f)));
+    let about = about.copied().collect_vec();
+    // A family adds nothing if earlier ones do the same in another grip, as `Rw` does for `Lw`.
+    let mut cheapest = FxHashMap::default();
+    families.retain(|family| {
+        let improves = |&&(perm, cost): &&Priced| {
+            let least = cheapest.entry(least_in_any_grip(perm, &about)).or_insert(usize::MAX);
+            std::mem::replace(least, cost.min(*least)) > cost
+        };
+        family.iter().filter(improves).count() > 0
+    });
+    listed(&families.concat(), &about).unwrap_or_else(|| {
+        let apart = families.iter().map(|it| listed(it, &[]).unwrap_or_else(|| words(it)));
+        let join = |a: Series, b: Series| Series {
+            above: product(&a.above, &b.above),
+            below: product(&a.below, &b.below),
+        };
+        apart.reduce(join).expect("an axis has a family")
+    })
+}
+
+fn least_in_any_grip(perm: &Perm, free: &[impl Borrow<Perm>]) -> Perm {
+    free.iter().map(|f| perm.then(f.borrow())).min().unwrap_or_else(|| perm.clone())
+}
+
+/// What some turns can do up to the group `free`, counted by cost, if that is little enough to list.
+fn listed(turns: &[Priced], free: &[&Perm]) -> Option<Series> {
+    let all = turns.iter().map(|(perm, _)| *perm).chain(free.iter().copied());
+    let all = abridged(&all.cloned().collect_vec());
+    let (perms, free) = all.split_at(turns.len());
+    let turns = perms.iter().zip(turns).map(|(perm, &(_, cost))| (perm, cost)).collect_vec();
+    let start = Perm::identity(perms[0].degree());
+    let limit = AXIS_POSITIONS.min(IMAGES / (turns.len() * start.degree().max(1)));
+    let mut nearest = FxHashMap::from_iter([(start.clone(), 0)]);
+    let mut queue = BinaryHeap::from([Reverse((0, start))]);
+    let mut counts = Polynomial::new();
+    while let Some(Reverse((distance, perm))) = queue.pop() {
+        if nearest[&perm] < distance {
+            continue;
         }
         counts.resize(distance + 1, BigInt::ZERO);
         counts[distance] += 1;
-        queue.extend(turns.iter().map(|(turn, cost)| Reverse((distance + cost, perm.then(turn)))));
+        for (turn, cost) in &turns {
+            let next = least_in_any_grip(&perm.then(turn), free);
+            if nearest.get(&next).is_none_or(|&known| distance + cost < known) {
+                nearest.insert(next.clone(), distance + cost);
+                queue.push(Reverse((distance + cost, next)));
+            }
+        }
+        if nearest.len() > limit {
+            return None;
+        }
     }
     Some(Series { above: counts, below: vec![1.into()] })
 }

@@ -11,12 +11,29 @@ use super::states::States;
 use super::symmetry::symmetries;
 use super::{Space, Step};
 use crate::error::Error;
-use crate::group::{Perm, closure};
+use crate::group::{Budget, Perm, closure};
+use crate::progress::{Progress, Silent};
 use crate::puzzle::{Case, Cost, Power, Question, Target, Turn};
+
+/// Stickers past which the search for symmetries takes longer than all else that a space needs.
+const LARGE: usize = 128;
 
 impl Space {
     /// The space of a question. The whole job may take `memory` bytes.
     pub fn new(question: &Question, memory: u64) -> Result<Self, Error> {
+        let space = Self::for_census(question, false, memory, &Silent)?;
+        space.reach.group.try_chain().map_err(|cause| Obstacle::from(cause).into_error(memory))?;
+        Ok(space)
+    }
+
+    /// The same, but a large group's chain is left until a grid needs it. If the census is to count
+    /// `only_goals`, a large space is also spared the search for its symmetries.
+    pub fn for_census(
+        question: &Question,
+        only_goals: bool,
+        memory: u64,
+        progress: &dyn Progress,
+    ) -> Result<Self, Error> {
         // Each turn is held in about a dozen forms.
         let turns = (12 * question.turns.len() * (2 * question.degree() + 100)) as u64;
         if turns > memory.max(chain_memory(0)) {
@@ -26,7 +43,14 @@ impl Space {
                 memory,
             ));
         }
-        lower(question, chain_memory(memory)).map_err(|obstacle| obstacle.into_error(memory))
+        let budget = Budget { memory: chain_memory(memory), progress };
+        let mut space = lower(question, budget).map_err(|obstacle| obstacle.into_error(memory))?;
+        space.symmetries = if only_goals && space.plateau == 1u8.into() && space.degree() > LARGE {
+            space.merges[..1].to_vec()
+        } else {
+            symmetries(&space, &question.symmetries)
+        };
+        Ok(space)
     }
 }
 
@@ -37,12 +61,12 @@ pub(crate) fn merging_group(question: &Question, memory: u64) -> Result<Vec<Perm
     Ok(script.map_err(|obstacle| obstacle.into_error(memory))?.merging.into_iter().collect())
 }
 
-fn lower(question: &Question, memory: u64) -> Result<Space, Obstacle> {
+fn lower(question: &Question, budget: Budget) -> Result<Space, Obstacle> {
     let (unit, turns) = undone_turns(question);
     let free = question.free.iter().map(|turn| turn.cases[0].clone());
     let cases = turns.iter().map(|(step, _)| step.case.clone()).chain(free).collect_vec();
     let guarded = cases.iter().any(|case| !case.guard.is_empty());
-    let whole = States::new(&question.pieces, &cases, &question.target, memory)?;
+    let whole = States::new(&question.pieces, &cases, &question.target, budget)?;
     let reached = reached_rotations(question, &whole)?;
     let mut script = Script::new(question, turns, reached.iter().map(|r| &r.position))?;
     // A sticker can be held if all that looks solved leaves it at home, whatever its colour.
@@ -72,7 +96,7 @@ fn lower(question: &Question, memory: u64) -> Result<Space, Obstacle> {
 
     // Where the reached rotations act freely, each position is there once for each separate goal,
     // and any copy of it will do.
-    let copied = whole.stabiliser().is_trivial()
+    let copied = whole.stabiliser_order() == 1u8.into()
         && question.free.is_empty()
         && question.goals.is_none()
         && !guarded
@@ -88,21 +112,21 @@ fn lower(question: &Question, memory: u64) -> Result<Space, Obstacle> {
     let cases = cases.chain(merges.iter().cloned().map(Case::unguarded)).collect_vec();
     let target = compaction.target(&question.target);
     let pieces = compaction.tracks.concat();
-    let states = States::new(&pieces, &cases, &target, memory)?;
+    let states = States::new(&pieces, &cases, &target, budget)?;
     let free_steps =
         steps.iter().filter(|step| step.cost == 0).map(|step| step.case.clone()).collect_vec();
     let plateau = match &target {
         Target::Pattern(_) if !guarded => {
-            States::new(&pieces, &free_steps, &target, memory)?.count()
+            States::new(&pieces, &free_steps, &target, budget)?.count()
         }
         _ => 1u8.into(),
     };
-    let mut space = Space {
+    Ok(Space {
         tracks: compaction.tracks.clone(),
         subgroup: states.subgroup().filter(|subgroup| !subgroup.is_trivial()).cloned(),
         states: states.count(),
         classes: states.classes(&merges)?,
-        stabiliser_order: states.stabiliser().order(),
+        stabiliser_order: states.stabiliser_order(),
         colours: states.finest_colours(),
         plateau,
         reach: states.reach,
@@ -117,9 +141,7 @@ fn lower(question: &Question, memory: u64) -> Result<Space, Obstacle> {
         whole,
         hold,
         compaction,
-    };
-    space.symmetries = symmetries(&space, &question.symmetries);
-    Ok(space)
+    })
 }
 
 /// The greatest cost that divides all costs, and each case of each turn undone, priced in it.

@@ -114,7 +114,12 @@ impl Space {
 
     /// The group of the steps and the merging elements.
     pub fn group(&self) -> &Chain {
-        &self.reach.group
+        self.reach.group.chain()
+    }
+
+    /// Whether [`group`](Self::group) fits the memory. Only a space for a census can do without it.
+    pub fn has_group(&self) -> bool {
+        self.reach.group.try_chain().is_ok()
     }
 
     /// The subgroup whose cosets the states are, if colours alone do not tell them apart.

@@ -39,6 +39,7 @@ impl Obstacle {
                     memory,
                 );
             }
+            Self::Group(Intractable::Cancelled) => return Error::cancelled(),
             Self::Group(Intractable::Search) => Diagnostic::new(
                 "the cases cannot be counted: positions look the same in too many ways",
             )

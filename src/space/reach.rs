@@ -15,7 +15,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::marked_colours;
 use super::obstacle::Obstacle;
-use crate::group::{Chain, Intractable, Perm, Point, Random};
+use crate::group::{Budget, Group, Perm, Point, Random};
 use crate::puzzle::Case;
 
 pub(super) struct Reach {
@@ -24,11 +24,11 @@ pub(super) struct Reach {
     /// Each shape's pattern of those colours, with a path to it.
     shapes: IndexMap<Vec<Point>, Perm, FxBuildHasher>,
     /// The group of the solved shape.
-    pub group: Chain,
+    pub group: Group,
 }
 
 impl Reach {
-    pub fn new(pieces: &[Range<usize>], cases: &[Case], memory: u64) -> Result<Self, Obstacle> {
+    pub fn new(pieces: &[Range<usize>], cases: &[Case], budget: Budget) -> Result<Self, Obstacle> {
         let demands = cases.iter().flat_map(|case| case.guard.demands());
         let shape_colours = marked_colours(pieces, demands.map(|(_, allowed)| allowed));
         let degree = shape_colours.len();
@@ -44,15 +44,13 @@ impl Reach {
                 loops.insert(next.then(&entry.or_insert_with(|| next.clone()).inverse()));
             }
             let bytes = 2 * (shapes.len() + loops.len()) * (2 * degree + 32) + 24 * arrows.len();
-            if bytes as u64 > memory {
-                return Err(Intractable::Memory(bytes as u64).into());
-            }
+            budget.check(bytes as u64)?;
             from += 1;
         }
         if petgraph::algo::kosaraju_scc(&DiGraph::<(), ()>::from_edges(arrows)).len() > 1 {
             return Err(Obstacle::NoWayBack);
         }
-        let group = Chain::new(degree, &loops.into_iter().collect_vec(), memory)?;
+        let group = Group::new(degree, loops.into_iter().collect_vec(), budget)?;
         Ok(Self { shape_colours, shapes, group })
     }
 
@@ -77,6 +75,6 @@ impl Reach {
     /// A reachable permutation, drawn uniformly.
     pub fn random_state(&self, random: &mut Random) -> Perm {
         let path = &self.shapes[random.random_range(0..self.shapes.len())];
-        self.group.random_element(random).then(path)
+        self.group.chain().random_element(random).then(path)
     }
 }

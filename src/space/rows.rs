@@ -35,7 +35,7 @@ pub(super) struct Mirroring {
 impl<'a> Rows<'a> {
     /// The group that keeps `colours`.
     pub fn group_of(space: &Space, colours: &[Point]) -> Result<Chain, Intractable> {
-        Ok(Stabiliser::new(&space.reach.group, colours)?.subgroup().clone())
+        Ok(Stabiliser::new(space.group(), colours)?.subgroup().clone())
     }
 
     pub fn new(space: &'a Space, colours: &[Point], group: Chain, symmetries: &'a [Perm]) -> Self {

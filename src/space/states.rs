@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::numbered;
 use super::obstacle::Obstacle;
 use super::reach::Reach;
-use crate::group::{Chain, Intractable, Perm, Point, Stabiliser, count_fixed, orbits};
+use crate::group::{Budget, Chain, Intractable, Patterns, Perm, Point, Stabiliser, orbits};
 use crate::puzzle::{Case, Target};
 
 /// The most patterns or cosets that are listed to count those that a rotation fixes.
@@ -24,7 +24,7 @@ pub(super) struct States {
 
 /// The members of the group that leave the goal as it is.
 enum Sameness {
-    Pattern(Box<Stabiliser>),
+    Pattern(Box<Patterns>),
     Coset(Chain),
 }
 
@@ -39,21 +39,21 @@ impl States {
         pieces: &[Range<usize>],
         cases: &[Case],
         target: &Target,
-        memory: u64,
+        budget: Budget,
     ) -> Result<Self, Obstacle> {
-        let reach = Reach::new(pieces, cases, memory)?;
+        let reach = Reach::new(pieces, cases, budget)?;
         let (colours, sameness) = match target {
             Target::Pattern(colours) => {
                 let colours = numbered(colours.iter().zip(&reach.shape_colours));
-                let stabiliser = Stabiliser::new(&reach.group, &colours)?;
-                (colours, Sameness::Pattern(Box::new(stabiliser)))
+                let patterns = Patterns::new(&reach.group, &colours)?;
+                (colours, Sameness::Pattern(Box::new(patterns)))
             }
             Target::Subgroup(members) => {
                 if !members.iter().all(|member| reach.group.contains(member)) {
                     return Err(Obstacle::GoalOutsideMoves);
                 }
                 let colours = numbered(orbits(reach.group.degree(), members));
-                (colours, Sameness::Coset(Chain::new(reach.group.degree(), members, memory)?))
+                (colours, Sameness::Coset(Chain::within(reach.group.degree(), members, budget)?))
             }
         };
         Ok(Self { reach, colours, sameness })
@@ -66,21 +66,24 @@ impl States {
         }
     }
 
-    pub fn stabiliser(&self) -> &Chain {
+    pub fn stabiliser_order(&self) -> BigUint {
         match &self.sameness {
-            Sameness::Pattern(stabiliser) => stabiliser.subgroup(),
-            Sameness::Coset(subgroup) => subgroup,
+            Sameness::Pattern(patterns) => patterns.stabiliser_order(),
+            Sameness::Coset(subgroup) => subgroup.order(),
         }
     }
 
     /// Colours that tell the same states apart, in which alike stickers that no sequence can swap
-    /// are distinct.
+    /// are distinct, as far as that is quickly seen.
     pub fn finest_colours(&self) -> Vec<Point> {
-        numbered(orbits(self.colours.len(), self.stabiliser().generators()))
+        match &self.sameness {
+            Sameness::Pattern(patterns) => numbered(patterns.finest_labels(&self.reach.group)),
+            Sameness::Coset(_) => self.colours.clone(),
+        }
     }
 
     pub fn count(&self) -> BigUint {
-        self.reach.size() / self.stabiliser().order()
+        self.reach.size() / self.stabiliser_order()
     }
 
     pub fn labels(&self, state: &Perm) -> Vec<Point> {
@@ -92,12 +95,11 @@ impl States {
         if self.reach.contains(state) {
             return Ok(Some(state.clone()));
         }
-        let (Sameness::Pattern(stabiliser), Some(path)) =
-            (&self.sameness, self.reach.path_to(state))
+        let (Sameness::Pattern(patterns), Some(path)) = (&self.sameness, self.reach.path_to(state))
         else {
             return Ok(None);
         };
-        let found = stabiliser.transporter(&state.then(&path.inverse()).carry(&self.colours))?;
+        let found = patterns.transporter(&state.then(&path.inverse()).carry(&self.colours))?;
         Ok(found.map(|member| member.then(path)))
     }
 
@@ -105,7 +107,7 @@ impl States {
     /// fixes, on average.
     pub fn classes(&self, merges: &[Perm]) -> Result<BigUint, Intractable> {
         let mut sum = self.count();
-        if self.stabiliser().is_trivial() {
+        if self.stabiliser_order() == 1u8.into() {
             return Ok(sum / merges.len());
         }
         // Conjugate elements fix equally many.
@@ -128,25 +130,29 @@ impl States {
     ) -> Result<BigUint, Intractable> {
         // It can fix no state if it moves stickers of an orbit on which all are told apart.
         let orbit = orbits(self.colours.len(), self.reach.group.generators());
-        let swapped = self.stabiliser().generators().flat_map(Perm::cycles);
-        let blurred: FxHashSet<usize> = swapped.map(|cycle| orbit[cycle[0]]).collect();
+        let twins = self.finest_colours().into_iter().zip(&orbit).duplicates();
+        let blurred: FxHashSet<usize> = twins.map(|(_, &orbit)| orbit).collect();
         let plainly_moves =
             || merge.cycles().iter().any(|cycle| !blurred.contains(&orbit[cycle[0]]));
         if self.reach.paths().len() == 1 && plainly_moves() {
             return Ok(BigUint::ZERO);
         }
-        if let Some(subgroup) = self.subgroup() {
-            let listing = listing.get_or_init(|| self.listing(subgroup));
-            return self.fixed_cosets(subgroup, listing.as_ref().map_err(|&cause| cause)?, merge);
-        }
+        let patterns = match &self.sameness {
+            Sameness::Pattern(patterns) => patterns,
+            Sameness::Coset(subgroup) => {
+                let listing = listing.get_or_init(|| self.listing(subgroup));
+                return self.fixed_cosets(subgroup, listing.as_ref().map_err(|&it| it)?, merge);
+            }
+        };
         let at_home = self.reach.paths().map(|path| merge.conjugate(&path.inverse()));
         let keeping_shape = at_home.filter(|element| self.reach.group.contains(element));
-        keeping_shape.map(|element| count_fixed(&self.reach.group, &self.colours, &element)).sum()
+        keeping_shape.map(|element| patterns.count_fixed(&self.reach.group, &element)).sum()
     }
 
     fn listing(&self, subgroup: &Chain) -> Result<Listing, Intractable> {
-        let keeping = Stabiliser::new(&self.reach.group, &self.colours)?;
-        let (group, keeping) = (&self.reach.group, keeping.subgroup());
+        let group = self.reach.group.try_chain()?;
+        let keeping = Stabiliser::new(group, &self.colours)?;
+        let keeping = keeping.subgroup();
         if group.index(keeping).max(keeping.index(subgroup)) > LISTED {
             return Err(Intractable::Search);
         }
