@@ -172,7 +172,7 @@ mod tests {
     fn span(name: &str, text: &str, part: &str) -> Span {
         let start = text.find(part).unwrap();
         let source = Arc::new(Source { name: name.into(), text: text.into() });
-        Span { source, bytes: start..start + part.len() }
+        source.span(start..start + part.len())
     }
 
     fn plain(diagnostic: Diagnostic) -> String {
@@ -211,7 +211,7 @@ mod tests {
     fn every_range_of_bytes_is_drawn() {
         for text in ["", "\n", "é\r\n\r\n日x\n"] {
             for (start, end) in (0..text.len() + 2).cartesian_product(0..text.len() + 2) {
-                let span = Span { bytes: start..end, ..span("a", text, "") };
+                let span = Source::new("a", text).span(start..end);
                 let drawn = plain(Diagnostic::new("wrong").label(&span, "here"));
                 assert!(drawn.contains("here"), "{start}..{end} of {text:?}: {drawn}");
             }
