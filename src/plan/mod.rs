@@ -13,6 +13,8 @@ mod conditioned;
 mod expect;
 mod expect_value;
 mod goal_tables;
+mod guarded_draw;
+mod guarded_goals;
 mod inquiries;
 mod load;
 mod look_up;

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use rand::SeedableRng;
 
 use super::conditioned::{self, Chance};
+use super::guarded_draw::guarded_drawer;
 use super::machine;
 use super::region::{Region, exact};
 use super::setting::Setting;
@@ -117,6 +118,16 @@ impl Puzzle {
         let memory = options.memory.unwrap_or_else(machine::safe_memory);
         machine::threads(options.threads)?.install(|| {
             let setting = Setting::new(self, &self.frame, memory);
+            if turns.is_guarded() {
+                if options.condition.is_some() {
+                    let message = "`--where` cannot be used with moves that are blocked at times";
+                    let hint = "it counts the cycles of one group; draw from a goal with `--from`";
+                    return Err(Diagnostic::new(message).hint(hint).into());
+                }
+                let draw = guarded_drawer(&setting, &turns, from.as_ref())?;
+                let writer = Writer::guarded(self, &turns, &self.colours);
+                return write_drawn(&writer, &draw, options, progress, reader).map(|()| None);
+            }
             let group = setting.moves(&turns)?;
             let keep_grip = from.is_some() || options.condition.is_some();
             let writer = Writer::new(&setting, (&turns, &group), keep_grip);
@@ -170,10 +181,7 @@ fn drawer<'a>(
     let held = setting.framed(goal);
     let region = Region::new(setting, group, &setting.in_any_grip(&held))?;
     if region.is_empty() {
-        let message = format!("the moves {} cannot reach this goal", turns.listed.join(" "));
-        return Err(Diagnostic::new(message)
-            .label(&goal.span, "no position that they make meets it")
-            .into());
+        return Err(unreached(turns, goal));
     }
     let lens = Lens::new(setting.pieces(), &[&held])?;
     let grips: Vec<&Perm> = setting.rotations.iter().filter(|by| group.contains(by)).collect();
@@ -188,4 +196,9 @@ fn drawer<'a>(
         let mut regripped = grips.iter().map(|by| position.then(by));
         Ok(regripped.find(|p| judge.verdict(&held, p) == Some(true)).unwrap_or(position))
     })
+}
+
+pub(super) fn unreached(turns: &TurnSet, goal: &Goal) -> Error {
+    let message = format!("the moves {} cannot reach this goal", turns.listed.join(" "));
+    Diagnostic::new(message).label(&goal.span, "no position that they make meets it").into()
 }

@@ -1,13 +1,17 @@
 //! Writing a case as a sequence that makes it from solved.
 //!
 //! Where the cases are few enough, a table of their distances from solved gives a shortest one.
-//! Otherwise tables of words for the group give a longer one.
+//! Otherwise tables of words for the group give a longer one. With guards, the solver writes it.
+
+use std::ops::ControlFlow;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::setting::Setting;
+use super::solver::Means;
 use super::whole_table::whole_table;
+use super::writer::Writer;
 use crate::error::{ErrorKind, Result};
 use crate::group::{Perm, Words};
 use crate::puzzle::{Cost, Frame, MoveKind, Power, Question, Sequence, Term, Turn, TurnSet};
@@ -50,6 +54,11 @@ pub(super) fn sequences(
     let rotations = spelled_closure(lens.colours.len(), &rotations).unwrap_or_default();
     let after_rotation = |(start, rest): &Route| Some([&rotations.get(start)?[..], rest].concat());
     let mut written = cases.iter().map(after_rotation).collect_vec();
+    if turns.is_guarded() {
+        let missing = written.iter_mut().zip(cases).filter(|(written, _)| written.is_none());
+        write_guarded(setting, turns, lens, missing.collect(), resources)?;
+        return Ok(written);
+    }
     let then = |start: Perm, &power: &Power| start.then(&puzzle.perm_of(power));
     let cases =
         cases.iter().map(|(start, rest)| rest.iter().fold(start.clone(), then)).collect_vec();
@@ -66,7 +75,11 @@ pub(super) fn sequences(
     }
     let turns = turns.turns.iter().chain(&turns.free);
     let turns = turns.map(|turn| (turn.powers.clone(), &turn.cases[0].perm));
-    let everything = turns.clone().chain(declared(|kind| kind != MoveKind::Mirror));
+    // A move that is blocked at times is no member of a group.
+    let others = declared(|kind| kind != MoveKind::Mirror).filter(|(powers, _)| {
+        !puzzle.is_guarded() || puzzle.moves[powers[0].base].kind == MoveKind::Rotation
+    });
+    let everything = turns.clone().chain(others);
     for moves in [turns.collect_vec(), everything.collect()] {
         if !written.contains(&None) {
             break;
@@ -91,6 +104,33 @@ pub(super) fn sequences(
         }
     }
     Ok(written)
+}
+
+/// Has the solver write cases with turns that have guards.
+fn write_guarded(
+    setting: &Setting,
+    turns: &TurnSet,
+    lens: &Lens,
+    missing: Vec<(&mut Option<Vec<Power>>, &Route)>,
+    resources: Resources,
+) -> Result<()> {
+    let puzzle = setting.puzzle;
+    // A route may start where only a free move can lead, so only a move's own guard is asked.
+    let then = |made: Perm, &power: &Power| match puzzle.moves[power.base].is_guarded() {
+        true => puzzle.play_from(made, &Sequence(vec![Term::Power(power)])),
+        false => Ok(made.then(&puzzle.perm_of(power))),
+    };
+    let positions =
+        missing.iter().map(|(_, (start, rest))| rest.iter().try_fold(start.clone(), then));
+    let positions: Vec<Perm> = positions.try_collect()?;
+    let writer = Writer::guarded(puzzle, turns, &lens.colours);
+    let means = Means { memory: Some(resources.memory), ..Means::default() };
+    let mut places = missing.into_iter().map(|(place, _)| place);
+    let keep = |sequence| {
+        *places.next().expect("each position has its place") = sequence;
+        ControlFlow::Continue(())
+    };
+    writer.write(&mut writer.solver(means, resources.progress)?, &positions, keep).map(drop)
 }
 
 /// Sequences of the fewest turns, for those cases that the turns make. None if the lens tells too

@@ -111,7 +111,7 @@ impl<'a> Setting<'a> {
         Ok((Condition::any(held), lens, rotations))
     }
 
-    fn tower(&self, lens: &Lens, group: &Chain) -> Result<Tower<'_>> {
+    pub fn tower(&self, lens: &Lens, group: &Chain) -> Result<Tower<'_>> {
         let mut tower = Tower::new(self.pieces(), group.clone());
         tower.add_lens(lens)?;
         Ok(tower)

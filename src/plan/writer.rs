@@ -1,8 +1,8 @@
 //! Writing positions as short sequences that make them from solved.
 //!
 //! A solution of a position's inverse makes that position, and keeps to one-way turns. But where
-//! pieces are alike it may swap the wrong ones. There the position itself is solved, with each turn
-//! reversed, and the solution is read backwards.
+//! pieces are alike it may swap the wrong ones, and where turns have guards it may not be legal. There
+//! the position itself is solved, with each turn reversed, and the solution is read backwards.
 
 use std::borrow::Cow;
 use std::ops::ControlFlow;
@@ -16,6 +16,7 @@ use crate::error::Result;
 use crate::group::{Chain, Perm, Point};
 use crate::progress::Progress;
 use crate::puzzle::{Case, Condition, Frame, Power, Puzzle, Turn, TurnSet};
+use crate::space::shape_colours;
 
 pub(super) struct Writer<'a> {
     pub puzzle: Cow<'a, Puzzle>,
@@ -48,6 +49,24 @@ impl<'a> Writer<'a> {
             puzzle,
             turns,
             backwards,
+        }
+    }
+
+    /// A writer for turns with guards. Its sequences make what `colours` and the guards tell apart.
+    pub fn guarded(puzzle: &'a Puzzle, turns: &TurnSet, colours: &[Point]) -> Self {
+        let shapes =
+            shape_colours(&puzzle.pieces(), turns.turns.iter().flat_map(|turn| &turn.cases));
+        let alike = (0..colours.len()).map(|at| ((colours[at], shapes[at]), at as Point));
+        let at_home = |stickers: Vec<Point>| {
+            let (least, most) = (stickers.len(), stickers.len());
+            Condition::Count { places: stickers.clone(), stickers, least, most }
+        };
+        Self {
+            puzzle: Cow::Borrowed(puzzle),
+            frame: Frame::Fixed,
+            turns: reversed(turns),
+            solved: [Condition::all(alike.into_group_map().into_values().map(at_home))].into(),
+            backwards: true,
         }
     }
 

@@ -27,6 +27,16 @@ pub(crate) struct Turn {
 }
 
 impl Turn {
+    /// Whether it is blocked in some position, or does not always do the same.
+    pub fn is_guarded(&self) -> bool {
+        !matches!(&self.cases[..], [case] if case.guard.is_empty())
+    }
+
+    /// The case that applies after `position` has been done to the solved puzzle, if any does.
+    pub fn case_in(&self, position: &Perm) -> Option<&Case> {
+        self.cases.iter().find(|case| case.guard.allows(position))
+    }
+
     /// The greatest cost that divides the costs of all these turns.
     pub fn unit(turns: &[Self]) -> Cost {
         let costs = || turns.iter().map(|turn| turn.cost);
@@ -49,6 +59,11 @@ pub(crate) struct TurnSet {
 }
 
 impl TurnSet {
+    /// Whether any turn has a guard, so that they make no single group.
+    pub fn is_guarded(&self) -> bool {
+        self.turns.iter().any(Turn::is_guarded)
+    }
+
     /// Whether `image` takes each turn to one of the same cost.
     pub fn is_closed_under(&self, image: impl Fn(&Perm) -> Perm) -> bool {
         let turns = self.turns.iter().map(|turn| (&turn.cases[0].perm, turn.cost));

@@ -8,6 +8,7 @@
 mod antipodes;
 mod crew;
 mod grid_census;
+pub(crate) mod guarded;
 pub(crate) mod ida;
 mod levels;
 mod planes;

@@ -120,7 +120,7 @@ impl Lens {
     }
 }
 
-pub(super) fn kinds(pieces: &[Range<usize>], colours: &[Point]) -> Vec<Vec<usize>> {
+pub(crate) fn kinds(pieces: &[Range<usize>], colours: &[Point]) -> Vec<Vec<usize>> {
     let kind = |piece: &Range<usize>| colours[piece.clone()].iter().min().copied();
     let kinds = pieces.iter().cloned().into_group_map_by(kind).into_values();
     let kinds = kinds.sorted_by_key(|pieces| (pieces.len(), pieces[0].start));

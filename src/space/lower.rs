@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::compact::Compaction;
 use super::grips::{GRIPS, Hold, Script, Start, cheapest};
@@ -144,14 +144,27 @@ fn lower(question: &Question, budget: Budget) -> Result<Space, Obstacle> {
     })
 }
 
-/// The greatest cost that divides all costs, and each case of each turn undone, priced in it.
-fn undone_turns(question: &Question) -> (Cost, Vec<(Step, Vec<Power>)>) {
+/// The greatest cost that divides all costs, and each case of each turn, priced in it.
+pub(super) fn priced_turns(question: &Question) -> (Cost, Vec<(Step, Vec<Power>)>) {
     let unit = Turn::unit(&question.turns);
-    let undone = question.turns.iter().flat_map(|turn| {
-        let word = turn.powers.iter().map(|&power| Power { amount: -power.amount, ..power });
+    let priced = question.turns.iter().flat_map(|turn| {
         let cost = (turn.cost / unit).to_integer();
-        let step = move |case: &Case| Step { case: case.inverse(), cost };
-        turn.cases.iter().map(move |case| (step(case), word.clone().collect()))
+        turn.cases.iter().map(move |case| (Step { case: case.clone(), cost }, turn.powers.clone()))
+    });
+    (unit, priced.collect())
+}
+
+/// The same, with each case undone.
+fn undone_turns(question: &Question) -> (Cost, Vec<(Step, Vec<Power>)>) {
+    let (unit, turns) = priced_turns(question);
+    // A guarded move is often undone by another, as `L` undoes a slide `R`, and is written so.
+    let guarded = turns.iter().filter(|(step, _)| !step.case.guard.is_empty());
+    let written: FxHashMap<_, _> = guarded.map(|(step, word)| (step, word)).collect();
+    let undone = turns.iter().map(|(step, word)| {
+        let step = Step { case: step.case.inverse(), ..*step };
+        let reversed = || word.iter().map(|power| power.times(-1)).collect();
+        let word = written.get(&step).map_or_else(reversed, |&word| word.clone());
+        (step, word)
     });
     (unit, undone.collect())
 }
@@ -162,7 +175,7 @@ struct Reached {
     lookalike: Perm,
 }
 
-fn rotations(question: &Question) -> Result<Vec<Perm>, Obstacle> {
+pub(super) fn rotations(question: &Question) -> Result<Vec<Perm>, Obstacle> {
     let all = closure(question.degree(), &question.rotations, GRIPS);
     Ok(all.ok_or(Obstacle::TooManyGrips)?.into_iter().collect())
 }

@@ -6,15 +6,14 @@
 
 use std::ops::Range;
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 use itertools::Itertools;
 use num_bigint::BigUint;
-use petgraph::graph::DiGraph;
 use rand::RngExt;
 use rustc_hash::FxBuildHasher;
 
-use super::marked_colours;
 use super::obstacle::Obstacle;
+use super::shapes::{ShapeGuard, Survey, shape_colours};
 use crate::group::{Budget, Group, Perm, Point, Random};
 use crate::puzzle::Case;
 
@@ -29,28 +28,24 @@ pub(super) struct Reach {
 
 impl Reach {
     pub fn new(pieces: &[Range<usize>], cases: &[Case], budget: Budget) -> Result<Self, Obstacle> {
-        let demands = cases.iter().flat_map(|case| case.guard.demands());
-        let shape_colours = marked_colours(pieces, demands.map(|(_, allowed)| allowed));
+        let shape_colours = shape_colours(pieces, cases);
         let degree = shape_colours.len();
+        let guards = cases.iter().map(|case| ShapeGuard::new(&case.guard, &shape_colours));
+        let guards = guards.collect_vec();
         let mut shapes = IndexMap::from_iter([(shape_colours.clone(), Perm::identity(degree))]);
-        let mut loops = IndexSet::<Perm, FxBuildHasher>::default();
-        let mut arrows = Vec::new();
-        let mut from = 0;
-        while let Some(path) = shapes.get_index(from).map(|(_, path): (_, &Perm)| path.clone()) {
-            for case in cases.iter().filter(|case| case.guard.allows(&path)) {
+        let (mut survey, mut from) = (Survey::new(degree, budget), 0);
+        while let Some((shape, path)) = shapes.get_index(from) {
+            let (shape, path): (Vec<Point>, Perm) = (shape.clone(), path.clone());
+            for (case, _) in cases.iter().zip(&guards).filter(|(_, guard)| guard.allows(&shape)) {
                 let next = path.then(&case.perm);
-                let entry = shapes.entry(next.carry(&shape_colours));
-                arrows.push((from as u32, entry.index() as u32));
-                loops.insert(next.then(&entry.or_insert_with(|| next.clone()).inverse()));
+                let entry = shapes.entry(case.perm.carry(&shape));
+                let ends = (from, entry.index());
+                survey.record(ends, &next, entry.or_insert_with(|| next.clone()))?;
             }
-            let bytes = 2 * (shapes.len() + loops.len()) * (2 * degree + 32) + 24 * arrows.len();
-            budget.check(bytes as u64)?;
+            survey.check_size(2 * shapes.len())?;
             from += 1;
         }
-        if petgraph::algo::kosaraju_scc(&DiGraph::<(), ()>::from_edges(arrows)).len() > 1 {
-            return Err(Obstacle::NoWayBack);
-        }
-        let group = Group::new(degree, loops.into_iter().collect_vec(), budget)?;
+        let group = Group::new(degree, survey.finish()?, budget)?;
         Ok(Self { shape_colours, shapes, group })
     }
 

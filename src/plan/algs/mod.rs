@@ -108,6 +108,11 @@ impl Puzzle {
         progress: &dyn Progress,
     ) -> Result<AlgorithmSet> {
         let inquiry = self.inquiries(&options.step)?.swap_remove(0);
+        if self.is_guarded() {
+            let message = "`algs` cannot be used on a puzzle whose moves are blocked at times";
+            let hint = "its cases are the members of one group; `solve --all` lists the solutions of one case";
+            return Err(Diagnostic::new(message).hint(hint).into());
+        }
         let (pre_texts, pre) = self.adjustments(options, "--pre", &options.pre)?;
         let (post_texts, post) = self.adjustments(options, "--post", &options.post)?;
         let rank =

@@ -53,7 +53,8 @@ pub(super) struct Reader<'a> {
 impl<'a> Reader<'a> {
     pub fn new(puzzle: &'a Puzzle) -> Self {
         let motions = puzzle.moves.iter().filter(|declared| declared.kind != MoveKind::Mirror);
-        let track = orbits(puzzle.colours.len(), motions.map(|declared| declared.perm()));
+        let cases = motions.flat_map(|declared| &declared.cases);
+        let track = orbits(puzzle.colours.len(), cases.map(|case| &case.perm));
         Self { puzzle, layout: puzzle.facelet_layout(), track }
     }
 

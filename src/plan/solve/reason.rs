@@ -24,7 +24,8 @@ const STEPS: u64 = 1 << 18;
 pub(super) struct Examiner<'a> {
     setting: &'a Setting<'a>,
     inquiry: &'a Inquiry,
-    /// All that the puzzle's moves and rotations reach, and how to find a pattern of colours in it.
+    /// All that the puzzle's moves and rotations reach if none is ever blocked, and how to find a
+    /// pattern of colours in it.
     group: OnceCell<Option<(Chain, Stabiliser)>>,
 }
 
@@ -44,7 +45,8 @@ impl<'a> Examiner<'a> {
         let (puzzle, pieces) = (self.setting.puzzle, self.setting.pieces());
         let group = self.group.get_or_init(|| {
             let motions = puzzle.moves.iter().filter(|declared| declared.kind != MoveKind::Mirror);
-            let group = pieces.group(motions.map(|declared| declared.perm())).ok()?;
+            let cases = motions.flat_map(|declared| &declared.cases);
+            let group = pieces.group(cases.map(|case| &case.perm)).ok()?;
             let patterns = Stabiliser::new(&group, &puzzle.colours).ok()?;
             Some((group, patterns))
         });
@@ -207,8 +209,8 @@ impl<'a> Examiner<'a> {
 
     fn beyond_moves(&self, position: &Perm, goals: &[Condition], is_possible: bool) -> Refusal {
         let (puzzle, turns) = (self.setting.puzzle, &self.inquiry.turns);
-        let perms = turns.turns.iter().chain(&turns.free).map(|turn| &turn.cases[0].perm);
-        let track = orbits(position.degree(), perms);
+        let cases = turns.turns.iter().chain(&turns.free).flat_map(|turn| &turn.cases);
+        let track = orbits(position.degree(), cases.map(|case| &case.perm));
         let strays = self.setting.rotations.iter().cartesian_product(goals).map(|(held, goal)| {
             let parts =
                 if let Condition::All(parts) = goal { parts } else { std::slice::from_ref(goal) };
@@ -240,7 +242,11 @@ impl<'a> Examiner<'a> {
             Diagnostic::new(format!("the moves {} cannot {aim}", turns.listed.join(" ")));
         let why = (!slots.is_empty())
             .then(|| format!("they cannot bring {} home", words::pieces_at(&slots)));
-        let remedy = is_possible.then(|| "other moves or rotations can: see `--moves`".to_owned());
+        let remedy = match puzzle.is_guarded() {
+            true => (why.is_none() && turns.is_guarded())
+                .then(|| "no sequence in which every move is legal does".to_owned()),
+            false => is_possible.then(|| "other moves or rotations can: see `--moves`".to_owned()),
+        };
         mistake.hint =
             why.into_iter().chain(remedy).reduce(|why, remedy| format!("{why}; {remedy}"));
         Refusal::no_solution(mistake, vec![Fault { kind: FaultKind::OutOfReach, slots }])

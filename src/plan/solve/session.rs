@@ -12,10 +12,11 @@ use super::reason::Examiner;
 use super::{Entry, words};
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
+use crate::group::Point;
 use crate::plan::setting::Setting;
 use crate::plan::solver::{Outcome, Solution, Solver, Stage, Task};
 use crate::puzzle::{Condition, Cost, GoalKind, Puzzle, Sequence, Term};
-use crate::space::Lens;
+use crate::space::{Lens, shape_colours};
 
 type Report<'r> = dyn FnMut(&Entry, std::result::Result<Answer, Refusal>) -> ControlFlow<()> + 'r;
 
@@ -31,6 +32,8 @@ pub(super) struct Session<'a> {
     aims: Vec<Arc<[Condition]>>,
     /// What the goal looks at. `None` if it is `solved`, which asks only about what is known.
     lens: Option<Lens>,
+    /// What the guards of the turns look at.
+    shapes: Vec<Point>,
 }
 
 impl<'a> Session<'a> {
@@ -48,6 +51,10 @@ impl<'a> Session<'a> {
         };
         let aims = conditions.chunks(if options.each { 1 } else { names.len() });
         Ok(Self {
+            shapes: shape_colours(
+                setting.pieces().all,
+                inquiry.turns.turns.iter().flat_map(|turn| &turn.cases),
+            ),
             reader: Reader::new(puzzle),
             examiner: Examiner::new(setting, inquiry),
             aims: aims.map(Arc::from).collect(),
@@ -113,11 +120,15 @@ impl<'a> Session<'a> {
             }
             return Ok(vec![Task { position: position.perm, alternatives: [goal].into() }]);
         }
+        self.check_known(&position, &self.shapes, "the guards of the moves look")?;
         match &self.lens {
             _ if !position.is_in_doubt() => {}
             None => {
                 let known = position.known_solved(self.puzzle);
-                let completion = self.examiner.completion(&position.perm, &known);
+                // With guards, a member of the group need not be a possible position.
+                let completion = (!self.puzzle.is_guarded())
+                    .then(|| self.examiner.completion(&position.perm, &known))
+                    .flatten();
                 let is_only;
                 (position.perm, is_only) = completion.unwrap_or((position.perm, false));
                 if !is_only {
@@ -131,17 +142,23 @@ impl<'a> Session<'a> {
                 // Whether a position lies in a subgroup can depend on any piece.
                 let colours =
                     if lens.subgroups.is_empty() { &lens.colours } else { &self.puzzle.colours };
-                let doubts = position.doubts(colours).into_iter();
-                let slots = doubts.map(|place| self.puzzle.slot_name(place)).collect_vec();
-                if !slots.is_empty() {
-                    let message = "the facelets do not tell all that the goal looks at";
-                    let hint = format!("it depends on {}", words::pieces_at(&slots));
-                    return Err(Diagnostic::new(message).hint(hint).into());
-                }
+                self.check_known(&position, colours, "the goal looks")?;
             }
         }
         let task = |alternatives| Task { position: position.perm.clone(), alternatives };
         Ok(self.aims.iter().cloned().map(task).collect())
+    }
+
+    /// Refuses a position that leaves in doubt what these colours show.
+    fn check_known(&self, position: &Position, colours: &[Point], who_looks: &str) -> Result<()> {
+        let doubts = position.doubts(colours).into_iter();
+        let slots = doubts.map(|place| self.puzzle.slot_name(place)).collect_vec();
+        if slots.is_empty() {
+            return Ok(());
+        }
+        let message = format!("the facelets do not tell all that {who_looks} at");
+        let hint = format!("it depends on {}", words::pieces_at(&slots));
+        Err(Diagnostic::new(message).hint(hint).into())
     }
 
     fn answer(

@@ -14,7 +14,7 @@ use crate::puzzle::Cost;
 use crate::search::ida::{Deepening, Pass};
 
 /// The most solutions that are listed.
-const SOLUTIONS: usize = 1_000_000;
+pub(super) const SOLUTIONS: usize = 1_000_000;
 /// Turns beyond the shortest solution that are searched for the sake of a count. A small puzzle
 /// may have no more solutions at all.
 const EXTRA_TURNS: u32 = 40;
@@ -155,26 +155,28 @@ impl Hunt {
         let enough = one_will_do && !self.found.is_empty();
         if complete || enough {
             self.least = most + 1;
-            self.narrow(listing, scribe.unit, dearest);
+            narrow((&mut self.found, &mut self.most), listing, scribe.unit, dearest);
         }
         Ok(())
     }
+}
 
-    /// Lowers the greatest cost to what the solutions so far leave wanted.
-    fn narrow(&mut self, listing: &Listing, unit: Cost, dearest: u32) {
-        let Some(first) = self.found.first().map(|first| units(first.length, unit)) else { return };
-        let slack =
-            listing.slack.map_or(EXTRA_TURNS.saturating_mul(dearest), |slack| units(slack, unit));
-        let last = listing.count.and_then(|count| self.found.get(count.checked_sub(1)?));
-        // Every sequence starts with the empty one.
-        let slack = if first == 0 { 0 } else { slack };
-        self.most = self
-            .most
-            .min(first.saturating_add(slack))
-            .min(last.map_or(u32::MAX, |last| units(last.length, unit)));
-        let most = self.most;
-        self.found.retain(|solution| units(solution.length, unit) <= most);
-    }
+/// Lowers the greatest cost to what the solutions so far leave wanted.
+pub(super) fn narrow(
+    (found, most): (&mut Vec<Solution>, &mut u32),
+    listing: &Listing,
+    unit: Cost,
+    dearest: u32,
+) {
+    let Some(first) = found.first().map(|first| units(first.length, unit)) else { return };
+    let slack =
+        listing.slack.map_or(EXTRA_TURNS.saturating_mul(dearest), |slack| units(slack, unit));
+    let last = listing.count.and_then(|count| found.get(count.checked_sub(1)?));
+    let last = last.map_or(u32::MAX, |last| units(last.length, unit));
+    // Every sequence starts with the empty one.
+    let slack = if first == 0 { 0 } else { slack };
+    *most = first.saturating_add(slack).min(last).min(*most);
+    found.retain(|solution| units(solution.length, unit) <= *most);
 }
 
 impl Leg {
@@ -188,7 +190,7 @@ impl Leg {
     }
 }
 
-fn check_count(solutions: usize) -> Result<()> {
+pub(super) fn check_count(solutions: usize) -> Result<()> {
     if solutions <= SOLUTIONS {
         return Ok(());
     }

@@ -20,7 +20,7 @@ use crate::error::Result;
 use crate::search::Resources;
 use crate::search::ida::Board;
 use crate::search::prune::{Budget, Cook, Probe, PruningTable, Recipe};
-use crate::store::{Entry, Key, Store};
+use crate::store::{Entry, Key, Store, Stored};
 
 /// Nanoseconds for a look-up, and for each byte of a table to make it, to check it, and to copy it.
 pub(super) const LOOK_UP: f64 = 60.0;
@@ -50,6 +50,39 @@ pub(super) struct Workshop<'a> {
     /// Whether only the small tables are used, whatever the memory.
     pub repeatable: bool,
     pub warned: AtomicBool,
+}
+
+impl Workshop<'_> {
+    /// Says that a table has been made since it `began`, if it is a large one.
+    pub fn note_made(&self, title: &str, bytes: u64, began: Instant) {
+        if bytes >= NOTEWORTHY {
+            let (size, seconds) = (ByteSize(bytes), began.elapsed().as_secs_f64());
+            let note = format!("Made a table of {size} in {seconds:.1} s ({title}).");
+            self.resources.progress.note(&note);
+        }
+    }
+
+    /// Puts a table in the store, if there is one.
+    pub fn keep(&self, (family, name): (Key, Key), title: &str, sections: &[&[u8]]) {
+        if let Some(store) = &self.store
+            && let Err(cause) = store.save(family, name, title, sections)
+            && !self.warned.swap(true, Relaxed)
+        {
+            let folder = store.folder().display();
+            self.resources.progress.note(&format!(
+                "Cannot store a table in {folder}: {cause}. It will be made again next time."
+            ));
+        }
+    }
+
+    /// A stored table, unless it is damaged.
+    pub fn load(&self, entry: &Entry) -> Option<Stored> {
+        let stored = self.store.as_ref()?.load(entry).inspect_err(|damage| {
+            let note = format!("The stored table {} is not used: {damage}.", entry.path.display());
+            self.resources.progress.note(&note);
+        });
+        stored.ok()
+    }
 }
 
 pub(super) struct Ladder {
@@ -269,27 +302,13 @@ impl Ladder {
         room: u64,
         workshop: &Workshop,
     ) -> Result<Option<PruningTable>> {
-        let (began, progress) = (Instant::now(), workshop.resources.progress);
+        let began = Instant::now();
         let Some(table) = PruningTable::build(board, recipe, room, workshop.resources)? else {
             return Ok(None);
         };
         let title = format!("{}: {}", self.title, recipe.shape());
-        if table.bytes() >= NOTEWORTHY {
-            let seconds = began.elapsed().as_secs_f64();
-            progress.note(&format!(
-                "Made a table of {} in {seconds:.1} s ({title}).",
-                ByteSize(table.bytes())
-            ));
-        }
-        if let Some(store) = &workshop.store
-            && let Err(cause) = table.save(|sections| store.save(family, name, &title, sections))
-            && !workshop.warned.swap(true, Relaxed)
-        {
-            let folder = store.folder().display();
-            progress.note(&format!(
-                "Cannot store a table in {folder}: {cause}. It will be made again next time."
-            ));
-        }
+        workshop.note_made(&title, table.bytes(), began);
+        table.save(|sections| workshop.keep((family, name), &title, sections));
         Ok(Some(table))
     }
 
@@ -320,9 +339,5 @@ fn strength(bytes: f64) -> f64 {
 }
 
 fn read(entry: &Entry, workshop: &Workshop) -> Option<PruningTable> {
-    let stored = workshop.store.as_ref()?.load(entry).inspect_err(|damage| {
-        let note = format!("The stored table {} is not used: {damage}.", entry.path.display());
-        workshop.resources.progress.note(&note);
-    });
-    PruningTable::open(stored.ok()?)
+    PruningTable::open(workshop.load(entry)?)
 }

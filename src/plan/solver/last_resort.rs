@@ -4,6 +4,7 @@ use itertools::Itertools;
 use num_traits::ToPrimitive;
 
 use super::atlas::{Atlas, Entry};
+use super::referee::Referee;
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, ErrorKind, Result};
 use crate::group::{Perm, Words};
@@ -24,14 +25,6 @@ pub(super) struct LastResort {
 
 impl LastResort {
     pub fn new(setting: &Setting, atlas: &Atlas, route: usize) -> Result<Self> {
-        let too_hard = || {
-            let mistake =
-                Diagnostic::new("no solution was found in good time, though there is one");
-            Error::new(
-                ErrorKind::TooLarge,
-                mistake.hint("declare a `method`, or search on with `--optimal`"),
-            )
-        };
         let (goal, _) = atlas.routes.get_index(route).expect("a route of the atlas");
         let turns =
             atlas.turns.turns.iter().chain(&atlas.turns.free).map(|turn| &turn.cases[0].perm);
@@ -44,9 +37,8 @@ impl LastResort {
         if spellings.iter().any(|&(_, times)| times > REPEATS) {
             return Err(too_hard());
         }
-        let at_home = super::Referee::new(setting, std::slice::from_ref(goal))?
-            .met(&setting.rotations[0])
-            .is_some();
+        let at_home =
+            Referee::new(setting, std::slice::from_ref(goal))?.met(&setting.rotations[0]).is_some();
         let met = if at_home {
             Some(setting.rotations[0].clone())
         } else {
@@ -70,4 +62,12 @@ impl LastResort {
         let moves = self.words.inverse(&word).map(|at| &self.spellings[at]);
         moves.flat_map(|(turn, times)| std::iter::repeat_n(turn.conjugate(&back), *times)).collect()
     }
+}
+
+pub(super) fn too_hard() -> Error {
+    let mistake = Diagnostic::new("no solution was found in good time, though there is one");
+    Error::new(
+        ErrorKind::TooLarge,
+        mistake.hint("declare a `method`, or search on with `--optimal`"),
+    )
 }

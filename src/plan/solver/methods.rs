@@ -190,19 +190,17 @@ impl<'a> Methods<'a> {
                 variants.extend(inverse);
             }
         }
-        if named && variants.is_empty() {
-            let stop = &self
-                .named
-                .and_then(|method| method.phases.last())
-                .expect("a method has a stop")
-                .span;
-            let mistake =
-                Diagnostic::new("this method does not lead to the goal from this position");
-            return Err(mistake
-                .label(stop, "it ends here")
-                .hint("leave out `--method` or `--goal`")
-                .into());
+        match self.named.filter(|_| named && variants.is_empty()) {
+            Some(method) => Err(leads_elsewhere(method)),
+            None => Ok(variants),
         }
-        Ok(variants)
     }
+}
+
+pub(super) fn leads_elsewhere(method: &Method) -> Error {
+    let stop = &method.phases.last().expect("a method has a stop").span;
+    Diagnostic::new("this method does not lead to the goal from this position")
+        .label(stop, "it ends here")
+        .hint("leave out `--method` or `--goal`")
+        .into()
 }

@@ -1,13 +1,11 @@
 //! Solving positions: from what is asked to the searches that answer it.
-//!
-//! Tasks go in flights. In each round, every job of the flight takes one step on its own thread, or
-//! on all threads if the step is long. Between rounds the tables are reviewed, with the work of the
-//! whole batch in view. A flight is small while jobs are slow, so that answers come as they are found.
 
 mod atlas;
 mod chase;
 mod course;
 mod descent;
+mod flights;
+mod guarded;
 mod hunt;
 mod job;
 mod ladder;
@@ -21,70 +19,29 @@ mod scribe;
 
 pub(crate) use request::{Detour, Effort, Listing, Means, Outcome, Solution, Stage, Task};
 
-use std::collections::hash_map::Entry::{Occupied, Vacant};
 use std::ops::ControlFlow;
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use itertools::Itertools;
-use rayon::prelude::*;
-use rustc_hash::FxHashMap;
-
-use self::atlas::Atlas;
-use self::chase::Chase;
-use self::hunt::{Hunt, units};
-use self::job::{Job, Need, Site};
-use self::ladder::{Ladder, Workshop};
-use self::last_resort::LastResort;
-use self::methods::Methods;
-use self::referee::Referee;
-use self::scene::Scene;
-use self::scribe::Scribe;
+use self::flights::GroupSolver;
+use self::guarded::GuardedSolver;
+use self::ladder::Workshop;
 use super::machine;
 use super::setting::Setting;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::progress::Progress;
-use crate::puzzle::{Condition, Frame, Puzzle, TurnSet};
+use crate::puzzle::{Frame, Puzzle, TurnSet};
 use crate::search::Resources;
 use crate::simd::Simd;
 use crate::store::Store;
 
 /// The most memory that tables take unless the caller allows more.
 const DEFAULT_MEMORY: u64 = 3 << 30;
-/// An effort that any table repays.
-const ENDLESS: f64 = 1e100;
-/// Different goals whose tables are kept in memory.
-const GOALS: usize = 256;
-/// Flights double while they take less than this, up to so many tasks.
-const QUICK_FLIGHT: Duration = Duration::from_millis(100);
-const LARGEST_FLIGHT: usize = 256;
 
 /// Solves positions of one puzzle with one set of turns, and keeps its tables between them. It runs
 /// on the current pool of threads.
-pub(crate) struct Solver<'a> {
-    setting: Setting<'a>,
-    atlas: Atlas,
-    scribe: Scribe,
-    methods: Methods<'a>,
-    workshop: Workshop<'a>,
-    referees: FxHashMap<Arc<[Condition]>, Arc<Referee>>,
-    last_resorts: FxHashMap<usize, LastResort>,
-    /// Tasks that have been started.
-    started: usize,
-    /// Time spent on tables, and on all else.
-    stocking: Duration,
-    working: Duration,
-}
-
-/// A task in a flight.
-struct Seat<'t> {
-    task: &'t Task,
-    state: State,
-}
-
-enum State {
-    Working(Box<Job>, Arc<Referee>),
-    Done(Result<Outcome>),
+pub(crate) enum Solver<'a> {
+    Group(Box<GroupSolver<'a>>),
+    Guarded(Box<GuardedSolver<'a>>),
 }
 
 impl<'a> Solver<'a> {
@@ -95,7 +52,6 @@ impl<'a> Solver<'a> {
     ) -> Result<Self> {
         let memory = means.memory.unwrap_or_else(|| machine::safe_memory().min(DEFAULT_MEMORY));
         let setting = Setting::new(puzzle, frame, memory.max(64 << 20));
-        let atlas = Atlas::new(&setting, turns, (!means.no_symmetry, false))?;
         let workshop = Workshop {
             resources: Resources { memory, simd: Simd::detect(), progress },
             store: means.cache.map(Store::new),
@@ -103,21 +59,11 @@ impl<'a> Solver<'a> {
             repeatable: means.repeatable,
             warned: false.into(),
         };
-        Ok(Self {
-            scribe: Scribe::new(puzzle, &atlas.turns, turns.free.len())?,
-            methods: Methods::new(
-                turns,
-                !means.no_symmetry,
-                if means.repeatable { DEFAULT_MEMORY } else { memory },
-            ),
-            referees: FxHashMap::default(),
-            last_resorts: FxHashMap::default(),
-            started: 0,
-            stocking: Duration::ZERO,
-            working: Duration::ZERO,
-            setting,
-            atlas,
-            workshop,
+        // A method's phases can bring in moves that the question leaves out.
+        Ok(if turns.is_guarded() || puzzle.is_guarded() && !puzzle.methods.is_empty() {
+            Self::Guarded(Box::new(GuardedSolver::new(setting, turns, workshop)?))
+        } else {
+            Self::Group(Box::new(GroupSolver::new(setting, (turns, !means.no_symmetry), workshop)?))
         })
     }
 
@@ -128,197 +74,23 @@ impl<'a> Solver<'a> {
         effort: &Effort<'a>,
         answer: &mut dyn FnMut(usize, Result<Outcome>) -> ControlFlow<()>,
     ) -> Result<()> {
-        if let Effort::Short { method: Some(method), .. } = effort {
-            self.methods.choose(&self.setting, &self.scribe, method)?;
+        match self {
+            Self::Group(solver) => solver.solve(tasks, effort, answer),
+            Self::Guarded(solver) => solver.solve(tasks, effort, answer),
         }
-        let (mut done, mut size) = (0, rayon::current_num_threads());
-        while done < tasks.len() {
-            // Positions with unknown stickers can each bring a goal of their own.
-            if self.referees.len() > GOALS {
-                self.referees.clear();
-                self.last_resorts.clear();
-                self.methods.forget_routes();
-                self.atlas.forget();
-            }
-            let (began, flight) = (Instant::now(), &tasks[done..tasks.len().min(done + size)]);
-            let seat = |task| Seat {
-                task,
-                state: self.start(task, effort).unwrap_or_else(|error| State::Done(Err(error))),
-            };
-            let mut seats: std::collections::VecDeque<Seat> = flight.iter().map(seat).collect();
-            self.started += flight.len();
-            let waiting = tasks.len() - done - flight.len();
-            while !seats.is_empty() {
-                self.review(seats.make_contiguous(), effort, waiting)?;
-                self.round(seats.make_contiguous(), effort)?;
-                while let Some(Seat { state: State::Done(outcome), .. }) =
-                    seats.pop_front_if(|seat| matches!(seat.state, State::Done(_)))
-                {
-                    if answer(done, outcome).is_break() {
-                        return Ok(());
-                    }
-                    done += 1;
-                }
-            }
-            self.working += began.elapsed();
-            let next = if began.elapsed() < QUICK_FLIGHT { 2 * size } else { size / 2 };
-            size = next.min(LARGEST_FLIGHT).max(rayon::current_num_threads());
-        }
-        Ok(())
     }
 
     /// Says how the time was spent, if there was much of it or the tables were asked for.
     pub fn note_times(&self) {
-        if self.workshop.prepare || self.working >= Duration::from_secs(1) {
-            let [search, tables] = [self.working.saturating_sub(self.stocking), self.stocking]
-                .map(|time| time.as_secs_f64());
-            self.workshop
-                .resources
-                .progress
-                .note(&format!("Searching took {search:.3} s, and tables {tables:.3} s."));
-        }
-    }
-
-    fn start(&mut self, task: &Task, effort: &Effort) -> Result<State> {
-        let referee = match self.referees.entry(task.alternatives.clone()) {
-            Occupied(known) => known.get().clone(),
-            Vacant(new) => {
-                new.insert(Arc::new(Referee::new(&self.setting, &task.alternatives)?)).clone()
-            }
+        let (workshop, stocking, working) = match self {
+            Self::Group(solver) => (&solver.workshop, solver.stocking, solver.working),
+            Self::Guarded(solver) => (&solver.workshop, solver.stocking, solver.working),
         };
-        let entries = task
-            .alternatives
-            .iter()
-            .map(|goal| self.atlas.enter(&self.setting, &task.position, goal));
-        let entries: Vec<_> = entries.flatten_ok().collect::<Result<_>>()?;
-        if entries.is_empty() {
-            return Ok(State::Done(Ok(Outcome::Unreachable)));
+        if workshop.prepare || working >= Duration::from_secs(1) {
+            let [search, tables] =
+                [working.saturating_sub(stocking), stocking].map(|time| time.as_secs_f64());
+            let note = format!("Searching took {search:.3} s, and tables {tables:.3} s.");
+            workshop.resources.progress.note(&note);
         }
-        let (Effort::Optimal(Listing { max_length, .. }) | Effort::Short { max_length, .. }) =
-            effort;
-        let most = max_length.map_or(1 << 30, |most| units(most, self.scribe.unit));
-        let has_method = self.methods.is_ready_for(&self.setting, &task.alternatives);
-        let job = Job::new(Hunt::new(&self.atlas, entries, most), &self.atlas, effort, has_method);
-        Ok(State::Working(Box::new(job), referee))
-    }
-
-    fn scene<'s>(&'s self, task: &'s Task, referee: &'s Referee) -> Scene<'s> {
-        let Workshop { resources, repeatable, .. } = self.workshop;
-        Scene {
-            position: &task.position,
-            referee,
-            atlas: &self.atlas,
-            scribe: &self.scribe,
-            resources,
-            repeatable,
-        }
-    }
-
-    /// Lets every job take a step.
-    fn round(&mut self, seats: &mut [Seat], effort: &Effort) -> Result<()> {
-        let advance = |seat: &mut Seat| {
-            let State::Working(job, referee) = &mut seat.state else { return Vec::new() };
-            let outcome =
-                job.advance(self.scene(seat.task, referee), self.methods.course(), effort);
-            let spent = std::mem::take(&mut job.spent);
-            if let Some(outcome) = outcome.transpose() {
-                seat.state = State::Done(outcome);
-            }
-            spent
-        };
-        let spent: Vec<_> = seats.par_iter_mut().with_max_len(1).flat_map_iter(advance).collect();
-        spent.into_iter().for_each(|(site, effort)| self.route(site).ladder.spent += effort);
-        Error::unless_cancelled(self.workshop.resources.progress)
-    }
-
-    /// Gives the jobs what they wait for, and the tables that their work will repay. So many more
-    /// tasks are `waiting`, and are taken to be like those so far.
-    fn review(&mut self, seats: &mut [Seat], effort: &Effort, waiting: usize) -> Result<()> {
-        let mut forecasts = indexmap::IndexMap::<Site, f64>::new();
-        for seat in seats {
-            let State::Working(job, referee) = &mut seat.state else { continue };
-            if let Err(error) = self.supply(job, (seat.task, referee), effort) {
-                seat.state = State::Done(Err(error));
-                continue;
-            }
-            for (site, effort) in job.forecasts(self.scene(seat.task, referee), effort) {
-                *forecasts.entry(site).or_default() += effort;
-            }
-            let phases = job
-                .chase
-                .as_ref()
-                .and(self.methods.course())
-                .map_or(0, |course| course.phases.len());
-            forecasts.extend((0..phases).map(|at| (Site::Phase(at), Ladder::first_effort())));
-        }
-        let optimal = matches!(effort, Effort::Optimal(_));
-        let scale = 1.0 + waiting as f64 / self.started as f64;
-        for (site, forecast) in forecasts {
-            let phases = self.methods.course().into_iter().flat_map(|course| &course.phases);
-            let taken = self.atlas.bytes() + phases.map(|phase| phase.atlas.bytes()).sum::<u64>();
-            let route = Self::route_in((&mut self.atlas, &mut self.methods), site);
-            let room =
-                (self.workshop.resources.memory + route.ladder.bytes()).saturating_sub(taken);
-            // A forecast is a guess from a few tasks, so it counts for fewer than work that is done.
-            let effort = scale * route.ladder.spent + scale.sqrt() * forecast;
-            let prepares = self.workshop.prepare && matches!(site, Site::Phase(_)) != optimal;
-            let effort = if prepares { ENDLESS } else { effort };
-            let began = Instant::now();
-            route.ladder.climb(&route.board, effort, room, &self.workshop)?;
-            self.stocking += began.elapsed();
-        }
-        Ok(())
-    }
-
-    fn route(&mut self, site: Site) -> &mut atlas::Route {
-        Self::route_in((&mut self.atlas, &mut self.methods), site)
-    }
-
-    fn route_in<'r>(
-        (atlas, methods): (&'r mut Atlas, &'r mut Methods),
-        site: Site,
-    ) -> &'r mut atlas::Route {
-        match site {
-            Site::Route(at) => &mut atlas.routes[at],
-            Site::Phase(at) => {
-                &mut methods.course_mut().expect("a chase has its course").phases[at].atlas.routes
-                    [0]
-            }
-        }
-    }
-
-    fn supply(
-        &mut self,
-        job: &mut Job,
-        (task, referee): (&Task, &Referee),
-        effort: &Effort,
-    ) -> Result<()> {
-        let Some(need) = job.need.take() else { return Ok(()) };
-        job.offered.push(need);
-        if need == Need::Phases {
-            let named = matches!(effort, Effort::Short { method: Some(_), .. });
-            let variants = self.methods.variants(
-                (&self.setting, &self.scribe),
-                &mut self.atlas,
-                task,
-                named,
-            )?;
-            let course = self.methods.course().filter(|_| !variants.is_empty());
-            job.chase = course.map(|course| Chase::new(variants, course, job.hunt.most));
-        } else if job.best.is_none()
-            && (job.chase.is_none() || !matches!(effort, Effort::Short { max_length: Some(_), .. }))
-        {
-            let entry = job.hunt.entries().next().expect("a job has an alternative to reach");
-            let resort = match self.last_resorts.entry(entry.route) {
-                Occupied(known) => known.into_mut(),
-                Vacant(new) => {
-                    new.insert(LastResort::new(&self.setting, &self.atlas, entry.route)?)
-                }
-            };
-            let moves = resort.solve(&self.atlas, entry);
-            let scene = self.scene(task, referee);
-            job.offer(scene.replayed(moves), scene);
-        }
-        Ok(())
     }
 }

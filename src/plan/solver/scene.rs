@@ -8,7 +8,7 @@ use super::referee::Referee;
 use super::request::{Detour, Solution};
 use super::scribe::Scribe;
 use crate::diagnostic::Diagnostic;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::group::Perm;
 use crate::search::Resources;
 
@@ -39,17 +39,12 @@ impl<'a> Scene<'a> {
         let (mut moves, on_inverse) = (self.scribe.ordered(moves), self.scribe.ordered(on_inverse));
         let inverse = self.position.inverse();
         let start = then(&inverse, &on_inverse).inverse();
-        let Some((ending, alternative)) = self.ending(&then(&start, &moves)) else {
-            let fault =
-                Diagnostic::new("a solution failed its replay, so no answer can be trusted");
-            return Err(fault.hint("this is a fault in puzzlec").into());
-        };
+        let (ending, alternative) = self.ending(&then(&start, &moves)).ok_or_else(failed_replay)?;
         let meets = |made: &Perm| self.ending(made).is_some();
+        let meets_after = |made: &Perm| meets(&then(&made.inverse(), &moves));
         if may_overshoot
-            && (stops_sooner(&start, &moves, &meets)
-                || stops_sooner(&inverse, &on_inverse, &|made| {
-                    meets(&then(&made.inverse(), &moves))
-                }))
+            && (stops_sooner(&start, &moves, &meets, &|_, _| true)
+                || stops_sooner(&inverse, &on_inverse, &meets_after, &|_, _| true))
         {
             return Ok(None);
         }
@@ -92,8 +87,19 @@ impl<'a> Scene<'a> {
     }
 }
 
-/// Whether the goal is met before the end, in any order of the moves that commute.
-fn stops_sooner(start: &Perm, moves: &[Perm], meets: &dyn Fn(&Perm) -> bool) -> bool {
+pub(super) fn failed_replay() -> Error {
+    let fault = Diagnostic::new("a solution failed its replay, so no answer can be trusted");
+    fault.hint("this is a fault in puzzlec").into()
+}
+
+/// Whether the goal is met before the end, in any order of the moves that commute. A move, given by
+/// its index, is made only in a position that `allows` it.
+pub(super) fn stops_sooner(
+    start: &Perm,
+    moves: &[Perm],
+    meets: &dyn Fn(&Perm) -> bool,
+    allows: &dyn Fn(&Perm, usize) -> bool,
+) -> bool {
     let mut seen = FxHashSet::default();
     let mut pending = vec![(start.clone(), (0..moves.len()).collect_vec())];
     while let Some((made, left)) = pending.pop().filter(|_| seen.len() * moves.len() < SHORTCUTS) {
@@ -105,7 +111,7 @@ fn stops_sooner(start: &Perm, moves: &[Perm], meets: &dyn Fn(&Perm) -> bool) -> 
             let passes = |&other: &usize| {
                 moves[other] != moves[next] && moves[other].commutes_with(&moves[next])
             };
-            if left[..at].iter().all(passes) && seen.insert(rest()) {
+            if left[..at].iter().all(passes) && allows(&made, next) && seen.insert(rest()) {
                 pending.push((made.then(&moves[next]), rest()));
             }
         }

@@ -30,26 +30,10 @@ pub(super) struct Scribe {
 impl Scribe {
     /// The first `declared` of the free turns are free in any power. The others cost 0 as they are.
     pub fn new(puzzle: &Puzzle, turns: &TurnSet, declared: usize) -> Result<Self> {
-        let too_many = || {
-            let mistake =
-                Diagnostic::new("the turns that cost nothing make too many positions to list");
-            mistake.hint("give some of them a small cost")
-        };
-        let degree = puzzle.colours.len();
-        // The free turns are spelled by their numbers first, so that a run of one can be told.
-        let numbered = turns.free.iter().enumerate();
-        let numbered =
-            numbered.map(|(base, turn)| (vec![Power { base, amount: 1 }], &turn.cases[0].perm));
-        let mut free = spelled_closure(degree, &numbered.collect_vec()).ok_or_else(too_many)?;
-        let written = |&Power { base, amount }: &Power| match &turns.free[base].powers[..] {
-            [power] if base < declared => vec![power.times(amount)],
-            powers => powers.repeat(amount as usize),
-        };
-        free.values_mut().for_each(|word| *word = word.iter().flat_map(written).collect());
         let entry = |turn: &Turn| (turn.cases[0].perm.clone(), (turn.powers.clone(), turn.cost));
         Ok(Self {
             turns: turns.turns.iter().map(entry).collect(),
-            free,
+            free: spelled_free(puzzle, turns, declared)?,
             runs: OnceLock::new(),
             automaton: OnceLock::new(),
             unit: Turn::unit(&turns.turns),
@@ -162,4 +146,25 @@ impl Scribe {
         }
         Some(written)
     }
+}
+
+/// All that the free turns make. The first `declared` are free in any power.
+pub(super) fn spelled_free(puzzle: &Puzzle, turns: &TurnSet, declared: usize) -> Result<Spelled> {
+    let too_many = || {
+        let mistake =
+            Diagnostic::new("the turns that cost nothing make too many positions to list");
+        mistake.hint("give some of them a small cost")
+    };
+    let degree = puzzle.colours.len();
+    // The free turns are spelled by their numbers first, so that a run of one can be told.
+    let numbered = turns.free.iter().enumerate();
+    let numbered =
+        numbered.map(|(base, turn)| (vec![Power { base, amount: 1 }], &turn.cases[0].perm));
+    let mut free = spelled_closure(degree, &numbered.collect_vec()).ok_or_else(too_many)?;
+    let written = |&Power { base, amount }: &Power| match &turns.free[base].powers[..] {
+        [power] if base < declared => vec![power.times(amount)],
+        powers => powers.repeat(amount as usize),
+    };
+    free.values_mut().for_each(|word| *word = word.iter().flat_map(written).collect());
+    Ok(free)
 }

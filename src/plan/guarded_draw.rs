@@ -1,0 +1,66 @@
+//! Drawing uniformly from all that guarded turns reach.
+//!
+//! Every shape has as many positions as any other, and so has each thing that a goal tells apart
+//! within one. So a draw picks one of those, and then a member of the group that the goal ignores.
+
+use rand::seq::IndexedRandom;
+
+use super::random_states::unreached;
+use super::region::exact;
+use super::setting::Setting;
+use crate::diagnostic::Diagnostic;
+use crate::error::Result;
+use crate::group::{Perm, Random};
+use crate::puzzle::{Condition, Goal, Question, TurnSet};
+use crate::space::{Lens, ShapeGraph, Spot};
+
+/// Draws in a row that may break a requirement.
+const TRIES: usize = 1 << 16;
+
+/// A way to draw among the positions that `turns` make, and in which `from` holds in some grip.
+pub(super) fn guarded_drawer<'a>(
+    setting: &'a Setting,
+    turns: &TurnSet,
+    from: Option<&Goal>,
+) -> Result<impl Fn(&mut Random) -> Result<Perm> + 'a> {
+    let (pieces, identity) = (setting.pieces(), &setting.rotations[0]);
+    let unmerged = Question {
+        turns: turns.turns.iter().chain(&turns.free).cloned().collect(),
+        free: Vec::new(),
+        rotations: Vec::new(),
+        ..setting.whole_question(turns)
+    };
+    let graph = ShapeGraph::new(&unmerged, identity.clone(), pieces.memory)?;
+    let goal = from.map_or(Condition::ALWAYS, |from| setting.framed(from));
+    let lens = Lens::new(pieces, &[&goal])?;
+    let spots = setting.spots_meeting((&graph, [identity].into_iter()), &goal, &lens)?;
+    if let Some(from) = from.filter(|_| spots.is_empty()) {
+        return Err(unreached(turns, from));
+    }
+    let ignored = lens.ignored(pieces, &graph.group)?;
+    // Free moves have no guards, and so also lead to where no sequence may stop.
+    let required = Condition::all(setting.puzzle.requirements.clone());
+    let sight = Lens::new(pieces, &[&required])?;
+    Ok(move |random: &mut Random| {
+        let draw = |_| {
+            let Spot { shape, member } = spots.choose(random).expect("the goal holds somewhere");
+            graph.position(&Spot {
+                shape: *shape,
+                member: ignored.random_element(random).then(member),
+            })
+        };
+        let (judge, referee) = (exact(&sight), exact(&lens));
+        let is_legal = |position: &Perm| judge.verdict(&required, position) == Some(true);
+        let position = (0..TRIES).map(draw).find(is_legal).ok_or_else(|| {
+            Diagnostic::new(
+                "the positions to draw from meet what `require` asks too rarely, or never",
+            )
+        })?;
+        // If the moves can, the scramble leaves the puzzle held as the goal is written.
+        let is_made =
+            |held: &Perm| graph.locate(held).is_some_and(|at| graph.group.contains(&at.member));
+        let held = setting.rotations.iter().map(|by| position.then(by));
+        let held = held.filter(|held| referee.verdict(&goal, held) == Some(true) && is_made(held));
+        Ok({ held }.find(is_legal).unwrap_or(position))
+    })
+}

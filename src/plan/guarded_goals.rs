@@ -1,0 +1,74 @@
+//! Where a goal holds among all that guarded turns reach, shape by shape.
+
+use itertools::Itertools;
+
+use super::setting::Setting;
+use crate::error::{Error, Result};
+use crate::group::{Perm, Stabiliser};
+use crate::puzzle::{Condition, Question, Target, TurnSet};
+use crate::space::{Judge, Lens, ShapeGraph, Spot};
+
+impl Setting<'_> {
+    /// What a goal sees of the members of a graph's group.
+    pub fn lens_from(&self, root: &Perm, goal: &Condition) -> Result<Lens> {
+        Lens::new(self.pieces(), &[&goal.mapped(root, &self.rotations[0])])
+    }
+
+    /// One spot for each thing that `lens` tells apart, and after which a goal holds in some free
+    /// rotation, once one of `free` has been made. The lens is the goal's, from the graph's root.
+    pub fn spots_meeting<'p>(
+        &self,
+        (graph, free): (&ShapeGraph, impl Iterator<Item = &'p Perm>),
+        goal: &Condition,
+        lens: &Lens,
+    ) -> Result<Vec<Spot>> {
+        let (pieces, identity) = (self.pieces(), &self.rotations[0]);
+        let (renamed, judge) = (goal.mapped(&graph.root, identity), Judge::new(&graph.group, lens));
+        let endings = free.cartesian_product(&self.rotations).map(|(free, by)| free.then(by));
+        let endings = endings.unique().collect_vec();
+
+        // A goal that is one pattern needs no listing.
+        let is_pattern = goal.is_subgroup() && lens.subgroups.is_empty();
+        let pattern = graph.root.inverse().carry(&lens.colours);
+        let keeping =
+            is_pattern.then(|| pieces.check(Stabiliser::new(&graph.group, &lens.colours)));
+        let tower = (!is_pattern).then(|| self.tower(lens, &graph.group));
+        let (keeping, tower) = (keeping.transpose()?, tower.transpose()?);
+
+        let most = pieces.memory as usize / (16 * identity.degree() + 200);
+        let mut spots = Vec::new();
+        for shape in 0..graph.shapes() as u32 {
+            let mut members = Vec::new();
+            for way in endings.iter().map(|ending| graph.path(shape).then(ending)) {
+                if judge.verdict(&renamed, &way) == Some(false) {
+                    continue;
+                }
+                if let Some(keeping) = &keeping {
+                    members
+                        .extend(pieces.check(keeping.transporter(&way.inverse().carry(&pattern)))?);
+                } else if let Some(tower) = &tower {
+                    let wanted = (&renamed.mapped(identity, &way.inverse()), lens);
+                    members.extend(self.list(tower, tower.floors.len(), wanted, 8, |_| true)?);
+                }
+            }
+            let members = members.into_iter().unique_by(|member| lens.name(member));
+            spots.extend(members.map(|member| Spot { shape, member }));
+            if spots.len() > most {
+                let what = "listing where a goal holds needs over";
+                return Err(Error::too_large(what, pieces.memory as f64, pieces.memory));
+            }
+        }
+        Ok(spots)
+    }
+
+    /// As [`question`](Self::question), for turns with guards and a goal with no subgroup.
+    pub fn guarded_question(&self, turns: &TurnSet, goal: &Condition) -> Result<Question> {
+        let (whole, root) = (self.whole_question(turns), self.rotations[0].clone());
+        let unturned = Question { rotations: Vec::new(), ..whole.clone() };
+        let graph = ShapeGraph::new(&unturned, root, self.pieces().memory)?;
+        let lens = Lens::new(self.pieces(), &[goal])?;
+        let spots = self.spots_meeting((&graph, graph.merges.iter()), goal, &lens)?;
+        let goals = Some(spots.iter().map(|spot| graph.position(spot)).collect());
+        Ok(Question { target: Target::Pattern(lens.colours), goals, ..whole })
+    }
+}

@@ -1,0 +1,119 @@
+//! A goal's pruning tables, which grow with the work.
+//!
+//! A search starts with none. Each larger set is planned, and then made or read from the store, once
+//! the search has taken as long as that will. So at most half the time is wasted, either way.
+
+use std::time::Instant;
+
+use crate::error::Result;
+use crate::plan::solver::ladder::Workshop;
+use crate::search::guarded::{Aim, Bounds, Recipe};
+use crate::space::{Pieces, ShapeGraph};
+use crate::store::{Entry, Key};
+
+/// The most cells of one table, on each rung.
+const RUNGS: [usize; 5] = [1 << 16, 1 << 21, 1 << 24, 5 << 26, 5 << 29];
+/// The rungs that a beam needs.
+pub(super) const FOR_A_BEAM: usize = 2;
+/// In the time of one look-up: a table's cells that are planned, that are read from the store, and
+/// that are filled along one arrow each.
+const PLANNED: usize = 32;
+const READ: usize = 64;
+const FILLED: f64 = 3.0;
+/// Smaller tables are made more quickly than they are read.
+const WORTH_STORING: usize = 1 << 18;
+
+#[derive(Default)]
+pub(super) struct Ladder {
+    pub bounds: Bounds,
+    /// Look-ups so far.
+    pub spent: u64,
+    /// How many more beams have failed than found a solution, with these tables.
+    pub failures: i64,
+    cells: usize,
+    /// The rungs that have been climbed or passed over, and the plan for the next.
+    rungs: usize,
+    plan: Option<Plan>,
+}
+
+struct Plan {
+    recipe: Recipe,
+    family: Key,
+    stored: Option<Entry>,
+    /// The look-ups after which it is carried out.
+    price: u64,
+}
+
+/// Where tables are made: for what, in how many bytes, and under what title.
+pub(super) struct Site<'a> {
+    pub graph: &'a ShapeGraph,
+    pub aim: &'a Aim,
+    pub pieces: Pieces<'a>,
+    pub room: u64,
+    pub title: &'a str,
+}
+
+impl Ladder {
+    /// The look-ups that a search may take before the tables should be reviewed.
+    pub fn allowance(&self) -> u64 {
+        let planning = || RUNGS.get(self.rungs).map_or(u64::MAX, |cells| (cells / PLANNED) as u64);
+        self.plan.as_ref().map_or_else(planning, |plan| plan.price).saturating_sub(self.spent)
+    }
+
+    /// Gets the tables that the work so far has paid for, and at least so many `rungs`.
+    pub fn climb(&mut self, site: Site, rungs: usize, workshop: &Workshop) -> Result<()> {
+        let rungs = rungs.min(RUNGS.len());
+        while self.allowance() == 0 || self.rungs < rungs {
+            // A rung that is only on the way is not worth making.
+            if self.rungs + 1 < rungs {
+                (self.rungs, self.plan) = (rungs - 1, None);
+            }
+            match self.plan.take() {
+                Some(plan) => self.carry_out(plan, &site, workshop)?,
+                None => self.plan = self.planned(&site, workshop),
+            }
+            self.rungs += usize::from(self.plan.is_none());
+        }
+        Ok(())
+    }
+
+    /// `None` if no tables that fit are much larger than those at hand.
+    fn planned(&self, site: &Site, workshop: &Workshop) -> Option<Plan> {
+        let Site { graph, aim, pieces, room, .. } = *site;
+        let halves = std::iter::successors(Some(RUNGS[self.rungs]), |cells| Some(cells / 2));
+        let sizes = halves.take_while(|&cells| cells > 0).filter(|&cells| cells as u64 <= room);
+        let recipe = sizes
+            .map(|cells| Recipe::new(graph, pieces, aim, cells))
+            .take_while(|recipe| 2 * recipe.cells() > 3 * self.cells)
+            .find(|recipe| recipe.bytes() <= room)?;
+
+        let (family, name) = (Bounds::family(graph, aim), Key::of(&recipe));
+        let entries = workshop.store.iter().flat_map(|store| store.entries(family));
+        let stored = entries.into_iter().find(|entry| entry.name == name);
+        let price = match stored {
+            Some(_) if !workshop.repeatable => recipe.cells() / READ,
+            _ => (recipe.cells() as f64 * graph.branching() / FILLED) as usize,
+        };
+        Some(Plan { price: (price + recipe.entries()) as u64, recipe, family, stored })
+    }
+
+    fn carry_out(&mut self, plan: Plan, site: &Site, workshop: &Workshop) -> Result<()> {
+        let Plan { recipe, family, stored, .. } = plan;
+        let (began, stored) = (Instant::now(), stored.and_then(|entry| workshop.load(&entry)));
+        let is_new = stored.is_none() && recipe.cells() >= WORTH_STORING;
+        if self.bounds.bytes() + recipe.bytes() > site.room {
+            (self.bounds, self.cells) = Default::default();
+        }
+        if let Some(bounds) =
+            Bounds::new((site.graph, site.aim), &recipe, stored, workshop.resources)?
+        {
+            if is_new {
+                let title = format!("{}: {}", site.title, recipe.shape());
+                workshop.note_made(&title, bounds.bytes(), began);
+                workshop.keep((family, Key::of(&recipe)), &title, &bounds.sections());
+            }
+            (self.bounds, self.cells, self.failures) = (bounds, recipe.cells(), 0);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,81 @@
+//! Beam search: breadth first, keeping of each depth only the nodes that look nearest.
+//!
+//! A node is judged by the sum of all its tables' distances, so each piece that comes nearer home
+//! counts. The solution is seldom the shortest, and a narrow beam may find none.
+
+use std::hash::BuildHasher;
+use std::time::Instant;
+
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use super::Word;
+use super::bounds::{Brood, Search};
+
+/// Depths without progress after which a beam is given up, besides half of those before.
+const PATIENCE: usize = 16;
+
+impl Search<'_> {
+    /// A solution that costs at `most`, if a beam of this width finds one, and the look-ups taken.
+    pub fn beam(&self, width: usize, most: u32, deadline: Option<Instant>) -> (Option<Word>, u64) {
+        let (mut level, mut next, mut brood) = (self.root(), Brood::default(), Brood::default());
+        // For each depth and each node kept there: its parent, and its arrow.
+        let mut links: Vec<Vec<(u32, u32)>> = Vec::new();
+        let (mut seen, mut ranked) = (FxHashSet::default(), Vec::new());
+        let (mut work, mut nearest) = (0, (u32::MAX, 0));
+        if self.is_goal([]) {
+            return (Some(Word::new()), 0);
+        }
+        while !level.nodes.is_empty() && links.len() <= nearest.1 * 3 / 2 + PATIENCE {
+            next.clear();
+            ranked.clear();
+            for (node, parent) in level.nodes.iter().zip(0u32..) {
+                work += self.expand((node, self.values(&level, node)), (most, &mut 0), &mut brood);
+                for child in &brood.nodes {
+                    if child.bound == 0 {
+                        let word = spell(&links, (parent, child.arrow));
+                        work += word.len() as u64;
+                        if self.is_goal(word.iter().copied()) {
+                            return (Some(word), work);
+                        }
+                    }
+                    let guess = child.guess + child.bound;
+                    nearest = nearest.min((guess, links.len()));
+                    ranked.push((guess + child.cost, next.nodes.len() as u32, parent));
+                    next.push(*child, self.values(&brood, child));
+                }
+                if parent % 1024 == 0 && self.is_late(deadline) {
+                    return (None, work);
+                }
+            }
+            // Some of the best will have been seen before.
+            if ranked.len() > 4 * width {
+                ranked.select_nth_unstable(4 * width);
+                ranked.truncate(4 * width);
+            }
+            ranked.sort_unstable();
+            level.clear();
+            let mut kept = Vec::new();
+            for &(_, at, parent) in &ranked {
+                let (node, values) =
+                    (next.nodes[at as usize], self.values(&next, &next.nodes[at as usize]));
+                if kept.len() < width && seen.insert(FxBuildHasher.hash_one((node.shape, values))) {
+                    level.push(node, values);
+                    kept.push((parent, node.arrow));
+                }
+            }
+            links.push(kept);
+        }
+        (None, work)
+    }
+}
+
+fn spell(links: &[Vec<(u32, u32)>], (mut parent, last): (u32, u32)) -> Word {
+    let mut word = vec![last];
+    for level in links.iter().rev() {
+        let arrow;
+        (parent, arrow) = level[parent as usize];
+        word.push(arrow);
+    }
+    word.reverse();
+    word
+}

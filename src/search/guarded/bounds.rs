@@ -1,0 +1,256 @@
+//! The pruning tables of a guarded search, and the children that they leave of a node.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::aim::Aim;
+use super::coordinate::Coordinate;
+use super::fill::{fill, scale};
+use super::grammar::Grammar;
+use super::recipe::{Part, Recipe};
+use crate::error::Result;
+use crate::search::Resources;
+use crate::simd::prefetch;
+use crate::space::{ShapeGraph, Spot};
+use crate::store::{Key, Stored};
+use crate::table::Table;
+
+/// Changes with anything that alters what stored tables mean.
+const FORMAT: u32 = 1;
+
+/// With no tables, it leaves the bound to the shape.
+#[derive(Default)]
+pub(crate) struct Bounds {
+    coordinates: Vec<Coordinate>,
+    /// The coordinates of each table.
+    tables: Vec<Range<usize>>,
+    cells: Cells,
+    /// Whether the tables' bounds add up.
+    additive: bool,
+    scale: u32,
+}
+
+enum Cells {
+    Own(Vec<Table<u8>>),
+    Mapped(Stored),
+}
+
+impl Default for Cells {
+    fn default() -> Self {
+        Self::Own(Vec::new())
+    }
+}
+
+impl Bounds {
+    /// The same for two goals whose tables are the same, if their recipes are.
+    pub fn family(graph: &ShapeGraph, aim: &Aim) -> Key {
+        let sources = graph.all_arrows().collect_vec();
+        Key::of(&("guarded", FORMAT, sources, &graph.arrows, &graph.shuffles, &aim.spots))
+    }
+
+    /// Makes the tables, unless they are `stored`. `None` if the recipe has misjudged a coordinate.
+    pub fn new(
+        (graph, aim): (&ShapeGraph, &Aim),
+        recipe: &Recipe,
+        stored: Option<Stored>,
+        resources: Resources,
+    ) -> Result<Option<Self>> {
+        let make = |part: &Part| {
+            Coordinate::new(graph, &part.features, &part.within)
+                .filter(|made| made.size == part.size)
+        };
+        let Some(coordinates) = recipe.tables.par_iter().flatten().map(make).collect() else {
+            return Ok(None);
+        };
+        let ends = recipe.tables.iter().scan(0, |end, table| {
+            *end += table.len();
+            Some(*end - table.len()..*end)
+        });
+        let (additive, scale) = (recipe.payers.is_some(), scale(graph));
+        let mut bounds =
+            Self { coordinates, tables: ends.collect(), additive, scale, ..Self::default() };
+        let filled = |table: &Range<usize>| {
+            let coordinates = &bounds.coordinates[table.clone()];
+            let goals = aim.spots.iter().map(|spot| cell(coordinates, spot));
+            fill((graph, coordinates), recipe.payers.as_deref(), goals, resources)
+        };
+        bounds.cells = match stored {
+            Some(stored) => Cells::Mapped(stored),
+            None => Cells::Own(bounds.tables.iter().map(filled).collect::<Result<_>>()?),
+        };
+        Ok(Some(bounds))
+    }
+
+    /// Each table's cells, which are the sections of their file.
+    pub fn sections(&self) -> Vec<&[u8]> {
+        match &self.cells {
+            Cells::Own(tables) => tables.iter().map(|table| &table[..]).collect(),
+            Cells::Mapped(stored) => (0..stored.sections()).map(|at| stored.section(at)).collect(),
+        }
+    }
+
+    pub fn bytes(&self) -> u64 {
+        let cells = self.sections().into_iter().map(<[u8]>::len);
+        cells.chain(self.coordinates.iter().map(Coordinate::bytes)).sum::<usize>() as u64
+    }
+}
+
+fn cell(coordinates: &[Coordinate], spot: &Spot) -> usize {
+    let digit = |cell, of: &Coordinate| cell * of.size + of.patterns.value(&spot.member) as usize;
+    coordinates.iter().fold(spot.shape as usize, digit)
+}
+
+/// All that the search for one position reads.
+pub(crate) struct Search<'a> {
+    pub(super) graph: &'a ShapeGraph,
+    pub(super) resources: Resources<'a>,
+    grammar: &'a Grammar,
+    aim: &'a Aim,
+    bounds: &'a Bounds,
+    cells: Vec<&'a [u8]>,
+    /// Its member is the group's.
+    start: &'a Spot,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Node {
+    /// The last arrow, and the grammar's state after it.
+    pub arrow: u32,
+    after: u32,
+    pub shape: u32,
+    shuffle: u32,
+    pub cost: u32,
+    /// A lower bound on the cost that is left.
+    pub bound: u32,
+    /// The sum of all that the tables say, which is no bound unless they are additive.
+    pub guess: u32,
+    /// Where its coordinates are in its brood.
+    first: u32,
+}
+
+/// Some nodes, and their coordinates.
+#[derive(Clone, Default)]
+pub(super) struct Brood {
+    pub nodes: Vec<Node>,
+    values: Vec<u16>,
+    cells: Vec<usize>,
+}
+
+impl Brood {
+    pub fn clear(&mut self) {
+        self.nodes.clear();
+        self.values.clear();
+    }
+
+    pub fn push(&mut self, node: Node, values: &[u16]) {
+        self.nodes.push(Node { first: self.values.len() as u32, ..node });
+        self.values.extend(values);
+    }
+}
+
+impl<'a> Search<'a> {
+    pub fn new(
+        (graph, grammar): (&'a ShapeGraph, &'a Grammar),
+        (aim, bounds): (&'a Aim, &'a Bounds),
+        start: &'a Spot,
+        resources: Resources<'a>,
+    ) -> Self {
+        Self { graph, grammar, aim, bounds, cells: bounds.sections(), start, resources }
+    }
+
+    /// A lower bound on the cost of a solution.
+    pub fn bound(&self) -> u32 {
+        self.root().nodes[0].bound
+    }
+
+    /// The node of the empty word.
+    pub(super) fn root(&self) -> Brood {
+        let (Bounds { coordinates, tables, additive, scale, .. }, shape) =
+            (self.bounds, self.start.shape);
+        let each = tables.iter().zip(&self.cells);
+        let each = each.map(|(table, cells)| cells[cell(&coordinates[table.clone()], self.start)]);
+        let each = each.map(|distance| u32::from(distance) * scale);
+        let bound = if *additive { each.sum() } else { each.max().unwrap_or(0) };
+        let bound = bound.max(self.aim.by_shape[shape as usize]);
+        let values = coordinates.iter().map(|of| of.patterns.value(&self.start.member));
+        let mut root = Brood::default();
+        root.push(Node { after: shape, shape, bound, ..Node::default() }, &values.collect_vec());
+        root
+    }
+
+    /// The coordinates of a node.
+    #[inline(always)]
+    pub(super) fn values<'b>(&self, brood: &'b Brood, node: &Node) -> &'b [u16] {
+        &brood.values[node.first as usize..][..self.bounds.coordinates.len()]
+    }
+
+    pub(super) fn is_goal(&self, word: impl IntoIterator<Item = u32>) -> bool {
+        let follow = |spot, arrow| self.graph.follow(&spot, arrow);
+        self.aim.is_met(&word.into_iter().fold(self.start.clone(), follow))
+    }
+
+    /// Makes `brood` the children of a node through which a solution may cost at `most`. Returns how
+    /// many it looked at, and lowers `beyond` to the least that any other may cost.
+    #[inline]
+    pub(super) fn expand(
+        &self,
+        (parent, values): (&Node, &[u16]),
+        (most, beyond): (u32, &mut u32),
+        brood: &mut Brood,
+    ) -> u64 {
+        let Bounds { coordinates, tables, additive, scale, .. } = self.bounds;
+        let (Brood { nodes, values: made, cells }, width) = (brood, coordinates.len());
+        let mut fits = |node: &Node| {
+            let least = node.cost.saturating_add(node.bound);
+            *beyond = (*beyond).min(if least > most { least } else { u32::MAX });
+            least <= most
+        };
+        let successors = self.grammar.successors(parent.after);
+        nodes.clear();
+        for &(arrow, after) in successors {
+            let made = &self.graph.arrows[arrow as usize];
+            let (shape, shuffle, cost) = (made.to, made.shuffle, parent.cost + made.cost);
+            let (bound, first) = (self.aim.by_shape[shape as usize], (nodes.len() * width) as u32);
+            let node = Node { arrow, after, shape, shuffle, cost, bound, guess: 0, first };
+            if fits(&node) {
+                nodes.push(node);
+            }
+        }
+        made.resize(made.len().max(nodes.len() * width), 0);
+
+        // All the reads of a stage are asked for before any is needed.
+        let stage = if *additive { tables.len().max(1) } else { 1 };
+        for (tables, contents) in tables.chunks(stage).zip(self.cells.chunks(stage)) {
+            cells.clear();
+            for node in nodes.iter() {
+                for (table, contents) in tables.iter().zip(contents) {
+                    let mut cell = node.shape as usize;
+                    for at in table.clone() {
+                        let value = coordinates[at].after(values[at], node.shuffle);
+                        made[node.first as usize + at] = value;
+                        cell = cell * coordinates[at].size + value as usize;
+                    }
+                    prefetch(&contents[cell]);
+                    cells.push(cell);
+                }
+            }
+            let mut cells = cells.iter();
+            nodes.retain_mut(|node| {
+                let read =
+                    contents.iter().zip(cells.by_ref()).map(|(all, &cell)| u32::from(all[cell]));
+                let distance = read.sum::<u32>() * scale;
+                (node.bound, node.guess) = (node.bound.max(distance), node.guess + distance);
+                fits(node)
+            });
+        }
+        successors.len() as u64 + 1
+    }
+
+    /// Whether a search must stop, for the clock or for its caller.
+    pub(super) fn is_late(&self, deadline: Option<std::time::Instant>) -> bool {
+        self.resources.progress.cancelled()
+            || deadline.is_some_and(|deadline| std::time::Instant::now() >= deadline)
+    }
+}

@@ -1,0 +1,123 @@
+//! Coordinates: the places of a few pieces as a small number, with a table for each shuffle.
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use crate::group::{Perm, Point, mix};
+use crate::space::ShapeGraph;
+
+/// The most values of a coordinate.
+pub(super) const VALUES: usize = 1 << 16;
+
+/// Stickers that look alike, and are followed as a set. They are on pieces of one kind.
+pub(super) type Feature = Vec<Point>;
+
+pub(super) struct Coordinate {
+    pub size: usize,
+    /// For each shuffle, where its table starts in `moves`. The first table changes nothing.
+    pub offsets: Vec<u32>,
+    pub moves: Vec<u16>,
+    pub patterns: Patterns,
+}
+
+/// The placings of some features, numbered. A placing's key is a sum of random terms, as wide as a
+/// stored table's name, so that two never share one.
+pub(super) struct Patterns {
+    stickers: Vec<Point>,
+    /// For each of those stickers and each place, its term.
+    terms: Vec<Vec<u128>>,
+    values: FxHashMap<u128, u16>,
+    /// For each value, the places of the stickers.
+    places: Vec<Point>,
+}
+
+impl Coordinate {
+    /// `within` are all the places that the features can reach. `None` if it has too many values.
+    pub fn new(graph: &ShapeGraph, features: &[Feature], within: &[Point]) -> Option<Self> {
+        let (actions, kinds) = graph.actions(within);
+        let mut moves = vec![Vec::new(); actions.len()];
+        let record = |action: usize, value| moves[action].push(value);
+        let patterns = Patterns::list(features, &actions, VALUES, record)?;
+        let size = patterns.count();
+        let offsets = kinds.iter().map(|&kind| kind * size as u32).collect();
+        Some(Self { size, offsets, moves: moves.concat(), patterns })
+    }
+
+    /// What a shuffle makes of a value.
+    #[inline(always)]
+    pub fn after(&self, value: u16, shuffle: u32) -> u16 {
+        self.moves[self.offsets[shuffle as usize] as usize + value as usize]
+    }
+
+    pub fn bytes(&self) -> usize {
+        2 * (self.moves.len() + self.patterns.places.len()) + 48 * self.size
+    }
+}
+
+impl Patterns {
+    /// All that `actions` make of the features, unless there are more than `most`. For each value in
+    /// turn, `record` is told what each action makes of it.
+    pub fn list(
+        features: &[Feature],
+        actions: &[&Perm],
+        most: usize,
+        mut record: impl FnMut(usize, u16),
+    ) -> Option<Self> {
+        let degree = actions[0].degree() as u64;
+        let terms = features.iter().zip(1u64..).flat_map(|(feature, mark)| {
+            let term = |place| {
+                let [low, high] = [0u64, 1].map(|half| mix(mark << 20 | place << 1 | half));
+                u128::from(high) << 64 | u128::from(low)
+            };
+            std::iter::repeat_n((0..degree).map(term).collect_vec(), feature.len())
+        });
+        let stickers = features.concat();
+        let mut patterns = Self {
+            terms: terms.collect(),
+            values: FxHashMap::default(),
+            places: stickers.clone(),
+            stickers,
+        };
+        patterns.values.insert(patterns.key(patterns.stickers.iter().copied()), 0);
+        let (mut next, mut places) = (0, Vec::new());
+        while next < patterns.count() {
+            places.clear();
+            places.extend(patterns.places(next));
+            for (at, action) in actions.iter().enumerate() {
+                let moved = places.iter().map(|&place: &Point| action.images()[place as usize]);
+                let (key, count) = (patterns.key(moved.clone()), patterns.count());
+                let value = *patterns.values.entry(key).or_insert(count as u16);
+                if patterns.count() > count {
+                    patterns.places.extend(moved);
+                }
+                record(at, value);
+            }
+            if patterns.count() > most {
+                return None;
+            }
+            next += 1;
+        }
+        Some(patterns)
+    }
+
+    pub fn count(&self) -> usize {
+        self.values.len()
+    }
+
+    /// Where the stickers are.
+    pub fn places(&self, value: usize) -> &[Point] {
+        &self.places[value * self.stickers.len()..][..self.stickers.len()]
+    }
+
+    /// The value of a member of the group.
+    pub fn value(&self, member: &Perm) -> u16 {
+        self.values[&self.key(self.stickers.iter().map(|&s| member.images()[s as usize]))]
+    }
+
+    #[inline]
+    fn key(&self, places: impl Iterator<Item = Point>) -> u128 {
+        places
+            .zip(&self.terms)
+            .fold(0, |key, (place, terms)| key.wrapping_add(terms[place as usize]))
+    }
+}
