@@ -22,6 +22,7 @@
 #[doc(hidden)]
 pub mod cli;
 mod compile;
+mod convert;
 mod cycles;
 mod diagnostic;
 mod error;

@@ -43,6 +43,8 @@ pub(super) enum Command {
     Memo(super::memo::Memo),
     /// Show what a sequence of moves does
     Apply(Apply),
+    /// Write a definition as .puz, for twsearch, or as KPuzzle JSON
+    Convert(super::convert::Convert),
     /// Compile a definition and summarise it
     Check(Check),
     /// Check the `expect` lines of definitions
@@ -138,7 +140,7 @@ pub(super) struct Check {
 
 #[derive(Debug, Args)]
 pub(super) struct Test {
-    /// .puz files, or names of shipped definitions
+    /// Definition files, or names of shipped definitions
     #[arg(required = true, value_name = "PUZZLE", value_hint = ValueHint::FilePath)]
     pub puzzles: Vec<String>,
     #[command(flatten)]
@@ -151,7 +153,7 @@ pub(super) struct Test {
 
 #[derive(Debug, Args)]
 pub(super) struct Definition {
-    /// A .puz file, or the name of a shipped definition
+    /// A .puz, ksolve, twsearch or KPuzzle file, or the name of a shipped definition
     #[arg(value_hint = ValueHint::FilePath)]
     puzzle: String,
     #[command(flatten)]

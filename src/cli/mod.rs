@@ -5,6 +5,7 @@ mod args;
 mod cache;
 mod cases;
 mod chart;
+mod convert;
 mod entries;
 mod memo;
 mod output;
@@ -91,6 +92,7 @@ fn run(command: Command) -> Result<(), Stop> {
         Command::Scramble(args) => scramble::run(&args),
         Command::Memo(args) => memo::run(args),
         Command::Apply(args) => apply(&args),
+        Command::Convert(args) => convert::run(&args),
         Command::Check(args) => check(&args),
         Command::Test(args) => test(&args),
         Command::List(output) => print(&shipped(), &output),

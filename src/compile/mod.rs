@@ -37,7 +37,7 @@ mod symmetries;
 mod tests;
 mod tracing;
 
-pub(crate) use import::{Content, Run, Settings};
+pub(crate) use import::{Content, Run, Settings, names_rotation};
 pub(crate) use parameters::Setting;
 pub(crate) use positions::Form;
 pub(crate) use scope::{File, Library};
@@ -96,6 +96,7 @@ fn build(
     notation.add_other_names(geometry::other_names(scope));
     let moves = moves::evaluate(scope, &pieces, guards, &mut notation, mistakes)?;
     notation.learn(moves.iter().map(Option::as_ref), mistakes);
+    let derivations = moves::derivations(scope, &mut notation);
     let phrases = phrases::resolve(scope, &mut notation, mistakes);
     let metrics = metrics::metrics(scope, &mut notation, mistakes);
     let mut goals = Goals::new(&pieces, &colours, &mut notation);
@@ -142,6 +143,7 @@ fn build(
         numberings: scope.numberings.clone(),
         mask: Default::default(),
         moves,
+        derivations,
         aliases,
         bandages,
         requirements: Vec::new(),

@@ -1,6 +1,7 @@
 //! Evaluating moves, rotations and mirrors, each after those that it is defined by.
 
 use std::borrow::Borrow;
+use std::collections::HashMap;
 
 use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
@@ -103,6 +104,17 @@ pub(super) fn evaluate(
         }
     }
     Some(moves)
+}
+
+/// By name, the sequences that define moves. Their mistakes are [`evaluate`]'s to report.
+pub(super) fn derivations(scope: &Scope, notation: &mut Notation) -> HashMap<String, Sequence> {
+    let derived = scope.moves.iter().filter_map(|(name, (_, declared))| match &declared.body {
+        Some(Motion::Sequence(terms)) => {
+            Some((name.clone(), notation.sequence(&terms.value, &mut Mistakes::default())?))
+        }
+        _ => None,
+    });
+    derived.collect()
 }
 
 /// What a sequence does, unless one of its moves has a mistake. That is `None` if a guard blocks it.

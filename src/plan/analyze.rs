@@ -1,15 +1,19 @@
 //! The `analyze` operation.
 
+use itertools::Itertools;
+use num_bigint::BigUint;
+
 use super::analysis::{Analysis, AnalyzeOptions, Explanation, Reach};
 use super::machine;
 use super::study::StudyPlan;
 use crate::diagnostic::Diagnostic;
 use crate::error::Error;
+use crate::group::{Budget, Group};
 use crate::progress::{Progress, Silent};
 use crate::puzzle::{Inquiry, Puzzle, TurnSet};
 use crate::search::Resources;
 use crate::simd::Simd;
-use crate::space::Space;
+use crate::space::{Obstacle, Space, chain_memory};
 
 impl Puzzle {
     /// Counts the positions by their distance from solved, and runs the definition's studies.
@@ -27,6 +31,10 @@ impl Puzzle {
             self.method_bound((self.method_named(name)?, &turns), &studies, memory)
         };
         let method = options.method.as_deref().map(bound).transpose()?;
+        let group_order = match self.is_guarded() {
+            true => self.unblocked_order(&turns, options)?,
+            false => space.group_order.clone(),
+        };
         Ok(Analysis {
             puzzle: self.name.clone(),
             free_moves: turns.free.iter().map(|turn| self.spell_by_name(turn.powers[0])).collect(),
@@ -35,11 +43,20 @@ impl Puzzle {
             moves: turns.listed,
             positions: space.positions(),
             by_grip: space.counts_grips(),
-            group_order: space.group_order,
+            group_order,
             studies,
             value_studies,
             method,
         })
+    }
+
+    /// The order of the group that the turns would generate if nothing blocked them.
+    fn unblocked_order(&self, turns: &TurnSet, options: &AnalyzeOptions) -> Result<BigUint, Error> {
+        let cases = turns.turns.iter().chain(&turns.free).flat_map(|turn| &turn.cases);
+        let perms = cases.map(|case| case.perm.clone()).unique().collect();
+        let memory = options.memory.unwrap_or_else(machine::safe_memory);
+        let group = Group::new(self.colours.len(), perms, Budget::of(chain_memory(memory)));
+        Ok(group.map_err(|cause| Obstacle::from(cause).into_error(memory))?.order())
     }
 
     /// The plan that `analyze` would follow, without following it.

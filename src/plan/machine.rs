@@ -10,7 +10,7 @@ use crate::error::Result;
 const UNKNOWN_MEMORY: u64 = 1 << 30;
 
 /// Three quarters of the memory that is free, on the machine or in this process's container.
-pub(super) fn safe_memory() -> u64 {
+pub(crate) fn safe_memory() -> u64 {
     let Ok(mut system) = System::new() else { return UNKNOWN_MEMORY };
     system.refresh_memory();
     let container = sysinfo::get_current_pid().ok().and_then(|pid| {

@@ -43,6 +43,7 @@ pub(crate) use apply::Applied;
 pub(crate) use conditioned::Chance;
 pub(crate) use expect::{Comparison, Figure};
 pub(crate) use load::{Shipped, read_source, shipped};
+pub(crate) use machine::safe_memory;
 pub(crate) use memo::{Memo, OrbitMemo};
 pub use random_states::ScrambleOptions;
 pub use solve::{Answer, SolveOptions};

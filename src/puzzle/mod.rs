@@ -82,6 +82,8 @@ pub struct Puzzle {
     pub(crate) mask: HashMap<String, Vec<Mark>>,
     /// Moves, rotations and mirrors, as declared. They share one set of names.
     pub(crate) moves: Vec<Move>,
+    /// By name, the sequences that define some of them.
+    pub(crate) derivations: HashMap<String, Sequence>,
     /// The reference stickers of pieces that are fused. A move must carry all of a set or none.
     pub(crate) bandages: Vec<Vec<Point>>,
     /// What the result of every turn must meet.

@@ -140,11 +140,17 @@ impl Puzzle {
 
     /// What a proper move does to each orbit that it changes, as a definition would write it.
     pub(crate) fn cycles_of(&self, perm: &Perm) -> Vec<(String, String)> {
-        let orbits = self.orbits.iter().map(|o| (o.name.clone(), self.cycles_in(o, perm)));
+        let write = |(names, twist): (Vec<String>, usize)| match twist {
+            0 => format!("({})", names.join(" ")),
+            _ => format!("({})+{twist}", names.join(" ")),
+        };
+        let written = |orbit| self.cycles_in(orbit, perm).into_iter().map(write).join(" ");
+        let orbits = self.orbits.iter().map(|orbit| (orbit.name.clone(), written(orbit)));
         orbits.filter(|(_, cycles)| !cycles.is_empty()).collect()
     }
 
-    fn cycles_in(&self, orbit: &Orbit, perm: &Perm) -> String {
+    /// Each cycle's stickers by name, and the twist gained on the way back to the first.
+    pub(crate) fn cycles_in(&self, orbit: &Orbit, perm: &Perm) -> Vec<(Vec<String>, usize)> {
         let mut seen = vec![false; orbit.pieces.len()];
         let mut cycles = Vec::new();
         for start in (0..orbit.pieces.len()).map(|piece| orbit.sticker(piece, 0)) {
@@ -154,13 +160,11 @@ impl Puzzle {
                 names.push(self.sticker_name(orbit, sticker));
                 sticker = perm.image(sticker);
             }
-            match sticker - start {
-                0 if names.len() < 2 => {}
-                0 => cycles.push(format!("({})", names.join(" "))),
-                twist => cycles.push(format!("({})+{twist}", names.join(" "))),
+            if sticker != start || names.len() > 1 {
+                cycles.push((names, sticker - start));
             }
         }
-        cycles.join(" ")
+        cycles
     }
 
     pub(crate) fn name_of(&self, sticker: usize) -> String {

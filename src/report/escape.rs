@@ -41,7 +41,7 @@ pub(super) fn xml(text: &str) -> String {
 }
 
 /// One line of JSON. serde_json leaves DEL, C1 and direction controls raw, so they are escaped here.
-pub(super) fn json(value: &serde_json::Value) -> String {
+pub(crate) fn json(value: &serde_json::Value) -> String {
     let mut escaped = String::new();
     for c in value.to_string().chars() {
         if is_active(c) {

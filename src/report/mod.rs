@@ -31,7 +31,7 @@ pub(crate) use algorithm_set::SetReport;
 pub(crate) use analysis::AnalysisReport;
 pub(crate) use applied::AppliedReport;
 pub(crate) use cache::CacheReport;
-pub(crate) use escape::inert;
+pub(crate) use escape::{inert, json as json_line};
 pub(crate) use memo::MemoReport;
 pub(crate) use plot::plot;
 pub(crate) use scrambles::{ScrambleReport, chance_in_words};

@@ -52,7 +52,7 @@ pub(super) fn statements(source: &Arc<Source>, mistakes: &mut Mistakes) -> Optio
 }
 
 /// Whether twsearch takes this name for a rotation: `x`, `y2`, `Uv` or `U_Fv`.
-fn names_rotation(name: &str) -> bool {
+pub(crate) fn names_rotation(name: &str) -> bool {
     let is_grip = |grip: &str| {
         !grip.is_empty() && grip.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_')
     };

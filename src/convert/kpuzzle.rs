@@ -1,0 +1,109 @@
+//! Writing a KPuzzle, for cubing.js and twips.
+
+use itertools::Itertools;
+use serde_json::{Map, Value, json};
+
+use super::table::{self, Table};
+use super::{Notes, Request, Target, names};
+use crate::error::Result;
+use crate::puzzle::{Mark, Orbit, Puzzle};
+
+pub(super) fn write(puzzle: &Puzzle, request: &Request, notes: &mut Notes) -> Result<String> {
+    let table = Table::new(puzzle, request, key, notes)?;
+    if !puzzle.requirements.is_empty() {
+        let what = "positions that are ruled out (`require`, or `Illegal`)";
+        return Err(Target::Kpuzzle.cannot_express(what, "`--to puz` can, and perhaps `--to tws`"));
+    }
+    let orbits = puzzle.orbits.iter().map(|orbit| {
+        json!({"orbitName": orbit.name, "numPieces": orbit.pieces.len(), "numOrientations": orbit.twist})
+    });
+    let solved = each_orbit(puzzle, |orbit| {
+        let labels = 0..orbit.pieces.len().max(usize::from(u8::MAX)) as i64;
+        pattern(orbit, &table::solved(puzzle, orbit, labels, notes))
+    });
+
+    let (mut moves, mut derived) = (Map::new(), Map::new());
+    let all_names =
+        || table.moves.iter().map(|it| &it.name).chain(table.aliases.iter().map(|it| &it.0));
+    for generator in &table.moves {
+        // twips finds a key that ends in an amount only among the derived moves.
+        let mut name = plain(&generator.name);
+        if name != generator.name {
+            while all_names().contains(&name) || moves.contains_key(&name) {
+                name.push('_');
+            }
+            derived.insert(generator.name.clone(), json!(name));
+        }
+        let rows = each_orbit(puzzle, |orbit| {
+            let (sources, twists): (Vec<_>, Vec<_>) =
+                table::arrivals(orbit, &generator.perm).into_iter().unzip();
+            json!({"permutation": sources, "orientationDelta": twists})
+        });
+        moves.insert(name, rows);
+    }
+    // Neither tool can take a power of such a key, so an alias names what stands in for it.
+    for (name, meant) in &table.aliases {
+        let (base, sign) = meant.split_at(meant.trim_end_matches('\'').len());
+        let base = derived.get(base).and_then(Value::as_str).unwrap_or(base);
+        derived.insert(name.clone(), json!(format!("{base}{sign}")));
+    }
+    let mut top = json!({
+        "name": puzzle.name, "orbits": orbits.collect_vec(), "defaultPattern": solved, "moves": moves
+    });
+    if !derived.is_empty() {
+        top["derivedMoves"] = derived.into();
+    }
+    Ok(indented(&top, 0) + "\n")
+}
+
+fn each_orbit(puzzle: &Puzzle, mut rows: impl FnMut(&Orbit) -> Value) -> Value {
+    puzzle.orbits.iter().map(|orbit| (orbit.name.clone(), rows(orbit))).collect()
+}
+
+fn pattern(orbit: &Orbit, marks: &[Mark]) -> Value {
+    let mut rows = json!({
+        "pieces": marks.iter().map(|mark| mark.label).collect_vec(),
+        "orientation": marks.iter().map(|mark| mark.twist).collect_vec(),
+    });
+    if marks.iter().any(|mark| mark.period < orbit.twist) {
+        rows["orientationMod"] = marks.iter().map(|mark| mark.period % orbit.twist).collect();
+    }
+    rows
+}
+
+/// A move in the notation of cubing.js, with no amount.
+fn plain(name: &str) -> String {
+    let (layers, family) = names::split_layers(name);
+    layers.to_owned() + &names::respelled(family, |c| c.is_ascii_alphabetic())
+}
+
+/// A key may end in an amount, unless it would then be read as a power of another move.
+fn key(name: &str, all: &[&str]) -> String {
+    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+    let amount = &name[stem.len()..];
+    let is_amount =
+        !amount.starts_with('0') && amount.parse::<u16>().is_ok_and(|amount| amount > 1);
+    let is_whole = is_amount && !stem.is_empty() && plain(stem) == stem && !all.contains(&stem);
+    if is_whole { name.to_owned() } else { plain(name) }
+}
+
+/// JSON with each row of numbers on one line.
+fn indented(value: &Value, depth: usize) -> String {
+    let lines = |open: char, items: Vec<String>, close: char| {
+        let (outer, inner) = ("  ".repeat(depth), "  ".repeat(depth + 1));
+        format!("{open}\n{inner}{}\n{outer}{close}", items.join(&format!(",\n{inner}")))
+    };
+    let one_line = |value: &Value| crate::report::json_line(value).trim_end().to_owned();
+    match value {
+        Value::Object(members) => {
+            let member = |(key, it): (&String, _)| {
+                format!("{}: {}", one_line(&json!(key)), indented(it, depth + 1))
+            };
+            lines('{', members.iter().map(member).collect(), '}')
+        }
+        Value::Array(items) if items.iter().any(Value::is_object) => {
+            lines('[', items.iter().map(one_line).collect(), ']')
+        }
+        _ => one_line(value),
+    }
+}

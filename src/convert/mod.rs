@@ -1,0 +1,87 @@
+//! Writing a puzzle in another format.
+//!
+//! What is written has the same positions at the same distances. Whatever would change those is
+//! refused, and whatever else is lost is named in a note.
+
+mod generators;
+mod kpuzzle;
+mod names;
+mod puz;
+mod table;
+mod tws;
+
+use itertools::Itertools;
+
+use crate::diagnostic::Diagnostic;
+use crate::error::{Error, Result};
+use crate::puzzle::Puzzle;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Target {
+    /// puzzlec's own language, in cycle notation
+    Puz,
+    /// twsearch
+    Tws,
+    /// The KPuzzle JSON of cubing.js and twips
+    Kpuzzle,
+}
+
+pub(crate) struct Request<'a> {
+    pub target: Target,
+    pub metric: Option<&'a str>,
+    pub moves: Option<&'a str>,
+    /// Whether a `.tws` file gets the rotations, with which twsearch counts up to symmetry.
+    pub rotations: bool,
+}
+
+pub(crate) struct Converted {
+    pub text: String,
+    /// Sentences on what is lost or renamed.
+    pub notes: Vec<String>,
+}
+
+impl Puzzle {
+    pub(crate) fn convert(&self, request: &Request) -> Result<Converted> {
+        let mut notes = Notes::default();
+        let text = match request.target {
+            Target::Puz => puz::write(self, request, &mut notes)?,
+            Target::Tws => tws::write(self, request, &mut notes)?,
+            Target::Kpuzzle => kpuzzle::write(self, request, &mut notes)?,
+        };
+        notes.left_out("goals", self.goals.iter().map(|(name, _)| name));
+        notes.left_out("studies", self.studies.iter().map(|study| &study.name));
+        notes.left_out("methods", self.methods.iter().map(|method| &method.name));
+        Ok(Converted { text, notes: notes.0 })
+    }
+}
+
+impl Target {
+    fn cannot_express(self, what: &str, hint: &str) -> Error {
+        let format = match self {
+            Self::Puz => "a `.puz` file that `convert` writes",
+            Self::Tws => "a `.tws` file",
+            Self::Kpuzzle => "a KPuzzle",
+        };
+        Diagnostic::new(format!("{format} cannot express {what}")).hint(hint).into()
+    }
+}
+
+#[derive(Default)]
+struct Notes(Vec<String>);
+
+impl Notes {
+    fn left_out(&mut self, kind: &str, names: impl IntoIterator<Item = impl ToString>) {
+        self.list(&format!("Left out ({kind})"), names);
+    }
+
+    fn list(&mut self, heading: &str, items: impl IntoIterator<Item = impl ToString>) {
+        const SHOWN: usize = 24;
+        let mut items = items.into_iter().map(|item| item.to_string());
+        let shown = items.by_ref().take(SHOWN).join(", ");
+        match items.count() {
+            _ if shown.is_empty() => {}
+            0 => self.0.push(format!("{heading}: {shown}.")),
+            more => self.0.push(format!("{heading}: {shown} and {more} more.")),
+        }
+    }
+}
