@@ -34,13 +34,16 @@ fn piece_count(puzzle: &Puzzle) -> usize {
     puzzle.orbits.iter().map(|orbit| orbit.pieces.len()).sum()
 }
 
-/// `Tracks  2 of 4 corners, 1 of 6 centers`.
+/// `Tracks  2 × 4 corners, 6 centers`.
 pub(super) fn facts(puzzle: &Puzzle) -> Vec<Fact> {
     let Some(solid) = puzzle.solid.as_ref().filter(|_| !puzzle.shapes.is_empty()) else {
         return Vec::new();
     };
     let tracks = all_tracks(puzzle).into_iter();
-    let mut tracks = tracks.map(|t| format!("{} of {} {}", t.count, t.pieces, t.orbit));
+    let mut tracks = tracks.map(|t| match t.count {
+        1 => format!("{} {}", t.pieces, t.orbit),
+        count => format!("{count} × {} {}", t.pieces, t.orbit),
+    });
     vec![
         Fact::new("Solid", format!("{}, in {} pieces", solid.name, piece_count(puzzle))),
         Fact::new("Tracks", tracks.join(", ")),

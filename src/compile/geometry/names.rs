@@ -9,7 +9,7 @@ use itertools::Itertools;
 use super::axes::Axis;
 use super::body::Body;
 use super::cells::{Cell, Cells};
-use super::{NEAR, rounded};
+use super::{NEAR, is_near, rounded};
 use crate::puzzle::vector::{Vector, across, dot, length, unit};
 use crate::puzzle::{Face, FaceNames, Piece};
 
@@ -33,9 +33,22 @@ pub(super) enum Kind {
 /// Each cell as a piece, with its faces by precedence, and its kind.
 pub(super) fn pieces(cells: &Cells, body: &Body, axes: &[Axis]) -> Vec<(Piece, Kind)> {
     let mut pieces = cells.values().map(|cell| locate(cell, body)).collect_vec();
-    let namesakes = (0..pieces.len())
-        .into_group_map_by(|&cell| (pieces[cell].0.faces.clone(), pieces[cell].0.locators.clone()));
-    for ((_, locators), group) in namesakes.into_iter().filter(|(_, group)| group.len() > 1) {
+    // Rings round an axis may have the same faces, and only the face beyond tells which is which.
+    for group in namesakes(&pieces) {
+        let direction = |cell: usize| unit(cells[cell].centre);
+        if group.iter().any(|&cell| !is_near(direction(cell), direction(group[0]))) {
+            for cell in group {
+                let (piece, _) = &mut pieces[cell];
+                if piece.locators.is_empty() {
+                    let others = (0..body.distances.len()).filter(|f| !piece.faces.contains(f));
+                    let ties = nearest(others, |f| dot(cells[cell].centre, body.solid.normal(f)));
+                    piece.locators = body.by_precedence(ties.into_iter().take(1).flatten());
+                }
+            }
+        }
+    }
+    for group in namesakes(&pieces) {
+        let locators = pieces[group[0]].0.locators.clone();
         let innermost = group.iter().min_by_key(|&&cell| rounded(length(cells[cell].centre)));
         let numbers = numbers(&group, &locators, cells, body, axes);
         for (cell, numbers) in group.iter().zip(numbers) {
@@ -50,6 +63,13 @@ pub(super) fn pieces(cells: &Cells, body: &Body, axes: &[Axis]) -> Vec<(Piece, K
         piece.name = FaceNames(&body.solid.faces).spell_piece(&piece.faces, piece);
     }
     pieces
+}
+
+/// The sets of cells that have the same faces and locators.
+fn namesakes(pieces: &[(Piece, Kind)]) -> Vec<Vec<usize>> {
+    let name = |&cell: &usize| (&pieces[cell].0.faces, &pieces[cell].0.locators);
+    let groups = (0..pieces.len()).into_group_map_by(name).into_values();
+    groups.filter(|group| group.len() > 1).collect()
 }
 
 fn locate(cell: &Cell, body: &Body) -> (Piece, Kind) {
