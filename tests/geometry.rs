@@ -152,7 +152,7 @@ fn the_shipped_definitions_meet_their_claims() {
 fn witnesses_cost_what_is_published() {
     for [puzzle, metric, distance, scramble] in rows(WITNESSES) {
         let applied = json("", &format!("apply {puzzle} \"{scramble}\""));
-        assert_eq!(applied["length"][metric].to_string(), distance, "{puzzle} {metric}");
+        assert_eq!(applied["lengths"][metric].to_string(), distance, "{puzzle} {metric}");
     }
 }
 
@@ -175,7 +175,7 @@ fn a_cut_cube_is_the_listed_cube() {
     for sequence in sequences {
         let [cut, listed] = [CUBE, "use \"333\""].map(|definition| apply(definition, sequence));
         assert_eq!(cut["facelets"], listed["facelets"], "{sequence}");
-        assert_eq!(cut["length"]["qtm"], listed["length"]["qtm"], "{sequence}");
+        assert_eq!(cut["lengths"]["qtm"], listed["lengths"]["qtm"], "{sequence}");
     }
     // These depend on the reference stickers and on the frame.
     holds(&format!(
@@ -202,6 +202,9 @@ fn renamed_moves_are_the_listed_puzzles_moves() {
         };
         assert_eq!(faces(&cut), faces(&listed));
     }
+    // `Rv` turns as the file's `R` does, and not as the face R.
+    assert_eq!(apply(skewb, "Rv")["cycles"], apply(skewb, "DBRv")["cycles"]);
+    assert_eq!(apply(pyraminx, "Rv")["cycles"], apply(pyraminx, "FRDv")["cycles"]);
     holds(&format!("{skewb}\nexpect positions 3149280\nexpect solved htm [1 8 48 288 1728 10248]"));
     assert_eq!(json(skewb, "solve p.puz \"UBL DFL\"")["solution"], "L' U'");
 }
@@ -288,12 +291,12 @@ fn mistakes_name_their_cause() {
         "solid cube\ncut U into 2\ncut R F into 3",
         "solid dodecahedron\ncut U F at 0.7",
         "solid octahedron\ncut face 0.3333333",
-        "solid cube\ncut face into 2.5\ncut face into 1000000000\ncut UD at 0",
+        "solid cube\ncut face into 2.5\ncut face into 1000000000\ncut UD at 0\ncut vertx 0",
         "solid cube\ncut face into 1",
         "solid icosahedron\ncut edge into 49",
-        "solid cube\ncut edge into 48\ncut face into 48\nhide wings x_centers obliques",
+        "solid cube\ncut face into 50\ncut edge 0.3",
         "solid cube\ncut face 0.5 -0.5",
-        "solid cube\ncut side 0\ncut face",
+        "solid cube\ncut face",
         "solid cuboid\ncut face 0",
         "solid cuboid 2 by 0 by 2\ncut face 0",
         "solid cube\ncut face 0\nhide corner",

@@ -167,7 +167,9 @@ impl<'a> Notation<'a> {
             {
                 let name = format!("{}v", turn.name);
                 self.longest = self.longest.max(name.len());
-                self.meanings.entry(name).or_insert(Meaning { power, wider_than: None });
+                if !self.is_declared(&name) {
+                    self.meanings.insert(name, Meaning { power, wider_than: None });
+                }
             }
         }
     }

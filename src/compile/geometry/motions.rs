@@ -128,10 +128,11 @@ fn keeps(motion: &Isometry, body: &Body, axes: &[Axis]) -> Option<Perm> {
 /// A rotation about each face and each axis that is cut, where one keeps the cuts, and then any
 /// that are needed to make all the others.
 pub(super) fn rotations(body: &Body, axes: &[Axis]) -> Vec<(Isometry, Named)> {
-    let is_cut = |end: &End| axes.iter().any(|axis| axis.is_against(end.direction).is_some());
+    let named = axes.iter().flat_map(|axis| [&axis.top].into_iter().chain(&axis.bottom));
+    let is_cut = |end: &End| named.clone().any(|named| named.faces == end.faces);
     let (mut rotations, mut shuffles, mut done) = (Vec::new(), Vec::new(), Vec::new());
     let is_wanted = |end: &End| end.feature == Feature::Face || is_cut(end);
-    for end in body.ends.iter().sorted_by_key(|end| !is_wanted(end)) {
+    for end in body.ends.iter().sorted_by_key(|end| (!is_cut(end), !is_wanted(end))) {
         let opposite = body.end_toward(scaled(end.direction, -1.0));
         done.push(&end.faces);
         let found = body.orders(end.direction).find_map(|order| {
@@ -149,6 +150,8 @@ pub(super) fn rotations(body: &Body, axes: &[Axis]) -> Vec<(Isometry, Named)> {
             continue;
         }
         shuffles.push(shuffle);
+        // A tetrahedron that turns at its vertices may call one of them R, as the Pyraminx does.
+        let opposite = opposite.filter(|other| other.feature == end.feature || is_cut(other));
         let mut names = rotation_names(body, end, opposite);
         names.iter_mut().for_each(|(name, _)| name.push_str(half_mark(body, end, order)));
         let heights = -body.reach(scaled(end.direction, -1.0))..body.reach(end.direction);
