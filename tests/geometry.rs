@@ -156,7 +156,8 @@ fn witnesses_cost_what_is_published() {
     }
 }
 
-/// Up to two moves, every canonical sequence makes a position of its own.
+/// The published counts of canonical sequences. Of the 2,073 in `btm`, three pairs make one position
+/// each, since half turns of two middle blocks commute.
 #[test]
 fn families_make_the_metrics_of_big_cubes() {
     holds(
@@ -165,7 +166,7 @@ fn families_make_the_metrics_of_big_cubes() {
          expect solved obqtm [1 18]
          expect solved sstm [1 36 999]
          expect solved sqtm [1 24]
-         expect solved btm [1 54 2073]",
+         expect solved btm [1 54 2070]",
     );
 }
 
