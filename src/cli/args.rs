@@ -161,7 +161,15 @@ pub(super) struct Definition {
 }
 
 impl Definition {
+    /// The puzzle, for a command that needs its pieces and moves.
     pub fn load(&self) -> Result<Puzzle, Error> {
+        let puzzle = self.load_or_given()?;
+        puzzle.check_built("this command")?;
+        Ok(puzzle)
+    }
+
+    /// The puzzle, even if it is only given by formulas.
+    pub fn load_or_given(&self) -> Result<Puzzle, Error> {
         self.parameters.load(&self.puzzle)
     }
 }

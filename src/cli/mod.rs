@@ -102,7 +102,10 @@ fn run(command: Command) -> Result<(), Stop> {
 }
 
 fn analyze(args: &args::Analyze) -> Result<(), Stop> {
-    let mut puzzle = args.puzzle.load()?;
+    let mut puzzle = args.puzzle.load_or_given()?;
+    if args.plot.is_some() {
+        puzzle.check_built("`--plot`").map_err(Error::from)?;
+    }
     let options = args.options();
     cases::adopt_goals(&mut puzzle, &[&options.goal, &options.from])?;
     if args.explain {
@@ -125,7 +128,7 @@ fn apply(args: &args::Apply) -> Result<(), Stop> {
 }
 
 fn check(args: &args::Check) -> Result<(), Stop> {
-    let puzzle = args.puzzle.load()?;
+    let puzzle = args.puzzle.load_or_given()?;
     puzzle.check_methods()?;
     print(&puzzle, &args.output)
 }

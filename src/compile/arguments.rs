@@ -10,7 +10,9 @@ use super::{metrics, studies};
 use crate::diagnostic::{Diagnostic, Mistakes, Source, excerpt, suggest};
 use crate::error::Result;
 use crate::expr::Constants;
-use crate::puzzle::{DeclaredStudy, Goal, Listed, Method, Metric, Puzzle, TurnSet};
+use crate::puzzle::{
+    DeclaredStudy, Given, GivenMetric, Goal, Listed, Method, Metric, Puzzle, TurnSet,
+};
 use crate::syntax::{parse_goal, parse_list};
 
 impl Puzzle {
@@ -27,6 +29,7 @@ impl Puzzle {
         metric: Option<&str>,
         moves: Option<&str>,
     ) -> Result<TurnSet> {
+        self.check_built("a search")?;
         let mut mistakes = Mistakes::default();
         let metric = match metric {
             Some(name) => mistakes.keep(self.metric_named("--metric", name)),
@@ -92,5 +95,14 @@ impl Puzzle {
                 .hint(suggest(name, "methods", names))
         })?;
         Ok(&self.methods[index])
+    }
+}
+
+impl Given {
+    /// The metric that `--metric` names, or else the first.
+    pub(crate) fn metric_named(&self, name: Option<&str>) -> Result<&GivenMetric> {
+        let names = self.metrics.iter().map(|metric| metric.name.as_str()).collect_vec();
+        let find = |name| metrics::find(&Source::new("--metric", name).whole(), &names);
+        Ok(&self.metrics[name.map_or(Ok(0), find)?])
     }
 }

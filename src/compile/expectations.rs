@@ -60,6 +60,9 @@ impl<'a> Resolver<'a, '_> {
             tree::Claim::GodsNumber { study, question, number } => {
                 Claim::GodsNumber(self.question(study.as_ref(), question)?, *number)
             }
+            tree::Claim::CountingBound(question, bound) => {
+                Claim::CountingBound(self.question(None, question)?, *bound)
+            }
             tree::Claim::Cases(study, cases) => {
                 let study = self.study(study)?;
                 if self.is_of_value(study)? {

@@ -13,6 +13,10 @@ use crate::syntax::tree::{self, MetricRule, Spanned};
 const DEFAULTS: [(&str, Rule); 2] = [("htm", Rule::Powers), ("qtm", Rule::Steps)];
 
 pub(super) fn names(scope: &Scope) -> Vec<&str> {
+    let given = super::given::metric_names(scope);
+    if !given.is_empty() {
+        return given;
+    }
     if scope.metrics.is_empty() {
         return DEFAULTS.map(|(name, _)| name).to_vec();
     }

@@ -17,6 +17,7 @@ mod facelets;
 mod faces;
 mod formulas;
 mod geometry;
+mod given;
 mod goals;
 mod guards;
 mod import;
@@ -117,7 +118,9 @@ fn build(
     if pieces.is_whole() {
         symmetries::check(scope, &moves, pieces.stickers(), mistakes);
     }
-    if mistakes.is_empty() && moves.iter().all(|declared| declared.kind != MoveKind::Move) {
+    let given = given::resolve(scope, mistakes);
+    let has_no_moves = moves.iter().all(|declared| declared.kind != MoveKind::Move);
+    if mistakes.is_empty() && has_no_moves && given.is_none() {
         let (missing, hint) = match pieces.orbits[..] {
             [] if scope.solid.is_some() => {
                 ("pieces", "cut the solid, as in `cut face 0`, or list an orbit")
@@ -156,5 +159,6 @@ fn build(
         formulas: formulas?,
         tracing,
         expectations,
+        given,
     })
 }

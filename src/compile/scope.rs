@@ -15,6 +15,7 @@ use super::parameters::{self, Parameters, Setting as Set};
 use crate::diagnostic::{Diagnostic, Mistakes, Source, Span};
 use crate::expr::tree::Definition;
 use crate::puzzle::{Mark, MoveKind, limits};
+use crate::syntax::given::Given;
 use crate::syntax::tree::*;
 use crate::syntax::{Phrasing, Unroller, parse_file};
 
@@ -63,6 +64,7 @@ pub(super) struct Scope {
     pub aliases: IndexMap<String, Declaration<Vec<Sticker>>>,
     pub fused: Vec<Vec<Sticker>>,
     pub required: Vec<Goal>,
+    pub given: Vec<Given>,
 }
 
 impl Scope {
@@ -138,6 +140,7 @@ impl Scope {
         match statement {
             Statement::Title(title) => self.title = Some(title),
             Statement::Solid(solid) => self.solid = Some(solid),
+            Statement::Given(line) => self.given.push(line),
             Statement::Cut(cut) => self.cuts.push(cut),
             Statement::Hide(orbits) => self.hidden.extend(orbits),
             Statement::ShowTwist(orbits) => self.twist_shown.push(orbits),

@@ -110,11 +110,14 @@ fn a_chain_that_would_outgrow_its_memory_is_refused() {
     assert!(matches!(Chain::new(60_000, &[cycle], MEMORY), Err(Intractable::Memory(_))));
 }
 
+/// Where a move takes each piece of an orbit, and with what twist.
+type Landings = Vec<(usize, usize)>;
+
 /// Generators on a few orbits of pieces. An orbit may go its own way, follow the first one's pieces
 /// with twists of its own, or copy the one before, turning the same way or the other.
 fn puzzle_like(random: &mut Random, most_orbits: usize) -> Vec<Perm> {
     let mut generators = vec![Vec::new(); random.random_range(2..=4)];
-    let mut orbits: Vec<(usize, Vec<Vec<(usize, usize)>>)> = Vec::new();
+    let mut orbits: Vec<(usize, Vec<Landings>)> = Vec::new();
     for _ in 0..random.random_range(1..=most_orbits) {
         let pieces = *[3, 5, 8, 8, 9, 10].choose(random).unwrap();
         let mut twist = *[1, 1, 2, 3, 4, 6].choose(random).unwrap();

@@ -5,15 +5,22 @@ use num_traits::ToPrimitive;
 
 use super::ValueStudy;
 use super::analysis::{Analysis, Study};
-use crate::puzzle::Cost;
+use crate::puzzle::{Cost, log10};
 
 impl Analysis {
-    /// How many positions a solver can tell apart.
+    /// How many positions a solver can tell apart. It is 0 if a definition gives it by a formula,
+    /// and it has over 10,000 digits: see [`log10_positions`](Self::log10_positions).
     pub fn positions(&self) -> &BigUint {
         &self.positions
     }
 
-    /// The order of the group that the chosen moves generate, with every piece distinct.
+    /// The decimal logarithm of the number of positions, however large that is.
+    pub fn log10_positions(&self) -> f64 {
+        self.given.as_ref().map_or_else(|| log10(&self.positions), |it| it.positions.log10())
+    }
+
+    /// The order of the group that the chosen moves generate, with every piece distinct. For a
+    /// puzzle that is given by formulas, it is 0 if it is not given or has over 10,000 digits.
     pub fn group_order(&self) -> &BigUint {
         &self.group_order
     }
@@ -40,7 +47,8 @@ impl Study {
         &self.name
     }
 
-    /// The exact number of cases, even if they were only sampled.
+    /// The exact number of cases, even if they were only sampled. It is 0 where
+    /// [`Analysis::positions`] is.
     pub fn total(&self) -> &BigUint {
         &self.total
     }

@@ -4,7 +4,8 @@ use num_bigint::BigUint;
 use num_rational::BigRational;
 
 use super::ValueStudy;
-use crate::puzzle::{Cost, Goal, Inquiry};
+use crate::diagnostic::Diagnostic;
+use crate::puzzle::{Cost, GivenMetric, Goal, Inquiry};
 
 /// The question put to [`Puzzle::analyze`](crate::Puzzle::analyze), and the resources for it.
 #[derive(Clone, Debug, Default)]
@@ -45,6 +46,18 @@ pub struct AnalyzeOptions {
     pub no_symmetry: bool,
 }
 
+impl AnalyzeOptions {
+    pub(super) fn check(&self) -> Result<(), Diagnostic> {
+        if matches!(self.reach, Reach::Depth(depth) if depth.is_nan() || depth < 0.0) {
+            return Err(Diagnostic::new("the depth must be 0 or more"));
+        }
+        if self.sample == Some(0) {
+            return Err(Diagnostic::new("a sample must have at least one case"));
+        }
+        Ok(())
+    }
+}
+
 /// How far a census goes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -77,6 +90,8 @@ pub struct Analysis {
     pub(crate) value_studies: Vec<ValueStudy>,
     /// Set if the studies are a method's phases.
     pub(crate) method: Option<MethodBound>,
+    /// Set if the puzzle is given by formulas.
+    pub(crate) given: Option<GivenMetric>,
 }
 
 /// What a method's phases add up to.
@@ -135,10 +150,18 @@ impl Study {
     /// A study with nothing counted yet.
     pub(super) fn empty(inquiry: &Inquiry) -> Self {
         Self {
-            name: inquiry.name.clone(),
-            metric: inquiry.turns.metric.clone(),
             moves: inquiry.turns.listed.clone(),
             whole_puzzle: inquiry.is_whole_puzzle(),
+            ..Self::named(&inquiry.name, &inquiry.turns.metric)
+        }
+    }
+
+    pub(super) fn named(name: &str, metric: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            metric: metric.to_owned(),
+            moves: Vec::new(),
+            whole_puzzle: false,
             total: BigUint::ZERO,
             unsolvable: BigUint::ZERO,
             sample: None,

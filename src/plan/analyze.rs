@@ -6,7 +6,6 @@ use num_bigint::BigUint;
 use super::analysis::{Analysis, AnalyzeOptions, Explanation, Reach};
 use super::machine;
 use super::study::StudyPlan;
-use crate::diagnostic::Diagnostic;
 use crate::error::Error;
 use crate::group::{Budget, Group};
 use crate::progress::{Progress, Silent};
@@ -22,6 +21,9 @@ impl Puzzle {
         options: &AnalyzeOptions,
         progress: &dyn Progress,
     ) -> Result<Analysis, Error> {
+        if let Some(given) = &self.given {
+            return self.analyze_given(given, options, progress);
+        }
         let value_studies = self.count_values(options, progress)?;
         let (turns, space, mut studies) = self.each_study(options, progress, |plan| plan.run())?;
         let bound = |name| {
@@ -47,6 +49,7 @@ impl Puzzle {
             studies,
             value_studies,
             method,
+            given: None,
         })
     }
 
@@ -61,6 +64,9 @@ impl Puzzle {
 
     /// The plan that `analyze` would follow, without following it.
     pub(crate) fn explain(&self, options: &AnalyzeOptions) -> Result<Explanation, Error> {
+        if let Some(given) = &self.given {
+            return self.explain_given(given, options);
+        }
         let (.., plans) = self.each_study(options, &Silent, |plan| Ok(plan.explain()))?;
         let plans = plans.into_iter().chain(self.explain_values(options)?);
         Ok(Explanation(plans.flat_map(|plan| plan.0).collect()))
@@ -73,12 +79,7 @@ impl Puzzle {
         progress: &dyn Progress,
         job: impl Fn(StudyPlan) -> Result<T, Error> + Sync,
     ) -> Result<(TurnSet, Space, Vec<T>), Error> {
-        if matches!(options.reach, Reach::Depth(depth) if depth.is_nan() || depth < 0.0) {
-            return Err(Diagnostic::new("the depth must be 0 or more").into());
-        }
-        if options.sample == Some(0) {
-            return Err(Diagnostic::new("a sample must have at least one case").into());
-        }
+        options.check()?;
         let inquiries = self.inquiries(options)?;
         let method = options.method.as_deref().map(|name| self.method_named(name)).transpose()?;
         let turns = self.turn_set(options.metric.as_deref(), options.moves.as_deref())?;

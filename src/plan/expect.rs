@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use num_bigint::BigUint;
 use num_integer::Integer;
-use num_traits::ToPrimitive;
+use num_traits::{ToPrimitive, Zero};
 
 use super::analysis::{Analysis, AnalyzeOptions, Reach};
 use crate::diagnostic::Diagnostic;
@@ -54,14 +54,14 @@ impl Puzzle {
             self.analyze(&question, progress)
         };
         let sizes = |run| ask(run, Reach::Depth(0.0));
+        let known = |size: BigUint| match size.is_zero() && self.given.is_some() {
+            true => Err(Diagnostic::new("this size is not given, or has over 10,000 digits")),
+            false => Ok(Figure::Count(size)),
+        };
         let (expected, found) = match claim {
             Claim::Value(run, claim) => return self.compare_value((run, claim), options, progress),
-            Claim::Positions(n) => {
-                (Figure::Count(n.clone()), Figure::Count(sizes(None)?.positions))
-            }
-            Claim::GroupOrder(n) => {
-                (Figure::Count(n.clone()), Figure::Count(sizes(None)?.group_order))
-            }
+            Claim::Positions(n) => (Figure::Count(n.clone()), known(sizes(None)?.positions)?),
+            Claim::GroupOrder(n) => (Figure::Count(n.clone()), known(sizes(None)?.group_order)?),
             Claim::Order { sequence, order } => {
                 let blocked = || Diagnostic::new("this sequence is blocked when it is repeated");
                 let found = self.apply(sequence)?.order.ok_or_else(blocked)?;
@@ -73,7 +73,7 @@ impl Puzzle {
                 } else {
                     sizes(Some(run))?.studies.swap_remove(0).total
                 };
-                (Figure::Count(cases.clone()), Figure::Count(found))
+                (Figure::Count(cases.clone()), known(found)?)
             }
             Claim::Counts(run, counts) => {
                 let found = if self.needs_table(run) {
@@ -85,6 +85,10 @@ impl Puzzle {
                     first_counts(counts.len(), 1.0 / scale as f64, count_to)?
                 };
                 (Figure::Counts(counts.clone()), Figure::Counts(found))
+            }
+            Claim::CountingBound(run, bound) => {
+                let found = sizes(Some(run))?.studies[0].lower_bound;
+                (Figure::Distance(*bound), Figure::Distance(found))
             }
             Claim::GodsNumber(run, number) => {
                 (Figure::Distance(*number), Figure::Distance(table(run, ask)?.gods_number))

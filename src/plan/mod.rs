@@ -12,6 +12,7 @@ mod census;
 mod conditioned;
 mod expect;
 mod expect_value;
+mod given;
 mod goal_tables;
 mod guarded_draw;
 mod guarded_goals;

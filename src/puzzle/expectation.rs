@@ -28,6 +28,8 @@ pub(crate) enum Claim {
     /// The first rows of a study's table.
     Counts(Arc<Run>, Vec<BigUint>),
     GodsNumber(Arc<Run>, Cost),
+    /// The lower bound on God's number that is proven with no search.
+    CountingBound(Arc<Run>, Cost),
     /// How many cases a study has.
     Cases(Arc<Run>, BigUint),
     Value(Arc<ValueRun>, ValueClaim),

@@ -42,6 +42,15 @@ pub(crate) const GOAL_BYTES: usize = 128 << 20;
 /// Products of permutations, times their stickers, for one sequence or all those of a definition.
 pub(crate) const SEQUENCE_WORK: usize = 1 << 28;
 
+/// Factors in one `given` size.
+pub(crate) const FACTORS: usize = 1000;
+/// The greatest number before a `!`.
+pub(crate) const FACTORIAL: u32 = 10_000;
+/// The digits of a `given` size, and each exponent in it.
+pub(crate) const GIVEN_DIGITS: u64 = 10u64.pow(15);
+/// The dearest position of a layer in a `given` metric.
+pub(crate) const LAYER_COST: usize = 16;
+
 /// Sticker images in one table of permutations: 128 MiB of them.
 const TABLE_ENTRIES: usize = 1 << 26;
 

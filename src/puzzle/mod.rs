@@ -10,6 +10,7 @@ mod cases;
 mod condition;
 mod expectation;
 mod facelets;
+mod given;
 mod goal;
 mod guarded_turns;
 mod length;
@@ -39,6 +40,7 @@ pub(crate) use cases::Cases;
 pub(crate) use condition::Condition;
 pub(crate) use expectation::{Claim, Expectation, Run, Stated, Table, ValueClaim, ValueRun};
 pub(crate) use facelets::Facelet;
+pub(crate) use given::{Axes, Factored, Given, GivenMetric, log10};
 pub(crate) use goal::{Goal, GoalKind, Inquiry};
 pub(crate) use method::Method;
 pub(crate) use metric::{Listed, Metric, Rule};
@@ -102,6 +104,8 @@ pub struct Puzzle {
     pub(crate) formulas: Formulas,
     pub(crate) tracing: Tracing,
     pub(crate) expectations: Vec<Expectation>,
+    /// The formulas that stand in for a puzzle too large to build. It then has no pieces or moves.
+    pub(crate) given: Option<Given>,
 }
 
 /// A named permutation of the stickers.

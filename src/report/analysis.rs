@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::document::{Document, Fact};
+use super::given::GivenAnalysis;
 use super::{
     JSON_FORMAT, Report, estimate, method, number, overview, strings, study, summary, values,
 };
@@ -15,8 +16,17 @@ pub(crate) struct AnalysisReport<'a> {
     pub analysis: &'a Analysis,
 }
 
+impl AnalysisReport<'_> {
+    fn given(&self) -> Option<GivenAnalysis<'_>> {
+        Some(GivenAnalysis(self.analysis, self.analysis.given.as_ref()?))
+    }
+}
+
 impl Report for AnalysisReport<'_> {
     fn document(&self) -> Document {
+        if let Some(given) = self.given() {
+            return given.document();
+        }
         let analysis = self.analysis;
         let turns = number::several(analysis.turns, "turn");
         let grips =
@@ -51,6 +61,9 @@ impl Report for AnalysisReport<'_> {
     }
 
     fn json(&self) -> Value {
+        if let Some(given) = self.given() {
+            return given.json();
+        }
         let analysis = self.analysis;
         let mut object = json!({
             "format": JSON_FORMAT,
@@ -60,7 +73,7 @@ impl Report for AnalysisReport<'_> {
             "group_order": number::digits(&analysis.group_order),
         });
         if object["positions"].is_null() || object["group_order"].is_null() {
-            object["log10_positions"] = json!(number::log10(&analysis.positions));
+            object["log10_positions"] = json!(analysis.log10_positions());
         }
         let of_values = analysis.value_studies.iter().map(values::json);
         object["studies"] = analysis.studies.iter().map(study::json).chain(of_values).collect();
@@ -71,6 +84,9 @@ impl Report for AnalysisReport<'_> {
     }
 
     fn records(&self) -> Vec<Vec<String>> {
+        if let Some(given) = self.given() {
+            return given.records();
+        }
         let Analysis { puzzle, studies, value_studies, .. } = self.analysis;
         let mut records = vec![strings(study::COLUMNS)];
         if studies.iter().any(|study| study.sample.is_some()) {

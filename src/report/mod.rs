@@ -14,6 +14,7 @@ mod escape;
 mod estimate;
 mod explanation;
 mod geometry;
+mod given;
 mod interval;
 mod memo;
 mod method;

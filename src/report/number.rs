@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use crate::diagnostic::grouped;
 use crate::puzzle::Cost;
+pub(super) use crate::puzzle::log10;
 
 /// A count with more digits is given only roughly.
 const MAX_DIGITS: usize = 10_000;
@@ -49,10 +50,15 @@ pub(super) fn several(n: impl Into<BigUint>, noun: &str) -> String {
     format!("{} {noun}{}", count(&n), if n.is_one() { "" } else { "s" })
 }
 
-pub(super) fn log10(n: &BigUint) -> f64 {
-    let dropped = n.bits().saturating_sub(64);
-    let leading = (n >> dropped).to_f64().expect("at most 64 bits");
-    leading.log10() + dropped as f64 * std::f64::consts::LOG10_2
+/// `about 8.5e387749802`, for a count that is known by its logarithm.
+pub(super) fn from_log10(log: f64) -> String {
+    // Past this, a float has too few digits left for the leading figures.
+    if log >= 1e12 {
+        return format!("about 10^({log:.6e})");
+    }
+    let tenths = (10f64.powf(log.fract()) * 10.0).round();
+    let (tenths, exponent) = if tenths < 100.0 { (tenths, log) } else { (10.0, log + 1.0) };
+    format!("about {:.1}e{}", tenths / 10.0, exponent.floor())
 }
 
 /// `51.38%` or `2.3e-18%`. Only none is 0%, and only all is 100%.

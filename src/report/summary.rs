@@ -42,6 +42,14 @@ fn definition(metric: &Metric) -> String {
     }
 }
 
+/// Each metric's name and definition.
+fn metrics(puzzle: &Puzzle) -> Vec<(&str, String)> {
+    match &puzzle.given {
+        Some(given) => given.metrics.iter().map(|m| (&*m.name, m.axes.to_string())).collect(),
+        None => puzzle.metrics.iter().map(|m| (&*m.name, definition(m))).collect(),
+    }
+}
+
 /// A goal as it is written, on one line and without its comments.
 pub(super) fn written(goal: &Goal) -> String {
     goal.span.on_one_line()
@@ -75,7 +83,10 @@ impl Report for Puzzle {
         let mut facts = vec![pieces(self)];
         facts.extend(geometry::facts(self));
         facts.extend(KINDS.map(|(kind, label, ..)| Fact::new(label, names(self, kind).join(" "))));
-        let metrics = self.metrics.iter().map(|m| format!("{} = {}", m.name, definition(m)));
+        facts.extend(
+            self.given.iter().map(|_| Fact::new("Pieces", "none: it is given by formulas")),
+        );
+        let metrics = metrics(self).into_iter().map(|(name, rule)| format!("{name} = {rule}"));
         facts.push(Fact::list("Metrics", metrics));
         let goals = self.goals.iter().map(|(name, goal)| format!("{name} = {}", written(goal)));
         facts.push(Fact::list("Goals", goals));
@@ -121,6 +132,10 @@ impl Report for Puzzle {
             object[key] = json!(names(self, kind));
         }
         object["metrics"] = self.metrics.iter().map(metric).collect();
+        if self.given.is_some() {
+            let given = |(name, axes)| json!({ "name": name, "rule": "given", "axes": axes });
+            object["metrics"] = metrics(self).into_iter().map(given).collect();
+        }
         object["goals"] = self.goals.iter().map(goal).collect();
         object["studies"] = self.studies.iter().map(study).collect();
         object["methods"] = self.methods.iter().map(|method| method.name.as_str()).collect();
@@ -141,7 +156,7 @@ impl Report for Puzzle {
         for (kind, .., word) in KINDS {
             records.extend(names(self, kind).into_iter().map(|name| strings([word, name, ""])));
         }
-        records.extend(self.metrics.iter().map(|m| strings(["metric", &m.name, &definition(m)])));
+        records.extend(metrics(self).iter().map(|(name, rule)| strings(["metric", name, rule])));
         records.extend(self.goals.iter().map(|(name, g)| strings(["goal", name, &written(g)])));
         records.extend(self.studies.iter().map(|s| strings(["study", &s.name, &setting(self, s)])));
         records.extend(self.methods.iter().map(|m| strings(["method", &m.name, &phases(m)])));

@@ -78,7 +78,7 @@ pub(super) fn check_tokens(pairs: Pairs<Rule>, text: &Span) -> Result<(), Diagno
                 operators += pair.clone().into_inner().len() / 2;
                 ("expression", "operators", operators, expr::limits::OPERATORS)
             }
-            Rule::inner | Rule::index => {
+            Rule::inner | Rule::index | Rule::factor => {
                 operators = 0;
                 continue;
             }

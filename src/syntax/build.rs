@@ -42,6 +42,7 @@ impl<'a, 'b> Builder<'a, 'b> {
             Rule::title => Statement::Title(declare(self.span(&keyword), quoted())),
             Rule::solid => Statement::Solid(declare(self.span(&keyword), self.solid(&pair))),
             Rule::cut => Statement::Cut(self.cut(&pair)),
+            Rule::given => Statement::Given(self.given(&pair)),
             Rule::hide => Statement::Hide(self.spans(&pair, Rule::name)),
             Rule::show_twist => {
                 Statement::ShowTwist(self.spanned(&pair, self.spans(&pair, Rule::name)))
@@ -303,6 +304,7 @@ impl<'a, 'b> Builder<'a, 'b> {
                 question: question(),
                 number: cost(&last(&pair)),
             },
+            Rule::counting_bound => Claim::CountingBound(question(), cost(&last(&pair))),
             Rule::cases => {
                 Claim::Cases(self.span(&child(&pair, Rule::study_name)), count(last(&pair)))
             }

@@ -178,6 +178,10 @@ fn in_words(rule: Rule) -> Option<&'static str> {
         Rule::kw_face => "`face`",
         Rule::kw_edge => "`edge`",
         Rule::kw_vertex => "`vertex`",
+        Rule::kw_axes => "`axes`",
+        Rule::kw_of => "`of`",
+        Rule::factors | Rule::factor | Rule::quantity => "a value",
+        Rule::given_size | Rule::given_metric => "`positions`, `group_order` or `metric`",
         Rule::kw_into => "`into`",
         Rule::kw_at => "`at`",
         Rule::kw_by => "`by`",
@@ -283,6 +287,9 @@ fn example(keyword: &str) -> &'static str {
         "param" => "write it like `param width = 3` or `param width = 3 in 2..=10`",
         "for" => "write it like `for k in 1..=3 { move row{k} { (t[0..3, k]) } }`",
         "if" => "write it like `if n % 2 == 1 { frame centers } else { … }`",
+        "given" => {
+            "write it like `given positions = 7! * 3^6` or `given metric htm = 3 axes of [1 3]^2`"
+        }
         "fuse" => "write it like `fuse UFR UF`",
         "require" => "write it like `require oriented(edges)` or `require !(a at b)`",
         "method" => "write it like `method two_phase = <U R2> -> solved`",

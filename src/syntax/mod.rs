@@ -9,6 +9,7 @@ mod build;
 mod expression;
 mod family;
 mod geometry;
+pub(crate) mod given;
 mod mistake;
 mod phrases;
 mod recover;
@@ -34,6 +35,7 @@ use tree::{Goal, OrbitCycles, Spanned, Statement, Sticker, Term};
 #[grammar = "../grammar/expression.pest"]
 #[grammar = "../grammar/family.pest"]
 #[grammar = "../grammar/geometry.pest"]
+#[grammar = "../grammar/given.pest"]
 struct Grammar;
 
 /// The statements of a definition.

@@ -6,7 +6,7 @@ use crate::diagnostic::{Span, nearest};
 use crate::puzzle::MoveKind;
 
 /// The words that open a statement.
-pub(super) const KEYWORDS: [&str; 29] = [
+pub(super) const KEYWORDS: [&str; 30] = [
     "puzzle",
     "use",
     "solid",
@@ -36,6 +36,7 @@ pub(super) const KEYWORDS: [&str; 29] = [
     "if",
     "fuse",
     "require",
+    "given",
 ];
 
 /// The words that open an item of a study.
@@ -118,7 +119,7 @@ pub(super) fn remains(broken: &Span) -> Option<Statement> {
     let start = text.len() - after.len();
     let name = broken.part(start..start + first_word(after).len());
     Some(match nearest(keyword.text(), KEYWORDS)? {
-        "use" | "param" | "for" | "if" | "cut" => Statement::Lost,
+        "use" | "param" | "for" | "if" | "cut" | "given" => Statement::Lost,
         "fuse" | "require" | "hide" | "show" => return None,
         "solid" => Statement::Solid(bodiless(keyword)),
         "puzzle" | "facelets" | "frame" | "alike" | "method" | "expect" | "buffer" | "memo"

@@ -22,6 +22,7 @@ pub(crate) enum Statement {
     Title(Declaration<Span>),
     Solid(Declaration<Solid>),
     Cut(Cut),
+    Given(super::given::Given),
     /// Orbits that the cuts make and the puzzle leaves out.
     Hide(Vec<Span>),
     /// Orbits whose pieces are marked, or none for all.
@@ -245,6 +246,7 @@ pub(crate) enum Claim {
     Order(Spanned<Vec<Term>>, BigUint),
     Counts { study: Span, question: Question, counts: Vec<BigUint> },
     GodsNumber { study: Option<Span>, question: Question, number: Cost },
+    CountingBound(Question, Cost),
     Cases(Span, BigUint),
     Value(Span, ValueClaim),
 }

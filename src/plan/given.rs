@@ -1,0 +1,81 @@
+//! `analyze`, for a puzzle that is given by formulas.
+
+use super::analysis::{Analysis, AnalyzeOptions, Explanation, Reach, Study};
+use crate::error::Result;
+use crate::progress::Progress;
+use crate::puzzle::{Cost, Given, GivenMetric, Puzzle, SOLVED};
+
+impl Puzzle {
+    /// A size that is too long to hold, or is not given, is left at 0.
+    pub(super) fn analyze_given(
+        &self,
+        given: &Given,
+        options: &AnalyzeOptions,
+        progress: &dyn Progress,
+    ) -> Result<Analysis> {
+        let metric = self.given_question(given, options)?;
+        if matches!(options.reach, Reach::Depth(depth) if depth >= 1.0) {
+            progress.note("Formulas cannot be searched, so the table stops at depth 0.");
+        }
+        let positions = metric.positions.exact().unwrap_or_default();
+        let group_order = metric.group_order.as_ref().and_then(|order| order.exact());
+        let study = Study {
+            whole_puzzle: true,
+            total: positions.clone(),
+            rows: vec![(Cost::ZERO, 1u8.into())],
+            lower_bound: metric.axes.counting_bound(&metric.positions).into(),
+            ..Study::named(SOLVED, &metric.name)
+        };
+        Ok(Analysis {
+            puzzle: self.name.clone(),
+            metric: metric.name.clone(),
+            moves: Vec::new(),
+            free_moves: Vec::new(),
+            turns: 0,
+            positions,
+            group_order: group_order.unwrap_or_default(),
+            by_grip: false,
+            studies: vec![study],
+            value_studies: Vec::new(),
+            method: None,
+            given: Some(metric.clone()),
+        })
+    }
+
+    pub(super) fn explain_given(
+        &self,
+        given: &Given,
+        options: &AnalyzeOptions,
+    ) -> Result<Explanation> {
+        let metric = self.given_question(given, options)?;
+        Ok(Explanation(vec![
+            ("study", SOLVED.into()),
+            ("engine", "a count of canonical sequences, in interval arithmetic".into()),
+            ("axes", metric.axes.to_string()),
+        ]))
+    }
+
+    /// The metric that is asked for, unless the options ask what formulas cannot tell.
+    fn given_question<'a>(
+        &self,
+        given: &'a Given,
+        options: &AnalyzeOptions,
+    ) -> Result<&'a GivenMetric> {
+        let flags = [
+            ("`--moves`", options.moves.is_some()),
+            ("`--goal`", options.goal.is_some()),
+            ("`--from`", options.from.is_some()),
+            ("`--value`", options.value.is_some()),
+            ("`--where`", options.condition.is_some()),
+            ("`--method`", options.method.is_some()),
+            ("`--sample`", options.sample.is_some()),
+            ("counting to the end", options.reach == Reach::Complete),
+        ];
+        for (flag, _) in flags.into_iter().filter(|(_, is_asked)| *is_asked) {
+            self.check_built(flag)?;
+        }
+        options.check()?;
+        self.chosen_studies(options)?;
+        given.metric_named(options.metric.as_deref())
+    }
+}

@@ -1,0 +1,85 @@
+//! The `given` lines of a puzzle that has formulas in place of pieces.
+
+use super::Rule;
+use super::build::{Builder, Pair, child, children, first, integer, last, optional};
+use crate::diagnostic::Span;
+use crate::expr::Number;
+
+#[derive(Debug)]
+pub(crate) struct Given {
+    /// The line up to the `=`.
+    pub span: Span,
+    /// The metrics that it is about. None stands for all.
+    pub metrics: Vec<Span>,
+    pub figure: Figure,
+}
+
+#[derive(Debug)]
+pub(crate) enum Figure {
+    Positions(Vec<Factor>),
+    GroupOrder(Vec<Factor>),
+    /// `3 axes of [1 3]^5`.
+    Axes {
+        span: Span,
+        axes: i64,
+        layer: Vec<i64>,
+        layers: i64,
+    },
+}
+
+/// `24!^3`. A divisor has a negative exponent.
+#[derive(Debug)]
+pub(crate) struct Factor {
+    pub span: Span,
+    pub base: Number,
+    pub is_factorial: bool,
+    pub exponent: i64,
+}
+
+impl Builder<'_, '_> {
+    pub fn given(&self, statement: &Pair) -> Given {
+        let pair = last(statement);
+        let factors = || {
+            let mut factors = Vec::new();
+            self.add_factors(last(&pair), 1, &mut factors);
+            factors
+        };
+        let figure = match first(&pair).as_rule() {
+            Rule::kw_positions => Figure::Positions(factors()),
+            Rule::kw_group_order => Figure::GroupOrder(factors()),
+            _ => Figure::Axes {
+                span: self.span(&pair),
+                axes: self.whole(&first(&child(&pair, Rule::quantity))),
+                layer: children(&pair, Rule::amount).map(|count| integer(&count)).collect(),
+                layers: self.exponent(&pair),
+            },
+        };
+        let subject = children(&pair, Rule::metric_name).last().unwrap_or_else(|| first(&pair));
+        let span = self.text.part(statement.as_span().start()..subject.as_span().end());
+        Given { span, metrics: self.spans(&pair, Rule::metric_name), figure }
+    }
+
+    fn add_factors(&self, product: Pair, power: i64, into: &mut Vec<Factor>) {
+        let mut sign = 1;
+        for part in product.into_inner() {
+            if part.as_rule() != Rule::factor {
+                sign = if part.as_rule() == Rule::divided { -1 } else { 1 };
+                continue;
+            }
+            let exponent = power.saturating_mul(sign * self.exponent(&part));
+            match optional(&part, Rule::factors) {
+                Some(inner) => self.add_factors(inner, exponent, into),
+                None => into.push(Factor {
+                    span: self.span(&part),
+                    base: self.constant(first(&first(&part))),
+                    is_factorial: optional(&part, Rule::factorial).is_some(),
+                    exponent,
+                }),
+            }
+        }
+    }
+
+    fn exponent(&self, parent: &Pair) -> i64 {
+        optional(parent, Rule::exponent).map_or(1, |it| self.whole(&first(&last(&it))))
+    }
+}
