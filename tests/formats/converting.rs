@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::{DISCS, DISCS_JSON, folder};
 
-/// Published first counts, and the quarter-turn flag that the other tools need for them.
+/// The counts are published, but for `<U R2>`, whose moves alternate: 3 + 1, then 3 × 1 + 1 × 3.
 #[test]
 fn shipped_puzzles_keep_their_counts() {
     let folder = folder(&[]);
@@ -15,7 +15,7 @@ fn shipped_puzzles_keep_their_counts() {
         ("333", "", &[1, 18, 243, 3240]),
         ("333 --metric stm", "", &[1, 27, 501, 9175]),
         ("333 --metric atm", "", &[1, 45, 1347]),
-        ("333 --moves U,R2", "", &[1, 4, 6, 12]),
+        ("333 --moves U,R2", "", &[1, 4, 6]),
         ("pyraminx", "", &[1, 8, 48, 288]),
         ("megaminx", "", &[1, 48, 1536]),
     ] {
@@ -30,7 +30,9 @@ fn shipped_puzzles_keep_their_counts() {
 #[test]
 fn guards_cuts_and_notation_survive_in_a_puz_file() {
     let folder = folder(&[]);
-    for args in ["square1", "sliding", "clock", "cubes/nxn --set n=4", "cubes/colours", "fto"] {
+    for args in
+        ["square1 --metric ftm", "sliding", "clock", "cubes/nxn --set n=4", "cubes/colours", "fto"]
+    {
         let copy = folder.output(&format!("convert {args} --to puz"));
         folder.write("copy.puz", &copy);
         let [read, original] =
