@@ -7,7 +7,7 @@ use super::goals::Goals;
 use super::notation::Notation;
 use super::pieces::Pieces;
 use super::{metrics, studies};
-use crate::diagnostic::{Diagnostic, Mistakes, Source, excerpt, suggest};
+use crate::diagnostic::{Diagnostic, Mistakes, Source, Span, excerpt, suggest};
 use crate::error::Result;
 use crate::expr::Constants;
 use crate::puzzle::{
@@ -36,7 +36,7 @@ impl Puzzle {
             None => Some(&self.metrics[study.map_or(0, |study| study.metric)]),
         };
         let listed = moves.and_then(|text| {
-            let words = mistakes.keep(parse_list(&Source::new("--moves", text)))?;
+            let words = mistakes.keep(self.words("--moves", text))?;
             Notation::of(&self.moves).list(&words, &mut mistakes)
         });
         let metric = mistakes.finish(metric)?;
@@ -54,9 +54,22 @@ impl Puzzle {
         Ok(&self.metrics[metrics::find(&Source::new(flag, name).whole(), &names)?])
     }
 
+    /// The words of a list. An imported move's name may have signs, as `R+` does, which no list has.
+    fn words(&self, flag: &str, text: &str) -> std::result::Result<Vec<Span>, Diagnostic> {
+        let source = Source::new(flag, text);
+        parse_list(&source).or_else(|mistake| {
+            let words = text.split([',', ' ']).filter(|word| !word.is_empty()).collect_vec();
+            let is_move = |word: &&str| self.moves.iter().any(|it| word.starts_with(&it.name));
+            if self.numberings.is_empty() || words.is_empty() || !words.iter().all(is_move) {
+                return Err(mistake);
+            }
+            Ok(words.iter().map(|word| source.whole().spelled(word)).collect())
+        })
+    }
+
     /// A list of moves such as `U,D`, given as the value of `flag`.
     pub(crate) fn read_list(&self, flag: &str, text: &str) -> Result<Vec<Listed>> {
-        let words = parse_list(&Source::new(flag, text))?;
+        let words = self.words(flag, text)?;
         let mut mistakes = Mistakes::default();
         let listed = Notation::of(&self.moves).list(&words, &mut mistakes);
         Ok(mistakes.finish(listed)?)

@@ -7,6 +7,7 @@ use super::table::{self, Table};
 use super::{Notes, Request, Target, names};
 use crate::error::Result;
 use crate::puzzle::{Mark, Orbit, Puzzle};
+use crate::report::json_line;
 
 pub(super) fn write(puzzle: &Puzzle, request: &Request, notes: &mut Notes) -> Result<String> {
     let table = Table::new(puzzle, request, key, notes)?;
@@ -93,7 +94,7 @@ fn indented(value: &Value, depth: usize) -> String {
         let (outer, inner) = ("  ".repeat(depth), "  ".repeat(depth + 1));
         format!("{open}\n{inner}{}\n{outer}{close}", items.join(&format!(",\n{inner}")))
     };
-    let one_line = |value: &Value| crate::report::json_line(value).trim_end().to_owned();
+    let one_line = |value: &Value| json_line(value).trim_end().to_owned();
     match value {
         Value::Object(members) => {
             let member = |(key, it): (&String, _)| {

@@ -1,6 +1,6 @@
 //! A puzzle in rows of numbers: what `.tws` and KPuzzle files have in common.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use itertools::Itertools;
@@ -31,8 +31,8 @@ impl Table {
         let mut moves = generators::choose(puzzle, request, notes)?;
         let generators = moves.len();
         let named: HashMap<Perm, usize> = moves.iter().map(|it| it.perm.clone()).zip(0..).collect();
-        let own_names = moves.iter().map(|it| (it.name.clone(), ())).collect::<HashMap<_, _>>();
-        let others = puzzle.moves.iter().filter(|declared| !own_names.contains_key(&declared.name));
+        let own_names = moves.iter().map(|it| it.name.clone()).collect::<HashSet<_>>();
+        let others = puzzle.moves.iter().filter(|declared| !own_names.contains(&declared.name));
         let (mut aliases, mut lost) = (Vec::new(), Vec::<&Move>::new());
         for declared in others {
             let (name, perm) = (declared.name.clone(), declared.perm());
@@ -55,9 +55,13 @@ impl Table {
         ] {
             notes.left_out(heading, lost.iter().filter(|it| it.kind == kind).map(|it| &it.name));
         }
-        let keeps_notation = request.target == Target::Kpuzzle && !puzzle.numberings.is_empty();
-        let phrases = puzzle.phrases.all().iter().filter(|_| !keeps_notation);
-        notes.left_out("notation", phrases.map(|it| it.filled(|index| (index + 1).to_string())));
+        // The names of imported moves imply their notation, and still do in their own format.
+        let is_implied = |text: &String| {
+            let is_name = || puzzle.moves.iter().any(|it| text.starts_with(&it.name));
+            !puzzle.numberings.is_empty() && (request.target == Target::Kpuzzle || is_name())
+        };
+        let phrases = puzzle.phrases.all().iter().map(|it| it.filled(|at| (at + 1).to_string()));
+        notes.left_out("notation", phrases.filter(|text| !is_implied(text)));
 
         // Nothing but its name says that a move is a rotation.
         let rotations = generators..moves.len();

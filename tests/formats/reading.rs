@@ -49,11 +49,13 @@ fn rotations_and_aliases_are_no_generators() {
 
 #[test]
 fn any_name_of_a_move_works_in_lists_and_scrambles() {
-    for name in ["2U", "r2", "Rw2", "U_SQ_", "2-3Rw", "Über", "7"] {
+    for name in ["2U", "r2", "Rw2", "U_SQ_", "2-3Rw", "Über", "7", "/", "R+"] {
         let folder = folder(&[("a.def", &RING.replace("Move S", &format!("Move {name}")))]);
         assert_eq!(folder.counts(&format!("a.def --moves {name}")), [1, 1], "{name}");
         assert_eq!(folder.solutions(&format!("a.def 'R {name}'")), [format!("{name} R'")]);
     }
+    let folder = folder(&[("a.tws", &RING.replace("Move R", "Move U+"))]);
+    assert_eq!(folder.solutions("a.tws 'U+2 S U+'"), ["U+' S U+2"]);
 }
 
 #[test]

@@ -21,7 +21,7 @@ pub(crate) use scrambles::{Content, Run, Settings};
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::diagnostic::{Mistakes, Source};
+use crate::diagnostic::{Mistakes, Source, Span};
 use crate::syntax::check_size;
 use crate::syntax::tree::Statement;
 use commands::{Commands, Keyword};
@@ -46,8 +46,11 @@ pub(super) fn statements(source: &Arc<Source>, mistakes: &mut Mistakes) -> Optio
         _ => ksolve::read(source, None, mistakes),
     });
     let Some(definition) = definition else { return Some(vec![Statement::Lost]) };
-    let keys = definition.moves.iter().filter(|_| is_json).map(|declared| declared.name.text());
-    let notation = notation::implied_by(&keys.collect::<Vec<_>>(), mistakes);
+    let names = definition.moves.iter().map(|declared| &declared.name);
+    let notation = match is_json {
+        true => notation::for_keys(&names.map(Span::text).collect::<Vec<_>>(), mistakes),
+        false => notation::for_signs(names),
+    };
     Some(definition.into_statements(source).into_iter().chain(notation).collect())
 }
 

@@ -1,14 +1,41 @@
-//! The notation that cubing.js hides in the names of moves: `UR3+` is the key `UR_PLUS_` three times.
+//! The notation that is implied by the names of moves.
 
-use crate::diagnostic::{Mistakes, Source};
-use crate::syntax::parse_file;
+use crate::diagnostic::{Mistakes, Source, Span};
+use crate::puzzle::limits;
 use crate::syntax::tree::Statement;
+use crate::syntax::{PhraseStep, Phrasing, parse_file};
+
+/// What a move's name may have in twsearch or ksolve+, and a sequence has no other use for.
+const SIGNS: [char; 11] = ['+', '-', '/', '~', '^', '!', '$', '%', '&', '@', '='];
 
 /// The pins of a Clock, which older scrambles end with. They turn nothing.
 const PINS: [&str; 4] = ["UR", "DR", "DL", "UL"];
 
-/// The `notation` lines for a KPuzzle that has moves of these names.
-pub(super) fn implied_by(names: &[&str], mistakes: &mut Mistakes) -> Vec<Statement> {
+/// A name such as `/` or `R+` is no word of a sequence, so it and its powers are made phrases.
+pub(super) fn for_signs<'a>(names: impl Iterator<Item = &'a Span>) -> Vec<Statement> {
+    let has_signs = |name: &&Span| {
+        let family = name.text().trim_start_matches(|c: char| c.is_ascii_digit());
+        let is_layered = family != name.text() && family.starts_with('-');
+        family[usize::from(is_layered)..].contains(SIGNS)
+            && family.chars().all(|c| c.is_alphanumeric() || c == '_' || SIGNS.contains(&c))
+            && name.text().len() < limits::NAME_CHARS / 2
+    };
+    let phrases = |name: &'a Span| {
+        [("", ""), ("", "'"), ("<n>", ""), ("<n>", "'")].map(|(hole, prime)| {
+            let number = (!hole.is_empty()).then(|| name.spelled(hole));
+            let word = name.spelled(&format!("{}{prime}", name.text()));
+            Statement::Notation(Phrasing {
+                patterns: vec![name.spelled(&format!("{}{hole}{prime}", name.text()))],
+                steps: vec![PhraseStep { word: Some(word), number, amount: 1 }],
+                mode: None,
+            })
+        })
+    };
+    names.filter(has_signs).flat_map(phrases).take(limits::PHRASES).collect()
+}
+
+/// The `notation` lines for a KPuzzle with these keys: `UR3+` is `UR_PLUS_` three times.
+pub(super) fn for_keys(names: &[&str], mistakes: &mut Mistakes) -> Vec<Statement> {
     let mut lines = Vec::new();
     if names.contains(&"_SLASH_") {
         lines.push(r#""/" = _SLASH_"#.to_owned());

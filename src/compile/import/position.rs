@@ -2,7 +2,7 @@
 //!
 //! A row gives labels, which alike pieces share. Any way of dealing those pieces out will do.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -221,7 +221,7 @@ fn no_such_piece(
 /// bare `?` is right in no slot that checks its piece.
 fn demand(orbit: &Orbit, marks: &[Mark], slots: &[Slot], homes: &[usize]) -> Result<Condition> {
     let unknown = homes.iter().zip(slots).filter(|(_, slot)| slot.label.is_none());
-    let unknown: std::collections::HashSet<usize> = unknown.map(|(&home, _)| home).collect();
+    let unknown: HashSet<usize> = unknown.map(|(&home, _)| home).collect();
     let labelled = marks.iter().map(|mark| mark.label).zip(0..marks.len());
     let known = labelled.filter(|(_, home)| !unknown.contains(home)).into_group_map();
     // By the label that is wanted, if any, and how far round the piece, if that is checked.

@@ -10,7 +10,7 @@ use itertools::Itertools;
 
 use super::{Notes, Request, Target, names, table};
 use crate::error::Result;
-use crate::puzzle::{Frame, Metric, Move, MoveKind, Phrases, Piece, Puzzle};
+use crate::puzzle::{Frame, Metric, Move, MoveKind, Phrases, Piece, Puzzle, Rule};
 use text::Writer;
 
 pub(super) fn write(original: &Puzzle, request: &Request, notes: &mut Notes) -> Result<String> {
@@ -55,7 +55,7 @@ fn chosen_metric(puzzle: &Puzzle, request: &Request) -> Result<Metric> {
     let mut metric = puzzle.metric_named("--metric", &set.metric)?.clone();
     if let Some(list) = request.moves {
         metric.listed = puzzle.read_list("--moves", list)?;
-        if let crate::puzzle::Rule::Costs(prices) = &mut metric.rule {
+        if let Rule::Costs(prices) = &mut metric.rule {
             prices.retain(|(power, _)| set.turns.iter().any(|turn| turn.powers == [*power]));
         }
     }

@@ -8,8 +8,8 @@ use crate::convert::Target;
 use crate::error::Result;
 use crate::group::{Perm, Point};
 use crate::puzzle::{
-    Condition, Frame, Guard, Listed, Metric, Move, MoveKind, Orbit, Phrase, Phrases, Piece, Power,
-    Puzzle, Rule, Step,
+    Case, Condition, Frame, Guard, Listed, Mark, Metric, Move, MoveKind, Orbit, Phrase, Phrases,
+    Piece, Power, Puzzle, Rule, Step,
 };
 use crate::report::inert;
 
@@ -140,7 +140,7 @@ impl<'a> Writer<'a> {
     fn alike(&self, orbit: &Orbit) -> Vec<String> {
         let marks = orbit.numbered(&self.puzzle.colours);
         let kinds = marks.iter().enumerate().into_group_map_by(|(_, mark)| mark.label);
-        let line = |(_, pieces): (_, Vec<(usize, &crate::puzzle::Mark)>)| {
+        let line = |(_, pieces): (_, Vec<(usize, &Mark)>)| {
             let (first, mark) = pieces[0];
             let twisted =
                 (mark.period < orbit.twist).then(|| orbit.sticker(first, mark.twist + mark.period));
@@ -164,7 +164,7 @@ impl<'a> Writer<'a> {
         if let Some(text) = derivation.map(|it| self.puzzle.write(it)).filter(|it| !it.is_empty()) {
             return vec![format!("{opening} = {text}")];
         }
-        let case = |case: &crate::puzzle::Case| {
+        let case = |case: &Case| {
             let when = Some(self.guard(&case.guard)).filter(|goal| !goal.is_empty());
             let when = when.map(|goal| format!(" when {goal}")).unwrap_or_default();
             let rows =
