@@ -134,7 +134,9 @@ fn files_are_read_as_people_save_them() {
             (ending.into(), text.replace(' ', "\t").replace("BEAD", "PÄRLA").into()),
             (ending.into(), utf16(&text.replace('\n', " \r\n\r\n  "))),
         ];
-        if ending != "json" {
+        if ending == "json" {
+            saved.push((ending.into(), text.replace("0,", "0.0,").into()));
+        } else {
             saved.push((ending.into(), [b"# caf\xE9\n", text.as_bytes()].concat()));
             saved.push((ending.into(), text.trim_end().trim_end_matches("End").into()));
             saved.push((ending.into(), text.replace("2 3 4 1", "2 3 # wrapped\n4\u{A0}1").into()));

@@ -26,7 +26,13 @@ pub(super) struct Rows {
 
 pub(super) fn integer(word: &Span) -> Result<i64, Diagnostic> {
     let text = word.text();
-    let number = text.parse().ok().filter(|_| text.len() <= limits::INTEGER_DIGITS);
+    // Programs that write JSON may give a whole number a point.
+    let number = text
+        .strip_suffix(".0")
+        .unwrap_or(text)
+        .parse()
+        .ok()
+        .filter(|_| text.len() <= limits::INTEGER_DIGITS);
     number.ok_or_else(|| {
         Diagnostic::new(format!("expected a whole number, and found `{}`", excerpt(text)))
             .label(word, format!("not a number of at most {} digits", limits::INTEGER_DIGITS))
