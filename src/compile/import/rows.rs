@@ -24,6 +24,9 @@ pub(super) struct Rows {
     pub twists: Option<Vec<Span>>,
 }
 
+/// A set's index, where a block names it, and the entries under that.
+type Section<'a> = (usize, &'a Span, Vec<Span>);
+
 pub(super) fn integer(word: &Span) -> Result<i64, Diagnostic> {
     let text = word.text();
     // Programs that write JSON may give a whole number a point.
@@ -89,11 +92,11 @@ pub(super) fn find_set(name: &Span, shapes: &Shapes, noun: &str) -> Result<usize
     })
 }
 
-/// Each set that a block names, with the entries under it. ksolve+ lets a row run over lines.
+/// Each set that a block names. ksolve+ lets a row run over lines.
 pub(super) fn sections<'a>(
     block: &'a Command,
     shapes: &Shapes,
-) -> Result<Vec<(usize, &'a Span, Vec<Span>)>, Diagnostic> {
+) -> Result<Vec<Section<'a>>, Diagnostic> {
     let is_entry = |text: &str| text.starts_with(|c: char| c.is_ascii_digit() || "?-".contains(c));
     let mut sections: IndexMap<usize, (&Span, Vec<Span>)> = IndexMap::new();
     for word in block.words() {

@@ -10,7 +10,7 @@ use itertools::Itertools;
 
 use super::{Notes, Request, Target, names, table};
 use crate::error::Result;
-use crate::puzzle::{Frame, Metric, Move, MoveKind, Phrases, Piece, Puzzle, Rule};
+use crate::puzzle::{Frame, Metric, Move, MoveKind, Piece, Puzzle, Rule};
 use text::Writer;
 
 pub(super) fn write(original: &Puzzle, request: &Request, notes: &mut Notes) -> Result<String> {
@@ -22,7 +22,7 @@ pub(super) fn write(original: &Puzzle, request: &Request, notes: &mut Notes) -> 
         original.orbits.iter().filter(|it| original.marks(it) != it.numbered(&puzzle.colours));
     notes.0.extend(relabelled.map(table::relabelled));
     // Sequences in a definition are written by the names of moves.
-    let phrases = std::mem::replace(&mut puzzle.phrases, Phrases::default());
+    let phrases = std::mem::take(&mut puzzle.phrases);
 
     let mut failure = None;
     for (has_symmetries, has_solid) in [true, false].into_iter().cartesian_product([true, false]) {
