@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::Path;
 
+use super::interrupt;
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, ErrorKind};
 
@@ -11,16 +12,16 @@ use crate::error::{Error, ErrorKind};
 /// file and leaves none behind, since the count may yet fail.
 pub(super) fn check(path: &Path) -> Result<(), Error> {
     let opened = match File::options().write(true).open(path) {
-        Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => interrupt::hold(|| {
             File::create_new(path).map(drop).and_then(|()| fs::remove_file(path))
-        }
+        }),
         opened => opened.map(drop),
     };
     opened.map_err(|cause| refusal(path, &cause))
 }
 
 pub(super) fn write(path: &Path, svg: &str) -> Result<(), Error> {
-    fs::write(path, svg).map_err(|cause| refusal(path, &cause))
+    interrupt::hold(|| fs::write(path, svg)).map_err(|cause| refusal(path, &cause))
 }
 
 fn refusal(path: &Path, cause: &io::Error) -> Error {

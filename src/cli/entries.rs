@@ -1,21 +1,24 @@
-//! The positions of `--input`, one on each line.
+//! The positions of `--input`, in batches.
 //!
 //! A thread reads ahead. A batch is all that has come by the time the input pauses, so a file is
 //! solved as a whole, and a person or a program that waits for each answer gets it.
 
 use std::io::{self, Read};
-use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::time::{Duration, Instant};
 
 use super::output;
+use crate::compile::{Item, List};
 use crate::diagnostic::{Diagnostic, excerpt};
 use crate::error::Error;
 use crate::plan::Entry;
-use crate::puzzle::{Phrases, Puzzle, limits};
+use crate::puzzle::{Puzzle, limits};
 use crate::report::inert;
 
 /// Input that is silent for this long has paused.
 const PAUSE: Duration = Duration::from_millis(10);
+/// The same, where the next line might belong to the last position.
+const LONG_PAUSE: Duration = Duration::from_millis(100);
 /// Input that trickles without a pause is answered this often.
 const PATIENCE: Duration = Duration::from_millis(500);
 /// A batch ends once its text is this long.
@@ -23,14 +26,10 @@ const BATCH_BYTES: usize = 16 << 20;
 const CHUNK_BYTES: usize = 64 << 10;
 
 pub(super) struct Entries<'a> {
-    puzzle: &'a Puzzle,
+    list: List<'a>,
     name: String,
     lines: Receiver<io::Result<Vec<String>>>,
-    /// Lines read so far.
-    line: usize,
-    has_begun: bool,
-    /// The first line that has text, if that is a title and no position has followed yet.
-    title: Option<Entry>,
+    is_file: bool,
     /// Why the reading stopped short.
     pub failure: Option<Error>,
 }
@@ -39,6 +38,7 @@ impl<'a> Entries<'a> {
     pub fn open(
         name: String,
         source: Box<dyn Read + Send>,
+        is_file: bool,
         puzzle: &'a Puzzle,
     ) -> Result<Self, Error> {
         let (sender, lines) = mpsc::sync_channel(BATCH_BYTES / CHUNK_BYTES);
@@ -51,28 +51,39 @@ impl<'a> Entries<'a> {
             })
         };
         start().map_err(|cause| unreadable(&name, &cause))?;
-        Ok(Self { puzzle, name, lines, line: 0, has_begun: false, title: None, failure: None })
-    }
-
-    fn take(&mut self, line: &str, batch: &mut Vec<Entry>) {
-        self.line += 1;
-        let Some(text) = position_in(line, &self.puzzle.phrases) else { return };
-        let entry = Entry { text: text.to_owned(), form: None, line: Some(self.line), name: None };
-        if !std::mem::replace(&mut self.has_begun, true) && self.puzzle.is_title(text) {
-            self.title = Some(entry);
-            return;
-        }
-        if let Some(Entry { text, line: Some(line), .. }) = self.title.take() {
-            output::note(&format!(
-                "Line {line} is taken for a title: {}\n",
-                inert(&excerpt(&text))
-            ));
-        }
-        batch.push(entry);
+        Ok(Self { list: List::new(puzzle), name, lines, is_file, failure: None })
     }
 
     pub fn is_blank(&self) -> bool {
-        !self.has_begun
+        !self.list.has_positions()
+    }
+
+    /// Reads until the input pauses or a batch is full. Says whether it was the second.
+    fn fill(&mut self) -> bool {
+        let (mut bytes, mut began) = (0, None::<Instant>);
+        while bytes < BATCH_BYTES && began.is_none_or(|began| began.elapsed() < PATIENCE) {
+            // A file never pauses, however slowly it is read.
+            let lines = match self.is_file || self.list.is_waiting() {
+                true => self.lines.recv().map_err(RecvTimeoutError::from),
+                false if self.list.may_go_on() => self.lines.recv_timeout(LONG_PAUSE),
+                false => self.lines.recv_timeout(PAUSE),
+            };
+            match lines {
+                Ok(Ok(lines)) => {
+                    bytes +=
+                        lines.iter().map(|line| line.len() + size_of::<Entry>()).sum::<usize>();
+                    lines.iter().for_each(|line| self.list.push(line));
+                }
+                Ok(Err(cause)) => self.failure = Some(unreadable(&self.name, &cause)),
+                Err(RecvTimeoutError::Timeout) => return false,
+                Err(RecvTimeoutError::Disconnected) => {
+                    self.list.end();
+                    return false;
+                }
+            }
+            began = began.or_else(|| (!self.list.is_waiting()).then(Instant::now));
+        }
+        true
     }
 }
 
@@ -80,26 +91,24 @@ impl Iterator for Entries<'_> {
     type Item = Vec<Entry>;
 
     fn next(&mut self) -> Option<Vec<Entry>> {
-        let (mut batch, mut bytes, mut began) = (Vec::new(), 0, Instant::now());
-        while batch.is_empty() || bytes < BATCH_BYTES && began.elapsed() < PATIENCE {
-            let lines = if batch.is_empty() {
-                self.lines.recv().ok().inspect(|_| began = Instant::now())
-            } else {
-                self.lines.recv_timeout(PAUSE).ok()
-            };
-            match lines {
-                Some(Ok(lines)) => {
-                    bytes +=
-                        lines.iter().map(|line| line.len() + size_of::<Entry>()).sum::<usize>();
-                    lines.iter().for_each(|line| self.take(line, &mut batch));
-                }
-                Some(Err(cause)) => self.failure = Some(unreadable(&self.name, &cause)),
-                None => break,
+        let batch = loop {
+            if !self.fill() {
+                break self.list.take_all();
             }
+            match self.list.take_finished() {
+                none if none.is_empty() => {}
+                finished => break finished,
+            }
+        };
+        if let all @ [first, ..] = &self.list.take_title()[..] {
+            let lines = match all {
+                [_, .., last] => format!("Lines {} to {} are", first.line, last.line),
+                _ => format!("Line {} is", first.line),
+            };
+            output::note(&format!("{lines} taken for a title: {}\n", inert(&excerpt(&first.text))));
         }
-        // With nothing under it, a title was meant as a position.
-        batch.extend(self.title.take());
-        (!batch.is_empty()).then_some(batch)
+        let entry = |Item { line, text }| Entry { text, form: None, line: Some(line), name: None };
+        (!batch.is_empty()).then(|| batch.into_iter().map(entry).collect())
     }
 }
 
@@ -135,20 +144,4 @@ fn send_lines(
             return Err(io::Error::other(format!("a line is longer than {limit} MiB")));
         }
     }
-}
-
-/// A line without its number, its comment, and what a spreadsheet puts round it. `None` if that is
-/// all there is.
-fn position_in<'a>(line: &'a str, phrases: &Phrases) -> Option<&'a str> {
-    let is_blank = |c: char| c.is_whitespace() || c == '\u{FEFF}';
-    let end = line.match_indices(['#', '/']).find(|&(at, _)| phrases.opens_comment(&line[at..]));
-    let end = end.map(|(at, _)| at);
-    let text = line[..end.unwrap_or(line.len())].trim_start_matches(is_blank);
-    let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
-    let unnumbered = rest
-        .strip_prefix(['.', ')', ':', ',', ';', '\t'])
-        .filter(|_| rest != text && phrases.longest(text).is_none());
-    let text =
-        unnumbered.unwrap_or(text).trim_matches(|c| is_blank(c) || matches!(c, ',' | ';' | '"'));
-    Some(text).filter(|text| !text.is_empty())
 }

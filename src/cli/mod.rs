@@ -7,6 +7,7 @@ mod cases;
 mod chart;
 mod convert;
 mod entries;
+mod interrupt;
 mod memo;
 mod output;
 mod progress;
@@ -29,6 +30,7 @@ use args::{Cli, Command};
 
 /// Runs the command line that the process was given. A wrong one exits with 2, inside clap.
 pub fn main() -> ExitCode {
+    interrupt::watch();
     match run(Cli::parse().command) {
         Ok(()) => ExitCode::SUCCESS,
         Err(Stop::Reported(kind)) => exit_code(kind),

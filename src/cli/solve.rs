@@ -153,7 +153,7 @@ impl Solve {
             return self.answer(&puzzle, [(self.options(), [vec![self.entry()]])]);
         };
         let mut entries = match Input::open(path, &puzzle)? {
-            Input::List(name, source) => Entries::open(name, source, &puzzle)?,
+            Input::List(name, source) => Entries::open(name, source, path.is_file(), &puzzle)?,
             Input::Cases(source) => {
                 let runs = cases::runs(&puzzle, &source, &self.options())?.into_iter();
                 return self.answer(&puzzle, runs.map(|(options, entries)| (options, [entries])));

@@ -21,6 +21,7 @@ mod given;
 mod goals;
 mod guards;
 mod import;
+mod lists;
 mod loops;
 mod metrics;
 mod moves;
@@ -31,6 +32,7 @@ mod pasted;
 mod phrases;
 mod pieces;
 mod positions;
+mod schemes;
 mod scope;
 mod studies;
 mod symmetries;
@@ -40,7 +42,8 @@ mod tracing;
 
 pub(crate) use import::{Content, Run, Settings, names_rotation};
 pub(crate) use parameters::Setting;
-pub(crate) use positions::Form;
+pub(crate) use lists::{Item, List};
+pub(crate) use positions::{Colouring, Form};
 pub(crate) use scope::{File, Library};
 pub(crate) use tracing::TracingOptions;
 

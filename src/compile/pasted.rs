@@ -9,6 +9,7 @@ use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 
+use super::lists::numbered;
 use super::moves::check_work;
 use super::notation::{Notation, amount};
 use crate::diagnostic::{Diagnostic, Mistakes, Source, Span, excerpt, suggest};
@@ -56,11 +57,13 @@ impl<'a> Finder<'a> {
         Self { phrases, notation, whole, modal, mode: None }
     }
 
-    /// The text with its phrases masked and its comments blanked, and what the phrases mean.
+    /// The text with its phrases masked and what is no move blanked, and what the phrases mean.
     fn mask(mut self) -> Result<(String, Found)> {
         let (text, mut masked, mut found) = (self.whole.text(), String::new(), Found::new());
+        let (_, unnumbered) = numbered(text.trim_start(), self.phrases, None);
+        masked += &" ".repeat(text.len() - unnumbered.len());
         if self.phrases.all().is_empty() || text.len() > limits::FILE_BYTES {
-            return Ok((text.to_owned(), found));
+            return Ok((masked + unnumbered, found));
         }
         while masked.len() < text.len() {
             let rest = self.whole.part(masked.len()..text.len());

@@ -156,7 +156,8 @@ impl Match<'_> {
 
 /// Space within a line.
 pub(crate) fn is_blank(c: char) -> bool {
-    c.is_whitespace() && !matches!(c, '\n' | '\r') || matches!(c, '\u{200B}' | '\u{FEFF}')
+    c.is_whitespace() && !matches!(c, '\n' | '\r')
+        || matches!(c, '\u{200B}' | '\u{200E}' | '\u{200F}' | '\u{2060}' | '\u{FEFF}')
 }
 
 /// The number that `text` starts with, and what follows it.

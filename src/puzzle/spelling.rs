@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::{Phrase, Power, Puzzle, Sequence, Term};
 
 /// The characters that are read as a prime. The first is the one that is written.
-pub(crate) const PRIMES: [char; 7] = ['\'', '’', '‘', '′', '´', '`', 'ʼ'];
+pub(crate) const PRIMES: [char; 10] = ['\'', '’', '‘', '′', '´', '`', 'ʼ', 'ʹ', '‛', '＇'];
 
 impl Puzzle {
     /// A sequence in the notation that `apply` reads, each amount in its shortest form. It uses

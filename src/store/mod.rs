@@ -15,9 +15,10 @@ use std::fs::{self, DirEntry, File};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
-use std::{env, fmt, io};
+use std::{env, fmt, io, process};
 
 use etcetera::BaseStrategy;
+use itertools::Itertools;
 use memmap2::Mmap;
 
 use format::Contents;
@@ -112,7 +113,8 @@ impl Store {
         fs::create_dir_all(&self.folder)?;
         self.remove_abandoned_drafts();
         let stem = format!("{family}-{name}");
-        let mut draft = (tempfile::Builder::new().prefix(&format!("{stem}.")).suffix(DRAFT))
+        let prefix = format!("{stem}.{}.", process::id());
+        let mut draft = (tempfile::Builder::new().prefix(&prefix).suffix(DRAFT))
             .make_in(&self.folder, |path| File::create_new(path))?;
         // Where there are no locks, a draft is safe until it is `FORGOTTEN`.
         let _ = draft.as_file().lock();
@@ -124,10 +126,24 @@ impl Store {
 
     /// Removes what killed writers have left, as far as it can.
     pub fn remove_abandoned_drafts(&self) {
+        self.remove_drafts(|file, _| is_abandoned(file).unwrap_or(false));
+    }
+
+    /// Removes what this process is writing, when it is about to be ended.
+    #[cfg_attr(not(unix), expect(dead_code))]
+    pub fn remove_own_drafts(&self) {
+        self.remove_drafts(|_, writer| writer.parse() == Ok(process::id()));
+    }
+
+    /// A draft's name has its table's keys, the id of its writer, and random letters.
+    fn remove_drafts(&self, is_chosen: impl Fn(&DirEntry, &str) -> bool) {
         for file in self.files().unwrap_or_default() {
             let name = file.file_name();
-            let stem = name.to_str().and_then(|name| name.strip_suffix(DRAFT)?.split('.').next());
-            if stem.and_then(keys).is_some() && is_abandoned(&file).unwrap_or(false) {
+            let parts = name.to_str().and_then(|name| name.strip_suffix(DRAFT));
+            if let Some((stem, writer)) = parts.and_then(|parts| parts.split('.').next_tuple())
+                && keys(stem).is_some()
+                && is_chosen(&file, writer)
+            {
                 let _ = fs::remove_file(file.path());
             }
         }

@@ -18,7 +18,7 @@ use petgraph::visit::{Dfs, Walker};
 
 use super::answer::{Fault, FaultKind, Refusal};
 use super::words;
-use crate::compile::Form;
+use crate::compile::{Colouring, Form};
 use crate::diagnostic::Diagnostic;
 use crate::error::Error;
 use crate::group::{Perm, Point, orbits};
@@ -31,6 +31,8 @@ pub(super) struct Position {
     slots: Vec<Slot>,
     /// The goal, if the position says that only part of the puzzle is to be solved.
     pub own_goal: Option<Condition>,
+    /// Whether its colours were given faces in one of several ways that fit.
+    pub is_arbitrary: bool,
 }
 
 struct Slot {
@@ -66,18 +68,18 @@ impl<'a> Reader<'a> {
             Form::Cycles => puzzle.read_cycles(text)?,
             Form::Rows => {
                 let (perm, own_goal) = puzzle.read_rows(text).map_err(Error::from)?;
-                return Ok(Position { perm, slots: Vec::new(), own_goal });
+                return Ok(Position { perm, slots: Vec::new(), own_goal, is_arbitrary: false });
             }
             Form::Facelets => {
                 let layout = self.layout.as_ref().ok_or_else(|| no_facelets(puzzle))?;
-                return self.assemble(layout, &puzzle.read_facelets(text, layout.len())?);
+                return self.assemble(layout, &puzzle.read_facelets(text, layout)?);
             }
         };
-        Ok(Position { perm, slots: Vec::new(), own_goal: None })
+        Ok(Position { perm, slots: Vec::new(), own_goal: None, is_arbitrary: false })
     }
 
-    fn assemble(&self, layout: &[Facelet], colours: &[Option<Face>]) -> Result<Position, Refusal> {
-        let puzzle = self.puzzle;
+    fn assemble(&self, layout: &[Facelet], colouring: &Colouring) -> Result<Position, Refusal> {
+        let (puzzle, Colouring { faces: colours, names, is_arbitrary }) = (self.puzzle, colouring);
         let blank = |orbit: &Orbit| {
             orbit.pieces.iter().map(|piece| vec![None; piece.faces.len()]).collect_vec()
         };
@@ -89,8 +91,8 @@ impl<'a> Reader<'a> {
         let mut images = vec![0; puzzle.colours.len()];
         for (orbit, shown) in puzzle.orbits.iter().zip(&shown) {
             // Two pieces may read the same and never trade places, as wings of either hand do.
-            let fitted = self.fit(orbit, self.slots(orbit, shown, true));
-            match fitted.or_else(|_| self.fit(orbit, self.slots(orbit, shown, false))) {
+            let fitted = self.fit(orbit, self.slots(orbit, shown, true), names);
+            match fitted.or_else(|_| self.fit(orbit, self.slots(orbit, shown, false), names)) {
                 Ok(fitted) => {
                     for (slot, sticker) in fitted {
                         for (step, place) in slot.places.clone().enumerate() {
@@ -103,7 +105,7 @@ impl<'a> Reader<'a> {
             }
         }
         if !complaints.is_empty() {
-            return Err(self.refuse(layout, colours, complaints));
+            return Err(self.refuse(layout, colouring, complaints));
         }
         if slots.iter().all(|slot| slot.is_known(&puzzle.colours)) {
             slots.clear();
@@ -112,6 +114,7 @@ impl<'a> Reader<'a> {
             perm: Perm::from_fn(images.len(), |sticker| images[sticker]),
             slots,
             own_goal: None,
+            is_arbitrary: *is_arbitrary,
         })
     }
 
@@ -131,7 +134,12 @@ impl<'a> Reader<'a> {
     }
 
     /// Each slot without the candidates that others need, and with one chosen from the rest.
-    fn fit(&self, orbit: &Orbit, slots: Vec<Slot>) -> Result<Vec<(Slot, usize)>, Vec<Complaint>> {
+    fn fit(
+        &self,
+        orbit: &Orbit,
+        slots: Vec<Slot>,
+        called: &[String],
+    ) -> Result<Vec<(Slot, usize)>, Vec<Complaint>> {
         let (count, piece) = (slots.len(), |sticker: usize| orbit.locate(sticker).0);
         let mut edges = Vec::new();
         for (index, slot) in slots.iter().enumerate() {
@@ -161,7 +169,8 @@ impl<'a> Reader<'a> {
             let repeated = groups.map(|(pieces, rivals)| {
                 self.repeated(orbit, &pieces, rivals.concat().into_iter().sorted().dedup())
             });
-            let unreal = alone.iter().map(|alone| self.no_such_piece(orbit, &slots[alone[0]]));
+            let unreal =
+                alone.iter().map(|alone| self.no_such_piece(orbit, &slots[alone[0]], called));
             return Err(unreal.chain(repeated).collect());
         }
 
@@ -178,7 +187,7 @@ impl<'a> Reader<'a> {
         Ok(slots.into_iter().enumerate().map(settle).collect())
     }
 
-    fn no_such_piece(&self, orbit: &Orbit, slot: &Slot) -> Complaint {
+    fn no_such_piece(&self, orbit: &Orbit, slot: &Slot, called: &[String]) -> Complaint {
         let names = FaceNames::of(self.puzzle.solid.as_ref());
         let (name, noun) = (self.puzzle.slot_name(slot.places.start), words::singular(orbit));
         // The colours go in the order in which the slot's name has its faces.
@@ -186,7 +195,7 @@ impl<'a> Reader<'a> {
         let spelled = names.read_numbered(&piece.name).map_or(Vec::new(), |spelled| spelled.faces);
         let sides = spelled.iter().filter_map(|face| piece.faces.iter().position(|f| f == face));
         let colours =
-            sides.map(|side| slot.shown[side].map_or("?", |face| names.0[face])).join(" ");
+            sides.map(|side| slot.shown[side].map_or("?", |face| &called[face])).join(" ");
         let mirrored = slot.shown.iter().rev().copied().collect_vec();
         let why = if orbit.stickers().any(|sticker| reads(orbit, sticker, &mirrored)) {
             "which go round it the wrong way".to_owned()
@@ -220,7 +229,7 @@ impl<'a> Reader<'a> {
     fn refuse(
         &self,
         layout: &[Facelet],
-        colours: &[Option<Face>],
+        Colouring { faces: colours, names, .. }: &Colouring,
         found: Vec<Complaint>,
     ) -> Refusal {
         /// More would only follow from a slip such as a face that is read upside down.
@@ -233,7 +242,7 @@ impl<'a> Reader<'a> {
         let orbits = &self.puzzle.orbits;
         let shares = layout.iter().counts_by(|f| orbits[f.orbit].pieces[f.slot].faces[f.side]);
         let counts = colours.iter().flatten().counts();
-        let faces = FaceNames::of(self.puzzle.solid.as_ref()).0.iter().enumerate();
+        let faces = names.iter().enumerate();
         let miscounted = faces.filter_map(|(face, name)| {
             let [count, share] = [counts.get(&face), shares.get(&face)].map(|n| *n.unwrap_or(&0));
             let is_wrong = count > share || count < share && !colours.contains(&None);

@@ -122,6 +122,11 @@ impl<'a> Session<'a> {
         }
         self.check_known(&position, &self.shapes, "the guards of the moves look")?;
         match &self.lens {
+            Some(_) if position.is_arbitrary => {
+                let message = "the colours do not tell which face is which, and the goal asks";
+                let hint = "no piece stays home to show it; name each colour by its face";
+                return Err(Diagnostic::new(message).hint(hint).into());
+            }
             _ if !position.is_in_doubt() => {}
             None => {
                 let known = position.known_solved(self.puzzle);

@@ -1,0 +1,45 @@
+//! Ending on Ctrl-C with no file half written.
+//!
+//! The search is not asked to stop, since it has nothing to save. A thread waits for the signal,
+//! removes the tables that were being stored, and lets the signal end the process after all, so
+//! that a shell sees why it ended and stops its loop too.
+
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+
+/// Whether a file is being written that must not be cut short.
+static IS_WRITING: AtomicBool = AtomicBool::new(false);
+
+/// Runs a short piece of writing to its end, even if Ctrl-C comes.
+pub(super) fn hold<T>(write: impl FnOnce() -> T) -> T {
+    IS_WRITING.store(true, SeqCst);
+    let written = write();
+    IS_WRITING.store(false, SeqCst);
+    written
+}
+
+#[cfg(unix)]
+pub(super) fn watch() {
+    use std::thread;
+    use std::time::Duration;
+
+    use signal_hook::consts::{SIGINT, SIGTERM};
+    use signal_hook::iterator::Signals;
+
+    use crate::store::{Store, default_folder};
+
+    /// A write that takes longer than this many milliseconds is stuck, as on a pipe that nothing reads.
+    const PATIENCE: usize = 2000;
+
+    // If there is no thread or no handler, the signal just ends the process.
+    let _ = thread::Builder::new().spawn(|| {
+        let signal = Signals::new([SIGINT, SIGTERM]).ok()?.forever().next()?;
+        let writing = (0..PATIENCE).take_while(|_| IS_WRITING.load(SeqCst));
+        writing.for_each(|_| thread::sleep(Duration::from_millis(1)));
+        default_folder().into_iter().for_each(|folder| Store::new(folder).remove_own_drafts());
+        signal_hook::low_level::emulate_default_handler(signal).ok()
+    });
+}
+
+/// Elsewhere, a draft that is left is removed when the next table is stored.
+#[cfg(not(unix))]
+pub(super) fn watch() {}
