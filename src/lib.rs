@@ -27,6 +27,8 @@ mod cycles;
 mod diagnostic;
 mod error;
 mod expr;
+#[cfg(test)]
+mod fuzz;
 mod group;
 mod plan;
 mod progress;

@@ -41,8 +41,8 @@ mod tests;
 mod tracing;
 
 pub(crate) use import::{Content, Run, Settings, names_rotation};
-pub(crate) use parameters::Setting;
 pub(crate) use lists::{Item, List};
+pub(crate) use parameters::Setting;
 pub(crate) use positions::{Colouring, Form};
 pub(crate) use scope::{File, Library};
 pub(crate) use tracing::TracingOptions;

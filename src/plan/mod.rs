@@ -47,6 +47,8 @@ pub(crate) use load::{Shipped, read_source, shipped};
 pub(crate) use machine::safe_memory;
 pub(crate) use memo::{Memo, OrbitMemo};
 pub use random_states::ScrambleOptions;
+#[cfg(test)]
+pub(crate) use solve::Reader;
 pub use solve::{Answer, SolveOptions};
 pub(crate) use solve::{Entry, Refusal, Written};
 pub(crate) use value_study::Moments;

@@ -126,3 +126,31 @@ fn a_failed_save_leaves_nothing() {
     assert_eq!(store.files().unwrap().len(), 1);
     assert!(store.all().unwrap().is_empty());
 }
+
+#[test]
+fn no_mangled_table_is_loaded() {
+    let (_folder, store) = store();
+    let entry = saved(&store, &[&noise(300), b"", &noise(128), b"end"]);
+    let good = fs::read(&entry.path).unwrap();
+    for mut random in crate::fuzz::rounds(500) {
+        let mut bad = good.clone();
+        for _ in 0..random.random_range(1..4) {
+            // Sizes are 8 bytes each, in the header and just after it.
+            let at = random.random_range(0..=bad.len().min(good.len() / 4)) / 8 * 8;
+            let place = at..bad.len().min(at + 8);
+            let size =
+                u64::MAX.wrapping_add(random.random_range(0..2)) << random.random_range(0..64);
+            let size = size >> random.random_range(0..64);
+            match random.random_range(0..4) {
+                0 => bad.truncate(random.random_range(0..=bad.len())),
+                1 => drop(bad.splice(at..at, good[..128].iter().copied())),
+                _ => drop(bad.splice(place, size.to_ne_bytes())),
+            }
+        }
+        if bad != good {
+            fs::write(&entry.path, &bad).unwrap();
+            let _ = entry.title();
+            assert_refused_and_removed(&store, &entry, &bad, &format!("{bad:?}"));
+        }
+    }
+}

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use pest::iterators::Pairs;
 
-use super::{Rule, geometry, outside_comments};
+use super::{Rule, geometry};
 use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::expr;
 use crate::puzzle::limits;
@@ -26,7 +26,7 @@ pub(crate) fn check_size(source: &Source) -> Result<(), Diagnostic> {
 pub(super) fn check_text(source: &Arc<Source>) -> Result<(), Diagnostic> {
     check_size(source)?;
     let mut depth = 0usize;
-    for (at, c) in outside_comments(&source.text) {
+    for (at, c) in outside_comments_and_quotes(&source.text) {
         match c {
             '(' | '[' | '{' => depth += 1,
             ')' | ']' | '}' => depth = depth.saturating_sub(1),
@@ -39,6 +39,21 @@ pub(super) fn check_text(source: &Arc<Source>) -> Result<(), Diagnostic> {
         }
     }
     Ok(())
+}
+
+/// The characters that the grammar may take for brackets. In quotes, `)` closes nothing and `#`
+/// hides nothing.
+fn outside_comments_and_quotes(text: &str) -> impl Iterator<Item = (usize, char)> {
+    let (mut in_comment, mut in_quotes) = (false, false);
+    text.char_indices().filter(move |&(at, c)| {
+        match c {
+            '\n' | '\r' => (in_comment, in_quotes) = (false, false),
+            '"' | '“' | '”' | '„' => in_quotes = !in_quotes,
+            '#' | '/' if !in_quotes => in_comment |= c == '#' || text[at..].starts_with("//"),
+            _ => {}
+        }
+        !in_comment && !in_quotes
+    })
 }
 
 /// Checks the names and numbers of a statement parsed from the start of `text`.

@@ -12,6 +12,8 @@ pub use answer::Answer;
 pub(crate) use answer::{Refusal, Written};
 pub use options::SolveOptions;
 pub(super) use options::as_cost;
+#[cfg(test)]
+pub(crate) use position::Reader;
 
 use std::ops::ControlFlow;
 

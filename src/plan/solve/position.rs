@@ -24,7 +24,7 @@ use crate::error::Error;
 use crate::group::{Perm, Point, orbits};
 use crate::puzzle::{Condition, Face, FaceNames, Facelet, MoveKind, Orbit, Puzzle};
 
-pub(super) struct Position {
+pub(crate) struct Position {
     /// Where each sticker is, or may be.
     pub perm: Perm,
     /// Every slot, if any is in doubt. Otherwise empty.
@@ -45,7 +45,7 @@ struct Slot {
 /// What is wrong with some slots: in words, and as data.
 type Complaint = (String, Fault);
 
-pub(super) struct Reader<'a> {
+pub(crate) struct Reader<'a> {
     puzzle: &'a Puzzle,
     layout: Option<Vec<Facelet>>,
     /// For each sticker, a name for the places that moves and rotations can take it to.

@@ -1,0 +1,199 @@
+//! No text makes a parser panic, or gives a message that cannot be drawn.
+
+use itertools::Itertools;
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+
+use super::mutate::Mutator;
+use super::{Tally, rounds};
+use crate::compile::{Form, List, TracingOptions};
+use crate::error::Error;
+use crate::plan::Reader;
+use crate::puzzle::Puzzle;
+
+/// Short definitions that have every statement between them.
+const DEFINITIONS: &[&str] = &[
+    "puzzle \"Discs\"\norbit discs twist 3 { a b c }\norbit beads { p[1..=5] }\nalike p[1] p[2]\n\
+     move A { discs (a b+1 c) beads (p[1..=5]) }\nmove B { (a)+1 (b)+2 }\nmove C = [A: B, A2']3\n\
+     metric m = costs { A 1/3 B' 1.5 } free <C>\nexpect order(A B) 3\nexpect solved m [1 2]\n",
+    "solid tetrahedron\nfacelets D R L F\norbit edges { FL FR FD LR DL DR }\nframe FL\n\
+     rotation y = faces (F L R)\nmirror m = faces (L R)\nmove U { edges (FL LR RF) }\n\
+     alike faces L R\nmetric a = parallel <U>\nmetric q = steps <U y>\n",
+    "use \"222\"\ngoal g = !solved(UFR) & (among(DRF DFL) | <U R2>) under <x y>\n\
+     goal h = count(stickers(D) showing U D) >= 3 | after(R U') anywhere <y>\n\
+     slow study s { from g; goal h\n moves <U R>  metric qtm  frame fixed  cases corners }\n\
+     method two = oriented -> solved\nexpect cases s 12\nexpect gods_number s htm <U> 2\n",
+    "use \"222\"\nbuffer UFR\nlettering mine { A: UBL B: UBR }\nmemo lettering mine\nmemo breaks UBL\n\
+     let t(o) = sum(c.length + 1 for c in o.cycles if c.length > 1) % 4\nmemo algs t\n\
+     let p(o) = rewrite o.cycles {\n (p, t) -> (2 - p % 2, t) cost floor((p - 1) / 2) if p > 2\n}\n\
+     study v { value t(corners) + p(corners).cost  where corners.parity == 1 }\n\
+     expect mean v 1.5\nexpect v { 0: 1, 2: 3 }\n",
+    "param n = 3 in 2..=5\nparam kind = \"a\" in \"a\" \"b\"\npuzzle \"{n} by {n + 1}\"\nlet last = n - 1\n\
+     orbit tiles { t[0..n, 0..2] }\nfor k in 0..n, j in 0..2 if k > j {\n let m = k * 2 + j\n\
+     move r{m} { (t[k, j] t[k - 1, j]) }\n}\nif kind == \"a\" { move A { for k in 0..=last { (t[k, 0..2]) } } }\n\
+     else { move A = r2 }\nmetric m = powers <r{2..=2} A>\n",
+    "orbit tiles { t[0..4] }\nlet blank = t[3]\nfor x in 1..4 {\n\
+     move A { (t[x - 1] t[x]) } when blank at t[x]\n}\nmove B { (t[0..4]) }\nmove C = A B\n\
+     metric m = steps <A B>\n",
+    "orbit ring { a b c d e f }\nfuse a b\nmove A { (a b c d e f) }\nmove B { (a d) (b e) }\n\
+     require !(a at f) | solved(c)\nnotation \"/\" = B\nnotation \"(<x>,<y>)\" \"<x>,<y>\" = A<x> B<y>'\n\
+     notation \"<move><n>+\" = <move><n>\nnotation \"UD\" { u = A  d = B' }\nnotation \"!\" = nothing\n",
+];
+
+const SEQUENCES: &[&str] = &[
+    "1. R U2 R' (F D')3 [R, U] [F: R U]2' x Rw2 . M’ // done\nU'2 (R U)*4 (U)x2",
+    "R2U'F2 [m: R] ^(U) Rv",
+    "/ (0,-3) / (0,-1) / ( 1 , 0 )// -4,-4/ // cube shape",
+    "((1,0) / (-1,0))999 [/, (3,0)]",
+    "UR3+ DR2-ALL0+ y2 U1+ UR DL",
+    "DDUU u d6 DUDU u5' d4 UUUU u",
+    "R++ D-- R--D++ U' BR2",
+    "R D L2 U (R D L U)1000000",
+];
+
+fn load(name: &str) -> Puzzle {
+    Puzzle::load(name).unwrap()
+}
+
+/// Compiles a definition, and uses what it declares a little.
+fn compile(text: &str) -> Result<(), Error> {
+    let puzzle = Puzzle::parse("fuzz.puz", text)?;
+    let names = puzzle.moves.iter().take(3).map(|declared| &declared.name).join(" ");
+    for text in [&names, "(1,2)/ UD u2 A1+"] {
+        let _ = puzzle
+            .read_sequence(text)
+            .map(|sequence| (puzzle.play(&sequence), puzzle.write(&sequence)));
+    }
+    let _ = (puzzle.facelet_layout(), puzzle.turn_set(None, None));
+    Ok(())
+}
+
+#[test]
+fn definitions() {
+    DEFINITIONS
+        .iter()
+        .for_each(|seed| compile(seed).unwrap_or_else(|error| panic!("{seed}{error}")));
+    let (mutator, mut tally) = (Mutator::new(DEFINITIONS.iter().copied()), Tally::default());
+    rounds(2000).for_each(|mut random| tally.read(&mutator.text(&mut random), compile));
+    tally.finish();
+}
+
+#[test]
+fn sequences() {
+    let puzzles =
+        ["333", "333", "square1", "square1", "clock", "clock", "megaminx", "sliding"].map(load);
+    let mut tally = Tally::default();
+    for (index, puzzle) in puzzles.iter().enumerate() {
+        let mutator =
+            Mutator::new([SEQUENCES[index]; 16].into_iter().chain(SEQUENCES.iter().copied()));
+        for mut random in rounds(200) {
+            tally.read(&mutator.text(&mut random), |text| {
+                let _ = puzzle.read_scramble(text, true);
+                let sequence = puzzle.read_sequence(text)?;
+                let written = puzzle.write(&sequence);
+                let again = puzzle.read_sequence(&written).expect(&written);
+                assert_eq!(
+                    puzzle.play(&again).ok().unwrap_or(puzzle.play(&sequence)?),
+                    puzzle.play(&sequence)?
+                );
+                Ok(())
+            });
+        }
+    }
+    tally.finish();
+}
+
+#[test]
+fn arguments() {
+    type Read = fn(&Puzzle, &str) -> Result<(), Error>;
+    let kinds: [(&[&str], Read); 5] = [
+        (
+            &[
+                "solved(DF DR) & !oriented(edges) | <U R2> under <x y>",
+                "count(stickers(D) showing U D) == 3 anywhere <y>",
+                "(after([R, U]2) | among(edges.FR FL+1)) & UF at UR",
+            ],
+            |puzzle, text| puzzle.read_goal("--goal", text).map(drop),
+        ),
+        (&["U,R,F2", "<U R' Rw2 x>"], |puzzle, text| puzzle.turn_set(None, Some(text)).map(drop)),
+        (&["corners (UFR RDF)+1 edges: (UF UR-1)", "(UF UR UB) (U)"], |puzzle, text| {
+            puzzle.read_cycles(text).map(drop)
+        }),
+        (
+            &[
+                "edges.parity == 1 and not corners.misplaced > 4 / 3",
+                "count(c for c in edges.cycles if c.length == 2) >= max(1, -2 * 3 % 2)",
+                "if edges.buffer.twist != 0 then 1 < 2 else floor(2.5) == 2",
+            ],
+            |puzzle, text| puzzle.formulas.clone().read_condition(text).map(drop),
+        ),
+        (&["UB,UR,UBL", "edges.UL FD+1"], |puzzle, text| {
+            let options = TracingOptions { breaks: Some(text.into()), ..TracingOptions::default() };
+            puzzle.read_tracing(&options).map(drop)
+        }),
+    ];
+    let cube = Puzzle::parse("cube", "use \"333\"\nbuffer UF UFR").unwrap();
+    for (seeds, read) in kinds {
+        seeds.iter().for_each(|seed| read(&cube, seed).expect(seed));
+        let (mutator, mut tally) = (Mutator::new(seeds.iter().copied()), Tally::default());
+        rounds(400).for_each(|mut it| tally.read(&mutator.text(&mut it), |text| read(&cube, text)));
+        tally.finish();
+    }
+}
+
+#[test]
+fn facelets() {
+    let mut tally = Tally::default();
+    for name in ["333", "222", "skewb", "pyraminx", "megaminx"] {
+        let puzzle = load(name);
+        let reader = Reader::new(&puzzle);
+        let scrambled = puzzle.read_scramble("R U' R2 L", false).unwrap();
+        let faces = puzzle.facelets(&scrambled).unwrap();
+        let spaced = if faces.contains(' ') { faces } else { faces.chars().join(" ") };
+        let coloured =
+            spaced.replace('U', "W").replace('D', "Y").replace('F', "G").replace('L', "O");
+        let mutator = Mutator::new([&*spaced, &coloured]);
+        for mut random in rounds(if name == "megaminx" { 40 } else { 200 }) {
+            let (text, hidden) =
+                (mutator.text(&mut random), *[0.0, 0.0, 0.2, 0.9].choose(&mut random).unwrap());
+            let text = text
+                .split(' ')
+                .map(|mark| if random.random_bool(hidden) { "?" } else { mark })
+                .join(" ");
+            let form = random.random::<bool>().then_some(Form::Facelets);
+            tally.read(&text, |text| {
+                reader.read(text, form, false).map_err(|refusal| refusal.error)
+            });
+        }
+    }
+    tally.finish();
+}
+
+#[test]
+fn lists() {
+    let mutator = Mutator::new([
+        "Generated By csTimer\navg of 5: 9.10\n\nTime List:\n1. (8.99)[pop]   R U   @2024-01-01\n\
+         2. DNF(1:02.50+)   F\n  D2 # more\n3 R\nScramble 4: (UFR)+1\n",
+        "No.;Time;Scramble\n1;\"a;b\";\"R\nU\"\n2;;'-1,0 /\n3,x,R\n",
+        "UUFF\nRRRR\nFDFD\nDBDB\nLLLL\nUBUB\n1,0 / // end\n",
+    ]);
+    let (puzzles, mut tally) = (["222", "square1"].map(load), Tally::default());
+    for mut random in rounds(600) {
+        let puzzle = puzzles.choose(&mut random).unwrap();
+        tally.read(&mutator.text(&mut random), |text| {
+            let (mut whole, mut parted, mut items) =
+                (List::new(puzzle), List::new(puzzle), Vec::new());
+            for line in text.split(['\n', '\r']) {
+                whole.push(line);
+                parted.push(line);
+                items.extend(parted.take_finished());
+            }
+            [&mut whole, &mut parted].map(List::end);
+            items.extend(parted.take_all());
+            assert_eq!(whole.take_all(), items, "where a batch ends changes the positions");
+            assert!(items.is_sorted_by(|a, b| a.line < b.line));
+            items.first().map_or(Ok(()), |item| puzzle.read_sequence(&item.text).map(drop))
+        });
+    }
+    tally.finish();
+}
