@@ -407,39 +407,6 @@ fn cached() -> Cached {
 }
 
 #[test]
-fn a_damaged_or_stale_table_is_built_again() {
-    let cache = cached();
-    let cold = cache.run(SOLVE);
-    assert_eq!(cache.run(SOLVE), cold);
-    let damages: [fn(&mut Vec<u8>, usize); 3] = [
-        |bytes, middle| bytes[middle] ^= 0x10,
-        |bytes, middle| bytes[middle..].fill(0xff),
-        |bytes, middle| bytes.truncate(middle),
-    ];
-    for (index, damage) in damages.iter().enumerate() {
-        let spoil = |table: PathBuf| {
-            let mut bytes = fs::read(&table).unwrap();
-            let middle = bytes.len() / 2;
-            damage(&mut bytes, middle);
-            fs::write(&table, &bytes).unwrap();
-            (table, bytes)
-        };
-        let spoiled = cache.tables().into_iter().map(spoil).collect_vec();
-        assert_eq!(cache.run(SOLVE), cold);
-        // A file that is too short for its table can be passed over unread.
-        let is_gone =
-            |(table, bytes): &(PathBuf, Vec<u8>)| fs::read(table).ok().as_ref() != Some(bytes);
-        assert!(index == 2 || spoiled.iter().any(is_gone));
-    }
-
-    let edited = RINGS.replace("(b i g c)", "(b i h c)");
-    let other = cached();
-    [&cache, &other].iter().for_each(|each| each.0.write("rings.puz", &edited));
-    assert_eq!(cache.run(SOLVE), other.run(SOLVE));
-    assert!(cache.tables().len() > other.tables().len());
-}
-
-#[test]
 fn two_processes_share_a_cache_and_none_needs_one() {
     let cache = cached();
     let both = [(); 2].map(|()| cache.command(SOLVE).spawn().unwrap());

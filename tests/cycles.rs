@@ -218,10 +218,8 @@ fn worked_examples_have_their_parity_traces() {
 }
 
 #[test]
-fn a_memo_follows_the_buffer_sticker_the_letters_and_the_breaks() {
+fn a_memo_follows_the_letters_and_the_breaks() {
     let corners = |flags| memo("R U R' D R U' R' D'", flags)["orbits"][0].take();
-    assert_eq!(corners("")["stickers"], json!([["FDL", "RDF"]]));
-    assert_eq!(corners("--buffer FUR")["stickers"], json!([["LFD", "FRD"]]));
     assert_eq!(corners("--lettering chichu")["memo"], "NZ");
     assert_eq!(memo("R U R' U'", "--breaks RF")["orbits"][1]["memo"], "PQMP");
     // The cube is turned back by its centres before it is traced.

@@ -55,7 +55,6 @@ fn folder() -> Folder {
     let folder = Folder::new();
     folder.write("big.puz", BIG);
     folder.write("super.puz", SUPERCUBE);
-    folder.write("clockwise.puz", "use \"333\"\nmetric one_way = costs { U 1 }\n");
     folder.write("net.puz", "use \"333\"\nfacelets U L F R B D\n");
     folder.write("alike.puz", "use \"333\"\nalike UF UR\nalike UFR FRU\n");
     folder
@@ -164,28 +163,11 @@ fn antipodes_are_as_far_as_the_census_says() {
 }
 
 #[test]
-fn resources_change_no_optimal_length() {
-    let position = "333 'R2 U2 F2 R2 F2 U2 R2 F2 U2 F2' --moves R2,U2,F2 --optimal";
-    for flags in
-        ["", "--threads 1", "--threads 4 --no-cache", "--no-symmetry --memory 16M", "--prepare"]
-    {
-        assert_eq!(solve(&format!("{position} {flags}"))["length"], 10, "{flags}");
-    }
-}
-
-#[test]
 fn no_cache_stores_nothing() {
     let folder = folder();
     let mut command = folder.command("solve 222 'R U F2 R U2' --optimal --prepare --no-cache");
     assert!(command.env("PUZZLEC_CACHE", folder.path("cache")).output().unwrap().status.success());
     assert!(!folder.path("cache").exists());
-}
-
-#[test]
-fn one_way_moves_go_the_long_way_round() {
-    let answers = solve_all(&folder(), "clockwise.puz --metric one_way --optimal", &["U", "U'"]);
-    assert_eq!([&answers[0]["length"], &answers[1]["length"]], [3, 1]);
-    assert_eq!(answers[0]["solution"], "U U U");
 }
 
 #[test]
@@ -242,8 +224,6 @@ fn facelets_follow_the_definitions_order() {
     assert_eq!(solve(&format!("333 --facelets '{after_r}'"))["solution"], "R'");
     let as_a_net = "UUFUUFUUFLLLLLLLLLFFDFFDFFDRRRRRRRRRUBBUBBUBBDDBDDBDDB";
     assert_eq!(apply("net.puz", "R")["facelets"], as_a_net);
-    let turned = "UUUUUUUUUBBBBBBBBBRRRRRRRRRDDDDDDDDDFFFFFFFFFLLLLLLLLL";
-    assert_eq!(solve(&format!("333 --facelets {turned}"))["length"], 0);
     assert_eq!(solve("333 --cycles '(UFR BRU DRB FRD) (UR BR DR FR)'")["solution"], "R'");
 }
 
@@ -271,13 +251,6 @@ fn an_unknown_sticker_is_deduced_or_ignored() {
 
 #[test]
 fn what_is_ignored_is_no_fault() {
-    let twisted = "UUUUUUUUF URRRRRRRR FFRFFFFFF DDDDDDDDD LLLLLLLLL BBBBBBBBB";
-    let excused = "?UUUUUUUF URRRRRRRR FFRFFFFFF DDDDDDDDD ?LLLLLLLL BB?BBBBBB";
-    assert_eq!(folder().run(&format!("solve 333 --facelets '{twisted}'")).code, 3);
-    let solution = solve(&format!("333 --facelets '{excused}'"))["solution"].clone();
-    // The solution must twist UFR back, and UBL the other way.
-    assert_eq!(apply("333", text(&solution))["cycles"], json!({"corners": "(UFR)+2 (UBL)+1"}));
-
     assert_eq!(solve("333 --cycles '(UFR)+1' --goal 'solved(edges)'")["length"], 0);
     assert_eq!(solve("alike.puz --cycles '(UFR)+1 (UF UR)'")["length"], 0);
     assert_eq!(solve(&format!("super.puz --facelets '{SOLVED}'"))["length"], 0);

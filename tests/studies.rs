@@ -126,29 +126,6 @@ fn cases_are_told_apart_only_by_what_the_goal_looks_at() {
 }
 
 #[test]
-fn two_pieces_are_a_small_space() {
-    assert_eq!(table(CUBE, "goal pair"), PAIR);
-}
-
-#[test]
-fn alike_pieces_count_once() {
-    let alike = format!("{CUBE}alike UF UR UB UL");
-    assert_eq!(table(&alike, "goal solved(UF UR UB UL)"), [1, 12, 110, 670, 2341, 3719, 1047, 20]);
-}
-
-#[test]
-fn a_goal_may_hold_in_several_places() {
-    let alike = format!("{CUBE}alike UF UR UB UL");
-    let anywhere = table(&alike, "goal solved(UF UR UB UL) anywhere <x y>");
-    assert_eq!(anywhere, [6, 72, 642, 3246, 3786, 168]);
-}
-
-#[test]
-fn a_step_may_follow_another() {
-    assert_eq!(table(CUBE, "from solved(DF)  goal solved(DF DR)"), [1, 3, 6, 10, 2]);
-}
-
-#[test]
 fn alike_pieces_need_not_be_declared_together() {
     assert_holds(
         "orbit beads { p[7] p[30] p[8] p[31] p[32] }

@@ -135,10 +135,11 @@ impl<'a> List<'a> {
     fn unlabelled<'t>(&self, text: &'t str) -> &'t str {
         let Some((label, rest)) = text.split_once(':') else { return text };
         let is_label = label.starts_with(char::is_alphabetic)
+            && !label.contains("# ")
             && label.chars().all(|c| c.is_alphanumeric() || is_blank(c) || c == '#')
             && !bare(rest, &self.puzzle.phrases).is_empty()
             && self.puzzle.orbits.iter().all(|orbit| orbit.name != label.trim_end())
-            && self.puzzle.is_title(label, None)
+            && self.puzzle.is_title(&label.replace('#', ""), None)
             && label
                 .split_whitespace()
                 .next()

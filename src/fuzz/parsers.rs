@@ -188,7 +188,7 @@ fn lists() {
                 parted.push(line);
                 items.extend(parted.take_finished());
             }
-            [&mut whole, &mut parted].map(List::end);
+            [&mut whole, &mut parted].into_iter().for_each(List::end);
             items.extend(parted.take_all());
             assert_eq!(whole.take_all(), items, "where a batch ends changes the positions");
             assert!(items.is_sorted_by(|a, b| a.line < b.line));

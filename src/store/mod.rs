@@ -20,6 +20,7 @@ use std::{env, fmt, io, process};
 use etcetera::BaseStrategy;
 use itertools::Itertools;
 use memmap2::Mmap;
+use tempfile::NamedTempFile;
 
 use format::Contents;
 
@@ -113,15 +114,20 @@ impl Store {
         fs::create_dir_all(&self.folder)?;
         self.remove_abandoned_drafts();
         let stem = format!("{family}-{name}");
-        let prefix = format!("{stem}.{}.", process::id());
-        let mut draft = (tempfile::Builder::new().prefix(&prefix).suffix(DRAFT))
-            .make_in(&self.folder, |path| File::create_new(path))?;
+        let mut draft = self.draft(&stem)?;
         // Where there are no locks, a draft is safe until it is `FORGOTTEN`.
         let _ = draft.as_file().lock();
         // There is no wait for the disk: the checksum finds a file that a power cut has spoiled.
         format::write(draft.as_file_mut(), (family, name), title, sections)?;
         draft.persist(self.folder.join(stem + TABLE))?;
         Ok(())
+    }
+
+    /// A draft's name has its table's keys, the id of its writer, and random letters.
+    fn draft(&self, stem: &str) -> io::Result<NamedTempFile> {
+        let prefix = format!("{stem}.{}.", process::id());
+        (tempfile::Builder::new().prefix(&prefix).suffix(DRAFT))
+            .make_in(&self.folder, |path| File::create_new(path))
     }
 
     /// Removes what killed writers have left, as far as it can.
@@ -135,7 +141,7 @@ impl Store {
         self.remove_drafts(|_, writer| writer.parse() == Ok(process::id()));
     }
 
-    /// A draft's name has its table's keys, the id of its writer, and random letters.
+    /// `is_chosen` is given each draft, with its writer's id.
     fn remove_drafts(&self, is_chosen: impl Fn(&DirEntry, &str) -> bool) {
         for file in self.files().unwrap_or_default() {
             let name = file.file_name();

@@ -116,6 +116,15 @@ fn only_a_dead_writers_draft_is_removed() {
 }
 
 #[test]
+fn a_process_can_remove_its_own_drafts() {
+    let (_folder, store) = store();
+    let entry = saved(&store, &[]);
+    let draft = store.draft(&format!("{}-{}", entry.family, entry.name)).unwrap();
+    store.remove_own_drafts();
+    assert!(!draft.path().exists() && entry.path.exists());
+}
+
+#[test]
 fn a_failed_save_leaves_nothing() {
     let (_folder, store) = store();
     let entry = saved(&store, &[]);
