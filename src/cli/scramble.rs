@@ -8,7 +8,6 @@ use clap::builder::RangedU64ValueParser;
 
 use super::args::{Output, Resources, Storage};
 use super::{Stop, output, print, progress};
-use crate::diagnostic::{Diagnostic, grouped};
 use crate::plan::{AnalyzeOptions, ScrambleOptions};
 use crate::report::{Format, ScrambleReport, chance_in_words, inert};
 
@@ -48,15 +47,7 @@ pub(super) struct Scramble {
     storage: Storage,
 }
 
-/// Scrambles in a format that is written whole, and not a line at a time.
-const KEPT: usize = 1_000_000;
-
 pub(super) fn run(args: &Scramble) -> Result<(), Stop> {
-    if args.count > KEPT && args.output.format != Format::Text {
-        let message = format!("this format holds at most {} scrambles", grouped(&KEPT.to_string()));
-        let hint = "plain text is written as it is made, and has no limit";
-        return Err(Stop::Failed(Diagnostic::new(message).hint(hint).into()));
-    }
     let mut puzzle = args.puzzle.load()?;
     super::cases::adopt_goals(&mut puzzle, &[&args.from])?;
     // The system seeds each `RandomState`. 53 bits are what JSON's numbers hold.

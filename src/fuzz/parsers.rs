@@ -38,6 +38,9 @@ const DEFINITIONS: &[&str] = &[
     "orbit ring { a b c d e f }\nfuse a b\nmove A { (a b c d e f) }\nmove B { (a d) (b e) }\n\
      require !(a at f) | solved(c)\nnotation \"/\" = B\nnotation \"(<x>,<y>)\" \"<x>,<y>\" = A<x> B<y>'\n\
      notation \"<move><n>+\" = <move><n>\nnotation \"UD\" { u = A  d = B' }\nnotation \"!\" = nothing\n",
+    "solid cube\ncut vertex 0\nhide centers\nshow twist\n",
+    "solid cuboid 1x2x3\ncut U into 2 layers\ncut F at 1/3, 0\nmetric m = powers <slices>\n",
+    "solid tetrahedron\ncut face into 3\ncut edge at 0\n",
 ];
 
 const SEQUENCES: &[&str] = &[

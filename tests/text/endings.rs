@@ -21,7 +21,7 @@ fn every_command_ends_quietly_on_a_closed_pipe() {
         "solve 222 R",
         "solve 222 --input list.txt --format csv",
         "algs 222 --from '<R2 U2>'",
-        "scramble 222 --moves R2,U2 --seed 1 --count 999999999",
+        "scramble 222 --moves R2,U2 --seed 1 --count 10000000",
         "scramble 222 --moves R2,U2 --seed 1 --format json",
         "memo studies/bld R",
         "apply 222 R",
@@ -127,7 +127,7 @@ fn every_long_command_ends_on_ctrl_c_and_leaves_nothing() {
         "analyze studies/cross --study neutral --plot new.svg",
         &format!("solve 333 {superflip} --optimal --memory 64M"),
         &format!("algs 333 --from 'after('{superflip}')' --memory 64M"),
-        "scramble 333 --count 999999999 --seed 1 --memory 64M",
+        "scramble 333 --count 10000000 --seed 1 --memory 64M",
         "test a.puz",
     ] {
         let folder = Folder::new();

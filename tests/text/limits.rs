@@ -88,7 +88,6 @@ fn a_list_past_a_limit_is_refused() {
     assert_refused(&folder, "solve 222 --input /dev/zero", "a line is longer than 4 MiB");
     folder.write("list.txt", &format!("R\n{}", "(".repeat(1_000_000)));
     assert_refused(&folder, "solve 222 --input list.txt", "nested too deeply");
-    assert_refused(&folder, "scramble 222 --count 9999999999 --format json", "at most 1,000,000");
 }
 
 #[test]
