@@ -7,13 +7,14 @@
 //! A filter keeps the rows whose name contains it. The second size is ten times the first, which
 //! is itself far above the usual, so that reading is most of the run.
 
+#[expect(dead_code, reason = "this table has a header of its own")]
 mod timing;
 
 use std::path::Path;
 use std::process::ExitCode;
 use std::{env, fs, io};
 
-use timing::{print_header, print_row, puzzlec};
+use timing::{print_row, puzzlec};
 
 const SIZES: [usize; 2] = [2_000, 20_000];
 
@@ -65,7 +66,8 @@ fn main() -> ExitCode {
 
 fn time(filter: &str) -> io::Result<()> {
     env::set_current_dir(Path::new(env!("CARGO_TARGET_TMPDIR")))?;
-    print_header("Ten times as many,");
+    println!("| Input | s | MiB | Ten times as many, s | MiB | Times as long |");
+    println!("|---|--:|--:|--:|--:|--:|");
     for (name, (args, shows), text) in TASKS.into_iter().filter(|task| task.0.contains(filter)) {
         let [small, large] = SIZES.map(|size| {
             fs::write("in", text(size))?;

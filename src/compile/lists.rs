@@ -253,7 +253,10 @@ pub(super) fn numbered<'t>(
     let number = line[..line.len() - rest.len()].parse().ok();
     let marked = rest.strip_prefix(['.', ')', ':', ',', ';', '\t']);
     let spaced = rest.strip_prefix(is_blank).filter(|_| number == expected);
-    match marked.or(spaced).filter(|_| number.is_some() && phrases.longest(line).is_none()) {
+    // `1,0 /` has no number, and `2, 1,0 /` has.
+    let is_phrase =
+        || phrases.longest(line).is_some_and(|said| !line[said.bytes..].starts_with(','));
+    match marked.or(spaced).filter(|_| number.is_some() && !is_phrase()) {
         Some(rest) => (number, untimed(rest.trim_start_matches(is_blank))),
         None => (None, line),
     }

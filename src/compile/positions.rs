@@ -118,7 +118,13 @@ impl Puzzle {
             .tuple_windows()
             .any(|(a, b, c)| a.is_alphabetic() && b.is_alphabetic() && c.is_alphabetic());
         let words = text.split_whitespace().take(100).collect_vec();
-        let moves = || words.iter().filter(|word| self.read_sequence(word).is_ok()).count();
+        // `My` is two moves on a cube, but a reader sees a word.
+        let is_move = |word: &str| {
+            let is_word =
+                word.chars().all(char::is_alphabetic) && word.contains(char::is_lowercase);
+            self.read_sequence(word).is_ok_and(|moves| !is_word || moves.0.len() == 1)
+        };
+        let moves = || words.iter().filter(|word| is_move(word)).count();
         has_word
             && !text.contains(['\'', '[', '?'])
             && !self.is_position(text, layout)

@@ -39,8 +39,8 @@ const DEFINITIONS: &[&str] = &[
      require !(a at f) | solved(c)\nnotation \"/\" = B\nnotation \"(<x>,<y>)\" \"<x>,<y>\" = A<x> B<y>'\n\
      notation \"<move><n>+\" = <move><n>\nnotation \"UD\" { u = A  d = B' }\nnotation \"!\" = nothing\n",
     "solid cube\ncut vertex 0\nhide centers\nshow twist\n",
-    "solid cuboid 1x2x3\ncut U into 2 layers\ncut F at 1/3, 0\nmetric m = powers <slices>\n",
-    "solid tetrahedron\ncut face into 3\ncut edge at 0\n",
+    "solid cuboid 1x2x3\ncut U into 2 layers\ncut F at 1/3, -1/3\nmetric m = powers <slices>\n",
+    "solid tetrahedron\ncut face into 3\n",
 ];
 
 const SEQUENCES: &[&str] = &[

@@ -68,7 +68,7 @@ fn a_definition_past_a_limit_is_refused() {
             format!("{ring}for k in 0..2000 {{ move B{{k}}x = A }}\nnotation \"<move>+\" = <move>"),
             "too many patterns",
         ),
-        (format!("{ring}goal g0 = solved(p[0])\n{doubling}"), "limit"),
+        (format!("{ring}goal g0 = solved(p[0])\n{doubling}"), "goal is too large"),
         (
             format!("{ring}rotation x {{ (p[0..60]) }}\nrotation y {{ (p[0] p[1]) }}"),
             "ways to hold",
@@ -98,7 +98,7 @@ fn a_repeat_is_taken_by_powers_in_every_command() {
     folder.write("list.txt", many);
     folder.write("a.puz", &format!("use \"333\"\nmove X = {many}\nexpect order(X ({many})14) 7"));
     for (args, words) in [
-        (format!("apply 333 '{many}'"), "2,000,000,102 htm"),
+        (format!("apply 333 '{many}'"), "2000000102 htm"),
         (format!("apply 333 '(({many})1000000051)1000000051'"), "105"),
         (format!("solve 333 '{many}'"), "U' R'"),
         (format!("solve 333 '{many}' --niss"), "Length  2 htm"),

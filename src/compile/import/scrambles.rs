@@ -63,10 +63,13 @@ impl Puzzle {
                     && text.chars().all(|c| c.is_alphanumeric() || c == '_')
                     && self.read_sequence(text).is_err()
         };
+        let names_set = first.lines.first().map(|line| line.len() == 1 && is_set(&line[0]));
         match first.keyword {
-            Some(Scramble | ScrambleState | StartState) if first.lacks_end => {
-                first.lines.first().map(|line| line.len() == 1 && is_set(&line[0]))
+            // A list's lines may be labelled `Scramble 1:`.
+            Some(Scramble) if first.span.text().contains(':') && names_set != Some(true) => {
+                Some(false)
             }
+            Some(Scramble | ScrambleState | StartState) if first.lacks_end => names_set,
             None if first.head.text() == "[" && first.arguments.is_empty() => {
                 commands.next().map(|_| false)
             }
