@@ -63,10 +63,16 @@ impl Puzzle {
                     && text.chars().all(|c| c.is_alphanumeric() || c == '_')
                     && self.read_sequence(text).is_err()
         };
+        let is_orbit = |line: &Vec<Span>| {
+            self.orbits
+                .iter()
+                .any(|orbit| line.first().is_some_and(|word| orbit.name == word.text()))
+        };
+        let is_labelled = first.arguments.iter().any(|word| word.text().contains(':'));
         let names_set = first.lines.first().map(|line| line.len() == 1 && is_set(&line[0]));
         match first.keyword {
             // A list's lines may be labelled `Scramble 1:`.
-            Some(Scramble) if first.span.text().contains(':') && names_set != Some(true) => {
+            Some(Scramble) if is_labelled && !first.lines.first().is_some_and(is_orbit) => {
                 Some(false)
             }
             Some(Scramble | ScrambleState | StartState) if first.lacks_end => names_set,
