@@ -118,13 +118,15 @@ fn mode(line: &Phrasing, notation: &mut Notation, mistakes: &mut Mistakes) -> Op
     all(names.iter().map(name)).map(Some)
 }
 
+type Expansion = (Vec<Part>, Vec<Step>);
+
 /// The patterns and steps that one written pattern makes: one for each move, if it has `<move>`.
 fn expand(
     written: &Span,
     drafts: &[Draft],
     scope: &Scope,
     notation: &Notation,
-) -> Result<Vec<(Vec<Part>, Vec<Step>)>, Diagnostic> {
+) -> Result<Vec<Expansion>, Diagnostic> {
     let wrong = |message: &str, label: &str, hint: &str| {
         Err(Diagnostic::new(message).label(written, label).hint(hint))
     };
