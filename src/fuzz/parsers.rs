@@ -41,6 +41,9 @@ const DEFINITIONS: &[&str] = &[
     "solid cube\ncut vertex 0\nhide centers\nshow twist\n",
     "solid cuboid 1x2x3\ncut U into 2 layers\ncut F at 1/3, -1/3\nmetric m = powers <slices>\n",
     "solid tetrahedron\ncut face into 3\n",
+    "param n = 10 in 2..=10000\nlet half = (n - 2) / 2\n\
+     given positions = 7! * 3^6 * 24!^half * (24! / 4!^6)^(half^2)\ngiven group_order = (n + 99)!^9\n\
+     given metric m = 3 axes of [1 3]^(n - 1)\nexpect counting_bound m 1\n",
 ];
 
 const SEQUENCES: &[&str] = &[
