@@ -10,6 +10,7 @@ use crate::error::Error;
 use crate::plan::{AnalyzeOptions, Reach};
 use crate::puzzle::Puzzle;
 use crate::report::Format;
+use crate::search::Shard;
 use crate::store;
 
 /// A compiler for permutation puzzles: God's number and distance tables from a readable definition
@@ -33,6 +34,8 @@ Examples:
 pub(super) enum Command {
     /// Count a puzzle's positions by their distance from solved, or from another goal
     Analyze(Box<Analyze>),
+    /// Join the shares of `analyze --shard` into its result
+    Merge(super::merge::Merge),
     /// Solve a scramble, or a position given by its facelets or cycles
     Solve(Box<super::solve::Solve>),
     /// List the cases of a step, with the best algorithms for each
@@ -113,6 +116,9 @@ pub(super) struct Analyze {
     #[arg(long, value_name = "FILE.svg", value_parser = svg_path, value_hint = ValueHint::FilePath)]
     #[arg(conflicts_with = "explain")]
     pub plot: Option<PathBuf>,
+    /// Do only this share of the work, as in 3/16, and print it for `merge`
+    #[arg(long, value_name = "I/N", value_parser = shard, conflicts_with = "plot")]
+    shard: Option<Shard>,
     #[command(flatten)]
     pub output: Output,
     #[command(flatten)]
@@ -247,6 +253,7 @@ impl Analyze {
             condition: self.condition.clone(),
             method: self.method.clone(),
             sample: self.sample,
+            shard: self.shard,
             seed: self.seed.unwrap_or_default(),
             hardest: self.hardest,
             reach,
@@ -265,6 +272,14 @@ fn depth(text: &str) -> Result<f64, &'static str> {
     depth.ok_or("a depth is a number, 0 or more, such as 9 or 4.5")
 }
 
+fn shard(text: &str) -> Result<Shard, String> {
+    let read = |(i, n): (&str, &str)| Shard::new(i.trim().parse().ok()?, n.trim().parse().ok()?);
+    let most = Shard::MOST;
+    let wrong =
+        || format!("a share is written I/N, with I from 1 to N and N at most {most}, as in 3/16");
+    text.split_once('/').and_then(read).ok_or_else(wrong)
+}
+
 /// Read without floating point, so that `1.5e0` is refused and a large size keeps every digit.
 fn sample_size(text: &str) -> Result<u64, &'static str> {
     let read = || {
@@ -281,7 +296,7 @@ fn sample_size(text: &str) -> Result<u64, &'static str> {
 }
 
 /// The ending is required so that a slip such as `--plot cube.puz` cannot overwrite a definition.
-fn svg_path(text: &str) -> Result<PathBuf, &'static str> {
+pub(super) fn svg_path(text: &str) -> Result<PathBuf, &'static str> {
     let is_svg = text.to_ascii_lowercase().ends_with(".svg");
     is_svg.then(|| text.into()).ok_or("a chart is SVG, so its file's name must end in .svg")
 }

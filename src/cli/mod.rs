@@ -9,23 +9,23 @@ mod convert;
 mod entries;
 mod interrupt;
 mod memo;
+mod merge;
 mod output;
 mod progress;
 mod scramble;
 mod solve;
 
 use std::io;
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, ErrorKind};
-use crate::plan::shipped;
+use crate::plan::{Analysis, shipped};
 use crate::puzzle::Expectation;
-use crate::report::{
-    AnalysisReport, AppliedReport, Format, Report, Verdict, Verdicts, diagnostic, inert, plot,
-};
+use crate::report::{AppliedReport, Format, Report, Verdict, Verdicts, diagnostic, inert, plot};
 use args::{Cli, Command};
 
 /// Runs the command line that the process was given. A wrong one exits with 2, inside clap.
@@ -89,6 +89,7 @@ fn print(report: &impl Report, output: &args::Output) -> Result<(), Stop> {
 fn run(command: Command) -> Result<(), Stop> {
     match command {
         Command::Analyze(args) => analyze(&args),
+        Command::Merge(args) => args.run(),
         Command::Solve(args) => args.run(),
         Command::Algs(args) => algs::run(&args),
         Command::Scramble(args) => scramble::run(&args),
@@ -113,12 +114,20 @@ fn analyze(args: &args::Analyze) -> Result<(), Stop> {
     if args.explain {
         return print(&puzzle.explain(&options)?, &args.output);
     }
+    if options.shard.is_some() {
+        let share = progress::watch(|progress| puzzle.share(&options, progress))?;
+        return Ok(output::print(&share.to_text())?);
+    }
     args.plot.as_deref().map_or(Ok(()), chart::check)?;
     let analysis = progress::watch(|progress| puzzle.analyze(&options, progress))?;
+    present(&analysis, &args.output, args.plot.as_deref())
+}
+
+fn present(analysis: &Analysis, output: &args::Output, chart: Option<&Path>) -> Result<(), Stop> {
     // A closed pipe must not cost the chart, nor a full disk the table.
-    let printed = print(&AnalysisReport { puzzle: &puzzle, analysis: &analysis }, &args.output);
-    if let Some(path) = &args.plot {
-        chart::write(path, &plot(&analysis))?;
+    let printed = print(analysis, output);
+    if let Some(path) = chart {
+        chart::write(path, &plot(analysis))?;
     }
     printed
 }

@@ -49,6 +49,21 @@ pub(super) enum Leaf {
 }
 
 impl Formulas {
+    /// Each definition's name, parameters and body, as written.
+    pub fn written(&self) -> Vec<Vec<String>> {
+        let written = |(name, definition): (&String, &Option<Arc<Definition>>)| {
+            let Definition { parameters, body } = &**definition.as_ref()?;
+            // A parameter of the puzzle is not where its value was written.
+            let body = match &body.form {
+                Form::Literal(value) => value.to_string(),
+                _ => body.span.on_one_line(),
+            };
+            let parameters = parameters.iter().map(|it| it.text().to_owned());
+            Some([name.clone()].into_iter().chain(parameters).chain([body]).collect())
+        };
+        self.definitions.iter().filter_map(written).collect()
+    }
+
     /// Checks all the definitions, whether or not anything will use them.
     pub fn new(
         orbits: Vec<OrbitFacts>,

@@ -2,10 +2,12 @@
 
 use num_bigint::BigUint;
 use num_rational::BigRational;
+use num_traits::ToPrimitive;
 
 use super::ValueStudy;
 use crate::diagnostic::Diagnostic;
-use crate::puzzle::{Cost, GivenMetric, Goal, Inquiry};
+use crate::puzzle::{Cost, GivenMetric, Inquiry};
+use crate::search::Shard;
 
 /// The question put to [`Puzzle::analyze`](crate::Puzzle::analyze), and the resources for it.
 #[derive(Clone, Debug, Default)]
@@ -36,6 +38,8 @@ pub struct AnalyzeOptions {
     /// How many of the farthest cases to list. The default is three, or for a step all of them
     /// if they are few.
     pub hardest: Option<usize>,
+    /// Does only this share of the work.
+    pub(crate) shard: Option<Shard>,
     /// How far to count.
     pub reach: Reach,
     /// Threads to use. The default is one for each core.
@@ -75,6 +79,8 @@ pub enum Reach {
 #[derive(Clone, Debug)]
 pub struct Analysis {
     pub(crate) puzzle: String,
+    /// Each orbit's name, pieces and twist.
+    pub(crate) orbits: Vec<(String, usize, usize)>,
     pub(crate) metric: String,
     /// The list of moves, as written.
     pub(crate) moves: Vec<String>,
@@ -98,9 +104,13 @@ pub struct Analysis {
 #[derive(Clone, Debug)]
 pub(crate) struct MethodBound {
     pub name: String,
-    /// Each phase's goal, and the number of its turns.
-    pub stops: Vec<Goal>,
+    /// Each phase's goal as written, and the number of its turns.
+    pub stops: Vec<String>,
     pub turns: Vec<usize>,
+    /// Whether the last stop is `solved`.
+    pub solves: bool,
+    /// Whether each phase's moves reach all that the phase before can end at.
+    pub joined: bool,
     /// The sum of the worst cases, if that is proven to be enough.
     pub bound: Option<Cost>,
 }
@@ -143,6 +153,21 @@ pub(crate) struct Sample {
 #[derive(Clone, Debug)]
 pub(crate) struct Explanation(pub Vec<(&'static str, String)>);
 
+impl Analysis {
+    /// Completes an analysis that has no studies yet.
+    pub(super) fn with_studies(mut self, mut studies: Vec<Study>, values: Vec<ValueStudy>) -> Self {
+        if let Some(method) = &mut self.method {
+            // A later phase's worst case is not God's number, even if it ends at `solved`.
+            studies.iter_mut().skip(1).for_each(|phase| phase.whole_puzzle = false);
+            let worst = |phase: &Study| {
+                (phase.complete && phase.unsolvable == 0u8.into()).then_some(phase.lower_bound)
+            };
+            method.bound = studies.iter().map(worst).sum::<Option<_>>().filter(|_| method.joined);
+        }
+        Self { studies, value_studies: values, ..self }
+    }
+}
+
 impl Study {
     /// Up to so many hardest cases of a step are all listed.
     pub(super) const FEW: usize = 50;
@@ -182,6 +207,29 @@ impl Study {
         self.rows = (0..=last.to_integer()).map(Cost::from_integer).map(row).collect();
     }
 
+    /// Takes the distances of all the cases, and keeps those within `reach`. `are_whole` says that
+    /// no turn has a fractional cost.
+    pub(super) fn set_counted(
+        &mut self,
+        mut found: Vec<(Cost, BigUint)>,
+        are_whole: bool,
+        reach: Reach,
+    ) {
+        self.lower_bound = found.last().map_or(Cost::ZERO, |(distance, _)| *distance);
+        self.complete = self.sample.is_none();
+        let mut last = Some(self.lower_bound).filter(|_| are_whole && !found.is_empty());
+        if let Reach::Depth(depth) = reach {
+            let within =
+                found.partition_point(|(at, _)| at.to_f64().is_some_and(|at| at <= depth + 1e-9));
+            if let Some((next, _)) = found.get(within) {
+                (self.complete, self.next) = (false, Some((*next, None)));
+                last = last.and(Some(Cost::from_integer(depth as u64)));
+            }
+            found.truncate(within);
+        }
+        self.set_rows(found, last);
+    }
+
     /// How many of the farthest cases to list, once the rows are set.
     pub(super) fn hardest_to_list(&self, options: &AnalyzeOptions) -> usize {
         match self.rows.last().filter(|(distance, _)| self.complete && *distance > Cost::ZERO) {
@@ -191,6 +239,14 @@ impl Study {
                 options.hardest.unwrap_or(if few { Self::FEW } else { 3 })
             }
         }
+    }
+
+    /// Takes the cases at each of `distances`, and last the unsolvable ones.
+    pub(super) fn set_ranked(&mut self, distances: &[Cost], counts: &[u128], reach: Reach) {
+        let found = distances.iter().zip(counts).filter(|&(_, &count)| count > 0);
+        let found = found.map(|(&distance, &count)| (distance, count.into())).collect();
+        self.unsolvable = counts[distances.len()].into();
+        self.set_counted(found, distances.iter().all(Cost::is_integer), reach);
     }
 
     /// The exact mean distance of the solvable cases, if the study is complete.

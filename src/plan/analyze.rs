@@ -25,19 +25,28 @@ impl Puzzle {
             return self.analyze_given(given, options, progress);
         }
         let value_studies = self.count_values(options, progress)?;
-        let (turns, space, mut studies) = self.each_study(options, progress, |plan| plan.run())?;
-        let bound = |name| {
-            // A later phase's worst case is not God's number, even if it ends at `solved`.
-            studies.iter_mut().skip(1).for_each(|phase| phase.whole_puzzle = false);
+        let (turns, space, studies) = self.each_study(options, progress, |plan| plan.run())?;
+        Ok(self.heading(turns, space, options)?.with_studies(studies, value_studies))
+    }
+
+    /// An analysis with no studies yet.
+    pub(super) fn heading(
+        &self,
+        turns: TurnSet,
+        space: Space,
+        options: &AnalyzeOptions,
+    ) -> Result<Analysis, Error> {
+        let outline = |name| {
             let memory = options.memory.unwrap_or_else(machine::safe_memory);
-            self.method_bound((self.method_named(name)?, &turns), &studies, memory)
+            self.method_outline((self.method_named(name)?, &turns), memory)
         };
-        let method = options.method.as_deref().map(bound).transpose()?;
+        let method = options.method.as_deref().map(outline).transpose()?;
         let group_order = match self.is_guarded() {
             true => self.unblocked_order(&turns, options)?,
             false => space.group_order.clone(),
         };
         Ok(Analysis {
+            orbits: self.orbit_sizes(),
             puzzle: self.name.clone(),
             free_moves: turns.free.iter().map(|turn| self.spell_by_name(turn.powers[0])).collect(),
             turns: turns.turns.len(),
@@ -46,8 +55,8 @@ impl Puzzle {
             positions: space.positions(),
             by_grip: space.counts_grips(),
             group_order,
-            studies,
-            value_studies,
+            studies: Vec::new(),
+            value_studies: Vec::new(),
             method,
             given: None,
         })
@@ -67,13 +76,16 @@ impl Puzzle {
         if let Some(given) = &self.given {
             return self.explain_given(given, options);
         }
+        if options.shard.is_some() {
+            return self.explain_share(options);
+        }
         let (.., plans) = self.each_study(options, &Silent, |plan| Ok(plan.explain()))?;
         let plans = plans.into_iter().chain(self.explain_values(options)?);
         Ok(Explanation(plans.flat_map(|plan| plan.0).collect()))
     }
 
     /// Does `job` with each study's plan. Also returns the whole puzzle's turns and space.
-    fn each_study<T: Send>(
+    pub(super) fn each_study<T: Send>(
         &self,
         options: &AnalyzeOptions,
         progress: &dyn Progress,

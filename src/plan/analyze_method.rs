@@ -1,6 +1,6 @@
 //! `analyze` of a method: each phase is counted as a study.
 
-use super::analysis::{AnalyzeOptions, MethodBound, Reach, Study};
+use super::analysis::{AnalyzeOptions, MethodBound, Reach};
 use super::phases::{phase_size, phase_title};
 use super::setting::Setting;
 use super::study::StudyPlan;
@@ -48,17 +48,16 @@ impl Puzzle {
         inquiries.iter().enumerate().map(run).collect()
     }
 
-    /// What the counted `phases` of a method add up to.
-    pub(super) fn method_bound(
+    /// All that is reported of a method but its bound.
+    pub(super) fn method_outline(
         &self,
         (method, turns): (&Method, &TurnSet),
-        phases: &[Study],
         memory: u64,
     ) -> Result<MethodBound> {
         let setting = Setting::new(self, &self.frame, memory);
         let (pieces, moves) = (setting.pieces(), setting.moves(turns)?);
         let (mut counts, mut joined) = (Vec::new(), true);
-        for phase in 0..phases.len() {
+        for phase in 0..method.phases.len() {
             let own = self.phase_turns(method, phase, turns)?;
             counts.push(own.turns.len());
             // With some of a subgroup's moves left out, the phase before can end out of their reach.
@@ -71,14 +70,13 @@ impl Puzzle {
                 joined &= ends.generators().all(|end| reached.contains(end));
             }
         }
-        let worst = |phase: &Study| {
-            (phase.complete && phase.unsolvable == 0u8.into()).then_some(phase.lower_bound)
-        };
         Ok(MethodBound {
             name: method.name.clone(),
-            stops: method.phases.clone(),
+            stops: method.phases.iter().map(|stop| stop.span.on_one_line()).collect(),
             turns: counts,
-            bound: phases.iter().map(worst).sum::<Option<_>>().filter(|_| joined),
+            solves: matches!(method.phases.last().map(|stop| &stop.kind), Some(GoalKind::Solved)),
+            joined,
+            bound: None,
         })
     }
 }

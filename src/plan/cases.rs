@@ -11,6 +11,7 @@ use crate::group::{Chain, Perm, Point, Random, Stabiliser};
 use crate::puzzle::{Condition, Inquiry, Question};
 use crate::search::{Rival, TALLY_COLUMNS, Tally};
 use crate::space::{Judge, Lens, Space, Tower, Walk, merging_group};
+use crate::store::fingerprint;
 
 /// Starts that give every thread enough to do.
 const STARTS: usize = 512;
@@ -45,6 +46,15 @@ pub(super) struct Rows {
 }
 
 impl Rows {
+    /// A hash of all that decides which cases each start counts.
+    pub fn fingerprint(&self) -> String {
+        let images = |perms: &[Perm]| fingerprint(&perms.iter().map(Perm::images).collect_vec());
+        let starts = self.starts.iter().map(|(start, weight)| (start.images(), weight));
+        let floors = self.floors.iter().chain([&self.columns]).map(|floor| images(floor));
+        let rivals = self.rivals.iter().map(|rival| &rival.colours);
+        fingerprint(&(starts.collect_vec(), floors.collect_vec(), rivals.collect_vec()))
+    }
+
     pub fn tally(&self) -> Tally<'_> {
         Tally {
             starts: &self.starts,
@@ -164,7 +174,7 @@ impl<'a> Cases<'a> {
 
     /// Lays the cases out in rows. `goals` are the alternatives' lenses, and `symmetries` a group
     /// that keeps the cases and their distances.
-    pub fn rows(&mut self, goals: &[Lens], symmetries: &[Perm]) -> Result<Rows> {
+    pub fn rows(&mut self, goals: &[Lens], symmetries: &[Perm], shares: usize) -> Result<Rows> {
         let mut kinds = self.lens.kinds(self.setting.pieces());
         if !self.merges.is_empty() {
             self.list_all()?;
@@ -194,9 +204,11 @@ impl<'a> Cases<'a> {
                 .map(|(choice, c)| c.then(choice))
                 .collect();
         }
+        // More starts list the cases in the same order, and so find the same hardest ones.
+        let enough = (16 * shares).clamp(STARTS, 16 * STARTS);
         while floors
             .first()
-            .is_some_and(|floor| starts.len() < STARTS && starts.len() * floor.len() <= 64 * STARTS)
+            .is_some_and(|floor| starts.len() < enough && starts.len() * floor.len() <= 64 * enough)
         {
             let floor = floors.remove(0);
             let below = starts.iter().cartesian_product(&floor);

@@ -5,10 +5,10 @@
 //! whether to go on, to change to a grid, or to refuse before any real work is done.
 
 use bytesize::ByteSize;
-use num_bigint::BigUint;
-use num_traits::{FromPrimitive, ToPrimitive};
+use num_traits::ToPrimitive;
 
 use super::analysis::{AnalyzeOptions, Explanation, Reach, Study};
+use super::scale::Scale;
 use super::scrambles::Route;
 use crate::error::{Error, ErrorKind, Result};
 use crate::group::Perm;
@@ -53,9 +53,7 @@ struct Sizes<'a> {
     depth: u64,
     /// Whether to stop sooner if the budget runs out.
     budgeted: bool,
-    /// Classes that one key stands for, and its bytes, were symmetry on.
-    reduction: f64,
-    key_bytes: f64,
+    scale: Scale,
 }
 
 impl<'a> Plan<'a> {
@@ -66,6 +64,7 @@ impl<'a> Plan<'a> {
         resources: Resources<'a>,
     ) -> Result<Self> {
         let inversion = space.allows_inversion();
+        let scale = Scale::of(space);
         let mut sizes = Sizes {
             space,
             symmetries: if symmetry { &space.symmetries } else { &space.symmetries[..1] },
@@ -73,13 +72,11 @@ impl<'a> Plan<'a> {
             resources,
             depth: match reach {
                 Reach::Budget => BUDGET_TURNS * space.costs().last().unwrap_or(&0),
-                // The nudge keeps a depth such as 0.3, which a float only comes close to.
-                Reach::Depth(depth) => (depth / space.unit.to_f64().unwrap_or(1.0) + 1e-9) as u64,
+                Reach::Depth(depth) => scale.distance(depth),
                 Reach::Complete => u64::MAX,
             },
             budgeted: false,
-            reduction: (space.symmetries.len() << usize::from(inversion)) as f64,
-            key_bytes: 8.0 * Packing::width_for(space) as f64,
+            scale,
         };
         let sized = SIZED.max(resources.memory as f64);
         let engine = match reach {
@@ -116,23 +113,9 @@ impl<'a> Plan<'a> {
                 census
             }
         };
-        let (space, levels) = (sizes.space, census.levels());
-        let next = levels.next();
-        let farthest = levels.counts.last().map_or(0, |&(distance, _)| distance);
-        let need = |next| BigUint::from_f64(sizes.stored_bytes(levels, next).ceil());
+        let (space, depth) = (sizes.space, (!sizes.budgeted).then_some(sizes.depth));
         study.total = space.positions();
-        study.complete = next.is_none();
-        study.lower_bound =
-            space.unit * next.map_or(farthest, |next| next.max(space.counting_bound()));
-        study.next = next.map(|next| (space.unit * next, need(next)));
-        let row =
-            |&(at, count): &(u64, u128)| (space.unit * at, (count / space.copies as u128).into());
-        let last = match next {
-            Some(next) if !sizes.budgeted => sizes.depth.min(next - 1),
-            _ => levels.counted.unwrap_or(0),
-        };
-        let whole_to = space.unit.is_integer().then(|| space.unit * last);
-        study.set_rows(levels.counts.iter().map(row).collect(), whole_to);
+        sizes.scale.fill(study, (census.levels(), depth), || space.counting_bound());
         Ok(match study.hardest_to_list(options) {
             0 => Vec::new(),
             count => antipodes(space, &*census, count),
@@ -176,7 +159,10 @@ impl<'a> Plan<'a> {
                     (space.unit * depth).to_string()
                 };
                 facts.extend([
-                    ("engine", format!("sorted levels, {} bytes a class", self.sizes.key_bytes)),
+                    (
+                        "engine",
+                        format!("sorted levels, {} bytes a class", self.sizes.scale.key_bytes),
+                    ),
                     ("depth", far),
                     ("reduction", format!("up to {used} to 1{inverse}")),
                     (
@@ -223,7 +209,8 @@ impl<'a> Sizes<'a> {
         let memory = self.resources.memory;
         let grid = layouts.iter().map(|layout| self.grid_bytes(layout)).reduce(f64::min);
         let floor = self.floor_bytes(self.symmetries);
-        let keys = floor * 4.0 * self.key_bytes / if self.inversion { 2.0 } else { 1.0 };
+        let keys =
+            floor * 4.0 * self.scale.key_bytes as f64 / if self.inversion { 2.0 } else { 1.0 };
         // Every key, and as many again with the children of the largest level.
         let sorted = keys * (2.5 + self.space.steps.len() as f64 / 16.0)
             + Packing::bytes(self.space, self.symmetries.len()) as f64;
@@ -288,11 +275,11 @@ impl<'a> Sizes<'a> {
 
     /// The last distance that will be counted, as far as can be seen from `levels`.
     fn last_depth(&self, levels: &Levels) -> u64 {
+        let reduction = self.scale.reduction as f64;
         // Each further hundred mirror images cost about as much as a step.
-        let work =
-            (self.reduction * self.space.merges.len() as f64 / 100.0).max(1.0) / self.reduction;
+        let work = (reduction * self.space.merges.len() as f64 / 100.0).max(1.0) / reduction;
         let affordable = |depth| {
-            self.stored_bytes(levels, depth) <= BUDGET
+            self.scale.stored_bytes(levels, depth) <= BUDGET
                 && levels.children(depth) * work <= BUDGET_STEPS
         };
         if !self.budgeted {
@@ -300,8 +287,7 @@ impl<'a> Sizes<'a> {
         }
         let (mut low, mut high) = (levels.counted.unwrap_or(0), self.depth);
         // The first few levels say little about growth, and cost next to nothing.
-        if levels.forecast(low) / self.reduction * (self.space.steps.len() as f64).powi(2)
-            < PILOT_STEPS
+        if levels.forecast(low) / reduction * (self.space.steps.len() as f64).powi(2) < PILOT_STEPS
         {
             low = levels.after_next().unwrap_or(low).min(high);
         }
@@ -313,11 +299,6 @@ impl<'a> Sizes<'a> {
             if stride > 1 { low = middle } else { high = middle - 1 }
         }
         low
-    }
-
-    /// An estimate of what all keys to `depth` take, were symmetry on.
-    fn stored_bytes(&self, levels: &Levels, depth: u64) -> f64 {
-        (levels.forecast(depth) / self.reduction * self.key_bytes).min(f64::MAX)
     }
 
     /// Refuses a census that will not fit. Growth slows with depth, so a far-off forecast is given

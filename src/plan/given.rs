@@ -28,6 +28,7 @@ impl Puzzle {
         };
         Ok(Analysis {
             puzzle: self.name.clone(),
+            orbits: Vec::new(),
             metric: metric.name.clone(),
             moves: Vec::new(),
             free_moves: Vec::new(),
@@ -69,6 +70,7 @@ impl Puzzle {
             ("`--where`", options.condition.is_some()),
             ("`--method`", options.method.is_some()),
             ("`--sample`", options.sample.is_some()),
+            ("`--shard`", options.shard.is_some()),
             ("counting to the end", options.reach == Reach::Complete),
         ];
         for (flag, _) in flags.into_iter().filter(|(_, is_asked)| *is_asked) {

@@ -3,19 +3,18 @@
 
 use itertools::Itertools;
 use num_bigint::BigUint;
-use num_traits::ToPrimitive;
 use rustc_hash::FxHashMap;
 
 use super::analysis::{AnalyzeOptions, Explanation, Reach, Sample, Study};
 use super::cases::{Cases, Rows};
-use super::goal_tables::{GoalSpaces, GoalTables};
+use super::goal_tables::GoalSpaces;
 use super::scrambles::Route;
 use super::setting::Setting;
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, ErrorKind, Result};
 use crate::group::{Automorphisms, Chain, Perm, closure};
 use crate::puzzle::{Condition, Cost, Inquiry, Question};
-use crate::search::{Part, Resources, sample};
+use crate::search::{Part, Resources, Tally, sample};
 use crate::space::{Lens, SYMMETRIES, numbered};
 
 /// The longest tally, in nanoseconds on one core, that is begun without `--complete`.
@@ -28,6 +27,15 @@ pub(super) struct LookUp<'a> {
     alternatives: usize,
     /// Unless the study is sampled.
     exact: Option<(Rows, Vec<Part>)>,
+}
+
+/// What one share of the cases comes to.
+pub(super) struct Counted {
+    pub distances: Vec<Cost>,
+    /// The cases at each distance and then the unsolvable ones, each counted `weight` times.
+    pub counts: Vec<u128>,
+    pub weight: u64,
+    hardest: Vec<(usize, Perm)>,
 }
 
 impl<'a> LookUp<'a> {
@@ -69,11 +77,11 @@ impl<'a> LookUp<'a> {
             });
             let lens = |condition| Lens::new(pieces, &[condition])?.simplest(pieces, &cases.group);
             let lenses: Vec<Lens> = alternatives.iter().map(lens).try_collect()?;
-            let rows = cases.rows(&lenses, &keeping)?;
+            let rows = cases.rows(&lenses, &keeping, options.shard().count)?;
             let part = |lens| Part::new(&rows.tally(), lens, pieces, &cases.group);
             let parts: Vec<Part> = lenses.iter().map(part).try_collect()?;
             let time = nanoseconds(&rows, &parts);
-            if time > PATIENCE && options.reach != Reach::Complete {
+            if time > PATIENCE * options.shard().count as f64 && options.reach != Reach::Complete {
                 let message = format!(
                     "counting all {} cases of `{}` would take about {} of processor time",
                     cases.total,
@@ -91,9 +99,22 @@ impl<'a> LookUp<'a> {
     }
 
     /// Fills in `study`, and returns its hardest cases.
-    pub fn run(&self, study: &mut Study, mut resources: Resources) -> Result<Vec<Route>> {
+    pub fn run(&self, study: &mut Study, resources: Resources) -> Result<Vec<Route>> {
+        let counted = self.count(study, resources)?;
+        let counts = counted.counts.iter().map(|count| count / u128::from(counted.weight));
+        let counts = counts.collect_vec();
+        let sum: BigUint = counts.iter().copied().sum();
+        assert!(study.sample.is_some() || sum == study.total, "the tally and the group disagree");
+        study.set_ranked(&counted.distances, &counts, self.options.reach);
+        let hardest = self.hardest(&counted).take(study.hardest_to_list(self.options));
+        Ok(hardest.map(|(_, case)| (case, Vec::new())).collect())
+    }
+
+    /// Counts the share that the options name. Of `study` it fills in only what is counted.
+    pub fn count(&self, study: &mut Study, mut resources: Resources) -> Result<Counted> {
         let tables = self.spaces.tables(!self.options.no_symmetry, &mut resources)?;
         let rank = |alternative, position: &Perm| tables.rank(alternative, position);
+        let (distances, shard) = (tables.distances().collect(), self.options.shard());
         study.total = self.cases.total.clone();
         let Some((rows, parts)) = &self.exact else {
             let (size, seed) = (self.options.sample.unwrap_or(0), self.options.seed);
@@ -103,45 +124,27 @@ impl<'a> LookUp<'a> {
                 (0..self.alternatives).map(|at| rank(at, &position)).min().unwrap_or(tables.top())
             };
             study.sample = Some(Sample { size, seed });
-            self.fill(study, &tables, &sample((size, seed), (draw, tables.top()), resources)?);
-            return Ok(Vec::new());
+            let counts = sample((size, seed, shard), (draw, tables.top()), resources)?;
+            return Ok(Counted { distances, counts, weight: 1, hardest: Vec::new() });
         };
         let most = self.options.hardest.unwrap_or(Study::FEW);
-        let tallied = rows.tally().run(parts, (&rank, tables.top()), most, resources)?;
-        let counted: BigUint = tallied.counts.iter().copied().sum();
-        assert_eq!(counted, study.total, "the tally and the group disagree");
-        self.fill(study, &tables, &tallied.counts);
-        let images = tallied.hardest.iter().cartesian_product(&rows.symmetries);
-        let hardest = images
-            .map(|(case, by)| case.conjugate(by))
-            .unique_by(|case| self.cases.lens.name(case));
-        Ok(hardest
-            .take(study.hardest_to_list(self.options))
-            .map(|case| (case, Vec::new()))
-            .collect())
+        let tallied = rows.tally().run(parts, (&rank, tables.top()), (most, shard), resources)?;
+        let (counts, hardest) = (tallied.counts, tallied.hardest);
+        Ok(Counted { distances, counts, weight: Tally::WEIGHT, hardest })
     }
 
-    fn fill(&self, study: &mut Study, tables: &GoalTables, counts: &[u128]) {
-        let found = tables.distances().zip(counts).filter(|&(_, &count)| count > 0);
-        let mut found = found.map(|(distance, &count)| (distance, count.into())).collect_vec();
-        study.unsolvable = counts[tables.top() as usize].into();
-        study.lower_bound = found.last().map_or(Cost::ZERO, |(distance, _)| *distance);
-        let mut last = study.lower_bound;
-        study.complete = study.sample.is_none();
-        if let Reach::Depth(depth) = self.options.reach {
-            let within =
-                found.partition_point(|(at, _)| at.to_f64().is_some_and(|at| at <= depth + 1e-9));
-            if let Some((next, _)) = found.get(within) {
-                (study.complete, study.next) = (false, Some((*next, None)));
-                last = Cost::from_integer(depth as u64);
-            }
-            found.truncate(within);
-        }
-        let whole = tables.distances().all(|distance| distance.is_integer());
-        study.set_rows(
-            found,
-            Some(last).filter(|_| whole && study.unsolvable != counts.iter().copied().sum()),
-        );
+    /// The distinct hardest cases that were met and their images, each with the index of its start.
+    pub fn hardest(&self, counted: &Counted) -> impl Iterator<Item = (usize, Perm)> {
+        let symmetries = self.exact.as_ref().map_or(&[][..], |(rows, _)| &rows.symmetries);
+        let images = counted.hardest.iter().cartesian_product(symmetries);
+        images
+            .map(|((start, case), by)| (*start, case.conjugate(by)))
+            .unique_by(|(_, case)| self.cases.lens.name(case))
+    }
+
+    /// A name for the tasks that shares are dealt.
+    pub fn layout(&self) -> String {
+        self.exact.as_ref().map_or("streams".into(), |(rows, _)| rows.fingerprint())
     }
 
     pub fn explain(&self) -> Explanation {
@@ -176,7 +179,7 @@ fn nanoseconds(rows: &Rows, parts: &[Part]) -> f64 {
     rows.tally().nanoseconds(parts) + parts.iter().map(|part| part.nanoseconds).sum::<f64>()
 }
 
-fn duration(nanoseconds: f64) -> String {
+pub(super) fn duration(nanoseconds: f64) -> String {
     let units = [("years", 3.15e16), ("days", 8.64e13), ("hours", 3.6e12), ("minutes", 6e10)];
     let (name, size) =
         units.into_iter().find(|(_, size)| nanoseconds >= 2.0 * size).unwrap_or(("seconds", 1e9));

@@ -25,8 +25,10 @@ mod phases;
 mod random_states;
 mod reduction;
 mod region;
+mod scale;
 mod scrambles;
 mod setting;
+mod shard;
 mod solve;
 mod solver;
 mod study;
@@ -47,6 +49,7 @@ pub(crate) use load::{Shipped, read_source, shipped};
 pub(crate) use machine::safe_memory;
 pub(crate) use memo::{Memo, OrbitMemo};
 pub use random_states::ScrambleOptions;
+pub(crate) use shard::Merger;
 #[cfg(test)]
 pub(crate) use solve::Reader;
 pub use solve::{Answer, SolveOptions};

@@ -24,20 +24,8 @@ const TABLE_STATES: f64 = 1e8;
 /// A case: a position, and then a sequence from there.
 pub(super) type Route = (Perm, Vec<Power>);
 
-/// Sequences that make what `lens` sees of each case, with `turns` where they suffice. A case is
-/// left out in the rare group where no sequence is found in good time.
-pub(super) fn scrambles(
-    setting: &Setting,
-    turns: &TurnSet,
-    lens: &Lens,
-    cases: &[Route],
-    resources: Resources,
-) -> Result<Vec<String>> {
-    let written = sequences(setting, turns, lens, cases, resources)?;
-    Ok(written.iter().flatten().map(|powers| setting.puzzle.spell(powers)).collect())
-}
-
-/// As [`scrambles`], unspelled, and with `None` for a case that is left out.
+/// Sequences that make what `lens` sees of each case, with `turns` where they suffice. A case has
+/// none in the rare group where no sequence is found in good time.
 pub(super) fn sequences(
     setting: &Setting,
     turns: &TurnSet,

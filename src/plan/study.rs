@@ -9,7 +9,7 @@ use itertools::Itertools;
 use super::analysis::{AnalyzeOptions, Explanation, Reach, Study};
 use super::census::Plan;
 use super::look_up::LookUp;
-use super::scrambles::scrambles;
+use super::scrambles::{Route, sequences};
 use super::setting::Setting;
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
@@ -19,15 +19,17 @@ use crate::space::{Lens, Space};
 
 /// A study with its engine chosen.
 pub(super) struct StudyPlan<'a> {
-    setting: &'a Setting<'a>,
-    inquiry: &'a Inquiry,
-    options: &'a AnalyzeOptions,
-    resources: Resources<'a>,
-    engine: Engine<'a>,
+    pub setting: &'a Setting<'a>,
+    pub inquiry: &'a Inquiry,
+    pub options: &'a AnalyzeOptions,
+    pub resources: Resources<'a>,
+    pub engine: Engine<'a>,
 }
 
-enum Engine<'a> {
+pub(super) enum Engine<'a> {
     Census(Plan<'a>, Lens),
+    /// A census in a share, which plans it only if it is to count it whole.
+    Unplanned(&'a Space, Lens),
     LookUp(Box<LookUp<'a>>),
 }
 
@@ -43,7 +45,20 @@ impl Puzzle {
     ) -> Result<T> {
         let setting = &Setting::new(self, &inquiry.frame, resources.memory);
         let planned = |engine| job(StudyPlan { setting, inquiry, options, resources, engine });
-        let census = |space| Plan::new(space, options.reach, !options.no_symmetry, resources);
+        let census = |space, lens| {
+            let plan = StudyPlan {
+                setting,
+                inquiry,
+                options,
+                resources,
+                engine: Engine::Unplanned(space, lens),
+            };
+            if options.shard.is_some() {
+                Ok(plan.engine)
+            } else {
+                plan.planned().map(|it| it.engine)
+            }
+        };
         if inquiry.is_whole_puzzle() && options.sample.is_none() {
             let own = solved.is_none().then(|| {
                 let question = self.question(&inquiry.turns, &inquiry.frame);
@@ -53,7 +68,7 @@ impl Puzzle {
             let own = own.transpose()?;
             let space = own.as_ref().or(solved).expect("one of the two is there");
             let lens = Lens { colours: self.colours.clone(), subgroups: Vec::new() };
-            return planned(Engine::Census(census(space)?, lens));
+            return planned(census(space, lens)?);
         }
 
         [&inquiry.goal]
@@ -79,7 +94,7 @@ impl Puzzle {
                 return Err(out_of_reach(inquiry));
             }
             let space = Space::new(&question, resources.memory)?;
-            return planned(Engine::Census(census(&space)?, lens));
+            return planned(census(&space, lens)?);
         }
         let alternatives =
             alternatives.into_iter().map(|(_, alike)| Condition::any(alike)).collect_vec();
@@ -89,24 +104,49 @@ impl Puzzle {
 }
 
 impl StudyPlan<'_> {
+    /// The same, with its census planned.
+    pub fn planned(self) -> Result<Self> {
+        let Engine::Unplanned(space, lens) = self.engine else { return Ok(self) };
+        let plan = Plan::new(space, self.options.reach, !self.options.no_symmetry, self.resources)?;
+        Ok(Self { engine: Engine::Census(plan, lens), ..self })
+    }
+
     pub fn run(self) -> Result<Study> {
         let Self { setting, inquiry, options, resources, .. } = self;
         let mut study = Study::empty(inquiry);
         let (hardest, lens) = match self.engine {
             Engine::Census(plan, lens) => (plan.run(&mut study, options)?, lens),
+            Engine::Unplanned(..) => return self.planned()?.run(),
             Engine::LookUp(plan) => (plan.run(&mut study, resources)?, plan.cases.lens),
         };
-        // Cases that the study's moves do not make are scrambled with the puzzle's own.
-        let own = inquiry.from.as_ref().map(|_| setting.puzzle.turn_set(None, None)).transpose()?;
-        study.antipodes =
-            scrambles(setting, own.as_ref().unwrap_or(&inquiry.turns), &lens, &hardest, resources)?;
+        study.antipodes = Self::scrambles((setting, inquiry), &lens, &hardest, resources)?
+            .into_iter()
+            .flatten()
+            .collect();
         Ok(study)
+    }
+
+    /// A scramble for each of a study's cases, unless none is found in good time.
+    pub fn scrambles(
+        (setting, inquiry): (&Setting, &Inquiry),
+        lens: &Lens,
+        cases: &[Route],
+        resources: Resources,
+    ) -> Result<Vec<Option<String>>> {
+        let puzzle = setting.puzzle;
+        // Cases that the study's moves do not make are scrambled with the puzzle's own.
+        let own = inquiry.from.as_ref().filter(|_| !puzzle.is_guarded());
+        let own = own.map(|_| puzzle.turn_set(None, None)).transpose()?;
+        let written =
+            sequences(setting, own.as_ref().unwrap_or(&inquiry.turns), lens, cases, resources)?;
+        Ok(written.into_iter().map(|powers| Some(puzzle.spell(&powers?))).collect())
     }
 
     pub fn explain(&self) -> Explanation {
         let mut facts = vec![("study", self.inquiry.name.clone())];
         facts.extend(match &self.engine {
             Engine::Census(plan, _) => plan.explain().0,
+            Engine::Unplanned(..) => Vec::new(),
             Engine::LookUp(plan) => plan.explain().0,
         });
         Explanation(facts)

@@ -47,6 +47,11 @@ impl Puzzle {
             .collect()
     }
 
+    /// Each orbit's name, pieces and twist.
+    pub(crate) fn orbit_sizes(&self) -> Vec<(String, usize, usize)> {
+        self.orbits.iter().map(|it| (it.name.clone(), it.pieces.len(), it.twist)).collect()
+    }
+
     /// The question of solving the whole puzzle with `turns`.
     pub(crate) fn question(&self, turns: &TurnSet, frame: &Frame) -> Question {
         let declared =

@@ -8,33 +8,26 @@ use super::{
     JSON_FORMAT, Report, estimate, method, number, overview, strings, study, summary, values,
 };
 use crate::plan::Analysis;
-use crate::puzzle::Puzzle;
 
-/// An analysis, with the puzzle that it is of.
-pub(crate) struct AnalysisReport<'a> {
-    pub puzzle: &'a Puzzle,
-    pub analysis: &'a Analysis,
-}
-
-impl AnalysisReport<'_> {
+impl Analysis {
     fn given(&self) -> Option<GivenAnalysis<'_>> {
-        Some(GivenAnalysis(self.analysis, self.analysis.given.as_ref()?))
+        Some(GivenAnalysis(self, self.given.as_ref()?))
     }
 }
 
-impl Report for AnalysisReport<'_> {
+impl Report for Analysis {
     fn document(&self) -> Document {
         if let Some(given) = self.given() {
             return given.document();
         }
-        let analysis = self.analysis;
+        let analysis = self;
         let turns = number::several(analysis.turns, "turn");
         let grips =
             if analysis.by_grip { ", counting each grip in which the moves differ" } else { "" };
         let mut document = Document::default();
         document.title(&analysis.puzzle);
         document.facts([
-            summary::pieces(self.puzzle),
+            summary::pieces(&self.orbits),
             Fact::new("Moves", analysis.moves.join(" ")),
             Fact::new("Free moves", analysis.free_moves.join(" ")),
             Fact::new("Metric", format!("{} ({turns})", analysis.metric)),
@@ -64,7 +57,7 @@ impl Report for AnalysisReport<'_> {
         if let Some(given) = self.given() {
             return given.json();
         }
-        let analysis = self.analysis;
+        let analysis = self;
         let mut object = json!({
             "format": JSON_FORMAT,
             "puzzle": analysis.puzzle,
@@ -87,12 +80,12 @@ impl Report for AnalysisReport<'_> {
         if let Some(given) = self.given() {
             return given.records();
         }
-        let Analysis { puzzle, studies, value_studies, .. } = self.analysis;
+        let Analysis { puzzle, studies, value_studies, .. } = self;
         let mut records = vec![strings(study::COLUMNS)];
         if studies.iter().any(|study| study.sample.is_some()) {
             records[0].extend(strings(estimate::COLUMNS));
         }
-        let (width, method) = (records[0].len(), self.analysis.method.as_ref());
+        let (width, method) = (records[0].len(), self.method.as_ref());
         records[0].extend(method.iter().flat_map(|_| strings(method::COLUMNS)));
         for (at, each) in studies.iter().enumerate() {
             for mut record in study::records(puzzle, each) {
@@ -123,7 +116,7 @@ mod tests {
 
     use super::*;
     use crate::report::Format;
-    use crate::{AnalyzeOptions, Reach, Silent};
+    use crate::{AnalyzeOptions, Puzzle, Reach, Silent};
 
     #[test]
     fn a_vast_size_is_given_by_its_logarithm() {
@@ -134,13 +127,12 @@ mod tests {
         analysis.studies[0].total = vast.clone();
         (analysis.positions, analysis.group_order) = (vast.clone(), vast);
 
-        let report = AnalysisReport { puzzle: &puzzle, analysis: &analysis };
-        let json = report.json();
+        let json = analysis.json();
         for size in [&json["positions"], &json["group_order"], &json["studies"][0]["total"]] {
             assert!(size.is_null());
         }
         assert!((json["log10_positions"].as_f64().unwrap() - 20_000.0).abs() < 1e-6);
-        let text = report.render(Format::Text);
+        let text = analysis.render(Format::Text);
         assert!(text.contains("about 1.0e20000") && text.contains("1.0e-19998%"), "{text}");
     }
 }

@@ -3,10 +3,8 @@
 use serde_json::{Value, json};
 
 use super::document::{Column, Document, Fact, Table};
-use super::summary::written;
 use super::{number, overview};
 use crate::plan::{MethodBound, Study};
-use crate::puzzle::GoalKind;
 
 pub(super) const COLUMNS: [&str; 4] = ["method", "goal", "turns", "bound"];
 
@@ -14,7 +12,7 @@ pub(super) fn describe(method: &MethodBound, phases: &[Study], document: &mut Do
     let row = |(at, phase): (usize, &Study)| {
         let [_, _, cases, mean, worst] = overview::cells(phase);
         let [place, turns] = [at + 1, method.turns[at]].map(|n| n.to_string());
-        vec![place, written(&method.stops[at]), turns, cases, mean, worst]
+        vec![place, method.stops[at].clone(), turns, cases, mean, worst]
     };
     let numbers = ["Turns", "Cases", "Mean", "Worst case"].map(|name| (name, Column::Numbers));
     let words = [("Phase", Column::Numbers), ("Ends at", Column::Words)];
@@ -23,8 +21,7 @@ pub(super) fn describe(method: &MethodBound, phases: &[Study], document: &mut Do
         columns: words.into_iter().chain(numbers).collect(),
         rows: phases.iter().enumerate().map(row).collect(),
     });
-    let solves = matches!(method.stops.last().map(|stop| &stop.kind), Some(GoalKind::Solved));
-    let end = if solves { "solve any position" } else { "reach the last stop" };
+    let end = if method.solves { "solve any position" } else { "reach the last stop" };
     let bound = match &method.bound {
         Some(bound) => format!("at most {} to {end}", number::cost(bound)),
         None if phases.iter().all(|phase| phase.complete) => {
@@ -37,7 +34,7 @@ pub(super) fn describe(method: &MethodBound, phases: &[Study], document: &mut Do
 
 pub(super) fn add_json(method: &MethodBound, object: &mut Value) {
     for (at, stop) in method.stops.iter().enumerate() {
-        object["studies"][at]["goal"] = json!(written(stop));
+        object["studies"][at]["goal"] = json!(stop);
         object["studies"][at]["turns"] = json!(method.turns[at]);
     }
     object["method"] = json!(method.name);
@@ -47,5 +44,5 @@ pub(super) fn add_json(method: &MethodBound, object: &mut Value) {
 /// A phase's cells under [`COLUMNS`].
 pub(super) fn cells(method: &MethodBound, phase: usize) -> [String; 4] {
     let bound = method.bound.as_ref().map(number::cost).unwrap_or_default();
-    [method.name.clone(), written(&method.stops[phase]), method.turns[phase].to_string(), bound]
+    [method.name.clone(), method.stops[phase].clone(), method.turns[phase].to_string(), bound]
 }

@@ -29,7 +29,6 @@ mod values;
 mod verdict;
 
 pub(crate) use algorithm_set::SetReport;
-pub(crate) use analysis::AnalysisReport;
 pub(crate) use applied::AppliedReport;
 pub(crate) use cache::CacheReport;
 pub(crate) use escape::{inert, json as json_line};

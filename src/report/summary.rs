@@ -17,12 +17,12 @@ const KINDS: [(MoveKind, &str, &str, &str); 3] = [
 ];
 
 /// `8 corners (twist 3), 12 edges (twist 2), 6 centers`.
-pub(super) fn pieces(puzzle: &Puzzle) -> Fact {
-    let orbit = |orbit: &Orbit| match orbit.twist {
-        1 => format!("{} {}", orbit.pieces.len(), orbit.name),
-        twist => format!("{} {} (twist {twist})", orbit.pieces.len(), orbit.name),
+pub(super) fn pieces(orbits: &[(String, usize, usize)]) -> Fact {
+    let orbit = |(name, pieces, twist): &(String, usize, usize)| match twist {
+        1 => format!("{pieces} {name}"),
+        twist => format!("{pieces} {name} (twist {twist})"),
     };
-    Fact::new("Pieces", puzzle.orbits.iter().map(orbit).join(", "))
+    Fact::new("Pieces", orbits.iter().map(orbit).join(", "))
 }
 
 fn names(puzzle: &Puzzle, kind: MoveKind) -> Vec<&str> {
@@ -80,7 +80,7 @@ fn setting(puzzle: &Puzzle, study: &DeclaredStudy) -> String {
 
 impl Report for Puzzle {
     fn document(&self) -> Document {
-        let mut facts = vec![pieces(self)];
+        let mut facts = vec![pieces(&self.orbit_sizes())];
         facts.extend(geometry::facts(self));
         facts.extend(KINDS.map(|(kind, label, ..)| Fact::new(label, names(self, kind).join(" "))));
         facts.extend(

@@ -32,24 +32,42 @@ impl Levels {
     pub(super) fn new(space: &Space) -> Self {
         let plateau =
             (space.plateau.to_f64().unwrap_or(f64::MAX) / space.merges.len() as f64).max(1.0);
+        Self::starting(Self::steps_of(space), plateau, space.classes.clone())
+    }
+
+    fn starting(steps: Vec<(u64, usize)>, plateau: f64, classes: BigUint) -> Self {
         Self {
             counts: Vec::new(),
             counted: None,
-            costs: space.costs().into_iter().filter(|&cost| cost > 0).collect(),
-            steps: space
-                .steps
-                .iter()
-                .map(|step| step.cost)
-                .sorted()
-                .dedup_with_count()
-                .map(|(n, c)| (c, n))
-                .collect(),
+            costs: steps.iter().map(|&(cost, _)| cost).filter(|&cost| cost > 0).collect(),
             pending: BTreeSet::from([0]),
-            first_growth: (space.steps.len() + 1) as f64 * plateau,
+            first_growth: (steps.iter().map(|&(_, n)| n).sum::<usize>() + 1) as f64 * plateau,
+            steps,
             plateau,
             reached: 0,
-            classes: space.classes.clone(),
+            classes,
         }
+    }
+
+    /// Each cost, with the number of steps that have it.
+    pub fn steps_of(space: &Space) -> Vec<(u64, usize)> {
+        let costs = space.steps.iter().map(|step| step.cost).sorted();
+        costs.dedup_with_count().map(|(steps, cost)| (cost, steps)).collect()
+    }
+
+    /// The levels of a census that found these `counts`, one for each distance, with no step that
+    /// costs nothing. `None` if no census could have found them.
+    pub fn of_counts(steps: Vec<(u64, usize)>, classes: BigUint, counts: &[u128]) -> Option<Self> {
+        let mut levels = Self::starting(steps, 1.0, classes);
+        for (distance, &count) in (0..).zip(counts) {
+            if levels.pending.first() == Some(&distance) && levels.classes > levels.reached.into() {
+                levels.record(distance, count);
+            } else if count > 0 {
+                return None;
+            }
+        }
+        let left = levels.classes.cmp(&levels.reached.into());
+        (left.is_eq() || left.is_gt() && !levels.pending.is_empty()).then_some(levels)
     }
 
     /// The least distance that an uncounted state can have. `None` when there is no such state.

@@ -6,6 +6,7 @@
 //! A [`Tally`] searches nothing. It counts a large space by looking its cases up in small ones.
 
 mod antipodes;
+mod cosets;
 mod crew;
 mod grid_census;
 pub(crate) mod guarded;
@@ -14,6 +15,7 @@ mod levels;
 mod planes;
 pub(crate) mod prune;
 mod sampling;
+mod shard;
 mod sorted_census;
 mod sorted_level;
 mod sweep;
@@ -23,10 +25,12 @@ mod tally_part;
 mod tests;
 
 pub(crate) use antipodes::{antipodes, routes};
+pub(crate) use cosets::Cosets;
 pub(crate) use crew::Resources;
 pub(crate) use grid_census::GridCensus;
 pub(crate) use levels::Levels;
 pub(crate) use sampling::sample;
+pub(crate) use shard::Shard;
 pub(crate) use sorted_census::SortedCensus;
 pub(crate) use tally::{RIVALS, Rival, TALLY_COLUMNS, Tally};
 pub(crate) use tally_part::{Part, Rank};

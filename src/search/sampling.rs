@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rand::SeedableRng;
 
-use super::{Rank, Resources};
+use super::{Rank, Resources, Shard};
 use crate::error::Result;
 use crate::group::{Random, mix};
 
@@ -12,16 +12,16 @@ const STREAM: u64 = 1024;
 
 /// How many of `size` cases have each rank up to `top`. `draw` draws one case and ranks it.
 pub(crate) fn sample(
-    (size, seed): (u64, u64),
+    (size, seed, shard): (u64, u64, Shard),
     (draw, top): (impl Fn(&mut Random) -> Rank + Sync, Rank),
     resources: Resources,
 ) -> Result<Vec<u128>> {
-    let streams = size.div_ceil(STREAM);
+    let streams = shard.tasks(size.div_ceil(STREAM) as usize);
     let mut benches =
         (0..resources.workers(1 << 10)).map(|_| vec![0; top as usize + 1]).collect_vec();
-    resources.progress.stage("sample", streams);
-    resources.share(&mut benches, (streams as usize, 1), |counts, stream| {
-        let stream = stream.start as u64;
+    resources.progress.stage("sample", streams as u64);
+    resources.share(&mut benches, (streams, 1), |counts, nth| {
+        let stream = shard.task(nth.start) as u64;
         let mut random = Random::seed_from_u64(mix(seed).wrapping_add(mix(stream)) ^ seed);
         for _ in 0..STREAM.min(size - stream * STREAM) {
             counts[draw(&mut random) as usize] += 1;

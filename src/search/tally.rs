@@ -10,8 +10,8 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::Resources;
 use super::tally_part::{BLOCK, Memo, Part, Rank};
+use super::{Resources, Shard};
 use crate::error::Result;
 use crate::group::{Perm, Point};
 use crate::simd::Simd;
@@ -60,10 +60,12 @@ impl Rival {
 }
 
 pub(crate) struct Tallied {
-    /// The cases of each rank.
+    /// The cases of each rank, times [`Tally::WEIGHT`]. Only all the starts together are sure to
+    /// give whole cases.
     pub counts: Vec<u128>,
-    /// The first few cases of the highest rank below the top one, which means unsolvable.
-    pub hardest: Vec<Perm>,
+    /// The first few cases of the highest rank below the top one, which means unsolvable. Each
+    /// comes with the index of its start.
+    pub hardest: Vec<(usize, Perm)>,
 }
 
 /// One thread's room, and its share of the result.
@@ -84,6 +86,8 @@ struct Bench {
 }
 
 impl Tally<'_> {
+    pub const WEIGHT: u64 = SHARES;
+
     /// An estimate of the time on one core, in nanoseconds, besides looking distances up.
     pub fn nanoseconds(&self, parts: &[Part]) -> f64 {
         let blocks = self.columns.len().div_ceil(BLOCK) as f64;
@@ -104,7 +108,7 @@ impl Tally<'_> {
         &self,
         parts: &[Part],
         (rank, top): (Ranker, Rank),
-        hardest: usize,
+        (hardest, shard): (usize, Shard),
         resources: Resources,
     ) -> Result<Tallied> {
         let (floors, workers) = (self.floors.len(), resources.workers(1 << 20));
@@ -139,11 +143,12 @@ impl Tally<'_> {
             top,
             hardest,
         };
-        resources.progress.stage("cases", self.starts.len() as u64);
-        resources.share(&mut benches, (self.starts.len(), 1), |bench, start| {
+        let starts = shard.tasks(self.starts.len());
+        resources.progress.stage("cases", starts as u64);
+        resources.share(&mut benches, (starts, 1), |bench, nth| {
             resources.simd.run(
                 #[inline(always)]
-                |simd| job.walk(simd, bench, start.start),
+                |simd| job.walk(simd, bench, shard.task(nth.start)),
             );
         })?;
         let highest = benches.iter().map(|bench| bench.highest).max();
@@ -151,15 +156,9 @@ impl Tally<'_> {
             benches.iter().filter(|bench| Some(bench.highest) == highest).flat_map(|b| &b.hardest);
         Ok(Tallied {
             counts: (0..=top as usize)
-                .map(|rank| {
-                    benches.iter().map(|b| b.counts[rank]).sum::<u128>() / u128::from(SHARES)
-                })
+                .map(|rank| benches.iter().map(|b| b.counts[rank]).sum())
                 .collect(),
-            hardest: cases
-                .sorted_by_key(|(start, _)| *start)
-                .take(hardest)
-                .map(|(_, case)| case.clone())
-                .collect(),
+            hardest: cases.sorted_by_key(|(start, _)| *start).take(hardest).cloned().collect(),
         })
     }
 }

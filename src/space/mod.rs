@@ -116,6 +116,20 @@ impl Space {
         &self.colours
     }
 
+    pub fn is_guarded(&self) -> bool {
+        self.steps.iter().any(|step| !step.case.guard.is_empty())
+    }
+
+    /// A colouring that shows all that any guard asks.
+    pub fn shape_colours(&self) -> &[Point] {
+        &self.reach.shape_colours
+    }
+
+    /// How many patterns of the [`shape_colours`](Self::shape_colours) the steps reach.
+    pub fn shapes(&self) -> usize {
+        self.reach.paths().len()
+    }
+
     /// The group of the steps and the merging elements.
     pub fn group(&self) -> &Chain {
         self.reach.group.chain()
@@ -158,7 +172,7 @@ impl Space {
     pub fn allows_inversion(&self) -> bool {
         self.stabiliser_order == 1u8.into()
             && matches!(&self.goals[..], [goal] if goal.is_identity())
-            && self.steps.iter().all(|step| step.case.guard.is_empty())
+            && !self.is_guarded()
             && self.is_reversible()
     }
 

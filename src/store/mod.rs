@@ -4,11 +4,13 @@
 //! for each other: a reader sees a whole file or none, and keeps its mapping if the file is replaced
 //! or cleared. A file is input like any other, and is verified in full each time that it is loaded.
 
+mod fingerprint;
 mod format;
 mod key;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use fingerprint::fingerprint;
 pub(crate) use key::Key;
 
 use std::fs::{self, DirEntry, File};

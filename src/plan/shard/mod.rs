@@ -1,0 +1,70 @@
+//! `analyze --shard`, and `merge`.
+//!
+//! Each study is split in the best way that it allows: a look-up by its cases, the first depths of
+//! a huge space by cosets, and any other not at all, in which case one share counts it whole. A
+//! [`Share`] holds its own counts, and all that the report needs besides, so that merging needs no
+//! definition. It also records how each study was split, so that a mixture is never added up.
+
+mod format;
+mod merge;
+mod part;
+mod question;
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+pub(crate) use self::merge::Merger;
+use self::part::Part;
+use super::ValueStudy;
+use super::analysis::{Analysis, AnalyzeOptions, Explanation};
+use crate::error::Result;
+use crate::progress::{Progress, Silent};
+use crate::puzzle::Puzzle;
+use crate::search::Shard;
+
+/// One share of an analysis.
+pub(crate) struct Share {
+    shard: Shard,
+    /// A hash of all that was asked.
+    question: String,
+    /// The analysis, with no studies.
+    heading: Analysis,
+    parts: Vec<Part>,
+    /// The last share counts them all.
+    values: Vec<ValueStudy>,
+}
+
+impl AnalyzeOptions {
+    pub(super) fn shard(&self) -> Shard {
+        self.shard.unwrap_or(Shard::WHOLE)
+    }
+}
+
+impl Puzzle {
+    /// Does the share of [`analyze`](Self::analyze) that `options` names.
+    pub(crate) fn share(&self, options: &AnalyzeOptions, progress: &dyn Progress) -> Result<Share> {
+        self.check_built("`--shard`")?;
+        let (shard, unsplit) = (options.shard(), AtomicUsize::new(0));
+        let values = match shard.number == shard.count {
+            true => self.count_values(options, progress)?,
+            false => self.explain_values(options).map(|_| Vec::new())?,
+        };
+        let owner = || shard.owner(unsplit.fetch_add(1, Relaxed));
+        let (turns, space, parts) = self.each_study(options, progress, |plan| {
+            Ok((question::of_study(self, plan.inquiry), plan.part(owner)?))
+        })?;
+        let (studies, parts): (Vec<_>, _) = parts.into_iter().unzip();
+        let question = question::of_analysis(self, (&turns, options), &studies)?;
+        Ok(Share { shard, question, heading: self.heading(turns, space, options)?, parts, values })
+    }
+
+    /// How each study would be split.
+    pub(super) fn explain_share(&self, options: &AnalyzeOptions) -> Result<Explanation> {
+        let (shard, unsplit) = (options.shard(), AtomicUsize::new(0));
+        let owner = || shard.owner(unsplit.fetch_add(1, Relaxed));
+        let (.., plans) = self.each_study(options, &Silent, |plan| plan.explain_part(owner))?;
+        let mut values = self.explain_values(options)?;
+        let split = part::unsplit(shard.count, "it counts values");
+        values.iter_mut().for_each(|plan| plan.0.insert(1, ("split", split.clone())));
+        Ok(Explanation(plans.into_iter().chain(values).flat_map(|plan| plan.0).collect()))
+    }
+}

@@ -1,0 +1,288 @@
+//! Choosing the coarse colouring whose patterns are the cosets.
+//!
+//! More cosets make smaller and more even tasks, but each costs a look-up for every word. A view
+//! that all symmetries keep has the fewest classes, and if it is a homomorphic image then inversion
+//! halves them again. Each view that is tried gets an estimate of its slowest share's time.
+//!
+//! Every share must choose alike on any machine. So the estimates use only arithmetic that IEEE 754
+//! rounds exactly, and a seeded sample.
+
+use itertools::{Itertools, iproduct};
+use rand::RngExt;
+
+use super::ball::{Ball, Places};
+use super::distinct::Distinct;
+use super::{Radii, Unless, keeps_partition};
+use crate::group::{Perm, Point, orbits, random};
+use crate::space::{Space, numbered, symmetric_sets};
+
+/// The most cosets, unless there are more shapes than that.
+const COSETS: f64 = (1 << 22) as f64;
+/// The most sets of tracks whose pieces are tried, and the most kinds that are picked from one.
+const POOLS: usize = 8;
+const KINDS: usize = 12;
+/// States drawn to see how uneven the cosets are.
+const SAMPLE: usize = 2048;
+/// The bytes of products that a share is expected to hold at once.
+const USUAL_MEMORY: f64 = (1 << 30) as f64;
+/// Nanoseconds to list a coset, to look one up, to find a word under guards, to make a product
+/// and to be rid of its repeats.
+const LIST: f64 = 1000.0;
+const LOOK_UP: f64 = 40.0;
+const FIND_WORD: f64 = 400.0;
+const MAKE: f64 = 3.0;
+const SIFT: f64 = 10.0;
+
+/// A coarse colouring, with what is estimated of it.
+pub(super) struct View {
+    /// A function of the space's own colours. It shows all that guards ask, and each track has
+    /// colours of its own.
+    pub colours: Vec<Point>,
+    /// The places on tracks that have more than one colour.
+    pub watched: Vec<usize>,
+    /// For each sticker, its own colour's number among those of its coarse colour.
+    pub shades: Vec<u8>,
+    /// For each coarse colour, a sticker of each shade.
+    pub palettes: Vec<Vec<Point>>,
+    /// Those that take cosets to cosets, and whether inversion does.
+    pub symmetries: Vec<Perm>,
+    pub inversion: bool,
+    pub cosets: f64,
+    pub classes: f64,
+    /// The bytes of the largest coset's products.
+    pub heaviest: f64,
+    pub nanoseconds: f64,
+}
+
+impl View {
+    /// The coset of a row of stickers.
+    pub fn coset_of(&self, row: &[Point], coset: &mut Vec<Point>) {
+        coset.clear();
+        coset.extend(self.watched.iter().map(|&place| self.colours[usize::from(row[place])]));
+    }
+}
+
+/// What a view shows of a piece, besides its track and what guards ask.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Mark {
+    Nothing,
+    /// That it is one of a set.
+    Chosen,
+    /// Its kind, but not its twist.
+    Kind(Point),
+    Colour(Point),
+}
+
+/// All that the choice depends on.
+pub(super) struct Job<'a> {
+    space: &'a Space,
+    places: &'a Places,
+    symmetries: &'a [Perm],
+    inversion: bool,
+    shares: f64,
+    /// The near states from which words start, and the words.
+    rim: f64,
+    words: f64,
+    /// States at about the full depth.
+    sample: Vec<Vec<Point>>,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(
+        space: &'a Space,
+        places: &'a Places,
+        (near, words): (&Ball, &Ball),
+        (radii, shares): (Radii, usize),
+        symmetry: bool,
+    ) -> Self {
+        let inner = near.levels.iter().rfind(|(at, _)| *at < radii.rim);
+        let first = inner.map_or(0, |(_, numbers)| numbers.end).min(near.len() - 1);
+        let mut random = random();
+        let mut below = |end: usize| random.random_range(0..end as u64) as usize;
+        let draw = |_| {
+            let mut row = near.row(first + below(near.len() - first)).to_vec();
+            let (mut next, mut cost) = (row.clone(), u64::from(radii.near));
+            for _ in 0..8 * usize::from(radii.words()).min(64) {
+                if cost < radii.depth.into()
+                    && let Some(more) = near.step(places, &row, below(space.steps.len()), &mut next)
+                {
+                    std::mem::swap(&mut row, &mut next);
+                    cost += more;
+                }
+            }
+            row
+        };
+        Self {
+            space,
+            places,
+            symmetries: if symmetry { &space.symmetries } else { &space.symmetries[..1] },
+            inversion: symmetry && space.allows_inversion(),
+            shares: shares as f64,
+            rim: (near.len() - first) as f64,
+            words: words.len() as f64,
+            sample: (0..SAMPLE.min(near.len().saturating_mul(words.len()))).map(draw).collect(),
+        }
+    }
+
+    /// Shows more pieces, one set of tracks after another, for as long as that saves time.
+    pub fn best_view(&self) -> Unless<View> {
+        let blank = vec![Mark::Nothing; self.space.degree()];
+        let shapes = self.patterns(&self.colours(&blank)) / self.space.shapes() as f64;
+        let weigh = |marks: Vec<Mark>| {
+            let colours = self.colours(&marks);
+            let cosets = (self.patterns(&colours) / shapes).max(1.0);
+            let are_few = cosets <= COSETS.min(self.rim).max(1.001 * self.space.shapes() as f64);
+            Some((are_few.then(|| self.weigh(colours, cosets))??, marks))
+        };
+        let mut best = weigh(blank.clone());
+        let (colours, kinds) = (self.space.colours(), self.kinds());
+        for pool in self.pools() {
+            let bases = [Some(&blank), best.as_ref().map(|(_, marks)| marks)];
+            let bases = bases.into_iter().flatten().dedup().collect_vec();
+            let marked = |(base, set, detail): (&Vec<Mark>, &Vec<Point>, usize)| {
+                let mark = |at: usize| match set.contains(&kinds[at]) {
+                    true => {
+                        [Mark::Chosen, Mark::Kind(kinds[at]), Mark::Colour(colours[at])][detail]
+                    }
+                    false => base[at],
+                };
+                (0..kinds.len()).map(mark).collect_vec()
+            };
+            let sets = self.sets(&pool, &kinds);
+            let tried = iproduct!(bases, &sets, 0..3).map(marked).filter_map(weigh).collect_vec();
+            let all = best.into_iter().chain(tried);
+            best = all.min_by(|a, b| a.0.nanoseconds.total_cmp(&b.0.nanoseconds));
+        }
+        best.map(|(view, _)| view).ok_or("a track has more than 256 colours")
+    }
+
+    /// For each sticker, the least colour on its piece.
+    fn kinds(&self) -> Vec<Point> {
+        let least = |&place: &usize| {
+            let colours = &self.space.colours()[self.places.stickers[place].clone()];
+            colours.iter().copied().fold(Point::MAX, Point::min)
+        };
+        self.places.place_of.iter().map(least).collect()
+    }
+
+    /// The first stickers of the pieces of each set of tracks that symmetries join, smallest first.
+    fn pools(&self) -> Vec<Vec<usize>> {
+        let steps = self.space.steps.iter().map(|step| &step.case.perm);
+        let on_places = |perm: &Perm| {
+            let image =
+                |at: usize| self.places.place_of[perm.image(self.places.stickers[at].start)];
+            Perm::from_fn(self.places.stickers.len(), image)
+        };
+        let joining = steps.chain(&self.space.merges).chain(self.symmetries).map(on_places);
+        let orbit = orbits(self.places.stickers.len(), &joining.collect_vec());
+        let firsts = self.places.stickers.iter().map(|piece| piece.start);
+        let pools = orbit.into_iter().zip(firsts).into_group_map().into_values();
+        let large = pools.sorted_by_key(|pool| (pool.len() < 4, pool.len(), pool[0]));
+        large.take(POOLS).collect()
+    }
+
+    /// Sets of the kinds in a pool, of many sizes, each kept by many symmetries.
+    fn sets(&self, pool: &[usize], kinds: &[Point]) -> Vec<Vec<Point>> {
+        // Sets are filled from the front, and pieces that often stay at home make uneven cosets.
+        let stays = |&at: &usize| {
+            let place = self.places.place_of[at];
+            self.sample.iter().filter(|row| kinds[usize::from(row[place])] == kinds[at]).count()
+        };
+        let pieces = pool.iter().copied().sorted_by_cached_key(stays);
+        let pieces = pieces.unique_by(|&at| kinds[at]).collect_vec();
+        let action = |by: &Perm| {
+            let image =
+                |at: usize| pieces.iter().position(|&it| kinds[it] == kinds[by.image(pieces[at])]);
+            Perm::from_fn(pieces.len(), |at| image(at).expect("symmetries keep the colours apart"))
+        };
+        let actions = self.symmetries.iter().map(action).unique().collect_vec();
+        let sets = symmetric_sets(pieces.len(), &actions, KINDS).into_iter();
+        sets.map(|set| set.into_iter().map(|at| kinds[pieces[at]]).collect()).collect()
+    }
+
+    fn colours(&self, marks: &[Mark]) -> Vec<Point> {
+        let tracks = self.space.tracks().iter().enumerate();
+        let track_of =
+            tracks.flat_map(|(track, it)| it.iter().cloned().flatten().map(move |_| track));
+        numbered(track_of.zip(self.space.shape_colours()).zip(marks))
+    }
+
+    /// The patterns of `colours`, if each track's pieces could be placed and twisted at will.
+    fn patterns(&self, colours: &[Point]) -> f64 {
+        let mut patterns = 1.0;
+        for track in self.space.tracks() {
+            let mut alike = vec![0.0; colours.len()];
+            for (placed, piece) in (1..).zip(track) {
+                let shown = &colours[piece.clone()];
+                let kind = &mut alike[usize::from(*shown.iter().min().expect("it has a sticker"))];
+                *kind += 1.0;
+                patterns *= f64::from(placed) * shown.iter().unique().count() as f64 / *kind;
+            }
+        }
+        patterns
+    }
+
+    /// `None` if a byte cannot tell the shades of some colour apart.
+    fn weigh(&self, colours: Vec<Point>, cosets: f64) -> Option<View> {
+        let (space, fine) = (self.space, self.space.colours());
+        let mut palettes = vec![Vec::<Point>::new(); colours.len()];
+        let shade = |at: usize| {
+            let palette = &mut palettes[usize::from(colours[at])];
+            let known = palette.iter().position(|&other| fine[usize::from(other)] == fine[at]);
+            let shade = known.unwrap_or(palette.len());
+            palette.extend(known.is_none().then_some(at as Point));
+            u8::try_from(shade).ok()
+        };
+        let shades = (0..colours.len()).map(shade).collect::<Option<_>>()?;
+        let varied = |track: &&Vec<std::ops::Range<usize>>| {
+            !track.iter().cloned().flatten().map(|at| colours[at]).all_equal()
+        };
+        let watched = space.tracks().iter().filter(varied).flatten();
+        let keeps = |perm: &Perm| keeps_partition(&colours, perm);
+        let mut view = View {
+            watched: watched.map(|piece| self.places.place_of[piece.start]).collect(),
+            symmetries: self.symmetries.iter().filter(|by| keeps(by)).cloned().collect(),
+            inversion: self.inversion && space.steps.iter().all(|step| keeps(&step.case.perm)),
+            colours,
+            shades,
+            palettes,
+            cosets,
+            classes: 0.0,
+            heaviest: 0.0,
+            nanoseconds: 0.0,
+        };
+
+        // Cosets that a symmetry keeps are about the square root of all.
+        let images = (view.symmetries.len() * space.merges.len()) << usize::from(view.inversion);
+        view.classes = (cosets / images as f64 + cosets.sqrt()).min(cosets);
+        let products = self.rim * self.words;
+        let largest = products * self.largest_share(&view).max(1.0 / cosets);
+        let bits = |piece: &std::ops::Range<usize>| {
+            view.palettes[usize::from(view.colours[piece.start])].len().next_power_of_two().ilog2()
+        };
+        let key_bytes = 4 * (self.places.stickers.iter().map(bits).sum::<u32>() / 28 + 1);
+        view.heaviest = super::heap::SLACK * largest * f64::from(key_bytes);
+        let each = SIFT + MAKE * (view.heaviest / USUAL_MEMORY).ceil();
+        let finding = if space.is_guarded() {
+            view.classes.min(space.shapes() as f64 * self.shares)
+        } else {
+            0.0
+        };
+        let all = self.words * (view.classes * LOOK_UP + finding * FIND_WORD)
+            + view.classes / cosets * products * each;
+        view.nanoseconds =
+            cosets * LIST + all / self.shares + (self.words * LOOK_UP + largest * each);
+        Some(view)
+    }
+
+    /// A low estimate of the share of the states that are in the largest coset.
+    fn largest_share(&self, view: &View) -> f64 {
+        let (mut cosets, mut coset) = (Distinct::new(view.watched.len()), Vec::new());
+        let numbers = self.sample.iter().map(|row| {
+            view.coset_of(row, &mut coset);
+            cosets.insert(&coset).0
+        });
+        let most = numbers.counts().into_values().max().unwrap_or(0) as f64;
+        (most - 2.0 * most.sqrt()) / self.sample.len() as f64
+    }
+}
