@@ -202,6 +202,31 @@ fn cancelling_ignores_a_moves_order() {
 }
 
 #[test]
+fn a_random_state_is_biased() {
+    let args = "scramble sliding --set width=3 --set height=2 --count 36000 --seed 1";
+    let drawn = ask(&Folder::new(), args);
+    // A letter is the way that a tile goes, so the blank, 5, goes the other way.
+    let replay = |scramble: &Value| {
+        let (mut tiles, mut x, mut y) = ([[0, 1, 2], [3, 4, 5]], 2usize, 1usize);
+        for word in scramble.as_str().unwrap().split_whitespace() {
+            let (dx, dy) = [(-1, 0), (1, 0), (0, -1), (0, 1)]["RLDU".find(&word[..1]).unwrap()];
+            let sign = if word.ends_with('\'') { -1 } else { 1 };
+            for _ in 0..word[1..].trim_end_matches('\'').parse().unwrap_or(1) {
+                let from = (x.strict_add_signed(sign * dx), y.strict_add_signed(sign * dy));
+                tiles[y][x] = std::mem::replace(&mut tiles[from.1][from.0], 5);
+                (x, y) = from;
+            }
+        }
+        tiles
+    };
+    let counts = drawn["scrambles"].as_array().unwrap().iter().counts_by(replay);
+    assert_eq!((counts.len(), counts.values().sum::<usize>()), (360, 36_000));
+    // With 359 degrees of freedom the mean is 359 and the deviation 26.8. This allows four of them.
+    let chi_square: f64 = counts.values().map(|&n| (n as f64 - 100.0).powi(2) / 100.0).sum();
+    assert!((252.0..466.0).contains(&chi_square), "{chi_square}");
+}
+
+#[test]
 fn a_buffer_is_a_piece_where_solvers_use_a_sticker() {
     // A sticker is named by its face first, so `RDF` is `RFD`.
     for (buffer, targets) in [("UFR", ["FDL", "RDF"]), ("FUR", ["LFD", "FRD"])] {
