@@ -99,6 +99,7 @@ fn look_ups_samples_and_methods_merge() {
     for (question, splits) in [
         ("333 --goal 'solved(DF DR) under <y>' --hardest 7", &["cases"][..]),
         ("333 --goal 'solved(DF) under <x y>' --sample 5000 --seed 9", &["cases"]),
+        ("333 --goal 'oriented(edges) under <x y>' --hardest 0", &["cases"]),
         ("222 --depth 20", &["whole"]),
         ("222 --value corners.misplaced", &[]),
     ] {
@@ -129,6 +130,16 @@ fn the_cube_in_shards_has_the_published_counts_whatever_their_resources() {
         let run = folder.run(&format!("analyze 333 {starved} --shard 1/3"));
         assert!(run.code == 4 && run.stderr.contains("each share needs"), "{run:?}");
     }
+}
+
+#[test]
+fn a_coset_that_does_not_fit_is_counted_in_passes() {
+    let folder = Folder::new();
+    // In one pass it takes over 1.5 MiB.
+    let files = shares(&folder, "sliding --set width=4,height=4 --depth 18 --memory 700K", 1);
+    let result = merged(&folder, &format!("{files} --format json"));
+    // OEIS A089484.
+    assert!(result.contains(r#""30821","60842","119000","231844","447342"]"#), "{result}");
 }
 
 #[test]
