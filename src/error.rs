@@ -7,7 +7,7 @@ use bytesize::ByteSize;
 use crate::diagnostic::Diagnostic;
 use crate::progress::Progress;
 
-const COUNT_LESS: &str = ", or count less with `--depth`";
+const COUNT_LESS: &str = ", use the disk with `--work DIR`, or count less with `--depth`";
 
 /// Why an operation gave no result.
 #[derive(Clone, Debug)]
@@ -22,7 +22,7 @@ pub struct Error {
 pub enum ErrorKind {
     /// A definition, a sequence or an option is wrong, or is past a stated limit.
     Input,
-    /// The job needs more memory than it may use.
+    /// The job needs more memory or disk than it may use.
     TooLarge,
     /// A position has no solution, or none within the limits given.
     NoSolution,

@@ -11,8 +11,8 @@ const ENOUGH_TIME: Duration = Duration::from_secs(8);
 
 #[derive(Clone, Copy)]
 pub struct Measure {
-    wall: Duration,
-    peak_bytes: u64,
+    pub wall: Duration,
+    pub peak_bytes: u64,
 }
 
 /// Runs a benchmark, and gives it the text that its rows' names must contain.
@@ -41,7 +41,7 @@ pub fn print_row(name: &str, ours: Measure, theirs: Option<Measure>) {
     println!("| {name} | {} | {theirs} |", cells(ours));
 }
 
-fn cells(measure: Measure) -> String {
+pub fn cells(measure: Measure) -> String {
     format!("{:.3} | {}", measure.wall.as_secs_f64(), measure.peak_bytes.div_ceil(1 << 20))
 }
 
@@ -62,7 +62,7 @@ pub fn best(command: &mut Command, shows: &str, stop_at: Option<&str>) -> io::Re
     Ok(runs.into_iter().min_by_key(|run| run.wall).expect("there is a first run"))
 }
 
-fn measure(command: &mut Command, shows: &str, stop_at: Option<&str>) -> io::Result<Measure> {
+pub fn measure(command: &mut Command, shows: &str, stop_at: Option<&str>) -> io::Result<Measure> {
     let began = Instant::now();
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
     let (mut shown, mut stopped) = (false, None);

@@ -109,6 +109,9 @@ pub(super) struct Analyze {
     #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(0..=1000))]
     #[arg(conflicts_with = "sample")]
     hardest: Option<usize>,
+    /// Keep each level in this folder: the same command then resumes, and may outgrow the memory
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, conflicts_with = "shard")]
+    work: Option<PathBuf>,
     /// Print the plan, and stop before counting
     #[arg(long)]
     pub explain: bool,
@@ -132,6 +135,9 @@ pub(super) struct Apply {
     /// The moves, in one argument or several: "R U R' U'"
     #[arg(required = true)]
     pub sequence: Vec<String>,
+    /// Measure its length with these moves in place of each metric's own, as in U,M
+    #[arg(long, value_name = "LIST")]
+    pub moves: Option<String>,
     #[command(flatten)]
     pub output: Output,
 }
@@ -256,6 +262,7 @@ impl Analyze {
             shard: self.shard,
             seed: self.seed.unwrap_or_default(),
             hardest: self.hardest,
+            work: self.work.clone(),
             reach,
             ..self.resources.options()
         }

@@ -10,8 +10,11 @@ mod entries;
 mod interrupt;
 mod memo;
 mod merge;
+#[cfg(feature = "mpi")]
+mod mpi;
 mod output;
 mod progress;
+mod ranks;
 mod scramble;
 mod solve;
 
@@ -23,7 +26,8 @@ use clap::{CommandFactory, Parser};
 
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, ErrorKind};
-use crate::plan::{Analysis, shipped};
+use crate::plan::{Analysis, AnalyzeOptions, shipped};
+use crate::progress::Silent;
 use crate::puzzle::Expectation;
 use crate::report::{AppliedReport, Format, Report, Verdict, Verdicts, diagnostic, inert, plot};
 use args::{Cli, Command};
@@ -88,7 +92,9 @@ fn print(report: &impl Report, output: &args::Output) -> Result<(), Stop> {
 
 fn run(command: Command) -> Result<(), Stop> {
     match command {
-        Command::Analyze(args) => analyze(&args),
+        Command::Analyze(args) => {
+            ranks::join(args.options(), |it, speaks| analyze(&args, it, speaks))
+        }
         Command::Merge(args) => args.run(),
         Command::Solve(args) => args.run(),
         Command::Algs(args) => algs::run(&args),
@@ -104,22 +110,26 @@ fn run(command: Command) -> Result<(), Stop> {
     }
 }
 
-fn analyze(args: &args::Analyze) -> Result<(), Stop> {
+/// Of several ranks, only one `speaks`.
+fn analyze(args: &args::Analyze, options: &AnalyzeOptions, speaks: bool) -> Result<(), Stop> {
     let mut puzzle = args.puzzle.load_or_given()?;
     if args.plot.is_some() {
         puzzle.check_built("`--plot`").map_err(Error::from)?;
     }
-    let options = args.options();
     cases::adopt_goals(&mut puzzle, &[&options.goal, &options.from])?;
     if args.explain {
-        return print(&puzzle.explain(&options)?, &args.output);
+        let plan = puzzle.explain(options)?;
+        return if speaks { print(&plan, &args.output) } else { Ok(()) };
+    }
+    if !speaks {
+        return Ok(puzzle.analyze(options, &Silent).map(drop)?);
     }
     if options.shard.is_some() {
-        let share = progress::watch(|progress| puzzle.share(&options, progress))?;
+        let share = progress::watch(|progress| puzzle.share(options, progress))?;
         return Ok(output::print(&share.to_text())?);
     }
     args.plot.as_deref().map_or(Ok(()), chart::check)?;
-    let analysis = progress::watch(|progress| puzzle.analyze(&options, progress))?;
+    let analysis = progress::watch(|progress| puzzle.analyze(options, progress))?;
     present(&analysis, &args.output, args.plot.as_deref())
 }
 
@@ -134,7 +144,7 @@ fn present(analysis: &Analysis, output: &args::Output, chart: Option<&Path>) -> 
 
 fn apply(args: &args::Apply) -> Result<(), Stop> {
     let puzzle = args.puzzle.load()?;
-    let applied = puzzle.apply(&args.sequence.join(" "))?;
+    let applied = puzzle.apply_with(&args.sequence.join(" "), args.moves.as_deref())?;
     print(&AppliedReport { puzzle: &puzzle, applied: &applied }, &args.output)
 }
 

@@ -35,7 +35,7 @@ pub(super) fn settle<'a>(
                 constants.define(name.text(), body.clone());
             }
             Statement::Param(Declaration { name, body }) => {
-                let Parameter { default, allowed } = body.as_ref()?;
+                let Parameter { default, allowed } = body.as_deref()?;
                 let allowed = allowed.as_ref().or_else(|| declared.get(name.text())?.allowed);
                 declared.insert(name.text(), Declared { name, written: default.clone(), allowed });
                 constants.define(name.text(), Some(plain(default.clone())));
@@ -134,9 +134,9 @@ impl Declared<'_> {
         let mut evaluate = |written, wanted| constants.value(written, wanted, &[], mistakes);
         let (value, fits, stated, hint) = match self.allowed {
             None => return evaluate(&self.written, &KINDS),
-            Some(Allowed::Range { span, start, end, has_end }) => {
+            Some(Allowed::Range { span, bounds, has_end }) => {
                 let [value, start, end] =
-                    [&self.written, start, end].map(|it| evaluate(it, &[Type::Number]));
+                    [&self.written, &bounds[0], &bounds[1]].map(|it| evaluate(it, &[Type::Number]));
                 let (value, start, end) = (value?, start?, end?);
                 let fits = start <= value && (value < end || *has_end && value == end);
                 let to = if *has_end { "to" } else { "to below" };

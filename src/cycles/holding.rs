@@ -38,6 +38,11 @@ impl<'a> Holding<'a> {
         frame: &Frame,
         memory: u64,
     ) -> Result<Self> {
+        if puzzle.is_guarded() {
+            return Err(Diagnostic::new("cycles are not counted where moves can be blocked")
+                .hint("their statistics come from the puzzle's group, and such a puzzle has none")
+                .into());
+        }
         let turns = turns.turns.iter().chain(&turns.free).map(|turn| &turn.cases[0].perm);
         let (mut rotations, degree) = (puzzle.rotation_group(), puzzle.colours.len());
         let frame = match frame {

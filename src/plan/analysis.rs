@@ -1,5 +1,8 @@
 //! What `analyze` is asked, and what it answers.
 
+use std::path::PathBuf;
+use std::sync::Arc;
+
 use num_bigint::BigUint;
 use num_rational::BigRational;
 use num_traits::ToPrimitive;
@@ -8,6 +11,7 @@ use super::ValueStudy;
 use crate::diagnostic::Diagnostic;
 use crate::puzzle::{Cost, GivenMetric, Inquiry};
 use crate::search::Shard;
+use crate::search::bucketed::{Alone, Team};
 
 /// The question put to [`Puzzle::analyze`](crate::Puzzle::analyze), and the resources for it.
 #[derive(Clone, Debug, Default)]
@@ -48,9 +52,18 @@ pub struct AnalyzeOptions {
     pub memory: Option<u64>,
     /// Counts without reducing by symmetry: slower, with the same result.
     pub no_symmetry: bool,
+    /// A folder in which a census keeps each level. It can then be resumed, and be larger than
+    /// the memory.
+    pub work: Option<PathBuf>,
+    /// The processes that share a census, if they are several or were started as a team.
+    pub(crate) team: Option<Arc<dyn Team>>,
 }
 
 impl AnalyzeOptions {
+    pub(super) fn team(&self) -> &dyn Team {
+        self.team.as_deref().unwrap_or(&Alone)
+    }
+
     pub(super) fn check(&self) -> Result<(), Diagnostic> {
         if matches!(self.reach, Reach::Depth(depth) if depth.is_nan() || depth < 0.0) {
             return Err(Diagnostic::new("the depth must be 0 or more"));

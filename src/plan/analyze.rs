@@ -13,6 +13,7 @@ use crate::puzzle::{Inquiry, Puzzle, TurnSet};
 use crate::search::Resources;
 use crate::simd::Simd;
 use crate::space::{Obstacle, Space, chain_memory};
+use crate::store::work::WorkFolder;
 
 impl Puzzle {
     /// Counts the positions by their distance from solved, and runs the definition's studies.
@@ -24,6 +25,7 @@ impl Puzzle {
         if let Some(given) = &self.given {
             return self.analyze_given(given, options, progress);
         }
+        let _held = self.work_folder(options)?;
         let value_studies = self.count_values(options, progress)?;
         let (turns, space, studies) = self.each_study(options, progress, |plan| plan.run())?;
         Ok(self.heading(turns, space, options)?.with_studies(studies, value_studies))
@@ -69,6 +71,21 @@ impl Puzzle {
         let memory = options.memory.unwrap_or_else(machine::safe_memory);
         let group = Group::new(self.colours.len(), perms, Budget::of(chain_memory(memory)));
         Ok(group.map_err(|cause| Obstacle::from(cause).into_error(memory))?.order())
+    }
+
+    /// Locks the work folder, if there is one. The first rank does that for all.
+    fn work_folder(&self, options: &AnalyzeOptions) -> Result<Option<WorkFolder>, Error> {
+        let Some(folder) = &options.work else { return Ok(None) };
+        let described = |it: &Inquiry| format!("{} in {}", it.name, it.turns.metric);
+        let studies = match &options.method {
+            Some(method) => format!("the method {}", self.method_named(method)?.name),
+            None => self.inquiries(options)?.iter().map(described).join(", "),
+        };
+        let mut held = None;
+        options
+            .team()
+            .first_rank(|| WorkFolder::open(folder, &studies).map(|it| held = Some(it)))?;
+        Ok(held)
     }
 
     /// The plan that `analyze` would follow, without following it.

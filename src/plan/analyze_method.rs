@@ -31,7 +31,8 @@ impl Puzzle {
                 return error;
             }
             let setting = Setting::new(self, &self.frame, resources.memory.max(1 << 28));
-            let title = phase_title(method, phase, phase_size(&setting, &inquiries[phase]).ok());
+            let size = (!self.is_guarded()).then(|| phase_size(&setting, &inquiries[phase]).ok());
+            let title = phase_title(method, phase, size.flatten());
             let cause = Diagnostic::new(format!("{title} is too large: {error}"))
                 .label(&method.phases[phase].span, "the phase that ends here")
                 .hint("allow more with `--memory`, count less with `--depth`, or add a stop");

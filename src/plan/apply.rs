@@ -27,9 +27,18 @@ pub(crate) struct Applied {
 impl Puzzle {
     /// What `sequence` does to the solved puzzle.
     pub(crate) fn apply(&self, sequence: &str) -> Result<Applied, Error> {
+        self.apply_with(sequence, None)
+    }
+
+    /// As [`apply`](Self::apply), where `moves` replaces each metric's list.
+    pub(crate) fn apply_with(&self, sequence: &str, moves: Option<&str>) -> Result<Applied, Error> {
+        let mut metrics = self.metrics.clone();
+        if let Some(listed) = moves.map(|list| self.read_list("--moves", list)).transpose()? {
+            metrics.iter_mut().for_each(|metric| metric.listed.clone_from(&listed));
+        }
         let sequence = self.read_sequence(sequence)?;
         let position = self.play(&sequence)?;
-        let lengths = self.metrics.iter().map(|m| (m.name.clone(), self.length(&sequence, m)));
+        let lengths = metrics.iter().map(|m| (m.name.clone(), self.length(&sequence, m)));
         Ok(Applied {
             cycles: self.cycles_of(&position),
             order: self.round_trip(&sequence).map(|(times, all)| self.visible_order(&all) * times),

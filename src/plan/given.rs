@@ -70,6 +70,7 @@ impl Puzzle {
             ("`--where`", options.condition.is_some()),
             ("`--method`", options.method.is_some()),
             ("`--sample`", options.sample.is_some()),
+            ("`--work`", options.work.is_some()),
             ("`--shard`", options.shard.is_some()),
             ("counting to the end", options.reach == Reach::Complete),
         ];

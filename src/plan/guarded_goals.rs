@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::setting::Setting;
 use crate::error::{Error, Result};
 use crate::group::{Perm, Stabiliser};
-use crate::puzzle::{Condition, Question, Target, TurnSet};
+use crate::puzzle::Condition;
 use crate::space::{Judge, Lens, ShapeGraph, Spot};
 
 impl Setting<'_> {
@@ -15,7 +15,7 @@ impl Setting<'_> {
     }
 
     /// One spot for each thing that `lens` tells apart, and after which a goal holds in some free
-    /// rotation, once one of `free` has been made. The lens is the goal's, from the graph's root.
+    /// rotation, once one of `free` has been made. The lens sees at least what the goal's does, from the root.
     pub fn spots_meeting<'p>(
         &self,
         (graph, free): (&ShapeGraph, impl Iterator<Item = &'p Perm>),
@@ -28,7 +28,9 @@ impl Setting<'_> {
         let endings = endings.unique().collect_vec();
 
         // A goal that is one pattern needs no listing.
-        let is_pattern = goal.is_subgroup() && lens.subgroups.is_empty();
+        let is_pattern = goal.is_subgroup()
+            && lens.subgroups.is_empty()
+            && *lens == self.lens_from(&graph.root, goal)?;
         let pattern = graph.root.inverse().carry(&lens.colours);
         let keeping =
             is_pattern.then(|| pieces.check(Stabiliser::new(&graph.group, &lens.colours)));
@@ -59,16 +61,5 @@ impl Setting<'_> {
             }
         }
         Ok(spots)
-    }
-
-    /// As [`question`](Self::question), for turns with guards and a goal with no subgroup.
-    pub fn guarded_question(&self, turns: &TurnSet, goal: &Condition) -> Result<Question> {
-        let (whole, root) = (self.whole_question(turns), self.rotations[0].clone());
-        let unturned = Question { rotations: Vec::new(), ..whole.clone() };
-        let graph = ShapeGraph::new(&unturned, root, self.pieces().memory)?;
-        let lens = Lens::new(self.pieces(), &[goal])?;
-        let spots = self.spots_meeting((&graph, graph.merges.iter()), goal, &lens)?;
-        let goals = Some(spots.iter().map(|spot| graph.position(spot)).collect());
-        Ok(Question { target: Target::Pattern(lens.colours), goals, ..whole })
     }
 }

@@ -32,6 +32,10 @@ impl Puzzle {
     /// Refuses a method in which a stop can never hold, or holds where the one before does not.
     /// Stops that are too large to settle either way are let through.
     pub(crate) fn check_method(&self, method: &Method) -> Result<()> {
+        // The stops are compared in a group, which blocked moves do not make.
+        if self.is_guarded() {
+            return Ok(());
+        }
         let setting = Setting::new(self, &self.frame, MEMORY);
         let settled = |result: Result<()>| match result {
             Err(error) if error.kind() == ErrorKind::TooLarge => Ok(()),

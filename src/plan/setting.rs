@@ -58,16 +58,21 @@ impl<'a> Setting<'a> {
         Condition::any(self.rotations.iter().map(|by| condition.mapped(&self.rotations[0], by)))
     }
 
-    /// All the puzzle's positions, however it is held.
+    /// All the puzzle's positions, however it is held. With blocked moves it may be more than that.
     pub fn positions(&self) -> Result<Chain> {
         let moves = self.puzzle.moves.iter().filter(|declared| declared.kind == MoveKind::Move);
-        self.pieces().group(moves.map(|declared| declared.perm()).chain(&self.rotations))
+        self.pieces().group(
+            moves
+                .flat_map(|declared| &declared.cases)
+                .map(|case| &case.perm)
+                .chain(&self.rotations),
+        )
     }
 
-    /// What some turns reach, the free ones included.
+    /// What some turns reach, the free ones included, or would reach if no guard stopped them.
     pub fn moves(&self, turns: &TurnSet) -> Result<Chain> {
         let turns = turns.turns.iter().chain(&turns.free);
-        self.pieces().group(turns.map(|turn| &turn.cases[0].perm))
+        self.pieces().group(turns.flat_map(|turn| &turn.cases).map(|case| &case.perm))
     }
 
     /// One member of `group` for each state in which `condition` holds in some free rotation.

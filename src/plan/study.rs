@@ -5,15 +5,19 @@
 //! Otherwise each gets a table of its own, in which the cases are looked up.
 
 use itertools::Itertools;
+use num_bigint::BigUint;
 
 use super::analysis::{AnalyzeOptions, Explanation, Reach, Study};
+use super::cases::Cases;
 use super::census::Plan;
+use super::guarded_study::GuardedStudy;
 use super::look_up::LookUp;
 use super::scrambles::{Route, sequences};
 use super::setting::Setting;
 use crate::diagnostic::Diagnostic;
-use crate::error::{Error, Result};
-use crate::puzzle::{Condition, Inquiry, Puzzle};
+use crate::error::{Error, ErrorKind, Result};
+use crate::group::{Chain, Perm};
+use crate::puzzle::{Condition, Cost, Inquiry, Puzzle};
 use crate::search::Resources;
 use crate::space::{Lens, Space};
 
@@ -31,6 +35,10 @@ pub(super) enum Engine<'a> {
     /// A census in a share, which plans it only if it is to count it whole.
     Unplanned(&'a Space, Lens),
     LookUp(Box<LookUp<'a>>),
+    /// The cases of a study with `from`, where moves can be blocked.
+    Listed(&'a GuardedStudy, &'a [Perm]),
+    /// The numbers of cases and of those at the goal, where no more is asked for or could be had.
+    Sizes(Lens, [BigUint; 2]),
 }
 
 impl Puzzle {
@@ -75,6 +83,13 @@ impl Puzzle {
             .into_iter()
             .chain(&inquiry.from)
             .try_for_each(|goal| setting.check(goal))?;
+        if self.is_guarded() {
+            let study = GuardedStudy::new(setting, inquiry, options)?;
+            return planned(match &study.cases {
+                Some(cases) => Engine::Listed(&study, cases),
+                None => census(&study.space, study.lens.clone())?,
+            });
+        }
         let (pieces, moves) = (setting.pieces(), setting.moves(&inquiry.turns)?);
         let goal = setting.framed(&inquiry.goal);
         let from = inquiry.from.as_ref().map_or(Condition::ALWAYS, |from| setting.framed(from));
@@ -98,16 +113,36 @@ impl Puzzle {
         }
         let alternatives =
             alternatives.into_iter().map(|(_, alike)| Condition::any(alike)).collect_vec();
-        let look_up = LookUp::new((setting, inquiry, options), &alternatives, lens, &moves)?;
-        planned(Engine::LookUp(Box::new(look_up)))
+        match LookUp::new((setting, inquiry, options), &alternatives, lens.clone(), &moves) {
+            Ok(look_up) => planned(Engine::LookUp(Box::new(look_up))),
+            Err(error)
+                if error.kind() == ErrorKind::TooLarge && options.reach == Reach::Depth(0.0) =>
+            {
+                let sizes = sizes(setting, inquiry, &lens, &moves).ok_or(error)?;
+                planned(Engine::Sizes(lens, sizes))
+            }
+            Err(error) => Err(error),
+        }
     }
+}
+
+/// The cases of a study with `from`, and those at distance 0, if the group alone tells both. It does
+/// not if a turn is free, or if some case may have no solution.
+fn sizes(setting: &Setting, inquiry: &Inquiry, lens: &Lens, moves: &Chain) -> Option<[BigUint; 2]> {
+    let (from, goal) = (setting.framed(inquiry.from.as_ref()?), setting.framed(&inquiry.goal));
+    let meeting = |condition| Cases::meeting(setting, inquiry, lens.clone(), condition).ok();
+    let (cases, at_goal) = (meeting(from.clone())?, meeting(Condition::all([from, goal]))?);
+    let mut turns = inquiry.turns.turns.iter().chain(&inquiry.turns.free);
+    let are_solvable = cases.group.generators().all(|case| moves.contains(case));
+    (are_solvable && turns.all(|turn| turn.cost > Cost::ZERO))
+        .then_some([cases.total, at_goal.total])
 }
 
 impl StudyPlan<'_> {
     /// The same, with its census planned.
     pub fn planned(self) -> Result<Self> {
         let Engine::Unplanned(space, lens) = self.engine else { return Ok(self) };
-        let plan = Plan::new(space, self.options.reach, !self.options.no_symmetry, self.resources)?;
+        let plan = Plan::new((space, &self.inquiry.name), self.options, self.resources)?;
         Ok(Self { engine: Engine::Census(plan, lens), ..self })
     }
 
@@ -118,6 +153,18 @@ impl StudyPlan<'_> {
             Engine::Census(plan, lens) => (plan.run(&mut study, options)?, lens),
             Engine::Unplanned(..) => return self.planned()?.run(),
             Engine::LookUp(plan) => (plan.run(&mut study, resources)?, plan.cases.lens),
+            Engine::Listed(plan, cases) => {
+                (plan.look_up(cases, (&mut study, options), resources)?, plan.lens.clone())
+            }
+            Engine::Sizes(lens, [cases, at_goal]) => {
+                let least =
+                    inquiry.turns.turns.iter().map(|turn| turn.cost).min().unwrap_or_default();
+                study.complete = cases == at_goal;
+                study.next = (!study.complete).then_some((least, None));
+                study.lower_bound = study.next.as_ref().map_or(Cost::ZERO, |next| next.0);
+                (study.total, study.rows) = (cases, vec![(Cost::ZERO, at_goal)]);
+                (Vec::new(), lens)
+            }
         };
         study.antipodes = Self::scrambles((setting, inquiry), &lens, &hardest, resources)?
             .into_iter()
@@ -148,6 +195,10 @@ impl StudyPlan<'_> {
             Engine::Census(plan, _) => plan.explain().0,
             Engine::Unplanned(..) => Vec::new(),
             Engine::LookUp(plan) => plan.explain().0,
+            Engine::Listed(plan, cases) => plan.explain(cases).0,
+            Engine::Sizes(_, [cases, _]) => {
+                vec![("cases", cases.to_string()), ("engine", "none".into())]
+            }
         });
         Explanation(facts)
     }

@@ -4,11 +4,13 @@
 //! written alike however a move or a rotation has carried them, which is how inverses and
 //! symmetries are recognised.
 
+use indexmap::IndexSet;
 use itertools::{EitherOrBoth, Itertools};
 use petgraph::algo::maximum_matching;
 use petgraph::graphmap::UnGraphMap;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::{Algebra, Case, Condition, Guard, Power, Puzzle, limits};
+use super::{Algebra, Case, Condition, Guard, Move, Power, Puzzle, limits};
 use crate::diagnostic::Diagnostic;
 use crate::group::{Perm, Point};
 
@@ -68,7 +70,8 @@ impl<'a, 'm> Cases<'a, 'm> {
 
     /// Each case of `first` followed by each of `next` that can apply after it.
     pub fn product(first: &[Case], next: &[Case]) -> Option<Vec<Case>> {
-        let mut cases = Vec::new();
+        // Guards that exclude each other only where the moves lead can give one case twice.
+        let mut cases = IndexSet::<_, FxBuildHasher>::default();
         for a in first {
             let (arrived, back) = (a.guard.carried_by(&a.perm), a.perm.inverse());
             cases.extend(next.iter().filter_map(|b| {
@@ -79,7 +82,7 @@ impl<'a, 'm> Cases<'a, 'm> {
                 return None;
             }
         }
-        Some(cases)
+        Some(cases.into_iter().collect())
     }
 }
 
@@ -107,6 +110,16 @@ impl Algebra for Cases<'_, '_> {
 }
 
 impl Puzzle {
+    /// A power of a move with `when`, as a power of another move that undoes it: `L2` for `R2'`.
+    pub(super) fn opposite(&self, power: Power) -> Option<Power> {
+        let cases = &Some(&self.moves[power.base]).filter(|it| it.is_guarded())?.cases;
+        let undone: FxHashSet<Case> = cases.iter().map(Case::inverse).collect();
+        let undoes = |other: &Move| {
+            other.cases.len() == undone.len() && other.cases.iter().all(|it| undone.contains(it))
+        };
+        Some(Power { base: self.moves.iter().position(undoes)?, amount: -power.amount })
+    }
+
     /// Guards of which one holds where `condition` does, and no more than one anywhere.
     pub(crate) fn guards_of(&self, condition: &Condition) -> Result<Vec<Guard>, Diagnostic> {
         if condition.atoms().iter().any(|atom| matches!(atom, Condition::Within { .. })) {

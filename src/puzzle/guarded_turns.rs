@@ -21,6 +21,7 @@ impl Puzzle {
             blocking: Blocking::new(self)?,
             turns: IndexMap::default(),
             cases: 0,
+            undone: FxHashSet::default(),
         };
         metric.free.iter().try_for_each(|entry| table.check_free(entry))?;
         let is_free =
@@ -67,6 +68,8 @@ struct Table<'a> {
     turns: IndexMap<Vec<Case>, (Cost, Vec<Power>), FxBuildHasher>,
     /// The cases of all the turns together.
     cases: usize,
+    /// The moves with `when` whose inverses have been checked.
+    undone: FxHashSet<usize>,
 }
 
 impl Table<'_> {
@@ -89,19 +92,23 @@ impl Table<'_> {
         if cases.is_empty() || self.turns.get(&cases).is_some_and(|(known, _)| *known <= cost) {
             return Ok(());
         }
-        if powers[0].amount < 0
-            && let Some(overlap) = self.puzzle.overlap(&cases)
-        {
-            let (turn, place) = (self.puzzle.spell(&powers), self.puzzle.whereabouts(&overlap));
-            return Err(Diagnostic::new(format!(
-                "two guarded cases of `{turn}` both apply {place}"
-            ))
-            .label(&cause.span, "two cases of this end alike, so it cannot be undone")
-            .hint("allow only the forward turn, with a `costs` metric"));
+        if powers[0].amount < 0 && self.puzzle.moves[powers[0].base].is_guarded() {
+            self.check_undoing(powers[0].base, cause)?;
         }
         self.cases += cases.len();
         self.turns.insert(cases, (cost, powers));
         self.puzzle.check_turn_count(self.cases, self.metric, cause)
+    }
+
+    fn check_undoing(&mut self, base: usize, cause: &Listed) -> Result<()> {
+        let back = Power { base, amount: -1 };
+        let is_new = self.undone.insert(base);
+        let cases = if is_new { self.blocking.unrequired(back)? } else { Vec::new() };
+        let Some(overlap) = self.puzzle.overlap(&cases) else { return Ok(()) };
+        let (turn, place) = (self.puzzle.spell(&[back]), self.puzzle.whereabouts(&overlap));
+        Err(Diagnostic::new(format!("two guarded cases of `{turn}` both apply {place}"))
+            .label(&cause.span, "two cases of this end alike, so it cannot be undone")
+            .hint("allow only the forward turn, with a `costs` metric"))
     }
 
     /// Adds the turns of a move with `when`, in one direction.

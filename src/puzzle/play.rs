@@ -161,12 +161,16 @@ impl<'a> Player<'a> {
             ..0 => case.guard.carried_by(&case.perm).allows(&self.position),
             _ => case.guard.allows(&self.position),
         };
-        let index = match cases.iter().positions(applies).take(2).collect_vec()[..] {
-            [index] => index,
-            [] => return Err(self.blocked(power, "none of its guards holds")),
+        let applying = cases.iter().positions(applies);
+        let (possible, tears): (Vec<_>, Vec<_>) = applying
+            .map(|index| self.check_bandages(power, index).map(|()| index))
+            .partition_result();
+        let index = match (&possible[..], tears.into_iter().next()) {
+            ([index], _) => *index,
+            ([], Some(tear)) => return Err(tear),
+            ([], None) => return Err(self.blocked(power, "none of its guards holds")),
             _ => return Err(self.blocked(power, "two of its guarded cases both apply")),
         };
-        self.check_bandages(power, index)?;
         self.position.append(&cases[index].perm.power(power.amount.signum()));
         Ok(())
     }

@@ -56,7 +56,8 @@ impl Algebra for Simplifier<'_> {
     }
 
     fn power(&mut self, power: Power) -> Self::Value {
-        Some(vec![power])
+        let opposite = self.puzzle.opposite(power).filter(|it| it.base < power.base);
+        Some(vec![opposite.unwrap_or(power)])
     }
 
     fn then(&mut self, first: Self::Value, next: &Self::Value) -> Self::Value {

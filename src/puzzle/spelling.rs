@@ -14,7 +14,11 @@ impl Puzzle {
     /// the definition's own phrases where they fit.
     pub(crate) fn spell(&self, powers: &[Power]) -> String {
         let shortest = powers.iter().map(|power| power.shortest(self.moves[power.base].period()));
-        let powers = shortest.filter(|power| power.amount != 0).collect_vec();
+        let forwards = |power: Power| match power.amount {
+            ..0 => self.opposite(power).unwrap_or(power),
+            _ => power,
+        };
+        let powers = shortest.filter(|power| power.amount != 0).map(forwards).collect_vec();
         let (mut rest, mut words) = (&powers[..], Vec::new());
         while let [first, ..] = rest {
             let (said, word) = self.phrase_for(rest).unwrap_or_else(|| (1, self.word_for(*first)));

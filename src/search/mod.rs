@@ -3,9 +3,12 @@
 //! Both work level by level, in order of distance. [`GridCensus`] keeps a few bits for every state
 //! of the space. [`SortedCensus`] keeps only the states that it has reached.
 //!
+//! The census in [`bucketed`] has both forms, and keeps its levels on disk or among ranks.
+//!
 //! A [`Tally`] searches nothing. It counts a large space by looking its cases up in small ones.
 
 mod antipodes;
+pub(crate) mod bucketed;
 mod cosets;
 mod crew;
 mod grid_census;

@@ -67,8 +67,11 @@ pub(super) fn list<'a>(bits: &[u64], list: &'a mut List) -> &'a mut [u16] {
     for (index, word) in bits.iter().enumerate().filter(|&(_, &word)| word != 0) {
         for (byte, first) in word.to_le_bytes().into_iter().zip((index * 64..).step_by(8)) {
             let places = &PLACES[byte as usize];
-            let columns: [u16; 8] = std::array::from_fn(|i| places[i] + first as u16);
-            list[length..length + 8].copy_from_slice(&columns);
+            // A plain loop, which is inlined and vectorised in every kind of build.
+            let columns = &mut list[length..length + 8];
+            for at in 0..8 {
+                columns[at] = places[at] + first as u16;
+            }
             length += byte.count_ones() as usize;
         }
     }

@@ -36,12 +36,21 @@ impl SortedKeys {
             Some(finer) => (bucket << finer, 1 << finer),
             None => (bucket >> (bits - self.bits), 1),
         };
-        self.buckets[first.min(self.buckets.len())..].iter().take(count).flat_map(move |keys| {
-            let start = partition_point(keys, width, |key| bucket_of(key, bits) < bucket);
-            let end = partition_point(keys, width, |key| bucket_of(key, bits) <= bucket);
-            keys[start..end].chunks_exact(width)
-        })
+        let buckets = self.buckets[first.min(self.buckets.len())..].iter().take(count);
+        buckets.flat_map(move |keys| in_bucket(keys, bucket, bits, width))
     }
+}
+
+/// Those of some sorted keys that are in one of `2^bits` buckets.
+pub(super) fn in_bucket(
+    keys: &[u64],
+    bucket: usize,
+    bits: u32,
+    width: usize,
+) -> impl Iterator<Item = &[u64]> {
+    let start = partition_point(keys, width, |key| bucket_of(key, bits) < bucket);
+    let end = partition_point(keys, width, |key| bucket_of(key, bits) <= bucket);
+    keys[start..end].chunks_exact(width)
 }
 
 /// The first word of the first key for which `before` is false.

@@ -78,7 +78,7 @@ pub(super) fn sweep(
     Ok((levels, farthest))
 }
 
-fn counted_columns(grid: &Grid, row: usize) -> Option<Box<[u64]>> {
+pub(super) fn counted_columns(grid: &Grid, row: usize) -> Option<Box<[u64]>> {
     let merges = grid.keepers(row).iter().filter(|link| link.map.is_direct());
     let merges = merges.map(|link| grid.tables(link.map)[1]).collect_vec();
     (!merges.is_empty()).then(|| {

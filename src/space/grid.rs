@@ -4,12 +4,13 @@
 //! states of one row to one other row, and shuffles their columns. Rows are reduced by symmetry, so
 //! the shuffle starts with the symmetry that brings the new row to the stored one of its class.
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
 use super::columns::{COLUMNS, ColumnMap, Columns};
+use super::row_index::RowIndex;
 use super::rows::{Mirroring, Rows};
 use super::{Layout, Space};
 use crate::error::{Error, Result};
@@ -19,11 +20,13 @@ use crate::table::Table;
 
 /// Links whose ends are worked out at a time, in parallel.
 const BATCH: usize = 4096;
+/// A row's number has 32 bits, and a batch may add some before they are counted.
+const MOST_ROWS: usize = u32::MAX as usize - (1 << 24);
 
 pub(crate) struct Grid<'a> {
     rows: Rows<'a>,
     /// The least state of each stored row.
-    states: IndexSet<Perm, FxBuildHasher>,
+    states: RowIndex,
     /// Each row's steps and then its mirrorings, row after row.
     links: Vec<Link>,
     /// Where each row's steps start in `links`, then its mirrorings, and last where all end.
@@ -60,39 +63,42 @@ impl<'a> Grid<'a> {
         let group = Rows::group_of(space, &layout.colours).expect("the layout has found it before");
         let rows = Rows::new(space, &layout.colours, group, symmetries);
         let identity = Perm::identity(space.degree());
-        let mut states = IndexSet::with_capacity_and_hasher(layout.rows as usize, FxBuildHasher);
-        states.insert(rows.split(&identity, rows.least(&identity)[0]).1);
+        let mut states = RowIndex::with_capacity(space.degree(), (1.1 * layout.rows) as usize)?;
+        states.insert(rows.split(&identity, rows.least(&identity)[0]).1.images())?;
         let mut members = IndexMap::<Vec<Point>, Perm, FxBuildHasher>::default();
         let (mut links, mut starts) = (Vec::new(), vec![0]);
         progress.stage("move tables", layout.rows as u64);
         while starts.len() / 2 < states.len() {
             let first = starts.len() / 2;
             let batch = first..states.len().min(first + BATCH.div_ceil(space.steps.len().max(1)));
-            let find = |state: &Perm, by: Mirroring, cost| {
+            let split = |state: &Perm, by: Mirroring, cost| {
                 let (member, row) = rows.split(state, by);
+                states.expect(&row);
                 let shuffle = members.get_index_of(&rows.shuffle_key(&member)).ok_or(member);
-                Found {
-                    row: states.get_index_of(&row).ok_or(row),
-                    shuffle,
-                    symmetry: by.symmetry,
-                    cost,
-                }
+                Found { row: Err(row), shuffle, symmetry: by.symmetry, cost }
             };
             let links_from = |row: usize| {
-                let state: &Perm = &states[row];
+                let state = &states.state(row);
                 let steps = space.steps.iter().filter(|step| step.case.guard.allows(state));
                 let steps = steps.map(|step| {
                     let next = state.then(&step.case.perm);
-                    find(&next, rows.least(&next)[0], step.cost)
+                    split(&next, rows.least(&next)[0], step.cost)
                 });
-                let keepers = rows.least(state).into_iter().skip(1).map(|by| find(state, by, 0));
-                [steps.collect_vec(), keepers.collect()]
+                let keepers = rows.least(state).into_iter().skip(1).map(|by| split(state, by, 0));
+                let mut links = [steps.collect_vec(), keepers.collect()];
+                for link in links.iter_mut().flatten() {
+                    if let Some(row) = link.row.as_ref().err().and_then(|state| states.find(state))
+                    {
+                        link.row = Ok(row);
+                    }
+                }
+                links
             };
             let found: Vec<[Vec<Found>; 2]> =
                 batch.clone().into_par_iter().map(links_from).collect();
             for found in found.into_iter().flatten() {
                 for Found { row, shuffle, symmetry, cost } in found {
-                    let row = row.unwrap_or_else(|state| states.insert_full(state).0) as u32;
+                    let row = row.or_else(|state| states.insert(state.images()))? as u32;
                     let shuffle = shuffle.unwrap_or_else(|member| {
                         members.insert_full(rows.shuffle_key(&member), member).0
                     });
@@ -107,7 +113,7 @@ impl<'a> Grid<'a> {
                 shuffles: members.len() + rows.symmetries.len(),
             };
             let bytes = size.bytes(space, layout.columns) + (states.len() * row_bytes) as f64;
-            if bytes > memory as f64 || states.len() > u32::MAX as usize {
+            if bytes > memory as f64 || states.len() > MOST_ROWS {
                 return Err(Error::too_large(
                     "the whole census needs about",
                     bytes * (layout.rows / batch.end as f64).max(1.1),
@@ -120,6 +126,13 @@ impl<'a> Grid<'a> {
         let columns = Columns::new(&rows, layout.columns);
         let tables = columns.tables(&rows, &members.into_values().collect_vec())?;
         Ok(Self { rows, states, links, starts, columns, tables })
+    }
+
+    /// About what its tables take.
+    pub fn bytes(&self) -> f64 {
+        let shuffles = (self.tables.len() - COLUMNS) / self.columns();
+        Size { rows: self.rows(), links: self.links.len(), shuffles }
+            .bytes(self.rows.space, self.columns())
     }
 
     pub fn rows(&self) -> usize {
@@ -158,12 +171,12 @@ impl<'a> Grid<'a> {
     /// The row and column of a state, or of a mirror image of it.
     pub fn locate(&self, state: &Perm) -> (usize, usize) {
         let (member, row) = self.rows.split(state, self.rows.least(state)[0]);
-        let row = self.states.get_index_of(&row).expect("every reachable state has a row");
+        let row = self.states.find(&row).expect("every reachable state has a row");
         (row, self.columns.find(&self.rows, &member))
     }
 
     pub fn state(&self, row: usize, column: usize) -> Perm {
-        self.columns.member(column).then(&self.states[row])
+        self.columns.member(column).then(&self.states.state(row))
     }
 }
 
@@ -177,7 +190,7 @@ pub(super) struct Size<T> {
 impl<T: num_traits::AsPrimitive<f64>> Size<T> {
     pub fn bytes(&self, space: &Space, columns: usize) -> f64 {
         let (perm, columns) = ((2 * space.degree() + 32) as f64, columns as f64);
-        self.rows.as_() * (perm + 48.0)
+        self.rows.as_() * (RowIndex::row_bytes(space.degree()) + 16) as f64
             + self.links.as_() * size_of::<Link>() as f64
             + self.shuffles.as_() * 2.0 * (columns + perm)
             + columns * 2.0 * perm

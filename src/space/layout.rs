@@ -53,9 +53,28 @@ pub(crate) struct Layout {
 impl Layout {
     /// Layouts of a space under some of its symmetries, from the quickest to the smallest.
     pub fn candidates(space: &Space, symmetries: &[Perm]) -> Vec<Layout> {
+        Self::ever_smaller(space, symmetries, Self::rough_bytes)
+    }
+
+    /// As [`candidates`](Self::candidates), where only the move tables have to be in memory.
+    pub fn by_tables(space: &Space, symmetries: &[Perm]) -> Vec<Layout> {
+        Self::ever_smaller(space, symmetries, |layout| layout.table_bytes)
+    }
+
+    /// The layout whose rows show `colours`, if there is one.
+    pub fn showing(space: &Space, symmetries: &[Perm], colours: &[Point]) -> Option<Layout> {
+        (colours.len() == space.degree()).then_some(())?;
+        Self::weigh(space, symmetries, (colours.to_vec(), View::new()), None)
+    }
+
+    pub fn colours(&self) -> &[Point] {
+        &self.colours
+    }
+
+    fn ever_smaller(space: &Space, symmetries: &[Perm], size: fn(&Layout) -> f64) -> Vec<Layout> {
         let mut front: Vec<Layout> = Vec::new();
         for layout in Self::search(space, symmetries, QUICK) {
-            if front.last().is_none_or(|last| layout.rough_bytes() < 0.7 * last.rough_bytes()) {
+            if front.last().is_none_or(|last| size(&layout) < 0.7 * size(last)) {
                 front.push(layout);
             }
         }

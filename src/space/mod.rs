@@ -20,6 +20,7 @@ mod packing;
 mod pattern_key;
 mod prints;
 mod reach;
+mod row_index;
 mod rows;
 mod shape_graph;
 mod shapes;
@@ -160,6 +161,12 @@ impl Space {
         costs.sort_unstable();
         costs.dedup();
         costs
+    }
+
+    /// About how many steps a state allows: those of the goal, and at least two.
+    pub fn mean_steps(&self) -> f64 {
+        let solved = Perm::identity(self.degree());
+        self.steps.iter().filter(|step| step.case.guard.allows(&solved)).count().max(2) as f64
     }
 
     /// Whether every step can be undone by one of the same cost.

@@ -7,11 +7,14 @@
 mod fingerprint;
 mod format;
 mod key;
+mod shelf;
 #[cfg(test)]
 mod tests;
+pub(crate) mod work;
 
 pub(crate) use fingerprint::fingerprint;
 pub(crate) use key::Key;
+pub(crate) use shelf::{Parcel, Pile, Shelf, file_name};
 
 use std::fs::{self, DirEntry, File};
 use std::ops::Range;

@@ -68,7 +68,7 @@ impl<'a, 'b> Builder<'a, 'b> {
             Rule::fuse => Statement::Fuse(self.stickers(&pair)),
             Rule::require => Statement::Require(self.goal(last(&pair))),
             Rule::alias => Statement::Alias(declare(identifier(), self.stickers(&pair))),
-            Rule::param => Statement::Param(declare(identifier(), self.parameter(&pair))),
+            Rule::param => Statement::Param(declare(identifier(), self.parameter(&pair).into())),
             Rule::repetition | Rule::branching => Statement::Deferred(self.span(&statement)),
             Rule::metric => Statement::Metric(declare(name(), self.metric(&pair))),
             Rule::named_goal => Statement::Goal(declare(name(), self.goal(last(&pair)))),

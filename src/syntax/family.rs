@@ -120,8 +120,7 @@ impl Builder<'_, '_> {
     pub fn parameter(&self, pair: &Pair) -> Parameter {
         let bounds = optional(pair, Rule::bounds).map(|bounds| Allowed::Range {
             span: self.span(&bounds),
-            start: self.expression(first(&bounds)),
-            end: self.expression(last(&bounds)),
+            bounds: [first(&bounds), last(&bounds)].map(|it| self.expression(it)).into(),
             has_end: optional(&bounds, Rule::through).is_some(),
         });
         let choices = optional(pair, Rule::choices).map(|list| {

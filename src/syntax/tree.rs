@@ -46,7 +46,7 @@ pub(crate) enum Statement {
     /// Its name is the word after `memo`.
     Memo(Declaration<MemoSetting>),
     Notation(super::Phrasing),
-    Param(Declaration<Parameter>),
+    Param(Declaration<Box<Parameter>>),
     /// A `let` that names pieces.
     Alias(Declaration<Vec<Sticker>>),
     Fuse(Vec<Sticker>),
@@ -74,7 +74,7 @@ pub(crate) struct Parameter {
 /// The values that a parameter may take.
 #[derive(Debug)]
 pub(crate) enum Allowed {
-    Range { span: Span, start: Expression, end: Expression, has_end: bool },
+    Range { span: Span, bounds: Box<[Expression; 2]>, has_end: bool },
     Words(Vec<Span>),
 }
 

@@ -1,5 +1,6 @@
 //! Random studies against a plain evaluation of their goals on every position of a small puzzle.
 
+mod blocked;
 mod solving;
 
 use std::cmp::Reverse;

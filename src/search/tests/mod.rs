@@ -1,5 +1,6 @@
 //! Every engine, in every configuration, against the plain one and against published tables.
 
+mod bucketed;
 mod cosets;
 mod plain;
 mod published;

@@ -4,9 +4,13 @@
 //! *pilot* run of a few milliseconds. The growth that it sees says what the rest would cost, and so
 //! whether to go on, to change to a grid, or to refuse before any real work is done.
 
+mod bucketed;
+mod venue;
+
 use bytesize::ByteSize;
 use num_traits::ToPrimitive;
 
+use self::venue::{Method, Venue};
 use super::analysis::{AnalyzeOptions, Explanation, Reach, Study};
 use super::scale::Scale;
 use super::scrambles::Route;
@@ -40,6 +44,7 @@ enum Engine<'a> {
     Grid(Vec<Layout>),
     /// A census that has made its pilot run.
     Sorted(Box<SortedCensus<'a>>),
+    Bucketed(Box<(Venue<'a>, Method)>),
 }
 
 /// What the plan depends on.
@@ -58,11 +63,11 @@ struct Sizes<'a> {
 
 impl<'a> Plan<'a> {
     pub fn new(
-        space: &'a Space,
-        reach: Reach,
-        symmetry: bool,
+        (space, study): (&'a Space, &str),
+        options: &'a AnalyzeOptions,
         resources: Resources<'a>,
     ) -> Result<Self> {
+        let (reach, symmetry) = (options.reach, !options.no_symmetry);
         let inversion = space.allows_inversion();
         let scale = Scale::of(space);
         let mut sizes = Sizes {
@@ -79,15 +84,23 @@ impl<'a> Plan<'a> {
             scale,
         };
         let sized = SIZED.max(resources.memory as f64);
+        let venue =
+            Venue::of((space, study), (sizes.symmetries, sizes.inversion), options, resources)?;
+        if let Some(venue) = venue.filter(|_| reach != Reach::Depth(0.0)) {
+            sizes.budgeted = reach == Reach::Budget
+                && !sizes
+                    .layouts(&space.symmetries, BUDGET)
+                    .iter()
+                    .any(|it| sizes.is_in_budget(it));
+            let method = sizes.at_venue(&venue)?;
+            return Ok(Self { sizes, engine: Engine::Bucketed(Box::new((venue, method))) });
+        }
         let engine = match reach {
             Reach::Complete => sizes.to_the_end(sizes.layouts(sizes.symmetries, sized))?,
             Reach::Depth(_) => sizes.to_a_depth()?,
             Reach::Budget => {
                 let layouts = sizes.layouts(&space.symmetries, BUDGET);
-                let within = |layout: &Layout| {
-                    sizes.grid_bytes(layout) <= BUDGET && layout.nanoseconds <= BUDGET_NANOSECONDS
-                };
-                sizes.budgeted = !layouts.iter().any(within);
+                sizes.budgeted = !layouts.iter().any(|layout| sizes.is_in_budget(layout));
                 match (sizes.budgeted, symmetry) {
                     (true, _) => Engine::Sorted(sizes.pilot()?),
                     (false, true) => sizes.to_the_end(layouts)?,
@@ -112,13 +125,12 @@ impl<'a> Plan<'a> {
                 }
                 census
             }
+            Engine::Bucketed(plan) => return sizes.run_bucketed(*plan, study, options),
         };
-        let (space, depth) = (sizes.space, (!sizes.budgeted).then_some(sizes.depth));
-        study.total = space.positions();
-        sizes.scale.fill(study, (census.levels(), depth), || space.counting_bound());
+        sizes.report(census.levels(), study);
         Ok(match study.hardest_to_list(options) {
             0 => Vec::new(),
-            count => antipodes(space, &*census, count),
+            count => antipodes(sizes.space, &*census, count),
         })
     }
 
@@ -148,6 +160,7 @@ impl<'a> Plan<'a> {
                     ),
                 ]);
             }
+            Engine::Bucketed(plan) => facts.extend(plan.0.explain(&plan.1)),
             Engine::Sorted(census) => {
                 let depth = self.sizes.last_depth(census.levels());
                 let (least, one_pass) = census.need(depth);
@@ -182,6 +195,16 @@ impl<'a> Plan<'a> {
 }
 
 impl<'a> Sizes<'a> {
+    fn report(&self, levels: &Levels, study: &mut Study) {
+        let depth = (!self.budgeted).then_some(self.depth);
+        study.total = self.space.positions();
+        self.scale.fill(study, (levels, depth), || self.space.counting_bound());
+    }
+
+    fn is_in_budget(&self, layout: &Layout) -> bool {
+        self.grid_bytes(layout) <= BUDGET && layout.nanoseconds <= BUDGET_NANOSECONDS
+    }
+
     /// Two bits for each class under all the symmetry, which no grid can beat.
     fn floor_bytes(&self, symmetries: &[Perm]) -> f64 {
         self.space.classes.to_f64().unwrap_or(f64::INFINITY) / symmetries.len() as f64 / 4.0

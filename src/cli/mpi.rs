@@ -1,0 +1,92 @@
+//! A team of MPI ranks.
+
+use std::sync::Arc;
+use std::thread;
+use std::time::Duration;
+
+use mpi::datatype::{Partition, PartitionMut};
+use mpi::topology::SimpleCommunicator;
+use mpi::traits::{Communicator, CommunicatorCollectives};
+use mpi::{Count, Threading};
+
+use super::Stop;
+use crate::diagnostic::Diagnostic;
+use crate::error::Error;
+use crate::plan::AnalyzeOptions;
+use crate::plan::machine::safe_memory;
+use crate::search::bucketed::Team;
+
+/// Most mistakes are met by every rank. The first rank is given so long to report one, and to have
+/// the launcher end the others.
+const GRACE: Duration = Duration::from_secs(3);
+
+/// As [`ranks::join`](super::ranks::join), under a launcher.
+pub(super) fn join(
+    mut options: AnalyzeOptions,
+    job: impl FnOnce(&AnalyzeOptions, bool) -> Result<(), Stop>,
+) -> Result<(), Stop> {
+    // One thread makes all the calls, but it is not the one that started.
+    let started = mpi::initialize_with_threading(Threading::Serialized);
+    let Some((universe, _)) = started.filter(|(_, level)| *level >= Threading::Serialized) else {
+        return Err(
+            Error::from(Diagnostic::new("this MPI library cannot work with threads")).into()
+        );
+    };
+    let world = universe.world();
+    let ranks = Ranks { rank: world.rank() as usize, size: world.size() as usize };
+    let neighbours = world.split_shared(0).size() as u64;
+    let (team, is_first): (Arc<dyn Team>, _) = (Arc::new(ranks), ranks.rank == 0);
+    // All ranks must come to the same plan.
+    let memory = options.memory.unwrap_or_else(|| safe_memory() / neighbours);
+    options.memory = team.gather(memory).into_iter().min();
+    options.team = Some(team);
+
+    let result = job(&options, is_first);
+    if result.is_err() {
+        // Finalising would wait for ranks that are waiting for this one.
+        std::mem::forget(universe);
+        thread::sleep(if is_first { Duration::ZERO } else { GRACE });
+    }
+    result
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Ranks {
+    rank: usize,
+    size: usize,
+}
+
+impl Team for Ranks {
+    fn rank(&self) -> usize {
+        self.rank
+    }
+
+    fn size(&self) -> usize {
+        self.size
+    }
+
+    fn exchange(&self, outgoing: Vec<Vec<u64>>) -> Vec<Vec<u64>> {
+        let world = SimpleCommunicator::world();
+        let count = |words: &Vec<u64>| Count::try_from(words.len()).expect("posts are kept small");
+        let sent: Vec<Count> = outgoing.iter().map(count).collect();
+        let mut received = vec![0; self.size];
+        world.all_to_all_into(&sent[..], &mut received[..]);
+
+        let words = outgoing.concat();
+        drop(outgoing);
+        let mut incoming = vec![0u64; received.iter().map(|&count| count as usize).sum()];
+        world.all_to_all_varcount_into(
+            &Partition::new(&words[..], &sent[..], starts(&sent)),
+            &mut PartitionMut::new(&mut incoming[..], &received[..], starts(&received)),
+        );
+        let mut rest = &incoming[..];
+        received
+            .iter()
+            .filter_map(|&count| Some(rest.split_off(..count as usize)?.to_vec()))
+            .collect()
+    }
+}
+
+fn starts(counts: &[Count]) -> Vec<Count> {
+    counts.iter().scan(0, |end, count| Some(std::mem::replace(end, *end + count))).collect()
+}

@@ -1,0 +1,72 @@
+//! Choosing and running a census in a work folder, or among ranks.
+
+use bytesize::ByteSize;
+
+use super::venue::{Method, Venue};
+use super::{KEY_NANOSECONDS, Sizes};
+use crate::error::Result;
+use crate::plan::analysis::{AnalyzeOptions, Study};
+use crate::plan::scrambles::Route;
+use crate::progress::Silent;
+use crate::search::{Census, Resources, antipodes};
+use crate::space::Layout;
+
+/// No grid is planned for a work folder that would take more bytes than this.
+const LARGEST_GRID: f64 = 1e15;
+/// What the pilot run may take, where the census itself will not be held in memory.
+const PILOT_BYTES: u64 = 64 << 20;
+
+impl<'a> Sizes<'a> {
+    /// A grid if one is begun, or is quicker than keys.
+    pub(super) fn at_venue(&self, venue: &Venue) -> Result<Method> {
+        let resources = Resources {
+            memory: self.resources.memory.max(PILOT_BYTES),
+            progress: &Silent,
+            ..self.resources
+        };
+        let pilot = Self { resources, ..*self }.pilot()?;
+        let depth = self.last_depth(pilot.levels());
+        let parents = pilot.levels().forecast(depth.saturating_sub(1)) / pilot.reduction();
+        let nanoseconds = parents * self.space.mean_steps() * KEY_NANOSECONDS;
+        let keys = Method::Keys { bytes: pilot.need(depth).1, nanoseconds };
+        // No grid is quicker than a nanosecond for each byte.
+        let is_worth = self.floor_bytes(self.symmetries) <= nanoseconds.min(LARGEST_GRID)
+            && self.space.has_group();
+        let layouts = || {
+            if is_worth && !self.budgeted {
+                Layout::by_tables(self.space, self.symmetries)
+            } else {
+                vec![]
+            }
+        };
+        let layout = venue
+            .layout(layouts)?
+            .filter(|it| venue.has_rows() || venue.nanoseconds(it) < nanoseconds);
+        Ok(layout.map_or(keys, Method::Rows))
+    }
+
+    pub(super) fn run_bucketed(
+        &self,
+        (venue, method): (Venue<'a>, Method),
+        study: &mut Study,
+        options: &AnalyzeOptions,
+    ) -> Result<Vec<Route>> {
+        venue.check_room(&method)?;
+        let mut census = venue.open(&method)?;
+        while self.next_level(census.levels()).is_some() {
+            census.advance()?;
+        }
+        if let sent @ 1.. = census.bytes_sent() {
+            self.resources.progress.note(&format!("The ranks sent each other {}.", ByteSize(sent)));
+        }
+        self.report(census.levels(), study);
+        match study.hardest_to_list(options) {
+            0 => Ok(Vec::new()),
+            count if census.has_all_levels() => census.look(|it| antipodes(self.space, it, count)),
+            _ => {
+                self.resources.progress.note("There was no room to keep every level, so the farthest positions are not written out.");
+                Ok(Vec::new())
+            }
+        }
+    }
+}

@@ -1,0 +1,250 @@
+//! Where a bucketed census is kept: what room it has there, what it needs, and opening it.
+
+use std::path::PathBuf;
+
+use bytesize::ByteSize;
+use itertools::Itertools;
+
+use crate::diagnostic::Diagnostic;
+use crate::error::{Error, ErrorKind, Result};
+use crate::group::Perm;
+use crate::plan::analysis::AnalyzeOptions;
+use crate::plan::look_up::duration;
+use crate::search::Resources;
+use crate::search::bucketed::{BucketedCensus, Buckets, Keys, Ledger, Numbering, Rows, Team};
+use crate::space::{Grid, Layout, Packing, Space};
+use crate::store::fingerprint;
+use crate::store::work::WorkFolder;
+
+/// The share of the memory that move tables may take, and the share of the rest that a block may.
+const TABLE_SHARE: f64 = 0.9;
+const BLOCK_SHARE: f64 = 0.8;
+/// What each block after the first adds to the time, as a share of it.
+const BLOCK_COST: f64 = 0.15;
+/// Nanoseconds to read or write a byte on a modest disk.
+const BYTE_NANOSECONDS: f64 = 4.0;
+
+/// Where a census is kept, and by whom.
+pub(super) struct Venue<'a> {
+    space: &'a Space,
+    symmetries: &'a [Perm],
+    inversion: bool,
+    resources: Resources<'a>,
+    team: &'a dyn Team,
+    folder: Option<PathBuf>,
+    question: String,
+    /// How the levels in the folder are numbered.
+    begun: Vec<Numbering>,
+}
+
+pub(super) enum Method {
+    Rows(Layout),
+    /// With the bytes of all keys and of the last level's children, and the nanoseconds for them.
+    Keys {
+        bytes: f64,
+        nanoseconds: f64,
+    },
+}
+
+impl<'a> Venue<'a> {
+    /// `None` for an ordinary census, in the memory of one process.
+    pub fn of(
+        (space, study): (&'a Space, &str),
+        (symmetries, inversion): (&'a [Perm], bool),
+        options: &'a AnalyzeOptions,
+        resources: Resources<'a>,
+    ) -> Result<Option<Self>> {
+        if options.work.is_none() && options.team.is_none() {
+            return Ok(None);
+        }
+        let images = |perms: &[Perm]| perms.iter().map(|it| it.images().to_vec()).collect_vec();
+        let steps =
+            space.steps.iter().map(|it| (it.case.perm.images(), it.case.guard.demands(), it.cost));
+        let solved = space.labels(&Perm::identity(space.degree()));
+        let groups = [&space.goals, &space.merges, symmetries].map(images);
+        let question = fingerprint(&(
+            solved,
+            steps.collect_vec(),
+            groups,
+            inversion,
+            space.classes.to_string(),
+        ));
+
+        let folder = options.work.as_deref().map(|work| WorkFolder::of_study(work, study));
+        let team = options.team();
+        let begun = team.first_rank(|| {
+            folder.as_deref().map_or(Ok(Vec::new()), |it| Ledger::numberings(it, &question))
+        })?;
+        Ok(Some(Self { space, symmetries, inversion, resources, team, folder, question, begun }))
+    }
+
+    /// The layout that the folder was begun with, or else the quickest whose tables fit. `layouts`
+    /// is asked only if need be.
+    pub fn layout(&self, layouts: impl FnOnce() -> Vec<Layout>) -> Result<Option<Layout>> {
+        for numbering in &self.begun {
+            if let Numbering::Rows { colours, .. } = numbering {
+                let layout = Layout::showing(self.space, self.symmetries, colours);
+                return layout.map(Some).ok_or_else(|| self.numbered_otherwise());
+            }
+        }
+        let fits = |it: &Layout| it.table_bytes <= TABLE_SHARE * self.resources.memory as f64;
+        let timed = layouts().into_iter().filter(fits).map(|it| (self.nanoseconds(&it), it));
+        Ok(timed.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, layout)| layout))
+    }
+
+    /// Whether the folder already has rows, which are then worth going on with.
+    pub fn has_rows(&self) -> bool {
+        self.begun.iter().any(|numbering| matches!(numbering, Numbering::Rows { .. }))
+    }
+
+    /// The bytes that one rank has for its block, and for stored levels if it has no folder.
+    fn room(&self, table_bytes: f64) -> f64 {
+        let rest = (self.resources.memory as f64 - table_bytes).max(0.0) * BLOCK_SHARE;
+        if self.folder.is_some() { rest } else { rest / 4.0 }
+    }
+
+    fn blocks(&self, layout: &Layout) -> f64 {
+        (plane_bytes(layout) / self.team.size() as f64 / self.room(layout.table_bytes)).ceil()
+    }
+
+    /// The time of a grid on one core.
+    pub fn nanoseconds(&self, layout: &Layout) -> f64 {
+        layout.nanoseconds * (1.0 + BLOCK_COST * (self.blocks(layout) - 1.0))
+    }
+
+    /// About the least bytes of levels that must be stored at once.
+    fn stored_bytes(&self, method: &Method) -> f64 {
+        match method {
+            Method::Rows(layout) => {
+                plane_bytes(layout) * (2 * self.space.costs().last().unwrap_or(&1) + 1) as f64
+            }
+            Method::Keys { bytes, .. } => *bytes,
+        }
+    }
+
+    /// Refuses a census that cannot fit. Its levels may be sparse, and so smaller than planned.
+    pub fn check_room(&self, method: &Method) -> Result<()> {
+        let (need, memory) = (self.stored_bytes(method), self.resources.memory);
+        let doubt = if matches!(method, Method::Rows(_)) { 4.0 } else { 2.0 };
+        let Some(folder) = &self.folder else {
+            let each = need / self.team.size() as f64;
+            let fits = each / doubt <= memory as f64;
+            return if fits {
+                Ok(())
+            } else {
+                Err(Error::too_large("each rank needs about", each, memory))
+            };
+        };
+        let free = folder.ancestors().find_map(|it| fs4::available_space(it.join(".")).ok());
+        match free.filter(|&free| self.begun.is_empty() && need / doubt > free as f64) {
+            None => Ok(()),
+            Some(free) => Err(Error::new(
+                ErrorKind::TooLarge,
+                Diagnostic::new(format!(
+                    "the census needs about {} of disk, and {} is free",
+                    bytes(need),
+                    ByteSize(free)
+                ))
+                .hint("put `--work` on a larger disk, or count less with `--depth`"),
+            )),
+        }
+    }
+
+    pub fn explain(&self, method: &Method) -> Vec<(&'static str, String)> {
+        let (memory, ranks) = (self.resources.memory as f64, self.team.size() as f64);
+        let stored = self.stored_bytes(method);
+        let (engine, held, work, traffic) = match method {
+            Method::Rows(layout) => {
+                let (blocks, plane) = (self.blocks(layout), plane_bytes(layout));
+                let engine = format!(
+                    "levels of a grid of about {:.0} rows of {} columns, made in {blocks} block{}",
+                    layout.rows,
+                    layout.columns,
+                    if blocks > 1.0 { "s" } else { "" }
+                );
+                // All levels together are about four planes. Each is written, streamed past each
+                // block, and read twice for each of the two that follow it.
+                (
+                    engine,
+                    layout.table_bytes + plane / ranks / blocks,
+                    self.nanoseconds(layout),
+                    4.0 * plane * (blocks + 5.0),
+                )
+            }
+            &Method::Keys { bytes, nanoseconds } => {
+                ("levels of sorted keys".into(), 2.0 * bytes / ranks, nanoseconds, 2.0 * bytes)
+            }
+        };
+        let threads = rayon::current_num_threads() as f64;
+        let mut time = work / threads / ranks;
+        let mut facts = vec![("engine", engine), ("ranks", ranks.to_string())];
+        if self.folder.is_some() {
+            time += traffic * BYTE_NANOSECONDS / ranks;
+            facts.push(("memory", format!("about {}", bytes(held.min(memory)))));
+            facts.push(("disk", format!("about {}", bytes(stored))));
+        } else {
+            facts.push(("memory", format!("about {}", bytes(held + stored / ranks))));
+        }
+        facts.push(("time", format!("roughly {}", duration(time))));
+        facts
+    }
+
+    pub fn open(self, method: &Method) -> Result<BucketedCensus<'a>> {
+        let Self { space, resources, team, .. } = self;
+        let (buckets, numbering, room): (Box<dyn Buckets>, _, _) = match method {
+            Method::Rows(layout) => {
+                let grid = Grid::new(
+                    space,
+                    layout,
+                    self.symmetries,
+                    (resources.memory, 0),
+                    resources.progress,
+                )?;
+                let room = self.room(grid.bytes());
+                let rows = Rows::new(space, grid, team.size(), room as u64);
+                let numbering = rows.numbering(layout.colours());
+                (Box::new(rows), numbering, room)
+            }
+            Method::Keys { bytes, .. } => {
+                let tables = Packing::bytes(space, self.symmetries.len()) as f64;
+                let (packing, room) =
+                    (Packing::new(space, self.symmetries, self.inversion), self.room(tables));
+                let memory = if self.folder.is_some() { room } else { 3.0 * room };
+                let keys = Keys::new(space, packing, memory as u64, *bytes > memory);
+                let numbering = keys.numbering();
+                (Box::new(keys), numbering, room)
+            }
+        };
+        let is_rival = |it: &Numbering| {
+            std::mem::discriminant(it) == std::mem::discriminant(&numbering) && *it != numbering
+        };
+        if self.begun.iter().any(is_rival) {
+            return Err(self.numbered_otherwise());
+        }
+        if !self.begun.is_empty() {
+            resources.progress.note("Resuming from the levels in the work folder.");
+        }
+        let spare = if matches!(method, Method::Rows(_)) { 3.0 * room } else { 2.0 * room };
+        let ledger = Ledger::new(self.folder, self.question, numbering, team)?;
+        Ok(BucketedCensus::new(space, buckets, (ledger, spare as u64), team, resources))
+    }
+
+    fn numbered_otherwise(&self) -> Error {
+        Diagnostic::new("the work folder numbers its positions in another way than this program")
+            .hint("resume with the puzzlec that began it, or name another folder")
+            .into()
+    }
+}
+
+/// One bit for each state.
+fn plane_bytes(layout: &Layout) -> f64 {
+    layout.rows * Rows::row_bytes(layout.columns) as f64
+}
+
+fn bytes(bytes: f64) -> String {
+    if bytes < u64::MAX as f64 {
+        ByteSize(bytes as u64).to_string()
+    } else {
+        format!("{bytes:.1e} bytes")
+    }
+}

@@ -1,0 +1,283 @@
+//! A census that need not fit in memory, in one process or in one run.
+//!
+//! The states are divided into *buckets*. A level is written once, bucket by bucket, and is then
+//! only read. To make the next one, the levels that feed it are streamed past as many of its buckets
+//! as memory holds, and what the last few levels have is struck out. No older state can be next to
+//! a new one, so nothing else is remembered.
+//!
+//! That one layout serves three ends. The levels in a folder are a checkpoint. The same reads and
+//! writes, all sequential, take a space to disk. And each rank of a [`Team`] owns a range of the
+//! buckets, which any other number of ranks can divide anew.
+//!
+//! A level that turns out damaged or missing is made again from those before it.
+
+mod depot;
+mod keys;
+mod ledger;
+mod rows;
+mod team;
+
+pub(crate) use keys::Keys;
+pub(crate) use ledger::{Ledger, Numbering};
+pub(crate) use rows::Rows;
+pub(crate) use team::{Alone, Team};
+
+use std::sync::Mutex;
+
+use itertools::Itertools;
+
+use self::depot::{Depot, Fault, Set, Share};
+use self::ledger::Level;
+use super::{Census, Levels, Resources};
+use crate::diagnostic::Diagnostic;
+use crate::error::{Error, Result};
+use crate::group::Perm;
+use crate::space::Space;
+use crate::store::Shelf;
+
+/// How often one level may be made again before its disk is given up on.
+const REMAKES: usize = 3;
+
+/// A way to put states in buckets, and to take steps from them.
+pub(crate) trait Buckets: Sync {
+    /// This rank's share of the states that a round reaches.
+    fn reach(&self, round: &Round, depot: &Depot) -> std::result::Result<Share, Fault>;
+
+    /// The bucket of a state, out of `2^bits`.
+    fn bucket_of(&self, state: &Perm, bits: u32) -> usize;
+
+    fn contains(&self, bucket: &[u64], state: &Perm) -> bool;
+
+    /// The first states of a bucket.
+    fn states(&self, bucket: &[u64], count: usize) -> Vec<Perm>;
+
+    /// At most about how many bytes follow a level of so many.
+    fn next_bytes(&self, bytes: u64) -> u64;
+
+    /// Whether the buckets of a level are too many for the memory, so that the disk is in its place.
+    fn spills(&self) -> bool;
+}
+
+/// One step from some sets. A level takes one round, and more if some steps cost nothing.
+pub(crate) struct Round<'a> {
+    /// What its files are called, and what its progress is.
+    name: String,
+    stage: String,
+    distance: u64,
+    /// Sets, each with the cost of the steps to take from it. With none, the goals are reached.
+    sources: Vec<(&'a Set, u64)>,
+    /// All the states that a step can reach and that are not new.
+    known: Vec<&'a Set>,
+}
+
+pub(crate) struct BucketedCensus<'a> {
+    space: &'a Space,
+    buckets: Box<dyn Buckets + 'a>,
+    depot: Depot<'a>,
+    ledger: Ledger,
+    levels: Levels,
+    /// One for each of the levels' counts.
+    stored: Vec<Level>,
+    /// How much nearer the goal than a new state its repeats can be.
+    lookback: u64,
+    /// A level that a look-up found damaged.
+    damaged: Mutex<Option<u64>>,
+}
+
+impl<'a> BucketedCensus<'a> {
+    /// Levels go to the ledger's folder, or else to `spare` bytes of memory.
+    pub fn new(
+        space: &'a Space,
+        buckets: Box<dyn Buckets + 'a>,
+        (ledger, spare): (Ledger, u64),
+        team: &'a dyn Team,
+        resources: Resources<'a>,
+    ) -> Self {
+        let shelf = match ledger.folder() {
+            Some(folder) => Shelf::Folder(folder.to_owned(), !buckets.spills()),
+            None => Shelf::in_memory(spare),
+        };
+        let dearest = space.costs().last().copied().unwrap_or(0);
+        Self {
+            space,
+            buckets,
+            depot: Depot { shelf, team, resources, sent: 0.into() },
+            ledger,
+            levels: Levels::new(space),
+            stored: Vec::new(),
+            lookback: if space.is_reversible() { 2 * dearest } else { u64::MAX },
+            damaged: Mutex::new(None),
+        }
+    }
+
+    /// Counts the next level, or takes it from the folder.
+    pub fn advance(&mut self) -> Result<()> {
+        let distance = self.levels.next().expect("the census is not complete");
+        let level = match self.ledger.find(distance, self.depot.team)? {
+            Some(level) => level,
+            None => {
+                self.make_room(distance)?;
+                self.make_with_repairs(distance)?
+            }
+        };
+        self.levels.record(distance, level.classes);
+        self.stored.extend(Some(level).filter(|level| level.classes > 0));
+        Ok(())
+    }
+
+    /// The bytes of states that all the ranks have sent each other.
+    pub fn bytes_sent(&mut self) -> u64 {
+        self.depot.team.gather(*self.depot.sent.get_mut()).iter().sum()
+    }
+
+    /// Whether every level is still stored, so that a way back from the last can be found.
+    pub fn has_all_levels(&self) -> bool {
+        self.stored.iter().all(|level| !level.is_dropped)
+    }
+
+    /// What `look` finds in the levels, once none that it reads is damaged.
+    pub fn look<T>(&mut self, look: impl Fn(&Self) -> T) -> Result<T> {
+        for _ in 0..=REMAKES * self.stored.len() {
+            let found = look(self);
+            let Some(distance) = self.damaged.get_mut().ok().and_then(Option::take) else {
+                return Ok(found);
+            };
+            self.tell_damage(distance);
+            let level = self.make_with_repairs(distance)?;
+            self.replace(level);
+        }
+        Err(self.unreliable())
+    }
+
+    fn make_with_repairs(&mut self, distance: u64) -> Result<Level> {
+        let (mut wanted, mut remade) = (vec![distance], Vec::new());
+        loop {
+            let last = *wanted.last().expect("the level that was asked for is made last");
+            match self.make(last) {
+                Ok(level) if last == distance => return Ok(level),
+                Ok(level) => {
+                    self.replace(level);
+                    wanted.pop();
+                }
+                Err(Fault::Failed(error)) => return Err(error),
+                Err(Fault::Damaged(needed)) => {
+                    remade.push(needed);
+                    if remade.iter().filter(|&&it| it == needed).count() > REMAKES {
+                        return Err(self.unreliable());
+                    }
+                    self.tell_damage(needed);
+                    wanted.extend(Some(needed).filter(|&needed| needed != last));
+                }
+            }
+        }
+    }
+
+    fn make(&self, distance: u64) -> std::result::Result<Level, Fault> {
+        let earlier = self.stored.iter().filter(|level| level.distance < distance);
+        let near = earlier.filter(|level| distance - level.distance <= self.lookback);
+        let has_free_steps = self.space.costs().contains(&0);
+        let mut level = Level { distance, classes: 0, rounds: Vec::new(), is_dropped: false };
+        loop {
+            let feeding = self.levels.feeding(distance).flat_map(|(index, cost)| {
+                self.stored[index].rounds.iter().map(move |set| (set, cost))
+            });
+            let round = Round {
+                name: self.ledger.round_name(distance, level.rounds.len()),
+                stage: format!("depth {}", self.space.unit * distance),
+                distance,
+                sources: level.rounds.last().map_or_else(|| feeding.collect(), |it| vec![(it, 0)]),
+                known: near.clone().flat_map(|it| &it.rounds).chain(&level.rounds).collect(),
+            };
+            let (set, classes) = self.depot.join(&round, self.buckets.reach(&round, &self.depot)?);
+            level.classes += classes;
+            level.rounds.push(set);
+            if !has_free_steps || classes == 0 {
+                break;
+            }
+        }
+        self.ledger.enter(&level, self.depot.team)?;
+        Ok(level)
+    }
+
+    fn replace(&mut self, level: Level) {
+        let index = self.levels.index_of(level.distance).expect("it was counted before");
+        assert_eq!(self.stored[index].classes, level.classes, "a level was counted in two ways");
+        self.stored[index] = level;
+    }
+
+    /// Old levels only serve to write out the farthest states, so they go when room is short. Those
+    /// from which a needed level could be repaired are the last to go.
+    fn make_room(&mut self, distance: u64) -> Result<()> {
+        let last = self.stored.last().into_iter().flat_map(|level| &level.rounds);
+        let mut need = self.buckets.next_bytes(last.map(Set::bytes).sum());
+        if self.ledger.folder().is_none() {
+            need /= self.depot.team.size() as u64;
+        }
+        for (times, kept) in [(2, self.lookback.saturating_mul(2)), (1, self.lookback)] {
+            if !self.depot.team.any(self.depot.shelf.room() < need.saturating_mul(times)) {
+                return Ok(());
+            }
+            let old = self.stored.iter_mut().filter(|it| distance - it.distance > kept);
+            for level in old.filter(|level| !level.is_dropped) {
+                level.is_dropped = true;
+                self.ledger.enter(level, self.depot.team)?;
+                level.rounds.iter().for_each(|set| self.depot.remove(set));
+            }
+        }
+        // A disk says for itself when it is full.
+        let is_full = self.ledger.folder().is_none() && self.depot.shelf.room() < need / 4;
+        if self.depot.team.any(is_full) {
+            let what = format!("counting depth {} needs over", self.space.unit * distance);
+            let memory = self.depot.resources.memory;
+            return Err(Error::too_large(&what, (memory + need) as f64, memory));
+        }
+        Ok(())
+    }
+
+    fn tell_damage(&self, distance: u64) {
+        let depth = self.space.unit * distance;
+        let note = format!("The stored depth {depth} is damaged or gone, and is counted again.");
+        self.depot.resources.progress.note(&note);
+    }
+
+    fn unreliable(&self) -> Error {
+        Diagnostic::new("what is written to the work folder does not read back the same")
+            .hint("check its disk, and that every rank sees the same folder")
+            .into()
+    }
+
+    /// What the owner of a bucket makes of it. `None` if it is damaged.
+    fn ask(
+        &self,
+        set: &Set,
+        bucket: usize,
+        answer: impl Fn(Vec<u64>) -> Vec<u64>,
+    ) -> Option<Vec<u64>> {
+        let mut damaged = self.damaged.lock().ok().filter(|damaged| damaged.is_none())?;
+        let found = self.depot.ask(set, bucket, answer);
+        *damaged = found.is_none().then_some(set.distance);
+        found
+    }
+}
+
+/// With a team, every rank must ask the same in the same order.
+impl Census for BucketedCensus<'_> {
+    fn levels(&self) -> &Levels {
+        &self.levels
+    }
+
+    fn may_be_at(&self, state: &Perm, distance: u64) -> bool {
+        let level = self.levels.index_of(distance).map(|index| &self.stored[index]);
+        level.into_iter().flat_map(|level| &level.rounds).any(|set| {
+            let contains = |words: Vec<u64>| vec![self.buckets.contains(&words, state).into()];
+            self.ask(set, self.buckets.bucket_of(state, set.bits), contains) == Some(vec![1])
+        })
+    }
+
+    fn farthest(&self, count: usize) -> Vec<Perm> {
+        let sets = self.stored.last().into_iter().flat_map(|level| &level.rounds);
+        let filled = sets.flat_map(|set| set.parcels.keys().map(move |&bucket| (set, bucket)));
+        let words = filled.map_while(|(set, bucket)| self.ask(set, bucket, |words| words));
+        words.flat_map(|words| self.buckets.states(&words, count)).take(count).collect_vec()
+    }
+}
