@@ -35,6 +35,7 @@ mod progress;
 mod puzzle;
 mod report;
 mod search;
+mod serve;
 mod simd;
 mod space;
 mod store;

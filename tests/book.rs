@@ -7,8 +7,8 @@
 //! - A `tws` or `scr` block is saved under the name in its first line, which is a comment.
 //! - In a `console` block, each `$ puzzlec …` line is run, and must print the lines under it.
 //!   A line `...` stands for any number of lines. Standard error counts only if the command fails.
-//! - A chart that such a line writes with `--plot` must be the file of that name beside the page.
-//!   `INSTA_UPDATE=always` renews it, as it does the snapshots.
+//! - A chart that such a line writes with `--plot`, or a picture with `--output`, must be the file of
+//!   that name beside the page. `INSTA_UPDATE=always` renews it, as it does the snapshots.
 
 mod common;
 
@@ -85,7 +85,9 @@ fn check_transcript(folder: &Folder, page: &Path, text: &str) -> Result<(), Stri
         if shows_failure != (run.code != 0) || !matches(&trimmed(&shown), &trimmed(&printed)) {
             return Err(format!("`{line}` gave {} and printed\n{printed}", run.code));
         }
-        if let Some(name) = args.split(' ').skip_while(|&word| word != "--plot").nth(1) {
+        if let Some(name) =
+            args.split(' ').skip_while(|word| !["--plot", "--output"].contains(word)).nth(1)
+        {
             check_chart(&folder.path(name), &page.with_file_name(name))?;
         }
     }

@@ -1,11 +1,13 @@
 //! The `algs` command.
 
+use std::path::PathBuf;
+
 use clap::builder::RangedU64ValueParser;
-use clap::{ArgGroup, Args};
+use clap::{ArgGroup, Args, ValueHint};
 
 use super::args::{Output, Resources, Storage};
 use super::solve::length;
-use super::{Stop, cases, print, progress};
+use super::{Stop, cases, chart, print, progress};
 use crate::plan::{AlgsOptions, AnalyzeOptions};
 use crate::report::SetReport;
 
@@ -54,6 +56,9 @@ pub(super) struct Algs {
     /// Look for no algorithm that is longer than this
     #[arg(long, value_name = "N", value_parser = length, allow_negative_numbers = true)]
     max_length: Option<f64>,
+    /// Also write an HTML page, with a picture of each case, to this file
+    #[arg(long, value_name = "FILE.html", value_parser = html_path, value_hint = ValueHint::FilePath)]
+    sheet: Option<PathBuf>,
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
@@ -84,6 +89,19 @@ pub(super) fn run(args: &Algs) -> Result<(), Stop> {
         rank: args.rank.clone(),
         cache: args.storage.folder(),
     };
+    args.sheet.as_deref().map_or(Ok(()), |path| chart::check("sheet", path))?;
     let set = progress::watch_with("Finished", |progress| puzzle.algs(&options, progress))?;
-    print(&SetReport { puzzle: &puzzle, set: &set }, &args.output)
+    let report = SetReport { puzzle: &puzzle, set: &set };
+    let printed = print(&report, &args.output);
+    if let Some(path) = &args.sheet {
+        chart::write("sheet", path, &report.sheet())?;
+    }
+    printed
+}
+
+/// The ending is required so that a slip cannot overwrite a definition.
+fn html_path(text: &str) -> Result<PathBuf, &'static str> {
+    let is_html =
+        [".html", ".htm"].iter().any(|ending| text.to_ascii_lowercase().ends_with(ending));
+    is_html.then(|| text.into()).ok_or("a sheet is HTML, so its file's name must end in .html")
 }

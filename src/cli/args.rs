@@ -28,6 +28,7 @@ Examples:
   puzzlec analyze 333 --goal \"solved(DF DR DB DL)\"
   puzzlec solve 333 \"R U R' F2 D\" --optimal
   puzzlec apply 333 \"[R, U]\"
+  puzzlec serve megaminx
   puzzlec check mine.puz";
 
 #[derive(Debug, Subcommand)]
@@ -48,6 +49,10 @@ pub(super) enum Command {
     Apply(Apply),
     /// Write a definition as .puz, for twsearch, or as KPuzzle JSON
     Convert(super::convert::Convert),
+    /// Draw a position as SVG
+    Draw(super::draw::Draw),
+    /// Play and solve a puzzle in a browser
+    Serve(super::serve::Serve),
     /// Compile a definition and summarise it
     Check(Check),
     /// Check the `expect` lines of definitions
@@ -190,7 +195,7 @@ impl Definition {
 pub(super) struct Parameters {
     /// Set a parameter of the definition, as in width=4; may be repeated
     #[arg(long = "set", value_name = "NAME=VALUE", value_parser = setting, value_delimiter = ',')]
-    settings: Vec<(String, String)>,
+    pub settings: Vec<(String, String)>,
 }
 
 impl Parameters {
@@ -305,7 +310,7 @@ fn sample_size(text: &str) -> Result<u64, &'static str> {
 /// The ending is required so that a slip such as `--plot cube.puz` cannot overwrite a definition.
 pub(super) fn svg_path(text: &str) -> Result<PathBuf, &'static str> {
     let is_svg = text.to_ascii_lowercase().ends_with(".svg");
-    is_svg.then(|| text.into()).ok_or("a chart is SVG, so its file's name must end in .svg")
+    is_svg.then(|| text.into()).ok_or("the picture is SVG, so its file's name must end in .svg")
 }
 
 /// Memory is sold in binary units, so `4G` and `4GB` are both 4 GiB.

@@ -31,7 +31,7 @@ pub(super) struct Merge {
 
 impl Merge {
     pub fn run(&self) -> std::result::Result<(), Stop> {
-        self.plot.as_deref().map_or(Ok(()), chart::check)?;
+        self.plot.as_deref().map_or(Ok(()), |path| chart::check("chart", path))?;
         let mut merger = Merger::default();
         let errors = self.files.iter().filter_map(|path| add(&mut merger, path).err());
         let mistakes: Vec<Diagnostic> =

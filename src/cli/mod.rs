@@ -6,6 +6,7 @@ mod cache;
 mod cases;
 mod chart;
 mod convert;
+mod draw;
 mod entries;
 mod interrupt;
 mod memo;
@@ -13,9 +14,11 @@ mod merge;
 #[cfg(feature = "mpi")]
 mod mpi;
 mod output;
+mod position;
 mod progress;
 mod ranks;
 mod scramble;
+mod serve;
 mod solve;
 
 use std::io;
@@ -102,6 +105,8 @@ fn run(command: Command) -> Result<(), Stop> {
         Command::Memo(args) => memo::run(args),
         Command::Apply(args) => apply(&args),
         Command::Convert(args) => convert::run(&args),
+        Command::Draw(args) => draw::run(&args),
+        Command::Serve(args) => serve::run(&args),
         Command::Check(args) => check(&args),
         Command::Test(args) => test(&args),
         Command::List(output) => print(&shipped(), &output),
@@ -128,7 +133,7 @@ fn analyze(args: &args::Analyze, options: &AnalyzeOptions, speaks: bool) -> Resu
         let share = progress::watch(|progress| puzzle.share(options, progress))?;
         return Ok(output::print(&share.to_text())?);
     }
-    args.plot.as_deref().map_or(Ok(()), chart::check)?;
+    args.plot.as_deref().map_or(Ok(()), |path| chart::check("chart", path))?;
     let analysis = progress::watch(|progress| puzzle.analyze(options, progress))?;
     present(&analysis, &args.output, args.plot.as_deref())
 }
@@ -137,7 +142,7 @@ fn present(analysis: &Analysis, output: &args::Output, chart: Option<&Path>) -> 
     // A closed pipe must not cost the chart, nor a full disk the table.
     let printed = print(analysis, output);
     if let Some(path) = chart {
-        chart::write(path, &plot(analysis))?;
+        chart::write("chart", path, &plot(analysis))?;
     }
     printed
 }

@@ -12,7 +12,6 @@ use super::cases::{self, Input};
 use super::entries::Entries;
 use super::progress::{self, Meter};
 use super::{Stop, output, show};
-use crate::compile::Form;
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, ErrorKind};
 use crate::plan::{Entry, SolveOptions};
@@ -25,15 +24,8 @@ use crate::report::SolveReport;
 pub(super) struct Solve {
     #[command(flatten)]
     puzzle: super::args::Definition,
-    /// The moves that make the position, in one argument or several: "R U R' U'"
-    #[arg(group = "position")]
-    scramble: Vec<String>,
-    /// The position as the colour of each sticker, with ? for one that is unknown
-    #[arg(long, value_name = "TEXT", group = "position")]
-    facelets: Option<String>,
-    /// The position as cycles of pieces: "(UF UR UB) (UFR)+1"
-    #[arg(long, value_name = "TEXT", group = "position")]
-    cycles: Option<String>,
+    #[command(flatten)]
+    position: super::position::Position,
     /// Solve each line of this file, or each case of a ksolve, twsearch or KPattern file; - is standard input
     #[arg(long, value_name = "PATH", group = "position", value_hint = ValueHint::FilePath)]
     input: Option<PathBuf>,
@@ -136,21 +128,11 @@ impl Solve {
         }
     }
 
-    /// The position that the command line itself gives.
-    fn entry(&self) -> Entry {
-        let (text, form) = match (&self.facelets, &self.cycles) {
-            (Some(text), _) => (text.clone(), Some(Form::Facelets)),
-            (_, Some(text)) => (text.clone(), Some(Form::Cycles)),
-            _ => (self.scramble.join(" "), None),
-        };
-        Entry { text, form, line: None, name: None }
-    }
-
     pub fn run(&self) -> Result<(), Stop> {
         let mut puzzle = self.puzzle.load()?;
         cases::adopt_goals(&mut puzzle, &[&self.goal])?;
         let Some(path) = &self.input else {
-            return self.answer(&puzzle, [(self.options(), [vec![self.entry()]])]);
+            return self.answer(&puzzle, [(self.options(), [vec![self.position.entry()]])]);
         };
         let mut entries = match Input::open(path, &puzzle)? {
             Input::List(name, source) => Entries::open(name, source, path.is_file(), &puzzle)?,

@@ -10,7 +10,7 @@ use super::pieces::{Pieces, Place};
 use super::scope::Scope;
 use crate::diagnostic::{Diagnostic, Mistakes, Span, suggest};
 use crate::group::Point;
-use crate::puzzle::{Face, FaceNames, Frame};
+use crate::puzzle::{Face, FaceNames, Frame, Solid};
 use crate::syntax::tree::{Alike, Sticker};
 
 pub(super) fn frame(written: &[Sticker], pieces: &Pieces, mistakes: &mut Mistakes) -> Frame {
@@ -64,6 +64,17 @@ pub(super) fn paint(
     let mut least = HashMap::new();
     let labels = painter.classes.into_labeling().into_iter().enumerate();
     labels.map(|(sticker, class)| *least.entry(class).or_insert(sticker as Point)).collect()
+}
+
+/// Gives the faces of each `alike faces` line the colour of the first, for pictures.
+pub(super) fn share_face_colours(scope: &Scope, solid: Option<&mut Solid>) {
+    let Some(Solid { faces, colours, .. }) = solid else { return };
+    for alike in &scope.alike {
+        let Alike::Faces(names) = alike else { continue };
+        let listed = names.iter().filter_map(|name| FaceNames(faces).find(name.text()));
+        let merged = listed.map(|face| colours[face]).collect_vec();
+        colours.iter_mut().filter(|it| merged.contains(it)).for_each(|it| *it = merged[0]);
+    }
 }
 
 /// The stickers of one `alike` line.

@@ -40,6 +40,7 @@ mod symmetries;
 mod tests;
 mod tracing;
 
+pub(crate) use geometry::Surface;
 pub(crate) use import::{Content, Run, Settings, names_rotation};
 pub(crate) use lists::{Item, List};
 pub(crate) use parameters::Setting;
@@ -94,6 +95,7 @@ fn build(
         _ => colours::frame(written.unwrap_or_default(), &pieces, mistakes),
     };
     let colours = colours::paint(scope, &pieces, &frame, mistakes);
+    colours::share_face_colours(scope, pieces.solid.as_mut());
 
     let names = scope.moves.values().map(|(kind, declared)| (declared.name.text(), *kind));
     let mut notation = Notation::new(names);
@@ -142,6 +144,7 @@ fn build(
             || stem().into_owned(),
             |title| parameters::fill_title(title.text(), &scope.parameters),
         ),
+        parameters: parameters::values(&scope.parameters),
         solid: pieces.solid,
         shapes: scope.geometry.as_ref().map(Geometry::shapes).unwrap_or_default(),
         orbits: pieces.orbits,

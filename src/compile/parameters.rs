@@ -63,6 +63,11 @@ pub(super) fn as_definition((name, value): &(Span, Value)) -> Declaration<Defini
     Declaration { name: name.clone(), body: Some(plain(body)) }
 }
 
+/// Each parameter's name and value, as `--set` takes them.
+pub(super) fn values(parameters: &Parameters) -> Vec<(String, String)> {
+    parameters.iter().map(|(name, (_, value))| (name.clone(), value.to_string())).collect()
+}
+
 /// A title with each `{name}` of a parameter replaced by its value.
 pub(super) fn fill_title(title: &str, parameters: &Parameters) -> String {
     let fill = |title: String, (name, (_, value)): (&String, &(Span, Value))| {

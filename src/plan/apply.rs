@@ -63,7 +63,7 @@ impl Puzzle {
         position.cycles().iter().fold(1u8.into(), |order, cycle| order.lcm(&period(cycle).into()))
     }
 
-    fn looks_solved(&self, position: &Perm) -> bool {
+    pub(crate) fn looks_solved(&self, position: &Perm) -> bool {
         let shown = position.carry(&self.colours);
         match self.frame {
             Frame::Fixed => shown == self.colours,

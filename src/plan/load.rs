@@ -55,30 +55,56 @@ impl Puzzle {
 
     /// As [`load`](Self::load), with some of the definition's parameters set: `[("width", "4")]`.
     pub fn load_with(name_or_path: &str, settings: &[(&str, &str)]) -> Result<Self, Error> {
-        Self::from_file(&find(name_or_path, Some(Path::new("")), None)?, settings)
+        Self::load_watched(name_or_path, settings, &drop)
+    }
+
+    /// As [`load_with`](Self::load_with), telling `watch` of each file that is read from disk.
+    pub(crate) fn load_watched(
+        name_or_path: &str,
+        settings: &[Setting],
+        watch: &dyn Fn(PathBuf),
+    ) -> Result<Self, Error> {
+        let library = Definitions(watch);
+        let file = library.watched(find(name_or_path, Some(Path::new("")), None)?);
+        Self::from_file(&file, &library, settings)
+    }
+
+    /// A shipped definition, even if a file has the same name.
+    pub(crate) fn load_shipped(name: &str, settings: &[Setting]) -> Result<Self, Error> {
+        Self::from_file(&find(name, None, None)?, &Definitions(&drop), settings)
     }
 
     /// Compiles a definition from its text. Messages call it `name`. It reads no file, so its `use`
     /// lines find only shipped definitions.
     pub fn parse(name: &str, text: &str) -> Result<Self, Error> {
         let file = File { source: Source::new(name, text), identity: IN_MEMORY.to_string() };
-        Self::from_file(&file, &[])
+        Self::from_file(&file, &Definitions(&drop), &[])
     }
 
-    fn from_file(file: &File, settings: &[Setting]) -> Result<Self, Error> {
-        let puzzle = compile(file, &Definitions, settings)?;
+    fn from_file(file: &File, library: &Definitions, settings: &[Setting]) -> Result<Self, Error> {
+        let puzzle = compile(file, library, settings)?;
         puzzle.check_goals()?;
         Ok(puzzle)
     }
 }
 
 /// The files beside a file, and then the shipped definitions.
-struct Definitions;
+struct Definitions<'a>(&'a dyn Fn(PathBuf));
 
-impl Library for Definitions {
+impl Definitions<'_> {
+    fn watched(&self, file: File) -> File {
+        if !file.identity.starts_with(IN_MEMORY) {
+            self.0(PathBuf::from(&file.source.name));
+        }
+        file
+    }
+}
+
+impl Library for Definitions<'_> {
     fn find(&self, name: &str, user: &File) -> Result<File, Diagnostic> {
         let is_on_disk = !user.identity.starts_with(IN_MEMORY);
-        find(name, Path::new(&user.source.name).parent().filter(|_| is_on_disk), Some(user))
+        let folder = Path::new(&user.source.name).parent().filter(|_| is_on_disk);
+        find(name, folder, Some(user)).map(|file| self.watched(file))
     }
 }
 

@@ -23,6 +23,7 @@ mod look_up;
 pub(crate) mod machine;
 mod memo;
 mod phases;
+mod playback;
 mod random_states;
 mod reduction;
 mod region;

@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 
-use super::{Face, FaceNames, Orbit, Puzzle, Shape};
+use super::vector::{Vector, add};
+use super::{Face, FaceNames, Orbit, Piece, Puzzle, Shape, Solid};
 use crate::group::Perm;
 
 /// A locating face draws a piece less than half as far as a face that it has a sticker on.
@@ -15,6 +16,16 @@ pub(crate) struct Facelet {
     pub slot: usize,
     /// An index into the slot's faces.
     pub side: usize,
+}
+
+impl Piece {
+    /// Roughly where on the solid its name puts it. `None` if it is not named by faces.
+    pub fn toward(&self, solid: &Solid) -> Option<Vector> {
+        let pulls = self.faces.iter().map(|&face| (face, 1.0));
+        let pulls = pulls.chain(self.locators.iter().map(|&face| (face, LOCATOR_PULL)));
+        let point = pulls.fold([0.0; 3], |sum, (face, pull)| add(sum, solid.normal(face), pull));
+        (!self.faces.is_empty()).then_some(point)
+    }
 }
 
 impl Orbit {
@@ -44,10 +55,9 @@ impl Puzzle {
                     return None;
                 }
                 for (side, &face) in piece.faces.iter().enumerate() {
-                    let pulls = piece.faces.iter().map(|&face| (face, 1.0));
-                    let pulls = pulls.chain(piece.locators.iter().map(|&f| (f, LOCATOR_PULL)));
+                    let place = solid.place_of(face, &[piece.toward(solid)?]);
                     let facelet = Facelet { orbit: index, slot, side };
-                    facelets.push(((rank(face), solid.place_on(face, pulls)), facelet));
+                    facelets.push(((rank(face), place), facelet));
                 }
             }
         }
@@ -62,7 +72,6 @@ impl Puzzle {
             let orbit = &self.orbits[orbit];
             names.0[orbit.colour_beside(origin.image(orbit.sticker(slot, 0)), side)]
         };
-        let separator = if names.are_letters() { "" } else { " " };
-        Some(self.facelet_layout()?.into_iter().map(colour).join(separator))
+        Some(self.facelet_layout()?.into_iter().map(colour).join(names.separator()))
     }
 }

@@ -25,6 +25,7 @@ mod play;
 mod powers;
 mod pricing;
 mod question;
+mod seen;
 mod sequence;
 mod shape;
 mod simplify;
@@ -69,6 +70,8 @@ use crate::group::{Perm, Point, closure};
 #[derive(Clone, Debug)]
 pub struct Puzzle {
     pub(crate) name: String,
+    /// The name and the value of each parameter.
+    pub(crate) parameters: Vec<(String, String)>,
     pub(crate) solid: Option<Solid>,
     /// The whole surface, if the pieces were made by cuts.
     pub(crate) shapes: Vec<Shape>,

@@ -78,6 +78,11 @@ impl<'a> FaceNames<'a> {
         self.0.iter().all(|face| face.len() == 1)
     }
 
+    /// What is written between two facelets.
+    pub fn separator(self) -> &'static str {
+        if self.are_letters() { "" } else { " " }
+    }
+
     /// The piece that a name spells, with its faces in the order written. `None` unless the name is
     /// different faces, the first of them in capitals.
     pub fn read(self, name: &str) -> Option<Piece> {

@@ -53,6 +53,8 @@ pub(crate) struct Solid {
     pub faces: Vec<&'static str>,
     /// The order in which the faces' facelets are written.
     pub facelet_order: Vec<Face>,
+    /// For each face, the face whose colour it has.
+    pub colours: Vec<Face>,
     normals: Vec<Vector>,
     /// The faces that share an edge with each face, clockwise from its top.
     rings: Vec<Vec<Face>>,
@@ -83,8 +85,9 @@ impl Solid {
             }
         }
         let vertices = vertices.into_iter().unique().collect();
+        let colours = faces.clone().collect();
         let (facelet_order, faces) = (faces.collect(), bearings.iter().map(|b| b.0).collect());
-        Some(Self { name, faces, facelet_order, normals, rings, vertices })
+        Some(Self { name, faces, facelet_order, colours, normals, rings, vertices })
     }
 
     /// A cube by another name. Only cuts need to know its proportions.
@@ -94,6 +97,11 @@ impl Solid {
 
     pub fn normal(&self, face: Face) -> Vector {
         self.normals[face]
+    }
+
+    /// Right and up, for someone who looks at a face.
+    pub fn page_axes(&self, face: Face) -> (Vector, Vector) {
+        page_axes(self.normals[face])
     }
 
     pub fn ring(&self, face: Face) -> &[Face] {
@@ -121,13 +129,6 @@ impl Solid {
     pub fn reverses(&self, image: &[Face]) -> bool {
         let pair = (&image[self.rings[0][0]], &image[self.rings[0][1]]);
         !self.rings[image[0]].iter().circular_tuple_windows::<(_, _)>().contains(&pair)
-    }
-
-    /// How far down and how far right a point lies on `face`, seen from outside. The point is a
-    /// weighted sum of the directions of other faces.
-    pub fn place_on(&self, face: Face, pulls: impl Iterator<Item = (Face, f64)>) -> (i64, i64) {
-        let point = pulls.fold([0.0; 3], |sum, (to, weight)| add(sum, self.normals[to], weight));
-        self.place_of(face, &[point])
     }
 
     /// How far down and how far right a polygon lies on `face`. It goes by the middle of its

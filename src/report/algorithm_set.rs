@@ -23,13 +23,13 @@ impl SetReport<'_> {
     }
 
     /// The cases with their numbers and probabilities. The solved case is number 0.
-    fn cases(&self) -> impl Iterator<Item = (usize, Ratio<usize>, &SetCase)> {
+    pub(super) fn cases(&self) -> impl Iterator<Item = (usize, Ratio<usize>, &SetCase)> {
         let (first, total) = (usize::from(!self.set.cases[0].is_solved()), self.total());
         (first..).zip(&self.set.cases).map(move |(n, case)| (n, Ratio::new(case.size, total), case))
     }
 
     /// `(U) R U R' U R U2 R' (U')`.
-    fn whole(&self, algorithm: &Algorithm) -> String {
+    pub(super) fn whole(&self, algorithm: &Algorithm) -> String {
         let free = |powers: &[Power]| match self.puzzle.spell(powers) {
             text if text.is_empty() => text,
             text => format!("({text})"),
@@ -39,11 +39,11 @@ impl SetReport<'_> {
         parts.iter().filter(|part| !part.is_empty()).join(" ")
     }
 
-    fn setup(&self, case: &SetCase) -> Option<String> {
+    pub(super) fn setup(&self, case: &SetCase) -> Option<String> {
         case.setup.as_ref().map(|setup| self.puzzle.spell(setup))
     }
 
-    fn goal(&self) -> String {
+    pub(super) fn goal(&self) -> String {
         let goal = &self.set.inquiry.goal;
         // A study that gives no goal has its name in the goal's place.
         if matches!(goal.kind, GoalKind::Solved) { "solved".into() } else { written(goal) }

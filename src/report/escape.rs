@@ -40,6 +40,11 @@ pub(super) fn xml(text: &str) -> String {
     inert(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
 }
 
+/// The text as one line that starts no tag or entity.
+pub(super) fn html(text: &str) -> String {
+    svg::node::Text::new(xml(text)).to_string()
+}
+
 /// One line of JSON. serde_json leaves DEL, C1 and direction controls raw, so they are escaped here.
 pub(crate) fn json(value: &serde_json::Value) -> String {
     let mut escaped = String::new();

@@ -80,7 +80,7 @@ impl SolveReport<'_> {
         document
     }
 
-    fn json(&self) -> Value {
+    pub fn json(&self) -> Value {
         let mut object = Map::from_iter([("input".into(), json!(self.input()))]);
         match self.result {
             Ok(answer) => {

@@ -49,7 +49,11 @@ impl Isometry {
 
     /// Clockwise about `axis`, by so much that `order` of them make a full turn.
     pub fn turn(axis: Vector, order: usize) -> Self {
-        Self::from_fn(|point| turned(point, axis, TAU / order as f64))
+        Self::turn_by(axis, TAU / order as f64)
+    }
+
+    pub fn turn_by(axis: Vector, radians: f64) -> Self {
+        Self::from_fn(|point| turned(point, axis, radians))
     }
 
     pub fn reflection(normal: Vector) -> Self {

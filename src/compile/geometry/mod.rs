@@ -13,12 +13,16 @@
 mod axes;
 mod body;
 mod cells;
+mod fitting;
 mod motions;
 mod names;
 mod outcome;
 mod stickers;
+mod surface;
 #[cfg(test)]
 mod tests;
+
+pub(crate) use surface::Surface;
 
 use indexmap::IndexMap;
 use itertools::Itertools;

@@ -120,7 +120,7 @@ impl From<Error> for Refusal {
 
 impl Puzzle {
     /// The name of the piece that has a sticker, with its orbit's if another has that name too.
-    pub(super) fn slot_name(&self, sticker: usize) -> String {
+    pub(crate) fn slot_name(&self, sticker: usize) -> String {
         let (orbit, piece) = self.piece_at(sticker);
         let name = &self.orbits[orbit].pieces[piece].name;
         match self.orbits.iter().filter(|o| o.pieces.iter().any(|p| p.name == *name)).count() {

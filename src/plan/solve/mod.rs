@@ -2,6 +2,7 @@
 //! The searching is done by [`Solver`].
 
 mod answer;
+mod entered;
 mod options;
 mod position;
 mod reason;

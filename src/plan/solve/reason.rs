@@ -65,17 +65,27 @@ impl<'a> Examiner<'a> {
         Some((unseen.transporter(&guess.carry(&seen)).ok()??, is_only))
     }
 
+    /// Whether the puzzle's moves and rotations make a position that looks like this one. `None`
+    /// where that is too hard to tell.
+    pub fn is_possible(&self, position: &Perm) -> Option<bool> {
+        let ((group, patterns), colours) = (self.group()?, &self.setting.puzzle.colours);
+        Some(
+            group.contains(position)
+                || patterns.transporter(&position.carry(colours)).ok()?.is_some(),
+        )
+    }
+
     /// The chosen moves cannot take `position` to any of `goals`. `is_whole` says that those are
     /// just the solved puzzle.
     pub fn explain(&self, position: &Perm, goals: &[Condition], is_whole: bool) -> Refusal {
         let puzzle = self.setting.puzzle;
-        let Some((group, patterns)) = self.group() else {
+        let Some((group, _)) = self.group() else {
             return self.beyond_moves(position, goals, false);
         };
         // `None` where that is too hard to tell.
         let is_possible = |position: &Perm| match is_whole {
             _ if group.contains(position) => Some(true),
-            true => Some(patterns.transporter(&position.carry(&puzzle.colours)).ok()?.is_some()),
+            true => self.is_possible(position),
             false => self.can_meet(group, position, goals),
         };
         match is_possible(position) {

@@ -1,0 +1,221 @@
+//! What a puzzle looks like in any position: `draw`, the sheet of `algs` and the page all use this.
+//!
+//! A picture is fixed *patches*, each of which has some *look* in a position. Stickers on a solid
+//! are patches in space and in its [`net`]. All other pieces are tiles of a [`diagram`].
+
+mod diagram;
+mod drawing;
+mod net;
+mod palette;
+#[cfg(test)]
+mod tests;
+
+use itertools::Itertools;
+use serde::Serialize;
+
+use crate::compile::Surface;
+use crate::group::Perm;
+use crate::puzzle::vector::{Vector, across, cross, dot, unit};
+use crate::puzzle::{Face, Facelet, Orbit, Piece, Puzzle, Solid};
+use net::Net;
+
+/// A point of the page, whose y axis points down. A cube's face is 2 wide.
+pub(crate) type Flat = [f64; 2];
+
+/// The look of what is hidden or ignored.
+const GREY: usize = 0;
+/// Looks for each face: plain, and with a hand toward each of at most five neighbours.
+const HANDS: usize = 6;
+
+pub(crate) struct Picture {
+    pub surface: Option<Surface>,
+    /// Those of the surface come first, in the order of its shapes.
+    pub patches: Vec<Patch>,
+    pub looks: Vec<Look>,
+    pub captions: Vec<Caption>,
+    /// For each orbit in the diagram, the look of its first sticker.
+    tile_looks: Vec<Option<usize>>,
+}
+
+pub(crate) struct Patch {
+    /// `None` on a hidden piece.
+    pub facelet: Option<Facelet>,
+    /// A convex polygon, clockwise.
+    pub outline: Vec<Flat>,
+    /// Where a hand at 0° points, clockwise from the top of the page.
+    pub degrees: f64,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Look {
+    pub fill: String,
+    pub label: String,
+    /// The height of the label's letters.
+    pub size: f64,
+    /// Shows a piece's twist, in degrees clockwise.
+    pub hand: Option<f64>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Caption {
+    pub text: String,
+    /// On its baseline.
+    pub at: Flat,
+    pub size: f64,
+    pub centred: bool,
+}
+
+impl Look {
+    fn plain(fill: &str) -> Self {
+        Self { fill: fill.into(), label: String::new(), size: 0.0, hand: None }
+    }
+}
+
+impl Picture {
+    pub fn new(puzzle: &Puzzle) -> Self {
+        let mut picture = Self {
+            surface: puzzle.surface(),
+            patches: Vec::new(),
+            looks: vec![Look::plain(palette::GREY)],
+            captions: Vec::new(),
+            tile_looks: vec![None; puzzle.orbits.len()],
+        };
+        if let Some((solid, surface)) = puzzle.solid.as_ref().zip(picture.surface.as_ref()) {
+            picture.patches = Net::whole(solid, &surface.shapes).patches();
+            for (face, hand) in (0..solid.faces.len()).cartesian_product(0..HANDS) {
+                let steps = hand.checked_sub(1).map(|steps| steps as f64);
+                let hand = steps.map(|steps| -360.0 * steps / solid.ring(face).len() as f64);
+                picture.looks.push(Look { hand, ..Look::plain(&palette::of_face(solid, face)) });
+            }
+        }
+        diagram::add_other_orbits(&mut picture, puzzle);
+        picture
+    }
+
+    /// How many of the patches lie on the solid.
+    pub fn stickers(&self) -> usize {
+        self.surface.as_ref().map_or(0, |surface| surface.shapes.len())
+    }
+
+    /// The look of a face's own colour.
+    pub fn look_of_face(face: Face) -> usize {
+        GREY + 1 + face * HANDS
+    }
+
+    /// Where a hand at 0° points on a face.
+    pub fn noon(solid: &Solid, face: Face) -> Vector {
+        unit(across(solid.normal(solid.ring(face)[0]), solid.normal(face)))
+    }
+
+    /// Each patch's look in `position`. With `seen`, the other stickers are grey.
+    pub fn looks_in(&self, puzzle: &Puzzle, position: &Perm, seen: Option<&[bool]>) -> Vec<usize> {
+        let origin = position.inverse();
+        let look = |facelet: Facelet| {
+            let orbit = &puzzle.orbits[facelet.orbit];
+            let held = origin.image(orbit.sticker(facelet.slot, 0));
+            let (piece, twist) = orbit.locate(held);
+            let is_seen = |sticker: usize| seen.is_none_or(|seen| seen[sticker]);
+            let is_any_seen = orbit.stickers_of(piece).any(is_seen);
+            let alike = usize::from(puzzle.colours[held]);
+            match (self.tile_looks[facelet.orbit], &puzzle.solid) {
+                (Some(first), _) => is_any_seen.then(|| first + alike - orbit.first_sticker),
+                (None, Some(solid)) if orbit.pieces[piece].faces.len() == 1 => {
+                    let (like, twist) = orbit.locate(alike);
+                    let hand = if shows_twist(puzzle, orbit, piece) { 1 + twist } else { 0 };
+                    let face = solid.colours[orbit.pieces[like].faces[0]];
+                    is_any_seen.then(|| Self::look_of_face(face) + hand)
+                }
+                (None, Some(solid)) => {
+                    let face = face_shown(solid, orbit, facelet, alike);
+                    let sticker = orbit.sticker(piece, twist + facelet.side);
+                    is_seen(sticker).then(|| Self::look_of_face(solid.colours[face]))
+                }
+                (None, None) => unreachable!("with no solid, every orbit is in the diagram"),
+            }
+        };
+        self.patches.iter().map(|patch| patch.facelet.and_then(look).unwrap_or(GREY)).collect()
+    }
+
+    /// A face whose own pieces show all that differs between `cases` and `solved`.
+    fn face_of_interest(
+        &self,
+        puzzle: &Puzzle,
+        solved: &[usize],
+        cases: &[&[usize]],
+    ) -> Option<Face> {
+        let shapes = &self.surface.as_ref().filter(|_| self.captions.is_empty())?.shapes;
+        let changed =
+            (0..shapes.len()).filter(|&at| cases.iter().any(|case| case[at] != solved[at]));
+        let pieces =
+            changed.filter_map(|at| Some(slot_of(puzzle, shapes[at].facelet?))).collect_vec();
+        let faces = pieces.first()?.faces.iter().copied().sorted();
+        faces.into_iter().find(|face| pieces.iter().all(|piece| piece.faces.contains(face)))
+    }
+
+    /// The patches in which to compare some positions. If the positions differ only in the pieces of
+    /// one face, as those of a last layer do, that face is seen from above, and all else is left out.
+    pub(super) fn view_for(
+        &self,
+        puzzle: &Puzzle,
+        solved: &[usize],
+        cases: &[&[usize]],
+    ) -> Option<Vec<Patch>> {
+        let face = self.face_of_interest(puzzle, solved, cases)?;
+        let shapes = &self.surface.as_ref()?.shapes;
+        let mut patches = Net::around(puzzle.solid.as_ref()?, shapes, face).patches();
+        for (patch, shape) in patches.iter_mut().zip(shapes) {
+            let touches = |facelet| slot_of(puzzle, facelet).faces.contains(&face);
+            if shape.face != face && !shape.facelet.is_some_and(touches) {
+                patch.outline.clear();
+            }
+        }
+        Some(patches)
+    }
+}
+
+fn slot_of(puzzle: &Puzzle, facelet: Facelet) -> &Piece {
+    &puzzle.orbits[facelet.orbit].pieces[facelet.slot]
+}
+
+fn shows_twist(puzzle: &Puzzle, orbit: &Orbit, piece: usize) -> bool {
+    !orbit.stickers_of(piece).map(|sticker| puzzle.colours[sticker]).all_equal()
+}
+
+/// The home face of what a facelet shows, when the reference place of its slot holds `sticker`.
+fn face_shown(solid: &Solid, orbit: &Orbit, facelet: Facelet, sticker: usize) -> Face {
+    if orbit.twist > 1 {
+        return orbit.colour_beside(sticker, facelet.side);
+    }
+    // A piece may have no twist because it fits each slot in one way only, as a wing does.
+    let leading_side = |piece: &Piece| {
+        let (centre, normals) = (piece.toward(solid), piece.faces.iter().map(|&f| solid.normal(f)));
+        let hands = normals.circular_tuple_windows();
+        let hands =
+            hands.map(|(a, b)| (dot(cross(a, b), centre.unwrap_or_default()) * 1e6).round());
+        hands.position_min_by(|a, b| a.partial_cmp(b).expect("they are finite")).unwrap_or(0)
+    };
+    let (piece, slot) = (&orbit.pieces[orbit.locate(sticker).0], &orbit.pieces[facelet.slot]);
+    let side = facelet.side + piece.faces.len() + leading_side(piece) - leading_side(slot);
+    orbit.colour_beside(sticker, side)
+}
+
+/// The least and the greatest of each coordinate.
+fn bounds(points: impl Iterator<Item = Flat>) -> [Flat; 2] {
+    points.fold([[f64::MAX; 2], [f64::MIN; 2]], |[low, high], at| {
+        [[0, 1].map(|axis| low[axis].min(at[axis])), [0, 1].map(|axis| high[axis].max(at[axis]))]
+    })
+}
+
+/// The corners of a box that holds these patches and captions, with a margin.
+pub(crate) fn frame(patches: &[Patch], captions: &[Caption]) -> [Flat; 2] {
+    const MARGIN: f64 = 0.1;
+    /// The width of a wide letter, as a share of its height.
+    const LETTER: f64 = 0.6;
+    let extent = |Caption { text, at: [x, y], size, centred }: &Caption| {
+        let width = if *centred { 0.0 } else { LETTER * size * text.chars().count() as f64 };
+        [[*x, y - size], [x + width, *y]]
+    };
+    let corners = patches.iter().flat_map(|patch| patch.outline.iter().copied());
+    let [low, high] = bounds(corners.chain(captions.iter().flat_map(extent)));
+    [low.map(|at| at - MARGIN), high.map(|at| at + MARGIN)]
+}

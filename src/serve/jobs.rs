@@ -1,0 +1,142 @@
+//! Long work, which runs on a thread of its own while the page asks how it is going.
+//!
+//! A job lives only while it is asked about. So a tab that is closed, or that crashes with no chance
+//! to say so, costs a few seconds of work and no more.
+
+use std::collections::HashMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use oxhttp::model::StatusCode;
+use serde_json::{Value, json};
+
+use super::lock;
+use super::trouble::Trouble;
+use crate::progress::Progress;
+
+const MOST_RUNNING: usize = 4;
+/// A job that nobody has asked about for so long is cancelled.
+const LEASE: Duration = Duration::from_secs(5);
+/// A question waits this long for the job to end. The page then needs no timer, which a browser
+/// would slow down in a tab that is out of sight.
+const WAIT: Duration = Duration::from_millis(250);
+
+pub(super) type Outcome = Result<Value, Trouble>;
+
+#[derive(Default)]
+pub(super) struct Jobs {
+    /// Each with the time when it was last asked about.
+    known: Mutex<HashMap<u64, (Arc<Job>, Instant)>>,
+    started: AtomicU64,
+}
+
+#[derive(Default)]
+pub(super) struct Job {
+    /// Its name and its steps.
+    stage: Mutex<(String, u64)>,
+    done: AtomicU64,
+    cancelled: AtomicBool,
+    outcome: Mutex<Option<Outcome>>,
+    ended: Condvar,
+}
+
+impl Progress for Job {
+    fn stage(&self, name: &str, steps: u64) {
+        *lock(&self.stage) = (name.to_owned(), steps);
+        self.done.store(0, Relaxed);
+    }
+
+    fn advance(&self, steps: u64) {
+        self.done.fetch_add(steps, Relaxed);
+    }
+
+    fn cancelled(&self) -> bool {
+        self.cancelled.load(Relaxed)
+    }
+}
+
+impl Job {
+    fn is_running(&self) -> bool {
+        lock(&self.outcome).is_none()
+    }
+}
+
+impl Jobs {
+    pub fn new() -> Arc<Self> {
+        let jobs = Arc::new(Self::default());
+        let watched = Arc::downgrade(&jobs);
+        thread::spawn(move || {
+            while watched.upgrade().map(|jobs| jobs.drop_forgotten()).is_some() {
+                thread::sleep(WAIT);
+            }
+        });
+        jobs
+    }
+
+    /// A cancelled job still counts until it has stopped.
+    fn drop_forgotten(&self) {
+        lock(&self.known).retain(|_, (job, asked)| {
+            let is_forgotten = asked.elapsed() > LEASE;
+            job.cancelled.fetch_or(is_forgotten, Relaxed);
+            !is_forgotten || job.is_running()
+        });
+    }
+
+    pub fn running(&self) -> usize {
+        lock(&self.known).values().filter(|(job, _)| job.is_running()).count()
+    }
+
+    /// Starts the work, and answers as [`ask`](Self::ask) does.
+    pub fn start(&self, work: impl FnOnce(&Arc<Job>) -> Outcome + Send + 'static) -> Outcome {
+        let (id, job) = (self.started.fetch_add(1, Relaxed) + 1, Arc::new(Job::default()));
+        let mut known = lock(&self.known);
+        if known.values().filter(|(job, _)| job.is_running()).count() >= MOST_RUNNING {
+            let message = format!("{MOST_RUNNING} jobs are running already: cancel one, or wait");
+            return Err(Trouble::refusal(StatusCode::TOO_MANY_REQUESTS, message));
+        }
+        let own = job.clone();
+        thread::spawn(move || {
+            let outcome = catch_unwind(AssertUnwindSafe(|| work(&own)));
+            *lock(&own.outcome) = Some(outcome.unwrap_or_else(|_| Err(failure())));
+            own.ended.notify_all();
+        });
+        known.insert(id, (job, Instant::now()));
+        drop(known);
+        self.ask(id)
+    }
+
+    /// The job's result if it ends soon, or else how far it has come.
+    pub fn ask(&self, id: u64) -> Outcome {
+        let job = self.find(id)?;
+        let waited = job.ended.wait_timeout_while(lock(&job.outcome), WAIT, |it| it.is_none());
+        let outcome = waited.unwrap_or_else(PoisonError::into_inner).0.clone();
+        if let Some(outcome) = outcome {
+            lock(&self.known).remove(&id);
+            return Ok(json!({ "job": id, "result": outcome? }));
+        }
+        let (stage, steps) = lock(&job.stage).clone();
+        let share = (steps > 0).then(|| (job.done.load(Relaxed) as f64 / steps as f64).min(1.0));
+        Ok(json!({ "job": id, "stage": stage, "share": share }))
+    }
+
+    pub fn cancel(&self, id: u64) -> Outcome {
+        self.find(id)?.cancelled.store(true, Relaxed);
+        Ok(json!({ "job": id }))
+    }
+
+    fn find(&self, id: u64) -> Result<Arc<Job>, Trouble> {
+        let mut known = lock(&self.known);
+        let missing = || Trouble::refusal(StatusCode::NOT_FOUND, "there is no such job");
+        let (job, asked) = known.get_mut(&id).ok_or_else(missing)?;
+        *asked = Instant::now();
+        Ok(job.clone())
+    }
+}
+
+/// For a job that has panicked.
+pub(super) fn failure() -> Trouble {
+    Trouble::refusal(StatusCode::INTERNAL_SERVER_ERROR, "the job failed: see the server's terminal")
+}

@@ -1,0 +1,92 @@
+//! The work that a job can be: a solve, a scramble or a study.
+
+use std::hash::{BuildHasher, RandomState};
+use std::sync::Arc;
+
+use anstream::adapter::strip_str;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::State;
+use super::jobs::{Job, Outcome, failure};
+use super::shelf::Loaded;
+use super::timeline::cycles_form;
+use super::trouble::Trouble;
+use crate::plan::{AnalyzeOptions, Entry, ScrambleOptions, SolveOptions};
+use crate::report::{Format, Report, SolveReport, plot};
+
+/// To draw a position of a puzzle with more stickers and then solve it would keep a player waiting.
+const UNIFORM_STICKERS: usize = 64;
+/// A scramble of random turns has so many for each piece, within these bounds.
+const TURNS_A_PIECE: usize = 2;
+const TURNS: (usize, usize) = (60, 300);
+
+#[derive(Debug, Deserialize)]
+#[serde(tag = "task", rename_all = "snake_case")]
+pub(super) enum Task {
+    Solve {
+        #[serde(default)]
+        cycles: String,
+        #[serde(default)]
+        optimal: bool,
+        metric: Option<String>,
+    },
+    Scramble,
+    /// With no `study`, all that are quick.
+    Study {
+        study: Option<String>,
+    },
+}
+
+impl Task {
+    pub fn run(self, state: &State, loaded: &Arc<Loaded>, job: &Arc<Job>) -> Outcome {
+        let (puzzle, cache) = (&loaded.puzzle, state.options.cache.clone());
+        let AnalyzeOptions { threads, memory, no_symmetry, .. } = state.options.resources;
+        match self {
+            Self::Solve { cycles, optimal, metric } => {
+                let options = SolveOptions {
+                    optimal,
+                    metric,
+                    cache,
+                    threads,
+                    memory,
+                    no_symmetry,
+                    ..Default::default()
+                };
+                let entry = Entry {
+                    form: Some(cycles_form(&cycles)),
+                    text: cycles,
+                    line: None,
+                    name: None,
+                };
+                let result = state.solvers.solve((loaded, options), entry.clone(), job);
+                let answer =
+                    result.ok_or_else(failure)?.map_err(|it| Trouble::of_position(it, loaded))?;
+                let metric = json!(answer.metric);
+                let mut solution = SolveReport { entry: &entry, result: &Ok(answer) }.json();
+                solution["metric"] = metric;
+                Ok(solution)
+            }
+            Self::Scramble => {
+                let seed = RandomState::new().hash_one(());
+                let uniform = puzzle.colours.len() <= UNIFORM_STICKERS && !puzzle.is_guarded();
+                let scramble = if uniform {
+                    let options =
+                        ScrambleOptions { seed, cache, threads, memory, ..Default::default() };
+                    puzzle.scramble(&options, &**job)?.remove(0)
+                } else {
+                    let turns = TURNS_A_PIECE * puzzle.pieces().len();
+                    puzzle.random_turns(turns.clamp(TURNS.0, TURNS.1), seed)
+                };
+                Ok(json!({ "scramble": scramble, "uniform": uniform }))
+            }
+            Self::Study { study } => {
+                let studies = study.into_iter().collect();
+                let options = AnalyzeOptions { studies, ..state.options.resources.clone() };
+                let analysis = puzzle.analyze(&options, &**job)?;
+                let report = analysis.render(Format::Text);
+                Ok(json!({ "svg": plot(&analysis), "report": strip_str(&report).to_string() }))
+            }
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! A sequence as the page plays it: what each move turns, and what the puzzle looks like after it.
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use super::shelf::Loaded;
+use super::trouble::Trouble;
+use crate::compile::Form;
+use crate::group::Perm;
+use crate::puzzle::vector::Vector;
+use crate::puzzle::{FaceNames, Power, Spin};
+
+/// The most moves of one sequence, and the most looks of patches in all its frames.
+const MOVES: usize = 10_000;
+const LOOKS: usize = 2_000_000;
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Play {
+    /// The position to start from, unless there are `facelets`.
+    cycles: String,
+    facelets: Option<String>,
+    sequence: String,
+}
+
+#[derive(Serialize)]
+pub(super) struct Timeline {
+    start: Frame,
+    steps: Vec<Step>,
+    /// The position at the end.
+    cycles: String,
+    inverse: String,
+}
+
+#[derive(Serialize)]
+struct Frame {
+    looks: Vec<usize>,
+    facelets: Option<String>,
+    solved: bool,
+}
+
+#[derive(Serialize)]
+struct Step {
+    #[serde(rename = "move")]
+    text: String,
+    /// Layers of one axis. There are none if no turn of layers does what the move does.
+    spins: Vec<Turning>,
+    /// Pairs of the diagram's patches: what the first showed goes to the second.
+    slides: Vec<[usize; 2]>,
+    #[serde(flatten)]
+    frame: Frame,
+}
+
+#[derive(Serialize)]
+struct Turning {
+    axis: Vector,
+    degrees: f64,
+    heights: [f64; 2],
+}
+
+/// The solved position has no cycles, and is the scramble of no moves.
+pub(super) fn cycles_form(text: &str) -> Form {
+    if text.trim().is_empty() { Form::Scramble } else { Form::Cycles }
+}
+
+impl Loaded {
+    pub fn timeline(&self, play: &Play) -> Result<Timeline, Trouble> {
+        let puzzle = &self.puzzle;
+        let start = match &play.facelets {
+            None => puzzle.read_position(&play.cycles, Some(cycles_form(&play.cycles))),
+            Some(text) => puzzle
+                .read_position(text, Some(Form::Facelets))
+                .and_then(|position| puzzle.check_possible(&position).map(|()| position)),
+        };
+        let start = start.map_err(|refusal| {
+            let mut trouble = Trouble::of_position(refusal, self);
+            trouble.details.facelets = play.facelets.as_ref().and_then(|text| self.tidied(text));
+            trouble
+        })?;
+        let sequence = puzzle.read_sequence(&play.sequence)?;
+        let most = MOVES.min(LOOKS / self.picture.patches.len().max(puzzle.colours.len()));
+        let played = puzzle.playback(&start, &sequence, most)?;
+        let before = [&start].into_iter().chain(played.iter().map(|(_, after)| after));
+        let step = |(before, (power, after)): (&Perm, &(Power, Perm))| {
+            let done = before.inverse_then(after);
+            Step {
+                text: puzzle.spell(&[*power]),
+                spins: self.spins(*power, &done),
+                slides: self.slides(&done),
+                frame: self.frame(after),
+            }
+        };
+        let cycles = puzzle.cycles_of(played.last().map_or(&start, |(_, end)| end));
+        Ok(Timeline {
+            start: self.frame(&start),
+            steps: before.zip(&played).map(step).collect(),
+            cycles: cycles.iter().map(|(orbit, cycles)| format!("{orbit} {cycles}")).join(" "),
+            inverse: puzzle.write(&sequence.inverse()),
+        })
+    }
+
+    fn tidied(&self, facelets: &str) -> Option<String> {
+        let names = FaceNames::of(self.puzzle.solid.as_ref());
+        let read = self.puzzle.read_facelets(facelets, &self.puzzle.facelet_layout()?).ok()?;
+        let mut faces = read.faces.iter().map(|face| face.map_or("?", |face| names.0[face]));
+        Some(faces.join(names.separator()))
+    }
+
+    fn frame(&self, position: &Perm) -> Frame {
+        Frame {
+            looks: self.picture.looks_in(&self.puzzle, position, None),
+            facelets: self.puzzle.facelets(position),
+            solved: self.puzzle.looks_solved(position),
+        }
+    }
+
+    /// `done` is what the move did. Unless that depends on the position, its direction is known too.
+    fn spins(&self, power: Power, done: &Perm) -> Vec<Turning> {
+        let declared = &self.puzzle.moves[power.base];
+        let found = |perm| self.picture.surface.as_ref().and_then(|surface| surface.spins(perm));
+        let once =
+            || declared.spin.clone().map(|spin| vec![spin]).or_else(|| found(declared.perm()));
+        let (spins, amount) = match declared.cases.len() {
+            1 => (once(), power.amount),
+            _ => (found(done), 1),
+        };
+        let turning = |spin: &Spin| {
+            let Spin { axis, degrees, heights } = spin.times(amount);
+            Turning { axis, degrees, heights: [heights.start, heights.end] }
+        };
+        spins.iter().flatten().map(turning).collect()
+    }
+
+    fn slides(&self, done: &Perm) -> Vec<[usize; 2]> {
+        let tiles = self.picture.patches.iter().enumerate().skip(self.picture.stickers());
+        let slides = tiles.filter_map(|(from, patch)| {
+            let (orbit, slot) = patch.facelet.map(|it| (&self.puzzle.orbits[it.orbit], it.slot))?;
+            let (to, _) = orbit.locate(done.image(orbit.sticker(slot, 0)));
+            (to != slot).then_some([from, from - slot + to])
+        });
+        slides.collect()
+    }
+}

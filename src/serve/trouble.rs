@@ -1,0 +1,70 @@
+//! Why a request has no answer, as the page is told it.
+
+use anstream::adapter::strip_str;
+use oxhttp::model::StatusCode;
+use serde::Serialize;
+
+use super::shelf::Loaded;
+use crate::diagnostic::{Diagnostic, Span};
+use crate::error::Error;
+use crate::plan::Refusal;
+use crate::report::diagnostic;
+
+#[derive(Clone, Debug)]
+pub(super) struct Trouble {
+    pub status: StatusCode,
+    pub details: Box<Details>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct Details {
+    /// The first mistake.
+    error: String,
+    hint: Option<String>,
+    /// All the mistakes, as a terminal would show them.
+    report: String,
+    /// Where each mistake is in its text, counted in UTF-16 units as a browser counts.
+    spans: Vec<[usize; 2]>,
+    /// The patches of the pieces that are at fault.
+    patches: Vec<usize>,
+    /// The facelets that were refused, written out cleanly, if they can be read at all.
+    pub facelets: Option<String>,
+}
+
+impl Trouble {
+    pub fn refusal(status: StatusCode, message: impl Into<String>) -> Self {
+        Self { status, ..Error::from(Diagnostic::new(message)).into() }
+    }
+
+    pub fn of_position(Refusal { error, faults }: Refusal, loaded: &Loaded) -> Self {
+        let (puzzle, patches) = (&loaded.puzzle, loaded.picture.patches.iter().enumerate());
+        let patches = patches.filter_map(|(index, patch)| {
+            let facelet = patch.facelet.filter(|_| !faults.is_empty())?;
+            let name = puzzle.slot_name(puzzle.orbits[facelet.orbit].sticker(facelet.slot, 0));
+            faults.iter().any(|fault| fault.slots.contains(&name)).then_some(index)
+        });
+        let mut trouble = Self::from(error);
+        trouble.details.patches = patches.collect();
+        trouble
+    }
+}
+
+impl From<Error> for Trouble {
+    fn from(error: Error) -> Self {
+        let mistakes = error.diagnostics();
+        let units = |span: &Span| {
+            let text = &span.source.text;
+            let before = |end| text[..text.floor_char_boundary(end)].encode_utf16().count();
+            [span.bytes.start, span.bytes.end].map(before)
+        };
+        let details = Details {
+            error: mistakes.first().map(|first| first.message.clone()).unwrap_or_default(),
+            hint: mistakes.first().and_then(|first| first.hint.clone()),
+            report: strip_str(&diagnostic::render(mistakes)).to_string(),
+            spans: mistakes.iter().filter_map(|it| Some(units(&it.labels.first()?.0))).collect(),
+            patches: Vec::new(),
+            facelets: None,
+        };
+        Self { status: StatusCode::UNPROCESSABLE_ENTITY, details: Box::new(details) }
+    }
+}

@@ -1,0 +1,131 @@
+// Draws the stickers of a solid in perspective, with no depth buffer.
+//
+// A turn splits the solid into slabs along one axis. Each slab is convex, so its outline is the hull
+// of its corners and its visible stickers never overlap. And a slab can hide only those that are
+// farther from the eye along the axis. So the slabs are painted in that order.
+
+/** @import { Area, Camera, Flat, Look, Moment, Scene, Spin, Sticker, Vector } from "./types.js" */
+import { add, dot, hull, inradius, inset, mean, rotation, unit } from "./geometry.js";
+import { PLASTIC, channels, drawHand, trace } from "./pen.js";
+
+/** How far away the eye is, in radii of the solid. */
+const EYE = 5;
+const LIGHT = unit([-0.25, 0.7, 0.7]);
+const NEAR = 1e-6;
+/** @type {Vector[]} */
+const AXES = [[1, 0, 0], [0, 1, 0], [0, 0, 1]];
+
+/** @typedef {Sticker & { index: number, centre: Vector, radius: number, inner: Vector[] }} Shape */
+
+export class Solid {
+  /** @param {Scene} scene */
+  constructor(scene) {
+    const stickers = scene.patches.filter((patch) => "corners" in patch);
+    const radii = stickers.map((sticker) => inradius(sticker.corners));
+    const gap = 0.085 * (radii.toSorted((a, b) => a - b)[radii.length >> 1] ?? 0);
+    /** @type {Shape[]} */
+    this.shapes = stickers.map((sticker, index) => ({
+      ...sticker,
+      index,
+      centre: mean(sticker.corners),
+      radius: radii[index],
+      inner: inset(sticker.corners, Math.min(gap, 0.045, radii[index] / 4)),
+    }));
+    this.looks = scene.looks;
+    this.radius = stickers.flatMap((it) => it.corners).reduce((most, it) => Math.max(most, Math.hypot(...it)), 0);
+  }
+
+  /**
+   * From a little above and to the right, so that U, F and R all show.
+   * @returns {Camera}
+   */
+  home() {
+    const [front, right] = ["F", "R"].map((face) => this.shapes.find((shape) => shape.face === face)?.normal ?? AXES[2]);
+    const toRight = (Math.atan2(right[0], right[2]) * 180) / Math.PI;
+    // With no face on top, as on a tetrahedron, there is nothing to see from above.
+    const hasTop = this.shapes.some((shape) => shape.face === "U");
+    return { yaw: toRight * (hasTop ? 0.36 : 0.42), pitch: hasTop ? 27 + 30 * Math.max(front[1], 0) : 16, zoom: 1 };
+  }
+
+  /**
+   * @param {CanvasRenderingContext2D} pen
+   * @param {Area} area
+   * @param {Camera} camera
+   * @param {Moment} moment
+   */
+  draw(pen, area, camera, { frame, step, share }) {
+    const [yaw, pitch] = [rotation([0, 1, 0], camera.yaw), rotation([1, 0, 0], -camera.pitch)];
+    /** @type {Vector} */
+    const eye = [0, 0, EYE * this.radius];
+    const scale = (camera.zoom * 0.47 * Math.min(area.width, area.height)) / this.radius;
+    /** @type {(point: Vector) => Flat} */
+    const project = ([x, y, z]) => {
+      const size = (scale * eye[2]) / (eye[2] - z);
+      return [area.x + area.width / 2 + size * x, area.y + area.height / 2 - size * y];
+    };
+
+    const spins = step?.spins ?? [];
+    const axis = spins[0]?.axis ?? [0, 1, 0];
+    for (const { shapes, degrees } of this.slabs(spins, axis, dot(pitch(yaw(axis)), eye))) {
+      const spin = rotation(axis, degrees * share);
+      const [x, y, z] = AXES.map((direction) => pitch(yaw(spin(direction))));
+      /** @type {(point: Vector) => Vector} */
+      const place = (point) => add(add(add([0, 0, 0], x, point[0]), y, point[1]), z, point[2]);
+      /** @type {(point: Vector) => Flat} */
+      const onPage = (point) => project(place(point));
+      trace(pen, hull(shapes.flatMap((shape) => shape.corners.map(onPage))), 0);
+      Object.assign(pen, { fillStyle: PLASTIC, strokeStyle: PLASTIC, lineJoin: "round", lineWidth: scale / 60 });
+      pen.fill();
+      pen.stroke();
+
+      for (const shape of shapes) {
+        const normal = place(shape.normal);
+        if (dot(normal, add(eye, place(shape.centre), -1)) <= 0) continue;
+        const look = this.looks[frame.looks[shape.index]];
+        // A move that turns no layers fades from one position into the next.
+        const next = step && spins.length === 0 ? this.looks[step.looks[shape.index]] : look;
+        pen.fillStyle = shaded(look, next, share, 0.84 + 0.2 * dot(normal, LIGHT));
+        trace(pen, shape.inner.map(onPage), 0.16);
+        pen.fill();
+        if (look.hand === null) continue;
+        const tip = add(shape.centre, rotation(shape.normal, look.hand)(shape.noon), 0.65 * shape.radius);
+        drawHand(pen, onPage(shape.centre), onPage(tip), 0.2 * shape.radius * scale);
+      }
+    }
+  }
+
+  /**
+   * The parts that turn as one, the farthest from the eye first.
+   * @param {Spin[]} spins
+   * @param {Vector} axis
+   * @param {number} eyeHeight
+   */
+  slabs(spins, axis, eyeHeight) {
+    /** @type {Map<number, { shapes: Shape[], degrees: number, distance: number }>} */
+    const slabs = new Map();
+    for (const shape of this.shapes) {
+      const height = dot(shape.centre, axis);
+      const reached = spins.filter(({ heights }) => height > heights[0] - NEAR);
+      const spin = reached.find(({ heights }) => height < heights[1] + NEAR);
+      const key = 2 * reached.length + Number(!spin);
+      const slab = slabs.get(key) ?? { shapes: [], degrees: spin?.degrees ?? 0, distance: Infinity };
+      const heights = shape.corners.map((corner) => dot(corner, axis) - eyeHeight);
+      slab.distance = Math.min(slab.distance, Math.max(Math.min(...heights), -Math.max(...heights)));
+      slab.shapes.push(shape);
+      slabs.set(key, slab);
+    }
+    return [...slabs.values()].toSorted((a, b) => b.distance - a.distance);
+  }
+}
+
+/**
+ * @param {Look} from
+ * @param {Look} to
+ * @param {number} share
+ * @param {number} light
+ */
+function shaded(from, to, share, light) {
+  const start = channels(from.fill);
+  const mixed = add(start, add(channels(to.fill), start, -1), share);
+  return `rgb(${mixed.map((channel) => Math.round(channel * Math.min(light, 1))).join(" ")})`;
+}
