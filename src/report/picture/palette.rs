@@ -39,7 +39,7 @@ pub(super) fn of_face(solid: &Solid, face: Face) -> String {
     let mut known = scheme.unwrap_or(&SCHEMES[3]).iter();
     let spare = || {
         const SPARE: [&str; 14] = [
-            YELLOW, "#ff8fcd", "#0f8f8f", "#8a5a2b", "#9be23c", "#72cdf7", ORANGE, "#1b2f86",
+            YELLOW, "#ff8fcd", "#0f8f8f", "#8a5a2b", "#ffb59e", "#72cdf7", ORANGE, "#1b2f86",
             "#f7ecb0", "#8c1c46", "#c9a7f5", "#7d8a14", BLUE, "#5cf2cb",
         ];
         let is_spare = |name: &&&str| SCHEMES[3].iter().all(|known| known.0 != **name);

@@ -65,9 +65,8 @@ fn listed_pieces_get_the_shapes_of_the_real_puzzle() {
 fn a_dino_cube_is_cut_through_its_corners() {
     let text = "solid cube
         orbit edges { UF UR UB UL DF DR DB DL FR FL BR BL }
-        rotation y = faces (F L B R)
         move A { (UF RU FR) }
-        move B = [y: A]";
+        move B { (UL FU LF) }";
     let puzzle = Puzzle::parse("dino", text).unwrap();
     assert_eq!(puzzle.surface().unwrap().shapes.len(), 24);
     assert_turns_agree(&puzzle);
@@ -90,7 +89,7 @@ fn a_geared_move_turns_two_layers_the_same_way() {
 
 #[test]
 fn pieces_that_no_cuts_fit_are_still_shown() {
-    let text = "solid cube  orbit a { U D }  orbit b { U D }  move A { a (U D) }";
+    let text = "solid cube\norbit a { U D }\norbit b { U D }\nmove A { a (U D) }";
     let puzzle = Puzzle::parse("twins", text).unwrap();
     let (before, after) = (fills(&puzzle, ""), fills(&puzzle, "A"));
     assert_eq!(before.iter().filter(|&fill| fill != palette::GREY).count(), 4);
