@@ -7,6 +7,7 @@
 //! The book's page on speed lists the variables and what each row measures. A row whose peer is not
 //! given is timed for puzzlec alone. A filter keeps the rows whose name contains it.
 
+mod guarded;
 mod optimal;
 mod run;
 mod two_phase;
@@ -22,7 +23,8 @@ fn main() -> ExitCode {
     let filter = env::args().skip(1).find(|arg| !arg.starts_with('-')).unwrap_or_default();
     let compare = || -> io::Result<()> {
         optimal::compare(&filter)?;
-        two_phase::compare(&filter)
+        two_phase::compare(&filter)?;
+        guarded::compare(&filter)
     };
     compare()
         .inspect_err(|error| eprintln!("error: {error}"))

@@ -55,7 +55,7 @@ fn joined(powers: impl Iterator<Item = Power>) -> Vec<Power> {
 /// A question's steps on the whole puzzle, and the means to write a path of them as a sequence.
 pub(super) struct Script {
     /// Each turn undone, as it is written.
-    turns: Vec<(Step, Vec<Power>)>,
+    pub turns: Vec<(Step, Vec<Power>)>,
     free: Spelled,
     /// The group that merges positions, the identity first.
     pub merging: IndexSet<Perm, FxBuildHasher>,

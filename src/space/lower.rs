@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::compact::Compaction;
 use super::grips::{GRIPS, Hold, Script, Start, cheapest};
@@ -11,7 +11,7 @@ use super::states::States;
 use super::symmetry::symmetries;
 use super::{Space, Step};
 use crate::error::Error;
-use crate::group::{Budget, Perm, closure};
+use crate::group::{Budget, Chain, Perm, closure};
 use crate::progress::{Progress, Silent};
 use crate::puzzle::{Case, Cost, Power, Question, Target, Turn};
 
@@ -109,7 +109,10 @@ fn lower(question: &Question, budget: Budget) -> Result<Space, Obstacle> {
     }
 
     let cases = steps.iter().map(|step| step.case.clone());
-    let cases = cases.chain(merges.iter().cloned().map(Case::unguarded)).collect_vec();
+    let cases = match guarded {
+        true => generating(cases, &merges),
+        false => cases.chain(merges.iter().cloned().map(Case::unguarded)).collect_vec(),
+    };
     let target = compaction.target(&question.target);
     let pieces = compaction.tracks.concat();
     let states = States::new(&pieces, &cases, &target, budget)?;
@@ -142,6 +145,19 @@ fn lower(question: &Question, budget: Budget) -> Result<Space, Obstacle> {
         hold,
         compaction,
     })
+}
+
+/// Fewer cases that reach all that these and the merging group do. Each is tried in every shape, so
+/// that saves much: of Square-1's 144 slices and 144 merging elements, three are left.
+fn generating(cases: impl Iterator<Item = Case>, merges: &[Perm]) -> Vec<Case> {
+    let group = Chain::by_schreier(merges[0].degree(), merges.iter().cloned());
+    let mut made = FxHashSet::default();
+    let firsts = cases.filter(|case| {
+        let is_first = !made.contains(case);
+        made.extend(merges.iter().filter(|_| is_first).map(|by| case.conjugate(by)));
+        is_first
+    });
+    firsts.chain(group.generators().cloned().map(Case::unguarded)).collect()
 }
 
 /// The greatest cost that divides all costs, and each case of each turn, priced in it.

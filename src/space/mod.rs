@@ -11,6 +11,7 @@ mod columns;
 mod compact;
 mod grid;
 mod grips;
+mod guards;
 mod labels;
 mod layout;
 mod lens;

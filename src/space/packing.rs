@@ -11,6 +11,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
+use super::guards::{Guards, Legal};
 use super::labels::{Change, Label, Labels, Source};
 use super::prints::{LANES, Lanes, Prints};
 use super::{Space, Step};
@@ -27,6 +28,7 @@ pub(crate) struct Packing<'a> {
     labels: Labels<'a>,
     fields: Fields,
     steps: Vec<PackedStep>,
+    guards: Option<Guards>,
     /// For each symmetry and then each merging element, each place's source.
     mirrorings: Vec<Vec<Source>>,
     /// For each place and label, the place and label that it gives the inverse.
@@ -37,18 +39,9 @@ pub(crate) struct Packing<'a> {
 }
 
 struct PackedStep {
-    /// Places that the guard looks at, each with the labels that it allows.
-    guard: Vec<(usize, Vec<bool>)>,
     changes: Vec<Change>,
     /// For each word of a key: the bits that stay, and the sources and shifts of the others.
     words: Vec<(u64, Vec<(Source, u16)>)>,
-}
-
-impl PackedStep {
-    #[inline(always)]
-    fn allows(&self, labels: &[Label]) -> bool {
-        self.guard.iter().all(|(at, allowed)| allowed[labels[*at] as usize])
-    }
 }
 
 /// Where the parts of a key are. Its lowest bits are the class's weight.
@@ -58,12 +51,16 @@ struct Fields {
     /// Each place's shift within its word, and its mask.
     places: Vec<(u16, Label)>,
     weight_mask: u64,
+    /// If it saves a word, the last place of one track has no bits. These are the track's places, and
+    /// the sum of their labels, which never changes.
+    implied: Option<(Range<usize>, Label)>,
 }
 
 /// Room for one thread's work.
 pub(crate) struct Bench {
     parent: Vec<Label>,
     prints: Vec<Lanes>,
+    legal: Legal,
     /// The steps whose children are to be made, and for each its lanes with the least print.
     chosen: Vec<usize>,
     ties: Vec<u128>,
@@ -84,7 +81,12 @@ impl<'a> Packing<'a> {
         let cells: usize = space.tracks.iter().map(|t| t.len() * t.len() * t[0].len()).sum();
         let twists: usize = space.pieces().map(|piece| piece.len().pow(2)).sum();
         let sources = places * (8 * mirrorings + 48 * space.steps.len());
-        sources + 4 * cells + 2 * symmetries * twists + Prints::bytes(cells, 2 * mirrorings)
+        let guards = Guards::bytes(space, cells);
+        sources
+            + guards
+            + 4 * cells
+            + 2 * symmetries * twists
+            + Prints::bytes(cells, 2 * mirrorings)
     }
 
     /// Words in a key, with symmetry or without.
@@ -100,12 +102,7 @@ impl<'a> Packing<'a> {
         let fields = Fields::new(space, &labels);
         let pack_step = |Step { case, .. }: &Step| {
             let changes = labels.changes(&case.perm);
-            let guard = case
-                .guard
-                .demands()
-                .iter()
-                .map(|(at, allowed)| labels.showing(*at as usize, allowed));
-            PackedStep { guard: guard.collect(), words: fields.changed_by(&changes), changes }
+            PackedStep { words: fields.changed_by(&changes), changes }
         };
         let steps = space.steps.iter().map(pack_step).collect_vec();
         let inverted_at = |at: usize| {
@@ -117,6 +114,7 @@ impl<'a> Packing<'a> {
         Self {
             space,
             fields,
+            guards: Guards::new(space, &labels),
             inverted: inversion.then(|| (0..labels.places.len()).map(inverted_at).collect()),
             prints: Prints::new(space, &labels, (&mirrorings, inversion), &changes),
             full_weight: (symmetries.len() as u64) << usize::from(inversion),
@@ -136,6 +134,7 @@ impl<'a> Packing<'a> {
         let prints = self.prints.blank();
         Bench {
             parent: labels.clone(),
+            legal: Legal::new(self.steps.len()),
             chosen: vec![0; self.steps.len() + 1],
             ties: vec![0; (self.steps.len() + 1) * prints.len()],
             prints,
@@ -176,9 +175,11 @@ impl<'a> Packing<'a> {
         steps: &[usize],
         mut emit: impl FnMut(&[u64]),
     ) {
-        let Bench { parent, prints, chosen, ties, child } = bench;
+        let Bench { parent, prints, legal, chosen, ties, child } = bench;
         let (groups, tables) = (prints.len(), &self.labels.tables[..]);
         self.unpack(key, parent);
+        let steps =
+            self.guards.as_ref().map_or(steps, |guards| guards.allowed(parent, steps, legal));
         if self.mirrorings.len() == 1 && self.inverted.is_none() && self.space.subgroup.is_none() {
             return self.only_images(key, parent, steps, &mut child.key, emit);
         }
@@ -192,12 +193,10 @@ impl<'a> Packing<'a> {
             // Whether a child is wanted is a coin toss, so all are judged first, without a branch.
             let mut count = 0;
             for &step in steps {
-                if self.steps[step].allows(parent) {
-                    let ties = &mut ties[count * groups..][..groups];
-                    self.prints.least(simd, (parent, prints), Some((step, tables)), ties);
-                    chosen[count] = step;
-                    count += usize::from(first_lane(ties) < self.mirrorings.len());
-                }
+                let ties = &mut ties[count * groups..][..groups];
+                self.prints.least(simd, (parent, prints), Some((step, tables)), ties);
+                chosen[count] = step;
+                count += usize::from(first_lane(ties) < self.mirrorings.len());
             }
             for (at, &step) in chosen[..count].iter().enumerate() {
                 let labels = &mut child.labels[..];
@@ -223,7 +222,7 @@ impl<'a> Packing<'a> {
         mut emit: impl FnMut(&[u64]),
     ) {
         let (first, tables) = (first_word(key), &self.labels.tables[..]);
-        for step in steps.iter().map(|&step| &self.steps[step]).filter(|step| step.allows(parent)) {
+        for step in steps.iter().map(|&step| &self.steps[step]) {
             for (at, (word, (kept, changes))) in child.iter_mut().zip(&step.words).enumerate() {
                 let mut bits = (if at == 0 { first } else { key[at] }) & kept;
                 for &(source, shift) in changes {
@@ -244,6 +243,9 @@ impl<'a> Packing<'a> {
             for (label, &(shift, mask)) in labels[places.clone()].iter_mut().zip(fields) {
                 *label = (word >> shift) as Label & mask;
             }
+        }
+        if let Some((track, sum)) = &self.fields.implied {
+            labels[track.end - 1] = sum.wrapping_sub(label_sum(&labels[track.clone()]));
         }
     }
 
@@ -313,10 +315,10 @@ impl<'a> Packing<'a> {
         }
         for (word, places) in key.iter_mut().zip(&self.fields.words) {
             let mut bits = 0;
-            for (source, &(shift, _)) in
+            for (source, &(shift, mask)) in
                 sources[places.clone()].iter().zip(&self.fields.places[places.clone()])
             {
-                bits |= u64::from(source.label(labels, tables)) << shift;
+                bits |= u64::from(source.label(labels, tables) & mask) << shift;
             }
             *word = bits;
         }
@@ -331,11 +333,28 @@ impl<'a> Packing<'a> {
 
 impl Fields {
     fn new(space: &Space, labels: &Labels) -> Self {
+        let ends = space.tracks.iter().scan(0, |end, track| {
+            *end += track.len();
+            Some((*end - track.len()..*end, track[0].len()))
+        });
+        let untwisted = ends.filter(|&(_, twist)| twist == 1).map(|(places, _)| places);
+        let track = untwisted.max_by_key(|places| labels.places[places.start].labels);
+        let solved = labels.of_state(&space.merges[0]);
+        let implied = track.map(|track| (track.clone(), label_sum(&solved[track])));
+        let [whole, short] = [None, implied].map(|implied| Self::laid_out(space, labels, implied));
+        if short.words.len() < whole.words.len() { short } else { whole }
+    }
+
+    fn laid_out(space: &Space, labels: &Labels, implied: Option<(Range<usize>, Label)>) -> Self {
         let bits = |values: usize| values.next_power_of_two().ilog2();
         let weight_bits = bits(2 * space.symmetries.len() + 1);
         let (mut words, mut places) = (Vec::new(), Vec::new());
         let (mut first, mut used) = (0, weight_bits);
         for (at, place) in labels.places.iter().enumerate() {
+            if implied.as_ref().is_some_and(|(track, _)| at + 1 == track.end) {
+                places.push((0, 0));
+                continue;
+            }
             if used + bits(place.labels).max(1) > u64::BITS {
                 words.push(first..at);
                 (first, used) = (at, 0);
@@ -344,13 +363,14 @@ impl Fields {
             used += bits(place.labels);
         }
         words.push(first..places.len());
-        Self { words, places, weight_mask: (1 << weight_bits) - 1 }
+        Self { words, places, weight_mask: (1 << weight_bits) - 1, implied }
     }
 
     fn changed_by(&self, changes: &[Change]) -> Vec<(u64, Vec<(Source, u16)>)> {
         let in_word = |places: &Range<usize>| {
             let changes = changes.iter().filter(|change| places.contains(&(change.to as usize)));
             let fields = changes.map(|change| (change.source, self.places[change.to as usize]));
+            let fields = fields.filter(|(_, (_, mask))| *mask != 0);
             let kept = fields
                 .clone()
                 .fold(!0, |kept, (_, (shift, mask))| kept & !(u64::from(mask) << shift));
@@ -358,6 +378,11 @@ impl Fields {
         };
         self.words.iter().map(in_word).collect()
     }
+}
+
+#[inline(always)]
+fn label_sum(labels: &[Label]) -> Label {
+    labels.iter().fold(0, |sum, &label| sum.wrapping_add(label))
 }
 
 #[inline(always)]

@@ -236,6 +236,11 @@ impl ShapeGraph {
         Spot { shape: to, member: spot.member.then(&self.shuffles[shuffle as usize]) }
     }
 
+    /// Where a word leads.
+    pub fn after(&self, start: &Spot, word: &[u32]) -> Spot {
+        word.iter().fold(start.clone(), |spot, &arrow| self.follow(&spot, arrow))
+    }
+
     /// A spot, and where each arrow of a word leads from there.
     pub fn trail(&self, start: &Spot, word: &[u32]) -> Vec<Spot> {
         let mut trail = vec![start.clone()];

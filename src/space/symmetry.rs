@@ -1,16 +1,23 @@
 //! The symmetries of a space: those that keep its steps, their costs and its goal.
 
-use itertools::Itertools;
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::OnceCell;
 
+use indexmap::IndexSet;
+use itertools::Itertools;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use super::shapes::ShapeGuard;
 use super::{Space, Step, numbered};
-use crate::group::{Automorphisms, Perm, Point};
+use crate::group::{Automorphisms, Perm, Point, closure};
 use crate::puzzle::{Case, Guard};
 
 /// The most symmetries that are used, and the most together with the merging group. Past these,
 /// trying each one on a state costs more than it saves.
 pub(crate) const SYMMETRIES: usize = 256;
 const SYMMETRIES_AND_MERGES: usize = 2048;
+/// The same where guards leave merging to the engines. A few merging elements keep the solved shape,
+/// and each is then a symmetry too.
+const GUARDED_SYMMETRIES_AND_MERGES: usize = 10_000;
 
 /// Tries the `declared` symmetries of the whole puzzle first, and then searches for more.
 pub(super) fn symmetries(space: &Space, declared: &[Perm]) -> Vec<Perm> {
@@ -19,11 +26,16 @@ pub(super) fn symmetries(space: &Space, declared: &[Perm]) -> Vec<Perm> {
     let partitions = [numbered(piece_of), space.colours.clone(), space.reach.shape_colours.clone()];
     let goals: FxHashSet<_> = space.goals.iter().map(|goal| space.labels(goal)).collect();
     let steps: FxHashSet<&Step> = space.steps.iter().collect();
+    let legal = OnceCell::new();
     let accept = |by: &Perm| {
-        space.steps.iter().all(|step| steps.contains(&mirrored(step, by)))
+        (space.steps.iter().all(|step| steps.contains(&mirrored(step, by)))
+            || space.is_guarded() && legal.get_or_init(|| LegalSteps::new(space)).are_kept_by(by))
             && space.subgroup.iter().all(|subgroup| subgroup.is_normalised_by(by))
             && space.goals.iter().all(|goal| goals.contains(&space.labels(&goal.conjugate(by))))
     };
+    if space.is_guarded() && space.merges.len() > 1 {
+        return with_merges(space, &partitions, &accept);
+    }
     // A declared symmetry may swap a kept sticker for a dropped one, so it is tried through what it
     // makes of each step on the whole puzzle.
     let on_whole = space.script.steps.iter().map(|step| &step.case.perm);
@@ -50,6 +62,75 @@ pub(super) fn symmetries(space: &Space, declared: &[Perm]) -> Vec<Perm> {
         .into_iter()
         .unique_by(|by| inner.iter().map(|merge| action(merge.then(by))).min())
         .collect()
+}
+
+/// The symmetries of the turns as they are written and of the merging group, each followed by those
+/// merging elements that make it keep the rest. A search among all the steps would be far longer.
+fn with_merges(
+    space: &Space,
+    partitions: &[Vec<Point>],
+    accept: &dyn Fn(&Perm) -> bool,
+) -> Vec<Perm> {
+    let turns = space.script.turns.iter().map(|(step, _)| step);
+    let turns =
+        turns.filter_map(|step| Some((space.compaction.try_perm(&step.case.perm)?, step.cost)));
+    let turns = turns.filter(|(perm, _)| !perm.is_identity()).collect_vec();
+    let merges = space.merges[1..].iter().map(|merge| (merge, u64::MAX));
+    let list = merges.chain(turns.iter().map(|(perm, cost)| (perm, *cost)));
+    let no_hints = std::iter::empty::<fn(&Perm) -> Option<Perm>>();
+    let rough = Automorphisms::new(list, &partitions[..1], &|_| true).find(no_hints, SYMMETRIES);
+
+    let limit = SYMMETRIES.min(GUARDED_SYMMETRIES_AND_MERGES / space.merges.len());
+    let (mut generators, mut group) = (Vec::new(), IndexSet::from_iter([space.merges[0].clone()]));
+    for by in rough.iter().cartesian_product(&space.merges).map(|(by, merge)| by.then(merge)) {
+        let keeps = |labels: &Vec<Point>| numbered(by.carry(labels)) == numbered(labels);
+        if !group.contains(&by) && partitions.iter().all(keeps) && accept(&by) {
+            generators.push(by);
+            match closure(space.degree(), &generators, limit) {
+                Some(larger) => group = larger,
+                None => drop(generators.pop()),
+            }
+        }
+    }
+    group.into_iter().collect()
+}
+
+/// What the steps that each shape allows do, and cost. Two guards can be written differently and
+/// still agree in every shape that occurs, as "no corner ends here" does with its mirror image.
+struct LegalSteps<'a> {
+    colours: &'a [Point],
+    deeds: IndexSet<(Perm, u64), FxBuildHasher>,
+    /// For each shape: a path to it, and the numbers of its deeds, ascending.
+    shapes: FxHashMap<Vec<Point>, (&'a Perm, Vec<usize>)>,
+}
+
+impl<'a> LegalSteps<'a> {
+    fn new(space: &'a Space) -> Self {
+        let (colours, mut deeds) = (&space.reach.shape_colours[..], IndexSet::default());
+        let step = |Step { case, cost }: &Step| {
+            (ShapeGuard::new(&case.guard, colours), deeds.insert_full((case.perm.clone(), *cost)).0)
+        };
+        let steps = space.steps.iter().map(step).collect_vec();
+        let shape = |path: &'a Perm| {
+            let shape = path.carry(colours);
+            let legal = steps.iter().filter(|(guard, _)| guard.allows(&shape));
+            let legal = legal.map(|&(_, deed)| deed).sorted().collect();
+            (shape, (path, legal))
+        };
+        Self { shapes: space.reach.paths().map(shape).collect(), colours, deeds }
+    }
+
+    /// `by` must take shape colours to shape colours.
+    fn are_kept_by(&self, by: &Perm) -> bool {
+        let image =
+            |(perm, cost): &(Perm, u64)| self.deeds.get_index_of(&(perm.conjugate(by), *cost));
+        let images = self.deeds.iter().map(image).collect_vec();
+        self.shapes.values().all(|(path, legal)| {
+            let images = legal.iter().map(|&deed| images[deed]).sorted();
+            let image = self.shapes.get(&path.conjugate(by).carry(self.colours));
+            image.is_some_and(|(_, legal)| images.eq(legal.iter().copied().map(Some)))
+        })
+    }
 }
 
 /// A step with both its places and the stickers that its guard names renamed.

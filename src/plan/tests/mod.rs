@@ -1,6 +1,7 @@
 //! Random studies against a plain evaluation of their goals on every position of a small puzzle.
 
 mod blocked;
+mod guarded;
 mod solving;
 
 use std::cmp::Reverse;

@@ -2,6 +2,9 @@
 //!
 //! A node is judged by the sum of all its tables' distances, so each piece that comes nearer home
 //! counts. The solution is seldom the shortest, and a narrow beam may find none.
+//!
+//! A beam loses its way in a large puzzle. There it goes by stages, each of which solves the pieces of
+//! one more table.
 
 use std::hash::BuildHasher;
 use std::time::Instant;
@@ -11,8 +14,11 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use super::Word;
 use super::bounds::{Brood, Search};
 
-/// Depths without progress after which a beam is given up, besides half of those before.
+/// Depths without progress after which a beam is given up, besides half of those before, and a few
+/// times the way to the goal's shape.
 const PATIENCE: usize = 16;
+/// The widths that a stage tries.
+const WIDTHS: [usize; 4] = [64, 512, 4096, 32_768];
 
 impl Search<'_> {
     /// A solution that costs at `most`, if a beam of this width finds one, and the look-ups taken.
@@ -22,10 +28,12 @@ impl Search<'_> {
         let mut links: Vec<Vec<(u32, u32)>> = Vec::new();
         let (mut seen, mut ranked) = (FxHashSet::default(), Vec::new());
         let (mut work, mut nearest) = (0, (u32::MAX, 0));
-        if self.is_goal([]) {
+        let farthest = self.aim.by_shape.iter().max().map_or(0, |far| far / self.graph.dearest());
+        let patience = PATIENCE + 2 * farthest as usize;
+        if level.nodes[0].bound == 0 && self.is_goal(&[]) {
             return (Some(Word::new()), 0);
         }
-        while !level.nodes.is_empty() && links.len() <= nearest.1 * 3 / 2 + PATIENCE {
+        while !level.nodes.is_empty() && links.len() <= nearest.1 * 3 / 2 + patience {
             next.clear();
             ranked.clear();
             for (node, parent) in level.nodes.iter().zip(0u32..) {
@@ -34,7 +42,7 @@ impl Search<'_> {
                     if child.bound == 0 {
                         let word = spell(&links, (parent, child.arrow));
                         work += word.len() as u64;
-                        if self.is_goal(word.iter().copied()) {
+                        if self.is_goal(&word) {
                             return (Some(word), work);
                         }
                     }
@@ -66,6 +74,26 @@ impl Search<'_> {
             links.push(kept);
         }
         (None, work)
+    }
+
+    /// Arrows that solve the pieces of as many tables as they can, in order, and the look-ups taken.
+    /// A stage that has taken its `allowance` is the end.
+    pub fn by_stages(&self, allowance: u64) -> (Word, u64) {
+        let (mut word, mut spot, mut work) = (Word::new(), self.start.clone(), 0);
+        self.resources.progress.stage("phases", self.tables() as u64);
+        for tables in 1..=self.tables() {
+            let (stage, end) = (self.stage(tables, &spot), work + allowance);
+            let (mut found, mut widths) = (None, WIDTHS.into_iter());
+            while let Some(width) = widths.next().filter(|_| found.is_none() && work < end) {
+                let (solution, spent) = stage.beam(width, u32::MAX, None);
+                (found, work) = (solution, work + spent);
+            }
+            let Some(found) = found else { break };
+            spot = self.graph.after(&spot, &found);
+            word.extend(found);
+            self.resources.progress.advance(1);
+        }
+        (word, work)
     }
 }
 

@@ -57,9 +57,10 @@ impl Bounds {
         stored: Option<Stored>,
         resources: Resources,
     ) -> Result<Option<Self>> {
-        let make = |part: &Part| {
-            Coordinate::new(graph, &part.features, &part.within)
-                .filter(|made| made.size == part.size)
+        let make = |part: &Part| match part.is_parity {
+            true => Some(Coordinate::parity(graph, &part.features)),
+            false => Coordinate::new(graph, &part.features, &part.within)
+                .filter(|made| made.size == part.size),
         };
         let Some(coordinates) = recipe.tables.par_iter().flatten().map(make).collect() else {
             return Ok(None);
@@ -98,7 +99,7 @@ impl Bounds {
 }
 
 fn cell(coordinates: &[Coordinate], spot: &Spot) -> usize {
-    let digit = |cell, of: &Coordinate| cell * of.size + of.patterns.value(&spot.member) as usize;
+    let digit = |cell, of: &Coordinate| cell * of.size + of.value(&spot.member) as usize;
     coordinates.iter().fold(spot.shape as usize, digit)
 }
 
@@ -107,11 +108,12 @@ pub(crate) struct Search<'a> {
     pub(super) graph: &'a ShapeGraph,
     pub(super) resources: Resources<'a>,
     grammar: &'a Grammar,
-    aim: &'a Aim,
+    pub(super) aim: &'a Aim,
     bounds: &'a Bounds,
+    /// The cells of the tables that it reads. With only the first few, its goal is to solve those.
     cells: Vec<&'a [u8]>,
     /// Its member is the group's.
-    start: &'a Spot,
+    pub(super) start: &'a Spot,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -160,6 +162,32 @@ impl<'a> Search<'a> {
         Self { graph, grammar, aim, bounds, cells: bounds.sections(), start, resources }
     }
 
+    /// The search from another start that reads only so many of the tables.
+    pub(super) fn stage(&self, tables: usize, start: &'a Spot) -> Self {
+        Self { cells: self.cells[..tables].to_vec(), start, ..*self }
+    }
+
+    /// How many tables it reads.
+    pub(super) fn tables(&self) -> usize {
+        self.cells.len()
+    }
+
+    fn is_whole(&self) -> bool {
+        self.tables() == self.bounds.tables.len()
+    }
+
+    /// The coordinates of the tables that it reads.
+    #[inline(always)]
+    fn coordinates(&self) -> &[Coordinate] {
+        let end = self.bounds.tables[..self.tables()].last().map_or(0, |table| table.end);
+        &self.bounds.coordinates[..end]
+    }
+
+    #[inline(always)]
+    fn shape_bound(&self, shape: u32) -> u32 {
+        if self.is_whole() { self.aim.by_shape[shape as usize] } else { 0 }
+    }
+
     /// A lower bound on the cost of a solution.
     pub fn bound(&self) -> u32 {
         self.root().nodes[0].bound
@@ -167,14 +195,14 @@ impl<'a> Search<'a> {
 
     /// The node of the empty word.
     pub(super) fn root(&self) -> Brood {
-        let (Bounds { coordinates, tables, additive, scale, .. }, shape) =
-            (self.bounds, self.start.shape);
+        let Bounds { tables, additive, scale, .. } = self.bounds;
+        let (coordinates, shape) = (self.coordinates(), self.start.shape);
         let each = tables.iter().zip(&self.cells);
         let each = each.map(|(table, cells)| cells[cell(&coordinates[table.clone()], self.start)]);
         let each = each.map(|distance| u32::from(distance) * scale);
         let bound = if *additive { each.sum() } else { each.max().unwrap_or(0) };
-        let bound = bound.max(self.aim.by_shape[shape as usize]);
-        let values = coordinates.iter().map(|of| of.patterns.value(&self.start.member));
+        let bound = bound.max(self.shape_bound(shape));
+        let values = coordinates.iter().map(|of| of.value(&self.start.member));
         let mut root = Brood::default();
         root.push(Node { after: shape, shape, bound, ..Node::default() }, &values.collect_vec());
         root
@@ -183,16 +211,16 @@ impl<'a> Search<'a> {
     /// The coordinates of a node.
     #[inline(always)]
     pub(super) fn values<'b>(&self, brood: &'b Brood, node: &Node) -> &'b [u16] {
-        &brood.values[node.first as usize..][..self.bounds.coordinates.len()]
+        &brood.values[node.first as usize..][..self.coordinates().len()]
     }
 
-    pub(super) fn is_goal(&self, word: impl IntoIterator<Item = u32>) -> bool {
-        let follow = |spot, arrow| self.graph.follow(&spot, arrow);
-        self.aim.is_met(&word.into_iter().fold(self.start.clone(), follow))
+    /// Whether a word that the tables leave no bound on meets the goal.
+    pub(super) fn is_goal(&self, word: &[u32]) -> bool {
+        !self.is_whole() || self.aim.is_met(&self.graph.after(self.start, word))
     }
 
-    /// Makes `brood` the children of a node through which a solution may cost at `most`. Returns how
-    /// many it looked at, and lowers `beyond` to the least that any other may cost.
+    /// Makes `brood` the children of a node through which a solution may cost at `most`. Returns the
+    /// look-ups that this took, and lowers `beyond` to the least that any other may cost.
     #[inline]
     pub(super) fn expand(
         &self,
@@ -200,7 +228,8 @@ impl<'a> Search<'a> {
         (most, beyond): (u32, &mut u32),
         brood: &mut Brood,
     ) -> u64 {
-        let Bounds { coordinates, tables, additive, scale, .. } = self.bounds;
+        let Bounds { tables, additive, scale, .. } = self.bounds;
+        let (coordinates, tables) = (self.coordinates(), &tables[..self.tables()]);
         let (Brood { nodes, values: made, cells }, width) = (brood, coordinates.len());
         let mut fits = |node: &Node| {
             let least = node.cost.saturating_add(node.bound);
@@ -212,7 +241,7 @@ impl<'a> Search<'a> {
         for &(arrow, after) in successors {
             let made = &self.graph.arrows[arrow as usize];
             let (shape, shuffle, cost) = (made.to, made.shuffle, parent.cost + made.cost);
-            let (bound, first) = (self.aim.by_shape[shape as usize], (nodes.len() * width) as u32);
+            let (bound, first) = (self.shape_bound(shape), (nodes.len() * width) as u32);
             let node = Node { arrow, after, shape, shuffle, cost, bound, guess: 0, first };
             if fits(&node) {
                 nodes.push(node);
@@ -220,9 +249,9 @@ impl<'a> Search<'a> {
         }
         made.resize(made.len().max(nodes.len() * width), 0);
 
-        // All the reads of a stage are asked for before any is needed.
-        let stage = if *additive { tables.len().max(1) } else { 1 };
-        for (tables, contents) in tables.chunks(stage).zip(self.cells.chunks(stage)) {
+        // All the reads of a batch are asked for before any is needed.
+        let (batch, mut reads) = (if *additive { tables.len().max(1) } else { 1 }, 0);
+        for (tables, contents) in tables.chunks(batch).zip(self.cells.chunks(batch)) {
             cells.clear();
             for node in nodes.iter() {
                 for (table, contents) in tables.iter().zip(contents) {
@@ -236,6 +265,7 @@ impl<'a> Search<'a> {
                     cells.push(cell);
                 }
             }
+            reads += cells.len();
             let mut cells = cells.iter();
             nodes.retain_mut(|node| {
                 let read =
@@ -245,7 +275,7 @@ impl<'a> Search<'a> {
                 fits(node)
             });
         }
-        successors.len() as u64 + 1
+        (1 + (successors.len() + reads) / 2) as u64
     }
 
     /// Whether a search must stop, for the clock or for its caller.

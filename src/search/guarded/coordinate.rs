@@ -1,4 +1,5 @@
-//! Coordinates: the places of a few pieces as a small number, with a table for each shuffle.
+//! Coordinates: the places of a few pieces as a small number, with a table for each shuffle. Or
+//! else the parity of many, which a few cannot show.
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -17,7 +18,13 @@ pub(super) struct Coordinate {
     /// For each shuffle, where its table starts in `moves`. The first table changes nothing.
     pub offsets: Vec<u32>,
     pub moves: Vec<u16>,
-    pub patterns: Patterns,
+    reading: Reading,
+}
+
+enum Reading {
+    Places(Patterns),
+    /// The stickers of each piece.
+    Parity(Vec<Feature>),
 }
 
 /// The placings of some features, numbered. A placing's key is a sum of random terms, as wide as a
@@ -40,7 +47,27 @@ impl Coordinate {
         let patterns = Patterns::list(features, &actions, VALUES, record)?;
         let size = patterns.count();
         let offsets = kinds.iter().map(|&kind| kind * size as u32).collect();
-        Some(Self { size, offsets, moves: moves.concat(), patterns })
+        Some(Self { size, offsets, moves: moves.concat(), reading: Reading::Places(patterns) })
+    }
+
+    /// The parity of some pieces, which only trade places among themselves.
+    pub fn parity(graph: &ShapeGraph, pieces: &[Feature]) -> Self {
+        let offsets = graph.shuffles.iter().map(|shuffle| 2 * u32::from(parity(pieces, shuffle)));
+        let reading = Reading::Parity(pieces.to_vec());
+        Self { size: 2, offsets: offsets.collect(), moves: vec![0, 1, 1, 0], reading }
+    }
+
+    /// The value of a member of the group.
+    pub fn value(&self, member: &Perm) -> u16 {
+        match &self.reading {
+            Reading::Places(patterns) => patterns.value(member),
+            Reading::Parity(pieces) => parity(pieces, member),
+        }
+    }
+
+    /// Where the stickers that it follows are.
+    pub fn places(&self, value: usize) -> &[Point] {
+        if let Reading::Places(patterns) = &self.reading { patterns.places(value) } else { &[] }
     }
 
     /// What a shuffle makes of a value.
@@ -50,8 +77,14 @@ impl Coordinate {
     }
 
     pub fn bytes(&self) -> usize {
-        2 * (self.moves.len() + self.patterns.places.len()) + 48 * self.size
+        2 * (self.moves.len() + self.size * self.places(0).len()) + 48 * self.size
     }
+}
+
+/// 1 if a member permutes some pieces oddly.
+pub(super) fn parity(pieces: &[Feature], member: &Perm) -> u16 {
+    let places = pieces.iter().map(|piece| member.images()[piece[0] as usize]);
+    places.array_combinations().filter(|[a, b]| a > b).count() as u16 % 2
 }
 
 impl Patterns {
@@ -104,13 +137,11 @@ impl Patterns {
         self.values.len()
     }
 
-    /// Where the stickers are.
-    pub fn places(&self, value: usize) -> &[Point] {
+    fn places(&self, value: usize) -> &[Point] {
         &self.places[value * self.stickers.len()..][..self.stickers.len()]
     }
 
-    /// The value of a member of the group.
-    pub fn value(&self, member: &Perm) -> u16 {
+    fn value(&self, member: &Perm) -> u16 {
         self.values[&self.key(self.stickers.iter().map(|&s| member.images()[s as usize]))]
     }
 

@@ -107,7 +107,7 @@ impl Shared<'_> {
     /// Whether a node is at the goal. If so, its word is kept if the pass wants it.
     #[inline]
     fn reports(&self, node: &Node, word: &[u32]) -> bool {
-        if node.bound > 0 || !self.search.is_goal(word.iter().copied()) {
+        if node.bound > 0 || !self.search.is_goal(word) {
             return false;
         }
         let mut words = self.words.lock().expect("no holder of the lock panics");

@@ -51,7 +51,7 @@ pub(super) fn fill(
     }
 
     let mask = |coordinate: &Coordinate, places: &Vec<Point>| -> Mask {
-        let pays = |value| coordinate.patterns.places(value).iter().any(|at| places.contains(at));
+        let pays = |value| coordinate.places(value).iter().any(|at| places.contains(at));
         (0..coordinate.size).map(|value| if pays(value) { u8::MAX } else { 0 }).collect()
     };
     let masks: FxHashMap<_, Vec<Mask>> = (payers.into_iter().flatten().unique())

@@ -8,6 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Word;
 use super::aim::Aim;
+use super::recipe::Recipe;
 use crate::group::{Chain, Perm, Words};
 use crate::space::{Pieces, ShapeGraph, Spot};
 
@@ -28,8 +29,9 @@ pub(crate) struct LoopWords {
 }
 
 impl LoopWords {
-    /// `None` if the tables of words do not fill in good time.
-    pub fn new(graph: &ShapeGraph, pieces: Pieces, aim: &Aim) -> Option<Self> {
+    /// `None` if the tables of words do not fill in good time. Words are shortest where the pieces
+    /// that the recipe takes first are solved.
+    pub fn new(graph: &ShapeGraph, pieces: Pieces, aim: &Aim, recipe: &Recipe) -> Option<Self> {
         let degree = graph.root.degree();
         let [outward, inward] = [false, true].map(|inward| tree(graph, inward));
         let length = |&(from, arrow): &(u32, u32)| {
@@ -61,7 +63,8 @@ impl LoopWords {
         let nearest = aim.spots.iter().min_by_key(|spot| outward[spot.shape as usize].len())?;
         let outward = outward[nearest.shape as usize].clone();
         let goal = nearest.member.then(&product(graph, &outward).inverse());
-        let base = aim.lens.kinds(pieces).into_iter().flatten().map(|sticker| goal.image(sticker));
+        let base = recipe.stickers().chain(aim.lens.kinds(pieces).into_iter().flatten());
+        let base = base.unique().map(|sticker| goal.image(sticker));
         let (generators, spellings) = chosen.into_iter().unzip();
         let negligible = |member: &Perm| aim.lens.ignores(&member.conjugate(&goal.inverse()));
         let words = Words::new(&group.rebased(base), generators, negligible)?;
@@ -101,5 +104,5 @@ fn tree(graph: &ShapeGraph, inward: bool) -> Vec<Word> {
 /// What a word does to a member.
 fn product(graph: &ShapeGraph, word: &[u32]) -> Perm {
     let start = Spot { shape: 0, member: graph.shuffles[0].clone() };
-    word.iter().fold(start, |spot, &arrow| graph.follow(&spot, arrow)).member
+    graph.after(&start, word).member
 }

@@ -6,7 +6,7 @@
 //! each value of some coordinates.
 //!
 //! Three searches share those tables: iterative deepening for the shortest solutions, a beam for a
-//! short one, and words in the root's group when the beam finds none.
+//! short one, and words in the root's group for what the beam leaves unsolved.
 
 mod aim;
 mod beam;

@@ -3,7 +3,10 @@
 //! A table takes neighbouring pieces, one by one, for as long as it fits. The next starts from a
 //! piece that none has yet. Where every turn moves just one piece that matters, as a slide does, no
 //! two tables share a piece, each is charged only for the turns that move its own, and their bounds
-//! add up (Korf and Felner, 2002).
+//! add up (Korf and Felner, 2002). Otherwise each also follows the parity of all the pieces, since
+//! guards often make that dear to change.
+
+use std::ops::Range;
 
 use itertools::Itertools;
 use petgraph::algo::dijkstra;
@@ -11,7 +14,7 @@ use petgraph::graphmap::UnGraphMap;
 use rustc_hash::FxHashMap;
 
 use super::aim::Aim;
-use super::coordinate::{Feature, Patterns, VALUES};
+use super::coordinate::{Feature, Patterns, VALUES, parity};
 use crate::group::{Perm, Point, orbits, random};
 use crate::space::{Pieces, ShapeGraph, kinds, numbered};
 
@@ -27,7 +30,7 @@ const ENTRIES: (usize, usize) = (1 << 16, 1 << 25);
 /// A set of tables. With none, the shape alone gives a bound.
 #[derive(Clone, Default, Hash)]
 pub(crate) struct Recipe {
-    /// Each table's coordinates, the largest last.
+    /// Each table's coordinates, the largest last. Neighbours on the puzzle are neighbours here.
     pub(super) tables: Vec<Vec<Part>>,
     /// If the tables' bounds add up: for each arrow, the places in the root's shape of the piece
     /// whose table pays for it.
@@ -41,6 +44,8 @@ pub(super) struct Part {
     pub features: Vec<Feature>,
     /// The places that they can reach.
     pub within: Vec<Point>,
+    /// Whether the features are whole pieces, of which it tells only the parity.
+    pub is_parity: bool,
     pub size: usize,
     entries: usize,
 }
@@ -63,17 +68,29 @@ impl Recipe {
     pub fn new(graph: &ShapeGraph, pieces: Pieces, aim: &Aim, cells: usize) -> Self {
         let mut cook = Cook::new(graph, pieces, aim, cells);
         let mut unseen = (0..cook.features.len()).collect_vec();
-        let (mut tables, mut payers) = (Vec::new(), cook.payers(pieces, aim));
-        while !unseen.is_empty() {
-            let (mut table, taken) = cook.table(&unseen, payers.is_none());
-            let seed = unseen[0];
-            unseen.retain(|feature| *feature != seed && !taken.contains(feature));
-            // One table that sees everything is exact, if it pays for every turn.
-            payers.take_if(|_| tables.is_empty() && unseen.is_empty());
-            table.sort_by_key(|part| part.size);
-            tables.extend(Some(table).filter(|table| !table.is_empty()));
+        let (whole, taken) = cook.table(&unseen, true);
+        if taken.len() == unseen.len() {
+            let tables = Vec::from_iter(Some(whole).filter(|table| !table.is_empty()));
+            return Self { tables, payers: None, shapes: graph.shapes() };
         }
-        Self { tables, payers, shapes: graph.shapes() }
+        let (mut tables, payers) = (Vec::new(), cook.payers(pieces, aim));
+        let parity = cook.parity(pieces).filter(|_| payers.is_none());
+        cook.cells /= parity.as_ref().map_or(1, |parity| parity.size);
+        while let Some(&seed) = unseen.first() {
+            let (table, taken) = cook.table(&unseen, payers.is_none());
+            let new = taken.iter().filter(|feature| unseen.contains(feature));
+            let farthest = new.map(|&feature| cook.apart[0][feature].0).max();
+            tables.extend(farthest.map(|far| (far, parity.iter().cloned().chain(table).collect())));
+            unseen.retain(|feature| *feature != seed && !taken.contains(feature));
+        }
+        let tables = tables.into_iter().sorted_by_key(|&(far, _)| far).map(|(_, table)| table);
+        Self { tables: tables.collect(), payers, shapes: graph.shapes() }
+    }
+
+    /// The stickers that the tables follow, table by table.
+    pub fn stickers(&self) -> impl Iterator<Item = usize> {
+        let parts = self.tables.iter().flatten().filter(|part| !part.is_parity);
+        parts.flat_map(|part| part.features.concat()).map(usize::from)
     }
 
     /// The cells of all the tables, at a byte each.
@@ -162,6 +179,20 @@ impl<'a> Cook<'a> {
         (0..count).map(row).collect()
     }
 
+    /// The parity of the orbits in which each piece is a feature of its own, if it can change.
+    fn parity(&self, pieces: Pieces) -> Option<Part> {
+        let is_feature = |piece: &&Range<usize>| {
+            self.features.iter().any(|feature| feature.iter().all(|&at| piece.contains(&at.into())))
+        };
+        let orbits =
+            pieces.all.iter().into_group_map_by(|piece| self.orbit[(*piece).clone()].iter().min());
+        let distinct = orbits.into_values().filter(|orbit| orbit.iter().all(is_feature)).flatten();
+        let features = distinct.map(|piece| piece.clone().map(|at| at as Point).collect_vec());
+        let features = features.sorted().collect_vec();
+        let changes = self.graph.group.generators().any(|member| parity(&features, member) == 1);
+        changes.then(|| Part { features, is_parity: true, size: 2, ..Part::default() })
+    }
+
     /// `None` if some arrow moves several pieces whose places the goal looks at.
     fn payers(&self, pieces: Pieces, aim: &Aim) -> Option<Vec<Vec<Point>>> {
         let (graph, colours) = (self.graph, &aim.lens.colours);
@@ -210,6 +241,7 @@ impl<'a> Cook<'a> {
                 misses += 1;
             }
         }
+        parts.sort_by_key(|part| part.size);
         (parts, taken)
     }
 
@@ -233,7 +265,8 @@ impl<'a> Cook<'a> {
                 part.within.is_empty() || part.within == within || parts.len() == COORDINATES;
             let most = if shares { VALUES.min(self.entries / actions) } else { part.size };
             if let Some(size) = self.count(&features, room.min(most)) {
-                let part = Part { features, within, size, entries: size * actions };
+                let part =
+                    Part { features, within, is_parity: false, size, entries: size * actions };
                 best = Some((others * size, at, part));
             }
         }

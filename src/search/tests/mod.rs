@@ -2,6 +2,7 @@
 
 mod bucketed;
 mod cosets;
+mod guarded;
 mod plain;
 mod published;
 mod random;

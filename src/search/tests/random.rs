@@ -13,6 +13,11 @@ use crate::puzzle::{Case, Cost, Guard, Power, Question, Target, Turn};
 
 /// A question, and what each base of its powers does.
 pub fn question(seed: u64) -> Option<(Question, Vec<Perm>)> {
+    question_of(seed, 0.2)
+}
+
+/// The same, with this chance of having guards.
+pub fn question_of(seed: u64, guarded: f64) -> Option<(Question, Vec<Perm>)> {
     let random = &mut Random::seed_from_u64(seed);
     let mut orbits: Vec<Vec<Range<usize>>> = Vec::new();
     let mut degree = 0;
@@ -26,7 +31,7 @@ pub fn question(seed: u64) -> Option<(Question, Vec<Perm>)> {
     let spun = elements(degree, &spins, 24)?;
 
     let colours = colours(&orbits, random);
-    let guarded = random.random_bool(0.2);
+    let guarded = random.random_bool(guarded);
     let mut cases = Vec::new();
     for _ in 0..random.random_range(1..=3) {
         let colour = *colours.choose(random)?;

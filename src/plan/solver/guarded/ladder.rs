@@ -26,13 +26,13 @@ const WORTH_STORING: usize = 1 << 18;
 #[derive(Default)]
 pub(super) struct Ladder {
     pub bounds: Bounds,
+    pub recipe: Recipe,
     /// Look-ups so far.
     pub spent: u64,
     /// How many more beams have failed than found a solution, with these tables.
     pub failures: i64,
-    cells: usize,
     /// The rungs that have been climbed or passed over, and the plan for the next.
-    rungs: usize,
+    pub rungs: usize,
     plan: Option<Plan>,
 }
 
@@ -84,7 +84,7 @@ impl Ladder {
         let sizes = halves.take_while(|&cells| cells > 0).filter(|&cells| cells as u64 <= room);
         let recipe = sizes
             .map(|cells| Recipe::new(graph, pieces, aim, cells))
-            .take_while(|recipe| 2 * recipe.cells() > 3 * self.cells)
+            .take_while(|recipe| 2 * recipe.cells() > 3 * self.recipe.cells())
             .find(|recipe| recipe.bytes() <= room)?;
 
         let (family, name) = (Bounds::family(graph, aim), Key::of(&recipe));
@@ -102,7 +102,7 @@ impl Ladder {
         let (began, stored) = (Instant::now(), stored.and_then(|entry| workshop.load(&entry)));
         let is_new = stored.is_none() && recipe.cells() >= WORTH_STORING;
         if self.bounds.bytes() + recipe.bytes() > site.room {
-            (self.bounds, self.cells) = Default::default();
+            (self.bounds, self.recipe) = Default::default();
         }
         if let Some(bounds) =
             Bounds::new((site.graph, site.aim), &recipe, stored, workshop.resources)?
@@ -112,7 +112,7 @@ impl Ladder {
                 workshop.note_made(&title, bounds.bytes(), began);
                 workshop.keep((family, Key::of(&recipe)), &title, &bounds.sections());
             }
-            (self.bounds, self.cells, self.failures) = (bounds, recipe.cells(), 0);
+            (self.bounds, self.recipe, self.failures) = (bounds, recipe, 0);
         }
         Ok(())
     }

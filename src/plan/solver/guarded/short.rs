@@ -1,7 +1,8 @@
 //! A short solution, quickly.
 //!
 //! The optimal search gets a moment. Then come the phases of a method, if there is one, and ever wider
-//! beams. If those find nothing, loops in the root's group do. With a length to meet or time to
+//! beams. If those find nothing, beams solve a few more pieces at a time, and loops in the root's group
+//! do the rest. With a length to meet or time to
 //! spare, the optimal search gets as much work as the beams, and so may prove the answer shortest.
 
 use itertools::Itertools;
@@ -23,8 +24,14 @@ use crate::space::Spot;
 const GLANCES: [u64; 2] = [20_000, 300_000];
 /// Look-ups after which beams that have found a solution stop, unless there is time to spare.
 const CONTENT: u64 = 300_000;
-/// Look-ups after which those that have found none are given up; and the same where they keep failing.
+/// Look-ups after which those that have found none are given up; and the same where they keep failing,
+/// or are likely to.
 const PATIENCE: [u64; 2] = [20_000_000, 1_000_000];
+/// Tables up to which the next larger ones take only seconds, and are made if the beams fail.
+const FEW_TABLES: usize = 5;
+/// Tables past which a puzzle is too large for one beam, and the look-ups that one stage may take.
+const MANY_TABLES: usize = 12;
+const STAGE: u64 = 3_000_000;
 /// The width of the first beam. Each is four times the last.
 const NARROWEST: usize = 4;
 /// Bytes that a beam takes for each unit of its width and each of its shapes' arrows, at most.
@@ -68,7 +75,8 @@ impl GuardedSolver<'_> {
 
         let first = &hunt.entries[0];
         let (graph, route) = self.atlas.route(first);
-        let patience = PATIENCE[usize::from(route.ladder.failures > 2)];
+        let tables = route.ladder.bounds.sections().len();
+        let patience = PATIENCE[usize::from(route.ladder.failures > 2 || tables > MANY_TABLES)];
         let each = BEAM_BYTES * graph.branching().max(1.0);
         let widest = (self.memory as f64 / each).max(1024.0) as usize;
         let (mut width, mut work, mut has_resorted) = (NARROWEST, 0, false);
@@ -81,7 +89,15 @@ impl GuardedSolver<'_> {
             if hunt.best.is_some() && is_content || ending == Ending::Length && hunt.is_late() {
                 break;
             }
-            if hunt.best.is_none() && !has_resorted && (work >= patience || width > widest) {
+            let is_lost =
+                hunt.best.is_none() && !has_resorted && (work >= patience || width > widest);
+            if is_lost
+                && tables <= FEW_TABLES
+                && self.atlas.route(first).1.ladder.rungs <= FOR_A_BEAM
+            {
+                self.stock(hunt, first, FOR_A_BEAM + 1)?;
+                (width, work) = (NARROWEST, 0);
+            } else if is_lost {
                 has_resorted = true;
                 self.atlas.route(first).1.ladder.failures += 1;
                 match self.last_resort(hunt, first)? {
@@ -125,12 +141,20 @@ impl GuardedSolver<'_> {
 
     /// `None` if the tables of words do not fill in good time.
     fn last_resort(&mut self, hunt: &Hunt, entry: &Entry) -> Result<Option<Replay>> {
-        let (graph, Route { aim, loops, .. }) = self.atlas.route(entry);
-        if loops.is_none() {
-            *loops = LoopWords::new(graph, self.setting.pieces(), aim);
+        let search = self.atlas.search(entry, Strictness::Shortest, self.workshop.resources);
+        let (mut word, work) = search.by_stages(STAGE);
+        Error::unless_cancelled(self.workshop.resources.progress)?;
+        let (graph, Route { aim, ladder, loops }) = self.atlas.route(entry);
+        ladder.spent += work;
+        let end = graph.after(&entry.lookalike, &word);
+        if !aim.is_met(&end) {
+            if loops.is_none() {
+                *loops = LoopWords::new(graph, self.setting.pieces(), aim, &ladder.recipe);
+            }
+            let Some(loops) = loops else { return Ok(None) };
+            word.extend(loops.solve(graph, &end));
         }
-        let Some(loops) = loops else { return Ok(None) };
-        let trail = graph.trail(&entry.spot, &loops.solve(graph, &entry.lookalike));
+        let trail = graph.trail(&entry.spot, &word);
         let trail = shortened(graph, &trail);
         self.scribe.replay((hunt.position, hunt.referee), (graph, &trail)).map(Some)
     }

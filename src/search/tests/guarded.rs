@@ -1,0 +1,138 @@
+//! The searches along a graph of shapes, against the plain census of random guarded questions.
+
+use itertools::Itertools;
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+use rayon::prelude::*;
+
+use super::plain::{Plain, elements};
+use super::{MEMORY, random};
+use crate::Silent;
+use crate::group::{Perm, Random};
+use crate::puzzle::{Cost, Question, Target};
+use crate::search::Resources;
+use crate::search::guarded::{
+    Aim, Bounds, Grammar, LoopWords, Recipe, Search, Strictness, shortened,
+};
+use crate::search::ida::Pass;
+use crate::simd::Simd;
+use crate::space::{Lens, Pieces, ShapeGraph, Spot, numbered, shape_colours};
+
+/// Look-ups that one pass may take.
+const ALLOWANCE: u64 = 100_000;
+
+/// The goal of a graph, from a list of all its positions. Those that only merging reaches are
+/// judged as they are held where the plain census has them.
+fn aim(question: &Question, graph: &ShapeGraph, plain: &Plain) -> Option<Aim> {
+    let Target::Pattern(colours) = &question.target else { return None };
+    let generators = graph.group.generators().cloned().collect_vec();
+    let members = elements(question.degree(), &generators, 3000)?;
+    let spots = (0..graph.shapes() as u32).cartesian_product(members);
+    let spots = spots.map(|(shape, member)| Spot { shape, member });
+    let spots = spots.filter(|spot| distance(graph, plain, spot) == Some(Cost::ZERO));
+    let shapes = shape_colours(&question.pieces, question.turns.iter().flat_map(|t| &t.cases));
+    let lens = Lens { colours: numbered(colours.iter().zip(shapes)), subgroups: Vec::new() };
+    Some(Aim::new(graph, lens, spots.collect()))
+}
+
+fn distance(graph: &ShapeGraph, plain: &Plain, spot: &Spot) -> Option<Cost> {
+    let position = graph.position(spot);
+    graph.merges.iter().filter_map(|merge| plain.distance(&position.then(merge))).min()
+}
+
+/// Checks one random question, and returns the features that it had.
+fn check_random_question(seed: u64) -> Option<Vec<&'static str>> {
+    let (question, _) = random::question_of(seed, 1.0)?;
+    if question.turns.iter().any(|turn| turn.cost == Cost::ZERO) {
+        return None;
+    }
+    let (plain, identity) = (Plain::new(&question, 6000)?, Perm::identity(question.degree()));
+    let graph = &ShapeGraph::new(&question, identity.clone(), MEMORY).unwrap();
+    // A rotation that merges and is not reached would give the goal more grips than the census has.
+    if graph.merges.iter().any(|merge| plain.distance(merge).is_none()) {
+        return None;
+    }
+    let (aim, random) = (&aim(&question, graph, &plain)?, &mut Random::seed_from_u64(seed));
+    let pieces =
+        Pieces { all: &question.pieces, orbit: &vec![0; question.degree()], memory: MEMORY };
+    let resources = Resources { memory: MEMORY, simd: Simd::detect(), progress: &Silent };
+    let recipe =
+        Recipe::new(graph, pieces, aim, graph.shapes() * [1, 10, 60, 5000].choose(random)?);
+    let bounds = &Bounds::new((graph, aim), &recipe, None, resources).unwrap()?;
+    let strictness = *[Strictness::Shortest, Strictness::Listing].choose(random)?;
+    let (grammar, loops) = (&Grammar::new(graph, strictness), seed.is_multiple_of(8));
+    let loops =
+        loops.then(|| LoopWords::new(graph, pieces, aim, &recipe).expect("the group is small"));
+
+    let mut features = Vec::new();
+    for _ in 0..4 {
+        let turn = |made: Perm, _| {
+            let turns = question.turns.iter().chain(&question.free);
+            let legal = turns.filter_map(|turn| turn.case_in(&made)).collect_vec();
+            legal.choose(random).map_or(made.clone(), |case| made.then(&case.perm))
+        };
+        let position = (0..[3, 40][seed as usize / 3 % 2]).fold(identity.clone(), turn);
+        let least = (plain.distance(&position)? / graph.unit).to_integer() as u32;
+        let start = &graph.locate(&position).expect("the turns make it");
+        let cost_if_solving = |word: &[u32]| {
+            let end = graph.after(start, word);
+            assert_eq!(distance(graph, &plain, &end), Some(Cost::ZERO), "seed {seed}");
+            word.iter().map(|&arrow| graph.arrows[arrow as usize].cost).sum::<u32>()
+        };
+        let search = Search::new((graph, grammar), (aim, bounds), start, resources);
+        assert!(search.bound() <= least, "seed {seed}");
+
+        // A long forecast splits the search into openings.
+        let forecast = *[1.0, 1e6].choose(random)?;
+        let (low, most) = (random.random_range(0..=least), least + random.random_range(0..3));
+        let pass = Pass { least: low, most, enough: 1, forecast, deadline: None, alone: false };
+        let harvest = search.pass(pass, ALLOWANCE).unwrap();
+        if !harvest.complete {
+            continue;
+        }
+        let found = harvest.words.iter().map(|word| cost_if_solving(word)).collect_vec();
+        assert_eq!(found, [least], "seed {seed}");
+        if let Some(most) = least.checked_sub(1) {
+            let short = search.pass(Pass { least: 0, most, ..pass }, ALLOWANCE).unwrap();
+            assert!(short.words.is_empty(), "seed {seed}");
+            assert!(!short.complete || short.beyond == least, "seed {seed}");
+        }
+        let beam = search.beam(8, u32::MAX, None).0;
+        assert!(beam.iter().all(|word| cost_if_solving(word) >= least), "seed {seed}");
+        if let Some(loops) = &loops {
+            let word = loops.solve(graph, start);
+            assert!(cost_if_solving(&word) >= least, "seed {seed}");
+            let short = shortened(graph, &graph.trail(start, &word));
+            assert!(short.len() <= word.len() + 1 || graph.dearest() > 1, "seed {seed}");
+            for (from, to) in short.iter().tuple_windows() {
+                let mut arrows = graph.arrows_from(from.shape);
+                assert!(arrows.any(|at| graph.least(graph.follow(from, at)) == *to), "seed {seed}");
+            }
+            assert!(aim.is_met(&short[short.len() - 1]), "seed {seed}");
+        }
+        let has = [
+            ("a weak table", search.bound() < least && recipe.cells() > 0),
+            ("a beam", beam.is_some()),
+            ("loops", loops.is_some() && !graph.group.is_trivial()),
+            ("uneven costs", graph.dearest() > 1),
+            ("free moves", !question.free.is_empty()),
+            ("keepers", graph.arrows.iter().any(|arrow| arrow.step.is_none())),
+            ("merged rotations", graph.merges.len() > 1 && question.free.is_empty()),
+            ("several goals", aim.spots.len() > 1),
+        ];
+        let is_real = least >= 3 && graph.shapes() > 1;
+        features.extend(has.iter().filter(|(_, has)| *has && is_real).map(|(name, _)| *name));
+    }
+    Some(features)
+}
+
+#[test]
+fn guarded_searches_agree_with_the_plain_census_on_random_puzzles() {
+    let seeds = std::env::var("PUZZLEC_SEEDS").map_or(1500, |seeds| seeds.parse().unwrap());
+    let features: Vec<_> = (0..seeds).into_par_iter().filter_map(check_random_question).collect();
+    let tried = features.into_iter().flatten().counts();
+    assert!(
+        tried.len() == 8 && tried.values().all(|&times| times >= 5),
+        "too few cases: {tried:?}"
+    );
+}
