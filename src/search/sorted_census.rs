@@ -58,6 +58,7 @@ impl<'a> SortedCensus<'a> {
         (symmetries, inversion): (&[Perm], bool),
         resources: Resources<'a>,
     ) -> Result<Self> {
+        let symmetries = &space.few_of(symmetries);
         let bytes = Packing::bytes(space, symmetries.len()) as f64;
         if bytes > resources.memory as f64 {
             return Err(Error::too_large("the move tables need about", bytes, resources.memory));

@@ -16,7 +16,7 @@ use crate::puzzle::{Case, Guard};
 pub(crate) const SYMMETRIES: usize = 256;
 const SYMMETRIES_AND_MERGES: usize = 2048;
 /// The same where guards leave merging to the engines. A few merging elements keep the solved shape,
-/// and each is then a symmetry too.
+/// and each is then a symmetry too. A grid gains by them all, since it tries them once for a row.
 const GUARDED_SYMMETRIES_AND_MERGES: usize = 10_000;
 
 /// Tries the `declared` symmetries of the whole puzzle first, and then searches for more.
@@ -81,10 +81,35 @@ fn with_merges(
     let rough = Automorphisms::new(list, &partitions[..1], &|_| true).find(no_hints, SYMMETRIES);
 
     let limit = SYMMETRIES.min(GUARDED_SYMMETRIES_AND_MERGES / space.merges.len());
-    let (mut generators, mut group) = (Vec::new(), IndexSet::from_iter([space.merges[0].clone()]));
-    for by in rough.iter().cartesian_product(&space.merges).map(|(by, merge)| by.then(merge)) {
+    let candidates =
+        rough.iter().cartesian_product(&space.merges).map(|(by, merge)| by.then(merge));
+    subgroup(space, candidates, limit, |by| {
         let keeps = |labels: &Vec<Point>| numbered(by.carry(labels)) == numbered(labels);
-        if !group.contains(&by) && partitions.iter().all(keeps) && accept(&by) {
+        partitions.iter().all(keeps) && accept(by)
+    })
+}
+
+impl Space {
+    /// A subgroup of `symmetries` that is small enough to be tried on every state.
+    pub fn few_of(&self, symmetries: &[Perm]) -> Vec<Perm> {
+        let limit = (SYMMETRIES_AND_MERGES / self.merges.len()).max(1);
+        if symmetries.len() <= limit {
+            return symmetries.to_vec();
+        }
+        subgroup(self, symmetries.iter().cloned(), limit, |_| true)
+    }
+}
+
+/// The group of those candidates that are accepted, as long as it stays within `limit`.
+fn subgroup(
+    space: &Space,
+    candidates: impl Iterator<Item = Perm>,
+    limit: usize,
+    accept: impl Fn(&Perm) -> bool,
+) -> Vec<Perm> {
+    let (mut generators, mut group) = (Vec::new(), IndexSet::from_iter([space.merges[0].clone()]));
+    for by in candidates {
+        if !group.contains(&by) && accept(&by) {
             generators.push(by);
             match closure(space.degree(), &generators, limit) {
                 Some(larger) => group = larger,

@@ -164,7 +164,7 @@ impl<'a> Plan<'a> {
             Engine::Sorted(census) => {
                 let depth = self.sizes.last_depth(census.levels());
                 let (least, one_pass) = census.need(depth);
-                let used = (symmetries.len() * space.merges.len()) << usize::from(inversion);
+                let used = census.reduction() as usize * space.merges.len();
                 let inverse = if inversion { ", inversion included" } else { "" };
                 let far = if depth == u64::MAX {
                     "to the end".into()
