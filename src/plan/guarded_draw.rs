@@ -8,14 +8,10 @@ use rand::seq::IndexedRandom;
 use super::random_states::unreached;
 use super::region::exact;
 use super::setting::Setting;
-use crate::diagnostic::Diagnostic;
 use crate::error::Result;
 use crate::group::{Perm, Random};
 use crate::puzzle::{Condition, Goal, Question, TurnSet};
 use crate::space::{Lens, ShapeGraph, Spot};
-
-/// Draws in a row that may break a requirement.
-const TRIES: usize = 1 << 16;
 
 /// A way to draw among the positions that `turns` make, and in which `from` holds in some grip.
 pub(super) fn guarded_drawer<'a>(
@@ -38,29 +34,17 @@ pub(super) fn guarded_drawer<'a>(
         return Err(unreached(turns, from));
     }
     let ignored = lens.ignored(pieces, &graph.group)?;
-    // Free moves have no guards, and so also lead to where no sequence may stop.
     let required = Condition::all(setting.puzzle.requirements.clone());
-    let sight = Lens::new(pieces, &[&required])?;
     Ok(move |random: &mut Random| {
-        let draw = |_| {
-            let Spot { shape, member } = spots.choose(random).expect("the goal holds somewhere");
-            graph.position(&Spot {
-                shape: *shape,
-                member: ignored.random_element(random).then(member),
-            })
-        };
-        let (judge, referee) = (exact(&sight), exact(&lens));
-        let is_legal = |position: &Perm| judge.verdict(&required, position) == Some(true);
-        let position = (0..TRIES).map(draw).find(is_legal).ok_or_else(|| {
-            Diagnostic::new(
-                "the positions to draw from meet what `require` asks too rarely, or never",
-            )
-        })?;
+        let Spot { shape, member } = spots.choose(random).expect("the goal holds somewhere");
+        let member = ignored.random_element(random).then(member);
+        let position = graph.position(&Spot { shape: *shape, member });
         // If the moves can, the scramble leaves the puzzle held as the goal is written.
-        let is_made =
-            |held: &Perm| graph.locate(held).is_some_and(|at| graph.group.contains(&at.member));
-        let held = setting.rotations.iter().map(|by| position.then(by));
-        let held = held.filter(|held| referee.verdict(&goal, held) == Some(true) && is_made(held));
-        Ok({ held }.find(is_legal).unwrap_or(position))
+        let judge = exact(&lens);
+        let suits = |held: &Perm| {
+            [&goal, &required].iter().all(|asked| judge.verdict(asked, held) == Some(true))
+                && graph.locate(held).is_some_and(|at| graph.group.contains(&at.member))
+        };
+        Ok(setting.rotations.iter().map(|by| position.then(by)).find(suits).unwrap_or(position))
     })
 }

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::region::exact;
 use super::setting::Setting;
 use crate::error::{Error, Result};
 use crate::group::{Perm, Stabiliser};
@@ -24,8 +25,8 @@ impl Setting<'_> {
     ) -> Result<Vec<Spot>> {
         let (pieces, identity) = (self.pieces(), &self.rotations[0]);
         let (renamed, judge) = (goal.mapped(&graph.root, identity), Judge::new(&graph.group, lens));
-        let endings = free.cartesian_product(&self.rotations).map(|(free, by)| free.then(by));
-        let endings = endings.unique().collect_vec();
+        let required = Condition::all(self.puzzle.requirements.clone());
+        let (required, free) = (required.mapped(&graph.root, identity), free.collect_vec());
 
         // A goal that is one pattern needs no listing.
         let is_pattern = goal.is_subgroup()
@@ -38,10 +39,14 @@ impl Setting<'_> {
         let (keeping, tower) = (keeping.transpose()?, tower.transpose()?);
 
         let most = pieces.memory as usize / (16 * identity.degree() + 200);
-        let mut spots = Vec::new();
+        let (exact, mut spots) = (exact(lens), Vec::new());
         for shape in 0..graph.shapes() as u32 {
             let mut members = Vec::new();
-            for way in endings.iter().map(|ending| graph.path(shape).then(ending)) {
+            // Free moves have no guards, and so also lead to where no sequence may stop. The
+            // turns' guards ask that too, so the shape settles it.
+            let stops = free.iter().map(|free| graph.path(shape).then(free));
+            let stops = stops.filter(|stop| exact.verdict(&required, stop) == Some(true));
+            for way in stops.cartesian_product(&self.rotations).map(|(stop, by)| stop.then(by)) {
                 if judge.verdict(&renamed, &way) == Some(false) {
                     continue;
                 }

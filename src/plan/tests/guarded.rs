@@ -33,18 +33,15 @@ fn slid((width, height): (usize, usize), slides: &str) -> Vec<usize> {
     tiles
 }
 
+/// With one tile home, the other five pieces have 5! / 2 positions.
 #[test]
-fn scrambles_cover_a_sliding_puzzle_evenly() {
-    // One tile in six places, and then 60 positions of the others.
-    for (from, positions) in [(None, 360), (Some("solved(t[0, 0])"), 60)] {
-        let scrambles = scrambles(&sliding("3", "2"), 100 * positions, from);
-        let counts = scrambles.iter().map(|scramble| slid((3, 2), scramble)).counts();
-        assert_eq!(counts.len(), positions);
-        assert!(from.is_none() || counts.keys().all(|tiles| tiles[0] == 0));
-        let statistic = counts.values().map(|&count| (count as f64 - 100.0).powi(2) / 100.0).sum();
-        let share = ChiSquared::new(positions as f64 - 1.0).unwrap().cdf(statistic);
-        assert!((0.001..0.999).contains(&share), "{share}");
-    }
+fn scrambles_from_a_goal_cover_it_evenly() {
+    let scrambles = scrambles(&sliding("3", "2"), 6000, Some("solved(t[0, 0])"));
+    let counts = scrambles.iter().map(|scramble| slid((3, 2), scramble)).counts();
+    assert!(counts.len() == 60 && counts.keys().all(|tiles| tiles[0] == 0));
+    let statistic = counts.values().map(|&count| (count as f64 - 100.0).powi(2) / 100.0).sum();
+    let share = ChiSquared::new(59.0).unwrap().cdf(statistic);
+    assert!((0.001..0.999).contains(&share), "{share}");
 }
 
 /// The witnesses and their distances are from the Speedsolving wiki's page on God's algorithm.

@@ -56,7 +56,7 @@ impl<'a> GuardedSolver<'a> {
         turns: &TurnSet,
         workshop: Workshop<'a>,
     ) -> Result<Self> {
-        let scribe = Scribe::new(setting.puzzle, turns)?;
+        let scribe = Scribe::new(&setting, turns)?;
         Ok(Self {
             atlas: Atlas::new(setting.whole_question(&scribe.turns)),
             title: format!(

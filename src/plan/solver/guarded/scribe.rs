@@ -8,11 +8,12 @@ use itertools::Itertools;
 use crate::diagnostic::Diagnostic;
 use crate::error::Result;
 use crate::group::Perm;
+use crate::plan::setting::Setting;
 use crate::plan::solver::referee::Referee;
 use crate::plan::solver::request::{Detour, Solution};
 use crate::plan::solver::scene::{failed_replay, stops_sooner};
 use crate::plan::solver::scribe::spelled_free;
-use crate::puzzle::{Case, Cost, Puzzle, Turn, TurnSet};
+use crate::puzzle::{Case, Condition, Cost, Turn, TurnSet};
 use crate::space::{ShapeGraph, Spelled, Spot};
 
 pub(super) struct Scribe {
@@ -22,6 +23,8 @@ pub(super) struct Scribe {
     pub free: Spelled,
     /// The greatest cost that divides those of all the turns.
     pub unit: Cost,
+    /// What the definition requires wherever a sequence stops.
+    required: Referee,
 }
 
 /// A solution, and how it went.
@@ -34,7 +37,8 @@ pub(super) struct Replay {
 }
 
 impl Scribe {
-    pub fn new(puzzle: &Puzzle, turns: &TurnSet) -> Result<Self> {
+    pub fn new(setting: &Setting, turns: &TurnSet) -> Result<Self> {
+        let puzzle = setting.puzzle;
         let (declared, mut turns) = (turns.free.len(), turns.clone());
         turns.free.extend(turns.turns.extract_if(.., |turn| turn.cost == Cost::ZERO));
         if let Some(turn) = turns.free.iter().find(|turn| turn.is_guarded()) {
@@ -45,7 +49,8 @@ impl Scribe {
             return Err(Diagnostic::new(message).hint("give it a small cost").into());
         }
         let free = spelled_free(puzzle, &turns, declared)?;
-        Ok(Self { unit: Turn::unit(&turns.turns), free, turns })
+        let required = Referee::new(setting, &[Condition::all(puzzle.requirements.clone())])?;
+        Ok(Self { unit: Turn::unit(&turns.turns), free, turns, required })
     }
 
     /// The turns that take `position` along a trail, and then any free move that the goal needs.
@@ -99,9 +104,13 @@ impl Scribe {
         }
     }
 
-    /// A free move after which the goal holds, and the alternative that does.
+    /// A legal free move after which the goal holds, and the alternative that does.
     fn ending(&self, position: &Perm, referee: &Referee) -> Option<(&Perm, usize)> {
-        self.free.keys().find_map(|free| Some((free, referee.met(&position.then(free))?)))
+        self.free.keys().find_map(|free| {
+            let end = position.then(free);
+            let alternative = referee.met(&end)?;
+            self.required.rotation(0, &end)?.is_identity().then_some((free, alternative))
+        })
     }
 
     /// Whether the goal is met before the last turn, in any legal order of those that commute.

@@ -57,7 +57,11 @@ const PUZZLES: [(&str, [&str; 4], &[&str]); 4] = [
         "orbit ring { a b c d e f }
          rotation y { (a b c d e f) }
          move A { (a b) } when !(a at a | a at b)
-         move B = [y: A]  move C = [y2: A]  move D = [y3: A]  move E = [y4: A]  move F = [y5: A]
+         move B = [y: A]
+         move C = [y2: A]
+         move D = [y3: A]
+         move E = [y4: A]
+         move F = [y5: A]
          move G { (a b c d e f) }
          metric htm = powers <A B C D E F G>
          metric swaps = powers <A B C D E F>",
