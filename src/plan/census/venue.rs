@@ -13,8 +13,8 @@ use crate::plan::look_up::duration;
 use crate::search::Resources;
 use crate::search::bucketed::{BucketedCensus, Buckets, Keys, Ledger, Numbering, Rows, Team};
 use crate::space::{Grid, Layout, Packing, Space};
-use crate::store::fingerprint;
 use crate::store::work::WorkFolder;
+use crate::store::{Shelf, fingerprint};
 
 /// The share of the memory that move tables may take, and the share of the rest that a block may.
 const TABLE_SHARE: f64 = 0.9;
@@ -205,12 +205,12 @@ impl<'a> Venue<'a> {
                 let numbering = rows.numbering(layout.colours());
                 (Box::new(rows), numbering, room)
             }
-            Method::Keys { bytes, .. } => {
+            Method::Keys { .. } => {
                 let tables = Packing::bytes(space, self.symmetries.len()) as f64;
                 let (packing, room) =
                     (Packing::new(space, self.symmetries, self.inversion), self.room(tables));
                 let memory = if self.folder.is_some() { room } else { 3.0 * room };
-                let keys = Keys::new(space, packing, memory as u64, *bytes > memory);
+                let keys = Keys::new(space, packing, memory as u64);
                 let numbering = keys.numbering();
                 (Box::new(keys), numbering, room)
             }
@@ -225,8 +225,13 @@ impl<'a> Venue<'a> {
             resources.progress.note("Resuming from the levels in the work folder.");
         }
         let spare = if matches!(method, Method::Rows(_)) { 3.0 * room } else { 2.0 * room };
+        let shelf = match &self.folder {
+            // The system's cache is not to hold what the memory may not.
+            Some(folder) => Shelf::Folder(folder.clone(), self.stored_bytes(method) <= room),
+            None => Shelf::in_memory(spare as u64),
+        };
         let ledger = Ledger::new(self.folder, self.question, numbering, team)?;
-        Ok(BucketedCensus::new(space, buckets, (ledger, spare as u64), team, resources))
+        Ok(BucketedCensus::new(space, buckets, (ledger, shelf), team, resources))
     }
 
     fn numbered_otherwise(&self) -> Error {

@@ -32,7 +32,6 @@ pub(crate) struct Keys<'a> {
     packing: Packing<'a>,
     /// Bytes for the work on one level.
     memory: u64,
-    spills: bool,
     /// Children for each parent and step, when that was last measured.
     fertility: Mutex<f64>,
 }
@@ -56,9 +55,8 @@ struct Sieve {
 }
 
 impl<'a> Keys<'a> {
-    /// `spills` says whether the levels are expected to outgrow the `memory`.
-    pub fn new(space: &'a Space, packing: Packing<'a>, memory: u64, spills: bool) -> Self {
-        Self { space, packing, memory, spills, fertility: Mutex::new(1.0) }
+    pub fn new(space: &'a Space, packing: Packing<'a>, memory: u64) -> Self {
+        Self { space, packing, memory, fertility: Mutex::new(1.0) }
     }
 
     pub fn numbering(&self) -> Numbering {
@@ -282,9 +280,5 @@ impl Buckets for Keys<'_> {
     fn next_bytes(&self, bytes: u64) -> u64 {
         let fertility = self.fertility.lock().map_or(1.0, |it| *it);
         (2.0 * bytes as f64 * self.space.steps.len() as f64 * fertility) as u64
-    }
-
-    fn spills(&self) -> bool {
-        self.spills
     }
 }

@@ -53,9 +53,6 @@ pub(crate) trait Buckets: Sync {
 
     /// At most about how many bytes follow a level of so many.
     fn next_bytes(&self, bytes: u64) -> u64;
-
-    /// Whether the buckets of a level are too many for the memory, so that the disk is in its place.
-    fn spills(&self) -> bool;
 }
 
 /// One step from some sets. A level takes one round, and more if some steps cost nothing.
@@ -85,18 +82,14 @@ pub(crate) struct BucketedCensus<'a> {
 }
 
 impl<'a> BucketedCensus<'a> {
-    /// Levels go to the ledger's folder, or else to `spare` bytes of memory.
+    /// Levels go to the `shelf`, which is in the ledger's folder if that has one.
     pub fn new(
         space: &'a Space,
         buckets: Box<dyn Buckets + 'a>,
-        (ledger, spare): (Ledger, u64),
+        (ledger, shelf): (Ledger, Shelf),
         team: &'a dyn Team,
         resources: Resources<'a>,
     ) -> Self {
-        let shelf = match ledger.folder() {
-            Some(folder) => Shelf::Folder(folder.to_owned(), !buckets.spills()),
-            None => Shelf::in_memory(spare),
-        };
         let dearest = space.costs().last().copied().unwrap_or(0);
         Self {
             space,

@@ -447,8 +447,4 @@ impl Buckets for Rows<'_> {
         let whole = 8 * (self.grid.rows() * (1 + self.words)) as u64;
         bytes.saturating_mul(self.space.steps.len() as u64).min(whole)
     }
-
-    fn spills(&self) -> bool {
-        self.blocks > 1
-    }
 }

@@ -17,6 +17,7 @@ use crate::search::bucketed::{BucketedCensus, Buckets, Keys, Ledger, Rows, Team}
 use crate::search::{Census, Resources, antipodes};
 use crate::simd::Simd;
 use crate::space::{Grid, Layout, Packing, Space};
+use crate::store::Shelf;
 
 /// A rank with a channel to and from each other. If one panics, so do those that wait for it.
 #[derive(Debug)]
@@ -75,14 +76,14 @@ fn open<'a>(
         }
         None => {
             let packing = Packing::new(space, &space.symmetries, space.allows_inversion());
-            let keys =
-                Keys::new(space, packing, if folder.is_some() { 4000 } else { MEMORY }, false);
+            let keys = Keys::new(space, packing, if folder.is_some() { 4000 } else { MEMORY });
             let numbering = keys.numbering();
             (Box::new(keys), numbering)
         }
     };
     let ledger = Ledger::new(folder.map(Path::to_owned), String::new(), numbering, team).unwrap();
-    BucketedCensus::new(space, buckets, (ledger, MEMORY), team, resources)
+    let shelf = folder.map_or(Shelf::in_memory(MEMORY), |it| Shelf::Folder(it.to_owned(), false));
+    BucketedCensus::new(space, buckets, (ledger, shelf), team, resources)
 }
 
 #[test]
