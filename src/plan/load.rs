@@ -13,7 +13,7 @@ use crate::diagnostic::{Diagnostic, Mistakes, Source, nearest};
 use crate::error::Error;
 use crate::puzzle::{Puzzle, limits};
 use crate::syntax::parse_file;
-use crate::syntax::tree::Statement;
+use crate::syntax::tree::{Declaration, Statement};
 
 static SHIPPED: Dir = include_dir!("$CARGO_MANIFEST_DIR/puzzles");
 
@@ -36,10 +36,19 @@ pub(crate) fn shipped() -> Vec<Shipped> {
     let describe = |name: String| {
         let source = find_shipped(&name)?.source;
         let statements = parse_file(&source, &mut Mistakes::default());
-        let title = statements.into_iter().find_map(|statement| match statement {
-            Statement::Title(title) => Some(title.body?.text().replace(['{', '}'], "")),
+        let title = statements.iter().find_map(|statement| match statement {
+            Statement::Title(title) => Some(title.body.as_ref()?.text().to_owned()),
             _ => None,
         });
+        // A family is listed as its default member.
+        let fill = |title: String, statement: &Statement| match statement {
+            Statement::Param(Declaration { name, body: Some(parameter) }) => {
+                let default = parameter.default.span.text().trim_matches('"');
+                title.replace(&format!("{{{}}}", name.text()), default)
+            }
+            _ => title,
+        };
+        let title = title.map(|title| statements.iter().fold(title, fill));
         let summary = source.text.lines().next().and_then(|line| line.strip_prefix('#'));
         let summary = summary.unwrap_or_default().trim().to_owned();
         Some(Shipped { title: title.unwrap_or_else(|| name.clone()), name, summary })

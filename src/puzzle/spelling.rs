@@ -30,15 +30,29 @@ impl Puzzle {
 
     /// As [`spell`](Self::spell), with brackets.
     pub(crate) fn write(&self, sequence: &Sequence) -> String {
+        Self::bracketed(sequence, &|powers| self.spell(powers))
+    }
+
+    /// A sequence as a definition has it: each move by its own name, and with no phrase.
+    pub(crate) fn write_by_name(&self, sequence: &Sequence) -> String {
+        let words =
+            |powers: &[Power]| powers.iter().map(|&it| self.spell_by_name(it)).collect_vec();
+        Self::bracketed(sequence, &|powers| {
+            words(powers).iter().filter(|it| !it.is_empty()).join(" ")
+        })
+    }
+
+    fn bracketed(sequence: &Sequence, spell: &dyn Fn(&[Power]) -> String) -> String {
+        let inside = |inner: &Sequence| Self::bracketed(inner, spell);
         let power = |term: &Term| if let Term::Power(power) = term { Some(*power) } else { None };
         let write = |run: &[Term]| match &run[0] {
-            Term::Power(_) => self.spell(&run.iter().filter_map(power).collect_vec()),
+            Term::Power(_) => spell(&run.iter().filter_map(power).collect_vec()),
             Term::Repeat(inner, times) => match inner.0[..] {
-                [Term::Commutator(..) | Term::Conjugate(..)] => self.write(inner) + &suffix(*times),
-                _ => format!("({}){}", self.write(inner), suffix(*times)),
+                [Term::Commutator(..) | Term::Conjugate(..)] => inside(inner) + &suffix(*times),
+                _ => format!("({}){}", inside(inner), suffix(*times)),
             },
-            Term::Commutator(a, b) => format!("[{}, {}]", self.write(a), self.write(b)),
-            Term::Conjugate(a, b) => format!("[{}: {}]", self.write(a), self.write(b)),
+            Term::Commutator(a, b) => format!("[{}, {}]", inside(a), inside(b)),
+            Term::Conjugate(a, b) => format!("[{}: {}]", inside(a), inside(b)),
         };
         let runs = sequence.0.chunk_by(|a, b| power(a).and(power(b)).is_some());
         runs.map(write).filter(|text| !text.is_empty()).join(" ")

@@ -25,11 +25,19 @@ pub(crate) fn check_size(source: &Source) -> Result<(), Diagnostic> {
 /// Checks what must hold before the parser, which recurses, may see the text.
 pub(super) fn check_text(source: &Arc<Source>) -> Result<(), Diagnostic> {
     check_size(source)?;
-    let mut depth = 0usize;
+    // For each open brace, whether it opens a block. The parser does not recurse for any other.
+    let (mut depth, mut braces, mut last_brace) = (0usize, Vec::new(), 0);
     for (at, c) in outside_comments_and_quotes(&source.text) {
         match c {
-            '(' | '[' | '{' => depth += 1,
-            ')' | ']' | '}' => depth = depth.saturating_sub(1),
+            '(' | '[' => depth += 1,
+            ')' | ']' => depth = depth.saturating_sub(1),
+            '{' => {
+                let before = source.text[std::mem::replace(&mut last_brace, at)..at].to_lowercase();
+                let opens_block = ["for", "if", "else"].iter().any(|word| before.contains(word));
+                braces.push(opens_block);
+                depth += usize::from(opens_block);
+            }
+            '}' if braces.pop() == Some(true) => depth = depth.saturating_sub(1),
             _ => {}
         }
         if depth > limits::NESTING {

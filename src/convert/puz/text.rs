@@ -161,7 +161,9 @@ impl<'a> Writer<'a> {
         let derivation = self.puzzle.derivations.get(&declared.name);
         let derivation =
             derivation.filter(|it| it.written().iter().all(|used| self.is_kept[used.base]));
-        if let Some(text) = derivation.map(|it| self.puzzle.write(it)).filter(|it| !it.is_empty()) {
+        if let Some(text) =
+            derivation.map(|it| self.puzzle.write_by_name(it)).filter(|it| !it.is_empty())
+        {
             return vec![format!("{opening} = {text}")];
         }
         let case = |case: &Case| {
