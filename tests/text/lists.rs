@@ -15,6 +15,7 @@ fn a_list_may_be_numbered_labelled_or_headed() {
         "1. R U\n2) F2\n3: U'",
         "1 R U\n2 F2\n3\tU’\n",
         "Scramble 1: R U\nScramble #2: F2\nExtra: U'\n",
+        "Scramble #1: R U\nScramble #2: F2\nScramble #3: U'\n",
         "Spring Open\n3x3x3 Round 1, Group A\n\n• RU\n“F2'”\nU′\u{200E} // last",
         "1. R\n   U\n2. F\n   F  # twice\n3. U'\n",
     ] {

@@ -68,7 +68,8 @@ impl Puzzle {
                 .iter()
                 .any(|orbit| line.first().is_some_and(|word| orbit.name == word.text()))
         };
-        let is_labelled = first.arguments.iter().any(|word| word.text().contains(':'));
+        // In `Scramble #1:`, the colon is in what those files take for a comment.
+        let is_labelled = head[first.head.bytes.start..].lines().next()?.contains(':');
         let names_set = first.lines.first().map(|line| line.len() == 1 && is_set(&line[0]));
         match first.keyword {
             // A list's lines may be labelled `Scramble 1:`.
