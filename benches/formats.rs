@@ -24,7 +24,7 @@ const CENSUSES: [(&str, Option<u32>, bool, &str); 5] = [
     ("tws/megaminx.tws", Some(5), false, "1,180,800"),
     ("ksolve/3x3x3_RFU.def", Some(10), false, "2,514,261"),
     ("tws/2x2x2.tws", None, false, "100.00%"),
-    ("tws/dino.tws", None, false, "100.00%"),
+    ("tws/skewb.tws", None, false, "100.00%"),
 ];
 
 fn main() -> ExitCode {
