@@ -6,13 +6,13 @@
 
 use std::time::{Duration, Instant};
 
-use super::atlas::Atlas;
-use super::chase::{Chase, Leash};
-use super::course::Course;
-use super::hunt::{Hunt, units};
-use super::ladder::{LOOK_UP, Ladder};
+use super::context::Context;
+use super::multiphase::{Limits, MultiPhase};
+use super::optimal::{OptimalSearch, units};
+use super::phases::PhasePlan;
 use super::request::{Effort, Listing, Outcome, Solution};
-use super::scene::Scene;
+use super::tables::{LOOK_UP, Tables};
+use super::targets::Targets;
 use crate::error::Result;
 
 /// Look-ups that one optimal pass may take before phases start: with a method when the caller has
@@ -31,10 +31,10 @@ const LONG_RUN: u64 = 15_000_000;
 /// Look-ups after which a method that has found nothing is given up. A named one gets far more.
 const PATIENCE: u64 = 30_000_000;
 
-/// A ladder: that of a route of the question's own atlas, or that of a phase.
+/// A tables: that of a target of the question's own targets, or that of a phase.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Site {
-    Route(usize),
+    Target(usize),
     Phase(usize),
 }
 
@@ -46,8 +46,8 @@ pub(super) enum Need {
 }
 
 pub(super) struct Job {
-    pub hunt: Hunt,
-    pub chase: Option<Chase>,
+    pub optimal: OptimalSearch,
+    pub multiphase: Option<MultiPhase>,
     /// The shortest solution that phases or the last resort have found, within the greatest length.
     pub best: Option<Solution>,
     /// What it is waiting for, and what it has been offered.
@@ -64,15 +64,20 @@ pub(super) struct Job {
 }
 
 impl Job {
-    pub fn new(hunt: Hunt, atlas: &Atlas, effort: &Effort, has_method: bool) -> Self {
+    pub fn new(
+        optimal: OptimalSearch,
+        targets: &Targets,
+        effort: &Effort,
+        has_method: bool,
+    ) -> Self {
         let (Effort::Optimal(Listing { time, .. }) | Effort::Short { time, .. }) = effort;
-        let is_small = hunt
+        let is_small = optimal
             .entries()
-            .all(|entry| atlas.routes[entry.route].board.space.states <= FEW_STATES.into());
+            .all(|entry| targets.by_goal[entry.target].problem.space.states <= FEW_STATES.into());
         Self {
             is_small,
-            hunt,
-            chase: None,
+            optimal,
+            multiphase: None,
             best: None,
             need: None,
             offered: vec![],
@@ -84,34 +89,34 @@ impl Job {
     }
 
     /// The effort that its optimal search is about to spend.
-    pub fn forecasts(&self, scene: Scene, effort: &Effort) -> Vec<(Site, f64)> {
+    pub fn forecasts(&self, context: Context, effort: &Effort) -> Vec<(Site, f64)> {
         let time = self.time_left.map_or(f64::INFINITY, |time| time.as_secs_f64() * 1e9 / LOOK_UP);
         let most = self.allowance(effort).min(time);
-        let routes = self.hunt.forecasts(scene.atlas).map(|(route, forecast)| {
-            let ladder = &scene.atlas.routes[route].ladder;
-            let allowed = most * ladder.strength();
-            let effort = match ladder.is_bare() {
+        let by_goal = self.optimal.forecasts(context.targets).map(|(target, forecast)| {
+            let tables = &context.targets.by_goal[target].tables;
+            let allowed = most * tables.strength();
+            let effort = match tables.is_bare() {
                 // Even a glance is worth the small tables.
-                true if forecast > allowed => Ladder::first_effort(),
+                true if forecast > allowed => Tables::first_effort(),
                 false if self.only_glances(effort) => 0.0,
                 _ => forecast.min(allowed),
             };
-            (Site::Route(route), effort)
+            (Site::Target(target), effort)
         });
-        routes.collect()
+        by_goal.collect()
     }
 
     /// Whether the optimal search has only a fixed share, which larger tables would not shorten.
     fn only_glances(&self, effort: &Effort) -> bool {
         let Effort::Short { max_length, .. } = effort else { return false };
-        let proves = self.chased() > LONG_RUN && (self.best.is_some() || max_length.is_some());
-        (self.has_method || self.chase.is_some())
+        let proves = self.phase_work() > LONG_RUN && (self.best.is_some() || max_length.is_some());
+        (self.has_method || self.multiphase.is_some())
             && !proves
             && !self.offered.contains(&Need::LastResort)
     }
 
-    fn chased(&self) -> u64 {
-        self.chase.as_ref().map_or(0, |chase| chase.work)
+    fn phase_work(&self) -> u64 {
+        self.multiphase.as_ref().map_or(0, |multiphase| multiphase.work)
     }
 
     /// The look-ups that an optimal pass may take.
@@ -125,14 +130,14 @@ impl Job {
             (false, _) if self.is_small => STARE,
             (false, _) => LONG_LOOK,
         };
-        opening + self.chased() as f64 / if self.only_glances(effort) { 64.0 } else { 1.0 }
+        opening + self.phase_work() as f64 / if self.only_glances(effort) { 64.0 } else { 1.0 }
     }
 
     /// Takes a solution from the last resort.
-    pub fn offer(&mut self, solution: Option<Solution>, scene: Scene) {
-        let length = |solution: &Solution| units(solution.length, scene.scribe.unit);
-        if let Some(solution) = solution.filter(|solution| length(solution) <= self.hunt.most) {
-            self.hunt.most = length(&solution).saturating_sub(1);
+    pub fn offer(&mut self, solution: Option<Solution>, context: Context) {
+        let length = |solution: &Solution| units(solution.length, context.writer.unit);
+        if let Some(solution) = solution.filter(|solution| length(solution) <= self.optimal.most) {
+            self.optimal.most = length(&solution).saturating_sub(1);
             self.best = Some(solution);
         }
     }
@@ -140,28 +145,28 @@ impl Job {
     /// Works until the tables should be reviewed. Returns the outcome once there is one.
     pub fn advance(
         &mut self,
-        scene: Scene,
-        course: Option<&Course>,
+        context: Context,
+        plan: Option<&PhasePlan>,
         effort: &Effort,
     ) -> Result<Option<Outcome>> {
-        if let Some(outcome) = self.outcome(scene, effort) {
+        if let Some(outcome) = self.outcome(context, effort) {
             return Ok(Some(outcome));
         }
         let began = Instant::now();
         let deadline = self.time_left.and_then(|time| began.checked_add(time));
         match effort {
             Effort::Optimal(listing) => {
-                self.hunt.pass(scene, listing, deadline, &mut self.spent)?
+                self.optimal.pass(context, listing, deadline, &mut self.spent)?
             }
-            _ if self.may_hunt(scene, effort) => {
+            _ if self.may_deepen(context, effort) => {
                 let one = Listing { count: Some(1), ..Listing::default() };
-                self.hunt.pass(scene, &one, deadline, &mut self.spent)?;
-                if self.only_glances(effort) && !self.is_bare(scene) {
+                self.optimal.pass(context, &one, deadline, &mut self.spent)?;
+                if self.only_glances(effort) && !self.is_bare(context) {
                     self.spent.clear();
                 }
             }
-            _ => match course.filter(|course| self.may_chase(course, effort)) {
-                Some(course) => self.run_chase(scene, course, effort, deadline),
+            _ => match plan.filter(|plan| self.may_follow_phases(plan, effort)) {
+                Some(plan) => self.follow_phases(context, plan, effort, deadline),
                 None => {
                     self.need = [Need::Phases, Need::LastResort]
                         .into_iter()
@@ -170,35 +175,35 @@ impl Job {
             },
         }
         self.time_left = self.time_left.map(|time| time.saturating_sub(began.elapsed()));
-        Ok(self.outcome(scene, effort))
+        Ok(self.outcome(context, effort))
     }
 
-    fn is_bare(&self, scene: Scene) -> bool {
-        self.hunt.entries().any(|entry| scene.atlas.routes[entry.route].ladder.is_bare())
+    fn is_bare(&self, context: Context) -> bool {
+        self.optimal.entries().any(|entry| context.targets.by_goal[entry.target].tables.is_bare())
     }
 
-    fn may_hunt(&self, scene: Scene, effort: &Effort) -> bool {
+    fn may_deepen(&self, context: Context, effort: &Effort) -> bool {
         let allowance = self.allowance(effort);
         // Where passes hardly grow, it is their sum that must be kept down.
-        self.is_bare(scene)
-            || self.hunt.forecast(scene.atlas) <= allowance
-                && self.hunt.work as f64 <= 4.0 * allowance + LOOK
+        self.is_bare(context)
+            || self.optimal.forecast(context.targets) <= allowance
+                && self.optimal.work as f64 <= 4.0 * allowance + LOOK
     }
 
-    fn may_chase(&self, course: &Course, effort: &Effort) -> bool {
+    fn may_follow_phases(&self, plan: &PhasePlan, effort: &Effort) -> bool {
         let patience = match effort {
             Effort::Short { method: None, max_length: None, .. } => PATIENCE,
             Effort::Short { max_length: None, .. } => 50 * PATIENCE,
             _ => u64::MAX,
         };
-        self.chase.as_ref().is_some_and(|chase| !chase.is_over(course))
-            && (self.best.is_some() || self.chased() < patience)
+        self.multiphase.as_ref().is_some_and(|multiphase| !multiphase.is_over(plan))
+            && (self.best.is_some() || self.phase_work() < patience)
     }
 
-    fn run_chase(
+    fn follow_phases(
         &mut self,
-        scene: Scene,
-        course: &Course,
+        context: Context,
+        plan: &PhasePlan,
         effort: &Effort,
         deadline: Option<Instant>,
     ) {
@@ -207,28 +212,34 @@ impl Job {
             Effort::Short { max_length: None, .. } if !self.overdue => u64::MAX,
             _ => 0,
         };
-        let Some(chase) = &mut self.chase else { return };
-        let work =
-            chase.run(scene, course, Leash { pause: PAUSE.max(2 * chase.work), content, deadline });
-        for (at, (work, phase)) in work.into_iter().zip(&course.phases).enumerate() {
-            self.spent.push((Site::Phase(at), work as f64 * phase.route().ladder.strength()));
+        let Some(multiphase) = &mut self.multiphase else { return };
+        let work = multiphase.run(
+            context,
+            plan,
+            Limits { pause: PAUSE.max(2 * multiphase.work), content, deadline },
+        );
+        for (at, (work, phase)) in work.into_iter().zip(&plan.phases).enumerate() {
+            self.spent.push((Site::Phase(at), work as f64 * phase.target().tables.strength()));
         }
-        let best = chase.best.clone();
-        self.offer(best, scene);
+        let best = multiphase.best.clone();
+        self.offer(best, context);
     }
 
-    fn outcome(&mut self, scene: Scene, effort: &Effort) -> Option<Outcome> {
+    fn outcome(&mut self, context: Context, effort: &Effort) -> Option<Outcome> {
         let out_of_time = self.time_left.is_some_and(|time| time.is_zero());
         let solved = |solutions, shortest| Some(Outcome::Solved { solutions, shortest });
-        let at_least = scene.scribe.unit * u64::from(self.hunt.least);
-        if self.hunt.is_over() || out_of_time && !self.hunt.found.is_empty() {
+        let at_least = context.writer.unit * u64::from(self.optimal.least);
+        if self.optimal.is_over() || out_of_time && !self.optimal.found.is_empty() {
             let found =
-                Some(std::mem::take(&mut self.hunt.found)).filter(|found| !found.is_empty());
+                Some(std::mem::take(&mut self.optimal.found)).filter(|found| !found.is_empty());
             let Some(solutions) = found.or(self.best.take().map(|best| vec![best])) else {
                 return Some(Outcome::TooLong);
             };
-            if !self.hunt.is_over() {
-                scene.resources.progress.note("The time ran out, so there may be more solutions.");
+            if !self.optimal.is_over() {
+                context
+                    .resources
+                    .progress
+                    .note("The time ran out, so there may be more solutions.");
             }
             let shortest = solutions[0].length <= at_least;
             return solved(solutions, shortest);
@@ -237,7 +248,7 @@ impl Job {
             return out_of_time.then_some(Outcome::OutOfTime { at_least });
         };
         let content = self.offered.contains(&Need::LastResort)
-            || self.chase.as_ref().is_some_and(|chase| chase.work >= CONTENT);
+            || self.multiphase.as_ref().is_some_and(|multiphase| multiphase.work >= CONTENT);
         if self.best.is_some()
             && (out_of_time || self.overdue || max_length.is_some() || time.is_none() && content)
         {

@@ -3,8 +3,8 @@
 use itertools::Itertools;
 use num_traits::ToPrimitive;
 
-use super::atlas::{Atlas, Entry};
-use super::referee::Referee;
+use super::goal_test::GoalTest;
+use super::targets::{Start, Targets};
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, ErrorKind, Result};
 use crate::group::{Perm, Words};
@@ -14,7 +14,7 @@ use crate::space::Lens;
 /// The most repeats of a one-way turn that may stand for its inverse.
 const REPEATS: usize = 10_000;
 
-/// Tables of words for one route.
+/// Tables of words for one target.
 pub(super) struct LastResort {
     words: Words,
     /// For each generator, a turn and how often it is made.
@@ -24,10 +24,10 @@ pub(super) struct LastResort {
 }
 
 impl LastResort {
-    pub fn new(setting: &Setting, atlas: &Atlas, route: usize) -> Result<Self> {
-        let (goal, _) = atlas.routes.get_index(route).expect("a route of the atlas");
+    pub fn new(setting: &Setting, targets: &Targets, target: usize) -> Result<Self> {
+        let (goal, _) = targets.by_goal.get_index(target).expect("a target of the targets");
         let turns =
-            atlas.turns.turns.iter().chain(&atlas.turns.free).map(|turn| &turn.cases[0].perm);
+            targets.turns.turns.iter().chain(&targets.turns.free).map(|turn| &turn.cases[0].perm);
         let forwards = turns.clone().map(|turn| Some((turn.clone(), (turn.clone(), 1))));
         let backwards =
             turns.map(|turn| Some((turn.inverse(), (turn.clone(), turn.order().to_usize()? - 1))));
@@ -37,15 +37,16 @@ impl LastResort {
         if spellings.iter().any(|&(_, times)| times > REPEATS) {
             return Err(too_hard());
         }
-        let at_home =
-            Referee::new(setting, std::slice::from_ref(goal))?.met(&setting.rotations[0]).is_some();
+        let at_home = GoalTest::new(setting, std::slice::from_ref(goal))?
+            .met(&setting.rotations[0])
+            .is_some();
         let met = if at_home {
             Some(setting.rotations[0].clone())
         } else {
-            setting.witness(goal, &atlas.group)?
+            setting.witness(goal, &targets.group)?
         };
         let lens = Lens::new(setting.pieces(), &[goal])?;
-        let group = atlas.group.rebased(lens.kinds(setting.pieces()).into_iter().flatten());
+        let group = targets.group.rebased(lens.kinds(setting.pieces()).into_iter().flatten());
         let words = Words::new(&group, generators, |perm| at_home && lens.ignores(perm));
         Ok(Self {
             words: words.ok_or_else(too_hard)?,
@@ -54,10 +55,10 @@ impl LastResort {
         })
     }
 
-    pub fn solve(&self, atlas: &Atlas, entry: &Entry) -> Vec<Perm> {
+    pub fn solve(&self, targets: &Targets, entry: &Start) -> Vec<Perm> {
         let (word, back) = (
             self.words.write(&self.undo_goal.then(&entry.member)),
-            atlas.symmetries[entry.by].inverse(),
+            targets.symmetries[entry.by].inverse(),
         );
         let moves = self.words.inverse(&word).map(|at| &self.spellings[at]);
         moves.flat_map(|(turn, times)| std::iter::repeat_n(turn.conjugate(&back), *times)).collect()

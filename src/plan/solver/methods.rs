@@ -6,13 +6,13 @@ use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 use rustc_hash::FxHashMap;
 
-use super::atlas::Atlas;
-use super::chase::Variant;
-use super::course::{Course, Leg};
-use super::descent::descent;
-use super::referee::Referee;
+use super::goal_test::GoalTest;
+use super::multiphase::Variant;
+use super::phases::{PhasePlan, PhaseSpec};
 use super::request::Task;
-use super::scribe::Scribe;
+use super::subgroup_chain::subgroup_chain;
+use super::targets::Targets;
+use super::turn_writer::TurnWriter;
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, ErrorKind, Result};
 use crate::plan::phases::{phase_size, phase_title};
@@ -28,10 +28,10 @@ pub(super) struct Methods<'a> {
     memory: u64,
     named: Option<&'a Method>,
     /// `None` until a task needs phases, and then `Some(None)` if no method suits.
-    course: Option<Option<Course>>,
+    plan: Option<Option<PhasePlan>>,
     /// The last stop of the method that is named, or else of the definition's first.
     end: Option<Option<Condition>>,
-    /// For each route, the symmetries that take its goal to the last stop: one for each axis.
+    /// For each target, the symmetries that take its goal to the last stop: one for each axis.
     axes: FxHashMap<usize, Vec<usize>>,
 }
 
@@ -42,59 +42,69 @@ impl<'a> Methods<'a> {
             reduces,
             memory,
             named: None,
-            course: None,
+            plan: None,
             end: None,
             axes: FxHashMap::default(),
         }
     }
 
-    pub fn course(&self) -> Option<&Course> {
-        self.course.as_ref()?.as_ref()
+    pub fn plan(&self) -> Option<&PhasePlan> {
+        self.plan.as_ref()?.as_ref()
     }
 
-    pub fn course_mut(&mut self) -> Option<&mut Course> {
-        self.course.as_mut()?.as_mut()
+    pub fn plan_mut(&mut self) -> Option<&mut PhasePlan> {
+        self.plan.as_mut()?.as_mut()
     }
 
-    pub fn forget_routes(&mut self) {
+    pub fn forget_targets(&mut self) {
         self.axes.clear();
     }
 
     /// Follows this method from now on.
-    pub fn choose(&mut self, setting: &Setting, scribe: &Scribe, method: &'a Method) -> Result<()> {
+    pub fn choose(
+        &mut self,
+        setting: &Setting,
+        writer: &TurnWriter,
+        method: &'a Method,
+    ) -> Result<()> {
         if self.named.is_none_or(|named| named.name != method.name) {
-            let course = Some(Some(self.lay_out(setting, scribe, method)?));
+            let plan = Some(Some(self.lay_out(setting, writer, method)?));
             *self = Self {
                 named: Some(method),
-                course,
+                plan,
                 ..Self::new(self.turns, self.reduces, self.memory)
             };
         }
         Ok(())
     }
 
-    fn lay_out(&self, setting: &Setting, scribe: &Scribe, method: &Method) -> Result<Course> {
+    fn lay_out(
+        &self,
+        setting: &Setting,
+        writer: &TurnWriter,
+        method: &Method,
+    ) -> Result<PhasePlan> {
         let puzzle = setting.puzzle;
         puzzle.check_method(method)?;
         let phase = |(at, stop): (usize, &Goal)| {
             let name = stop.span.text().split_whitespace().join(" ");
-            Ok(Leg {
+            Ok(PhaseSpec {
                 turns: puzzle.phase_turns(method, at, self.turns)?,
                 stop: setting.framed(stop),
                 name,
             })
         };
         let phases = method.phases.iter().enumerate().map(phase).collect::<Result<_>>()?;
-        let course = Course::new(setting, scribe, phases, self.reduces)?;
-        for (at, (phase, stop)) in course.phases.iter().zip(&method.phases).enumerate() {
-            let board = &phase.route().board;
+        let plan = PhasePlan::new(setting, writer, phases, self.reduces)?;
+        for (at, (phase, stop)) in plan.phases.iter().zip(&method.phases).enumerate() {
+            let problem = &phase.target().problem;
             let need = |cases: &BigUint| {
                 cases.to_f64().unwrap_or(f64::MAX)
                     / CASES_FOR_A_BYTE
-                    / board.symmetries.len() as f64
+                    / problem.symmetries.len() as f64
             };
-            let mut cases = board.space.positions();
-            // A board has all that its moves reach, which can be far more than the last stop leaves.
+            let mut cases = problem.space.positions();
+            // A problem has all that its moves reach, which can be far more than the last stop leaves.
             if need(&cases) > self.memory as f64 && at > 0 {
                 cases = phase_size(setting, &puzzle.phase_inquiry(method, at, self.turns)?)
                     .unwrap_or(cases);
@@ -109,25 +119,25 @@ impl<'a> Methods<'a> {
                 return Err(Error::new(ErrorKind::TooLarge, mistake));
             }
         }
-        Ok(course)
+        Ok(plan)
     }
 
     /// A method of its own for a task's first goal that can be reached, if it can find one.
     fn find(
         &self,
         setting: &Setting,
-        scribe: &Scribe,
-        atlas: &mut Atlas,
+        writer: &TurnWriter,
+        targets: &mut Targets,
         task: &Task,
-    ) -> Option<Course> {
+    ) -> Option<PhasePlan> {
         let entry = task
             .alternatives
             .iter()
-            .find_map(|goal| atlas.enter(setting, &task.position, goal).ok()?)?;
-        let (goal, _) = atlas.routes.get_index(entry.route)?;
-        Referee::new(setting, std::slice::from_ref(goal)).ok()?.met(&setting.rotations[0])?;
-        let legs = descent(setting, scribe, &atlas.turns, goal).ok()??;
-        Course::new(setting, scribe, legs, self.reduces).ok()
+            .find_map(|goal| targets.enter(setting, &task.position, goal).ok()?)?;
+        let (goal, _) = targets.by_goal.get_index(entry.target)?;
+        GoalTest::new(setting, std::slice::from_ref(goal)).ok()?.met(&setting.rotations[0])?;
+        let specs = subgroup_chain(setting, writer, &targets.turns, goal).ok()??;
+        PhasePlan::new(setting, writer, specs, self.reduces).ok()
     }
 
     /// Whether a method is sure to be at hand: it is named, or its moves are the metric's own.
@@ -147,22 +157,22 @@ impl<'a> Methods<'a> {
     /// The ways to put a task to the method. There are none if no method leads to its goal.
     pub fn variants(
         &mut self,
-        (setting, scribe): (&Setting, &Scribe),
-        atlas: &mut Atlas,
+        (setting, writer): (&Setting, &TurnWriter),
+        targets: &mut Targets,
         task: &Task,
         named: bool,
     ) -> Result<Vec<Variant>> {
-        if self.course.is_none() {
+        if self.plan.is_none() {
             let first = setting
                 .puzzle
                 .methods
                 .first()
                 .filter(|_| self.is_declared_for(setting, &task.alternatives));
-            let declared = first.and_then(|method| self.lay_out(setting, scribe, method).ok());
-            self.course = Some(declared.or_else(|| self.find(setting, scribe, atlas, task)));
+            let declared = first.and_then(|method| self.lay_out(setting, writer, method).ok());
+            self.plan = Some(declared.or_else(|| self.find(setting, writer, targets, task)));
         }
-        let Some(Some(course)) = &self.course else { return Ok(Vec::new()) };
-        let (first, last) = (&course.stops[0], &course.stops[course.stops.len() - 1]);
+        let Some(Some(plan)) = &self.plan else { return Ok(Vec::new()) };
+        let (first, last) = (&plan.stops[0], &plan.stops[plan.stops.len() - 1]);
         let goals = if named {
             vec![Condition::any(task.alternatives.to_vec())]
         } else {
@@ -170,18 +180,24 @@ impl<'a> Methods<'a> {
         };
         let mut variants = Vec::new();
         for goal in &goals {
-            let Some(entry) = atlas.enter(setting, &task.position, goal)? else { continue };
-            let (goal, route) = atlas.routes.get_index(entry.route).expect("a route of the atlas");
-            let axes = self.axes.entry(entry.route).or_insert_with(|| {
-                let leading = atlas.symmetries.iter().positions(|by| goal.mapped(by, by) == *last);
+            let Some(entry) = targets.enter(setting, &task.position, goal)? else { continue };
+            let (goal, target) =
+                targets.by_goal.get_index(entry.target).expect("a target of the targets");
+            let axes = self.axes.entry(entry.target).or_insert_with(|| {
+                let leading =
+                    targets.symmetries.iter().positions(|by| goal.mapped(by, by) == *last);
                 let axis = |&at: &usize| {
-                    first.mapped(&atlas.symmetries[at].inverse(), &atlas.symmetries[at].inverse())
+                    first.mapped(
+                        &targets.symmetries[at].inverse(),
+                        &targets.symmetries[at].inverse(),
+                    )
                 };
                 leading.unique_by(axis).collect()
             });
-            for by in axes.iter().map(|&at| &atlas.symmetries[at]) {
-                let (start, by) = (entry.member.conjugate(by), atlas.symmetries[entry.by].then(by));
-                let inverse = route.board.invertible.then(|| Variant {
+            for by in axes.iter().map(|&at| &targets.symmetries[at]) {
+                let (start, by) =
+                    (entry.member.conjugate(by), targets.symmetries[entry.by].then(by));
+                let inverse = target.problem.invertible.then(|| Variant {
                     start: start.inverse(),
                     by: by.clone(),
                     inverse: true,

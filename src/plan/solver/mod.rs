@@ -1,30 +1,31 @@
 //! Solving positions: from what is asked to the searches that answer it.
 
-mod atlas;
-mod chase;
-mod course;
-mod descent;
-mod flights;
+mod context;
+mod goal_test;
+mod group;
 mod guarded;
-mod hunt;
 mod job;
-mod ladder;
 mod last_resort;
 mod methods;
+mod multiphase;
 mod niss;
-mod referee;
+mod optimal;
+mod phases;
 mod request;
-mod scene;
-mod scribe;
+mod subgroup_chain;
+mod table_source;
+mod tables;
+mod targets;
+mod turn_writer;
 
 pub(crate) use request::{Detour, Effort, Listing, Means, Outcome, Solution, Stage, Task};
 
 use std::ops::ControlFlow;
 use std::time::Duration;
 
-use self::flights::GroupSolver;
+use self::group::GroupSolver;
 use self::guarded::GuardedSolver;
-use self::ladder::Workshop;
+use self::table_source::TableSource;
 use super::machine;
 use super::setting::Setting;
 use crate::error::Result;
@@ -52,7 +53,7 @@ impl<'a> Solver<'a> {
     ) -> Result<Self> {
         let memory = means.memory.unwrap_or_else(|| machine::safe_memory().min(DEFAULT_MEMORY));
         let setting = Setting::new(puzzle, frame, memory.max(64 << 20));
-        let workshop = Workshop {
+        let source = TableSource {
             resources: Resources { memory, simd: Simd::detect(), progress },
             store: means.cache.map(Store::new),
             prepare: means.prepare,
@@ -61,9 +62,9 @@ impl<'a> Solver<'a> {
         };
         // A method's phases can bring in moves that the question leaves out.
         Ok(if turns.is_guarded() || puzzle.is_guarded() && !puzzle.methods.is_empty() {
-            Self::Guarded(Box::new(GuardedSolver::new(setting, turns, workshop)?))
+            Self::Guarded(Box::new(GuardedSolver::new(setting, turns, source)?))
         } else {
-            Self::Group(Box::new(GroupSolver::new(setting, (turns, !means.no_symmetry), workshop)?))
+            Self::Group(Box::new(GroupSolver::new(setting, (turns, !means.no_symmetry), source)?))
         })
     }
 
@@ -82,15 +83,15 @@ impl<'a> Solver<'a> {
 
     /// Says how the time was spent, if there was much of it or the tables were asked for.
     pub fn note_times(&self) {
-        let (workshop, stocking, working) = match self {
-            Self::Group(solver) => (&solver.workshop, solver.stocking, solver.working),
-            Self::Guarded(solver) => (&solver.workshop, solver.stocking, solver.working),
+        let (source, table_time, total_time) = match self {
+            Self::Group(solver) => (&solver.source, solver.table_time, solver.total_time),
+            Self::Guarded(solver) => (&solver.source, solver.table_time, solver.total_time),
         };
-        if workshop.prepare || working >= Duration::from_secs(1) {
+        if source.prepare || total_time >= Duration::from_secs(1) {
             let [search, tables] =
-                [working.saturating_sub(stocking), stocking].map(|time| time.as_secs_f64());
+                [total_time.saturating_sub(table_time), table_time].map(|time| time.as_secs_f64());
             let note = format!("Searching took {search:.3} s, and tables {tables:.3} s.");
-            workshop.resources.progress.note(&note);
+            source.resources.progress.note(&note);
         }
     }
 }

@@ -9,32 +9,32 @@ use std::time::Instant;
 
 use itertools::Itertools;
 
-use super::atlas::Entry;
-use super::scene::Scene;
+use super::context::Context;
+use super::targets::Start;
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
 use crate::group::Perm;
-use crate::search::ida::{Automaton, Hit, Pass, Root, Walker, Watcher, Word};
+use crate::search::ida::{Automaton, Hit, Pass, Root, Visitor, Walker, Word};
 
 /// Roots that are searched together.
 const ROOTS: usize = 512;
 
 /// Each solution's turns on the scramble, and those on its inverse. There are some of the latter.
 #[derive(Default)]
-pub(super) struct Harvest {
+pub(super) struct Found {
     pub solutions: Vec<(Vec<Perm>, Vec<Perm>)>,
     pub work: u64,
     pub complete: bool,
 }
 
-pub(super) fn pass(scene: Scene, entry: &Entry, pass: Pass) -> Result<Harvest> {
-    let (atlas, route) = (scene.atlas, &scene.atlas.routes[entry.route]);
-    let space = &route.board.space;
+pub(super) fn pass(context: Context, entry: &Start, pass: Pass) -> Result<Found> {
+    let (targets, target) = (context.targets, &context.targets.by_goal[entry.target]);
+    let space = &target.problem.space;
     let root = entry
         .rotation
-        .map(|at| &scene.referee.rotations()[at])
-        .filter(|root| atlas.group.is_normalised_by(root));
-    let Some(root) = root.filter(|_| atlas.turns.free.is_empty()) else {
+        .map(|at| &context.goal_test.rotations()[at])
+        .filter(|root| targets.group.is_normalised_by(root));
+    let Some(root) = root.filter(|_| targets.turns.free.is_empty()) else {
         let mistake = Diagnostic::new("this position cannot be solved on its inverse");
         return Err(mistake
             .hint(
@@ -44,21 +44,21 @@ pub(super) fn pass(scene: Scene, entry: &Entry, pass: Pass) -> Result<Harvest> {
     };
     // A solution of the whole puzzle is no shorter for being split.
     if space.allows_inversion() && space.group_order == &space.states * space.merging().count() {
-        return Ok(Harvest { complete: true, ..Harvest::default() });
+        return Ok(Found { complete: true, ..Found::default() });
     }
     let mut lister = Lister {
-        scene,
+        context,
         entry,
         pass,
-        walker: Walker::new(&route.board, &route.ladder.probes, scene.resources.simd),
+        walker: Walker::new(&target.problem, &target.tables.probes, context.resources.simd),
         roots: Vec::new(),
-        harvest: Harvest::default(),
+        result: Found::default(),
     };
     let identity = Perm::identity(space.degree());
     let subgroup = matches!(&space.goals[..], [goal] if space.labels(goal) == space.labels(&identity))
         && space.merging().count() == 1
         && root.is_identity();
-    let by = &atlas.symmetries[entry.by];
+    let by = &targets.symmetries[entry.by];
     let flow = match subgroup {
         true => match lister.list(&entry.member, by, pass.most / 2, false)? {
             ControlFlow::Continue(()) => {
@@ -69,22 +69,22 @@ pub(super) fn pass(scene: Scene, entry: &Entry, pass: Pass) -> Result<Harvest> {
         false => lister.list(&entry.member, &root.then(by), pass.most, false)?,
     };
     let work = lister.walker.work;
-    Ok(Harvest { work, complete: flow.is_continue(), ..lister.harvest })
+    Ok(Found { work, complete: flow.is_continue(), ..lister.result })
 }
 
 struct Lister<'a> {
-    scene: Scene<'a>,
-    entry: &'a Entry,
+    context: Context<'a>,
+    entry: &'a Start,
     pass: Pass,
     walker: Walker<'a>,
     /// The turns that were listed for each root, and the member that they lead to.
     roots: Vec<(Word, Perm)>,
-    harvest: Harvest,
+    result: Found,
 }
 
 impl Lister<'_> {
     /// Searches from `member` with each sequence of up to `most` undone before it. `by` takes turns
-    /// to the board, and `swapped` says that the member is the inverse.
+    /// to the problem, and `swapped` says that the member is the inverse.
     fn list(
         &mut self,
         member: &Perm,
@@ -92,14 +92,15 @@ impl Lister<'_> {
         most: u32,
         swapped: bool,
     ) -> Result<ControlFlow<()>> {
-        let (scribe, board) = (self.scene.scribe, &self.scene.atlas.routes[self.entry.route].board);
-        let turns = (0..self.scene.atlas.turns.turns.len())
-            .map(|at| scribe.turn(at).0.conjugate(by).inverse());
+        let (writer, problem) =
+            (self.context.writer, &self.context.targets.by_goal[self.entry.target].problem);
+        let turns = (0..self.context.targets.turns.turns.len())
+            .map(|at| writer.turn(at).0.conjugate(by).inverse());
         let undone = turns.collect_vec();
         let mut pending = vec![(Word::new(), Automaton::START, 0, member.clone())];
         while let Some((word, after, cost, member)) = pending.pop() {
-            for (turn, after) in scribe.automaton().successors(after) {
-                let cost = cost + scribe.turn(turn).1;
+            for (turn, after) in writer.automaton().successors(after) {
+                let cost = cost + writer.turn(turn).1;
                 if cost <= most {
                     pending.push((
                         [&word[..], &[turn]].concat(),
@@ -110,14 +111,14 @@ impl Lister<'_> {
                 }
             }
             if swapped || !word.is_empty() {
-                let state = board.space.state_of(&member);
+                let state = problem.space.state_of(&member);
                 let root = Root { left: self.pass.most - cost, after: Automaton::START };
-                self.walker.plant(root, board.facts.listing(|sticker| state.image(sticker)));
+                self.walker.add_root(root, problem.facts.listing(|sticker| state.image(sticker)));
                 self.roots.push((word, member));
             }
             if (self.roots.len() == ROOTS || pending.is_empty()) && self.search(swapped).is_break()
             {
-                Error::unless_cancelled(self.scene.resources.progress)?;
+                Error::unless_cancelled(self.context.resources.progress)?;
                 return Ok(ControlFlow::Break(()));
             }
         }
@@ -127,41 +128,41 @@ impl Lister<'_> {
     fn search(&mut self, swapped: bool) -> ControlFlow<()> {
         let roots = std::mem::take(&mut self.roots);
         let mut sink = Sink {
-            scene: self.scene,
+            context: self.context,
             entry: self.entry,
             pass: self.pass,
             roots: &roots,
             swapped,
-            harvest: &mut self.harvest,
+            result: &mut self.result,
         };
         self.walker.walk(self.pass.most - self.pass.least, &mut sink)
     }
 }
 
 struct Sink<'a> {
-    scene: Scene<'a>,
-    entry: &'a Entry,
+    context: Context<'a>,
+    entry: &'a Start,
     pass: Pass,
     roots: &'a [(Word, Perm)],
     swapped: bool,
-    harvest: &'a mut Harvest,
+    result: &'a mut Found,
 }
 
-impl Watcher for Sink<'_> {
+impl Visitor for Sink<'_> {
     fn hit(&mut self, hit: Hit) -> ControlFlow<()> {
         let (listed, member) = &self.roots[hit.root];
         let listed =
-            listed.iter().map(|&turn| self.scene.scribe.turn(turn).0.clone()).collect_vec();
-        let entry = Entry { member: member.clone(), ..*self.entry };
-        let found = self.scene.atlas.turns_of(&entry, hit.word);
+            listed.iter().map(|&turn| self.context.writer.turn(turn).0.clone()).collect_vec();
+        let entry = Start { member: member.clone(), ..*self.entry };
+        let found = self.context.targets.turns_of(&entry, hit.word);
         if !(self.swapped && found.is_empty()) {
-            self.harvest.solutions.push(if self.swapped {
+            self.result.solutions.push(if self.swapped {
                 (listed, found)
             } else {
                 (found, listed)
             });
         }
-        if self.harvest.solutions.len() < self.pass.enough {
+        if self.result.solutions.len() < self.pass.enough {
             ControlFlow::Continue(())
         } else {
             ControlFlow::Break(())
@@ -170,7 +171,7 @@ impl Watcher for Sink<'_> {
 
     fn worked(&mut self, _: u64) -> ControlFlow<()> {
         let late = self.pass.deadline.is_some_and(|deadline| Instant::now() >= deadline);
-        if late || self.scene.resources.progress.cancelled() {
+        if late || self.context.resources.progress.cancelled() {
             ControlFlow::Break(())
         } else {
             ControlFlow::Continue(())

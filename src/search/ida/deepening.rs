@@ -12,9 +12,9 @@ use std::time::Instant;
 use itertools::Itertools;
 
 use super::automaton::{Automaton, Word};
-use super::board::Board;
 use super::facts::Fact;
-use super::walk::{Hit, Root, Walker, Watcher};
+use super::problem::Problem;
+use super::walk::{Hit, Root, Visitor, Walker};
 use crate::error::{Error, Result};
 use crate::group::Perm;
 use crate::search::Resources;
@@ -57,7 +57,7 @@ pub(crate) struct Pass {
     pub alone: bool,
 }
 
-pub(crate) struct Harvest {
+pub(crate) struct Found {
     /// Canonical words, each once.
     pub words: Vec<Word>,
     pub work: u64,
@@ -66,11 +66,11 @@ pub(crate) struct Harvest {
 }
 
 impl Deepening {
-    pub fn new(board: &Board, state: Perm) -> Self {
-        let (facts, symmetries) = (board.facts.state(&state), board.symmetries_of(&state));
+    pub fn new(problem: &Problem, state: Perm) -> Self {
+        let (facts, symmetries) = (problem.facts.state(&state), problem.symmetries_of(&state));
         let root =
             Opening { word: Word::new(), cost: 0, after: Automaton::START, passed: 0.into() };
-        Self { state, facts, symmetries, openings: vec![root], finer: board.steps.len() }
+        Self { state, facts, symmetries, openings: vec![root], finer: problem.steps.len() }
     }
 
     pub fn state(&self) -> &Perm {
@@ -78,20 +78,20 @@ impl Deepening {
     }
 
     /// The least cost, from `least` up, that the probes leave possible.
-    pub fn bound(&self, board: &Board, probes: &[Probe], least: u32) -> u32 {
-        board.possible_length(&self.state, Probe::best_bound(probes, &self.facts, least))
+    pub fn bound(&self, problem: &Problem, probes: &[Probe], least: u32) -> u32 {
+        problem.possible_length(&self.state, Probe::best_bound(probes, &self.facts, least))
     }
 
     /// Passes must come in order of cost.
     pub fn run(
         &mut self,
-        (board, probes): (&Board, &[Probe]),
+        (problem, probes): (&Problem, &[Probe]),
         pass: Pass,
         resources: Resources,
-    ) -> Result<Harvest> {
-        self.split(board, pass);
+    ) -> Result<Found> {
+        self.split(problem, pass);
         let shared = Shared {
-            board,
+            problem,
             pass,
             resources,
             symmetries: &self.symmetries,
@@ -104,9 +104,9 @@ impl Deepening {
         let threads = if pass.alone { 1 } else { rayon::current_num_threads() }
             .min(self.openings.len().div_ceil(share));
         let mut walkers =
-            (0..threads).map(|_| Walker::new(board, probes, resources.simd)).collect_vec();
+            (0..threads).map(|_| Walker::new(problem, probes, resources.simd)).collect_vec();
         if self.openings.len() > share {
-            let name = format!("depth {}", board.space.unit * u64::from(pass.most));
+            let name = format!("depth {}", problem.space.unit * u64::from(pass.most));
             resources.progress.stage(&name, self.openings.len() as u64);
         }
         resources.share(&mut walkers, (self.openings.len(), share), |walker, range| {
@@ -118,10 +118,10 @@ impl Deepening {
                 state.clone_from(&self.facts);
                 for &step in &opening.word {
                     next.clear();
-                    next.extend(board.then(&state, step));
+                    next.extend(problem.then(&state, step));
                     std::mem::swap(&mut state, &mut next);
                 }
-                walker.plant(
+                walker.add_root(
                     Root { left: pass.most - opening.cost, after: opening.after },
                     state.iter().copied(),
                 );
@@ -135,53 +135,53 @@ impl Deepening {
         })?;
         Error::unless_cancelled(resources.progress)?;
         let words = shared.words.into_inner().expect("no holder of the lock panics");
-        let harvest = Harvest {
+        let result = Found {
             words: words.into_iter().collect(),
             work: shared.work.into_inner(),
             complete: !shared.stopped.into_inner(),
         };
         self.openings.sort_by_cached_key(|opening| {
-            let width = board.automaton.width(opening.after) as u64;
+            let width = problem.automaton.width(opening.after) as u64;
             std::cmp::Reverse(64 * u64::from(opening.passed.swap(0, Relaxed)) / width.max(1))
         });
-        Ok(harvest)
+        Ok(result)
     }
 
     /// Makes the openings as long as the pass repays. They stay cheaper than any of its solutions.
-    fn split(&mut self, board: &Board, pass: Pass) {
+    fn split(&mut self, problem: &Problem, pass: Pass) {
         let most = OPENINGS.min((pass.forecast / WORK_FOR_AN_OPENING) as usize);
         let fits =
-            |length: usize| u64::from(board.dearest) * (length as u64) < u64::from(pass.least);
+            |length: usize| u64::from(problem.dearest) * (length as u64) < u64::from(pass.least);
         let old = self.openings.first().map_or(0, |opening| opening.word.len());
         if self.finer > most || !fits(old + 1) {
             return;
         }
         let mut words = vec![(Word::new(), Automaton::START)];
         loop {
-            self.finer = words.iter().map(|(_, after)| board.automaton.width(*after)).sum();
+            self.finer = words.iter().map(|(_, after)| problem.automaton.width(*after)).sum();
             let length = words[0].0.len();
             // Where steps hardly branch, longer openings share out nothing more.
             if self.finer > most || !fits(length + 1) || self.finer <= words.len() {
                 break;
             }
             let longer = |(word, after): &(Word, u32)| {
-                let next = board.automaton.successors(*after);
+                let next = problem.automaton.successors(*after);
                 next.map(|(step, after)| ([&word[..], &[step]].concat(), after)).collect_vec()
             };
             words = words.iter().flat_map(longer).collect();
         }
-        let class = |(word, _): &(Word, u32)| images(board, &self.symmetries, word).min();
+        let class = |(word, _): &(Word, u32)| images(problem, &self.symmetries, word).min();
         let words = if self.symmetries.is_empty() {
             words
         } else {
             words.into_iter().unique_by(class).collect()
         };
         let opening = |(word, after): (Word, u32)| Opening {
-            cost: word.iter().map(|&step| board.costs[step]).sum(),
+            cost: word.iter().map(|&step| problem.costs[step]).sum(),
             after: word
                 .last()
                 .filter(|_| !self.symmetries.is_empty())
-                .map_or(after, |&last| board.automaton.loosely_after(last)),
+                .map_or(after, |&last| problem.automaton.loosely_after(last)),
             passed: 0.into(),
             word,
         };
@@ -190,13 +190,17 @@ impl Deepening {
 }
 
 /// The canonical forms of a word and of its images.
-fn images(board: &Board, symmetries: &[Vec<usize>], word: &[usize]) -> impl Iterator<Item = Word> {
+fn images(
+    problem: &Problem,
+    symmetries: &[Vec<usize>],
+    word: &[usize],
+) -> impl Iterator<Item = Word> {
     let images = symmetries.iter().map(|image| word.iter().map(|&step| image[step]).collect_vec());
-    [word.to_vec()].into_iter().chain(images).filter_map(|word| board.automaton.canonical(&word))
+    [word.to_vec()].into_iter().chain(images).filter_map(|word| problem.automaton.canonical(&word))
 }
 
 struct Shared<'a> {
-    board: &'a Board,
+    problem: &'a Problem,
     pass: Pass,
     resources: Resources<'a>,
     symmetries: &'a [Vec<usize>],
@@ -212,12 +216,12 @@ struct Collector<'a> {
     unchecked: u64,
 }
 
-impl Watcher for Collector<'_> {
+impl Visitor for Collector<'_> {
     fn hit(&mut self, hit: Hit) -> ControlFlow<()> {
-        let Shared { board, symmetries, words, pass, .. } = self.shared;
+        let Shared { problem, symmetries, words, pass, .. } = self.shared;
         let word = [&self.openings[hit.root].word, hit.word].concat();
         let mut words = words.lock().expect("no holder of the lock panics");
-        words.extend(images(board, symmetries, &word));
+        words.extend(images(problem, symmetries, &word));
         if words.len() >= pass.enough { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 

@@ -4,8 +4,8 @@
 //! stages run in one loop, each some states behind the last, so that every read has been prefetched
 //! and the sums are done while the memory is busy.
 
-use super::board::Board;
 use super::facts::{Fact, STRIDE};
+use super::problem::Problem;
 use crate::search::prune::{Keys, Probe, add};
 use crate::simd::prefetch;
 
@@ -25,13 +25,13 @@ pub(super) struct Reading {
 /// facts are multiplied by the number of letters.
 #[inline(always)]
 pub(super) fn look_up(
-    (board, probe): (&Board, &Probe),
+    (problem, probe): (&Problem, &Probe),
     states: &[Fact],
     mut asked: impl ExactSizeIterator<Item = (u32, u32)>,
     readings: &mut Vec<Reading>,
 ) {
-    let (reader, width, count) = (probe.reader(), board.facts.width(), asked.len());
-    let (after, terms) = (Ring::new(&board.after), Ring::new(&probe.terms));
+    let (reader, width, count) = (probe.reader(), problem.facts.width(), asked.len());
+    let (after, terms) = (Ring::new(&problem.after), Ring::new(&probe.terms));
     let (mut keys, mut rows, mut cells) = ([Keys::default(); RING], [&0; RING], [0; RING]);
     readings.clear();
     for turn in 0..count + LAGS[2] {

@@ -10,9 +10,9 @@
 use std::ops::ControlFlow;
 
 use super::automaton::{Automaton, Word};
-use super::board::Board;
 use super::facts::Fact;
 use super::look_up::{Reading, look_up};
+use super::problem::Problem;
 use super::schedule::Schedule;
 use crate::search::prune::Probe;
 use crate::simd::Simd;
@@ -37,7 +37,7 @@ pub(crate) struct Hit<'a> {
 }
 
 /// What a search tells its caller.
-pub(crate) trait Watcher {
+pub(crate) trait Visitor {
     fn hit(&mut self, hit: Hit) -> ControlFlow<()>;
 
     /// Called after each batch, with the look-ups that it took.
@@ -88,7 +88,7 @@ impl Ply {
 
 /// One thread's search.
 pub(crate) struct Walker<'a> {
-    board: &'a Board,
+    problem: &'a Problem,
     probes: &'a [Probe],
     simd: Simd,
     schedule: Schedule,
@@ -103,10 +103,10 @@ pub(crate) struct Walker<'a> {
 }
 
 impl<'a> Walker<'a> {
-    pub fn new(board: &'a Board, probes: &'a [Probe], simd: Simd) -> Self {
+    pub fn new(problem: &'a Problem, probes: &'a [Probe], simd: Simd) -> Self {
         let (plies, schedule) = (vec![Ply::default()], Schedule::new(probes.len()));
         Self {
-            board,
+            problem,
             probes,
             simd,
             schedule,
@@ -120,19 +120,19 @@ impl<'a> Walker<'a> {
     }
 
     /// Adds a root for the next walk.
-    pub fn plant(&mut self, root: Root, state: impl Iterator<Item = Fact>) {
+    pub fn add_root(&mut self, root: Root, state: impl Iterator<Item = Fact>) {
         let Ply { nodes, states, .. } = &mut self.plies[0];
         let child = Child { open: [0; 2], parent: 0, letter: 0, left: root.left, far: 0, lean: 0 };
         nodes.push(Node { child, ends: [root.after, Automaton::START], root: nodes.len() as u32 });
-        states.extend(state.map(|fact| fact * self.board.letters as Fact));
+        states.extend(state.map(|fact| fact * self.problem.letters as Fact));
     }
 
     /// Finds the canonical solutions from each root that leave at most `window` unspent, and clears
     /// the roots. In a one-ended search, no solution goes on from the goal.
-    pub fn walk(&mut self, window: u32, watcher: &mut dyn Watcher) -> ControlFlow<()> {
+    pub fn walk(&mut self, window: u32, visitor: &mut dyn Visitor) -> ControlFlow<()> {
         let flow = self.simd.run(
             #[inline(always)]
-            |_| self.descend(window, watcher),
+            |_| self.descend(window, visitor),
         );
         self.plies[0].clear();
         flow
@@ -152,7 +152,7 @@ impl<'a> Walker<'a> {
     }
 
     #[inline(always)]
-    fn descend(&mut self, window: u32, watcher: &mut dyn Watcher) -> ControlFlow<()> {
+    fn descend(&mut self, window: u32, visitor: &mut dyn Visitor) -> ControlFlow<()> {
         let mut depth = 0;
         loop {
             if self.plies[depth].done == self.plies[depth].nodes.len() {
@@ -168,8 +168,8 @@ impl<'a> Walker<'a> {
                 if depth == 0 { BATCHES.1 } else { (before / 16).clamp(BATCHES.0, BATCHES.1) };
             self.expand(depth, batch as usize);
             self.sift(depth, window);
-            self.keep(depth, window, watcher)?;
-            watcher.worked(self.work - before)?;
+            self.keep(depth, window, visitor)?;
+            visitor.worked(self.work - before)?;
             depth += 1;
         }
     }
@@ -177,10 +177,10 @@ impl<'a> Walker<'a> {
     /// Lists the children of the next nodes of a ply.
     #[inline(always)]
     fn expand(&mut self, depth: usize, batch: usize) {
-        let (board, ply, children) = (self.board, &mut self.plies[depth], &mut self.children);
-        let (automaton, steps) = (&board.automaton, board.steps.len());
+        let (problem, ply, children) = (self.problem, &mut self.plies[depth], &mut self.children);
+        let (automaton, steps) = (&problem.automaton, problem.steps.len());
         let open =
-            |state: u32| if board.two_ended { automaton.allowed(state)[0] } else { u64::MAX };
+            |state: u32| if problem.two_ended { automaton.allowed(state)[0] } else { u64::MAX };
         children.clear();
         while let Some(&Node { child, ends, .. }) =
             ply.nodes.get(ply.done).filter(|_| children.len() < batch)
@@ -200,13 +200,13 @@ impl<'a> Walker<'a> {
             }
             // Among as many steps, those made where the bounds are higher fail sooner.
             let [first, last] = child.open.map(u64::count_ones);
-            let end = usize::from(board.two_ended && (last, child.lean) < (first, 0));
+            let end = usize::from(problem.two_ended && (last, child.lean) < (first, 0));
             for (block, &allowed) in automaton.allowed(ends[end]).iter().enumerate() {
                 let mut set = allowed & child.open[end];
                 while set != 0 {
                     let step = 64 * block + set.trailing_zeros() as usize;
                     set &= set - 1;
-                    if let Some(left) = child.left.checked_sub(board.costs[step]) {
+                    if let Some(left) = child.left.checked_sub(problem.costs[step]) {
                         let own = open(automaton.next(ends[end], step));
                         let open =
                             if end == 0 { [own, blank.open[1]] } else { [blank.open[0], own] };
@@ -229,7 +229,7 @@ impl<'a> Walker<'a> {
         let (sum, least) = self.children.iter().fold((0, u32::MAX), |(sum, least), child| {
             (sum + u64::from(child.left), least.min(child.left))
         });
-        let stratum = self.schedule.begin(sum / (listed * u64::from(self.board.cheapest)).max(1));
+        let stratum = self.schedule.begin(sum / (listed * u64::from(self.problem.cheapest)).max(1));
         let mut work = listed / 2 + 1;
         for turn in 0..self.schedule.length(stratum) {
             let at = self.schedule.probe(stratum, turn);
@@ -241,13 +241,14 @@ impl<'a> Walker<'a> {
             if probe.ceiling() >= least {
                 let states = &self.plies[depth].states;
                 let asked = self.children.iter().map(|child| (child.parent, child.letter));
-                look_up((self.board, probe), states, asked, &mut self.readings);
+                look_up((self.problem, probe), states, asked, &mut self.readings);
                 tight = judge(probe, &self.readings, window, &mut self.children);
                 work += tried as u64;
             }
             // A tight bound closes some of the steps.
             let closed = (probe.closes[0] | probe.closes[1]).count_ones() as usize;
-            let cut = tried - self.children.len() + tight * closed / self.board.steps.len().max(1);
+            let cut =
+                tried - self.children.len() + tight * closed / self.problem.steps.len().max(1);
             self.schedule.record(stratum, at, tried, cut);
         }
         self.schedule.end(stratum, work, self.children.len());
@@ -256,22 +257,22 @@ impl<'a> Walker<'a> {
 
     /// Builds the children that are left as the next ply, and reports those at the goal.
     #[inline(always)]
-    fn keep(&mut self, depth: usize, window: u32, watcher: &mut dyn Watcher) -> ControlFlow<()> {
-        let (board, (above, below)) = (self.board, self.plies.split_at_mut(depth + 1));
+    fn keep(&mut self, depth: usize, window: u32, visitor: &mut dyn Visitor) -> ControlFlow<()> {
+        let (problem, (above, below)) = (self.problem, self.plies.split_at_mut(depth + 1));
         let (ply, next, steps, width) =
-            (&above[depth], &mut below[0], board.steps.len(), board.facts.width());
+            (&above[depth], &mut below[0], problem.steps.len(), problem.facts.width());
         next.clear();
         for &child in &self.children {
             let Node { mut ends, root, .. } = ply.nodes[child.parent as usize];
             let (letter, parent) =
                 (child.letter as usize, &ply.states[child.parent as usize * width..][..width]);
-            let state = parent.iter().map(|&fact| board.after[fact as usize + letter]);
-            watcher.passed(root as usize);
+            let state = parent.iter().map(|&fact| problem.after[fact as usize + letter]);
+            visitor.passed(root as usize);
             let reports = child.left <= window;
-            if child.far == 0 && (reports || !board.two_ended) && board.is_goal(state.clone()) {
+            if child.far == 0 && (reports || !problem.two_ended) && problem.is_goal(state.clone()) {
                 if reports {
                     spell(above, child, steps, &mut self.word);
-                    watcher.hit(Hit {
+                    visitor.hit(Hit {
                         root: root as usize,
                         word: &self.word,
                         unspent: child.left,
@@ -281,13 +282,13 @@ impl<'a> Walker<'a> {
                     continue;
                 }
             }
-            if child.left >= board.cheapest {
+            if child.left >= problem.cheapest {
                 if letter != steps {
                     let end = usize::from(letter > steps);
-                    ends[end] = board.automaton.next(ends[end], letter - end * (steps + 1));
+                    ends[end] = problem.automaton.next(ends[end], letter - end * (steps + 1));
                 }
                 next.nodes.push(Node { child, ends, root });
-                next.states.extend(state.map(|fact| fact * board.letters as Fact));
+                next.states.extend(state.map(|fact| fact * problem.letters as Fact));
             }
         }
         ControlFlow::Continue(())

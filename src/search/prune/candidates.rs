@@ -11,8 +11,8 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::pattern::{Colours, Palette, Pattern, joined, kinds};
-use super::recipe::{COLUMN_VALUES, ROW_PATTERNS};
+use super::layout::{COLUMN_VALUES, ROW_PATTERNS};
+use super::pattern::{Colourings, Colours, Pattern, joined, kinds};
 use crate::group::{Perm, orbits};
 use crate::space::numbered;
 
@@ -29,29 +29,29 @@ const STARTS: usize = 2;
 const MISSES: usize = 3;
 
 /// Patterns on single tracks, each kept by many symmetries.
-pub(super) fn symmetric(palette: &Palette) -> Vec<Pattern> {
-    let (board, mut found) = (palette.board, Vec::new());
-    let (tracks, goal) = (board.space.tracks(), board.space.colours());
-    if goal.len() > STICKERS || board.steps.len() > STEPS {
+pub(super) fn symmetric(colourings: &Colourings) -> Vec<Pattern> {
+    let (problem, mut found) = (colourings.problem, Vec::new());
+    let (tracks, goal) = (problem.space.tracks(), problem.space.colours());
+    if goal.len() > STICKERS || problem.steps.len() > STEPS {
         return Vec::new();
     }
     for track in tracks {
         found.extend([
-            palette.only(track, goal),
-            palette.only(track, &palette.places(goal)),
-            palette.twists(track),
+            colourings.only(track, goal),
+            colourings.only(track, &colourings.places(goal)),
+            colourings.twists(track),
         ]);
     }
     found.extend(
         tracks
             .iter()
-            .filter(|_| board.space.subgroup().is_some())
-            .map(|track| palette.numbers(track)),
+            .filter(|_| problem.space.subgroup().is_some())
+            .map(|track| colourings.numbers(track)),
     );
     let squares =
-        board.steps.iter().map(|step| step.then(step)).filter(|square| !square.is_identity());
-    let moves = board.steps.iter().cloned().chain(squares).unique().collect_vec();
-    for about in axial_symmetries(palette) {
+        problem.steps.iter().map(|step| step.then(step)).filter(|square| !square.is_identity());
+    let moves = problem.steps.iter().cloned().chain(squares).unique().collect_vec();
+    for about in axial_symmetries(colourings) {
         let class = |perm: &Perm| {
             about.iter().flat_map(|by| [perm.conjugate(by), perm.inverse().conjugate(by)]).min()
         };
@@ -59,20 +59,20 @@ pub(super) fn symmetric(palette: &Palette) -> Vec<Pattern> {
         let classes =
             classes.into_values().sorted_by_key(|class| (class.len(), class[0])).take(MOVE_CLASSES);
         let subsets = classes.powerset().take_while(|subset| subset.len() <= 2).skip(1);
-        let colourings = subsets.map(|subset| numbered(orbits(goal.len(), subset.concat())));
+        let orbit_colours = subsets.map(|subset| numbered(orbits(goal.len(), subset.concat())));
         let related = numbered(orbits(goal.len(), about.iter().copied()));
-        for (colours, track) in colourings.unique().cartesian_product(tracks) {
+        for (colours, track) in orbit_colours.unique().cartesian_product(tracks) {
             // All of the track, or just the pieces that the symmetries exchange.
-            let colours = palette.only(track, &colours);
+            let colours = colourings.only(track, &colours);
             let parts = kinds(track, &related);
-            for shown in [&colours, &palette.places(&colours)] {
-                found.push(palette.only(track, shown));
-                found.extend(parts.iter().map(|part| palette.only(part, shown)));
+            for shown in [&colours, &colourings.places(&colours)] {
+                found.push(colourings.only(track, shown));
+                found.extend(parts.iter().map(|part| colourings.only(part, shown)));
             }
         }
     }
     let patterns =
-        found.into_iter().unique().take(2 * PATTERNS).map(|colours| palette.pattern(colours));
+        found.into_iter().unique().take(2 * PATTERNS).map(|colours| colourings.pattern(colours));
     patterns
         .filter(|pattern| (2.0..=ROW_PATTERNS).contains(&pattern.count))
         .take(PATTERNS)
@@ -80,25 +80,26 @@ pub(super) fn symmetric(palette: &Palette) -> Vec<Pattern> {
 }
 
 /// For a few axes, the symmetries that keep the axis; and last, all the symmetries.
-fn axial_symmetries<'a>(palette: &Palette<'a>) -> Vec<Vec<&'a Perm>> {
-    let board = palette.board;
-    let steps = 0..board.steps.len();
-    let friends =
-        |step: usize| steps.clone().map(|other| board.automaton.commute(step, other)).collect_vec();
+fn axial_symmetries<'a>(colourings: &Colourings<'a>) -> Vec<Vec<&'a Perm>> {
+    let problem = colourings.problem;
+    let steps = 0..problem.steps.len();
+    let friends = |step: usize| {
+        steps.clone().map(|other| problem.automaton.commute(step, other)).collect_vec()
+    };
     let class =
-        |&step: &usize| board.symmetries.iter().map(|by| board.steps[step].conjugate(by)).min();
+        |&step: &usize| problem.symmetries.iter().map(|by| problem.steps[step].conjugate(by)).min();
     let about = |step: usize| {
         let axis = steps.clone().filter(|&other| friends(other) == friends(step));
-        let axis = axis.map(|other| &board.steps[other]).collect_vec();
-        board
+        let axis = axis.map(|other| &problem.steps[other]).collect_vec();
+        problem
             .symmetries
             .iter()
-            .filter(|by| axis.contains(&&board.steps[step].conjugate(by)))
+            .filter(|by| axis.contains(&&problem.steps[step].conjugate(by)))
             .collect_vec()
     };
     let axial = steps.clone().unique_by(class).map(about).unique().take(AXES);
     axial
-        .chain([board.symmetries.iter().collect()])
+        .chain([problem.symmetries.iter().collect()])
         .unique()
         .filter(|group| group.len() > 1)
         .collect()
@@ -106,14 +107,15 @@ fn axial_symmetries<'a>(palette: &Palette<'a>) -> Vec<Vec<&'a Perm>> {
 
 /// Lists of small colourings that together show everything, each in an order worth following. What
 /// `seen` already shows comes last.
-pub(super) fn orders(palette: &Palette, seen: &Colours) -> Vec<Vec<Colours>> {
-    let (space, places) = (&palette.board.space, palette.places(palette.board.space.colours()));
+pub(super) fn orders(colourings: &Colourings, seen: &Colours) -> Vec<Vec<Colours>> {
+    let (space, places) =
+        (&colourings.problem.space, colourings.places(colourings.problem.space.colours()));
     let mut features: Vec<Feature> = Vec::new();
     for (at, track) in space.tracks().iter().enumerate() {
-        let twists = palette.twists(track);
+        let twists = colourings.twists(track);
         // Twists by slot are independent of where the pieces are, and so waste no cells.
         let by_slot =
-            twists != palette.plain && palette.pattern(twists.clone()).count <= COLUMN_VALUES;
+            twists != colourings.plain && colourings.pattern(twists.clone()).count <= COLUMN_VALUES;
         let shown = if by_slot { &places[..] } else { space.colours() };
         let feature = |colours: Colours, pieces: &[Range<usize>]| {
             let moves =
@@ -123,14 +125,14 @@ pub(super) fn orders(palette: &Palette, seen: &Colours) -> Vec<Vec<Colours>> {
                 colours,
                 track: at,
                 old,
-                moved_by: palette.board.steps.iter().map(moves).collect(),
+                moved_by: colourings.problem.steps.iter().map(moves).collect(),
             }
         };
         features.extend(by_slot.then(|| feature(twists, &[])));
         let kinds = kinds(track, space.colours()).into_iter().sorted_by_key(Vec::len);
-        features.extend(kinds.map(|kind| feature(palette.only(&kind, shown), &kind)));
+        features.extend(kinds.map(|kind| feature(colourings.only(&kind, shown), &kind)));
     }
-    features.retain(|feature| feature.colours != palette.plain);
+    features.retain(|feature| feature.colours != colourings.plain);
     let starts =
         features.iter().sorted_by_key(|feature| feature.old).map(|feature| feature.track).unique();
     let mut orders =
@@ -177,17 +179,17 @@ fn nearest_first(features: &[Feature], mut track: Option<usize>) -> Vec<Colours>
 
 /// Deals colourings among three patterns, in order, for as long as these still `fit`.
 pub(super) fn packed(
-    palette: &Palette,
+    colourings: &Colourings,
     order: &[Colours],
     fit: impl Fn(&[Pattern; 3]) -> bool,
 ) -> [Pattern; 3] {
-    let nothing = Pattern { colours: palette.plain.clone(), count: 1.0 };
+    let nothing = Pattern { colours: colourings.plain.clone(), count: 1.0 };
     let mut patterns = [nothing.clone(), nothing.clone(), nothing];
     let mut misses = 0;
     for colours in order {
         let with = |at: usize| {
             let mut more = patterns.clone();
-            more[at] = palette.pattern(joined([&patterns[at].colours[..], colours]));
+            more[at] = colourings.pattern(joined([&patterns[at].colours[..], colours]));
             (more[at].count / patterns[at].count, more[at].count, more)
         };
         // Pieces of one track waste the fewest cells when they share a pattern.

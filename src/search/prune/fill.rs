@@ -19,7 +19,7 @@ use super::kernels::{Bulk, LANES, fetch, low_bits, matching, seek, spread};
 use super::pattern::solved_states;
 use crate::error::Result;
 use crate::search::Resources;
-use crate::search::ida::Board;
+use crate::search::ida::Problem;
 use crate::table::Table;
 
 /// The most that one step costs in a table. Dearer steps are all scaled down, rounding down.
@@ -41,12 +41,12 @@ pub(super) struct Filled {
 
 /// About `density` of the cells are patterns that can occur.
 pub(super) fn fill(
-    (board, index, links): (&Board, &Index, &Links),
+    (problem, index, links): (&Problem, &Index, &Links),
     (bits, density): (usize, f64),
     resources: Resources,
 ) -> Result<Filled> {
     let mut cells = Table::zeroed(index.classes * index.row_cells() * bits / 64)?;
-    let scale = board.dearest.div_ceil(DEAREST);
+    let scale = problem.dearest.div_ceil(DEAREST);
     let inverted = |table: &[u16], size: usize| {
         let mut inverse = vec![0; table.len()];
         for (at, &value) in table.iter().enumerate() {
@@ -56,10 +56,10 @@ pub(super) fn fill(
     };
     let inner = &index.columns[1];
     let filler = Filler {
-        board,
+        problem,
         index,
         links,
-        costs: board.costs.iter().map(|cost| (cost / scale) as usize).collect(),
+        costs: problem.costs.iter().map(|cost| (cost / scale) as usize).collect(),
         undone: inverted(&links.columns[1], inner.size),
         unmirrored: inverted(&inner.mirrored, inner.size),
         cells: cells.shared(),
@@ -83,7 +83,7 @@ pub(super) fn fill(
 }
 
 struct Filler<'a> {
-    board: &'a Board,
+    problem: &'a Problem,
     index: &'a Index,
     links: &'a Links,
     costs: Vec<usize>,
@@ -173,9 +173,9 @@ impl Filler<'_> {
     }
 
     fn mark_goals<const BITS: usize>(&self, found: &[AtomicU32], unseen: &[AtomicU32]) {
-        let terms = self.index.terms(&self.board.facts);
-        for goal in &solved_states(self.board, &self.index.colours()) {
-            let keys = total(&terms, self.board.facts.state(goal).into_iter());
+        let terms = self.index.terms(&self.problem.facts);
+        for goal in &solved_states(self.problem, &self.index.colours()) {
+            let keys = total(&terms, self.problem.facts.state(goal).into_iter());
             let cell = self.index.cell(*self.index.row_place(&keys), &keys);
             let bit = 1 << (cell * BITS % 64);
             if self.cells[cell * BITS / 64].fetch_or(bit, Relaxed) & bit == 0 {

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::index::{Index, Links};
 use crate::error::{Error, Result};
 use crate::search::Resources;
-use crate::search::ida::Board;
+use crate::search::ida::Problem;
 use crate::table::Table;
 
 /// Bits of a cell for its code, and for its steps.
@@ -35,13 +35,13 @@ impl Guide {
     }
 }
 
-/// Widens the cells of an exact table of four bits. The board has at most 64 steps.
+/// Widens the cells of an exact table of four bits. The problem has at most 64 steps.
 pub(super) fn guided(
-    (board, index, links): (&Board, &Index, &Links),
+    (problem, index, links): (&Problem, &Index, &Links),
     cells: &[u64],
     resources: Resources,
 ) -> Result<(Table<u64>, Guide)> {
-    let ([outer, inner], steps) = (&index.columns, board.steps.len());
+    let ([outer, inner], steps) = (&index.columns, problem.steps.len());
     let mut wide = Table::<u64>::zeroed(cells.len() * GUIDED_BITS / CODE)?;
     let codes = |line: usize, codes: &mut [u8]| {
         let words = &cells[line * index.line / 16..][..index.line / 16];
@@ -58,7 +58,7 @@ pub(super) fn guided(
         let (row, value) = (line / outer.size, line % outer.size);
         codes(line, own);
         made.iter_mut().zip(&*own).for_each(|(cell, &code)| *cell = code.into());
-        for (step, &cost) in board.costs.iter().enumerate() {
+        for (step, &cost) in problem.costs.iter().enumerate() {
             let link = links.rows[row * steps + step] as usize;
             let (source, symmetry) = (link >> 8, link & 255);
             let moved = links.columns[0][step * outer.size + value] as usize;
@@ -83,10 +83,10 @@ pub(super) fn guided(
 
     let mut sets = vec![0; links.symmetries.len() * FOLDS];
     for ((at, by), (step, perm)) in
-        links.symmetries.iter().enumerate().cartesian_product(board.steps.iter().enumerate())
+        links.symmetries.iter().enumerate().cartesian_product(problem.steps.iter().enumerate())
     {
         let image = perm.conjugate(&by.inverse());
-        let image = board
+        let image = problem
             .steps
             .iter()
             .position(|other| *other == image)

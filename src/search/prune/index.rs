@@ -11,11 +11,11 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::layout::Layout;
 use super::pattern::{Colours, joined};
 use super::perfect::PerfectMap;
-use super::recipe::Recipe;
 use crate::group::{Perm, Point};
-use crate::search::ida::{Board, Fact, Facts};
+use crate::search::ida::{Fact, Facts, Problem};
 
 /// The row's key in two halves, and the key of each column.
 pub(crate) type Keys = [u32; 4];
@@ -54,16 +54,16 @@ pub(super) struct Links {
 
 impl Index {
     /// `None` if the patterns cannot be keyed.
-    pub(super) fn new(board: &Board, recipe: &Recipe) -> Option<(Self, Links)> {
-        let patterns = recipe.patterns.clone().map(|pattern| pattern.colours.to_vec());
+    pub(super) fn new(problem: &Problem, layout: &Layout) -> Option<(Self, Links)> {
+        let patterns = layout.patterns.clone().map(|pattern| pattern.colours.to_vec());
         (0..SEEDS).find_map(|seed| {
-            let keys = keys(&board.facts, &patterns, seed);
-            let lister = Lister { board, keys: &keys, symmetries: &recipe.symmetries };
-            let [row, outer, inner] = recipe.patterns.each_ref().map(|p| p.count as usize);
+            let keys = keys(&problem.facts, &patterns, seed);
+            let lister = Lister { problem, keys: &keys, symmetries: &layout.symmetries };
+            let [row, outer, inner] = layout.patterns.each_ref().map(|p| p.count as usize);
             let (outer, outer_links) = lister.column(0, outer)?;
             let (inner, inner_links) = lister.column(1, inner)?;
             let (rows, classes, row_links) = lister.rows(row)?;
-            let line = inner.size.next_multiple_of(64 / recipe.bits);
+            let line = inner.size.next_multiple_of(64 / layout.bits);
             let index = Self {
                 patterns: patterns.clone(),
                 seed,
@@ -77,7 +77,7 @@ impl Index {
                 Links {
                     rows: row_links,
                     columns: [outer_links, inner_links],
-                    symmetries: recipe.symmetries.clone(),
+                    symmetries: layout.symmetries.clone(),
                 },
             ))
         })
@@ -167,7 +167,7 @@ fn keys(facts: &Facts, patterns: &[Vec<Point>; 3], seed: u64) -> Vec<Keys> {
 
 /// Lists what the steps make of a pattern, breadth first from the goal.
 struct Lister<'a> {
-    board: &'a Board,
+    problem: &'a Problem,
     keys: &'a [Keys],
     symmetries: &'a [Perm],
 }
@@ -175,20 +175,20 @@ struct Lister<'a> {
 impl Lister<'_> {
     /// Terms for the keys of a state's image under a symmetry.
     fn mirrored(&self, by: &Perm) -> Vec<Keys> {
-        self.board.facts.mirrored(by).iter().map(|&fact| self.keys[fact as usize]).collect()
+        self.problem.facts.mirrored(by).iter().map(|&fact| self.keys[fact as usize]).collect()
     }
 
     /// Calls `meet` with each goal, and with each step from each state that it calls new. Returns
     /// those states, and what it answered for each step from them.
     fn explore(&self, mut meet: impl FnMut(&[Fact]) -> (u32, bool)) -> (Vec<Fact>, Vec<u32>) {
-        let (board, width) = (self.board, self.board.facts.width());
-        let goals = board.space.goals.iter().map(|goal| board.facts.state(goal));
+        let (problem, width) = (self.problem, self.problem.facts.width());
+        let goals = problem.space.goals.iter().map(|goal| problem.facts.state(goal));
         let mut states = goals.filter(|goal| meet(goal).1).flatten().collect_vec();
         let (mut links, mut next, mut from) = (Vec::new(), Vec::new(), 0);
         while from < states.len() {
-            for step in 0..board.steps.len() {
+            for step in 0..problem.steps.len() {
                 next.clear();
-                next.extend(board.then(&states[from..from + width], step));
+                next.extend(problem.then(&states[from..from + width], step));
                 let (link, new) = meet(&next);
                 links.push(link);
                 if new {
@@ -214,10 +214,10 @@ impl Lister<'_> {
         let mut mirrored = Vec::new();
         for by in self.symmetries {
             let terms = self.mirrored(&by.inverse());
-            let states = states.chunks(self.board.facts.width());
+            let states = states.chunks(self.problem.facts.width());
             mirrored.extend(states.map(|state| values.get(key(&terms, state)) as u16));
         }
-        let steps = self.board.steps.len();
+        let steps = self.problem.steps.len();
         let by_step = (0..steps).flat_map(|step| links[step..].iter().step_by(steps));
         Some((Column { size, values, mirrored }, by_step.map(|&value| value as u16).collect()))
     }

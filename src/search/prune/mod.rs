@@ -5,13 +5,13 @@ mod fill;
 mod guide;
 mod index;
 mod kernels;
+mod layout;
 mod pattern;
 mod perfect;
 mod probe;
-mod recipe;
 mod table;
 
 pub(super) use index::{Keys, add};
+pub(crate) use layout::{Budget, Layout, Planner};
 pub(crate) use probe::Probe;
-pub(crate) use recipe::{Budget, Cook, Recipe};
 pub(crate) use table::PruningTable;

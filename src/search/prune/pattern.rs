@@ -14,7 +14,7 @@ use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
 use crate::group::{Perm, Point, Stabiliser, random};
-use crate::search::ida::Board;
+use crate::search::ida::Problem;
 use crate::space::numbered;
 
 /// Random states from which the number of classes under symmetry is estimated.
@@ -38,9 +38,9 @@ pub(super) struct Invariance {
     pub fixes: Vec<f64>,
 }
 
-/// Makes and measures the colourings of one board, and remembers what it has measured.
-pub(super) struct Palette<'a> {
-    pub board: &'a Board,
+/// Makes and measures the colourings of one problem, and remembers what it has measured.
+pub(super) struct Colourings<'a> {
+    pub problem: &'a Problem,
     /// The track of each sticker: the colouring that shows nothing.
     pub plain: Colours,
     counts: RefCell<FxHashMap<Colours, f64>>,
@@ -48,16 +48,16 @@ pub(super) struct Palette<'a> {
     samples: Vec<Perm>,
 }
 
-impl<'a> Palette<'a> {
-    pub fn new(board: &'a Board) -> Self {
-        let tracks = board.space.tracks().iter().enumerate();
+impl<'a> Colourings<'a> {
+    pub fn new(problem: &'a Problem) -> Self {
+        let tracks = problem.space.tracks().iter().enumerate();
         let plain = tracks
             .flat_map(|(at, track)| track.iter().cloned().flatten().map(move |_| at as Point));
         let mut random = random();
         let samples =
-            (0..SAMPLES).map(|_| board.space.group().random_element(&mut random)).collect();
+            (0..SAMPLES).map(|_| problem.space.group().random_element(&mut random)).collect();
         Self {
-            board,
+            problem,
             plain: plain.collect(),
             counts: RefCell::default(),
             invariances: RefCell::default(),
@@ -67,7 +67,7 @@ impl<'a> Palette<'a> {
 
     /// The count is infinite if the group gives no answer in good time.
     pub fn pattern(&self, colours: Colours) -> Pattern {
-        let group = self.board.space.group();
+        let group = self.problem.space.group();
         let count = *self.counts.borrow_mut().entry(colours.clone()).or_insert_with(|| {
             Stabiliser::new(group, &colours)
                 .map_or(f64::INFINITY, |keeping| group.index(keeping.subgroup()))
@@ -77,7 +77,7 @@ impl<'a> Palette<'a> {
 
     /// How many patterns of a colouring are solved along with the first.
     pub fn solved_alike(&self, colours: &Colours) -> f64 {
-        let Some(subgroup) = self.board.space.subgroup() else { return 1.0 };
+        let Some(subgroup) = self.problem.space.subgroup() else { return 1.0 };
         Stabiliser::new(subgroup, colours)
             .map_or(f64::INFINITY, |keeping| subgroup.index(keeping.subgroup()))
     }
@@ -92,7 +92,7 @@ impl<'a> Palette<'a> {
 
     pub fn invariance(&self, colours: &Colours) -> Rc<Invariance> {
         let measure = || {
-            let symmetries = &self.board.symmetries;
+            let symmetries = &self.problem.symmetries;
             let keeps = symmetries.iter().map(|by| through(colours, by) == *colours).collect_vec();
             let fixes = |(by, &keeps): (&Perm, &bool)| {
                 let fixed = |state: &&Perm| {
@@ -114,7 +114,7 @@ impl<'a> Palette<'a> {
             .flatten()
             .for_each(|sticker| shown[sticker].1 = Some(colours[sticker]));
         let mut alike = UnionFind::new(shown.len());
-        for colours in [&numbered(shown), self.board.space.colours()] {
+        for colours in [&numbered(shown), self.problem.space.colours()] {
             let mut first = FxHashMap::default();
             for (sticker, colour) in colours.iter().enumerate() {
                 alike.union(sticker, *first.entry(colour).or_insert(sticker));
@@ -137,7 +137,7 @@ impl<'a> Palette<'a> {
     }
 
     fn pieces(&self) -> impl Iterator<Item = &'a Range<usize>> {
-        self.board.space.tracks().iter().flatten()
+        self.problem.space.tracks().iter().flatten()
     }
 }
 
@@ -161,23 +161,23 @@ pub(super) fn through(colours: &[Point], by: &Perm) -> Colours {
 
 /// A symmetry for each different view of a colouring. In a two-ended search, each comes with the
 /// set of steps that leave its solved pattern as it is.
-pub(super) fn views<'a>(board: &'a Board, colours: &[Point]) -> Vec<(&'a Perm, u64)> {
-    let images = board.symmetries.iter().map(|by| (by, through(colours, by)));
+pub(super) fn views<'a>(problem: &'a Problem, colours: &[Point]) -> Vec<(&'a Perm, u64)> {
+    let images = problem.symmetries.iter().map(|by| (by, through(colours, by)));
     let idle = |(by, image): (_, Colours)| {
         let idle =
-            board.steps.iter().positions(|step| board.two_ended && step.carry(&image) == image);
+            problem.steps.iter().positions(|step| problem.two_ended && step.carry(&image) == image);
         (by, idle.map(|step| 1 << step).sum())
     };
     images.unique_by(|(_, image)| image.clone()).map(idle).collect()
 }
 
 /// A state for each pattern of a colouring that meets the goal.
-pub(super) fn solved_states(board: &Board, colours: &[Point]) -> Vec<Perm> {
+pub(super) fn solved_states(problem: &Problem, colours: &[Point]) -> Vec<Perm> {
     let mut alike = IndexMap::from([(colours.to_vec(), Perm::identity(colours.len()))]);
     let mut next = 0;
     while next < alike.len() {
         let member = alike[next].clone();
-        for made in board
+        for made in problem
             .space
             .subgroup()
             .iter()
@@ -190,7 +190,7 @@ pub(super) fn solved_states(board: &Board, colours: &[Point]) -> Vec<Perm> {
     }
     alike
         .values()
-        .cartesian_product(&board.space.goals)
+        .cartesian_product(&problem.space.goals)
         .map(|(member, goal)| member.then(goal))
         .collect()
 }

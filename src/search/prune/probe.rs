@@ -13,7 +13,7 @@ use super::guide::Guide;
 use super::index::{Index, Keys, total};
 use super::pattern::views;
 use super::table::PruningTable;
-use crate::search::ida::{Board, Fact};
+use crate::search::ida::{Fact, Problem};
 
 /// The most facts in all the views of one table.
 const TERMS: usize = 1 << 20;
@@ -40,12 +40,12 @@ pub(crate) struct Reader<'a> {
 
 impl Probe {
     /// All the views of a table. Each is followed by that of the inverse, if there is one.
-    pub fn all(board: &Board, table: &Arc<PruningTable>) -> Vec<Self> {
-        let (facts, own) = (&board.facts, table.index.terms(&board.facts));
+    pub fn all(problem: &Problem, table: &Arc<PruningTable>) -> Vec<Self> {
+        let (facts, own) = (&problem.facts, table.index.terms(&problem.facts));
         let mut probes = Vec::new();
         // An exact table says the same in every view, and its guide is for the first alone.
         let most = if table.exact { 1 } else { (TERMS / own.len()).max(1) };
-        for (by, idle) in views(board, &table.colours()).into_iter().take(most) {
+        for (by, idle) in views(problem, &table.colours()).into_iter().take(most) {
             let term = |sticker, place| own[facts.of(by.image(sticker), by.image(place)) as usize];
             probes.push(Self {
                 table: table.clone(),
@@ -53,7 +53,7 @@ impl Probe {
                 closes: [0, idle],
                 side: 1,
             });
-            if board.invertible && !board.is_whole(table.patterns) {
+            if problem.invertible && !problem.is_whole(table.patterns) {
                 let terms = facts.table(|sticker, place| term(place, sticker));
                 probes.push(Self { table: table.clone(), terms, closes: [idle, 0], side: -1 });
             }

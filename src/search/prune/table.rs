@@ -9,12 +9,12 @@ use rayon::prelude::*;
 use super::fill::{Filled, fill};
 use super::guide::{GUIDED_BITS, Guide, guided};
 use super::index::{Column, Index};
+use super::layout::Layout;
 use super::pattern::Colours;
 use super::perfect::PerfectMap;
-use super::recipe::Recipe;
 use crate::error::Result;
 use crate::search::Resources;
-use crate::search::ida::Board;
+use crate::search::ida::Problem;
 use crate::store::{Key, Stored};
 use crate::table::Table;
 
@@ -29,7 +29,7 @@ pub(crate) struct PruningTable {
     pub(super) guide: Option<Arc<Guide>>,
     /// The least distance that each code stands for.
     pub(super) bounds: Vec<u32>,
-    /// How many patterns it tells apart, and its [`Recipe::merit`].
+    /// How many patterns it tells apart, and its [`Layout::merit`].
     pub patterns: f64,
     pub merit: f64,
     /// Whether it gives the distance of every state.
@@ -42,38 +42,47 @@ enum Cells {
 }
 
 impl PruningTable {
-    /// The same for two boards whose tables are the same.
-    pub fn family(board: &Board) -> Key {
-        let space = &board.space;
+    /// The same for two problems whose tables are the same.
+    pub fn family(problem: &Problem) -> Key {
+        let space = &problem.space;
         let goals = space.goals.iter().map(|goal| space.labels(goal)).sorted().collect_vec();
-        Key::of(&(FORMAT, space.tracks(), space.colours(), &space.steps, goals, &board.symmetries))
+        Key::of(&(
+            FORMAT,
+            space.tracks(),
+            space.colours(),
+            &space.steps,
+            goals,
+            &problem.symmetries,
+        ))
     }
 
-    /// `None` if it would take more than `room` bytes, which the recipe only estimates.
+    /// `None` if it would take more than `room` bytes, which the layout only estimates.
     pub fn build(
-        board: &Board,
-        recipe: &Recipe,
+        problem: &Problem,
+        layout: &Layout,
         room: u64,
         resources: Resources,
     ) -> Result<Option<Self>> {
         let fits = |(index, _): &(Index, _)| {
-            (index.bytes() + index.classes * index.row_cells() * recipe.bits / 8) as u64 <= room
+            (index.bytes() + index.classes * index.row_cells() * layout.bits / 8) as u64 <= room
         };
-        let Some((index, links)) = Index::new(board, recipe).filter(fits) else { return Ok(None) };
+        let Some((index, links)) = Index::new(problem, layout).filter(fits) else {
+            return Ok(None);
+        };
         let Filled { cells, bounds, exact } =
-            fill((board, &index, &links), (recipe.bits, recipe.density), resources)?;
+            fill((problem, &index, &links), (layout.bits, layout.density), resources)?;
         let mut table = Self {
             guide: None,
-            exact: exact && board.is_whole(recipe.count),
+            exact: exact && problem.is_whole(layout.count),
             index: Arc::new(index),
             cells: Cells::Own(cells),
-            bits: recipe.bits,
+            bits: layout.bits,
             bounds,
-            patterns: recipe.count,
-            merit: recipe.merit,
+            patterns: layout.count,
+            merit: layout.merit,
         };
-        if recipe.guided && table.exact && table.bytes() * 4 <= room {
-            let (cells, guide) = guided((board, &table.index, &links), table.cells(), resources)?;
+        if layout.guided && table.exact && table.bytes() * 4 <= room {
+            let (cells, guide) = guided((problem, &table.index, &links), table.cells(), resources)?;
             table = Self {
                 cells: Cells::Own(cells),
                 bits: GUIDED_BITS,

@@ -14,8 +14,8 @@ use crate::Silent;
 use crate::group::{Perm, Random};
 use crate::puzzle::Cost;
 use crate::search::Resources;
-use crate::search::ida::{Board, Deepening, Pass, Word};
-use crate::search::prune::{Budget, Cook, Probe, PruningTable};
+use crate::search::ida::{Deepening, Pass, Problem, Word};
+use crate::search::prune::{Budget, Planner, Probe, PruningTable};
 use crate::simd::Simd;
 use crate::space::Space;
 
@@ -23,14 +23,20 @@ use crate::space::Space;
 const SEQUENCES: f64 = 2e4;
 
 /// Every sequence of steps that costs `left` and first meets the goal at its end.
-fn plain_solutions(board: &Board, state: &Perm, left: u32, word: &mut Word, found: &mut Vec<Word>) {
-    let space = &board.space;
+fn plain_solutions(
+    problem: &Problem,
+    state: &Perm,
+    left: u32,
+    word: &mut Word,
+    found: &mut Vec<Word>,
+) {
+    let space = &problem.space;
     if space.goals.iter().any(|goal| space.labels(goal) == space.labels(state)) {
         return found.extend((left == 0).then(|| word.clone()));
     }
-    for (step, &cost) in board.costs.iter().enumerate().filter(|&(_, &cost)| cost <= left) {
+    for (step, &cost) in problem.costs.iter().enumerate().filter(|&(_, &cost)| cost <= left) {
         word.push(step);
-        plain_solutions(board, &state.then(&board.steps[step]), left - cost, word, found);
+        plain_solutions(problem, &state.then(&problem.steps[step]), left - cost, word, found);
         word.pop();
     }
 }
@@ -47,32 +53,33 @@ fn check_random_question(seed: u64) -> Option<Vec<&'static str>> {
     }
     let plain = Plain::new(&question, 6000)?;
     let random = &mut Random::seed_from_u64(seed);
-    let board =
-        &Board::new(Space::new(&question, MEMORY).unwrap(), !seed.is_multiple_of(7), MEMORY)
+    let problem =
+        &Problem::new(Space::new(&question, MEMORY).unwrap(), !seed.is_multiple_of(7), MEMORY)
             .unwrap();
     let simd = if seed.is_multiple_of(3) { Simd::PORTABLE } else { Simd::detect() };
     let resources = Resources { memory: MEMORY, simd, progress: &Silent };
-    let bits = if board.dearest > 2 { 8 } else { *[2, 4, 8].choose(random)? };
+    let bits = if problem.dearest > 2 { 8 } else { *[2, 4, 8].choose(random)? };
     let budget = Budget { bytes: *[300, 1000, 100_000].choose(random)?, room: MEMORY, bits };
-    let recipes = Cook::new(board).best(budget);
-    let build =
-        |recipe| Arc::new(PruningTable::build(board, recipe, MEMORY, resources).unwrap().unwrap());
-    let tables = recipes.sample(random, 2).map(build).collect_vec();
-    let probes = tables.iter().flat_map(|table| Probe::all(board, table)).collect_vec();
+    let layouts = Planner::new(problem).best(budget);
+    let build = |layout| {
+        Arc::new(PruningTable::build(problem, layout, MEMORY, resources).unwrap().unwrap())
+    };
+    let tables = layouts.sample(random, 2).map(build).collect_vec();
+    let probes = tables.iter().flat_map(|table| Probe::all(problem, table)).collect_vec();
 
     let mut features = Vec::new();
     for _ in 0..6 {
         let turn = |made: Perm, _| made.then(&turns.choose(random).unwrap().perm);
         let position =
             (0..[2, 5, 40][seed as usize % 3]).fold(Perm::identity(question.degree()), turn);
-        let distance = (plain.distance(&position)? / board.space.unit).to_integer() as u32;
-        let state = board.space.state_of(&position);
-        let mut deepening = Deepening::new(board, state.clone());
-        let bound = deepening.bound(board, &probes, 0);
+        let distance = (plain.distance(&position)? / problem.space.unit).to_integer() as u32;
+        let state = problem.space.state_of(&position);
+        let mut deepening = Deepening::new(problem, state.clone());
+        let bound = deepening.bound(problem, &probes, 0);
         assert!(bound <= distance, "seed {seed}");
         assert!(bound == distance || !tables.iter().any(|table| table.exact), "seed {seed}");
         let sequences =
-            |depth: u32| (board.steps.len() as f64).powi((depth / board.cheapest) as i32);
+            |depth: u32| (problem.steps.len() as f64).powi((depth / problem.cheapest) as i32);
         if sequences(distance - bound) > SEQUENCES {
             continue;
         }
@@ -81,7 +88,7 @@ fn check_random_question(seed: u64) -> Option<Vec<&'static str>> {
         let least = random.random_range(0..=distance);
         let mut run = |least, most, enough| {
             let pass = Pass { least, most, enough, forecast, deadline: None, alone: false };
-            deepening.run((board, &probes), pass, resources).unwrap().words
+            deepening.run((problem, &probes), pass, resources).unwrap().words
         };
         assert!(
             distance == 0 || run(least.min(distance - 1), distance - 1, 1).is_empty(),
@@ -90,25 +97,28 @@ fn check_random_question(seed: u64) -> Option<Vec<&'static str>> {
         let listed = sequences(distance) <= SEQUENCES;
         let words = run(distance, distance, if listed { usize::MAX } else { 1 });
         let word = words.first().unwrap_or_else(|| panic!("seed {seed}: no solution"));
-        let made =
-            board.space.unwind(&position, word).iter().fold(position, |made, turn| made.then(turn));
+        let made = problem
+            .space
+            .unwind(&position, word)
+            .iter()
+            .fold(position, |made, turn| made.then(turn));
         assert_eq!(plain.distance(&made), Some(Cost::ZERO), "seed {seed}");
         if listed {
             let mut all = Vec::new();
-            plain_solutions(board, &state, distance, &mut Word::new(), &mut all);
+            plain_solutions(problem, &state, distance, &mut Word::new(), &mut all);
             let all: BTreeSet<Word> =
-                all.iter().filter_map(|word| board.automaton.canonical(word)).collect();
+                all.iter().filter_map(|word| problem.automaton.canonical(word)).collect();
             assert_eq!(words, Vec::from_iter(all), "seed {seed}");
         }
         let has = [
-            ("two ends", board.two_ended && probes.len() > 1),
-            ("a symmetric position", forecast > 1.0 && !board.symmetries_of(&state).is_empty()),
+            ("two ends", problem.two_ended && probes.len() > 1),
+            ("a symmetric position", forecast > 1.0 && !problem.symmetries_of(&state).is_empty()),
             ("a weak table", bound < distance && !probes.is_empty()),
             ("several solutions", words.len() > 1),
-            ("uneven costs", board.dearest > 1),
-            ("cosets", board.space.subgroup().is_some()),
+            ("uneven costs", problem.dearest > 1),
+            ("cosets", problem.space.subgroup().is_some()),
             ("free moves", !question.free.is_empty()),
-            ("several goals", board.space.goals.len() > 1),
+            ("several goals", problem.space.goals.len() > 1),
         ];
         features.extend(has.iter().filter(|(_, has)| *has && distance >= 3).map(|(name, _)| *name));
     }

@@ -9,8 +9,8 @@ use super::atlas::Entry;
 use super::scribe::Replay;
 use crate::error::Result;
 use crate::group::Perm;
-use crate::plan::solver::hunt::{SOLUTIONS, check_count, narrow, units};
-use crate::plan::solver::referee::Referee;
+use crate::plan::solver::goal_test::GoalTest;
+use crate::plan::solver::optimal::{SOLUTIONS, check_count, narrow, units};
 use crate::plan::solver::request::{Listing, Outcome, Solution};
 use crate::puzzle::Cost;
 use crate::search::guarded::{Harvest, Strictness};
@@ -19,7 +19,7 @@ use crate::store::Key;
 
 pub(super) struct Hunt<'t> {
     pub position: &'t Perm,
-    pub referee: &'t Referee,
+    pub goal_test: &'t GoalTest,
     /// One for each alternative that can be reached.
     pub entries: &'t [Entry],
     pub deadline: Option<Instant>,
@@ -39,7 +39,7 @@ pub(super) struct Hunt<'t> {
 
 impl<'t> Hunt<'t> {
     pub fn new(
-        (position, referee): (&'t Perm, &'t Referee),
+        (position, goal_test): (&'t Perm, &'t GoalTest),
         entries: &'t [Entry],
         (max_length, unit): (Option<Cost>, Cost),
         deadline: Option<Instant>,
@@ -48,7 +48,7 @@ impl<'t> Hunt<'t> {
         let (best, found) = (None, Vec::new());
         Self {
             position,
-            referee,
+            goal_test,
             entries,
             deadline,
             most,
@@ -136,7 +136,7 @@ impl GuardedSolver<'_> {
                 check_count(hunt.found.len() + found.len() + harvest.words.len())?;
                 for word in &harvest.words {
                     let replay = self.replay(hunt, entry, word)?;
-                    if hunt.found.is_empty() || !self.scribe.overshoots(&replay, hunt.referee) {
+                    if hunt.found.is_empty() || !self.scribe.overshoots(&replay, hunt.goal_test) {
                         found.push((Key::of(&replay.name()), replay.solution));
                     }
                 }
@@ -149,7 +149,7 @@ impl GuardedSolver<'_> {
                 (hunt.least, hunt.last_work) = (beyond, u64::MAX - allowance);
                 narrow((&mut hunt.found, &mut hunt.most), listing, hunt.unit, dearest);
             } else if !hunt.found.is_empty() {
-                self.workshop
+                self.source
                     .resources
                     .progress
                     .note("The time ran out, so there may be more solutions.");
@@ -171,10 +171,10 @@ impl GuardedSolver<'_> {
         let mut forecast = 4.0 * hunt.last_work as f64;
         loop {
             self.stock(hunt, entry, 0)?;
-            let (least, deadline, alone) = (hunt.least, hunt.deadline, self.workshop.repeatable);
+            let (least, deadline, alone) = (hunt.least, hunt.deadline, self.source.repeatable);
             let pass = Pass { least, most, enough, forecast, deadline, alone };
             let own = self.atlas.route(entry).1.ladder.allowance().min(*allowance);
-            let search = self.atlas.search(entry, strictness, self.workshop.resources);
+            let search = self.atlas.search(entry, strictness, self.source.resources);
             let mut harvest = match search.bound() {
                 beyond if beyond > most => {
                     Harvest { words: Vec::new(), work: 0, complete: true, beyond }

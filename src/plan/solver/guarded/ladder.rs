@@ -6,7 +6,7 @@
 use std::time::Instant;
 
 use crate::error::Result;
-use crate::plan::solver::ladder::Workshop;
+use crate::plan::solver::table_source::TableSource;
 use crate::search::guarded::{Aim, Bounds, Recipe};
 use crate::space::{Pieces, ShapeGraph};
 use crate::store::{Entry, Key};
@@ -61,7 +61,7 @@ impl Ladder {
     }
 
     /// Gets the tables that the work so far has paid for, and at least so many `rungs`.
-    pub fn climb(&mut self, site: Site, rungs: usize, workshop: &Workshop) -> Result<()> {
+    pub fn climb(&mut self, site: Site, rungs: usize, source: &TableSource) -> Result<()> {
         let rungs = rungs.min(RUNGS.len());
         while self.allowance() == 0 || self.rungs < rungs {
             // A rung that is only on the way is not worth making.
@@ -69,8 +69,8 @@ impl Ladder {
                 (self.rungs, self.plan) = (rungs - 1, None);
             }
             match self.plan.take() {
-                Some(plan) => self.carry_out(plan, &site, workshop)?,
-                None => self.plan = self.planned(&site, workshop),
+                Some(plan) => self.carry_out(plan, &site, source)?,
+                None => self.plan = self.planned(&site, source),
             }
             self.rungs += usize::from(self.plan.is_none());
         }
@@ -78,7 +78,7 @@ impl Ladder {
     }
 
     /// `None` if no tables that fit are much larger than those at hand.
-    fn planned(&self, site: &Site, workshop: &Workshop) -> Option<Plan> {
+    fn planned(&self, site: &Site, source: &TableSource) -> Option<Plan> {
         let Site { graph, aim, pieces, room, .. } = *site;
         let halves = std::iter::successors(Some(RUNGS[self.rungs]), |cells| Some(cells / 2));
         let sizes = halves.take_while(|&cells| cells > 0).filter(|&cells| cells as u64 <= room);
@@ -88,29 +88,29 @@ impl Ladder {
             .find(|recipe| recipe.bytes() <= room)?;
 
         let (family, name) = (Bounds::family(graph, aim), Key::of(&recipe));
-        let entries = workshop.store.iter().flat_map(|store| store.entries(family));
+        let entries = source.store.iter().flat_map(|store| store.entries(family));
         let stored = entries.into_iter().find(|entry| entry.name == name);
         let price = match stored {
-            Some(_) if !workshop.repeatable => recipe.cells() / READ,
+            Some(_) if !source.repeatable => recipe.cells() / READ,
             _ => (recipe.cells() as f64 * graph.branching() / FILLED) as usize,
         };
         Some(Plan { price: (price + recipe.entries()) as u64, recipe, family, stored })
     }
 
-    fn carry_out(&mut self, plan: Plan, site: &Site, workshop: &Workshop) -> Result<()> {
+    fn carry_out(&mut self, plan: Plan, site: &Site, source: &TableSource) -> Result<()> {
         let Plan { recipe, family, stored, .. } = plan;
-        let (began, stored) = (Instant::now(), stored.and_then(|entry| workshop.load(&entry)));
+        let (began, stored) = (Instant::now(), stored.and_then(|entry| source.load(&entry)));
         let is_new = stored.is_none() && recipe.cells() >= WORTH_STORING;
         if self.bounds.bytes() + recipe.bytes() > site.room {
             (self.bounds, self.recipe) = Default::default();
         }
         if let Some(bounds) =
-            Bounds::new((site.graph, site.aim), &recipe, stored, workshop.resources)?
+            Bounds::new((site.graph, site.aim), &recipe, stored, source.resources)?
         {
             if is_new {
                 let title = format!("{}: {}", site.title, recipe.shape());
-                workshop.note_made(&title, bounds.bytes(), began);
-                workshop.keep((family, Key::of(&recipe)), &title, &bounds.sections());
+                source.note_made(&title, bounds.bytes(), began);
+                source.keep((family, Key::of(&recipe)), &title, &bounds.sections());
             }
             (self.bounds, self.recipe, self.failures) = (bounds, recipe, 0);
         }

@@ -24,37 +24,37 @@ use self::ladder::Site;
 use self::scribe::{Replay, Scribe};
 use self::short::Ending;
 use super::DEFAULT_MEMORY;
-use super::ladder::Workshop;
-use super::referee::Referee;
+use super::goal_test::GoalTest;
 use super::request::{Effort, Listing, Outcome, Task};
+use super::table_source::TableSource;
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
 use crate::group::Perm;
 use crate::plan::setting::Setting;
 use crate::puzzle::{Condition, TurnSet};
 
-/// Goals whose referees are kept between positions.
+/// Goals whose goal_tests are kept between positions.
 const REFEREES: usize = 256;
 
 pub(crate) struct GuardedSolver<'a> {
     setting: Setting<'a>,
     scribe: Scribe,
     atlas: Atlas,
-    pub(super) workshop: Workshop<'a>,
-    referees: FxHashMap<Arc<[Condition]>, Arc<Referee>>,
+    pub(super) source: TableSource<'a>,
+    goal_tests: FxHashMap<Arc<[Condition]>, Arc<GoalTest>>,
     /// The bytes that its tables may take, and what they are called in the store.
     memory: u64,
     title: String,
     /// Time spent on tables, and in all.
-    pub(super) stocking: Duration,
-    pub(super) working: Duration,
+    pub(super) table_time: Duration,
+    pub(super) total_time: Duration,
 }
 
 impl<'a> GuardedSolver<'a> {
     pub(super) fn new(
         setting: Setting<'a>,
         turns: &TurnSet,
-        workshop: Workshop<'a>,
+        source: TableSource<'a>,
     ) -> Result<Self> {
         let scribe = Scribe::new(&setting, turns)?;
         Ok(Self {
@@ -65,17 +65,13 @@ impl<'a> GuardedSolver<'a> {
                 turns.metric,
                 turns.listed.join(" ")
             ),
-            memory: if workshop.repeatable {
-                DEFAULT_MEMORY / 8
-            } else {
-                workshop.resources.memory
-            },
-            referees: FxHashMap::default(),
-            stocking: Duration::ZERO,
-            working: Duration::ZERO,
+            memory: if source.repeatable { DEFAULT_MEMORY / 8 } else { source.resources.memory },
+            goal_tests: FxHashMap::default(),
+            table_time: Duration::ZERO,
+            total_time: Duration::ZERO,
             setting,
             scribe,
-            workshop,
+            source,
         })
     }
 
@@ -96,8 +92,8 @@ impl<'a> GuardedSolver<'a> {
             self.atlas.tidy();
             let began = Instant::now();
             let outcome = self.outcome(task, effort);
-            self.working += began.elapsed();
-            Error::unless_cancelled(self.workshop.resources.progress)?;
+            self.total_time += began.elapsed();
+            Error::unless_cancelled(self.source.resources.progress)?;
             if answer(at, outcome).is_break() {
                 break;
             }
@@ -106,7 +102,7 @@ impl<'a> GuardedSolver<'a> {
     }
 
     fn outcome(&mut self, task: &Task, effort: &Effort) -> Result<Outcome> {
-        let (entries, referee) = self.enter(&task.position, &task.alternatives)?;
+        let (entries, goal_test) = self.enter(&task.position, &task.alternatives)?;
         if entries.is_empty() {
             return Ok(Outcome::Unreachable);
         }
@@ -114,8 +110,8 @@ impl<'a> GuardedSolver<'a> {
         | Effort::Short { max_length, time, .. }) = effort;
         let deadline = time.and_then(|time| Instant::now().checked_add(time));
         let limits = (*max_length, self.scribe.unit);
-        let hunt = &mut Hunt::new((&task.position, &referee), &entries, limits, deadline);
-        if self.workshop.prepare {
+        let hunt = &mut Hunt::new((&task.position, &goal_test), &entries, limits, deadline);
+        if self.source.prepare {
             entries.iter().try_for_each(|entry| self.stock(hunt, entry, usize::MAX))?;
         }
         match effort {
@@ -148,16 +144,16 @@ impl<'a> GuardedSolver<'a> {
         &mut self,
         position: &Perm,
         goals: &Arc<[Condition]>,
-    ) -> Result<(Vec<Entry>, Arc<Referee>)> {
-        if !self.referees.contains_key(goals) {
-            if self.referees.len() > REFEREES {
-                self.referees.clear();
+    ) -> Result<(Vec<Entry>, Arc<GoalTest>)> {
+        if !self.goal_tests.contains_key(goals) {
+            if self.goal_tests.len() > REFEREES {
+                self.goal_tests.clear();
             }
-            self.referees.insert(goals.clone(), Arc::new(Referee::new(&self.setting, goals)?));
+            self.goal_tests.insert(goals.clone(), Arc::new(GoalTest::new(&self.setting, goals)?));
         }
         let enter = |goal| self.atlas.enter((&self.setting, &self.scribe.free), position, goal);
         let entries = goals.iter().map(enter).flatten_ok().collect::<Result<_>>()?;
-        Ok((entries, self.referees[goals].clone()))
+        Ok((entries, self.goal_tests[goals].clone()))
     }
 
     /// Gets the tables that a route has paid for, and at least so many rungs. The task's clock stops.
@@ -172,15 +168,16 @@ impl<'a> GuardedSolver<'a> {
             room,
             title: &self.title,
         };
-        route.ladder.climb(site, rungs, &self.workshop)?;
+        route.ladder.climb(site, rungs, &self.source)?;
         let took = began.elapsed();
-        self.stocking += took;
+        self.table_time += took;
         hunt.deadline = hunt.deadline.map(|deadline| deadline + took);
         Ok(())
     }
 
     fn replay(&self, hunt: &Hunt, entry: &Entry, word: &[u32]) -> Result<Replay> {
         let graph = self.atlas.graph(entry);
-        self.scribe.replay((hunt.position, hunt.referee), (graph, &graph.trail(&entry.spot, word)))
+        self.scribe
+            .replay((hunt.position, hunt.goal_test), (graph, &graph.trail(&entry.spot, word)))
     }
 }

@@ -9,10 +9,10 @@ use crate::diagnostic::Diagnostic;
 use crate::error::Result;
 use crate::group::Perm;
 use crate::plan::setting::Setting;
-use crate::plan::solver::referee::Referee;
+use crate::plan::solver::context::{failed_replay, stops_sooner};
+use crate::plan::solver::goal_test::GoalTest;
 use crate::plan::solver::request::{Detour, Solution};
-use crate::plan::solver::scene::{failed_replay, stops_sooner};
-use crate::plan::solver::scribe::spelled_free;
+use crate::plan::solver::turn_writer::spelled_free;
 use crate::puzzle::{Case, Condition, Cost, Turn, TurnSet};
 use crate::space::{ShapeGraph, Spelled, Spot};
 
@@ -24,7 +24,7 @@ pub(super) struct Scribe {
     /// The greatest cost that divides those of all the turns.
     pub unit: Cost,
     /// What the definition requires wherever a sequence stops.
-    required: Referee,
+    required: GoalTest,
 }
 
 /// A solution, and how it went.
@@ -49,14 +49,14 @@ impl Scribe {
             return Err(Diagnostic::new(message).hint("give it a small cost").into());
         }
         let free = spelled_free(puzzle, &turns, declared)?;
-        let required = Referee::new(setting, &[Condition::all(puzzle.requirements.clone())])?;
+        let required = GoalTest::new(setting, &[Condition::all(puzzle.requirements.clone())])?;
         Ok(Self { unit: Turn::unit(&turns.turns), free, turns, required })
     }
 
     /// The turns that take `position` along a trail, and then any free move that the goal needs.
     pub fn replay(
         &self,
-        (position, referee): (&Perm, &Referee),
+        (position, goal_test): (&Perm, &GoalTest),
         (graph, trail): (&ShapeGraph, &[Spot]),
     ) -> Result<Replay> {
         let solution = Solution {
@@ -90,7 +90,8 @@ impl Scribe {
             replay.positions.push(made);
             replay.turns.push(Some(turn));
         }
-        let (ending, alternative) = self.ending(replay.end(), referee).ok_or_else(failed_replay)?;
+        let (ending, alternative) =
+            self.ending(replay.end(), goal_test).ok_or_else(failed_replay)?;
         self.make_free(&mut replay, ending);
         replay.solution.alternative = alternative;
         Ok(replay)
@@ -105,23 +106,23 @@ impl Scribe {
     }
 
     /// A legal free move after which the goal holds, and the alternative that does.
-    fn ending(&self, position: &Perm, referee: &Referee) -> Option<(&Perm, usize)> {
+    fn ending(&self, position: &Perm, goal_test: &GoalTest) -> Option<(&Perm, usize)> {
         self.free.keys().find_map(|free| {
             let end = position.then(free);
-            let alternative = referee.met(&end)?;
+            let alternative = goal_test.met(&end)?;
             self.required.rotation(0, &end)?.is_identity().then_some((free, alternative))
         })
     }
 
     /// Whether the goal is met before the last turn, in any legal order of those that commute.
-    pub fn overshoots(&self, replay: &Replay, referee: &Referee) -> bool {
+    pub fn overshoots(&self, replay: &Replay, goal_test: &GoalTest) -> bool {
         let last = replay.turns.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
         let moves = replay.moves().take(last).collect_vec();
         let allows = |made: &Perm, at: usize| {
             let case = replay.turns[at].map(|turn| self.turns.turns[turn].case_in(made));
             case.is_none_or(|case| case.is_some_and(|Case { perm, .. }| *perm == moves[at]))
         };
-        let meets = |made: &Perm| self.ending(made, referee).is_some();
+        let meets = |made: &Perm| self.ending(made, goal_test).is_some();
         stops_sooner(&replay.positions[0], &moves, &meets, &allows)
     }
 }

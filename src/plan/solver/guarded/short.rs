@@ -127,9 +127,9 @@ impl GuardedSolver<'_> {
             // With no length to keep to, there is always an answer, however short the time.
             let deadline =
                 hunt.deadline.filter(|_| hunt.best.is_some() || ending == Ending::Length);
-            let search = self.atlas.search(entry, Strictness::Shortest, self.workshop.resources);
+            let search = self.atlas.search(entry, Strictness::Shortest, self.source.resources);
             let (word, work) = search.beam(width, hunt.most, deadline);
-            Error::unless_cancelled(self.workshop.resources.progress)?;
+            Error::unless_cancelled(self.source.resources.progress)?;
             if let Some(word) = word {
                 hunt.offer(self.replay(hunt, entry, &word)?);
             }
@@ -141,9 +141,9 @@ impl GuardedSolver<'_> {
 
     /// `None` if the tables of words do not fill in good time.
     fn last_resort(&mut self, hunt: &Hunt, entry: &Entry) -> Result<Option<Replay>> {
-        let search = self.atlas.search(entry, Strictness::Shortest, self.workshop.resources);
+        let search = self.atlas.search(entry, Strictness::Shortest, self.source.resources);
         let (mut word, work) = search.by_stages(STAGE);
-        Error::unless_cancelled(self.workshop.resources.progress)?;
+        Error::unless_cancelled(self.source.resources.progress)?;
         let (graph, Route { aim, ladder, loops }) = self.atlas.route(entry);
         ladder.spent += work;
         let end = graph.after(&entry.lookalike, &word);
@@ -156,34 +156,35 @@ impl GuardedSolver<'_> {
         }
         let trail = graph.trail(&entry.spot, &word);
         let trail = shortened(graph, &trail);
-        self.scribe.replay((hunt.position, hunt.referee), (graph, &trail)).map(Some)
+        self.scribe.replay((hunt.position, hunt.goal_test), (graph, &trail)).map(Some)
     }
 
     /// Solves for each stop in turn. `None` if that does not lead to the task's goal.
     fn follow(&mut self, hunt: &mut Hunt, method: &Method) -> Result<Option<Replay>> {
         let (mut positions, mut phases) = (vec![hunt.position.clone()], Vec::new());
-        let stocked = self.stocking;
+        let stocked = self.table_time;
         for stop in &method.phases {
             let (start, goal) = (positions[positions.len() - 1].clone(), self.setting.framed(stop));
-            let (entries, referee) = self.enter(&start, &[goal].into())?;
+            let (entries, goal_test) = self.enter(&start, &[goal].into())?;
             if entries.is_empty() {
                 return Ok(None);
             }
-            let mut phase = Hunt::new((&start, &referee), &entries, (None, self.scribe.unit), None);
+            let mut phase =
+                Hunt::new((&start, &goal_test), &entries, (None, self.scribe.unit), None);
             self.find_short(&mut phase, None, Ending::Content)?;
             let Replay { solution, positions: passed, .. } = phase.best.ok_or_else(too_hard)?;
             let goal = stop.span.text().split_whitespace().join(" ");
             phases.push(Stage { goal, moves: solution.moves, length: solution.length });
             positions.extend(passed);
         }
-        hunt.deadline = hunt.deadline.map(|deadline| deadline + (self.stocking - stocked));
-        if hunt.referee.met(&positions[positions.len() - 1]).is_none() {
+        hunt.deadline = hunt.deadline.map(|deadline| deadline + (self.table_time - stocked));
+        if hunt.goal_test.met(&positions[positions.len() - 1]).is_none() {
             return Ok(None);
         }
         let graph = self.atlas.graph(&hunt.entries[0]);
         let spot = |position| graph.locate(position).expect("turns do not leave a graph");
         let trail = shortened(graph, &positions.iter().map(spot).collect::<Vec<Spot>>());
-        let mut replay = self.scribe.replay((hunt.position, hunt.referee), (graph, &trail))?;
+        let mut replay = self.scribe.replay((hunt.position, hunt.goal_test), (graph, &trail))?;
         replay.solution.phases = phases;
         Ok(Some(replay))
     }

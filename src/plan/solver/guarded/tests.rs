@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 use crate::group::{Perm, Random};
 use crate::plan::setting::Setting;
-use crate::plan::solver::referee::Referee;
+use crate::plan::solver::goal_test::GoalTest;
 use crate::plan::solver::{Effort, Listing, Means, Outcome, Solver, Task};
 use crate::puzzle::{Cost, Power, Puzzle, Sequence, Term, TurnSet};
 use crate::{AnalyzeOptions, Silent};
@@ -83,7 +83,7 @@ struct Plain {
 }
 
 impl Plain {
-    fn new(puzzle: &Puzzle, turns: &TurnSet, start: &Perm, referee: &Referee) -> Self {
+    fn new(puzzle: &Puzzle, turns: &TurnSet, start: &Perm, goal_test: &GoalTest) -> Self {
         let free = turns.free.iter().flat_map(|turn| (1..4).map(|by| turn.powers[0].times(by)));
         let moves = turns.turns.iter().map(|turn| (turn.powers.clone(), turn.cost));
         let moves = moves.chain(free.map(|power| (vec![power], Cost::ZERO))).collect_vec();
@@ -94,7 +94,7 @@ impl Plain {
             });
             turns.push(made.collect());
         }
-        let is_goal = positions.iter().map(|position| referee.met(position).is_some()).collect();
+        let is_goal = positions.iter().map(|position| goal_test.met(position).is_some()).collect();
         Self { positions, turns, is_goal }
     }
 
@@ -157,13 +157,13 @@ fn check_random_goal(seed: u64) -> Vec<&'static str> {
     let alternatives = puzzle.alternatives(&inquiry.goal, &inquiry.frame).into_iter();
     let alternatives: Arc<[_]> = alternatives.map(|(_, condition)| condition).collect();
     let setting = Setting::new(&puzzle, &inquiry.frame, 1 << 26);
-    let referee = Referee::new(&setting, &alternatives).unwrap();
+    let goal_test = GoalTest::new(&setting, &alternatives).unwrap();
 
     // Half the time two pieces are swapped first, which the moves may not be able to do.
     let swapped = random.random_bool(0.5);
     let start =
         puzzle.read_cycles(&if swapped { format!("({b} {c})") } else { String::new() }).unwrap();
-    let plain = Plain::new(&puzzle, &inquiry.turns, &start, &referee);
+    let plain = Plain::new(&puzzle, &inquiry.turns, &start, &goal_test);
     let starts = (0..3).map(|_| random.random_range(0..plain.positions.len())).collect_vec();
     let task = |&at: &usize| Task {
         position: plain.positions[at].clone(),
@@ -191,7 +191,7 @@ fn check_random_goal(seed: u64) -> Vec<&'static str> {
             };
             for solution in &solutions {
                 let end = played(&puzzle, &tasks[at].position, &solution.moves).expect(&context);
-                assert!(referee.met(&end).is_some(), "{context}");
+                assert!(goal_test.met(&end).is_some(), "{context}");
             }
             assert!(shortest || matches!(effort, Effort::Short { .. }), "{context}");
             assert!(!shortest || Some(solutions[0].length) == distance, "{context}");

@@ -16,7 +16,7 @@ use crate::space::{Spelled, spelled_closure};
 /// Repeats of one turn that are taken as one move when moves cancel.
 const REPEATS: u64 = 64;
 
-pub(super) struct Scribe {
+pub(super) struct TurnWriter {
     turns: IndexMap<Perm, (Vec<Power>, Cost), FxBuildHasher>,
     /// All that free moves make, the identity first.
     pub free: Spelled,
@@ -27,7 +27,7 @@ pub(super) struct Scribe {
     pub unit: Cost,
 }
 
-impl Scribe {
+impl TurnWriter {
     /// The first `declared` of the free turns are free in any power. The others cost 0 as they are.
     pub fn new(puzzle: &Puzzle, turns: &TurnSet, declared: usize) -> Result<Self> {
         let entry = |turn: &Turn| (turn.cases[0].perm.clone(), (turn.powers.clone(), turn.cost));
@@ -45,7 +45,7 @@ impl Scribe {
         (perm, (cost / self.unit).to_integer() as u32)
     }
 
-    /// The automaton of the turns themselves, before any board has merged or dropped some.
+    /// The automaton of the turns themselves, before any problem has merged or dropped some.
     pub fn automaton(&self) -> &Automaton {
         self.automaton.get_or_init(|| {
             let (perms, costs): (Vec<_>, Vec<_>) =

@@ -1,6 +1,6 @@
-//! From a position and a goal to a state on a board, and from a word on the board back to turns.
+//! From a position and a goal to a state on a problem, and from a word on the problem back to turns.
 //!
-//! A board holds only what the moves reach from solved. Any other position is a *root* followed by
+//! A problem holds only what the moves reach from solved. Any other position is a *root* followed by
 //! a member of their group: a rotation, where a scramble leaves the puzzle held another way, or
 //! else some position that meets the goal. Renaming the stickers by the root gives a goal for that
 //! member. Most often it is the same goal again, or a mirror image of one that has its tables.
@@ -9,23 +9,23 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::ladder::Ladder;
-use super::referee::Referee;
+use super::goal_test::GoalTest;
+use super::tables::Tables;
 use crate::error::Result;
 use crate::group::{Chain, Perm, Point, Stabiliser, closure};
 use crate::plan::setting::Setting;
-use crate::puzzle::{Condition, Cost, MoveKind, Question, Target, TurnSet};
-use crate::search::ida::Board;
+use crate::puzzle::{Condition, Cost, MoveKind, Question, TurnSet};
+use crate::search::ida::Problem;
 use crate::space::{Lens, SYMMETRIES, Space};
 
-/// The boards of one set of turns.
-pub(super) struct Atlas {
+/// The problems of one set of turns.
+pub(super) struct Targets {
     /// Turns that cost nothing are among the free ones here.
     pub turns: TurnSet,
     pub group: Chain,
     /// The declared symmetries that keep the turns, the identity first.
     pub symmetries: Vec<Perm>,
-    pub routes: IndexMap<Condition, Route, FxBuildHasher>,
+    pub by_goal: IndexMap<Condition, Target, FxBuildHasher>,
     /// For each goal and rotation, where the positions with that root go.
     known: FxHashMap<Condition, FxHashMap<usize, Option<(usize, usize)>>>,
     /// For each pattern that is a goal in some grip, the members that keep it.
@@ -36,24 +36,24 @@ pub(super) struct Atlas {
 }
 
 /// The way to one goal.
-pub(super) struct Route {
-    pub board: Board,
-    pub ladder: Ladder,
+pub(super) struct Target {
+    pub problem: Problem,
+    pub tables: Tables,
 }
 
-/// A position, as it is put on a board.
+/// A position, as it is put on a problem.
 #[derive(Clone)]
-pub(super) struct Entry {
-    pub route: usize,
-    /// A member of the group, as the board's goal names the stickers.
+pub(super) struct Start {
+    pub target: usize,
+    /// A member of the group, as the problem's goal names the stickers.
     pub member: Perm,
-    /// The symmetry that takes the position's turns to the board's.
+    /// The symmetry that takes the position's turns to the problem's.
     pub by: usize,
     /// The position's root, if that is a rotation and no alike pieces were swapped.
     pub rotation: Option<usize>,
 }
 
-impl Atlas {
+impl Targets {
     /// `fine` asks for tables that are exact near the goal.
     pub fn new(setting: &Setting, turns: &TurnSet, (reduces, fine): (bool, bool)) -> Result<Self> {
         let (puzzle, mut turns) = (setting.puzzle, turns.clone());
@@ -73,7 +73,7 @@ impl Atlas {
         Ok(Self {
             symmetries: [setting.rotations[0].clone()].into_iter().chain(others).collect(),
             group: setting.moves(&turns)?,
-            routes: IndexMap::default(),
+            by_goal: IndexMap::default(),
             known: FxHashMap::default(),
             lookalikes: FxHashMap::default(),
             solved: puzzle.solved_condition(&(0..puzzle.colours.len() as Point).collect_vec()),
@@ -89,7 +89,7 @@ impl Atlas {
         setting: &Setting,
         position: &Perm,
         goal: &Condition,
-    ) -> Result<Option<Entry>> {
+    ) -> Result<Option<Start>> {
         let rooted = |rotation: &Perm| rotation.inverse_then(position);
         let exact =
             setting.rotations.iter().position(|rotation| self.group.contains(&rooted(rotation)));
@@ -104,15 +104,15 @@ impl Atlas {
         let place = match self.known.get(goal).and_then(|known| known.get(&at)) {
             Some(&place) => place,
             None => {
-                let place = self.route_to(
+                let place = self.target_for(
                     setting,
                     goal.mapped(&setting.rotations[at], &setting.rotations[at]),
                 )?;
                 *self.known.entry(goal.clone()).or_default().entry(at).or_insert(place)
             }
         };
-        Ok(place.map(|(route, by)| Entry {
-            route,
+        Ok(place.map(|(target, by)| Start {
+            target,
             member: member.conjugate(&self.symmetries[by]),
             by,
             rotation: exact,
@@ -148,75 +148,78 @@ impl Atlas {
         setting: &Setting,
         position: &Perm,
         goal: &Condition,
-    ) -> Result<Option<Entry>> {
+    ) -> Result<Option<Start>> {
         let identity = &setting.rotations[0];
         let Some(solving) = setting.witness(&goal.mapped(position, identity), &self.group)? else {
             return Ok(None);
         };
         let root = position.then(&solving);
-        let referee = Referee::new(setting, std::slice::from_ref(goal))?;
-        let held = referee.rotation(0, &root).unwrap_or(identity);
-        let place = self.route_to(setting, goal.mapped(&root, &held.inverse()))?;
+        let goal_test = GoalTest::new(setting, std::slice::from_ref(goal))?;
+        let held = goal_test.rotation(0, &root).unwrap_or(identity);
+        let place = self.target_for(setting, goal.mapped(&root, &held.inverse()))?;
         let member = solving.inverse();
-        Ok(place.map(|(route, by)| Entry {
-            route,
+        Ok(place.map(|(target, by)| Start {
+            target,
             member: member.conjugate(&self.symmetries[by]),
             by,
             rotation: None,
         }))
     }
 
-    /// The route to a goal or to its image, and the symmetry that makes that image.
-    fn route_to(&mut self, setting: &Setting, goal: Condition) -> Result<Option<(usize, usize)>> {
-        let tried = if self.routes.is_empty() { 0 } else { self.symmetries.len() };
+    /// The target to a goal or to its image, and the symmetry that makes that image.
+    fn target_for(&mut self, setting: &Setting, goal: Condition) -> Result<Option<(usize, usize)>> {
+        let tried = if self.by_goal.is_empty() { 0 } else { self.symmetries.len() };
         let image =
-            |(at, by): (usize, &Perm)| Some((self.routes.get_index_of(&goal.mapped(by, by))?, at));
+            |(at, by): (usize, &Perm)| Some((self.by_goal.get_index_of(&goal.mapped(by, by))?, at));
         match self.symmetries[..tried].iter().enumerate().find_map(image) {
             Some(place) => Ok(Some(place)),
-            None => Ok(self.open(setting, goal)?.map(|route| (route, 0))),
+            None => Ok(self.open(setting, goal)?.map(|target| (target, 0))),
         }
     }
 
-    /// The route to just this goal. `None` if the turns cannot reach it from solved.
+    /// The target to just this goal. `None` if the turns cannot reach it from solved.
     pub fn open(&mut self, setting: &Setting, goal: Condition) -> Result<Option<usize>> {
-        if let Some(route) = self.routes.get_index_of(&goal) {
-            return Ok(Some(route));
+        if let Some(target) = self.by_goal.get_index_of(&goal) {
+            return Ok(Some(target));
         }
         let question = match solved_pattern(setting, &goal)? {
-            Some(colours) => {
-                Question { target: Target::Pattern(colours), ..setting.whole_question(&self.turns) }
-            }
+            Some(colours) => Question {
+                target: crate::puzzle::Target::Pattern(colours),
+                ..setting.whole_question(&self.turns)
+            },
             None => setting.question(&self.turns, &goal, &self.group)?,
         };
         if question.goals.as_ref().is_some_and(Vec::is_empty) {
             return Ok(None);
         }
         let memory = setting.pieces().memory;
-        let board = Board::new(Space::new(&question, memory)?, self.reduces, memory)?;
+        let problem = Problem::new(Space::new(&question, memory)?, self.reduces, memory)?;
         let TurnSet { metric, listed, .. } = &self.turns;
         let aim = if goal == self.solved { "solved" } else { "a goal" };
         let title = format!("{}, {metric} <{}> to {aim}", setting.puzzle.name, listed.join(" "));
         Ok(Some(
-            self.routes.insert_full(goal, Route { board, ladder: Ladder::new(title, self.fine) }).0,
+            self.by_goal
+                .insert_full(goal, Target { problem, tables: Tables::new(title, self.fine) })
+                .0,
         ))
     }
 
-    /// The free moves and turns that a word on the board stands for.
-    pub fn turns_of(&self, entry: &Entry, word: &[usize]) -> Vec<Perm> {
+    /// The free moves and turns that a word on the problem stands for.
+    pub fn turns_of(&self, entry: &Start, word: &[usize]) -> Vec<Perm> {
         let back = self.symmetries[entry.by].inverse();
-        let turns = self.routes[entry.route].board.space.unwind(&entry.member, word);
+        let turns = self.by_goal[entry.target].problem.space.unwind(&entry.member, word);
         turns.iter().map(|turn| turn.conjugate(&back)).collect()
     }
 
-    /// Drops every route. Entries made so far mean nothing after this.
+    /// Drops every target. Entries made so far mean nothing after this.
     pub fn forget(&mut self) {
-        self.routes.clear();
+        self.by_goal.clear();
         self.known.clear();
         self.lookalikes.clear();
     }
 
     pub fn bytes(&self) -> u64 {
-        self.routes.values().map(|route| route.ladder.bytes()).sum()
+        self.by_goal.values().map(|target| target.tables.bytes()).sum()
     }
 }
 

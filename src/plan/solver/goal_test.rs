@@ -8,14 +8,14 @@ use crate::plan::setting::Setting;
 use crate::puzzle::Condition;
 use crate::space::{Judge, Lens};
 
-pub(super) struct Referee {
+pub(super) struct GoalTest {
     rotations: Vec<Perm>,
     alternatives: Vec<Condition>,
     lens: Lens,
     nothing_open: Chain,
 }
 
-impl Referee {
+impl GoalTest {
     pub fn new(setting: &Setting, alternatives: &[Condition]) -> Result<Self> {
         Ok(Self {
             rotations: setting.rotations.clone(),

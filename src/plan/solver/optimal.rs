@@ -4,10 +4,10 @@ use std::time::Instant;
 
 use itertools::Itertools;
 
-use super::atlas::{Atlas, Entry};
+use super::context::Context;
 use super::job::Site;
 use super::request::{Listing, Solution};
-use super::scene::Scene;
+use super::targets::{Start, Targets};
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, ErrorKind, Result};
 use crate::puzzle::Cost;
@@ -18,9 +18,9 @@ pub(super) const SOLUTIONS: usize = 1_000_000;
 /// Turns beyond the shortest solution that are searched for the sake of a count. A small puzzle
 /// may have no more solutions at all.
 const EXTRA_TURNS: u32 = 40;
-pub(super) struct Hunt {
-    legs: Vec<Leg>,
-    /// All cheaper solutions have been found. Costs are in the scribe's unit.
+pub(super) struct OptimalSearch {
+    alternatives: Vec<Alternative>,
+    /// All cheaper solutions have been found. Costs are in the writer's unit.
     pub least: u32,
     /// No dearer solution is wanted.
     pub most: u32,
@@ -33,25 +33,25 @@ pub(super) struct Hunt {
 }
 
 /// One alternative that can be reached.
-struct Leg {
-    entry: Entry,
+struct Alternative {
+    entry: Start,
     deepening: Deepening,
     /// The effort of its last pass, and the cost that this went up to.
     last: (f64, u32),
 }
 
-impl Hunt {
-    pub fn new(atlas: &Atlas, entries: Vec<Entry>, most: u32) -> Self {
-        let leg = |entry: Entry| {
-            let board = &atlas.routes[entry.route].board;
-            Leg {
-                deepening: Deepening::new(board, board.space.state_of(&entry.member)),
+impl OptimalSearch {
+    pub fn new(targets: &Targets, entries: Vec<Start>, most: u32) -> Self {
+        let alternative = |entry: Start| {
+            let problem = &targets.by_goal[entry.target].problem;
+            Alternative {
+                deepening: Deepening::new(problem, problem.space.state_of(&entry.member)),
                 entry,
                 last: (0.0, 0),
             }
         };
         Self {
-            legs: entries.into_iter().map(leg).collect(),
+            alternatives: entries.into_iter().map(alternative).collect(),
             least: 0,
             most,
             span: 1,
@@ -61,43 +61,43 @@ impl Hunt {
         }
     }
 
-    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
-        self.legs.iter().map(|leg| &leg.entry)
+    pub fn entries(&self) -> impl Iterator<Item = &Start> {
+        self.alternatives.iter().map(|alternative| &alternative.entry)
     }
 
     pub fn is_over(&self) -> bool {
         self.least > self.most
     }
 
-    /// The route of each leg, and the effort that its next pass is expected to take.
-    pub fn forecasts<'a>(&'a self, atlas: &'a Atlas) -> impl Iterator<Item = (usize, f64)> {
-        self.legs
-            .iter()
-            .map(|leg| (leg.entry.route, leg.forecast(atlas, self.least + self.span - 1)))
+    /// The target of each alternative, and the effort that its next pass is expected to take.
+    pub fn forecasts<'a>(&'a self, targets: &'a Targets) -> impl Iterator<Item = (usize, f64)> {
+        self.alternatives.iter().map(|alternative| {
+            (alternative.entry.target, alternative.forecast(targets, self.least + self.span - 1))
+        })
     }
 
     /// The look-ups that the next pass is expected to take.
-    pub fn forecast(&self, atlas: &Atlas) -> f64 {
-        self.forecasts(atlas)
-            .map(|(route, effort)| effort / atlas.routes[route].ladder.strength())
+    pub fn forecast(&self, targets: &Targets) -> f64 {
+        self.forecasts(targets)
+            .map(|(target, effort)| effort / targets.by_goal[target].tables.strength())
             .sum()
     }
 
-    /// Makes one pass, and adds the effort of each route to `spent`. If the deadline cuts it short,
+    /// Makes one pass, and adds the effort of each target to `spent`. If the deadline cuts it short,
     /// `least` stays as it was.
     pub fn pass(
         &mut self,
-        scene: Scene,
+        context: Context,
         listing: &Listing,
         deadline: Option<Instant>,
         spent: &mut Vec<(Site, f64)>,
     ) -> Result<()> {
-        let Scene { atlas, scribe, .. } = scene;
-        let bound = |leg: &Leg| {
-            let route = &atlas.routes[leg.entry.route];
-            leg.deepening.bound(&route.board, &route.ladder.probes, self.least)
+        let Context { targets, writer, .. } = context;
+        let bound = |alternative: &Alternative| {
+            let target = &targets.by_goal[alternative.entry.target];
+            alternative.deepening.bound(&target.problem, &target.tables.probes, self.least)
         };
-        let bounds = self.legs.iter().map(bound).collect_vec();
+        let bounds = self.alternatives.iter().map(bound).collect_vec();
         self.least = bounds.iter().copied().min().filter(|_| !listing.niss).unwrap_or(self.least);
         if self.is_over() {
             return Ok(());
@@ -107,55 +107,58 @@ impl Hunt {
         let enough = if one_will_do { 1 } else { SOLUTIONS + 1 };
         let may_overshoot = listing.count != Some(1) && (least < most || !self.found.is_empty());
         let (mut found, mut work, mut complete) = (Vec::new(), 0, true);
-        for (leg, bound) in self.legs.iter_mut().zip(bounds) {
-            let route = &atlas.routes[leg.entry.route];
-            let forecast = leg.forecast(atlas, most) / route.ladder.strength();
-            let pass = Pass { least, most, enough, forecast, deadline, alone: scene.repeatable };
+        for (alternative, bound) in self.alternatives.iter_mut().zip(bounds) {
+            let target = &targets.by_goal[alternative.entry.target];
+            let forecast = alternative.forecast(targets, most) / target.tables.strength();
+            let pass = Pass { least, most, enough, forecast, deadline, alone: context.repeatable };
             let mut own_work = 0;
             if bound <= most && found.len() < enough {
-                let harvest = leg.deepening.run(
-                    (&route.board, &route.ladder.probes),
+                let result = alternative.deepening.run(
+                    (&target.problem, &target.tables.probes),
                     pass,
-                    scene.resources,
+                    context.resources,
                 )?;
-                check_count(self.found.len() + found.len() + harvest.words.len())?;
-                for word in &harvest.words {
-                    found.extend(
-                        scene.listed(
-                            [atlas.turns_of(&leg.entry, word), Vec::new()],
-                            may_overshoot,
-                        )?,
-                    );
+                check_count(self.found.len() + found.len() + result.words.len())?;
+                for word in &result.words {
+                    found.extend(context.listed(
+                        [targets.turns_of(&alternative.entry, word), Vec::new()],
+                        may_overshoot,
+                    )?);
                 }
-                (own_work, complete) = (harvest.work, complete && harvest.complete);
+                (own_work, complete) = (result.work, complete && result.complete);
             }
             if listing.niss && found.len() < enough {
-                let harvest = super::niss::pass(scene, &leg.entry, pass)?;
-                check_count(self.found.len() + found.len() + harvest.solutions.len())?;
-                for sides in harvest.solutions {
-                    found.extend(scene.listed(sides.into(), may_overshoot)?);
+                let result = super::niss::pass(context, &alternative.entry, pass)?;
+                check_count(self.found.len() + found.len() + result.solutions.len())?;
+                for sides in result.solutions {
+                    found.extend(context.listed(sides.into(), may_overshoot)?);
                 }
-                (own_work, complete) = (own_work + harvest.work, complete && harvest.complete);
+                (own_work, complete) = (own_work + result.work, complete && result.complete);
             }
             if own_work > 0 {
-                leg.last = (own_work as f64 * route.ladder.strength(), most);
-                spent.push((Site::Route(leg.entry.route), leg.last.0));
+                alternative.last = (own_work as f64 * target.tables.strength(), most);
+                spent.push((Site::Target(alternative.entry.target), alternative.last.0));
                 work += own_work;
             }
         }
         self.found.extend(found.into_iter().sorted_by_cached_key(Solution::order).dedup());
 
-        let boards = || self.legs.iter().map(|leg| &atlas.routes[leg.entry.route].board);
-        let dearest = boards().map(|board| board.dearest).max().unwrap_or(1);
+        let problems = || {
+            self.alternatives
+                .iter()
+                .map(|alternative| &targets.by_goal[alternative.entry.target].problem)
+        };
+        let dearest = problems().map(|problem| problem.dearest).max().unwrap_or(1);
         // With fine costs, a pass for each would repeat nearly all the work of the last. So would a
         // pass for each turn, where sequences do not branch.
-        let widest = if boards().all(|board| board.branching <= 1) { 1 << 20 } else { dearest };
+        let widest =
+            if problems().all(|problem| problem.branching <= 1) { 1 << 20 } else { dearest };
         self.span = if work < 3 * self.last_work { (2 * self.span).min(widest) } else { self.span };
         (self.work, self.last_work) = (self.work + work, work.max(1));
         let enough = one_will_do && !self.found.is_empty();
         if complete || enough {
             self.least = most + 1;
-            narrow((&mut self.found, &mut self.most), listing, scribe.unit, dearest);
+            narrow((&mut self.found, &mut self.most), listing, writer.unit, dearest);
         }
         Ok(())
     }
@@ -179,14 +182,14 @@ pub(super) fn narrow(
     found.retain(|solution| units(solution.length, unit) <= *most);
 }
 
-impl Leg {
-    fn forecast(&self, atlas: &Atlas, most: u32) -> f64 {
-        let board = &atlas.routes[self.entry.route].board;
+impl Alternative {
+    fn forecast(&self, targets: &Targets, most: u32) -> f64 {
+        let problem = &targets.by_goal[self.entry.target].problem;
         let deeper =
-            board.possible_length(self.deepening.state(), most).saturating_sub(self.last.1);
+            problem.possible_length(self.deepening.state(), most).saturating_sub(self.last.1);
         self.last.0
-            * (board.branching.max(2) as f64)
-                .powf((f64::from(deeper) / f64::from(board.cheapest)).min(2.0))
+            * (problem.branching.max(2) as f64)
+                .powf((f64::from(deeper) / f64::from(problem.cheapest)).min(2.0))
     }
 }
 

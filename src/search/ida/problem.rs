@@ -16,7 +16,7 @@ const TWO_ENDED_STEPS: usize = 64;
 /// Memory that the tables of steps may take, however little is allowed for pruning tables.
 const LEAST_MEMORY: u64 = 16 << 20;
 
-pub(crate) struct Board {
+pub(crate) struct Problem {
     pub space: Space,
     pub facts: Facts,
     /// The steps towards the goal: the space's own, undone.
@@ -45,7 +45,7 @@ pub(crate) struct Board {
     parity: Option<usize>,
 }
 
-impl Board {
+impl Problem {
     /// No step of the space may cost nothing.
     pub fn new(space: Space, symmetry: bool, memory: u64) -> Result<Self> {
         if space.steps.iter().any(|step| !step.case.guard.is_empty()) {
@@ -86,7 +86,7 @@ impl Board {
         let automaton = Automaton::new(&steps, &costs);
         let seconds =
             automaton.successors(Automaton::START).map(|(_, after)| automaton.width(after));
-        let mut board = Self {
+        let mut problem = Self {
             branching: seconds.max().unwrap_or(0),
             automaton,
             symmetries: space.symmetries.iter().take(symmetries).cloned().collect(),
@@ -108,11 +108,11 @@ impl Board {
             letters,
             goal_terms,
         };
-        board.parity = (0..board.space.tracks().len()).find(|&track| {
-            let mut steps = board.steps.iter().zip(&board.costs);
-            invertible && steps.all(|(step, cost)| board.parity_on(track, step) == cost % 2)
+        problem.parity = (0..problem.space.tracks().len()).find(|&track| {
+            let mut steps = problem.steps.iter().zip(&problem.costs);
+            invertible && steps.all(|(step, cost)| problem.parity_on(track, step) == cost % 2)
         });
-        Ok(board)
+        Ok(problem)
     }
 
     /// Whether so many patterns tell all its states apart.

@@ -1,11 +1,11 @@
-//! A method laid out for searching: a board for each phase, and how one hands over to the next.
+//! A method laid out for searching: a problem for each phase, and how one hands over to the next.
 
 use itertools::Itertools;
 
-use super::atlas::{Atlas, Route};
-use super::hunt::units;
-use super::referee::Referee;
-use super::scribe::Scribe;
+use super::goal_test::GoalTest;
+use super::optimal::units;
+use super::targets::{Target, Targets};
+use super::turn_writer::TurnWriter;
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
 use crate::group::Perm;
@@ -14,76 +14,76 @@ use crate::puzzle::{Condition, TurnSet};
 use crate::space::Space;
 
 /// A phase as a method gives it.
-pub(super) struct Leg {
+pub(super) struct PhaseSpec {
     pub turns: TurnSet,
     pub stop: Condition,
     pub name: String,
 }
 
-pub(super) struct Course {
+pub(super) struct PhasePlan {
     pub phases: Vec<Phase>,
     /// The goal of each phase.
     pub stops: Vec<Condition>,
-    pub referee: Referee,
+    pub goal_test: GoalTest,
 }
 
 pub(super) struct Phase {
     pub name: String,
-    /// It has one route.
-    pub atlas: Atlas,
-    /// What each step of the board does to the whole puzzle.
+    /// It has one target.
+    pub targets: Targets,
+    /// What each step of the problem does to the whole puzzle.
     pub steps: Vec<Perm>,
-    /// What the board's unit of cost is in the scribe's.
+    /// What the problem's unit of cost is in the writer's.
     pub scale: u32,
     /// Whether the steps alone leave the puzzle upright at the stop, with nothing left to check.
     pub direct: bool,
 }
 
-impl Course {
-    /// The scribe knows the question's own turns.
+impl PhasePlan {
+    /// The writer knows the question's own turns.
     pub fn new(
         setting: &Setting,
-        scribe: &Scribe,
-        phases: Vec<Leg>,
+        writer: &TurnWriter,
+        phases: Vec<PhaseSpec>,
         reduces: bool,
     ) -> Result<Self> {
-        let stops = phases.iter().map(|leg| leg.stop.clone()).collect_vec();
-        let referee = Referee::new(setting, &stops)?;
+        let stops = phases.iter().map(|spec| spec.stop.clone()).collect_vec();
+        let goal_test = GoalTest::new(setting, &stops)?;
         let identity = &setting.rotations[0];
-        let phase = |(at, Leg { turns, stop, name }): (usize, Leg)| {
+        let phase = |(at, PhaseSpec { turns, stop, name }): (usize, PhaseSpec)| {
             let fault = |what: &str| {
                 let message = format!("phase {} of this method {what}", at + 1);
                 Error::from(Diagnostic::new(message).hint("use other moves, or another method"))
             };
-            if !turns.turns.iter().all(|turn| scribe.price(&turn.cases[0].perm).is_some()) {
+            if !turns.turns.iter().all(|turn| writer.price(&turn.cases[0].perm).is_some()) {
                 return Err(fault("needs turns that the metric does not have"));
             }
-            let mut atlas = Atlas::new(setting, &turns, (reduces, true))?;
+            let mut targets = Targets::new(setting, &turns, (reduces, true))?;
             let starts = stops[..at].last().map(Condition::atoms).unwrap_or_default();
             let covered = |atom: &&Condition| match atom {
                 Condition::Within { members, .. } => {
-                    members.iter().all(|m| atlas.group.contains(m))
+                    members.iter().all(|m| targets.group.contains(m))
                 }
                 _ => true,
             };
             if !starts.iter().all(covered)
-                && !setting.rotations.iter().skip(1).any(|r| atlas.group.contains(r))
+                && !setting.rotations.iter().skip(1).any(|r| targets.group.contains(r))
             {
                 return Err(fault("starts from positions that its moves cannot make"));
             }
-            atlas.open(setting, stop)?.ok_or_else(|| fault("cannot reach its stop"))?;
-            let space = &atlas.routes[0].board.space;
+            targets.open(setting, stop)?.ok_or_else(|| fault("cannot reach its stop"))?;
+            let space = &targets.by_goal[0].problem.space;
             let direct = matches!(&space.goals[..], [goal] if space.labels(goal) == space.labels(&space.merges[0]))
-                && atlas.turns.free.is_empty()
-                && space.merging().all(|merge| atlas.group.contains(merge))
-                && referee.rotation(at, identity) == Some(identity);
-            let scale = units(space.unit, scribe.unit).max(1);
-            Ok(Phase { name, steps: space.undone_steps(), scale, direct, atlas })
+                && targets.turns.free.is_empty()
+                && space.merging().all(|merge| targets.group.contains(merge))
+                && goal_test.rotation(at, identity) == Some(identity);
+            let scale = units(space.unit, writer.unit).max(1);
+            Ok(Phase { name, steps: space.undone_steps(), scale, direct, targets })
         };
         Ok(Self {
             phases: phases.into_iter().enumerate().map(phase).collect::<Result<_>>()?,
             stops,
-            referee,
+            goal_test,
         })
     }
 
@@ -94,7 +94,7 @@ impl Course {
         at: usize,
         start: &Perm,
         word: &[usize],
-        scribe: &Scribe,
+        writer: &TurnWriter,
     ) -> Option<(Vec<Perm>, Perm)> {
         let phase = &self.phases[at];
         let mut moves = phase.space().unwind(start, word);
@@ -104,12 +104,13 @@ impl Course {
             moves.push(made.inverse_then(&end));
             return Some((moves, end));
         }
-        let upright = |free| Some((free, self.referee.rotation(at, &made.then(free))?));
-        let (free, rotation) = scribe.free.keys().find_map(upright)?;
+        let upright = |free| Some((free, self.goal_test.rotation(at, &made.then(free))?));
+        let (free, rotation) = writer.free.keys().find_map(upright)?;
         // A phase with the same moves goes on from the puzzle as it is held.
-        let suits =
-            |end: &Perm| self.phases.get(at + 1).is_none_or(|next| next.atlas.group.contains(end));
-        let mut grips = [rotation].into_iter().chain(self.referee.rotations());
+        let suits = |end: &Perm| {
+            self.phases.get(at + 1).is_none_or(|next| next.targets.group.contains(end))
+        };
+        let mut grips = [rotation].into_iter().chain(self.goal_test.rotations());
         let rotation = grips.find(|rotation| suits(&made.then(free).then(rotation)))?;
         moves.extend([free.clone(), rotation.clone()]);
         Some((moves, made.then(free).then(rotation)))
@@ -117,21 +118,21 @@ impl Course {
 }
 
 impl Phase {
-    pub fn route(&self) -> &Route {
-        &self.atlas.routes[0]
+    pub fn target(&self) -> &Target {
+        &self.targets.by_goal[0]
     }
 
     pub fn space(&self) -> &Space {
-        &self.route().board.space
+        &self.target().problem.space
     }
 
     /// The costs that one pass covers: a step's, unless some steps cost far less than others.
     pub fn span(&self) -> u32 {
-        let board = &self.route().board;
-        board.cheapest.max(board.dearest / 8)
+        let problem = &self.target().problem;
+        problem.cheapest.max(problem.dearest / 8)
     }
 
-    /// Where a word's steps take a position, as the board holds it.
+    /// Where a word's steps take a position, as the problem holds it.
     pub fn after(&self, start: &Perm, word: &[usize]) -> Perm {
         word.iter().fold(self.space().regripped(start), |made, &step| made.then(&self.steps[step]))
     }

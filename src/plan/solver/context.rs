@@ -3,10 +3,10 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::atlas::Atlas;
-use super::referee::Referee;
+use super::goal_test::GoalTest;
 use super::request::{Detour, Solution};
-use super::scribe::Scribe;
+use super::targets::Targets;
+use super::turn_writer::TurnWriter;
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
 use crate::group::Perm;
@@ -18,17 +18,17 @@ const SHORTCUTS: usize = 1 << 17;
 
 /// What a search for one task reads.
 #[derive(Clone, Copy)]
-pub(super) struct Scene<'a> {
+pub(super) struct Context<'a> {
     pub position: &'a Perm,
-    pub referee: &'a Referee,
-    pub atlas: &'a Atlas,
-    pub scribe: &'a Scribe,
+    pub goal_test: &'a GoalTest,
+    pub targets: &'a Targets,
+    pub writer: &'a TurnWriter,
     pub resources: Resources<'a>,
     /// Whether the answer must not depend on threads.
     pub repeatable: bool,
 }
 
-impl<'a> Scene<'a> {
+impl<'a> Context<'a> {
     /// The solution that an optimal search has found. `None` if it `may_overshoot`, and does meet
     /// the goal before its end.
     pub fn listed(
@@ -36,7 +36,7 @@ impl<'a> Scene<'a> {
         [moves, on_inverse]: [Vec<Perm>; 2],
         may_overshoot: bool,
     ) -> Result<Option<Solution>> {
-        let (mut moves, on_inverse) = (self.scribe.ordered(moves), self.scribe.ordered(on_inverse));
+        let (mut moves, on_inverse) = (self.writer.ordered(moves), self.writer.ordered(on_inverse));
         let inverse = self.position.inverse();
         let start = then(&inverse, &on_inverse).inverse();
         let (ending, alternative) = self.ending(&then(&start, &moves)).ok_or_else(failed_replay)?;
@@ -50,7 +50,7 @@ impl<'a> Scene<'a> {
         }
         moves.push(ending.clone());
         let [(moves, length), (on_inverse, more)] =
-            [moves, on_inverse].map(|side| self.scribe.write(&side));
+            [moves, on_inverse].map(|side| self.writer.write(&side));
         Ok(Some(Solution {
             moves,
             on_inverse,
@@ -63,11 +63,11 @@ impl<'a> Scene<'a> {
 
     /// The solution that some moves make once they are cancelled, if they meet the goal.
     pub fn replayed(&self, moves: impl IntoIterator<Item = Perm>) -> Option<Solution> {
-        let mut moves = self.scribe.cancelled(moves);
+        let mut moves = self.writer.cancelled(moves);
         let made = then(self.position, &moves);
         let (ending, alternative) = self.ending(&made)?;
         moves.push(ending.clone());
-        let (moves, length) = self.scribe.write(&moves);
+        let (moves, length) = self.writer.write(&moves);
         Some(Solution {
             moves,
             on_inverse: Vec::new(),
@@ -80,10 +80,10 @@ impl<'a> Scene<'a> {
 
     /// A free move after which the goal holds, and the alternative that does.
     fn ending(&self, position: &Perm) -> Option<(&'a Perm, usize)> {
-        self.scribe
+        self.writer
             .free
             .keys()
-            .find_map(|free| Some((free, self.referee.met(&position.then(free))?)))
+            .find_map(|free| Some((free, self.goal_test.met(&position.then(free))?)))
     }
 }
 

@@ -7,10 +7,10 @@
 use itertools::Itertools;
 
 use super::candidates::{orders, packed, symmetric};
-use super::pattern::{Colours, Palette, Pattern, joined, through, views};
+use super::pattern::{Colourings, Colours, Pattern, joined, through, views};
 use super::perfect::PerfectMap;
 use crate::group::{Perm, closure};
-use crate::search::ida::Board;
+use crate::search::ida::Problem;
 use crate::store::Key;
 
 /// The most values of a column, patterns among the rows, and cells in a row.
@@ -19,7 +19,7 @@ pub(super) const ROW_PATTERNS: f64 = (1 << 23) as f64;
 const ROW_CELLS: f64 = (1 << 26) as f64;
 /// The most solved patterns that one goal state may have.
 const SOLVED_PATTERNS: f64 = 1e5;
-/// Rough recipes that are measured exactly.
+/// Rough layouts that are measured exactly.
 const FINALISTS: usize = 10;
 /// Memory that making a table may take, however little is allowed.
 const WORKSPACE: f64 = (8 << 20) as f64;
@@ -35,7 +35,7 @@ pub(crate) struct Budget {
 }
 
 #[derive(Clone)]
-pub(crate) struct Recipe {
+pub(crate) struct Layout {
     /// The rows, the outer column and the inner column.
     pub(super) patterns: [Pattern; 3],
     /// Those that keep all three, the identity first.
@@ -63,81 +63,80 @@ struct Draft<'a> {
     nanoseconds: f64,
 }
 
-/// Finds recipes for one board.
-pub(crate) struct Cook<'a> {
-    palette: Palette<'a>,
+/// Finds layouts for one problem.
+pub(crate) struct Planner<'a> {
+    colourings: Colourings<'a>,
 }
 
-impl<'a> Cook<'a> {
-    pub fn new(board: &'a Board) -> Self {
-        Self { palette: Palette::new(board) }
+impl<'a> Planner<'a> {
+    pub fn new(problem: &'a Problem) -> Self {
+        Self { colourings: Colourings::new(problem) }
     }
 
-    /// Recipes within a budget, the best first.
-    pub fn best(&self, budget: Budget) -> Vec<Recipe> {
-        let mut recipes = self.following(&self.palette.plain, budget);
-        recipes.extend(self.symmetric(budget));
-        let guided = recipes.iter().filter_map(|recipe| self.guided(recipe, budget)).collect_vec();
-        ranked([recipes, guided].concat())
+    /// Layouts within a budget, the best first.
+    pub fn best(&self, budget: Budget) -> Vec<Layout> {
+        let mut layouts = self.following(&self.colourings.plain, budget);
+        layouts.extend(self.symmetric(budget));
+        let guided = layouts.iter().filter_map(|layout| self.guided(layout, budget)).collect_vec();
+        ranked([layouts, guided].concat())
     }
 
-    /// A recipe that shows something of what no view of `tables` does, unless there is none.
-    pub fn completing(&self, tables: &[Colours], budget: Budget) -> Option<Recipe> {
-        let board = self.palette.board;
+    /// A layout that shows something of what no view of `tables` does, unless there is none.
+    pub fn completing(&self, tables: &[Colours], budget: Budget) -> Option<Layout> {
+        let problem = self.colourings.problem;
         let seen_by = |tables: &[Colours]| {
             let images =
-                tables.iter().cartesian_product(&board.symmetries).map(|(c, by)| through(c, by));
+                tables.iter().cartesian_product(&problem.symmetries).map(|(c, by)| through(c, by));
             joined(
                 images
                     .unique()
                     .collect_vec()
                     .iter()
-                    .chain([&self.palette.plain])
+                    .chain([&self.colourings.plain])
                     .map(Vec::as_slice),
             )
         };
         let seen = seen_by(tables);
-        let known = self.palette.pattern(seen.clone()).count;
-        if known >= self.palette.pattern(board.space.colours().to_vec()).count {
+        let known = self.colourings.pattern(seen.clone()).count;
+        if known >= self.colourings.pattern(problem.space.colours().to_vec()).count {
             return None;
         }
-        let adds = |recipe: &Recipe| {
-            self.palette.pattern(joined([&seen[..], &recipe.colours()])).count > known
+        let adds = |layout: &Layout| {
+            self.colourings.pattern(joined([&seen[..], &layout.colours()])).count > known
         };
         ranked(self.following(&seen, budget)).into_iter().find(adds)
     }
 
     /// The same table with guided cells, if it can have them.
-    fn guided(&self, recipe: &Recipe, budget: Budget) -> Option<Recipe> {
-        let (board, bytes) = (self.palette.board, 4.0 * recipe.bytes);
-        let fits = bytes <= budget.bytes as f64 && bytes + recipe.bytes <= budget.room as f64;
-        (budget.bits == 4 && fits && board.steps.len() <= 64 && board.is_whole(recipe.count)).then(
-            || Recipe {
+    fn guided(&self, layout: &Layout, budget: Budget) -> Option<Layout> {
+        let (problem, bytes) = (self.colourings.problem, 4.0 * layout.bytes);
+        let fits = bytes <= budget.bytes as f64 && bytes + layout.bytes <= budget.room as f64;
+        (budget.bits == 4 && fits && problem.steps.len() <= 64 && problem.is_whole(layout.count))
+            .then(|| Layout {
                 guided: true,
-                merit: recipe.merit + 1.4,
+                merit: layout.merit + 1.4,
                 bytes,
-                nanoseconds: 4.0 * recipe.nanoseconds,
-                ..recipe.clone()
-            },
-        )
+                nanoseconds: 4.0 * layout.nanoseconds,
+                ..layout.clone()
+            })
     }
 
-    fn following(&self, seen: &Colours, budget: Budget) -> Vec<Recipe> {
-        let recipe = |order: &Vec<Colours>| {
-            let patterns = packed(&self.palette, order, |patterns| {
+    fn following(&self, seen: &Colours, budget: Budget) -> Vec<Layout> {
+        let layout = |order: &Vec<Colours>| {
+            let patterns = packed(&self.colourings, order, |patterns| {
                 self.cast(patterns.each_ref(), budget).is_some()
             });
             Some(self.finish(&self.cast(patterns.each_ref(), budget)?, budget))
         };
-        orders(&self.palette, seen).iter().filter_map(recipe).collect()
+        orders(&self.colourings, seen).iter().filter_map(layout).collect()
     }
 
-    fn symmetric(&self, budget: Budget) -> Vec<Recipe> {
-        let (board, plain) = (self.palette.board, &self.palette.plain);
-        let mut atoms = symmetric(&self.palette);
+    fn symmetric(&self, budget: Budget) -> Vec<Layout> {
+        let (problem, plain) = (self.colourings.problem, &self.colourings.plain);
+        let mut atoms = symmetric(&self.colourings);
         atoms.extend([0, 1].map(|_| Pattern { colours: plain.clone(), count: 1.0 }));
         let track = |pattern: &Pattern| {
-            board.space.tracks().iter().position(|track| {
+            problem.space.tracks().iter().position(|track| {
                 !track.iter().cloned().flatten().map(|sticker| pattern.colours[sticker]).all_equal()
             })
         };
@@ -151,10 +150,13 @@ impl<'a> Cook<'a> {
             let shared =
                 trio.iter().array_combinations().find(|[a, b]| a.1 == b.1 && a.1.is_some());
             let overlap = shared.map_or(1.0, |[(a, _), (b, _)]| {
-                self.palette.pattern(joined([&a.colours[..], &b.colours])).count / a.count / b.count
+                self.colourings.pattern(joined([&a.colours[..], &b.colours])).count
+                    / a.count
+                    / b.count
             });
             let count = overlap * trio.iter().map(|(atom, _)| atom.count).product::<f64>();
-            let views = board.symmetries.len() / draft.keeps.iter().filter(|&&keeps| keeps).count();
+            let views =
+                problem.symmetries.len() / draft.keeps.iter().filter(|&&keeps| keeps).count();
             drafts.push((self.merit(count, views, 0.0) - draft.nanoseconds.ln() / 20.0, draft));
         }
         let finalists = drafts.iter().sorted_by(|a, b| b.0.total_cmp(&a.0)).take(FINALISTS);
@@ -170,28 +172,29 @@ impl<'a> Cook<'a> {
     }
 
     fn draft<'p>(&self, patterns: [&'p Pattern; 3], budget: Budget) -> Option<Draft<'p>> {
-        let board = self.palette.board;
+        let problem = self.colourings.problem;
         let [rows, outer, inner] = patterns.map(|pattern| pattern.count);
         let row_cells =
             outer * (inner * budget.bits as f64 / 64.0).ceil() * 64.0 / budget.bits as f64;
         let row_bytes = row_cells * budget.bits as f64 / 8.0;
-        let hopeless = rows * row_bytes > budget.bytes as f64 * board.symmetries.len() as f64;
+        let hopeless = rows * row_bytes > budget.bytes as f64 * problem.symmetries.len() as f64;
         if hopeless || rows > ROW_PATTERNS || inner > COLUMN_VALUES || row_cells > ROW_CELLS {
             return None;
         }
-        let all = patterns.map(|pattern| self.palette.invariance(&pattern.colours));
-        let keeps =
-            (0..board.symmetries.len()).map(|by| all.iter().all(|one| one.keeps[by])).collect_vec();
+        let all = patterns.map(|pattern| self.colourings.invariance(&pattern.colours));
+        let keeps = (0..problem.symmetries.len())
+            .map(|by| all.iter().all(|one| one.keeps[by]))
+            .collect_vec();
         let fixes =
             all[0].fixes.iter().zip(&keeps).filter(|(_, keeps)| **keeps).map(|(share, _)| share);
         let order = fixes.clone().count() as f64;
         // Burnside's lemma.
         let classes = (rows * fixes.sum::<f64>() / order).ceil();
 
-        let (steps, width) = (board.steps.len() as f64, board.facts.width() as f64);
+        let (steps, width) = (problem.steps.len() as f64, problem.facts.width() as f64);
         let (values, cell_bytes) = (outer + inner, classes * row_bytes);
         let bytes = cell_bytes + PerfectMap::BYTES_PER_KEY * (rows + values) + 2.0 * order * values;
-        let counters = 4.0 * f64::from(board.dearest.min(32) + 2);
+        let counters = 4.0 * f64::from(problem.dearest.min(32) + 2);
         let links = classes * (4.0 * steps + counters) + values * (4.0 * steps + 2.0 * order);
         let listing = 64.0 * (rows + values) + (classes + values) * 8.0 * width + 2.0 * links;
         let peak = listing.max(bytes + links);
@@ -209,20 +212,20 @@ impl<'a> Cook<'a> {
         })
     }
 
-    fn finish(&self, draft: &Draft, budget: Budget) -> Recipe {
-        let board = self.palette.board;
+    fn finish(&self, draft: &Draft, budget: Budget) -> Layout {
+        let problem = self.colourings.problem;
         let whole =
-            self.palette.pattern(joined(draft.patterns.map(|pattern| &pattern.colours[..])));
-        let alike = self.palette.solved_alike(&whole.colours);
-        let listed = alike == 1.0 || alike * board.space.goals.len() as f64 <= SOLVED_PATTERNS;
+            self.colourings.pattern(joined(draft.patterns.map(|pattern| &pattern.colours[..])));
+        let alike = self.colourings.solved_alike(&whole.colours);
+        let listed = alike == 1.0 || alike * problem.space.goals.len() as f64 <= SOLVED_PATTERNS;
         let count = if listed { whole.count / alike } else { 1.0 };
-        let views = views(board, &whole.colours);
+        let views = views(problem, &whole.colours);
         let closed = views.iter().fold(0, |closed, (_, idle)| closed | idle).count_ones();
         let roomy = budget.bits == 2 && draft.bytes + draft.cell_bytes <= 0.9 * budget.bytes as f64;
-        Recipe {
+        Layout {
             patterns: draft.patterns.map(Pattern::clone),
             symmetries: self.closed(
-                board
+                problem
                     .symmetries
                     .iter()
                     .zip(&draft.keeps)
@@ -237,19 +240,19 @@ impl<'a> Cook<'a> {
             merit: self.merit(
                 count,
                 views.len(),
-                f64::from(closed) / board.steps.len().max(1) as f64,
+                f64::from(closed) / problem.steps.len().max(1) as f64,
             ),
             bytes: draft.bytes + if roomy { draft.cell_bytes } else { 0.0 },
             nanoseconds: draft.nanoseconds,
         }
     }
 
-    /// The board's symmetries are a group only in what they do to the steps, so the product of two
+    /// The problem's symmetries are a group only in what they do to the steps, so the product of two
     /// that keep a pattern may be missing among those that do.
     fn closed<'s>(&self, symmetries: impl Iterator<Item = &'s Perm>) -> Vec<Perm> {
         const MOST: usize = 4096;
-        let (board, mut generators) = (self.palette.board, Vec::new());
-        let degree = board.space.degree();
+        let (problem, mut generators) = (self.colourings.problem, Vec::new());
+        let degree = problem.space.degree();
         let mut group = closure(degree, &[], MOST).unwrap_or_default();
         for by in symmetries {
             if !group.contains(by) {
@@ -258,26 +261,26 @@ impl<'a> Cook<'a> {
                 group = larger;
             }
         }
-        let action = |by: &Perm| board.steps.iter().map(|step| step.conjugate(by)).collect_vec();
+        let action = |by: &Perm| problem.steps.iter().map(|step| step.conjugate(by)).collect_vec();
         group.into_iter().unique_by(action).collect()
     }
 
     /// The weights are fitted to searches on cubes and minxes. Past a few views, most look-ups are
     /// spent on states that another view would have cut off too.
     fn merit(&self, count: f64, views: usize, closed: f64) -> f64 {
-        let board = self.palette.board;
-        let views = views as f64 * if board.invertible { 2.0 } else { 1.0 };
+        let problem = self.colourings.problem;
+        let views = views as f64 * if problem.invertible { 2.0 } else { 1.0 };
         let gain = 1.3 * views.min(6.0).ln() + 0.4 * (views / 6.0).max(1.0).ln() + 0.7 * closed;
-        count.ln() + if board.is_whole(count) { 5.0 } else { gain }
+        count.ln() + if problem.is_whole(count) { 5.0 } else { gain }
     }
 }
 
-impl Recipe {
+impl Layout {
     pub fn colours(&self) -> Colours {
         joined(self.patterns.iter().map(|pattern| &pattern.colours[..]))
     }
 
-    /// The same for two recipes of one board that make the same table.
+    /// The same for two layouts of one problem that make the same table.
     pub fn name(&self) -> Key {
         Key::of(&(self.patterns.each_ref().map(|pattern| &pattern.colours), self.bits, self.guided))
     }
@@ -289,9 +292,9 @@ impl Recipe {
     }
 }
 
-fn ranked(mut recipes: Vec<Recipe>) -> Vec<Recipe> {
-    let score = |recipe: &Recipe| recipe.merit - recipe.nanoseconds.ln() / 20.0;
-    recipes.retain(|recipe| recipe.count > 1.0 && recipe.count.is_finite());
-    recipes.sort_by(|a, b| score(b).total_cmp(&score(a)));
-    recipes
+fn ranked(mut layouts: Vec<Layout>) -> Vec<Layout> {
+    let score = |layout: &Layout| layout.merit - layout.nanoseconds.ln() / 20.0;
+    layouts.retain(|layout| layout.count > 1.0 && layout.count.is_finite());
+    layouts.sort_by(|a, b| score(b).total_cmp(&score(a)));
+    layouts
 }

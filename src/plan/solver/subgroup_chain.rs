@@ -7,8 +7,8 @@
 use itertools::Itertools;
 use num_traits::ToPrimitive;
 
-use super::course::Leg;
-use super::scribe::Scribe;
+use super::phases::PhaseSpec;
+use super::turn_writer::TurnWriter;
 use crate::error::Result;
 use crate::group::{Chain, Perm};
 use crate::plan::setting::Setting;
@@ -27,12 +27,12 @@ type Generator = (Power, Perm);
 
 /// Phases that end at `goal`, which must hold when the puzzle is solved. `None` if some step is too
 /// large.
-pub(super) fn descent(
+pub(super) fn subgroup_chain(
     setting: &Setting,
-    scribe: &Scribe,
+    writer: &TurnWriter,
     turns: &TurnSet,
     goal: &Condition,
-) -> Result<Option<Vec<Leg>>> {
+) -> Result<Option<Vec<PhaseSpec>>> {
     let single = turns.turns.iter().filter_map(|turn| {
         Some((*turn.powers.iter().exactly_one().ok()?, turn.cases[0].perm.clone()))
     });
@@ -71,7 +71,7 @@ pub(super) fn descent(
 
     let joined =
         JOINED[usize::from(steps[0].0.index(&steps[steps.len() - 1].0) > JOINED[0].powi(2))];
-    let (mut legs, mut from) = (Vec::new(), 0);
+    let (mut specs, mut from) = (Vec::new(), 0);
     while from + 1 < steps.len() {
         let near =
             steps[from + 2..].iter().take_while(|(group, _)| steps[from].0.index(group) <= joined);
@@ -90,10 +90,14 @@ pub(super) fn descent(
                 moves.iter().map(|&(power, _)| setting.puzzle.spell_by_name(power)).join(" ");
             (Condition::all([within, setting.frame.clone()]), format!("<{names}>"))
         };
-        legs.push(Leg { turns: turns_within(setting, scribe, turns, &steps[from]), stop, name });
+        specs.push(PhaseSpec {
+            turns: turns_within(setting, writer, turns, &steps[from]),
+            stop,
+            name,
+        });
         from = to;
     }
-    Ok(Some(legs).filter(|legs| !legs.is_empty()))
+    Ok(Some(specs).filter(|specs| !specs.is_empty()))
 }
 
 /// For each axis, the moves with those of that axis raised to the least prime in their order.
@@ -122,7 +126,7 @@ fn weakenings(moves: &[Generator]) -> Vec<Vec<Generator>> {
 /// The turns that lie in a subgroup, and those of its own moves that take several turns.
 fn turns_within(
     setting: &Setting,
-    scribe: &Scribe,
+    writer: &TurnWriter,
     turns: &TurnSet,
     (group, moves): &(Chain, Vec<Generator>),
 ) -> TurnSet {
@@ -132,7 +136,7 @@ fn turns_within(
         .flat_map(|(power, perm)| [(*power, perm.clone()), (power.times(-1), perm.inverse())]);
     let runs = runs.filter_map(|(power, perm)| {
         Some(Turn {
-            cost: scribe.price(&perm)?,
+            cost: writer.price(&perm)?,
             powers: vec![power],
             cases: vec![Case::unguarded(perm)],
         })
