@@ -6,7 +6,7 @@
 //!
 //! Each row is run once. Those of over 10^9 positions run only if the filter is their whole id.
 
-#[path = "../tests/gods_numbers/rows.rs"]
+#[path = "../tests/suite/gods_numbers/rows.rs"]
 #[expect(dead_code, reason = "only some columns are needed")]
 mod rows;
 #[expect(dead_code, reason = "there is no peer, and no task is repeated")]

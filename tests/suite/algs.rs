@@ -1,0 +1,426 @@
+//! Algorithm sets, scrambles, the phases of methods, and the cache of tables.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::fs;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+use itertools::Itertools;
+use serde_json::{Value, json};
+use statrs::distribution::{ChiSquared, ContinuousCDF};
+
+use crate::common::Folder;
+
+/// A puzzle that is small enough to be played here, without puzzlec.
+const BEADS: &str = "orbit beads { a b c d e }
+move A { beads (a b c d e) }
+move B { beads (a b) }
+move C { beads (a b c) }
+metric htm = powers <A B>
+metric forwards = costs { A 1  B 1 }
+metric hand = costs { A 1  A' 1.5  B 0.5 }
+";
+
+/// The bead in each slot.
+type Beads = [u8; 5];
+const SOLVED: Beads = [0, 1, 2, 3, 4];
+
+fn play(mut beads: Beads, sequence: &str) -> Beads {
+    for word in sequence.replace(['(', ')'], " ").split_whitespace() {
+        let slots = [5, 2, 3]["ABC".find(&word[..1]).unwrap()];
+        let amount = word[1..].trim_end_matches('\'').parse().unwrap_or(1);
+        beads[..slots].rotate_right(if word.ends_with('\'') { slots - amount } else { amount });
+    }
+    beads
+}
+
+fn all_beads() -> impl Iterator<Item = Beads> {
+    SOLVED.into_iter().permutations(5).map(|beads| beads.try_into().unwrap())
+}
+
+/// The fewest turns of `htm` from `start` to where a goal holds.
+fn distance(start: Beads, goal: impl Fn(Beads) -> bool) -> u64 {
+    let (mut seen, mut queue) = (BTreeSet::from([start]), VecDeque::from([(start, 0)]));
+    loop {
+        let (beads, depth) = queue.pop_front().unwrap();
+        if goal(beads) {
+            return depth;
+        }
+        let next = ["A", "A2", "A2'", "A'", "B"].map(|turn| play(beads, turn));
+        queue.extend(next.into_iter().filter(|&next| seen.insert(next)).map(|n| (n, depth + 1)));
+    }
+}
+
+fn folder(more: &str) -> Folder {
+    let folder = Folder::new();
+    folder.write("beads.puz", &format!("{BEADS}{more}"));
+    folder
+}
+
+fn output(folder: &Folder, args: &str) -> String {
+    let run = folder.run(args);
+    assert_eq!(run.code, 0, "`{args}`: {}", run.stderr);
+    run.stdout
+}
+
+fn json(folder: &Folder, args: &str) -> Value {
+    serde_json::from_str(&output(folder, &format!("{args} --format json"))).unwrap()
+}
+
+#[track_caller]
+fn assert_refused(folder: &Folder, args: &str, code: i32, words: &str) {
+    let run = folder.run(args);
+    assert!(run.code == code && run.stderr.contains(words), "`{args}`: {run:?}");
+}
+
+fn list(value: &Value) -> &[Value] {
+    value.as_array().unwrap()
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap()
+}
+
+/// How many of a set's unsolved cases have each value of a key.
+fn tally(set: &Value, key: &str) -> Value {
+    let unsolved = list(&set["cases"]).iter().filter(|case| case["solved"] == false);
+    json!(unsolved.map(|case| case[key].to_string().replace('"', "")).counts())
+}
+
+/// The lengths are from cuBerBruce's table "Optimal PLL - 288 cases" (Speedsolving, 2009): the two
+/// A, two U and the H permutations take 9 face turns, and all others take more.
+#[test]
+fn pll_has_21_cases_and_the_published_lengths() {
+    let folder = Folder::new();
+    let args = "algs studies/last-layer --from oll --goal solved --adjust U --max-length 9";
+    let set = json(&folder, args);
+    assert_eq!(tally(&set, "length"), json!({ "9": 5, "null": 16 }));
+    assert_eq!(tally(&set, "probability"), json!({ "1/18": 16, "1/36": 2, "1/72": 3 }));
+    assert_eq!((&set["total"], &set["cases"][0]["probability"]), (&json!("288"), &json!("1/72")));
+    for case in list(&set["cases"]).iter().filter(|case| case["status"] == "found") {
+        let both = [&case["setup"], &case["algorithms"][0]["algorithm"]].map(text).join(" ");
+        assert_eq!(json(&folder, &format!("apply 333 \"{both}\""))["solved"], true);
+    }
+}
+
+#[test]
+fn oll_has_57_cases_and_cmll_42() {
+    let set = |args: &str| json(&Folder::new(), &format!("algs studies/last-layer {args}"));
+    let oll = set("--study oll --adjust U --max-length 6");
+    assert_eq!(tally(&oll, "probability"), json!({ "1/54": 51, "1/108": 5, "1/216": 1 }));
+    // `F R U R' U' F'`, its inverse, and the inverse's mirror image.
+    assert_eq!(tally(&oll, "length"), json!({ "6": 3, "null": 54 }));
+    for step in ["--study cmll", "--from blocks --goal cmll --moves R,U,F,r,M"] {
+        let cmll = set(&format!("{step} --adjust U --max-length 6"));
+        assert_eq!(tally(&cmll, "solved"), json!({ "false": 42 }), "{step}");
+    }
+}
+
+#[test]
+fn a_set_agrees_with_a_plain_search_over_every_adjustment() {
+    let (free, none) = (&["", "C", "C'"][..], &[""][..]);
+    let sides = [("", none, none), ("--pre C", free, none), ("--post C", none, free)];
+    for (flags, pre, post) in sides.into_iter().chain([("--adjust C", free, free)]) {
+        let set = json(&folder(""), &format!("algs beads.puz --from 'solved(e)' {flags}"));
+        let mut covered = Vec::new();
+        for case in list(&set["cases"]) {
+            let beads = play(SOLVED, text(&case["setup"]));
+            let done = |end| post.iter().any(|after| play(end, after) == SOLVED);
+            let shortest = pre.iter().map(|before| distance(play(beads, before), done)).min();
+            assert_eq!(case["length"].as_u64(), shortest, "{flags} {case}");
+            assert_eq!(play(beads, text(&case["algorithms"][0]["algorithm"])), SOLVED);
+
+            let setup = text(&case["setup"]);
+            let alike = post.iter().cartesian_product(pre);
+            let alike: BTreeSet<_> =
+                alike.map(|(v, u)| play(SOLVED, &format!("{v} {setup} {u}"))).collect();
+            assert_eq!(case["count"], alike.len().to_string());
+            covered.extend(alike);
+        }
+        covered.sort();
+        assert_eq!(covered, all_beads().filter(|beads| beads[4] == 4).collect_vec(), "{flags}");
+    }
+}
+
+#[test]
+fn cases_stay_apart_if_an_adjustment_changes_what_the_goal_asks() {
+    // With `C` at the end, `a` must reach one of three slots, and no other bead will do for it.
+    let args = "algs beads.puz --from 'among(a b c d)' --goal 'solved(a)' --post C";
+    let set = json(&folder(""), args);
+    let solved = list(&set["cases"]).iter().map(|case| case["solved"] == true).collect_vec();
+    assert_eq!(solved, [true, true, true, false]);
+}
+
+#[test]
+fn every_setup_is_its_own_case_when_the_goal_is_a_choice() {
+    let args = "algs beads.puz --from 'solved(d e)' --goal 'solved(a) | solved(b)'";
+    let set = json(&folder(""), args);
+    let made = list(&set["cases"]).iter().map(|case| play(SOLVED, text(&case["setup"])));
+    assert!(made.sorted().eq(all_beads().filter(|beads| beads[3..] == [3, 4])));
+}
+
+#[test]
+fn several_algorithms_are_listed_best_first_and_alike_in_every_run() {
+    let folder = folder("");
+    let args = "algs beads.puz --from 'solved(e)' --adjust C";
+    let lengths = |flags: &str, key: &str| {
+        let set = json(&folder, &format!("{args} {flags}"));
+        let unsolved = list(&set["cases"]).iter().filter(|case| case["solved"] == false);
+        let lengths = |case: &Value| {
+            let (algorithms, beads) =
+                (list(&case["algorithms"]), play(SOLVED, text(&case["setup"])));
+            assert!(algorithms.iter().map(|algorithm| &algorithm["moves"]).map(text).all_unique());
+            assert!(algorithms.iter().all(|a| play(beads, text(&a["algorithm"])) == SOLVED));
+            let lengths = algorithms.iter().filter_map(|a| a[key].as_f64()).collect_vec();
+            assert!(lengths.is_sorted(), "{flags} {case}");
+            lengths
+        };
+        unsolved.map(lengths).collect_vec()
+    };
+    let within_two = lengths("--slack 2", "length");
+    assert!(within_two.iter().all(|all| all.last() <= Some(&(all[0] + 2.0))));
+    let shortest = within_two.iter().map(|all| all.iter().copied().filter(|&l| l == all[0]));
+    assert_eq!(lengths("--all", "length"), shortest.map(Vec::from_iter).collect_vec());
+    for (best, all) in lengths("--count 4", "length").iter().zip(lengths("--slack 6", "length")) {
+        assert_eq!(best[..], all[..4]);
+    }
+    let ranked = lengths("--slack 2 --rank hand", "rank");
+    let firsts = ranked.iter().map(|all| vec![all[0]]).collect_vec();
+    assert_eq!(lengths("--slack 2 --rank hand --count 1", "rank"), firsts);
+    let run = |more| output(&folder, &format!("{args} --count 4 {more}"));
+    assert_eq!(run("--threads 1"), run("--threads 3 --no-symmetry"));
+}
+
+#[test]
+fn a_case_that_the_moves_cannot_solve_is_reported() {
+    let set = json(&folder(""), "algs beads.puz --from 'solved(d e)' --moves C --count 5");
+    assert_eq!(tally(&set, "status"), json!({ "found": 2, "unsolvable": 3 }));
+    let made = list(&set["cases"]).iter().map(|case| play(SOLVED, text(&case["setup"])));
+    assert_eq!(made.unique().count(), 6);
+}
+
+#[test]
+fn a_set_in_every_format() {
+    let args = "algs beads.puz --from 'solved(e)' --adjust C --max-length 2";
+    let print = |format| output(&folder(""), &format!("{args} --format {format}"));
+    insta::assert_snapshot!(["text", "json", "csv", "markdown"].map(print).join("\n"));
+}
+
+#[test]
+fn sets_and_adjustments_have_limits() {
+    let folder = Folder::new();
+    assert_refused(&folder, "algs 333 --goal solved", 1, "too many cases");
+    assert_refused(&folder, "algs megaminx --from 'oriented(edges)'", 1, "too many cases");
+    assert_refused(&folder, "algs studies/last-layer --study pll --adjust U,R", 1, "limit is 256");
+    assert_refused(&folder, "algs studies/last-layer --study pll --pre Q", 1, "--pre");
+    assert_refused(&folder, "algs 333", 2, "--from");
+}
+
+/// The scrambles must show every look of the `allowed` positions, evenly by a chi-square test.
+#[track_caller]
+fn assert_uniform(scrambles: &str, allowed: impl Fn(Beads) -> bool, look: impl Fn(Beads) -> Beads) {
+    let mut counts: BTreeMap<_, _> =
+        all_beads().filter(|&b| allowed(b)).map(|b| (look(b), 0.0)).collect();
+    for scramble in scrambles.lines() {
+        *counts.get_mut(&look(play(SOLVED, scramble))).expect("the goal holds") += 1.0;
+    }
+    let expected = scrambles.lines().count() as f64 / counts.len() as f64;
+    let statistic = counts.values().map(|count: &f64| (count - expected).powi(2) / expected).sum();
+    let share = ChiSquared::new(counts.len() as f64 - 1.0).unwrap().cdf(statistic);
+    assert!(expected >= 20.0 && (0.001..0.999).contains(&share), "{share} {counts:?}");
+}
+
+fn scrambles(definition: &str, flags: &str) -> String {
+    output(&folder(definition), &format!("scramble beads.puz --count 2400 --seed 7 {flags}"))
+}
+
+#[test]
+fn scrambles_are_uniform_with_one_way_moves_and_alike_pieces() {
+    let alike = "alike a c\nalike b e\n";
+    let colours = |beads: Beads| beads.map(|bead| [0, 1, 0, 3, 1][bead as usize]);
+    assert_uniform(&scrambles("", ""), |_| true, |beads| beads);
+    assert_uniform(&scrambles(alike, ""), |_| true, colours);
+    let [plain, coloured] = ["", alike].map(|more| scrambles(more, "--metric forwards"));
+    assert!(!plain.contains('\'') && !coloured.contains('\''));
+    assert_uniform(&plain, |_| true, |beads| beads);
+    assert_uniform(&coloured, |_| true, colours);
+    assert_uniform(&scrambles("", "--moves B,C"), |beads| beads[3..] == [3, 4], |beads| beads);
+}
+
+#[test]
+fn scrambles_are_uniform_over_where_a_goal_holds() {
+    let uniform = |goal: &str, holds: fn(Beads) -> bool| {
+        assert_uniform(&scrambles("", &format!("--from '{goal}'")), holds, |beads| beads);
+    };
+    uniform("solved(a) | solved(b c)", |beads| beads[0] == 0 || beads[1..3] == [1, 2]);
+    uniform("<B C> | among(a b)", |b| b[3..] == [3, 4] || b[0] + b[1] == 1);
+    uniform("!solved(a) & count(stickers(a b c) showing a b) == 1", |beads| {
+        beads[0] != 0 && beads[..3].iter().filter(|&&bead| bead < 2).count() == 1
+    });
+    let args = "scramble beads.puz --moves B --from 'after(A)'";
+    assert_refused(&folder(""), args, 1, "cannot reach this goal");
+}
+
+#[test]
+fn a_scramble_leaves_the_puzzle_held_as_its_goal_is_written() {
+    let folder = Folder::new();
+    let args = "scramble 222 --from 'solved(DRF DFL DLB DBR)' --count 5 --seed 1";
+    for scramble in output(&folder, args).lines() {
+        let applied = json(&folder, &format!("apply 222 \"{scramble} U4\""));
+        assert_eq!(&text(&applied["facelets"])[12..16], "DDDD", "{scramble}");
+    }
+}
+
+#[test]
+fn a_seed_repeats_a_run() {
+    let folder = Folder::new();
+    let fresh = folder.run("scramble pyraminx --count 20");
+    let seed = fresh.stderr.split_whitespace().skip_while(|&word| word != "--seed").nth(1).unwrap();
+    let again = |flags| output(&folder, &format!("scramble pyraminx --seed {seed} {flags}"));
+    assert_eq!(again("--count 20 --threads 1"), fresh.stdout);
+    assert!(again("--count 300 --threads 3 --no-symmetry").starts_with(&fresh.stdout));
+    assert_ne!(output(&folder, "scramble pyraminx --count 20"), fresh.stdout);
+    let listed: Value = serde_json::from_str(&again("--count 20 --format json")).unwrap();
+    assert_eq!(listed["scrambles"], json!(fresh.stdout.lines().collect_vec()));
+}
+
+fn phases(analysis: &Value, key: &str) -> Value {
+    list(&analysis["studies"]).iter().map(|phase| phase[key].clone()).collect()
+}
+
+fn tables(analysis: &Value) -> Vec<String> {
+    list(&phases(analysis, "counts"))
+        .iter()
+        .map(|row| list(row).iter().map(text).join(" "))
+        .collect()
+}
+
+/// The tables come from a breadth-first search that shares no code with puzzlec. The last is OEIS
+/// A080627.
+#[test]
+fn thistlethwaites_phases_add_up_to_45() {
+    let analysis = json(&Folder::new(), "analyze 333 --method thistlethwaite --hardest 0");
+    assert_eq!(phases(&analysis, "total"), json!(["2048", "1082565", "29400", "663552"]));
+    assert_eq!(phases(&analysis, "turns"), json!([18, 14, 10, 6]));
+    let expected = [
+        "1 2 25 202 620 900 285 13",
+        "1 2 17 134 1065 8190 54694 267576 560568 187204 3114",
+        "1 2 9 36 124 530 1806 3732 5158 7070 7218 3202 488 24",
+        "1 6 27 120 519 1932 6484 20310 55034 113892 178495 179196 89728 16176 1488 144",
+    ];
+    assert_eq!(tables(&analysis), expected);
+    assert_eq!(analysis["bound"], 45);
+}
+
+/// The first depths of Michael Reid's tables.
+#[test]
+fn kociembas_phases_have_their_sizes() {
+    let folder = Folder::new();
+    let analysis = json(&folder, "analyze 333 --method Kociemba --depth 4");
+    assert_eq!(phases(&analysis, "total"), json!(["2217093120", "19508428800"]));
+    assert_eq!(phases(&analysis, "turns"), json!([18, 10]));
+    assert_eq!(tables(&analysis), ["1 4 50 592 7156", "1 10 67 456 3079"]);
+    assert!(analysis["bound"].is_null());
+    let too_large = "phase 2 of the method `kociemba` (19,508,428,800 cases) is too large";
+    assert_refused(&folder, "analyze 333 --method kociemba --memory 100M", 4, too_large);
+    assert_refused(&folder, "analyze 333 --method kociemb", 1, "did you mean `kociemba`?");
+}
+
+#[test]
+fn a_phase_after_a_goal_has_all_the_moves() {
+    let folder = folder("method steps = solved(e) -> solved(d e) -> solved");
+    let worst = |kept: usize| {
+        let from = all_beads().filter(|beads| beads[kept..] == SOLVED[kept..]);
+        let next = if kept == 3 { 0 } else { kept - 1 };
+        from.map(|beads| distance(beads, |end| end[next..] == SOLVED[next..])).max().unwrap()
+    };
+    let analysis = json(&folder, "analyze beads.puz --method steps");
+    assert_eq!(phases(&analysis, "total"), json!(["5", "4", "6"]));
+    assert_eq!(analysis["bound"], worst(5) + worst(4) + worst(3));
+    let print =
+        |format| output(&folder, &format!("analyze beads.puz --method steps --format {format}"));
+    insta::assert_snapshot!(["text", "csv"].map(print).join("\n"));
+}
+
+#[test]
+fn a_method_that_is_not_nested_stops_only_its_own_use() {
+    let folder = Folder::new();
+    let define = |stops| folder.write("m.puz", &format!("use \"333\"\nmethod mine = {stops}"));
+    for (stops, words) in [
+        ("<U R> -> <U F2> -> solved", "do not make `F2`"),
+        ("oriented(edges) -> solved(DF DB)", "phase 2 of the method `mine` (132 cases)"),
+        ("solved(DF) -> solved(DF DR) -> <U R>", "phase 3 of the method `mine`"),
+        ("<U R> -> solved(edges)", "phase 2 of the method `mine`"),
+        ("!solved(DF DR DB DL UF UR UB) | solved -> solved(corners)", "phase 2"),
+    ] {
+        define(stops);
+        assert_refused(&folder, "check m.puz", 1, words);
+        assert_refused(&folder, "analyze m.puz --method mine", 1, words);
+        output(&folder, "analyze m.puz --method kociemba --depth 1");
+    }
+    for stops in [
+        "oriented(edges) -> <U D R L F2 B2> -> oriented & among(FR FL BR BL)",
+        "solved(DF DR DB DL) under <x y> -> solved(DF DR DB DL DFR FR) -> solved",
+        "solved(DF DB) -> <U R L> -> after(U)",
+    ] {
+        define(stops);
+        output(&folder, "check m.puz");
+    }
+}
+
+/// A folder with a cache of its own.
+struct Cached(Folder);
+
+impl Cached {
+    fn command(&self, args: &str) -> Command {
+        let mut command = self.0.command(args);
+        command.env("PUZZLEC_CACHE", self.0.path("cache")).stdout(Stdio::piped());
+        command
+    }
+
+    fn run(&self, args: &str) -> String {
+        let output = self.command(args).output().unwrap();
+        assert!(output.status.success(), "`{args}`: {output:?}");
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    fn tables(&self) -> Vec<PathBuf> {
+        let listing: Value = serde_json::from_str(&self.run("cache --format json")).unwrap();
+        let path = |table: &Value| self.0.path("cache").join(text(&table["file"]));
+        list(&listing["tables"]).iter().map(path).collect()
+    }
+}
+
+/// A question that stores a table.
+const SOLVE: &str = "solve rings.puz \"A B C A2 C B' A C' B2 A' C2 B\" --all --prepare --memory 2M";
+const RINGS: &str = "orbit beads { a b c d e f g h i }
+move A { beads (a b c d e) }
+move B { beads (e f g h) }
+move C { beads (b i g c) }
+";
+
+fn cached() -> Cached {
+    let folder = Folder::new();
+    folder.write("rings.puz", RINGS);
+    Cached(folder)
+}
+
+#[test]
+fn two_processes_share_a_cache_and_none_needs_one() {
+    let cache = cached();
+    let both = [(); 2].map(|()| cache.command(SOLVE).spawn().unwrap());
+    let [first, second] = both.map(|child| child.wait_with_output().unwrap());
+    assert!(first.status.success() && first == second);
+    assert_eq!(fs::read_dir(cache.0.path("cache")).unwrap().count(), cache.tables().len());
+
+    // Not even root can write under a plain file.
+    let unwritable = cached();
+    unwritable.0.write("cache", "not a folder");
+    assert_eq!(unwritable.run(SOLVE).into_bytes(), first.stdout);
+
+    cache.0.write("cache/notes.txt", "mine");
+    assert!(!cache.tables().is_empty() && cache.run("cache clear").contains("Removed"));
+    let left = fs::read_dir(cache.0.path("cache")).unwrap().map(|file| file.unwrap().file_name());
+    assert_eq!(left.collect_vec(), ["notes.txt"]);
+    assert!(cache.run("cache --clear").contains("no tables"));
+}

@@ -1,0 +1,25 @@
+//! The tests of the command line and of the public API, as one program, since each further one
+//! would be compiled and linked apart. `cargo test --test suite solve::` runs those of `solve.rs`.
+//!
+//! They share a process, so a test sets variables and limits only on the commands that it starts.
+
+mod algs;
+mod book;
+mod census;
+mod cli;
+mod common;
+mod counting;
+mod cycles;
+mod diagnostics;
+mod families;
+mod formats;
+mod geometry;
+mod gods_numbers;
+mod language;
+mod large;
+mod pitfalls;
+mod serve;
+mod shards;
+mod solve;
+mod studies;
+mod text;
