@@ -2,10 +2,9 @@
 
 use std::fmt;
 
-use bytesize::ByteSize;
-
 use crate::diagnostic::Diagnostic;
 use crate::progress::Progress;
+use crate::units;
 
 const COUNT_LESS: &str = ", use the disk with `--work DIR`, or count less with `--depth`";
 
@@ -39,12 +38,8 @@ impl Error {
 
     /// A refusal such as "the whole census needs about" so many `bytes`.
     pub(crate) fn too_large(what_needs: &str, bytes: f64, limit: u64) -> Self {
-        let need = match bytes {
-            bytes if bytes < u64::MAX as f64 => ByteSize(bytes as u64).to_string(),
-            bytes => format!("{:.1e} bytes", bytes.min(f64::MAX)),
-        };
-        let message =
-            format!("{what_needs} {need} of memory, and the limit is {}", ByteSize(limit));
+        let (need, limit) = (units::bytes(bytes), units::bytes(limit as f64));
+        let message = format!("{what_needs} {need} of memory, and the limit is {limit}");
         let hint = format!("allow more with `--memory`{COUNT_LESS}");
         Self::new(ErrorKind::TooLarge, Diagnostic::new(message).hint(hint))
     }

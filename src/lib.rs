@@ -41,6 +41,7 @@ mod space;
 mod store;
 mod syntax;
 mod table;
+mod units;
 
 pub use error::{Error, ErrorKind};
 pub use plan::{

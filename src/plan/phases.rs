@@ -5,7 +5,7 @@ use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
 use super::cases::Cases;
-use super::region::Region;
+use super::setting::Region;
 use super::setting::Setting;
 use crate::diagnostic::{Diagnostic, grouped};
 use crate::error::{ErrorKind, Result};

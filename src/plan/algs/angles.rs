@@ -11,8 +11,8 @@ use itertools::{Itertools, iproduct};
 
 use crate::error::Result;
 use crate::group::Perm;
-use crate::plan::region::exact;
 use crate::plan::setting::Setting;
+use crate::plan::setting::exact;
 use crate::plan::solver::Task;
 use crate::puzzle::{Condition, Inquiry};
 use crate::space::{Lens, Spelled};

@@ -12,7 +12,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use crate::diagnostic::{Diagnostic, grouped};
 use crate::error::{Error, ErrorKind, Result};
 use crate::group::{Perm, Point, closure, random};
-use crate::plan::region::Region;
+use crate::plan::setting::Region;
 use crate::plan::setting::{LISTING_STEPS, Setting, contradiction};
 use crate::puzzle::{Condition, Inquiry, limits};
 use crate::space::{Lens, Pieces, Spelled, Tower, Walk, merging_group};

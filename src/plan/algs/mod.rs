@@ -11,10 +11,10 @@ use itertools::Itertools;
 
 use super::analysis::AnalyzeOptions;
 use super::machine;
-use super::scrambles::sequences;
 use super::setting::Setting;
 use super::solve::as_cost;
 use super::solver::{Means, Solver};
+use super::writer::sequences;
 use super::writer::{Writer, undone};
 use crate::diagnostic::{Diagnostic, Source};
 use crate::error::Result;

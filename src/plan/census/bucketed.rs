@@ -6,7 +6,7 @@ use super::venue::{Method, Venue};
 use super::{KEY_NANOSECONDS, Sizes};
 use crate::error::Result;
 use crate::plan::analysis::{AnalyzeOptions, Study};
-use crate::plan::scrambles::Route;
+use crate::plan::writer::Route;
 use crate::progress::Silent;
 use crate::search::{Census, Resources, antipodes};
 use crate::space::Layout;

@@ -5,15 +5,18 @@
 //! whether to go on, to change to a grid, or to refuse before any real work is done.
 
 mod bucketed;
+mod scale;
 mod venue;
+
+pub(super) use scale::Scale;
 
 use bytesize::ByteSize;
 use num_traits::ToPrimitive;
 
 use self::venue::{Method, Venue};
 use super::analysis::{AnalyzeOptions, Explanation, Reach, Study};
-use super::scale::Scale;
-use super::scrambles::Route;
+
+use super::writer::Route;
 use crate::error::{Error, ErrorKind, Result};
 use crate::group::Perm;
 use crate::search::{Census, GridCensus, Levels, Resources, SortedCensus, antipodes};

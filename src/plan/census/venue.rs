@@ -9,12 +9,13 @@ use crate::diagnostic::Diagnostic;
 use crate::error::{Error, ErrorKind, Result};
 use crate::group::Perm;
 use crate::plan::analysis::AnalyzeOptions;
-use crate::plan::look_up::duration;
+
 use crate::search::Resources;
 use crate::search::bucketed::{BucketedCensus, Buckets, Keys, Ledger, Numbering, Rows, Team};
 use crate::space::{Grid, Layout, Packing, Space};
 use crate::store::work::WorkFolder;
 use crate::store::{Shelf, fingerprint};
+use crate::units::{bytes, duration};
 
 /// The share of the memory that move tables may take, and the share of the rest that a block may.
 const TABLE_SHARE: f64 = 0.9;
@@ -244,12 +245,4 @@ impl<'a> Venue<'a> {
 /// One bit for each state.
 fn plane_bytes(layout: &Layout) -> f64 {
     layout.rows * Rows::row_bytes(layout.columns) as f64
-}
-
-fn bytes(bytes: f64) -> String {
-    if bytes < u64::MAX as f64 {
-        ByteSize(bytes as u64).to_string()
-    } else {
-        format!("{bytes:.1e} bytes")
-    }
 }

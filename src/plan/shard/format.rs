@@ -17,7 +17,7 @@ use super::Share;
 use super::part::{ByCases, ByCosets, HardCase, Part, Split};
 use crate::diagnostic::Diagnostic;
 use crate::expr::Value;
-use crate::plan::scale::Scale;
+use crate::plan::census::Scale;
 use crate::plan::{Analysis, MethodBound, Sample, Study, ValueStudy};
 use crate::puzzle::{Cost, GivenMetric};
 use crate::search::Shard;

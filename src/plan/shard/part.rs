@@ -5,14 +5,15 @@ use num_bigint::BigUint;
 
 use crate::error::Result;
 use crate::plan::analysis::{Explanation, Reach, Study};
-use crate::plan::look_up::{LookUp, duration};
-use crate::plan::scale::Scale;
-use crate::plan::scrambles::Route;
-use crate::plan::study::{Engine, StudyPlan};
+
+use crate::plan::analyze::{Engine, LookUp, StudyPlan};
+use crate::plan::census::Scale;
+use crate::plan::writer::Route;
 use crate::puzzle::Cost;
 use crate::search::{Cosets, Levels};
 use crate::space::Space;
 use crate::store::fingerprint;
+use crate::units::duration;
 
 pub(super) struct Part {
     /// With no rows, unless this share counted it whole.

@@ -8,9 +8,9 @@
 use indexmap::IndexSet;
 use itertools::Itertools;
 
-use super::setting::Setting;
 use crate::error::Result;
 use crate::group::{Perm, Point, Stabiliser};
+use crate::plan::setting::Setting;
 use crate::puzzle::Condition;
 use crate::search::{RIVALS, Rival};
 use crate::space::{Lens, PatternKey, Tower, symmetric_sets};

@@ -3,12 +3,12 @@
 use itertools::Itertools;
 use num_bigint::BigUint;
 
-use super::analysis::AnalyzeOptions;
-use super::expect::{Comparison, Figure};
-use super::value_study::Moments;
+use super::{Comparison, Figure};
 use crate::diagnostic::Diagnostic;
 use crate::error::Result;
 use crate::expr::{Number, Value};
+use crate::plan::analysis::AnalyzeOptions;
+use crate::plan::analysis::Moments;
 use crate::progress::Progress;
 use crate::puzzle::{Puzzle, Stated, ValueClaim, ValueRun};
 

@@ -1,5 +1,12 @@
 //! What `analyze` is asked, and what it answers.
 
+mod accessors;
+mod inquiries;
+mod value_study;
+
+pub(crate) use value_study::Moments;
+pub use value_study::ValueStudy;
+
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -7,7 +14,6 @@ use num_bigint::BigUint;
 use num_rational::BigRational;
 use num_traits::ToPrimitive;
 
-use super::ValueStudy;
 use crate::diagnostic::Diagnostic;
 use crate::puzzle::{Cost, GivenMetric, Inquiry};
 use crate::search::Shard;

@@ -4,6 +4,10 @@
 //! pieces are alike it may swap the wrong ones, and where turns have guards it may not be legal. There
 //! the position itself is solved, with each turn reversed, and the solution is read backwards.
 
+mod cases;
+
+pub(super) use cases::{Route, sequences};
+
 use std::borrow::Cow;
 use std::ops::ControlFlow;
 use std::sync::Arc;

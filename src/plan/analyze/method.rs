@@ -1,11 +1,11 @@
 //! `analyze` of a method: each phase is counted as a study.
 
-use super::analysis::{AnalyzeOptions, MethodBound, Reach};
-use super::phases::{phase_size, phase_title};
-use super::setting::Setting;
 use super::study::StudyPlan;
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, ErrorKind, Result};
+use crate::plan::analysis::{AnalyzeOptions, MethodBound, Reach};
+use crate::plan::phases::{phase_size, phase_title};
+use crate::plan::setting::Setting;
 use crate::puzzle::{GoalKind, Inquiry, Method, Puzzle, TurnSet};
 use crate::search::Resources;
 

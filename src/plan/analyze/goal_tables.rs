@@ -6,11 +6,11 @@
 
 use itertools::Itertools;
 
-use super::setting::Setting;
-use super::whole_table::whole_table;
 use crate::diagnostic::Diagnostic;
 use crate::error::Result;
 use crate::group::{Chain, Perm};
+use crate::plan::setting::Setting;
+use crate::plan::whole_table::whole_table;
 use crate::puzzle::{Condition, Cost, Inquiry};
 use crate::search::{Census, GridCensus, Rank, Resources};
 use crate::space::{Judge, Lens, Space};

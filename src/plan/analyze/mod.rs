@@ -1,11 +1,22 @@
 //! The `analyze` operation.
 
+mod given;
+mod goal_tables;
+mod guarded;
+mod look_up;
+mod method;
+mod study;
+mod values;
+
+pub(super) use look_up::LookUp;
+pub(super) use study::{Engine, StudyPlan};
+
 use itertools::Itertools;
 use num_bigint::BigUint;
 
 use super::analysis::{Analysis, AnalyzeOptions, Explanation, Reach};
 use super::machine;
-use super::study::StudyPlan;
+
 use crate::error::Error;
 use crate::group::{Budget, Group};
 use crate::progress::{Progress, Silent};

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::analysis::{AnalyzeOptions, Reach};
+use super::{AnalyzeOptions, Reach};
 use crate::diagnostic::{Diagnostic, Source};
 use crate::error::Result;
 use crate::puzzle::{DeclaredStudy, Goal, GoalKind, Inquiry, Puzzle, SOLVED};
@@ -48,7 +48,7 @@ impl Puzzle {
     }
 
     /// `None` stands for the built-in study.
-    pub(super) fn chosen_studies(
+    pub(crate) fn chosen_studies(
         &self,
         options: &AnalyzeOptions,
     ) -> Result<Vec<Option<&DeclaredStudy>>> {

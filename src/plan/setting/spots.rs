@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
+use super::Setting;
 use super::region::exact;
-use super::setting::Setting;
 use crate::error::{Error, Result};
 use crate::group::{Perm, Stabiliser};
 use crate::puzzle::Condition;

@@ -4,7 +4,7 @@ use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
 use super::ValueStudy;
-use super::analysis::{Analysis, Study};
+use super::{Analysis, Study};
 use crate::puzzle::{Cost, log10};
 
 impl Analysis {

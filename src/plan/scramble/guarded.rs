@@ -5,11 +5,11 @@
 
 use rand::seq::IndexedRandom;
 
-use super::random_states::unreached;
-use super::region::exact;
-use super::setting::Setting;
+use super::unreached;
 use crate::error::Result;
 use crate::group::{Perm, Random};
+use crate::plan::setting::Setting;
+use crate::plan::setting::exact;
 use crate::puzzle::{Condition, Goal, Question, TurnSet};
 use crate::space::{Lens, ShapeGraph, Spot};
 

@@ -1,7 +1,7 @@
 //! `analyze`, for a puzzle that is given by formulas.
 
-use super::analysis::{Analysis, AnalyzeOptions, Explanation, Reach, Study};
 use crate::error::Result;
+use crate::plan::analysis::{Analysis, AnalyzeOptions, Explanation, Reach, Study};
 use crate::progress::Progress;
 use crate::puzzle::{Cost, Given, GivenMetric, Puzzle, SOLVED};
 

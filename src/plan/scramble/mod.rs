@@ -1,15 +1,19 @@
 //! The `scramble` operation: uniformly random positions, each written as a sequence.
 
+mod conditioned;
+mod guarded;
+
+pub(crate) use conditioned::Chance;
+
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use rand::SeedableRng;
 
-use super::conditioned::{self, Chance};
-use super::guarded_draw::guarded_drawer;
+use self::guarded::guarded_drawer;
 use super::machine;
-use super::region::{Region, exact};
 use super::setting::Setting;
+use super::setting::{Region, exact};
 use super::solver::Means;
 use super::writer::Writer;
 use crate::diagnostic::Diagnostic;

@@ -7,18 +7,18 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::analysis::{AnalyzeOptions, Explanation, Study};
-use super::scrambles::Route;
-use super::setting::Setting;
-use super::whole_table::whole_table;
 use crate::diagnostic::Diagnostic;
 use crate::error::Result;
 use crate::group::Perm;
+use crate::plan::analysis::{AnalyzeOptions, Explanation, Study};
+use crate::plan::setting::Setting;
+use crate::plan::whole_table::whole_table;
+use crate::plan::writer::Route;
 use crate::puzzle::{Condition, Cost, Inquiry, Question, Target};
 use crate::search::Resources;
 use crate::space::{Lens, ShapeGraph, Space};
 
-pub(super) struct GuardedStudy {
+pub(crate) struct GuardedStudy {
     pub space: Space,
     pub lens: Lens,
     /// With `from`, a position for each case.

@@ -3,12 +3,12 @@
 use num_bigint::BigUint;
 use num_traits::Zero;
 
-use super::random_states::Draw;
-use super::setting::Setting;
+use super::Draw;
 use crate::cycles::{Holding, Query, Sampler};
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, ErrorKind, Result};
 use crate::group::Chain;
+use crate::plan::setting::Setting;
 use crate::progress::Progress;
 use crate::puzzle::TurnSet;
 

@@ -1,10 +1,12 @@
 //! A study's cases, laid out for a tally or for drawing at random.
 
+mod reduction;
+
 use itertools::Itertools;
 use num_bigint::BigUint;
 use rand::RngExt;
 
-use super::reduction::{Reduction, reduce};
+use self::reduction::{Reduction, reduce};
 use super::setting::{LISTING_STEPS, Setting, contradiction};
 use crate::error::Result;
 use crate::group::{Chain, Perm, Point, Random, Stabiliser};

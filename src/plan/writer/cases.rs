@@ -8,12 +8,12 @@ use std::ops::ControlFlow;
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::setting::Setting;
-use super::solver::Means;
-use super::whole_table::whole_table;
-use super::writer::Writer;
+use super::Writer;
 use crate::error::{ErrorKind, Result};
 use crate::group::{Perm, Words};
+use crate::plan::setting::Setting;
+use crate::plan::solver::Means;
+use crate::plan::whole_table::whole_table;
 use crate::puzzle::{Cost, Frame, MoveKind, Power, Question, Sequence, Term, Turn, TurnSet};
 use crate::search::{Resources, routes};
 use crate::space::{Lens, Space, spelled_closure};
@@ -22,11 +22,11 @@ use crate::space::{Lens, Space, spelled_closure};
 const TABLE_STATES: f64 = 1e8;
 
 /// A case: a position, and then a sequence from there.
-pub(super) type Route = (Perm, Vec<Power>);
+pub(crate) type Route = (Perm, Vec<Power>);
 
 /// Sequences that make what `lens` sees of each case, with `turns` where they suffice. A case has
 /// none in the rare group where no sequence is found in good time.
-pub(super) fn sequences(
+pub(crate) fn sequences(
     setting: &Setting,
     turns: &TurnSet,
     lens: &Lens,

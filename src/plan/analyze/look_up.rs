@@ -5,22 +5,23 @@ use itertools::Itertools;
 use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 
-use super::analysis::{AnalyzeOptions, Explanation, Reach, Sample, Study};
-use super::cases::{Cases, Rows};
 use super::goal_tables::GoalSpaces;
-use super::scrambles::Route;
-use super::setting::Setting;
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, ErrorKind, Result};
 use crate::group::{Automorphisms, Chain, Perm, closure};
+use crate::plan::analysis::{AnalyzeOptions, Explanation, Reach, Sample, Study};
+use crate::plan::cases::{Cases, Rows};
+use crate::plan::setting::Setting;
+use crate::plan::writer::Route;
 use crate::puzzle::{Condition, Cost, Inquiry, Question};
 use crate::search::{Part, Resources, Tally, sample};
 use crate::space::{Lens, SYMMETRIES, numbered};
+use crate::units::duration;
 
 /// The longest tally, in nanoseconds on one core, that is begun without `--complete`.
 const PATIENCE: f64 = 3600e9;
 
-pub(super) struct LookUp<'a> {
+pub(crate) struct LookUp<'a> {
     options: &'a AnalyzeOptions,
     pub cases: Cases<'a>,
     spaces: GoalSpaces,
@@ -30,7 +31,7 @@ pub(super) struct LookUp<'a> {
 }
 
 /// What one share of the cases comes to.
-pub(super) struct Counted {
+pub(crate) struct Counted {
     pub distances: Vec<Cost>,
     /// The cases at each distance and then the unsolvable ones, each counted `weight` times.
     pub counts: Vec<u128>,
@@ -177,17 +178,6 @@ impl<'a> LookUp<'a> {
 
 fn nanoseconds(rows: &Rows, parts: &[Part]) -> f64 {
     rows.tally().nanoseconds(parts) + parts.iter().map(|part| part.nanoseconds).sum::<f64>()
-}
-
-pub(super) fn duration(nanoseconds: f64) -> String {
-    let units = [("years", 3.15e16), ("days", 8.64e13), ("hours", 3.6e12), ("minutes", 6e10)];
-    let (name, size) =
-        units.into_iter().find(|(_, size)| nanoseconds >= 2.0 * size).unwrap_or(("seconds", 1e9));
-    match nanoseconds / size {
-        count if count >= 1e6 => format!("{count:.0e} {name}"),
-        count if count >= 2.0 => format!("{count:.0} {name}"),
-        count => format!("{count:.1} {name}"),
-    }
 }
 
 /// A group of symmetries of the whole puzzle, the identity first, that keep the question's turns

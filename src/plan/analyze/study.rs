@@ -7,22 +7,22 @@
 use itertools::Itertools;
 use num_bigint::BigUint;
 
-use super::analysis::{AnalyzeOptions, Explanation, Reach, Study};
-use super::cases::Cases;
-use super::census::Plan;
-use super::guarded_study::GuardedStudy;
+use super::guarded::GuardedStudy;
 use super::look_up::LookUp;
-use super::scrambles::{Route, sequences};
-use super::setting::Setting;
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, ErrorKind, Result};
 use crate::group::{Chain, Perm};
+use crate::plan::analysis::{AnalyzeOptions, Explanation, Reach, Study};
+use crate::plan::cases::Cases;
+use crate::plan::census::Plan;
+use crate::plan::setting::Setting;
+use crate::plan::writer::{Route, sequences};
 use crate::puzzle::{Condition, Cost, Inquiry, Puzzle};
 use crate::search::Resources;
 use crate::space::{Lens, Space};
 
 /// A study with its engine chosen.
-pub(super) struct StudyPlan<'a> {
+pub(crate) struct StudyPlan<'a> {
     pub setting: &'a Setting<'a>,
     pub inquiry: &'a Inquiry,
     pub options: &'a AnalyzeOptions,
@@ -30,7 +30,7 @@ pub(super) struct StudyPlan<'a> {
     pub engine: Engine<'a>,
 }
 
-pub(super) enum Engine<'a> {
+pub(crate) enum Engine<'a> {
     Census(Plan<'a>, Lens),
     /// A census in a share, which plans it only if it is to count it whole.
     Unplanned(&'a Space, Lens),

@@ -11,7 +11,7 @@ use num_bigint::BigUint;
 use num_integer::binomial;
 use rand::RngExt;
 
-use super::setting::Setting;
+use super::Setting;
 use crate::error::Result;
 use crate::group::{Chain, Perm, Point, Random, Stabiliser, below, orbits, random};
 use crate::puzzle::Condition;
@@ -27,7 +27,7 @@ const PILOT: usize = 256;
 /// A rare count is split into at most so many ways of meeting it.
 const WAYS: usize = 256;
 
-pub(super) struct Region {
+pub(crate) struct Region {
     lens: Lens,
     pub envelopes: Vec<Envelope>,
     /// The sizes of the envelopes, added up in order.
@@ -35,7 +35,7 @@ pub(super) struct Region {
 }
 
 /// The positions that are a member of `open` and then one of `starts`. None is so in two ways.
-pub(super) struct Envelope {
+pub(crate) struct Envelope {
     pub condition: Condition,
     pub open: Chain,
     pub starts: Vec<Perm>,
@@ -181,7 +181,7 @@ impl Envelope {
 }
 
 /// A judge of single positions.
-pub(super) fn exact(lens: &Lens) -> Judge<'_> {
+pub(crate) fn exact(lens: &Lens) -> Judge<'_> {
     Judge::new(&Chain::trivial(0..lens.colours.len()), lens)
 }
 

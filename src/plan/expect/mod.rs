@@ -1,5 +1,7 @@
 //! Checks `expect` lines. Each is put as an ordinary question, which never sees the expected value.
 
+mod values;
+
 use std::sync::Arc;
 
 use num_bigint::BigUint;

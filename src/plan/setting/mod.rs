@@ -1,5 +1,11 @@
 //! A study's surroundings: its puzzle's pieces and groups, and its goals as lists of states.
 
+mod alternatives;
+mod region;
+mod spots;
+
+pub(super) use region::{Region, exact};
+
 use std::ops::Range;
 
 use itertools::Itertools;

@@ -4,13 +4,13 @@ use std::collections::HashMap;
 
 use itertools::{Itertools, chain};
 
-use super::analysis::{AnalyzeOptions, Explanation};
-use super::machine;
-use super::value_study::ValueStudy;
 use crate::cycles::{Counts, Holding, Query};
 use crate::diagnostic::Diagnostic;
 use crate::error::Result;
 use crate::expr::{Formulas, Program};
+use crate::plan::analysis::ValueStudy;
+use crate::plan::analysis::{AnalyzeOptions, Explanation};
+use crate::plan::machine;
 use crate::progress::Progress;
 use crate::puzzle::{DeclaredStudy, Formula, Puzzle};
 
@@ -33,7 +33,7 @@ struct Batch<'a> {
 
 impl Puzzle {
     /// Runs the studies of values that `options` asks for.
-    pub(super) fn count_values(
+    pub(crate) fn count_values(
         &self,
         options: &AnalyzeOptions,
         progress: &dyn Progress,
@@ -45,7 +45,7 @@ impl Puzzle {
         })
     }
 
-    pub(super) fn explain_values(&self, options: &AnalyzeOptions) -> Result<Vec<Explanation>> {
+    pub(crate) fn explain_values(&self, options: &AnalyzeOptions) -> Result<Vec<Explanation>> {
         self.each_batch(options, |batch, _| {
             let mut known = HashMap::new();
             let explain = |((_, asked), query): (&(_, Asked), &Query)| {

@@ -3,14 +3,14 @@
 use num_bigint::BigUint;
 use num_traits::{FromPrimitive, ToPrimitive};
 
-use super::analysis::Study;
+use crate::plan::analysis::Study;
 use crate::puzzle::Cost;
 use crate::search::Levels;
 use crate::space::{Packing, Space};
 
 /// What it takes to read a space's levels.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Scale {
+pub(crate) struct Scale {
     /// What a distance of 1 costs in the metric.
     pub unit: Cost,
     /// The classes that are one position.

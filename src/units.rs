@@ -1,0 +1,23 @@
+//! Sizes and times in words, the same in every message, plan and report.
+
+use bytesize::ByteSize;
+
+/// `1.5 GiB`, or `2.0e30 bytes` for an estimate that is past every unit.
+pub(crate) fn bytes(count: f64) -> String {
+    match count < u64::MAX as f64 {
+        true => ByteSize(count as u64).to_string(),
+        false => format!("{:.1e} bytes", count.min(f64::MAX)),
+    }
+}
+
+/// `0.4 seconds`, `12 minutes` or `3e7 years`.
+pub(crate) fn duration(nanoseconds: f64) -> String {
+    let units = [("years", 3.15e16), ("days", 8.64e13), ("hours", 3.6e12), ("minutes", 6e10)];
+    let (name, size) =
+        units.into_iter().find(|(_, size)| nanoseconds >= 2.0 * size).unwrap_or(("seconds", 1e9));
+    match nanoseconds / size {
+        count if count >= 1e6 => format!("{count:.0e} {name}"),
+        count if count >= 2.0 => format!("{count:.0} {name}"),
+        count => format!("{count:.1} {name}"),
+    }
+}
