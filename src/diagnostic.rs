@@ -148,6 +148,11 @@ impl Mistakes {
     }
 }
 
+/// Every value or none. Unlike `collect`, it goes on past a `None`, so that each gets its say.
+pub(crate) fn all<T>(values: impl Iterator<Item = Option<T>>) -> Option<Vec<T>> {
+    values.collect::<Vec<_>>().into_iter().collect()
+}
+
 /// The known name that `written` is most likely a slip for, if any is close.
 pub(crate) fn nearest<'a>(
     written: &str,

@@ -3,9 +3,8 @@
 use num_integer::Integer;
 
 use super::notation::Notation;
-use super::orbits::all;
 use super::scope::Scope;
-use crate::diagnostic::{Diagnostic, Mistakes, Span, suggest};
+use crate::diagnostic::{Diagnostic, Mistakes, Span, all, suggest};
 use crate::puzzle::{Cost, Listed, Metric, MoveKind, Power, Rule, limits};
 use crate::syntax::tree::{self, MetricRule, Spanned};
 

@@ -6,45 +6,29 @@
 //!
 //! Nothing here touches a file. `use` goes through a [`Library`].
 
-mod aliases;
-mod arguments;
-mod colours;
-mod counts;
-mod cycles;
 mod expectations;
-mod extent;
-mod facelets;
-mod faces;
 mod formulas;
 mod geometry;
 mod given;
 mod goals;
-mod guards;
 mod import;
-mod lists;
+mod input;
 mod loops;
 mod metrics;
 mod moves;
 mod notation;
-mod orbits;
 mod parameters;
-mod pasted;
-mod phrases;
 mod pieces;
-mod positions;
-mod schemes;
 mod scope;
 mod studies;
-mod symmetries;
 #[cfg(test)]
 mod tests;
 mod tracing;
 
 pub(crate) use geometry::Surface;
 pub(crate) use import::{Content, Run, Settings, names_rotation};
-pub(crate) use lists::{Item, List};
+pub(crate) use input::{Colouring, Form, Item, List};
 pub(crate) use parameters::Setting;
-pub(crate) use positions::{Colouring, Form};
 pub(crate) use scope::{File, Library};
 pub(crate) use tracing::TracingOptions;
 
@@ -54,8 +38,10 @@ use crate::diagnostic::{Diagnostic, Mistakes, Source};
 use crate::puzzle::{Move, MoveKind, Puzzle};
 use geometry::Geometry;
 use goals::Goals;
-use guards::Guards;
-use notation::Notation;
+use moves::guards::{self, Guards};
+use moves::symmetries;
+use notation::{Notation, phrases};
+use pieces::{aliases, colours, orbits};
 use scope::Scope;
 
 pub(crate) fn compile(

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use crate::diagnostic::{Diagnostic, Mistakes, Source, Span, excerpt, suggest};
+use crate::diagnostic::{Diagnostic, Mistakes, Source, Span, all, excerpt, suggest};
 use crate::expr::tree::{Definition, Expression, Form};
 use crate::expr::{Constants, Number, Type, Value};
 use crate::syntax::parse_expression;
@@ -45,7 +45,7 @@ pub(super) fn settle<'a>(
     }
 
     let chosen = settings.iter().map(|setting| read(*setting, &declared, &mut constants, mistakes));
-    for (index, written) in super::orbits::all(chosen)? {
+    for (index, written) in all(chosen)? {
         constants.define(declared[index].name.text(), Some(plain(written.clone())));
         declared[index].written = written;
     }
@@ -53,7 +53,7 @@ pub(super) fn settle<'a>(
         let value = parameter.value(&mut constants, mistakes)?;
         Some((parameter.name.text().to_owned(), (parameter.name.clone(), value)))
     });
-    let values = super::orbits::all(values)?.into_iter().collect();
+    let values = all(values)?.into_iter().collect();
     Some((constants, values))
 }
 

@@ -6,10 +6,10 @@ use std::mem::discriminant;
 use itertools::Itertools;
 
 use super::goals::Goals;
-use super::orbits::all;
+use super::pieces::colours;
 use super::scope::Scope;
-use super::{colours, formulas, metrics};
-use crate::diagnostic::{Diagnostic, Mistakes, Span, excerpt, suggest};
+use super::{formulas, metrics};
+use crate::diagnostic::{Diagnostic, Mistakes, Span, all, excerpt, suggest};
 use crate::expr::Formulas;
 use crate::puzzle::{DeclaredStudy, Goal, GoalKind, Method, SOLVED};
 use crate::syntax::tree::{Setting, Spanned};

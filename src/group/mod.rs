@@ -12,6 +12,7 @@ mod intersection;
 mod orbits;
 mod patterns;
 mod perm;
+mod powers;
 mod quotient;
 #[cfg(test)]
 mod tests;
@@ -26,6 +27,7 @@ pub(crate) use draw::{below, pick};
 pub(crate) use orbits::{Track, orbits, tracks};
 pub(crate) use patterns::Patterns;
 pub(crate) use perm::{Perm, Point, closure};
+pub(crate) use powers::Powers;
 pub(crate) use quotient::Group;
 pub(crate) use words::Words;
 

@@ -9,10 +9,10 @@ use super::setting::Region;
 use super::setting::Setting;
 use crate::diagnostic::{Diagnostic, grouped};
 use crate::error::{ErrorKind, Result};
-use crate::group::{Perm, random};
+use crate::group::{Perm, Powers, random};
 use crate::puzzle::{
-    Condition, Goal, GoalKind, Inquiry, Listed, Method, Metric, Power, Powers, Puzzle, Rule,
-    Sequence, Term, TurnSet, limits,
+    Condition, Goal, GoalKind, Inquiry, Listed, Method, Metric, Power, Puzzle, Rule, Sequence,
+    Term, TurnSet, limits,
 };
 use crate::space::Lens;
 

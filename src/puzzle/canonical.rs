@@ -22,8 +22,7 @@ use num_bigint::{BigInt, BigUint};
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
-use super::Powers;
-use crate::group::{Perm, abridged};
+use crate::group::{Perm, Powers, abridged};
 
 /// Costs are rounded down to at most this many units.
 const FINEST: u64 = 64;

@@ -4,60 +4,37 @@
 //! numbered orbit by orbit and piece by piece. A piece's stickers are consecutive and in twist
 //! order, its reference sticker first, so a move or rotation only ever shifts them cyclically.
 
-mod blocking;
 mod canonical;
-mod cases;
-mod condition;
 mod expectation;
-mod facelets;
 mod given;
 mod goal;
-mod guarded_turns;
-mod length;
+mod guard;
 pub(crate) mod limits;
-mod method;
 mod metric;
 mod numbering;
 mod orbit;
-mod overlap;
-mod phrase;
-mod play;
-mod powers;
-mod pricing;
 mod question;
-mod seen;
 mod sequence;
-mod shape;
-mod simplify;
 mod solid;
-mod spelling;
 mod study;
 mod tracing;
-mod turn;
-pub(crate) mod vector;
 
 pub(crate) use canonical::counting_bound;
-pub(crate) use cases::Cases;
-pub(crate) use condition::Condition;
 pub(crate) use expectation::{Claim, Expectation, Run, Stated, Table, ValueClaim, ValueRun};
-pub(crate) use facelets::Facelet;
 pub(crate) use given::{Axes, Factored, Given, GivenMetric, log10};
-pub(crate) use goal::{Goal, GoalKind, Inquiry};
-pub(crate) use method::Method;
+pub(crate) use goal::{Goal, GoalKind, condition::Condition};
+pub(crate) use guard::{Case, Guard, cases::Cases, overlap::Overlap};
+pub(crate) use metric::turn::{Cost, Power, Turn, TurnSet};
 pub(crate) use metric::{Listed, Metric, Rule};
 pub(crate) use numbering::Mark;
 pub(crate) use orbit::{FaceNames, Orbit, Piece};
-pub(crate) use overlap::Overlap;
-pub(crate) use phrase::{Part, Phrase, Phrases, Step, is_blank};
-pub(crate) use powers::Powers;
 pub(crate) use question::{Question, Target};
-pub(crate) use sequence::{Algebra, Sequence, Term};
-pub(crate) use shape::{Shape, Spin};
-pub(crate) use solid::{Face, Solid};
-pub(crate) use spelling::PRIMES;
-pub(crate) use study::{DeclaredStudy, Formula, SOLVED};
+pub(crate) use sequence::phrase::{Part, Phrase, Phrases, Step, is_blank};
+pub(crate) use sequence::{Algebra, Sequence, Term, spelling::PRIMES};
+pub(crate) use solid::shape::{Shape, Spin};
+pub(crate) use solid::{Face, Solid, facelets::Facelet, vector};
+pub(crate) use study::{DeclaredStudy, Formula, Inquiry, Method, SOLVED};
 pub(crate) use tracing::{Lettering, Tracing};
-pub(crate) use turn::{Case, Cost, Guard, Power, Turn, TurnSet};
 
 use std::collections::HashMap;
 

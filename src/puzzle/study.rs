@@ -1,6 +1,6 @@
-//! Studies as a definition declares them.
+//! Studies and methods: what is asked about goals.
 
-use super::{Frame, Goal, Listed};
+use super::{Frame, Goal, GoalKind, Listed, TurnSet};
 use crate::diagnostic::Span;
 use crate::expr::NodeId;
 use crate::group::Point;
@@ -40,4 +40,31 @@ impl Formula {
     pub fn written(&self) -> String {
         self.span.on_one_line()
     }
+}
+
+/// A study as it is to be run, with all that the caller overrides put in.
+#[derive(Clone, Debug)]
+pub(crate) struct Inquiry {
+    pub name: String,
+    pub goal: Goal,
+    pub from: Option<Goal>,
+    /// The stickers of pieces that tell cases apart even where no goal looks at them.
+    pub cases: Vec<Point>,
+    pub frame: Frame,
+    pub turns: TurnSet,
+}
+
+impl Inquiry {
+    /// Whether the goal is the solved puzzle, and the cases are all that the moves reach.
+    pub fn is_whole_puzzle(&self) -> bool {
+        matches!(self.goal.kind, GoalKind::Solved) && self.from.is_none()
+    }
+}
+
+/// A chain of goals that a solver passes through.
+#[derive(Clone, Debug)]
+pub(crate) struct Method {
+    pub name: String,
+    /// The goal of each phase, in order.
+    pub phases: Vec<Goal>,
 }

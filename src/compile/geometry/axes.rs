@@ -4,8 +4,7 @@ use itertools::Itertools;
 
 use super::body::{Body, End, Feature, Isometry};
 use super::{NEAR, SNAP, is_near};
-use crate::compile::orbits::all;
-use crate::diagnostic::{Diagnostic, Mistakes, Span};
+use crate::diagnostic::{Diagnostic, Mistakes, Span, all};
 use crate::puzzle::vector::{Vector, scaled};
 use crate::puzzle::{FaceNames, limits};
 use crate::syntax::tree::{Cut, Directions, Planes, Spanned};

@@ -27,9 +27,9 @@ pub(crate) use surface::Surface;
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::orbits::{all, solid_named};
+use super::orbits::solid_named;
 use super::scope::Scope;
-use crate::diagnostic::{Diagnostic, Mistakes, Span};
+use crate::diagnostic::{Diagnostic, Mistakes, Span, all};
 use crate::puzzle::vector::{Vector, add, length};
 use crate::puzzle::{MoveKind, OtherNames, limits};
 use crate::syntax::tree::{self, Declaration, MetricRule, Motion, Spanned};

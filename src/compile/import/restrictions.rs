@@ -14,8 +14,8 @@ use super::definition::{Action, Ban, Definition, Shuffle};
 use super::ksolve::AMOUNT;
 use super::rows;
 use crate::diagnostic::{Diagnostic, Mistakes, Span, excerpt, suggest};
-use crate::group::Perm;
-use crate::puzzle::{Powers, limits};
+use crate::group::{Perm, Powers};
+use crate::puzzle::limits;
 
 /// For each set, the home slots of the pieces with each label, as the file numbers them.
 type Homes = Vec<HashMap<i64, Vec<usize>>>;

@@ -1,0 +1,122 @@
+//! Rotations and mirrors written as cycles of faces.
+
+use itertools::Itertools;
+
+use crate::compile::geometry::Geometry;
+use crate::compile::pieces::{Key, Pieces};
+use crate::diagnostic::{Diagnostic, Mistakes, Span, all, suggest};
+use crate::group::Perm;
+use crate::puzzle::{Face, FaceNames, MoveKind, Piece, Solid};
+use crate::syntax::tree::Spanned;
+
+/// The permutation of the stickers, and whether it is a reflection.
+pub(super) fn evaluate(
+    kind: MoveKind,
+    written: &Spanned<Vec<Vec<Span>>>,
+    (pieces, geometry): (&Pieces, Option<&Geometry>),
+    mistakes: &mut Mistakes,
+) -> Option<(Perm, bool)> {
+    let span = &written.span;
+    if kind == MoveKind::Move {
+        mistakes.add(
+            Diagnostic::new("a move cannot be written with `faces`")
+                .label(span, "this turns the whole puzzle")
+                .hint("declare it as a `rotation`, or list the cycles of its pieces in `{ … }`"),
+        );
+        return None;
+    }
+    let Some(solid) = &pieces.solid else {
+        if pieces.is_whole() {
+            mistakes.add(
+                Diagnostic::new("`faces` needs a solid")
+                    .label(span, "nothing says where these faces are")
+                    .hint("add a line like `solid cube`, or list the cycles of pieces in `{ … }`"),
+            );
+        }
+        return None;
+    };
+    let image = face_images(&written.value, solid, mistakes)?;
+    if let Some((a, b)) = solid.torn_edge(&image) {
+        let [a, b, c, d] = [a, b, image[a], image[b]].map(|face| solid.faces[face]);
+        mistakes.add(
+            Diagnostic::new(format!("no motion of a {} moves its faces like this", solid.name))
+                .label(span, format!("{a} and {b} are neighbours, but would go to {c} and {d}"))
+                .hint("list every face that moves, each followed by the face that it goes to"),
+        );
+        return None;
+    }
+    if let Some(geometry) = geometry {
+        return Some((
+            mistakes.keep(geometry.motion(&image, span, pieces))?,
+            solid.reverses(&image),
+        ));
+    }
+    let orbits = 0..pieces.orbits.len();
+    let stickers = orbits.map(|orbit| mistakes.keep(carry(orbit, &image, span, solid, pieces)));
+    let stickers = all(stickers)?.concat();
+    Some((Perm::from_fn(stickers.len(), |sticker| stickers[sticker]), solid.reverses(&image)))
+}
+
+fn face_images(cycles: &[Vec<Span>], solid: &Solid, mistakes: &mut Mistakes) -> Option<Vec<Face>> {
+    let mut used: Vec<Option<Span>> = vec![None; solid.faces.len()];
+    let mut face = |span: &Span| {
+        let name = span.text();
+        let face = FaceNames(&solid.faces).find(name).ok_or_else(|| {
+            Diagnostic::new(format!("a {} has no face named `{name}`", solid.name))
+                .label(span, "not a face")
+                .hint(suggest(name, "faces", solid.faces.iter().copied()))
+        })?;
+        match used[face].replace(span.clone()) {
+            None => Ok(face),
+            Some(first) => Err(Diagnostic::new(format!("the face `{name}` is used twice"))
+                .label(span, "used again here")
+                .label(&first, "first used here")
+                .hint("a cycle returns to its first face by itself")),
+        }
+    };
+    let cycles = all(cycles.iter().map(|cycle| all(cycle.iter().map(|f| mistakes.keep(face(f))))))?;
+    let mut image = (0..solid.faces.len()).collect_vec();
+    for (&from, &to) in cycles.iter().flat_map(|cycle| cycle.iter().circular_tuple_windows()) {
+        image[from] = to;
+    }
+    Some(image)
+}
+
+/// Where each sticker of an orbit goes when each face goes to its `image`.
+fn carry(
+    number: usize,
+    image: &[Face],
+    span: &Span,
+    solid: &Solid,
+    pieces: &Pieces,
+) -> Result<Vec<usize>, Diagnostic> {
+    let orbit = &pieces.orbits[number];
+    let moved = |faces: &[Face]| faces.iter().map(|&face| image[face]).collect_vec();
+    // The face that each sticker of a piece lies on, or points to if the piece is on one face.
+    let sides = |piece: &Piece| match piece.faces[..] {
+        [face] => solid.ring(face).to_vec(),
+        _ => piece.faces.clone(),
+    };
+    let mut stickers = Vec::new();
+    for piece in &orbit.pieces {
+        if piece.faces.is_empty() {
+            return Err(Diagnostic::new(format!("`faces` cannot move the orbit `{}`", orbit.name))
+                .label(span, format!("`{}` is not named by its faces", piece.name))
+                .hint("list the cycles of the pieces in `{ … }`, as for a move"));
+        }
+        let (faces, locators) = (moved(&piece.faces), moved(&piece.locators));
+        let arrival = Piece { faces, locators, ..Piece::default() };
+        let target = pieces.piece_in(number, &Key::of(&arrival)).ok_or_else(|| {
+            let missing = FaceNames(&solid.faces).spell(&arrival.faces, &arrival.locators);
+            Diagnostic::new(format!("this takes `{}` to where there is no piece", piece.name))
+                .label(span, format!("the orbit `{}` has no `{missing}`", orbit.name))
+                .hint("add the missing piece, or declare only motions that keep the puzzle's shape")
+        })?;
+        let target_sides = sides(&orbit.pieces[target]);
+        for side in &moved(&sides(piece))[..orbit.twist] {
+            let twist = target_sides.iter().position(|other| other == side);
+            stickers.push(orbit.sticker(target, twist.expect("a rigid motion keeps neighbours")));
+        }
+    }
+    Ok(stickers)
+}

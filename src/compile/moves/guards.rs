@@ -1,0 +1,233 @@
+//! Blocked moves: `when`, `fuse` and `require`.
+//!
+//! A guard is a goal, and a goal has its meaning only in a compiled puzzle. So a definition with
+//! `when` is built twice: as a draft with no guards, and then with those that the draft gives.
+
+use std::borrow::Borrow;
+use std::collections::HashMap;
+
+use itertools::Itertools;
+
+use super::cycles;
+use crate::compile::goals::Goals;
+use crate::compile::notation::Notation;
+use crate::compile::pieces::Pieces;
+use crate::compile::scope::Scope;
+use crate::diagnostic::{Diagnostic, Mistakes, Span, all};
+use crate::group::{Perm, Point};
+use crate::puzzle::{
+    Case, Cases, Condition, Guard, Move, MoveKind, Overlap, Puzzle, Sequence, limits,
+};
+use crate::syntax::tree::{self, GuardedCase, Motion};
+
+/// For each move with `when`, by its name: the guards that each written case comes to.
+pub(in crate::compile) type Guards = HashMap<String, Vec<Vec<Guard>>>;
+
+/// Builds a puzzle with `build`, and gives it the definition's guards and requirements.
+pub(in crate::compile) fn build_guarded(
+    scope: &Scope,
+    build: impl Fn(&Guards, &mut Mistakes) -> Option<Puzzle>,
+    mistakes: &mut Mistakes,
+) -> Option<Puzzle> {
+    let mut puzzle = build(&Guards::new(), mistakes).filter(|_| mistakes.is_empty())?;
+    if guarded(scope).next().is_some() {
+        let written = guarded(scope).flat_map(|(_, cases)| cases).map(|case| &case.when);
+        let mut found = resolve(&puzzle, written, mistakes)?.into_iter().map(|(_, guards)| guards);
+        let of_move = |(name, cases): (&String, &[GuardedCase])| {
+            (name.clone(), found.by_ref().take(cases.len()).collect())
+        };
+        let guards = guarded(scope).map(of_move).collect();
+        puzzle = build(&guards, mistakes).filter(|_| mistakes.is_empty())?;
+        puzzle.requirements = requirements(scope, &puzzle, mistakes)?;
+        check_overlaps(scope, &puzzle, &guards, mistakes);
+    } else if !scope.required.is_empty() {
+        puzzle.requirements = requirements(scope, &puzzle, mistakes)?;
+    }
+    Some(puzzle)
+}
+
+fn guarded(scope: &Scope) -> impl Iterator<Item = (&String, &[GuardedCase])> {
+    scope.moves.iter().filter_map(|(name, (_, declared))| match &declared.body {
+        Some(Motion::Guarded(cases)) => Some((name, &cases[..])),
+        _ => None,
+    })
+}
+
+/// Each goal as a condition, and as guards of which just one holds where it does.
+fn resolve<'a>(
+    puzzle: &Puzzle,
+    written: impl Iterator<Item = &'a tree::Goal>,
+    mistakes: &mut Mistakes,
+) -> Option<Vec<(Condition, Vec<Guard>)>> {
+    let (pieces, mut notation) = (Pieces::of(puzzle), Notation::of(&puzzle.moves));
+    let mut goals = Goals::new(&pieces, &puzzle.colours, &mut notation);
+    goals.adopt(puzzle);
+    all(written.map(|written| {
+        let condition = puzzle.condition(&goals.resolve(written, mistakes)?, &puzzle.frame);
+        let guards = puzzle
+            .guards_of(&condition)
+            .map_err(|mistake| mistake.label(&written.span, "in this goal"));
+        Some((condition, mistakes.keep(guards)?))
+    }))
+}
+
+fn requirements(scope: &Scope, puzzle: &Puzzle, mistakes: &mut Mistakes) -> Option<Vec<Condition>> {
+    let solved = Perm::identity(puzzle.colours.len());
+    let resolved = resolve(puzzle, scope.required.iter(), mistakes)?;
+    all(resolved.into_iter().zip(&scope.required).map(|((condition, guards), written)| {
+        let holds = guards.iter().any(|guard| guard.allows(&solved));
+        mistakes.keep(holds.then_some(condition).ok_or_else(|| {
+            Diagnostic::new("the solved puzzle does not meet this requirement")
+                .label(&written.span, "so no sequence could end there")
+                .hint("`require` says what holds in every position; put `!` before what never does")
+        }))
+    }))
+}
+
+fn check_overlaps(scope: &Scope, puzzle: &Puzzle, guards: &Guards, mistakes: &mut Mistakes) {
+    for (declared, (_, written)) in puzzle.moves.iter().zip(scope.moves.values()) {
+        // What is derived from a move with an overlap would only say the same again.
+        let is_written = matches!(written.body, Some(Motion::Guarded(_)));
+        let overlap = (is_written || mistakes.is_empty()).then(|| puzzle.overlap(&declared.cases));
+        let Some(overlap @ Overlap { cases: pair, .. }) = overlap.flatten() else { continue };
+        let mistake = Diagnostic::new(format!(
+            "two guarded cases of `{}` both apply {}",
+            declared.name,
+            puzzle.whereabouts(&overlap)
+        ));
+        mistakes.add(match &written.body {
+            Some(Motion::Guarded(cases)) => {
+                let counts = guards[&declared.name].iter().map(Vec::len).zip(cases);
+                let owners =
+                    counts.flat_map(|(count, case)| vec![&case.when.span; count]).collect_vec();
+                let mistake = match pair.map(|index| owners[index]) {
+                    [a, b] if a == b => mistake.label(a, "this holds in two rounds of its loop"),
+                    [a, b] => mistake.label(b, "this holds").label(a, "and so does this"),
+                };
+                mistake
+                    .hint("make the guards exclude each other, or give the cases different names")
+            }
+            _ => mistake.label(&written.name, "it undoes a move in which two cases end alike"),
+        });
+    }
+}
+
+/// A move that is written as cases. In a draft, which has no `guards`, all of them always apply.
+pub(in crate::compile) fn declared(
+    kind: MoveKind,
+    name: &Span,
+    written: &[GuardedCase],
+    guards: Option<&[Vec<Guard>]>,
+    pieces: &Pieces,
+    mistakes: &mut Mistakes,
+) -> Option<Move> {
+    if kind != MoveKind::Move {
+        mistakes.add(
+            Diagnostic::new("a rotation or a mirror cannot have a guard")
+                .label(&written[0].when.span, "nothing blocks turning the whole puzzle")
+                .hint("declare it as a `move`"),
+        );
+        return None;
+    }
+    let count = guards.map_or(written.len(), |guards| guards.iter().map(Vec::len).sum());
+    if count.max(written.len()) > limits::cases(pieces.stickers()) {
+        mistakes.add(Cases::too_many(name.text(), pieces.stickers()).label(name, "declared here"));
+        return None;
+    }
+    let effects =
+        all(written.iter().map(|it| cycles::evaluate(kind, &it.cycles, pieces, mistakes)))?;
+    let carries = |sticker: usize| effects.iter().any(|(_, named)| named[sticker]);
+    let carried = (0..pieces.stickers()).map(carries).collect();
+    let perms = effects.into_iter().map(|(perm, _)| perm);
+    let cases = match guards {
+        None => perms.take(1).map(Case::unguarded).collect_vec(),
+        Some(guards) => {
+            let each = perms.zip(guards).flat_map(|(perm, guards)| {
+                guards.iter().map(move |guard| Case { guard: guard.clone(), perm: perm.clone() })
+            });
+            each.collect()
+        }
+    };
+    mistakes.keep(with_cases(Move::new(name.text(), kind, cases, carried), name))
+}
+
+fn with_cases(declared: Move, name: &Span) -> Result<Move, Diagnostic> {
+    if !declared.cases.is_empty() {
+        return Ok(declared);
+    }
+    Err(Diagnostic::new(format!("the move `{}` is always blocked", declared.name))
+        .label(name, "no position meets its guards"))
+}
+
+/// Whether a sequence has a move with `when`.
+pub(super) fn is_guarded(sequence: &Sequence, moves: &[Option<impl Borrow<Move>>]) -> bool {
+    let mut used = sequence.written().into_iter().filter_map(|power| moves[power.base].as_ref());
+    used.any(|used| used.borrow().is_guarded())
+}
+
+fn cases_of(
+    sequence: &Sequence,
+    moves: &[Option<impl Borrow<Move>>],
+    stickers: usize,
+) -> Option<Vec<Case>> {
+    let of = |base: usize| moves[base].as_ref().map_or(&[][..], |it| &it.borrow().cases);
+    sequence.evaluate(&mut Cases::new(stickers, &of))
+}
+
+/// Gives a move the cases of the sequence that defines it.
+pub(super) fn derived(
+    mut draft: Move,
+    name: &Span,
+    sequence: &Sequence,
+    moves: &[Option<Move>],
+) -> Result<Move, Diagnostic> {
+    let stickers = draft.carried.len();
+    if draft.kind != MoveKind::Move {
+        return Err(Diagnostic::new("a rotation or a mirror cannot be made of guarded moves")
+            .label(name, "this could be blocked")
+            .hint("write it with its cycles"));
+    }
+    let first = draft.cases.swap_remove(0).perm;
+    draft.cases = cases_of(sequence, moves, stickers)
+        .ok_or_else(|| Cases::too_many(name.text(), stickers).label(name, "declared here"))?;
+    for (sticker, carried) in draft.carried.iter_mut().enumerate() {
+        let is_idle = *carried && first.image(sticker) == sticker && draft.cases.len() == 1;
+        *carried = is_idle || draft.cases.iter().any(|case| case.perm.image(sticker) != sticker);
+    }
+    with_cases(draft, name)
+}
+
+/// What a sequence with guarded moves does to the solved puzzle, unless it is blocked.
+pub(super) fn from_solved(
+    sequence: &Sequence,
+    moves: &[Option<&Move>],
+    stickers: usize,
+) -> Option<Perm> {
+    let solved = Perm::identity(stickers);
+    let mut cases = cases_of(sequence, moves, stickers)?.into_iter();
+    cases.find(|case| case.guard.allows(&solved)).map(|case| case.perm)
+}
+
+/// The reference stickers of the pieces of each `fuse` line.
+pub(in crate::compile) fn bandages(
+    scope: &Scope,
+    pieces: &Pieces,
+    mistakes: &mut Mistakes,
+) -> Vec<Vec<Point>> {
+    let bandage = |written: &Vec<tree::Sticker>| {
+        let places = all(written.iter().map(|entry| pieces.find_all(entry, mistakes)))?.concat();
+        let reference = |it: &crate::compile::pieces::Place| {
+            pieces.orbits[it.orbit].sticker(it.piece, 0) as Point
+        };
+        let stickers = places.iter().map(reference).unique().collect_vec();
+        if stickers.len() < 2 {
+            mistakes.add(
+                Diagnostic::new("`fuse` needs at least two pieces")
+                    .label(&written[0].span, "fused with what?")
+                    .hint("list the pieces that are joined, like `fuse UFR UF`"),
+            );
+        }
+        Some(stickers)
+    };
+    scope.fused.iter().filter_map(bandage).collect()
+}

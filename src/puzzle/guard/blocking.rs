@@ -1,0 +1,190 @@
+//! The whole guard of a turn: its move's own, that no bandage is torn, and the requirements.
+//!
+//! A bandage says that a move carries two pieces or neither. Asked as it stands, that would tell
+//! all fused pieces apart and double the cases for each. But fused pieces keep together, so where
+//! one is usually settles whether the other is across the cut. The guard then only bars each from
+//! some places, and blocks of one kind stay alike to it, as a Square-1's corners do.
+//!
+//! Whatever is asked before a turn is asked after it too. That changes nothing, and makes the guard
+//! of a turn's inverse the very guard of the opposite turn.
+
+use itertools::Itertools;
+use petgraph::unionfind::UnionFind;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::diagnostic::Diagnostic;
+use crate::group::{Perm, Point};
+use crate::puzzle::{
+    Algebra, Case, Cases, Condition, Guard, Move, MoveKind, Power, Puzzle, limits,
+};
+
+type Result<T> = std::result::Result<T, Diagnostic>;
+
+/// In a larger bandage, each piece is compared only with the first.
+const ALL_PAIRS: usize = 32;
+/// The most pairs of places that are followed for two fused pieces.
+const PLACINGS: usize = 1 << 16;
+
+pub(in crate::puzzle) struct Blocking<'a> {
+    puzzle: &'a Puzzle,
+    /// The requirements, as cases that do nothing.
+    required: Vec<Case>,
+    /// For each bandage, pairs of its pieces.
+    pairs: Vec<Vec<Pair>>,
+    /// One step of each move that has been asked for.
+    steps: FxHashMap<usize, Vec<Case>>,
+}
+
+struct Pair {
+    /// Indices into the bandage.
+    pieces: [usize; 2],
+    /// At least all the places that the two can have together.
+    placings: Vec<[Point; 2]>,
+}
+
+impl<'a> Blocking<'a> {
+    pub fn new(puzzle: &'a Puzzle) -> Result<Self> {
+        let required = puzzle.guards_of(&Condition::all(puzzle.requirements.clone()))?;
+        let pairs = |bandage: &Vec<Point>| {
+            let pairs = (0..bandage.len()).array_combinations();
+            let pairs = pairs.take_while(|&[a, _]| a == 0 || bandage.len() <= ALL_PAIRS);
+            let pair = |pieces: [usize; 2]| {
+                Some(Pair { pieces, placings: placings(puzzle, pieces.map(|it| bandage[it]))? })
+            };
+            pairs.filter_map(pair).collect()
+        };
+        Ok(Self {
+            puzzle,
+            required: tests(required, puzzle.colours.len()),
+            pairs: puzzle.bandages.iter().map(pairs).collect(),
+            steps: FxHashMap::default(),
+        })
+    }
+
+    /// The cases of a turn, in a fixed order. It is written as `powers`, and tested only at its end.
+    pub fn cases(&mut self, powers: &[Power]) -> Result<Vec<Case>> {
+        let is_rotation = |power: &Power| self.puzzle.moves[power.base].kind != MoveKind::Move;
+        let required = match powers.iter().all(is_rotation) {
+            true => tests(vec![Guard::default()], self.puzzle.colours.len()),
+            false => self.required.clone(),
+        };
+        let mut cases = required.clone();
+        for &power in powers {
+            let next = self.unrequired(power)?;
+            cases = self.product(power.base, &cases, &next)?;
+        }
+        let mut cases = self.product(powers[0].base, &cases, &required)?;
+        cases.sort_by(|a, b| (&a.perm, a.guard.demands()).cmp(&(&b.perm, b.guard.demands())));
+        Ok(cases)
+    }
+
+    /// The cases of a power, with no regard to the requirements.
+    pub fn unrequired(&mut self, power: Power) -> Result<Vec<Case>> {
+        let declared = &self.puzzle.moves[power.base];
+        if !declared.is_guarded() {
+            // What a move carries stays among the places that it carries, so one test does for all.
+            let perm = declared.perm().power(power.amount);
+            return self.untorn(power.base, Case::unguarded(perm), &declared.carried);
+        }
+        if !self.steps.contains_key(&power.base) {
+            let untorn =
+                |case: &Case| self.untorn(power.base, case.clone(), &declared.carried_in(case));
+            let step = declared.cases.iter().map(untorn).flatten_ok().try_collect()?;
+            self.steps.insert(power.base, step);
+        }
+        let step = |base| &self.steps[&base][..];
+        Cases::new(self.puzzle.colours.len(), &step)
+            .power(power)
+            .ok_or_else(|| self.too_many(power.base))
+    }
+
+    fn untorn(&self, base: usize, case: Case, carried: &[bool]) -> Result<Vec<Case>> {
+        let mut whole = tests(vec![Guard::default()], carried.len());
+        for (bandage, pairs) in self.puzzle.bandages.iter().zip(&self.pairs) {
+            let guards = self.intact(bandage, pairs, carried)?;
+            whole = self.product(base, &whole, &tests(guards, carried.len()))?;
+        }
+        self.product(base, &self.product(base, &whole, &[case])?, &whole)
+    }
+
+    /// Guards of which one holds where all of a bandage is carried, or none of it.
+    fn intact(&self, bandage: &[Point], pairs: &[Pair], carried: &[bool]) -> Result<Vec<Guard>> {
+        let (mut guard, mut settled) = (Some(Guard::default()), UnionFind::new(bandage.len()));
+        for (Pair { pieces, placings }, side) in pairs.iter().cartesian_product(0..2) {
+            let is_torn = |[a, b]: [Point; 2]| carried[a as usize] != carried[b as usize];
+            let verdicts =
+                placings.iter().map(|&both| (both[side], is_torn(both))).sorted().dedup();
+            if !verdicts.clone().map(|(place, _)| place).all_unique() {
+                continue;
+            }
+            settled.union(pieces[0], pieces[1]);
+            for (place, _) in verdicts.filter(|&(_, is_torn)| is_torn) {
+                let barred = self.puzzle.demand(place, |it| it != bandage[pieces[side]]);
+                guard = guard.zip(barred).and_then(|(guard, barred)| guard.and(&barred));
+            }
+        }
+        let Some(guard) = guard else { return Ok(Vec::new()) };
+        let parts = (0..bandage.len()).filter(|&piece| settled.find(piece) == piece).collect_vec();
+        if parts.len() == 1 {
+            return Ok(vec![guard]);
+        }
+        // Where one piece is says nothing of the others: all are inside, or all are outside.
+        let on_side = |inside: bool| {
+            parts.iter().try_fold(guard.clone(), |guard, &piece| {
+                let orbit = &self.puzzle.orbits[self.puzzle.orbit_of(bandage[piece].into())];
+                let mut barred = orbit.stickers().filter(|&place| carried[place] != inside);
+                barred.try_fold(guard, |guard, place| {
+                    guard.and(&self.puzzle.demand(place as Point, |it| it != bandage[piece])?)
+                })
+            })
+        };
+        Ok([true, false].into_iter().filter_map(on_side).collect())
+    }
+
+    fn product(&self, base: usize, first: &[Case], next: &[Case]) -> Result<Vec<Case>> {
+        Cases::product(first, next).ok_or_else(|| self.too_many(base))
+    }
+
+    fn too_many(&self, base: usize) -> Diagnostic {
+        Cases::too_many(&self.puzzle.moves[base].name, self.puzzle.colours.len())
+    }
+}
+
+fn tests(guards: Vec<Guard>, stickers: usize) -> Vec<Case> {
+    guards.into_iter().map(|guard| Case { guard, perm: Perm::identity(stickers) }).collect()
+}
+
+/// Where two fused stickers can be taken together. `None` if that is in too many ways.
+fn placings(puzzle: &Puzzle, home: [Point; 2]) -> Option<Vec<[Point; 2]>> {
+    let (mut found, mut seen) = (vec![home], FxHashSet::from_iter([home]));
+    let motions = puzzle.moves.iter().filter(|declared| declared.kind != MoveKind::Mirror);
+    let cases = motions.flat_map(|it| it.cases.iter().map(move |case| (it, case))).collect_vec();
+    let mut next = 0;
+    while let Some(&both) = found.get(next) {
+        for (declared, case) in &cases {
+            let [a, b] = both.map(|place| declared.carries(case, place.into()));
+            let image = both.map(|place| case.perm.images()[place as usize]);
+            if a && b && seen.insert(image) {
+                found.push(image);
+            }
+        }
+        next += 1;
+        if found.len() > PLACINGS || next * cases.len() > limits::GUARD_STEPS {
+            return None;
+        }
+    }
+    Some(found)
+}
+
+impl Move {
+    /// Whether one of its cases takes along the piece at `place`. Of several cases, each carries
+    /// only what it moves, and what the move names and none of them moves.
+    pub(super) fn carries(&self, case: &Case, place: usize) -> bool {
+        let stays = |case: &Case| case.perm.image(place) == place;
+        !stays(case) || self.carried[place] && self.cases.iter().all(stays)
+    }
+
+    fn carried_in(&self, case: &Case) -> Vec<bool> {
+        (0..self.carried.len()).map(|place| self.carries(case, place)).collect()
+    }
+}

@@ -1,0 +1,208 @@
+//! The arithmetic of guards and cases: both of two guards, one guarded move after another.
+//!
+//! A guard that looks at one sticker of a slot has a demand for each of them. Equal guards are then
+//! written alike however a move or a rotation has carried them, which is how inverses and
+//! symmetries are recognised.
+
+use indexmap::IndexSet;
+use itertools::{EitherOrBoth, Itertools};
+use petgraph::algo::maximum_matching;
+use petgraph::graphmap::UnGraphMap;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use crate::diagnostic::Diagnostic;
+use crate::group::{Perm, Point};
+use crate::puzzle::{Algebra, Case, Condition, Guard, Move, Power, Puzzle, limits};
+
+impl Guard {
+    /// The guard that holds where both do. `None` if no arrangement of the stickers meets it.
+    pub fn and(&self, other: &Self) -> Option<Self> {
+        if self.is_empty() || other.is_empty() {
+            return Some(if self.is_empty() { other } else { self }.clone());
+        }
+        let clash = |(a, b): (&Demand, &Demand)| a.0 != b.0 && a.1.len() == 1 && a.1 == b.1;
+        // Most pairs of cases want one piece in two places, which is quickly seen.
+        if self.demands().iter().take(4).cartesian_product(other.demands()).any(clash) {
+            return None;
+        }
+        let merged = self.demands().iter().merge_join_by(other.demands(), |a, b| a.0.cmp(&b.0));
+        let both = Self::new(merged.map(|demands| match demands {
+            EitherOrBoth::Both((place, a), (_, b)) => {
+                (*place, a.iter().copied().filter(|it| b.binary_search(it).is_ok()).collect())
+            }
+            EitherOrBoth::Left(only) | EitherOrBoth::Right(only) => only.clone(),
+        }));
+        both.is_possible().then_some(both)
+    }
+
+    /// Whether each place can be given a sticker of its own. One that allows as many stickers as
+    /// there are places can always be served last.
+    fn is_possible(&self) -> bool {
+        let tight =
+            self.demands().iter().filter(|(_, allowed)| allowed.len() < self.demands().len());
+        let pairs = tight.clone().flat_map(|(place, allowed)| {
+            allowed.iter().map(|&sticker| ((*place, false), (sticker, true)))
+        });
+        maximum_matching(&UnGraphMap::<_, ()>::from_edges(pairs)).len() == tight.count()
+    }
+}
+
+type Demand = (Point, Vec<Point>);
+
+/// Sequences as lists of cases. A value is `None` once it has too many.
+pub(crate) struct Cases<'a, 'm> {
+    stickers: usize,
+    of_move: &'a dyn Fn(usize) -> &'m [Case],
+    /// Pairs of cases that may still be tried.
+    work: usize,
+}
+
+impl<'a, 'm> Cases<'a, 'm> {
+    pub fn new(stickers: usize, of_move: &'a dyn Fn(usize) -> &'m [Case]) -> Self {
+        Self { stickers, of_move, work: limits::SEQUENCE_WORK }
+    }
+
+    pub fn too_many(name: &str, stickers: usize) -> Diagnostic {
+        let limit = limits::cases(stickers);
+        Diagnostic::new(format!("the move `{name}` has too many guarded cases"))
+            .hint(format!("the limit for a puzzle of this size is {limit}"))
+    }
+
+    /// Each case of `first` followed by each of `next` that can apply after it.
+    pub fn product(first: &[Case], next: &[Case]) -> Option<Vec<Case>> {
+        // Guards that exclude each other only where the moves lead can give one case twice.
+        let mut cases = IndexSet::<_, FxBuildHasher>::default();
+        for a in first {
+            let (arrived, back) = (a.guard.carried_by(&a.perm), a.perm.inverse());
+            cases.extend(next.iter().filter_map(|b| {
+                let guard = arrived.and(&b.guard)?.carried_by(&back);
+                Some(Case { guard, perm: a.perm.then(&b.perm) })
+            }));
+            if cases.len() > limits::cases(a.perm.degree()) {
+                return None;
+            }
+        }
+        Some(cases.into_iter().collect())
+    }
+}
+
+impl Algebra for Cases<'_, '_> {
+    type Value = Option<Vec<Case>>;
+
+    fn identity(&mut self) -> Self::Value {
+        Some(vec![Case::unguarded(Perm::identity(self.stickers))])
+    }
+
+    fn power(&mut self, power: Power) -> Self::Value {
+        let once = Some((self.of_move)(power.base).to_vec());
+        self.repeat(once, power.amount)
+    }
+
+    fn then(&mut self, first: Self::Value, next: &Self::Value) -> Self::Value {
+        let (first, next) = (first?, next.as_ref()?);
+        self.work = self.work.checked_sub(first.len() * (next.len() + self.stickers))?;
+        Self::product(&first, next)
+    }
+
+    fn inverse(&mut self, value: &Self::Value) -> Self::Value {
+        Some(value.as_ref()?.iter().map(Case::inverse).collect())
+    }
+}
+
+impl Puzzle {
+    /// A power of a move with `when`, as a power of another move that undoes it: `L2` for `R2'`.
+    pub(in crate::puzzle) fn opposite(&self, power: Power) -> Option<Power> {
+        let cases = &Some(&self.moves[power.base]).filter(|it| it.is_guarded())?.cases;
+        let undone: FxHashSet<Case> = cases.iter().map(Case::inverse).collect();
+        let undoes = |other: &Move| {
+            other.cases.len() == undone.len() && other.cases.iter().all(|it| undone.contains(it))
+        };
+        Some(Power { base: self.moves.iter().position(undoes)?, amount: -power.amount })
+    }
+
+    /// Guards of which one holds where `condition` does, and no more than one anywhere.
+    pub(crate) fn guards_of(&self, condition: &Condition) -> Result<Vec<Guard>, Diagnostic> {
+        if condition.atoms().iter().any(|atom| matches!(atom, Condition::Within { .. })) {
+            return Err(Diagnostic::new("a move cannot be guarded by a subgroup")
+                .hint("say where the pieces are, with `at`, `solved`, `oriented` or `count`"));
+        }
+        let mut steps = limits::GUARD_STEPS;
+        self.split(condition, true, &Guard::default(), &mut steps).ok_or_else(|| {
+            Diagnostic::new("this guard can hold in too many ways")
+                .hint("let it look at fewer places, or ask the same of all of them")
+        })
+    }
+
+    /// The parts of `within` in which the condition is `wanted`. `None` past the limits.
+    fn split(
+        &self,
+        condition: &Condition,
+        wanted: bool,
+        within: &Guard,
+        steps: &mut usize,
+    ) -> Option<Vec<Guard>> {
+        *steps = steps.checked_sub(1 + within.demands().len())?;
+        let (parts, decisive) = match condition {
+            Condition::Not(inner) => return self.split(inner, !wanted, within, steps),
+            Condition::All(parts) => (parts, false),
+            Condition::Any(parts) => (parts, true),
+            _ => return self.split_count(condition, wanted, within, steps),
+        };
+        let (mut open, mut decided) = (vec![within.clone()], Vec::new());
+        for part in parts {
+            for guard in std::mem::take(&mut open) {
+                if wanted == decisive {
+                    decided.extend(self.split(part, decisive, &guard, steps)?);
+                }
+                open.extend(self.split(part, !decisive, &guard, steps)?);
+            }
+        }
+        Some(if wanted == decisive { decided } else { open })
+    }
+
+    /// Looks at one place after another, until the count is settled.
+    fn split_count(
+        &self,
+        count: &Condition,
+        wanted: bool,
+        within: &Guard,
+        steps: &mut usize,
+    ) -> Option<Vec<Guard>> {
+        let Condition::Count { places, stickers, least, most } = count else { return None };
+        let (mut open, mut found) = (vec![(within.clone(), 0, 0)], Vec::new());
+        while let Some((guard, seen, shown)) = open.pop() {
+            *steps = steps
+                .checked_sub(1 + guard.demands().iter().map(|it| it.1.len()).sum::<usize>())?;
+            let top = stickers.len().min(shown + places.len() - seen);
+            let (never, always) = (shown > *most || top < *least, shown >= *least && top <= *most);
+            if never || always {
+                found.extend((wanted != never).then_some(guard));
+                continue;
+            }
+            for shows in [false, true] {
+                let demand =
+                    self.demand(places[seen], |it| stickers.binary_search(&it).is_ok() == shows);
+                let narrower = demand.and_then(|demand| guard.and(&demand));
+                open.extend(narrower.map(|guard| (guard, seen + 1, shown + usize::from(shows))));
+            }
+        }
+        Some(found)
+    }
+
+    /// That `place` holds an `allowed` sticker. `None` if its orbit has none.
+    pub(super) fn demand(&self, place: Point, allowed: impl Fn(Point) -> bool) -> Option<Guard> {
+        let orbit = &self.orbits[self.orbit_of(place.into())];
+        let allowed = orbit.stickers().filter(|&it| allowed(it as Point)).collect_vec();
+        if allowed.len() == orbit.stickers().len() {
+            return Some(Guard::default());
+        }
+        let round = |sticker: usize, steps: usize| {
+            let (piece, twist) = orbit.locate(sticker);
+            orbit.sticker(piece, twist + steps) as Point
+        };
+        let turned = |steps| {
+            (round(place.into(), steps), allowed.iter().map(|&it| round(it, steps)).collect())
+        };
+        (!allowed.is_empty()).then(|| Guard::new((0..orbit.twist).map(turned)))
+    }
+}

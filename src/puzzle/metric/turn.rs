@@ -1,0 +1,74 @@
+//! Turns: what a metric makes of a puzzle's moves, and all that a search sees of them.
+
+use num_integer::Integer;
+use num_rational::Ratio;
+use rustc_hash::FxHashSet;
+
+use crate::group::Perm;
+use crate::puzzle::Case;
+
+/// The exact price of a turn, or the length of a sequence.
+pub(crate) type Cost = Ratio<u64>;
+
+/// One of a puzzle's moves or rotations, done `amount` times: `R2` or `x'`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Power {
+    /// An index into `Puzzle::moves`.
+    pub base: usize,
+    pub amount: i64,
+}
+
+/// One step of a metric.
+#[derive(Clone, Debug)]
+pub(crate) struct Turn {
+    /// How it is written. Only the `parallel` rule makes turns of several powers.
+    pub powers: Vec<Power>,
+    pub cases: Vec<Case>,
+    pub cost: Cost,
+}
+
+impl Turn {
+    /// Whether it is blocked in some position, or does not always do the same.
+    pub fn is_guarded(&self) -> bool {
+        !matches!(&self.cases[..], [case] if case.guard.is_empty())
+    }
+
+    /// The case that applies after `position` has been done to the solved puzzle, if any does.
+    pub fn case_in(&self, position: &Perm) -> Option<&Case> {
+        self.cases.iter().find(|case| case.guard.allows(position))
+    }
+
+    /// The greatest cost that divides the costs of all these turns.
+    pub fn unit(turns: &[Self]) -> Cost {
+        let costs = || turns.iter().map(|turn| turn.cost);
+        let denominator = costs().fold(1, |multiple, cost| cost.denom().lcm(&multiple));
+        let numerator =
+            costs().fold(0, |common, cost| (cost * denominator).to_integer().gcd(&common));
+        Cost::new(numerator.max(1), denominator)
+    }
+}
+
+/// A metric applied to a list of moves.
+#[derive(Clone, Debug)]
+pub(crate) struct TurnSet {
+    pub metric: String,
+    /// The list of moves, as written: `U`, `R`, `F2`.
+    pub listed: Vec<String>,
+    pub turns: Vec<Turn>,
+    /// The moves listed after `free`. They cost nothing, and positions that they join count once.
+    pub free: Vec<Turn>,
+}
+
+impl TurnSet {
+    /// Whether any turn has a guard, so that they make no single group.
+    pub fn is_guarded(&self) -> bool {
+        self.turns.iter().any(Turn::is_guarded)
+    }
+
+    /// Whether `image` takes each turn to one of the same cost.
+    pub fn is_closed_under(&self, image: impl Fn(&Perm) -> Perm) -> bool {
+        let turns = self.turns.iter().map(|turn| (&turn.cases[0].perm, turn.cost));
+        let priced: FxHashSet<_> = turns.collect();
+        priced.iter().all(|&(perm, cost)| priced.contains(&(&image(perm), cost)))
+    }
+}

@@ -1,0 +1,77 @@
+//! Facelets: the coloured patches of a puzzle whose pieces lie on a solid, in their written order.
+
+use itertools::Itertools;
+
+use super::vector::{Vector, add};
+use crate::group::Perm;
+use crate::puzzle::{Face, FaceNames, Orbit, Piece, Puzzle, Shape, Solid};
+
+/// A locating face draws a piece less than half as far as a face that it has a sticker on.
+const LOCATOR_PULL: f64 = 0.4;
+
+/// One side of a slot.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Facelet {
+    pub orbit: usize,
+    pub slot: usize,
+    /// An index into the slot's faces.
+    pub side: usize,
+}
+
+impl Piece {
+    /// Roughly where on the solid its name puts it. `None` if it is not named by faces.
+    pub fn toward(&self, solid: &Solid) -> Option<Vector> {
+        let pulls = self.faces.iter().map(|&face| (face, 1.0));
+        let pulls = pulls.chain(self.locators.iter().map(|&face| (face, LOCATOR_PULL)));
+        let point = pulls.fold([0.0; 3], |sum, (face, pull)| add(sum, solid.normal(face), pull));
+        (!self.faces.is_empty()).then_some(point)
+    }
+}
+
+impl Orbit {
+    /// The home face of the colour on a slot's `side`, when its reference place holds `sticker`.
+    pub fn colour_beside(&self, sticker: usize, side: usize) -> Face {
+        let (piece, twist) = self.locate(sticker);
+        let faces = &self.pieces[piece].faces;
+        faces[(twist + side) % faces.len()]
+    }
+}
+
+impl Puzzle {
+    /// Face by face, and each face by rows. `None` unless the name of every piece says where on the
+    /// solid all its colours are.
+    pub(crate) fn facelet_layout(&self) -> Option<Vec<Facelet>> {
+        let solid = self.solid.as_ref()?;
+        let rank = |face: Face| solid.facelet_order.iter().position(|&listed| listed == face);
+        let placed = |shape: &Shape| {
+            Some(((rank(shape.face), solid.place_of(shape.face, &shape.corners)), shape.facelet?))
+        };
+        let mut facelets = self.shapes.iter().filter_map(placed).collect_vec();
+        // The orbits that cuts make come first. Pieces with no shape are placed by their names.
+        let cut = facelets.iter().map(|(_, facelet)| facelet.orbit + 1).max().unwrap_or(0);
+        for (index, orbit) in self.orbits.iter().enumerate().skip(cut) {
+            for (slot, piece) in orbit.pieces.iter().enumerate() {
+                if !(1..=orbit.twist).contains(&piece.faces.len()) {
+                    return None;
+                }
+                for (side, &face) in piece.faces.iter().enumerate() {
+                    let place = solid.place_of(face, &[piece.toward(solid)?]);
+                    let facelet = Facelet { orbit: index, slot, side };
+                    facelets.push(((rank(face), place), facelet));
+                }
+            }
+        }
+        facelets.sort_by_key(|&(place, _)| place);
+        Some(facelets.into_iter().map(|(_, facelet)| facelet).collect())
+    }
+
+    /// The home face of each facelet after `position`.
+    pub(crate) fn facelets(&self, position: &Perm) -> Option<String> {
+        let (names, origin) = (FaceNames::of(self.solid.as_ref()), position.inverse());
+        let colour = |Facelet { orbit, slot, side }| {
+            let orbit = &self.orbits[orbit];
+            names.0[orbit.colour_beside(origin.image(orbit.sticker(slot, 0)), side)]
+        };
+        Some(self.facelet_layout()?.into_iter().map(colour).join(names.separator()))
+    }
+}

@@ -1,0 +1,43 @@
+//! What a cut puzzle looks like: a polygon for each sticker, and how each move turns in space.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+
+use super::vector::{Vector, add, cross, length};
+use crate::puzzle::{Face, Facelet};
+
+/// A coloured patch of the surface. The centre of the solid is the origin, and its farthest face
+/// is 1 away.
+#[derive(Clone, Debug)]
+pub(crate) struct Shape {
+    pub face: Face,
+    /// A convex polygon, clockwise as seen from outside.
+    pub corners: Vec<Vector>,
+    /// `None` on a hidden piece.
+    pub facelet: Option<Facelet>,
+}
+
+impl Shape {
+    pub fn area(&self) -> f64 {
+        let spokes = self.corners[1..].iter().map(|&corner| add(corner, self.corners[0], -1.0));
+        spokes.tuple_windows().map(|(a, b)| length(cross(a, b)) / 2.0).sum()
+    }
+}
+
+/// How a move or rotation turns in space.
+#[derive(Clone, Debug)]
+pub(crate) struct Spin {
+    /// A unit vector.
+    pub axis: Vector,
+    /// Clockwise, as seen from the tip of the axis.
+    pub degrees: f64,
+    /// What lies between these heights along the axis turns.
+    pub heights: Range<f64>,
+}
+
+impl Spin {
+    pub fn times(&self, amount: i64) -> Self {
+        Self { degrees: self.degrees * amount as f64, ..self.clone() }
+    }
+}
