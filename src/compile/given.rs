@@ -6,13 +6,10 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use num_traits::{Signed, ToPrimitive};
 
-use super::metrics;
 use super::scope::Scope;
-use crate::diagnostic::{Diagnostic, Mistakes, Span, excerpt, grouped};
+use crate::diagnostic::{Diagnostic, Mistakes, Result, Span, excerpt, find_name, grouped};
 use crate::puzzle::{Axes, Factored, Given, GivenMetric, limits};
 use crate::syntax::given::{self as tree, Factor, Figure};
-
-type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// The names of the given metrics, in order.
 pub(super) fn metric_names(scope: &Scope) -> Vec<&str> {
@@ -34,13 +31,14 @@ pub(super) fn resolve(scope: &Scope, mistakes: &mut Mistakes) -> Option<Given> {
             Figure::GroupOrder(_) => "group_order",
             Figure::Axes { .. } => "metric",
         };
-        let named = line.metrics.iter().map(|name| mistakes.keep(metrics::find(name, &names)));
+        let named =
+            line.metrics.iter().map(|name| mistakes.keep(find_name(name, "metric", &names)));
         let named = named.collect::<Option<Vec<_>>>()?.into_iter().unique().map(Some);
         for metric in named.chain(line.metrics.is_empty().then_some(None)) {
             let earlier = lines.insert((keyword, metric), line).map(|earlier| &earlier.span);
             if let Some(first) = earlier.filter(|it| Arc::ptr_eq(&it.source, &line.span.source)) {
                 let mistake = Diagnostic::new("this is given twice").hint("keep one of them");
-                mistakes.add(mistake.label(&line.span, "again here").label(first, "first here"));
+                mistakes.add(mistake.repeated("given", &line.span, first));
                 return None;
             }
         }
@@ -84,11 +82,13 @@ pub(super) fn resolve(scope: &Scope, mistakes: &mut Mistakes) -> Option<Given> {
 
 /// A formula must never stand in for what can be worked out from pieces.
 fn check_alone(scope: &Scope, given: &Span) -> Result<()> {
+    // The default metrics are written nowhere.
+    let metrics = scope.metrics.values().map(|metric| &metric.name);
     let cuts = scope.cuts.iter().map(|cut| &cut.span);
     let mut built = cuts
         .chain(scope.orbits.values().map(|orbit| &orbit.name))
         .chain(scope.moves.values().map(|(_, declared)| &declared.name))
-        .chain(scope.metrics.values().map(|metric| &metric.name))
+        .chain(metrics.filter(|name| !name.source.name.is_empty()))
         .chain(scope.studies.values().map(|study| &study.name));
     built.next().map_or(Ok(()), |other| {
         Err(Diagnostic::new("a puzzle is either built from pieces or given by formulas")

@@ -4,44 +4,34 @@ use num_integer::Integer;
 
 use super::notation::Notation;
 use super::scope::Scope;
-use crate::diagnostic::{Diagnostic, Mistakes, Span, all, suggest};
-use crate::puzzle::{Cost, Listed, Metric, MoveKind, Power, Rule, limits};
+use crate::diagnostic::{Diagnostic, Mistakes, Span, all, find_name};
+use crate::puzzle::{Cost, Listed, Metric, MoveKind, Rule, limits};
 use crate::syntax::tree::{self, MetricRule, Spanned};
 
-/// The metrics of a file that declares none, over all its moves.
-const DEFAULTS: [(&str, Rule); 2] = [("htm", Rule::Powers), ("qtm", Rule::Steps)];
+/// Gives a file with no metric its two, over its own moves and then `more`.
+pub(super) fn declare_defaults(scope: &mut Scope, more: Option<Span>) {
+    if !scope.metrics.is_empty() {
+        return;
+    }
+    let own = scope.moves.values().filter(|(kind, _)| *kind == MoveKind::Move);
+    let moves: Vec<Span> = own.map(|(_, declared)| declared.name.clone()).chain(more).collect();
+    for declared in tree::Metric::defaults(&moves) {
+        scope.metrics.insert(declared.name.text().to_owned(), declared);
+    }
+}
 
 pub(super) fn names(scope: &Scope) -> Vec<&str> {
     let given = super::given::metric_names(scope);
-    if !given.is_empty() {
-        return given;
-    }
-    if scope.metrics.is_empty() {
-        return DEFAULTS.map(|(name, _)| name).to_vec();
-    }
-    scope.metrics.keys().map(String::as_str).collect()
-}
-
-pub(super) fn find(written: &Span, names: &[&str]) -> Result<usize, Diagnostic> {
-    let text = written.text();
-    position_of(text, names).ok_or_else(|| {
-        Diagnostic::new(format!("there is no metric named `{text}`"))
-            .label(written, "not declared")
-            .hint(suggest(text, "metrics", names.iter().copied()))
-    })
-}
-
-/// Which of `names` is `written`. Case matters only between names that differ in nothing else.
-pub(super) fn position_of(written: &str, names: &[&str]) -> Option<usize> {
-    let exact = names.iter().position(|&name| name == written);
-    exact.or_else(|| names.iter().position(|name| name.eq_ignore_ascii_case(written)))
+    if given.is_empty() { scope.metrics.keys().map(String::as_str).collect() } else { given }
 }
 
 /// Which of the definition's metrics is `written`.
 pub(super) fn resolve(scope: &Scope, written: &Span, mistakes: &mut Mistakes) -> Option<usize> {
     // Only a name that is not spelled as declared needs a search through them all.
     match scope.metrics.get_index_of(written.text()) {
-        None if !mistakes.overflowed() => mistakes.keep(find(written, &names(scope))),
+        None if !mistakes.overflowed() => {
+            mistakes.keep(find_name(written, "metric", &names(scope)))
+        }
         exact => exact,
     }
 }
@@ -51,21 +41,6 @@ pub(super) fn metrics(
     notation: &mut Notation,
     mistakes: &mut Mistakes,
 ) -> Vec<Metric> {
-    if scope.metrics.is_empty() {
-        let moves = scope.moves.iter().enumerate().filter(|(_, (_, m))| m.0 == MoveKind::Move);
-        let listed = moves.map(|(base, (name, (_, declared)))| Listed {
-            text: name.clone(),
-            power: Power { base, amount: 1 },
-            span: declared.name.clone(),
-        });
-        let metric = |(name, rule): (&str, Rule)| Metric {
-            name: name.to_owned(),
-            rule,
-            listed: listed.clone().collect(),
-            free: Vec::new(),
-        };
-        return DEFAULTS.map(metric).to_vec();
-    }
     let declared = scope.metrics.iter();
     declared.filter_map(|(name, d)| metric(name, d.body.as_ref()?, notation, mistakes)).collect()
 }
@@ -78,9 +53,12 @@ fn metric(
 ) -> Option<Metric> {
     let free = notation.list(&body.free, mistakes);
     let (rule, listed) = match &body.rule {
-        MetricRule::Powers(words) => (Rule::Powers, notation.list(words, mistakes)?),
-        MetricRule::Steps(words) => (Rule::Steps, notation.list(words, mistakes)?),
-        MetricRule::Parallel(words) => (Rule::Parallel, notation.list(words, mistakes)?),
+        MetricRule::Named(keyword, words) => {
+            let keywords: Vec<&str> = Rule::OF_LISTS.iter().map(Rule::keyword).collect();
+            let rule = mistakes.keep(find_name(keyword, "metric rule", &keywords));
+            let listed = notation.list(words, mistakes)?;
+            (Rule::OF_LISTS[rule?].clone(), listed)
+        }
         MetricRule::Costs(table) => {
             let mut denominator = 1;
             let rows = all(table.iter().map(|(word, cost)| {

@@ -52,6 +52,7 @@ pub(crate) fn compile(
     let mut mistakes = Mistakes::default();
     let puzzle = Scope::gather(file, library, settings, &mut mistakes).and_then(|mut scope| {
         geometry::cut(&mut scope, &mut mistakes)?;
+        metrics::declare_defaults(&mut scope, None);
         let build = |guards: &_, mistakes: &mut _| build(&file.source, &scope, guards, mistakes);
         guards::build_guarded(&scope, build, &mut mistakes)
     });
@@ -86,9 +87,9 @@ fn build(
     let names = scope.moves.values().map(|(kind, declared)| (declared.name.text(), *kind));
     let mut notation = Notation::new(names);
     notation.add_other_names(geometry::other_names(scope));
-    let moves = moves::evaluate(scope, &pieces, guards, &mut notation, mistakes)?;
+    let (moves, derivations) = moves::evaluate(scope, &pieces, guards, &mut notation, mistakes)?;
     notation.learn(moves.iter().map(Option::as_ref), mistakes);
-    let derivations = moves::derivations(scope, &mut notation);
+
     let phrases = phrases::resolve(scope, &mut notation, mistakes);
     let metrics = metrics::metrics(scope, &mut notation, mistakes);
     let mut goals = Goals::new(&pieces, &colours, &mut notation);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use crate::diagnostic::{Diagnostic, Mistakes, Source, Span, all, excerpt, suggest};
+use crate::diagnostic::{Diagnostic, Mistakes, Source, Span, all, excerpt, find_name, position_of};
 use crate::expr::tree::{Definition, Expression, Form};
 use crate::expr::{Constants, Number, Type, Value};
 use crate::syntax::parse_expression;
@@ -60,7 +60,7 @@ pub(super) fn settle<'a>(
 /// The `let` that a parameter is to an expression.
 pub(super) fn as_definition((name, value): &(Span, Value)) -> Declaration<Definition> {
     let body = Expression { span: name.clone(), form: Form::Literal(value.clone()) };
-    Declaration { name: name.clone(), body: Some(plain(body)) }
+    Declaration::new(name.clone(), plain(body))
 }
 
 /// Each parameter's name and value, as `--set` takes them.
@@ -103,11 +103,7 @@ fn read(
 ) -> Option<(usize, Expression)> {
     let whole = Source::new("--set", format!("{name}={text}")).whole();
     let names = declared.keys().copied().collect_vec();
-    let index = mistakes.keep(super::metrics::position_of(name, &names).ok_or_else(|| {
-        Diagnostic::new(format!("there is no parameter named `{}`", excerpt(name)))
-            .label(&whole.part(0..name.len()), "not declared")
-            .hint(suggest(name, "parameters", names.iter().copied()))
-    }))?;
+    let index = mistakes.keep(find_name(&whole.part(0..name.len()), "parameter", &names))?;
     let default = constants.value(&declared[index].written, &KINDS, &[], mistakes)?;
     let value = match &default {
         Value::Word(_) => Some(Value::Word(Arc::new(text.trim_matches('"').to_owned()))),
@@ -150,7 +146,7 @@ impl Declared<'_> {
             Some(Allowed::Words(words)) => {
                 let value = evaluate(&self.written, &[Type::Word])?.to_string();
                 let known = words.iter().map(Span::text).collect_vec();
-                let found = super::metrics::position_of(&value, &known);
+                let found = position_of(&value, &known);
                 let hint = format!("it may be: {}", known.join(" "));
                 let word = found.map_or(value, |index| known[index].to_owned());
                 (Value::Word(Arc::new(word)), found.is_some(), &words[0], hint)

@@ -160,7 +160,10 @@ impl Scope {
             Statement::Move(kind, declared) => {
                 self.moves.insert(declared.name.text().to_owned(), (kind, declared));
             }
-            Statement::Let(definition) => insert(&mut self.definitions, definition),
+            Statement::Let(definition) => {
+                self.aliases.shift_remove(definition.name.text());
+                insert(&mut self.definitions, definition);
+            }
             Statement::Lettering(lettering) => insert(&mut self.letterings, lettering),
             Statement::Memo(setting) => {
                 self.memo.insert(setting.name.text().to_ascii_lowercase(), setting);
@@ -169,7 +172,10 @@ impl Scope {
             Statement::Buffer(stickers) => self.buffers.extend(stickers),
             Statement::Alike(alike) => self.alike.push(alike),
             Statement::Expect(claim) => self.claims.push(claim),
-            Statement::Alias(alias) => insert(&mut self.aliases, alias),
+            Statement::Alias(alias) => {
+                self.definitions.shift_remove(alias.name.text());
+                insert(&mut self.aliases, alias);
+            }
             Statement::Fuse(stickers) => self.fused.push(stickers),
             Statement::Require(goal) => self.required.push(goal),
             Statement::Param(declared) => {
@@ -266,5 +272,5 @@ fn duplicate(kind: &str, name: Option<&str>, again: &Span, first: &Span) -> Diag
         Some(name) => Diagnostic::new(format!("the {kind} `{name}` is declared twice"))
             .hint("rename or remove one of them"),
     };
-    mistake.label(again, "declared again here").label(first, "first declared here")
+    mistake.repeated("declared", again, first)
 }

@@ -9,7 +9,7 @@ use super::goals::Goals;
 use super::pieces::colours;
 use super::scope::Scope;
 use super::{formulas, metrics};
-use crate::diagnostic::{Diagnostic, Mistakes, Span, all, excerpt, suggest};
+use crate::diagnostic::{Diagnostic, Mistakes, Span, all, excerpt, position_of, suggest};
 use crate::expr::Formulas;
 use crate::puzzle::{DeclaredStudy, Goal, GoalKind, Method, SOLVED};
 use crate::syntax::tree::{Setting, Spanned};
@@ -47,7 +47,7 @@ pub(super) fn find(written: &Span, names: &[&str]) -> Result<Option<usize>, Diag
     if text.eq_ignore_ascii_case(SOLVED) {
         return Ok(None);
     }
-    metrics::position_of(text, names).map(Some).ok_or_else(|| {
+    position_of(text, names).map(Some).ok_or_else(|| {
         Diagnostic::new(format!("there is no study named `{}`", excerpt(text)))
             .label(written, "not a study")
             .hint(suggest(text, "studies", [SOLVED].iter().chain(names).copied().unique()))
@@ -88,8 +88,7 @@ fn study(
             let keyword = span.text().to_ascii_lowercase();
             mistakes.add(
                 Diagnostic::new(format!("the study `{}` has `{keyword}` twice", name.text()))
-                    .label(span, "given again here")
-                    .label(first, "first given here")
+                    .repeated("given", span, first)
                     .hint(match setting {
                         Setting::Goal(_) | Setting::From(_) => "join the goals with `&` or `|`",
                         Setting::Where(_) => "join the conditions with `and`",

@@ -4,10 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 
 use itertools::Itertools;
 
-use super::metrics::position_of;
 use super::pieces::{Pieces, Place};
 use super::scope::Scope;
-use crate::diagnostic::{Diagnostic, Mistakes, Source, Span, excerpt, suggest};
+use crate::diagnostic::{Diagnostic, Mistakes, Source, Span, find_name};
 use crate::error::Result;
 use crate::expr::Formulas;
 use crate::group::Point;
@@ -151,12 +150,5 @@ fn twice(message: String, again: &Span, first: &Span) -> Diagnostic {
 
 fn choose_lettering(tracing: &mut Tracing, name: &Span, mistakes: &mut Mistakes) {
     let names = tracing.letterings.iter().map(|lettering| lettering.name.as_str()).collect_vec();
-    match position_of(name.text(), &names) {
-        Some(index) => tracing.lettering = index,
-        None => mistakes.add(
-            Diagnostic::new(format!("there is no lettering named `{}`", excerpt(name.text())))
-                .label(name, "not declared")
-                .hint(suggest(name.text(), "letterings", names)),
-        ),
-    }
+    tracing.lettering = mistakes.keep(find_name(name, "lettering", &names)).unwrap_or(0);
 }

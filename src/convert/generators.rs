@@ -109,8 +109,7 @@ fn check(puzzle: &Puzzle, set: &TurnSet, target: Target) -> Result<()> {
     if !puzzle.bandages.is_empty() {
         return refuse("fused pieces (`fuse`, or `Block`)".into(), "`--to puz` can");
     }
-    let is_guarded = |turn: &&Turn| turn.cases.len() > 1 || !turn.cases[0].guard.is_empty();
-    if let Some(turn) = set.turns.iter().find(is_guarded) {
+    if let Some(turn) = set.turns.iter().find(|turn| turn.is_guarded()) {
         return refuse(format!("the guard (`when`) of `{}`", spell(turn)), "`--to puz` can");
     }
     if let Some(turn) = set.free.first() {
@@ -148,7 +147,7 @@ fn regrips(
     set: &TurnSet,
     notes: &mut Notes,
 ) -> Result<impl Fn(&Perm) -> Perm + use<>> {
-    let (mut held, mut merging) = (Vec::new(), vec![Perm::identity(puzzle.colours.len())]);
+    let (mut held, mut merging) = (Vec::new(), vec![puzzle.identity()]);
     if puzzle.frame != Frame::Fixed && puzzle.moves.iter().any(|it| it.kind == MoveKind::Rotation) {
         let turns = puzzle.turn_set(request.metric, request.moves)?;
         let space = Space::for_census(

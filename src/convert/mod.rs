@@ -12,7 +12,7 @@ mod tws;
 
 use itertools::Itertools;
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, first_few};
 use crate::error::{Error, Result};
 use crate::puzzle::Puzzle;
 
@@ -75,13 +75,10 @@ impl Notes {
     }
 
     fn list(&mut self, heading: &str, items: impl IntoIterator<Item = impl ToString>) {
-        const SHOWN: usize = 24;
-        let mut items = items.into_iter().map(|item| item.to_string());
-        let shown = items.by_ref().take(SHOWN).join(", ");
-        match items.count() {
-            _ if shown.is_empty() => {}
-            0 => self.0.push(format!("{heading}: {shown}.")),
-            more => self.0.push(format!("{heading}: {shown} and {more} more.")),
+        let items = items.into_iter().map(|item| item.to_string()).collect_vec();
+        if !items.is_empty() {
+            let items = items.iter().map(String::as_str).collect_vec();
+            self.0.push(format!("{heading}: {}.", first_few(&items, ", ")));
         }
     }
 }

@@ -9,9 +9,8 @@ use super::generators::{self, Generator};
 use super::{Notes, Request, Target, names};
 use crate::compile::names_rotation;
 use crate::error::Result;
-use crate::group::Perm;
+use crate::group::{Perm, numbered};
 use crate::puzzle::{Mark, Move, MoveKind, Orbit, Puzzle};
-use crate::space::numbered;
 
 pub(super) struct Table {
     /// The generators, and then the rotations.

@@ -23,8 +23,8 @@ const FIELDS: [(Type, &str, Field, Type); 12] = [
     (Type::Rewritten, "cycles", Field::Cycles, Type::Cycles),
 ];
 
-const ROUNDINGS: [(&str, Unary); 3] =
-    [("floor", Unary::Floor), ("ceil", Unary::Ceil), ("abs", Unary::Abs)];
+const UNARY: [(&str, Unary); 4] =
+    [("floor", Unary::Floor), ("ceil", Unary::Ceil), ("abs", Unary::Abs), ("sqrt", Unary::Root)];
 
 /// The functions that join any number of values: a list of them, or those of a loop.
 pub(super) const FOLDS: [(&str, Binary); 8] = [
@@ -43,8 +43,12 @@ pub(super) fn named<T: Copy>(table: &[(&str, T)], name: &Span) -> Option<T> {
 }
 
 pub(super) fn names<'a>() -> impl Iterator<Item = &'a str> {
-    let tables = ROUNDINGS.map(|(name, _)| name).into_iter().chain(FOLDS.map(|(name, _)| name));
+    let tables = UNARY.map(|(name, _)| name).into_iter().chain(FOLDS.map(|(name, _)| name));
     tables.chain(["count", "choose", "order", "true", "false"])
+}
+
+pub(super) fn is_orbit_field(name: &str) -> bool {
+    FIELDS.iter().any(|field| (field.0, field.1) == (Type::Orbit, name))
 }
 
 /// How to get what is wanted from what was found.
@@ -107,7 +111,7 @@ impl Checker<'_> {
     /// `None` if no built-in has this name.
     pub fn builtin(&mut self, name: &Span, arguments: &[Argument], span: &Span) -> Option<NodeId> {
         let misused = |this: &mut Self, usage| this.misused(name, usage, arguments.len(), span);
-        if let Some(operator) = named(&ROUNDINGS, name) {
+        if let Some(operator) = named(&UNARY, name) {
             let &[(operand, at)] = arguments else { return Some(misused(self, "(number)")) };
             let operand = self.require(operand, &[Type::Number], at);
             return Some(self.node(Op::Unary(operator, operand), Type::Number, span));

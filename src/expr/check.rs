@@ -14,10 +14,10 @@ use super::builtins;
 use super::program::{Field, Op};
 use super::tree::{Definition, Expression, Form};
 use super::{Binary, NodeId, Program, Type, Value, limits};
-use crate::diagnostic::{Diagnostic, Mistakes, Span, excerpt, nearest, suggest};
+use crate::diagnostic::{Diagnostic, Mistakes, Span, did_you_mean, excerpt, one_of, suggest};
 
 /// What the checker needs to know of an orbit.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) struct OrbitFacts {
     pub name: String,
     pub size: usize,
@@ -26,7 +26,7 @@ pub(crate) struct OrbitFacts {
 }
 
 /// A definition's `let` lines, and the program of all the expressions that were added.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Formulas {
     pub program: Program,
     pub(super) orbits: Vec<OrbitFacts>,
@@ -40,7 +40,7 @@ pub(crate) struct Formulas {
 }
 
 /// Equal leaves are one node, so that equal calls are too.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Leaf {
     Unknown,
     Constant(Value),
@@ -201,10 +201,7 @@ impl<'a> Checker<'a> {
         if found == Type::Unknown || wanted.contains(&found) {
             return id;
         }
-        let mut needed = wanted.iter().map(|kind| kind.in_words()).join(", ");
-        if let Some(last) = needed.rfind(", ") {
-            needed.replace_range(last..last + 1, " or");
-        }
+        let needed = one_of(&wanted.iter().map(|kind| kind.in_words()).collect_vec());
         let mut mistake = Diagnostic::new(format!("{needed} is needed here"))
             .label(span, format!("this is {}", found.in_words()));
         mistake.hint = builtins::conversion(found, wanted[0]).map(String::from);
@@ -348,7 +345,15 @@ impl<'a> Checker<'a> {
             _ => format!("it is given {given} values"),
         };
         let message = format!("`{0}` is written `{0}{usage}`", name.text());
-        self.fail(Diagnostic::new(message).label(span, label))
+        let mut mistake = Diagnostic::new(message).label(span, label);
+        if given == 0 && self.parameters_of(name.text()) == Some(1) {
+            let call = |orbit: &OrbitFacts| format!("`{}({})`", name.text(), orbit.name);
+            let calls = self.formulas.orbits.iter().take(3).map(call).collect_vec();
+            let calls = one_of(&calls.iter().map(String::as_str).collect_vec());
+            mistake.hint =
+                (!calls.is_empty()).then(|| format!("to give it an orbit, write {calls}"));
+        }
+        self.fail(mistake)
     }
 
     fn unknown(&mut self, name: &Span) -> NodeId {
@@ -359,13 +364,19 @@ impl<'a> Checker<'a> {
         let orbits = self.formulas.orbits.iter().map(|orbit| orbit.name.as_str());
         let declared = self.formulas.definitions.keys().map(String::as_str);
         let known = locals.chain(orbits).chain(declared).collect_vec();
-        let all = known.iter().copied().chain(builtins::names());
-        let (label, hint) = match nearest(name.text(), all) {
-            _ if known.contains(&name.text()) => {
+        let (text, orbit) = (name.text(), self.formulas.orbits.first());
+        let all = known.iter().copied().chain(builtins::names()).collect_vec();
+        let (label, hint) = match orbit {
+            _ if known.contains(&text) => {
                 ("it is not a function", "leave out the brackets, or put `*` before them".into())
             }
-            Some(near) => ("not declared", format!("did you mean `{near}`?")),
-            None => ("not declared", suggest(name.text(), "names", known)),
+            Some(orbit) if builtins::is_orbit_field(text) => {
+                ("this is a field", format!("say of which orbit, as in `{}.{text}`", orbit.name))
+            }
+            _ => (
+                "not declared",
+                did_you_mean(text, &all).unwrap_or_else(|| suggest(text, "names", known)),
+            ),
         };
         let message = format!("there is no value or function named `{}`", excerpt(name.text()));
         self.fail(Diagnostic::new(message).label(name, label).hint(hint))

@@ -53,6 +53,7 @@ impl Constants {
         }
         let program = &self.formulas.program;
         let mut evaluator = Evaluator::new(program);
+        evaluator.may_round = true;
         let outcome = evaluator.outcome(node);
         self.spent += program.nodes.len() + evaluator.steps_taken();
         if self.spent > limits::CONSTANT_STEPS {

@@ -23,6 +23,8 @@ pub(crate) struct Evaluator<'a> {
     by_position: Vec<(u64, Outcome)>,
     by_cycle: Vec<Vec<(Cycle, Value)>>,
     steps_left: u32,
+    /// Whether square roots may be rounded, as they may in constants.
+    pub(super) may_round: bool,
 }
 
 impl<'a> Evaluator<'a> {
@@ -35,6 +37,7 @@ impl<'a> Evaluator<'a> {
             by_position: vec![(0, Ok(Value::TRUE)); program.nodes.len()],
             by_cycle: vec![Vec::new(); program.nodes.len()],
             steps_left: 0,
+            may_round: false,
         }
     }
 
@@ -126,7 +129,9 @@ impl<'a> Evaluator<'a> {
             Op::Variable(variable) => Ok(self.variables[variable.0 as usize].clone()),
             Op::Read(orbit, field) => Ok(read(&self.shapes[orbit], field)),
             Op::Field(whole, field) => Ok(part(&self.value(whole)?, field)),
-            Op::Unary(operator, operand) => Ok(operator.apply(&self.value(operand)?)),
+            Op::Unary(operator, operand) => {
+                operator.apply(&self.value(operand)?, self.may_round).map_err(here)
+            }
             Op::Binary(operator, left, right) => match self.value(left)? {
                 left if operator.is_settled_by(&left) => Ok(left),
                 left => operator.apply(&left, &self.value(right)?).map_err(here),

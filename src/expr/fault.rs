@@ -14,6 +14,9 @@ pub(super) enum Cause {
     DivisionByZero,
     NotWhole(Number),
     TooLarge,
+    /// The square root of this number is asked for.
+    NegativeRoot(Number),
+    Irrational(Number),
     /// The least or the greatest of no values.
     Empty,
     /// A rule made a cycle of this length.
@@ -50,15 +53,26 @@ impl Fault {
         let (node, cause) = &*self.0;
         let comes_to =
             |number: &Number| format!("{when}this comes to {}", excerpt(&number.to_string()));
+        let is_given =
+            |number: &Number| format!("{when}this is given {}", excerpt(&number.to_string()));
         let (message, label, hint): (_, String, String) = match cause {
             Cause::DivisionByZero => (
                 "division by zero",
                 format!("{when}this divides by 0"),
                 "write `if … == 0 then … else …`, or leave those positions out with `where`".into(),
             ),
+            Cause::NegativeRoot(number) => {
+                ("a number below 0 has no square root", is_given(number), "use `abs` first".into())
+            }
+            Cause::Irrational(number) => (
+                "this square root is not a fraction",
+                is_given(number),
+                "a study counts exact values; roots are rounded only in cuts and other constants"
+                    .into(),
+            ),
             Cause::NotWhole(number) => (
                 "a whole number is needed here",
-                format!("{when}this is given {}", excerpt(&number.to_string())),
+                is_given(number),
                 "round it with `floor` or `ceil`".into(),
             ),
             Cause::TooLarge => (

@@ -41,6 +41,8 @@ pub(crate) mod limits {
     pub(crate) const CONSTANT_STEPS: usize = 10_000_000;
     /// Uses of one rule on one list of cycles.
     pub(crate) const REWRITES: usize = 1000;
+    /// Decimal places of a square root in a constant.
+    pub(crate) const ROOT_PLACES: u32 = 15;
     /// Bits of a numerator or a denominator: 10,000 digits.
     pub(crate) const BITS: u64 = 33_220;
 }

@@ -2,6 +2,7 @@
 
 use num_bigint::BigInt;
 use num_integer::Integer;
+use num_rational::BigRational;
 use num_traits::{Pow, Signed, ToPrimitive};
 
 use super::fault::Cause;
@@ -14,6 +15,7 @@ pub(crate) enum Unary {
     Floor,
     Ceil,
     Abs,
+    Root,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,14 +47,16 @@ impl Unary {
         if self == Self::Not { Type::Truth } else { Type::Number }
     }
 
-    pub(super) fn apply(self, value: &Value) -> Value {
-        Value::Number(match self {
-            Self::Not => return Value::Truth(!value.is_true()),
+    /// With `may_round`, a root need not be a fraction.
+    pub(super) fn apply(self, value: &Value, may_round: bool) -> Result<Value, Cause> {
+        Ok(Value::Number(match self {
+            Self::Not => return Ok(Value::Truth(!value.is_true())),
             Self::Negate => value.number().negated(),
             Self::Floor => value.number().floor(),
             Self::Ceil => value.number().negated().floor().negated(),
             Self::Abs => value.number().negated().max(value.number().clone()),
-        })
+            Self::Root => root(value.number(), may_round)?,
+        }))
     }
 }
 
@@ -140,6 +144,22 @@ fn power(base: &Number, exponent: &Number) -> Result<Number, Cause> {
         return Number::ONE.over(&power).ok_or(Cause::DivisionByZero);
     }
     Ok(power)
+}
+
+/// The square root: exact if it is a fraction, and otherwise rounded down.
+fn root(number: &Number, may_round: bool) -> Result<Number, Cause> {
+    if *number < Number::ZERO {
+        return Err(Cause::NegativeRoot(number.clone()));
+    }
+    let (above, below) = number.ratio().into_raw();
+    let exact = Number::from(BigRational::new(above.sqrt(), below.sqrt()));
+    if exact.times(&exact) == *number {
+        return Ok(exact);
+    } else if !may_round {
+        return Err(Cause::Irrational(number.clone()));
+    }
+    let scale = BigInt::from(10).pow(limits::ROOT_PLACES);
+    Ok(BigRational::new((above * &scale * &scale / below).sqrt(), scale).into())
 }
 
 /// The ways to pick `k` things of `n`, which is 0 unless `k` is from 0 to `n`.

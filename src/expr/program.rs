@@ -12,7 +12,7 @@ use crate::diagnostic::Span;
 pub(crate) struct NodeId(pub(super) u32);
 
 /// What a loop or a rule binds. Each has a number of its own in the whole program.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Variable(pub u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,7 +45,7 @@ impl Type {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(super) enum Op {
     /// Never evaluated: only a program with no mistake is, and only what its calls reach.
     Unknown,
@@ -64,7 +64,7 @@ pub(super) enum Op {
     Split(Vec<Share>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Field {
     Cycles,
     Buffer,
@@ -78,7 +78,7 @@ pub(super) enum Field {
     Cost,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(super) struct Loop {
     pub variable: Variable,
     /// Cycles, or the start of a range.
@@ -88,7 +88,7 @@ pub(super) struct Loop {
     pub filter: Option<NodeId>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(super) struct Rule {
     pub span: Span,
     pub takes: Vec<Pattern>,
@@ -99,14 +99,14 @@ pub(super) struct Rule {
 }
 
 /// Matches a cycle with the length and the twist that it has, and binds it.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(super) struct Pattern {
     pub variable: Variable,
     pub length: Option<u16>,
     pub twist: Option<u16>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(super) struct Share {
     pub value: NodeId,
     pub weight: NodeId,
@@ -152,7 +152,7 @@ impl Op {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) struct Node {
     pub(super) op: Op,
     pub kind: Type,
@@ -166,7 +166,7 @@ pub(crate) struct Node {
 }
 
 /// When a value that was worked out can be used again.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub(super) enum Reuse {
     Never,
     /// Until the position changes.
@@ -176,7 +176,7 @@ pub(super) enum Reuse {
 }
 
 /// Nodes, each after its operands.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Program {
     pub(super) nodes: Vec<Node>,
     pub(super) variables: Vec<Type>,

@@ -4,19 +4,19 @@ use super::{Binary, Unary, Value};
 use crate::diagnostic::Span;
 
 /// What follows the name in `let name(parameters) = body`.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) struct Definition {
     pub parameters: Vec<Span>,
     pub body: Expression,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) struct Expression {
     pub span: Span,
     pub form: Form,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) enum Form {
     Literal(Value),
     Name(Span),
@@ -33,7 +33,7 @@ pub(crate) enum Form {
 }
 
 /// `for variable in source if filter`.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) struct Loop {
     pub variable: Span,
     /// Cycles, or the start of a range.
@@ -44,7 +44,7 @@ pub(crate) struct Loop {
 }
 
 /// `takes -> makes cost … if …`. A cycle is its length and its twist.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) struct Rule {
     pub span: Span,
     pub takes: Vec<[Expression; 2]>,
@@ -54,7 +54,7 @@ pub(crate) struct Rule {
 }
 
 /// `value weight … for …`.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) struct Share {
     pub value: Expression,
     pub weight: Expression,

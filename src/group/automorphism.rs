@@ -215,7 +215,7 @@ impl<'a> Automorphisms<'a> {
             (other == kind).then_some(index)
         };
         let action: Vec<usize> = self.list.iter().map(image).collect::<Option<_>>()?;
-        let action = Perm::from_fn(action.len(), |index| action[index]);
+        let action = Perm::from_images(&action);
         (self.accept)(&points).then_some(Symmetry { action, points })
     }
 }

@@ -107,7 +107,7 @@ pub(crate) fn abridged(generators: &[Perm]) -> Vec<Perm> {
             let start = images.len();
             images.extend(track.points.iter().map(|&at| start + parts.index[generator.image(at)]));
         }
-        Perm::from_fn(images.len(), |point| images[point])
+        Perm::from_images(&images)
     };
     generators.iter().map(on_tracks).collect()
 }
@@ -121,7 +121,7 @@ pub(super) fn with_dials(
         let start = images.len();
         images.extend((0..size).map(|mark| start + (mark + turn) % size));
     }
-    Perm::from_fn(images.len(), |point| images[point])
+    Perm::from_images(&images)
 }
 
 /// Builds maps from an orbit that commute with every generator.

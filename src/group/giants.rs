@@ -21,6 +21,7 @@ use num_integer::Integer;
 use num_traits::{ToPrimitive, Zero};
 
 use super::constituents::{Constituents, Cycle};
+use super::perm::lcm;
 use super::{Perm, Track};
 
 /// The fewest pieces for which there is a prime as in the first step.
@@ -45,7 +46,7 @@ pub(super) fn giants(parts: &Constituents, members: impl Iterator<Item = Perm>) 
         }
         let cycles = tracks.iter().map(|track| parts.cycles(track, &member)).collect_vec();
         let order = |(track, cycles): (&Track, &Vec<Cycle>)| {
-            lcm(cycles.iter().map(|c| c.length * track.twist / track.twist.gcd(&c.twist)))
+            lcm(cycles.iter().map(|c| c.length * track.twist / track.twist.gcd(&c.twist)).collect())
         };
         let orders = tracks.iter().zip(&cycles).map(order).collect_vec();
         for (at, proof) in proofs.iter_mut().enumerate() {
@@ -79,7 +80,7 @@ impl Proof {
         };
         self.is_alternating |= cycles.iter().any(|cycle| is_witness(cycle.length));
 
-        let period = lcm(cycles.iter().map(|cycle| cycle.length));
+        let period = lcm(cycles.iter().map(|cycle| cycle.length).collect());
         let twists = cycles.iter().map(|cycle| {
             let twist = &period / cycle.length * cycle.twist % track.twist;
             twist.to_usize().expect("it is less than the track's twist")
@@ -89,11 +90,4 @@ impl Proof {
 
         self.tied_to.retain(|&other| (&orders[other] % &period).is_zero());
     }
-}
-
-fn lcm(numbers: impl Iterator<Item = usize>) -> BigUint {
-    numbers.unique().fold(1u8.into(), |multiple: BigUint, number| {
-        let rest = (&multiple % number).to_usize().expect("it is less than the number");
-        multiple * (number / number.gcd(&rest))
-    })
 }

@@ -24,7 +24,7 @@ use burnside::count_fixed;
 pub(crate) use chain::Chain;
 pub(crate) use constituents::abridged;
 pub(crate) use draw::{below, pick};
-pub(crate) use orbits::{Track, orbits, tracks};
+pub(crate) use orbits::{Track, least_of_classes, numbered, orbits, tracks};
 pub(crate) use patterns::Patterns;
 pub(crate) use perm::{Perm, Point, closure};
 pub(crate) use powers::Powers;

@@ -1,13 +1,16 @@
 //! Orbits of points, and of blocks of points that a group moves about and shifts cyclically, as
 //! moves do with pieces.
 
+use std::hash::Hash;
 use std::ops::Range;
 
+use indexmap::IndexSet;
 use itertools::Itertools;
 use num_bigint::BigUint;
 use petgraph::unionfind::UnionFind;
+use rustc_hash::FxBuildHasher;
 
-use super::Perm;
+use super::{Perm, Point};
 
 /// An orbit of blocks. Of each block it keeps just the points that one point can reach: they tell
 /// all that happens to the block.
@@ -46,8 +49,19 @@ pub(crate) fn orbits<'a>(
             joined.union(point, generator.image(point));
         }
     }
-    let mut least = vec![None; degree];
-    (0..degree).map(|point| *least[joined.find_mut(point)].get_or_insert(point)).collect()
+    least_of_classes(&joined.into_labeling())
+}
+
+/// Numbers the distinct items in the order in which they first come.
+pub(crate) fn numbered<T: Hash + Eq>(items: impl IntoIterator<Item = T>) -> Vec<Point> {
+    let mut seen = IndexSet::<T, FxBuildHasher>::default();
+    items.into_iter().map(|item| seen.insert_full(item).0 as Point).collect()
+}
+
+/// For each point, the least that has its class. Classes are numbers below that of the points.
+pub(crate) fn least_of_classes(classes: &[usize]) -> Vec<usize> {
+    let mut least = vec![None; classes.len()];
+    classes.iter().enumerate().map(|(point, &class)| *least[class].get_or_insert(point)).collect()
 }
 
 /// The tracks on which `generators` do anything.

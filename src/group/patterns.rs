@@ -139,7 +139,7 @@ impl Lifting {
                 read(track, from).zip(read(track, to)).for_each(|(from, to)| images[from] = to);
             }
         }
-        Perm::from_fn(images.len(), |point| images[point])
+        Perm::from_images(&images)
     }
 
     /// The member that does `core`, and that on the giants looks like going to `places`.
@@ -161,7 +161,7 @@ impl Lifting {
                 images[from] = to;
             }
         }
-        Perm::from_fn(images.len(), |point| images[point])
+        Perm::from_images(&images)
     }
 
     fn count_fixed(

@@ -6,6 +6,7 @@
 use indexmap::IndexSet;
 use num_bigint::BigUint;
 use num_integer::Integer;
+use num_traits::ToPrimitive;
 use rustc_hash::FxBuildHasher;
 
 /// What a permutation moves. In a puzzle it is a sticker.
@@ -23,6 +24,11 @@ impl Perm {
     /// The permutation that sends each point to `image(point)`, which must be one-to-one.
     pub fn from_fn(degree: usize, mut image: impl FnMut(usize) -> usize) -> Self {
         Self((0..degree).map(|point| image(point) as Point).collect())
+    }
+
+    /// The permutation that sends each point to its entry of `images`, which must all differ.
+    pub fn from_images(images: &[usize]) -> Self {
+        Self::from_fn(images.len(), |point| images[point])
     }
 
     pub fn degree(&self) -> usize {
@@ -99,6 +105,11 @@ impl Perm {
 
     /// Any power, in time that does not grow with the exponent.
     pub fn power(&self, exponent: i64) -> Perm {
+        match exponent {
+            1 => return self.clone(),
+            -1 => return self.inverse(),
+            _ => {}
+        }
         let mut power = self.0.clone();
         for cycle in self.cycles() {
             let shift = exponent.rem_euclid(cycle.len() as i64) as usize;
@@ -128,8 +139,18 @@ impl Perm {
     }
 
     pub fn order(&self) -> BigUint {
-        self.cycles().iter().fold(BigUint::from(1u8), |order, cycle| order.lcm(&cycle.len().into()))
+        lcm(self.cycles().iter().map(Vec::len).collect())
     }
+}
+
+/// The least common multiple, which may be of any size.
+pub(super) fn lcm(mut numbers: Vec<usize>) -> BigUint {
+    numbers.sort_unstable();
+    numbers.dedup();
+    numbers.into_iter().fold(1u8.into(), |multiple: BigUint, number| {
+        let rest = (&multiple % number).to_usize().expect("it is less than the number");
+        multiple * (number / number.gcd(&rest))
+    })
 }
 
 /// Every element of a small group, the identity first and shorter products before longer ones.

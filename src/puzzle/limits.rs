@@ -8,6 +8,8 @@ pub(crate) const CASES_BYTES: usize = 16 << 20;
 pub(crate) const USE_DEPTH: usize = 16;
 /// Brackets inside brackets. The parser and the evaluator recurse once for each.
 pub(crate) const NESTING: usize = 64;
+/// Of those, the ones that open a condition, or hold a `rewrite` or a `split`.
+pub(crate) const REREADS: usize = 6;
 pub(crate) const NAME_CHARS: usize = 64;
 /// Digits of an index, a twist, an amount or a cost, so that each fits an `i64`.
 pub(crate) const INTEGER_DIGITS: usize = 18;

@@ -37,6 +37,7 @@ pub(crate) use study::{DeclaredStudy, Formula, Inquiry, Method, SOLVED};
 pub(crate) use tracing::{Lettering, Tracing};
 
 use std::collections::HashMap;
+use std::fmt;
 
 use num_traits::ToPrimitive;
 
@@ -44,7 +45,7 @@ use crate::expr::Formulas;
 use crate::group::{Perm, Point, closure};
 
 /// A compiled definition.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Puzzle {
     pub(crate) name: String,
     /// The name and the value of each parameter.
@@ -152,7 +153,27 @@ impl Move {
     }
 }
 
+impl fmt::Debug for Puzzle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut puzzle = f.debug_struct("Puzzle");
+        puzzle
+            .field("name", &self.name)
+            .field("parameters", &self.parameters)
+            .finish_non_exhaustive()
+    }
+}
+
 impl Puzzle {
+    /// The solved position, as the permutation that moves no sticker.
+    pub(crate) fn identity(&self) -> Perm {
+        Perm::identity(self.colours.len())
+    }
+
+    /// What the declared rotations do, or the declared mirrors.
+    fn motions(&self, kind: MoveKind) -> Vec<Perm> {
+        self.moves.iter().filter(|it| it.kind == kind).map(|it| it.perm().clone()).collect()
+    }
+
     /// Whether some move is blocked in some position, or does not always do the same.
     pub(crate) fn is_guarded(&self) -> bool {
         !self.bandages.is_empty()
@@ -162,9 +183,8 @@ impl Puzzle {
 
     /// Every product of the declared rotations, the identity first.
     pub(crate) fn rotation_group(&self) -> Vec<Perm> {
-        let rotations = self.moves.iter().filter(|declared| declared.kind == MoveKind::Rotation);
-        let generators: Vec<Perm> = rotations.map(|rotation| rotation.perm().clone()).collect();
-        let group = closure(self.colours.len(), &generators, limits::ROTATIONS);
+        let group =
+            closure(self.colours.len(), &self.motions(MoveKind::Rotation), limits::ROTATIONS);
         group.expect("the compiler refuses a larger group").into_iter().collect()
     }
 }

@@ -139,7 +139,7 @@ impl Puzzle {
 
     /// The orbit and the piece that have a sticker.
     pub(crate) fn piece_at(&self, sticker: usize) -> (usize, usize) {
-        let orbit = self.orbits.partition_point(|orbit| orbit.stickers().end <= sticker);
+        let orbit = self.orbit_of(sticker);
         (orbit, self.orbits[orbit].locate(sticker).0)
     }
 

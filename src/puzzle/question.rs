@@ -54,16 +54,15 @@ impl Puzzle {
 
     /// The question of solving the whole puzzle with `turns`.
     pub(crate) fn question(&self, turns: &TurnSet, frame: &Frame) -> Question {
-        let declared =
-            |kind| self.moves.iter().filter(move |m| m.kind == kind).map(|m| m.perm().clone());
+        let rotations = self.motions(MoveKind::Rotation);
         Question {
             pieces: self.pieces(),
             target: Target::Pattern(self.colours.clone()),
             goals: None,
             turns: turns.turns.clone(),
             free: turns.free.clone(),
-            rotations: declared(MoveKind::Rotation).filter(|_| *frame != Frame::Fixed).collect(),
-            symmetries: declared(MoveKind::Rotation).chain(declared(MoveKind::Mirror)).collect(),
+            symmetries: [rotations.clone(), self.motions(MoveKind::Mirror)].concat(),
+            rotations: if *frame == Frame::Fixed { Vec::new() } else { rotations },
         }
     }
 }

@@ -48,15 +48,15 @@ pub(crate) use views::symmetric_sets;
 use std::hash::Hash;
 use std::ops::Range;
 
-use indexmap::IndexSet;
 use itertools::Itertools;
 use num_bigint::BigUint;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use self::compact::Compaction;
 use self::grips::{Hold, Script};
 use self::reach::Reach;
 use self::states::States;
+pub(crate) use crate::group::numbered;
 use crate::group::{Chain, Perm, Point};
 use crate::puzzle::{Case, Cost, Power};
 
@@ -256,12 +256,6 @@ fn labels(colours: &[Point], subgroup: Option<&Chain>, state: &Perm) -> Vec<Poin
         None => state.carry(colours),
         Some(subgroup) => subgroup.least_in_coset(state.clone()).inverse().images().to_vec(),
     }
-}
-
-/// Numbers the distinct items in the order in which they first come.
-pub(crate) fn numbered<T: Hash + Eq>(items: impl IntoIterator<Item = T>) -> Vec<Point> {
-    let mut seen = IndexSet::<T, FxBuildHasher>::default();
-    items.into_iter().map(|item| seen.insert_full(item).0 as Point).collect()
 }
 
 /// Two stickers get one colour when each of `sets` has both or neither, and so too for the next

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use pest::iterators::Pairs;
 
-use super::{Rule, geometry};
+use super::{Rule, geometry, signs};
 use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::expr;
-use crate::puzzle::limits;
+use crate::puzzle::{is_blank, limits};
 
 /// Checks that a file is text, and not too much of it.
 pub(crate) fn check_size(source: &Source) -> Result<(), Diagnostic> {
@@ -27,18 +27,35 @@ pub(super) fn check_text(source: &Arc<Source>) -> Result<(), Diagnostic> {
     check_size(source)?;
     // For each open brace, whether it opens a block. The parser does not recurse for any other.
     let (mut depth, mut braces, mut last_brace) = (0usize, Vec::new(), 0);
-    for (at, c) in outside_comments_and_quotes(&source.text) {
+    // The parser may read what is in some brackets twice, which doubles its time with each level.
+    // For each open round or square bracket: how many such levels are open with it.
+    let mut doublings = Vec::new();
+    for (at, c) in signs(&source.text) {
         match c {
-            '(' | '[' => depth += 1,
-            ')' | ']' => depth = depth.saturating_sub(1),
+            '(' | '[' => {
+                depth += 1;
+                let is_reread = follows_keyword(&source.text[..at]);
+                doublings.push(doublings.last().unwrap_or(&0) + usize::from(is_reread));
+            }
+            ')' | ']' => depth -= usize::from(doublings.pop().is_some()),
             '{' => {
                 let before = source.text[std::mem::replace(&mut last_brace, at)..at].to_lowercase();
                 let opens_block = ["for", "if", "else"].iter().any(|word| before.contains(word));
                 braces.push(opens_block);
                 depth += usize::from(opens_block);
             }
-            '}' if braces.pop() == Some(true) => depth = depth.saturating_sub(1),
+            '}' if braces.pop() == Some(true) => depth -= 1,
             _ => {}
+        }
+        match (c, doublings.last_mut()) {
+            ('{', Some(levels)) => *levels += 1,
+            ('}', Some(levels)) => *levels = levels.saturating_sub(1),
+            _ => {}
+        }
+        if doublings.last().is_some_and(|&levels| levels > limits::REREADS) {
+            return Err(Diagnostic::new("conditions, rewrites and splits are nested too deeply")
+                .label(&source.span(at..at + 1), format!("the limit is {}", limits::REREADS))
+                .hint("give the inner one a name with `let`"));
         }
         if depth > limits::NESTING {
             return Err(Diagnostic::new("brackets are nested too deeply")
@@ -49,19 +66,12 @@ pub(super) fn check_text(source: &Arc<Source>) -> Result<(), Diagnostic> {
     Ok(())
 }
 
-/// The characters that the grammar may take for brackets. In quotes, `)` closes nothing and `#`
-/// hides nothing.
-fn outside_comments_and_quotes(text: &str) -> impl Iterator<Item = (usize, char)> {
-    let (mut in_comment, mut in_quotes) = (false, false);
-    text.char_indices().filter(move |&(at, c)| {
-        match c {
-            '\n' | '\r' => (in_comment, in_quotes) = (false, false),
-            '"' | '“' | '”' | '„' => in_quotes = !in_quotes,
-            '#' | '/' if !in_quotes => in_comment |= c == '#' || text[at..].starts_with("//"),
-            _ => {}
-        }
-        !in_comment && !in_quotes
-    })
+/// Whether a bracket after `before` may be that of a call, or the start of what a keyword takes.
+fn follows_keyword(before: &str) -> bool {
+    let mut words = before.trim_end_matches(is_blank).rsplit(|c: char| !c.is_alphanumeric());
+    words
+        .next()
+        .is_some_and(|word| ["if", "rewrite"].iter().any(|it| it.eq_ignore_ascii_case(word)))
 }
 
 /// Checks the names and numbers of a statement parsed from the start of `text`.

@@ -39,19 +39,24 @@ impl<'a, 'b> Builder<'a, 'b> {
         let identifier = || self.span(&child(&pair, Rule::identifier));
         match pair.as_rule() {
             Rule::use_file => Statement::Use(quoted()),
-            Rule::title => Statement::Title(declare(self.span(&keyword), quoted())),
-            Rule::solid => Statement::Solid(declare(self.span(&keyword), self.solid(&pair))),
+            Rule::title => Statement::Title(Declaration::new(self.span(&keyword), quoted())),
+            Rule::solid => {
+                Statement::Solid(Declaration::new(self.span(&keyword), self.solid(&pair)))
+            }
             Rule::cut => Statement::Cut(self.cut(&pair)),
             Rule::given => Statement::Given(self.given(&pair)),
             Rule::hide => Statement::Hide(self.spans(&pair, Rule::name)),
             Rule::show_twist => {
                 Statement::ShowTwist(self.spanned(&pair, self.spans(&pair, Rule::name)))
             }
-            Rule::facelets => {
-                Statement::Facelets(declare(self.span(&keyword), self.spans(&pair, Rule::face)))
+            Rule::facelets => Statement::Facelets(Declaration::new(
+                self.span(&keyword),
+                self.spans(&pair, Rule::face),
+            )),
+            Rule::orbit => Statement::Orbit(Declaration::new(name(), self.orbit(&pair))),
+            Rule::frame => {
+                Statement::Frame(Declaration::new(self.span(&keyword), self.stickers(&pair)))
             }
-            Rule::orbit => Statement::Orbit(declare(name(), self.orbit(&pair))),
-            Rule::frame => Statement::Frame(declare(self.span(&keyword), self.stickers(&pair))),
             Rule::alike => Statement::Alike(match optional(&pair, Rule::alike_faces) {
                 Some(faces) => Alike::Faces(self.spans(&faces, Rule::name)),
                 None => Alike::Stickers(self.stickers(&pair)),
@@ -63,26 +68,30 @@ impl<'a, 'b> Builder<'a, 'b> {
                     _ => MoveKind::Move,
                 };
                 let name = self.move_name(&child(&pair, Rule::move_name));
-                Statement::Move(kind, declare(name, self.motion(&pair)))
+                Statement::Move(kind, Declaration::new(name, self.motion(&pair)))
             }
             Rule::fuse => Statement::Fuse(self.stickers(&pair)),
             Rule::require => Statement::Require(self.goal(last(&pair))),
-            Rule::alias => Statement::Alias(declare(identifier(), self.stickers(&pair))),
-            Rule::param => Statement::Param(declare(identifier(), self.parameter(&pair).into())),
+            Rule::alias => Statement::Alias(Declaration::new(identifier(), self.stickers(&pair))),
+            Rule::param => {
+                Statement::Param(Declaration::new(identifier(), self.parameter(&pair).into()))
+            }
             Rule::repetition | Rule::branching => Statement::Deferred(self.span(&statement)),
-            Rule::metric => Statement::Metric(declare(name(), self.metric(&pair))),
-            Rule::named_goal => Statement::Goal(declare(name(), self.goal(last(&pair)))),
-            Rule::study => Statement::Study(declare(name(), self.settings(&pair))),
+            Rule::metric => Statement::Metric(Declaration::new(name(), self.metric(&pair))),
+            Rule::named_goal => Statement::Goal(Declaration::new(name(), self.goal(last(&pair)))),
+            Rule::study => Statement::Study(Declaration::new(name(), self.settings(&pair))),
             Rule::method => {
                 let goals = children(&pair, Rule::goal).map(|goal| self.goal(goal));
-                Statement::Method(declare(name(), goals.collect()))
+                Statement::Method(Declaration::new(name(), goals.collect()))
             }
-            Rule::definition => Statement::Let(declare(identifier(), self.definition(&pair))),
+            Rule::definition => {
+                Statement::Let(Declaration::new(identifier(), self.definition(&pair)))
+            }
             Rule::buffer => Statement::Buffer(self.stickers(&pair)),
             Rule::lettering => {
                 let lettered = |entry| (self.span(&first(&entry)), self.stickers(&entry));
                 let letters = children(&pair, Rule::lettered).map(lettered);
-                Statement::Lettering(declare(name(), letters.collect()))
+                Statement::Lettering(Declaration::new(name(), letters.collect()))
             }
             Rule::notation => Statement::Notation(self.phrasing(&pair)),
             Rule::memo => Statement::Memo(self.memo(&pair)),
@@ -195,11 +204,8 @@ impl<'a, 'b> Builder<'a, 'b> {
     }
 
     fn metric(&self, pair: &Pair) -> Metric {
-        let has = |keyword| optional(pair, keyword).is_some();
         let rule = match optional(pair, Rule::move_list).map(|list| self.words(list)) {
-            Some(words) if has(Rule::kw_powers) => MetricRule::Powers(words),
-            Some(words) if has(Rule::kw_steps) => MetricRule::Steps(words),
-            Some(words) => MetricRule::Parallel(words),
+            Some(words) => MetricRule::Named(self.span(&child(pair, Rule::rule_name)), words),
             None => {
                 let price = |price| {
                     let number = last(&price);
@@ -241,7 +247,7 @@ impl<'a, 'b> Builder<'a, 'b> {
             },
             Rule::placed => Form::Placed(self.span(&first(&pair)), self.stickers(&last(&pair))),
             Rule::located => {
-                let stickers = self.stickers(&pair).try_into();
+                let stickers = self.stickers(&pair).try_into().ok();
                 Form::At(stickers.expect("the grammar requires two stickers"))
             }
             Rule::after => Form::After(self.sequence(&child(&pair, Rule::sequence))),
@@ -284,7 +290,7 @@ impl<'a, 'b> Builder<'a, 'b> {
             Rule::kw_algs => MemoSetting::Algs(self.spans(pair, Rule::name)),
             _ => MemoSetting::Lettering(self.span(&last(pair))),
         };
-        declare(self.span(&word), setting)
+        Declaration::new(self.span(&word), setting)
     }
 
     fn claim(&self, pair: Pair) -> Claim {
@@ -330,10 +336,6 @@ impl<'a, 'b> Builder<'a, 'b> {
     fn spanned<T>(&self, pair: &Pair, value: T) -> Spanned<T> {
         Spanned { value, span: self.span(pair) }
     }
-}
-
-fn declare<T>(name: Span, body: T) -> Declaration<T> {
-    Declaration { name, body: Some(body) }
 }
 
 pub(super) fn children<'a>(

@@ -8,14 +8,12 @@ use super::build::{Builder, Pair, child, optional};
 use super::tree::Spanned;
 use crate::diagnostic::{Diagnostic, Span};
 
-#[derive(Debug)]
 pub(crate) struct Solid {
     pub name: Span,
     /// Width, height and depth.
     pub proportions: Option<Vec<Spanned<f64>>>,
 }
 
-#[derive(Debug)]
 pub(crate) struct Cut {
     pub span: Span,
     pub directions: Directions,
@@ -23,7 +21,6 @@ pub(crate) struct Cut {
 }
 
 /// What the planes of a cut are square to.
-#[derive(Debug)]
 pub(crate) enum Directions {
     Faces,
     Edges,
@@ -32,7 +29,6 @@ pub(crate) enum Directions {
     Named(Vec<Span>),
 }
 
-#[derive(Debug)]
 pub(crate) enum Planes {
     /// Their distances from the centre.
     At(Vec<Spanned<f64>>),

@@ -5,7 +5,6 @@ use super::build::{Builder, Pair, child, children, first, integer, last, optiona
 use crate::diagnostic::Span;
 use crate::expr::Number;
 
-#[derive(Debug)]
 pub(crate) struct Given {
     /// The line up to the `=`.
     pub span: Span,
@@ -14,7 +13,6 @@ pub(crate) struct Given {
     pub figure: Figure,
 }
 
-#[derive(Debug)]
 pub(crate) enum Figure {
     Positions(Vec<Factor>),
     GroupOrder(Vec<Factor>),
@@ -28,7 +26,6 @@ pub(crate) enum Figure {
 }
 
 /// `24!^3`. A divisor has a negative exponent.
-#[derive(Debug)]
 pub(crate) struct Factor {
     pub span: Span,
     pub base: Number,

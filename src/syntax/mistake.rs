@@ -4,8 +4,8 @@ use itertools::Itertools;
 use pest::error::{ErrorVariant, InputLocation};
 
 use super::recover::{KEYWORDS, first_word, has_block, is_keyword};
-use super::{Rule, outside_comments};
-use crate::diagnostic::{Diagnostic, Span, excerpt, suggest};
+use super::{Rule, signs};
+use crate::diagnostic::{Diagnostic, Span, excerpt, one_of, outside_comments, suggest};
 
 /// Why a text did not parse.
 pub(super) enum Failure {
@@ -42,7 +42,7 @@ impl Failure {
             let keyword = word.to_ascii_lowercase();
             let is_study = matches!(&*keyword, "study" | "slow");
             let topic = if is_study && has_expression(statement) { "value" } else { &keyword };
-            return self.describe(statement, "file", example(topic));
+            return self.describe(statement, "file", example(topic), has_expression(statement));
         }
         let (span, found) = found_at(statement, 0, "file");
         Diagnostic::new(format!("a statement cannot start with {found}"))
@@ -50,53 +50,56 @@ impl Failure {
             .hint(suggest(word, "keywords", KEYWORDS))
     }
 
-    pub fn in_argument(self, whole: &Span) -> Diagnostic {
-        let hint = match whole.source.name.as_str() {
-            "--moves" => "a list of moves looks like `U,R,F2`",
-            "--cycles" => "cycles look like `(UF UR UB) (UFR)+1` or `edges (UF RU)`",
-            "--goal" | "--from" => {
+    pub fn in_argument(self, rule: Rule, whole: &Span) -> Diagnostic {
+        let hint = match rule {
+            Rule::pasted_list => "a list of moves looks like `U,R,F2`",
+            Rule::pasted_cycles => "cycles look like `(UF UR UB) (UFR)+1` or `edges (UF RU)`",
+            Rule::pasted_goal => {
                 "a goal looks like `cross`, `solved(DF DB) & oriented(edges)` or `<U R>`"
             }
-            "--value" | "--where" => {
+            Rule::pasted_expression => {
                 "an expression looks like `edges.parity == 1 and corners.misplaced > 4`"
             }
             _ => "a list of stickers looks like `UF,UFR`",
         };
-        self.describe(whole, "text", hint)
+        self.describe(whole, "text", hint, rule == Rule::pasted_expression)
     }
 
-    pub fn describe(self, text: &Span, container: &str, hint: &str) -> Diagnostic {
+    /// `compares` says whether a `<` in the text is a comparison, and so opens no list.
+    pub fn describe(self, text: &Span, container: &str, hint: &str, compares: bool) -> Diagnostic {
         let (at, expected) = match self {
             // What fitted further on is no guide: the parser had run into the next statement.
             Self::Stuck { at, .. } if at > text.bytes.len() => (text.bytes.len(), Vec::new()),
             Self::Stuck { at, expected } => (at, expected),
             Self::Token(mistake) => return mistake,
         };
-        let open = innermost_open(&text.text()[..at], has_expression(text));
+        let open = innermost_open(&text.text()[..at], compares);
         let open = open.map(|(at, closer)| (text.part(at..at + 1), closer));
         if let Some((opener, closer)) = open.as_ref().filter(|_| at == text.bytes.len()) {
             return Diagnostic::new(format!("this `{}` is never closed", opener.text()))
                 .label(opener, "opened here")
                 .hint(format!("add the `{closer}` that ends it"));
         }
-        // What may go on reads better before what may end it.
         // Where any value or any operator would do, their kinds need no list.
         let is_covered = |rule: &Rule| match rule {
             Rule::identifier | Rule::open_quote | Rule::open_round => {
                 expected.contains(&Rule::numeral)
             }
-            Rule::comparison => expected.contains(&Rule::plus),
+            Rule::comparison | Rule::conjunction | Rule::disjunction => {
+                expected.contains(&Rule::plus)
+            }
             _ => false,
         };
         let wanted = expected.iter().copied().filter(|rule| !is_covered(rule));
         let wanted = wanted.filter_map(in_words).unique();
-        let wanted = wanted.sorted_by_key(|words| !words.starts_with('a')).collect_vec();
+        // What may go on reads better before what may end it.
+        let rank = |words: &&str| (!words.starts_with('a'), words.starts_with("the end"));
+        let wanted = wanted.sorted_by_key(rank).collect_vec();
         let (span, found) = found_at(text, at, container);
-        let label = match wanted.split_last() {
-            None if at == text.bytes.len() => "more must follow this".to_owned(),
-            None => "this does not belong here".to_owned(),
-            Some((only, [])) => format!("expected {only}"),
-            Some((last, others)) => format!("expected {} or {last}", others.join(", ")),
+        let label = match wanted[..] {
+            [] if at == text.bytes.len() => "more must follow this".to_owned(),
+            [] => "this does not belong here".to_owned(),
+            _ => format!("expected {}", one_of(&wanted)),
         };
         let mut mistake = match found.strip_prefix("the end") {
             Some(_) => Diagnostic::new(format!("something is missing at {found}")),
@@ -117,23 +120,22 @@ fn is_closer(span: &Span) -> bool {
 }
 
 fn has_expression(text: &Span) -> bool {
-    let words = text.text().split(|c: char| !c.is_alphanumeric() && c != '_');
-    let mut words = words.chain([text.source.name.trim_start_matches('-')]);
+    let mut words = text.text().split(|c: char| !c.is_alphanumeric() && c != '_');
     words.any(|word| {
         ["let", "value", "where", "param", "if"].iter().any(|own| own.eq_ignore_ascii_case(word))
     })
 }
 
 /// The last bracket in `text` that is not closed, and the sign that would close it.
-fn innermost_open(text: &str, has_expression: bool) -> Option<(usize, char)> {
+fn innermost_open(text: &str, compares: bool) -> Option<(usize, char)> {
     let mut open = Vec::new();
-    for (at, c) in outside_comments(text) {
+    for (at, c) in signs(text) {
         match c {
             '(' => open.push((at, ')')),
             '[' => open.push((at, ']')),
             '{' => open.push((at, '}')),
             // In an expression or after a count, it compares.
-            '<' if has_expression || text[..at].trim_end().ends_with(')') => {}
+            '<' if compares || text[..at].trim_end().ends_with(')') => {}
             '<' => open.push((at, '>')),
             _ => drop(open.pop_if(|&mut (_, closer)| closer == c)),
         }
@@ -146,8 +148,8 @@ fn found_at(text: &Span, at: usize, container: &str) -> (Span, String) {
     let rest = &text.text()[at..];
     let ending = |what: &str| {
         // An end has no character of its own, so the one before it is marked.
-        let before = outside_comments(&text.text()[..at]).filter(|(_, c)| !c.is_whitespace());
-        let bytes = before.last().map_or(0..0, |(last, c)| last..last + c.len_utf8());
+        let before = outside_comments(&text.text()[..at]).filter(|(_, c, _)| !c.is_whitespace());
+        let bytes = before.last().map_or(0..0, |(last, c, _)| last..last + c.len_utf8());
         (text.part(bytes), format!("the end of the {what}"))
     };
     let Some(first) = rest.chars().next() else {
@@ -217,8 +219,8 @@ fn in_words(rule: Rule) -> Option<&'static str> {
         Rule::setting => "an item of the study",
         Rule::comparison => "a comparison such as `==` or `>=`",
         Rule::piece_list => "`(`",
-        Rule::and => "`&`",
-        Rule::or => "`|`",
+        Rule::conjunction => "`&`",
+        Rule::disjunction => "`|`",
         Rule::kw_stickers => "`stickers`",
         Rule::kw_showing => "`showing`",
         Rule::kw_study => "`study`",
@@ -242,10 +244,7 @@ fn in_words(rule: Rule) -> Option<&'static str> {
         Rule::through | Rule::until => "`..=`",
         Rule::end_of_line => "the end of the line",
         Rule::kw_twist => "`twist`",
-        Rule::kw_powers => "`powers`",
-        Rule::kw_steps => "`steps`",
-        Rule::kw_parallel => "`parallel`",
-        Rule::kw_costs => "`costs`",
+        Rule::rule_name => "a rule such as `powers`",
         Rule::kw_free => "`free`",
         Rule::kw_positions => "`positions`",
         Rule::kw_group_order => "`group_order`",

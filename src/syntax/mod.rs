@@ -20,7 +20,7 @@ use std::sync::Arc;
 use pest::Parser as _;
 use pest::iterators::Pair;
 
-use crate::diagnostic::{Diagnostic, Mistakes, Source, Span};
+use crate::diagnostic::{Diagnostic, Mistakes, Source, Span, outside_comments};
 use crate::expr::Constants;
 use crate::expr::tree::Expression;
 pub(crate) use bounds::check_size;
@@ -87,7 +87,8 @@ pub(crate) fn parse_sequence(
     bounds::check_text(&masked).map_err(unmasked)?;
     let masked = masked.whole();
     let pair = parse(Rule::pasted_sequence, &masked);
-    let pair = pair.map_err(|failure| unmasked(failure.describe(&masked, "text", &hint())))?;
+    let pair =
+        pair.map_err(|failure| unmasked(failure.describe(&masked, "text", &hint(), false)))?;
     Ok(Builder::new(whole).pasted_sequence(pair))
 }
 
@@ -133,7 +134,7 @@ fn with_indices<T>(
 
 fn parse_argument(rule: Rule, whole: &Span) -> Result<Pair<'_, Rule>, Diagnostic> {
     bounds::check_text(&whole.source)?;
-    parse(rule, whole).map_err(|failure| failure.in_argument(whole))
+    parse(rule, whole).map_err(|failure| failure.in_argument(rule, whole))
 }
 
 /// Matches `rule` at the start of `text`.
@@ -147,12 +148,7 @@ fn skip_padding(text: &str, start: usize) -> usize {
     start + Grammar::parse(Rule::padding, &text[start..]).map_or(0, |pairs| pairs.as_str().len())
 }
 
-/// The characters of `text` that are outside comments, with their places.
-pub(crate) fn outside_comments(text: &str) -> impl Iterator<Item = (usize, char)> {
-    let mut in_comment = false;
-    text.char_indices().filter(move |&(at, c)| {
-        in_comment =
-            !matches!(c, '\n' | '\r') && (in_comment || c == '#' || text[at..].starts_with("//"));
-        !in_comment
-    })
+/// The characters that the grammar may take for brackets and other signs, with their places.
+fn signs(text: &str) -> impl Iterator<Item = (usize, char)> {
+    outside_comments(text).filter_map(|(at, c, is_quoted)| (!is_quoted).then_some((at, c)))
 }

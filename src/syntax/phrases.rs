@@ -5,7 +5,6 @@ use super::build::{Builder, Pair, child, children, first, last, optional};
 use crate::diagnostic::Span;
 
 /// A `notation` line.
-#[derive(Debug)]
 pub(crate) struct Phrasing {
     /// The texts between the quotes.
     pub patterns: Vec<Span>,
@@ -15,7 +14,6 @@ pub(crate) struct Phrasing {
 }
 
 /// Moves, of which the last may take a number of the pattern: `R2`, `U<a>` or `<move><n>'`.
-#[derive(Debug)]
 pub(crate) struct PhraseStep {
     /// `None` for `<move>`.
     pub word: Option<Span>,

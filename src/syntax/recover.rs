@@ -1,6 +1,6 @@
 //! Reading on after a syntax error.
 
-use super::outside_comments;
+use super::signs;
 use super::tree::{Declaration, Statement};
 use crate::diagnostic::{Span, nearest};
 use crate::puzzle::MoveKind;
@@ -62,7 +62,7 @@ pub(super) fn broken_statement(rest: &Span) -> Span {
         return rest.part(0..end_of_blocks(text));
     }
     let is_study = matches!(nearest(first_word(text), KEYWORDS), Some("study" | "slow"));
-    let mut marks = outside_comments(text).take_while(|_| is_study).peekable();
+    let mut marks = signs(text).take_while(|_| is_study).peekable();
     let mut is_in_study = is_study;
     let opens_statement = |&start: &usize| {
         let line = &text[start..];
@@ -92,7 +92,7 @@ fn end_of_blocks(text: &str) -> usize {
         let goes_on = |next: &str| next.starts_with('{') || first_word(next) == "else";
         depth <= 0 && matches!(mark, '\n' | '\r') && !goes_on(text[at..].trim_start())
     };
-    outside_comments(text).find(is_end).map_or(text.len(), |(at, _)| at + 1)
+    signs(text).find(is_end).map_or(text.len(), |(at, _)| at + 1)
 }
 
 /// Whether `line` starts like `goal cross`, and not like `goal cross = …` or `slow study …`.

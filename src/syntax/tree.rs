@@ -5,17 +5,16 @@ use std::ops::RangeInclusive;
 use num_bigint::BigUint;
 
 pub(crate) use super::geometry::{Cut, Directions, Planes, Solid};
-use crate::diagnostic::Span;
+use crate::diagnostic::{Source, Span};
 use crate::expr::tree::{Definition, Expression};
 use crate::puzzle::{Cost, Mark, MoveKind, ValueClaim};
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) struct Spanned<T> {
     pub value: T,
     pub span: Span,
 }
 
-#[derive(Debug)]
 pub(crate) enum Statement {
     /// The text between the quotes.
     Use(Span),
@@ -57,7 +56,6 @@ pub(crate) enum Statement {
     Lost,
 }
 
-#[derive(Debug)]
 pub(crate) struct Declaration<T> {
     /// The declared name, or the keyword of a statement that a file has only once.
     pub name: Span,
@@ -65,27 +63,29 @@ pub(crate) struct Declaration<T> {
     pub body: Option<T>,
 }
 
-#[derive(Debug)]
+impl<T> Declaration<T> {
+    pub fn new(name: Span, body: T) -> Self {
+        Self { name, body: Some(body) }
+    }
+}
+
 pub(crate) struct Parameter {
     pub default: Expression,
     pub allowed: Option<Allowed>,
 }
 
 /// The values that a parameter may take.
-#[derive(Debug)]
 pub(crate) enum Allowed {
     Range { span: Span, bounds: Box<[Expression; 2]>, has_end: bool },
     Words(Vec<Span>),
 }
 
-#[derive(Debug)]
 pub(crate) struct Orbit {
     pub twist: Option<Spanned<i64>>,
     pub pieces: Vec<Indexed>,
 }
 
 /// A name such as `UF`, `p[3]` or `t[0..3, 0..3]`. With ranges it stands for several.
-#[derive(Debug)]
 pub(crate) struct Indexed {
     pub span: Span,
     pub stem: Span,
@@ -93,7 +93,6 @@ pub(crate) struct Indexed {
 }
 
 /// A use of a piece: `FUR`, `b+1` or `tips.FLR`.
-#[derive(Debug)]
 pub(crate) struct Sticker {
     pub span: Span,
     pub orbit: Option<Span>,
@@ -101,14 +100,20 @@ pub(crate) struct Sticker {
     pub twist: Option<Spanned<i64>>,
 }
 
-#[derive(Debug)]
+impl Sticker {
+    /// The reference sticker of the piece whose whole name this is.
+    pub fn named(name: &Span) -> Self {
+        let piece = Indexed { span: name.clone(), stem: name.clone(), indices: Vec::new() };
+        Self { span: name.clone(), orbit: None, piece, twist: None }
+    }
+}
+
 pub(crate) enum Alike {
     Faces(Vec<Span>),
     Stickers(Vec<Sticker>),
 }
 
 /// The body of a move, a rotation or a mirror.
-#[derive(Debug)]
 pub(crate) enum Motion {
     Cycles(Vec<OrbitCycles>),
     Faces(Spanned<Vec<Vec<Span>>>),
@@ -119,20 +124,17 @@ pub(crate) enum Motion {
 }
 
 /// What a move does `when` a goal holds.
-#[derive(Debug)]
 pub(crate) struct GuardedCase {
     pub cycles: Vec<OrbitCycles>,
     pub when: Goal,
 }
 
-#[derive(Debug)]
 pub(crate) struct OrbitCycles {
     /// `None` for cycles that come before any orbit's name.
     pub orbit: Option<Span>,
     pub cycles: Vec<Cycle>,
 }
 
-#[derive(Debug)]
 pub(crate) struct Cycle {
     pub stickers: Vec<Sticker>,
     /// The twist gained on the way back to the first entry.
@@ -140,7 +142,6 @@ pub(crate) struct Cycle {
 }
 
 /// A part of a sequence.
-#[derive(Debug)]
 pub(crate) enum Term {
     /// One or more moves with no space between them.
     Word(Span),
@@ -149,27 +150,35 @@ pub(crate) enum Term {
     Conjugate(Vec<Term>, Vec<Term>),
 }
 
-#[derive(Debug)]
 pub(crate) struct Metric {
     pub rule: MetricRule,
     pub free: Vec<Span>,
 }
 
-#[derive(Debug)]
+impl Metric {
+    /// The metrics of a file that declares none, over the moves that these words name.
+    pub fn defaults(moves: &[Span]) -> [Declaration<Self>; 2] {
+        [["htm", "powers"], ["qtm", "steps"]].map(|words| {
+            let [name, rule] = words.map(|word| Source::new("", word).whole());
+            Declaration::new(
+                name,
+                Self { rule: MetricRule::Named(rule, moves.to_vec()), free: Vec::new() },
+            )
+        })
+    }
+}
+
 pub(crate) enum MetricRule {
-    Powers(Vec<Span>),
-    Steps(Vec<Span>),
-    Parallel(Vec<Span>),
+    /// A word such as `powers`, and the moves after it.
+    Named(Span, Vec<Span>),
     Costs(Vec<(Span, Spanned<Cost>)>),
 }
 
-#[derive(Debug)]
 pub(crate) struct Goal {
     pub span: Span,
     pub form: Form,
 }
 
-#[derive(Debug)]
 pub(crate) enum Form {
     /// The goal's text is a name.
     Named,
@@ -188,7 +197,6 @@ pub(crate) enum Form {
 }
 
 /// `count(stickers(PLACES) showing COLOURS) >= NUMBER`.
-#[derive(Debug)]
 pub(crate) struct Count {
     pub places: Vec<Sticker>,
     pub colours: Vec<Sticker>,
@@ -196,7 +204,7 @@ pub(crate) struct Count {
     pub number: Spanned<u64>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Comparison {
     Exactly,
     OtherThan,
@@ -206,7 +214,6 @@ pub(crate) enum Comparison {
     AtLeast,
 }
 
-#[derive(Debug)]
 pub(crate) struct Turning {
     pub span: Span,
     /// `under` turns the pieces with their slots, and `anywhere` only the slots.
@@ -215,7 +222,6 @@ pub(crate) struct Turning {
 }
 
 /// One item of a study. Its span is its keyword.
-#[derive(Debug)]
 pub(crate) enum Setting {
     Goal(Goal),
     From(Goal),
@@ -231,7 +237,6 @@ pub(crate) enum Setting {
 /// A letter, and the stickers that have it.
 pub(crate) type Letter = (Span, Vec<Sticker>);
 
-#[derive(Debug)]
 pub(crate) enum MemoSetting {
     Lettering(Span),
     Breaks(Vec<Sticker>),
@@ -239,7 +244,6 @@ pub(crate) enum MemoSetting {
     Algs(Vec<Span>),
 }
 
-#[derive(Debug)]
 pub(crate) enum Claim {
     Positions(BigUint),
     GroupOrder(BigUint),
@@ -252,7 +256,6 @@ pub(crate) enum Claim {
 }
 
 /// A metric, and perhaps a list of moves to replace its own.
-#[derive(Debug)]
 pub(crate) struct Question {
     pub metric: Span,
     pub moves: Option<Vec<Span>>,

@@ -348,7 +348,7 @@ fn syntax_of_goals() {
         "goal one solved(a)",
         "goal two = solved()",
         "goal three = solved(a) solved(b)",
-        "goal four = solved(a) && solved(b)",
+        "goal four = solved(a) |& solved(b)",
         "goal five = (solved(a) | solved(b)",
         "goal six = solved(a) under A",
         "goal seven = count(a showing b) == 1",
@@ -481,4 +481,27 @@ fn limits_of_goals() {
     assert!(copied.starts_with("Error: the goals of this definition are too large"), "{copied}");
     assert_eq!(copied.matches("Error:").count(), 1, "{copied}");
     snapshot!([doubled, turned, deep].join("\n"));
+}
+
+#[test]
+fn what_a_newcomer_types_first() {
+    let folder = Folder::new();
+    folder.write("two.puz", "use \"222\"\nlet odd(o) = o.parity == 1");
+    let arguments = commands(
+        &folder,
+        &[
+            "analyze two.puz --goal 'solved(D)'",
+            "analyze two.puz --goal 'face(D)'",
+            "analyze two.puz --goal 'solved(face Q)'",
+            "analyze two.puz --value parity",
+            "analyze two.puz --value odd",
+            "analyze two.puz --value 'sqrt(corners.misplaced)'",
+        ],
+    );
+    let files = check(&[
+        "orbit beads { 1 2 3 4 }\nmove A = (1 2 3) (4)",
+        "orbit beads { b[1..=3] }\nmove A { (b1 b[2]) }\nmetric m = power <A>",
+        "solid cube\ncut face sqrt(-1)",
+    ]);
+    snapshot!(arguments + &files);
 }

@@ -333,6 +333,22 @@ fn replacing_a_name_changes_what_was_derived_from_it() {
 }
 
 #[test]
+fn a_name_for_pieces_can_be_replaced_by_a_plain_one() {
+    let folder = Folder::new();
+    folder.write("base.puz", "orbit p { gap t[0..2] }\nlet blank = t[0]\nmove A { (blank t[1]) }");
+    folder.write("test.puz", "use \"base\"\nlet blank = gap");
+    let cycles = apply_in(&folder, "test.puz", "A")["cycles"].to_string();
+    assert!(cycles.contains("(gap t[1])"), "{cycles}");
+}
+
+#[test]
+fn square_roots_are_exact_where_they_can_be() {
+    let beads =
+        "orbit p { p[0..sqrt(9/4) * 2] q[0..floor(sqrt(8))] }\nmove A { (p[0..3] q[0..2]) }";
+    assert_eq!(apply_to(beads, "A")["order"].to_string().trim_matches('"'), "5");
+}
+
+#[test]
 fn use_prefers_a_file_beside_and_reads_each_file_once() {
     let folder = Folder::new();
     folder.write("333.puz", "orbit p { a b c }\nmove A { p (a b) }");

@@ -329,3 +329,10 @@ fn cosets_that_rotations_fix_are_counted() {
 fn a_position_is_the_same_after_a_slice_turn_as_after_its_faces() {
     assert_eq!(table("use \"333\"", "from after(M)  goal solved(DFR DFL)"), [0, 0, 1]);
 }
+
+#[test]
+fn a_face_stands_for_its_pieces_and_words_for_signs() {
+    let with = |goal: &str| table(CUBE, &format!("moves <U R>  goal {goal}"));
+    assert_eq!(with("solved(face F)"), with("solved(UFR ULF DRF DFL UF DF FR FL F)"));
+    assert_eq!(table(CUBE, "goal not (not solved(DF DR) or not solved(DB DL)) and cross"), CROSS);
+}

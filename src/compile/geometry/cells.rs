@@ -119,7 +119,7 @@ fn is_sliver(shape: &Shape) -> bool {
 fn sliver(axis: &Axis, face: &str) -> Diagnostic {
     Diagnostic::new("these cuts leave a sliver")
         .label(&axis.span, format!("a sticker on {face} would be less than a millionth wide"))
-        .hint("if the cuts should meet, write the depth as a fraction, like `1/3`, or to 12 digits")
+        .hint("if the cuts should meet, write the depth as a fraction, like `1/3` or `1/sqrt(3)`, or to 12 digits")
 }
 
 pub(super) fn too_many_stickers(axis: &Axis) -> Diagnostic {

@@ -25,14 +25,14 @@ mod tests;
 pub(crate) use surface::Surface;
 
 use indexmap::IndexMap;
-use itertools::Itertools;
 
+use super::metrics;
 use super::orbits::solid_named;
 use super::scope::Scope;
 use crate::diagnostic::{Diagnostic, Mistakes, Span, all};
 use crate::puzzle::vector::{Vector, add, length};
 use crate::puzzle::{MoveKind, OtherNames, limits};
-use crate::syntax::tree::{self, Declaration, MetricRule, Motion, Spanned};
+use crate::syntax::tree::{self, Declaration, Motion, Spanned};
 use body::Body;
 pub(super) use outcome::Geometry;
 
@@ -124,19 +124,9 @@ fn body(written: &tree::Solid, mistakes: &mut Mistakes) -> Option<Body> {
 
 /// Puts the moves before the file's own, and gives a file with no metric its two.
 fn declare(geometry: &Geometry, scope: &mut Scope, place: &Span) {
-    if scope.metrics.is_empty() {
-        let own = scope.moves.values().filter(|(kind, _)| *kind == MoveKind::Move);
-        let list = own.map(|(_, declared)| declared.name.clone());
-        let list = list.chain([place.spelled(motions::OUTER_BLOCKS)]).collect_vec();
-        let rules = [("htm", MetricRule::Powers(list.clone())), ("qtm", MetricRule::Steps(list))];
-        for (name, rule) in rules {
-            let body = Some(tree::Metric { rule, free: Vec::new() });
-            scope.metrics.insert(name.into(), Declaration { name: place.spelled(name), body });
-        }
-    }
+    metrics::declare_defaults(scope, Some(place.spelled(motions::OUTER_BLOCKS)));
     let declared = geometry.names().enumerate().map(|(index, (name, kind, _))| {
-        let declared = Declaration { name: place.spelled(name), body: Some(Motion::Cut(index)) };
-        (name.to_owned(), (kind, declared))
+        (name.to_owned(), (kind, Declaration::new(place.spelled(name), Motion::Cut(index))))
     });
     let mut moves: IndexMap<_, _> = declared.collect();
     moves.extend(std::mem::take(&mut scope.moves));

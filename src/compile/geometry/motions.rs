@@ -122,7 +122,7 @@ fn slice_name(body: &Body, axis: &Axis) -> Option<(&'static str, bool)> {
 fn keeps(motion: &Isometry, body: &Body, axes: &[Axis]) -> Option<Perm> {
     let faces = body.face_images(motion)?;
     let keeps_cuts = axes.iter().all(|axis| axis.arrival(motion, axes).is_some());
-    keeps_cuts.then(|| Perm::from_fn(faces.len(), |face| faces[face]))
+    keeps_cuts.then(|| Perm::from_images(&faces))
 }
 
 /// A rotation about each face and each axis that is cut, where one keeps the cuts, and then any

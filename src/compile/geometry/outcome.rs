@@ -164,5 +164,5 @@ fn extended(perm: &Perm, reflects: bool, pieces: &Pieces) -> Perm {
         };
         images.extend(orbit.stickers().map(|sticker| image(orbit.locate(sticker))));
     }
-    Perm::from_fn(images.len(), |sticker| images[sticker])
+    Perm::from_images(&images)
 }

@@ -82,7 +82,7 @@ impl Stickers {
     ) -> Result<Vec<Class>, Diagnostic> {
         let shuffle = |motion| {
             let images = self.cell_images(motion).ok_or_else(|| self.irregular())?;
-            Ok(Perm::from_fn(images.len(), |cell| images[cell]))
+            Ok(Perm::from_images(&images))
         };
         let shuffles: Vec<Perm> = symmetries.iter().map(shuffle).try_collect()?;
         let orbit = orbits(pieces.len(), &shuffles);
@@ -149,7 +149,7 @@ impl Stickers {
                 images[orbit.sticker(from.piece, step)] = orbit.sticker(to.piece, twist);
             }
         }
-        Some(Perm::from_fn(images.len(), |sticker| images[sticker]))
+        Some(Perm::from_images(&images))
     }
 
     /// The layer of `axis` that each sticker is in.

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use itertools::Itertools;
 
 use crate::compile::pieces::Pieces;
-use crate::diagnostic::{Diagnostic, Mistakes, Span, all, nearest, suggest};
+use crate::diagnostic::{Diagnostic, Mistakes, Span, all, did_you_mean, suggest};
 use crate::group::Point;
 use crate::puzzle::{FaceNames, GoalKind};
 use crate::syntax::tree::{Comparison, Count, Sticker};
@@ -107,10 +107,8 @@ impl<'a> Palette<'a> {
         let orbits = &self.pieces.orbits;
         let pieces = orbits.iter().flat_map(|orbit| &orbit.pieces).map(|piece| &*piece.name);
         let known = orbits.iter().map(|orbit| &*orbit.name).chain(pieces);
-        let hint = match nearest(name.text(), known) {
-            Some(near) => format!("did you mean `{near}`?"),
-            None => suggest(name.text(), "faces", self.faces.keys().copied().sorted()),
-        };
+        let hint = did_you_mean(name.text(), &known.collect_vec())
+            .unwrap_or_else(|| suggest(name.text(), "faces", self.faces.keys().copied().sorted()));
         Diagnostic::new(format!("there is no face or sticker named `{}`", name.text()))
             .label(name, "places and colours are both named by faces or stickers")
             .hint(hint)

@@ -15,7 +15,7 @@ use super::notation::Notation;
 use super::pieces::Pieces;
 use super::scope::Scope;
 use super::{loops, moves};
-use crate::diagnostic::{Diagnostic, Mistakes, Span, all, nearest, suggest};
+use crate::diagnostic::{Diagnostic, Mistakes, Span, all, suggest};
 use crate::group::{Perm, Point, closure};
 use crate::puzzle::{Goal, GoalKind, Puzzle, SOLVED, limits};
 use crate::syntax::tree::{self, Comparison, Form, Spanned, Sticker, Term, Turning};
@@ -126,7 +126,7 @@ impl<'a, 'b> Goals<'a, 'b> {
             Form::Any(parts) => return self.join(parts, span, GoalKind::Any, mistakes),
             Form::Turned(inner, turnings) => return self.turned(inner, turnings, span, mistakes),
             Form::Placed(word, list) => {
-                let kind = mistakes.keep(placement(word))?;
+                let kind = mistakes.keep(placement(word, self.named.contains_key(word.text())))?;
                 kind(self.pieces.stickers_of(list, mistakes)?)
             }
             Form::Subgroup(words) => GoalKind::Subgroup(self.notation.list(words, mistakes)?),
@@ -272,7 +272,10 @@ impl<'a, 'b> Goals<'a, 'b> {
         parts: impl IntoIterator<Item = Extent>,
         mistakes: &mut Mistakes,
     ) -> Option<Measured> {
-        self.spend(Extent::above(&kind, []).bytes, span, mistakes)?;
+        // `oriented` comes to a list of stickers for each twist.
+        let orbits = self.pieces.orbits.iter().filter(|_| matches!(kind, GoalKind::Oriented(_)));
+        let lists: usize = orbits.map(|orbit| orbit.twist * orbit.stickers().len()).sum();
+        self.spend(Extent::above(&kind, []).bytes + lists * size_of::<Point>(), span, mistakes)?;
         let extent = Extent::above(&kind, parts);
         mistakes.keep(extent.check(span))?;
         Some((Goal { span: span.clone(), kind }, extent))
@@ -304,19 +307,19 @@ impl<'a, 'b> Goals<'a, 'b> {
 }
 
 /// The goal that a word such as `solved` makes of the pieces in its brackets.
-fn placement(word: &Span) -> Result<fn(Vec<Point>) -> GoalKind, Diagnostic> {
+fn placement(word: &Span, is_goal: bool) -> Result<fn(Vec<Point>) -> GoalKind, Diagnostic> {
     match word.text().to_ascii_lowercase().as_str() {
         SOLVED => Ok(GoalKind::Home),
         ORIENTED => Ok(GoalKind::Oriented),
         AMONG => Ok(GoalKind::Among),
         other => {
             let words = [SOLVED, ORIENTED, AMONG, "after", "count"];
-            let hint = match nearest(other, words) {
-                Some(near) => format!("did you mean `{near}`?"),
-                None => format!("the words that take brackets are: {}", words.iter().join(" ")),
+            let hint = match other {
+                "face" | "layer" => "`solved(face D)` says that every piece on D is solved".into(),
+                _ => suggest(other, "words that take brackets", words),
             };
             Err(Diagnostic::new(format!("there is no goal `{}(…)`", word.text()))
-                .label(word, "this takes no brackets")
+                .label(word, if is_goal { "this takes no brackets" } else { "not declared" })
                 .hint(hint))
         }
     }

@@ -112,9 +112,11 @@ impl Definition {
             twist: size(twist, "number of orientations")?,
         };
         if let Some(earlier) = self.shapes.get_index_of(name.text()) {
-            return Err(Diagnostic::new(format!("`{}` is declared twice", name.text()))
-                .label(name, "declared again here")
-                .label(&self.sets[earlier].name, "first declared here"));
+            return Err(Diagnostic::new(format!("`{}` is declared twice", name.text())).repeated(
+                "declared",
+                name,
+                &self.sets[earlier].name,
+            ));
         }
         self.stickers += shape.slots * shape.twist;
         if self.stickers > limits::STICKERS {
@@ -132,32 +134,30 @@ impl Definition {
     }
 
     pub fn into_statements(mut self, source: &Arc<Source>) -> Vec<Statement> {
-        fn declare<T>(name: &Span, body: T) -> Declaration<T> {
-            Declaration { name: name.clone(), body: Some(body) }
-        }
         let word = |text: &str| source.span(0..0).spelled(text);
         let moves = std::mem::take(&mut self.moves);
         let names = Names::of(&self);
         let fixed = vec![sticker(&word("fixed"), 0)];
-        let mut statements = vec![Statement::Frame(declare(&word("frame"), fixed))];
-        statements.extend(self.title.iter().map(|it| Statement::Title(declare(it, it.clone()))));
+        let mut statements = vec![Statement::Frame(Declaration::new(word("frame"), fixed))];
+        statements.extend(
+            self.title.iter().map(|it| Statement::Title(Declaration::new(it.clone(), it.clone()))),
+        );
 
         for (index, Set { name, solved }) in self.sets.iter().enumerate() {
             let twist = self.shapes[index].twist;
             let pieces = names.0[index].iter().map(|piece| sticker(piece, 0).piece).collect();
             let stated = Some(Spanned { value: twist as i64, span: name.clone() });
-            statements.push(Statement::Orbit(declare(name, Orbit { twist: stated, pieces })));
+            statements.push(Statement::Orbit(Declaration::new(
+                name.clone(),
+                Orbit { twist: stated, pieces },
+            )));
             statements.extend(names.alike(index, solved, twist).map(Statement::Alike));
             statements.push(Statement::Numbering(name.clone(), solved.clone()));
         }
 
         let generators = moves.iter().filter(|declared| declared.role == Role::Generator);
         let listed = generators.map(|declared| declared.name.clone()).collect_vec();
-        let metrics =
-            [("htm", MetricRule::Powers(listed.clone())), ("qtm", MetricRule::Steps(listed))];
-        statements.extend(metrics.map(|(name, rule)| {
-            Statement::Metric(declare(&word(name), Metric { rule, free: Vec::new() }))
-        }));
+        statements.extend(Metric::defaults(&listed).map(Statement::Metric));
         for Declared { name, role, action } in moves {
             let motion = match action {
                 Action::Sequence(terms) => Motion::Sequence(terms),
@@ -168,7 +168,7 @@ impl Definition {
                 }
             };
             let kind = if role == Role::Rotation { MoveKind::Rotation } else { MoveKind::Move };
-            statements.push(Statement::Move(kind, declare(&name, motion)));
+            statements.push(Statement::Move(kind, Declaration::new(name, motion)));
         }
         statements.extend(self.blocks.iter().map(|(_, pieces)| {
             Statement::Fuse(pieces.iter().map(|&(set, it)| sticker(&names.0[set][it], 0)).collect())
@@ -239,6 +239,5 @@ fn sticker(piece: &Span, twist: usize) -> Sticker {
         0 => piece.clone(),
         _ => piece.spelled(&format!("{}+{twist}", piece.text())),
     };
-    let name = Indexed { span: piece.clone(), stem: piece.clone(), indices: Vec::new() };
-    Sticker { span, orbit: None, piece: name, twist: steps(piece, twist) }
+    Sticker { span, twist: steps(piece, twist), ..Sticker::named(piece) }
 }

@@ -169,8 +169,7 @@ impl Json {
                     "the key `{}` is given twice",
                     excerpt(key.text())
                 ))
-                .label(key, "given again here")
-                .label(earlier, "first given here"));
+                .repeated("given", key, earlier));
             }
         }
         Ok(Object { span: &self.span, members })

@@ -124,9 +124,11 @@ impl Reader {
     fn solved(&mut self, command: &Command, first: i64) -> Result<(), Diagnostic> {
         command.exactly::<0>(command.head.text())?;
         if let Some(earlier) = self.solved.replace(command.head.clone()) {
-            return Err(Diagnostic::new("the solved position is given twice")
-                .label(&command.head, "given again here")
-                .label(&earlier, "first given here"));
+            return Err(Diagnostic::new("the solved position is given twice").repeated(
+                "given",
+                &command.head,
+                &earlier,
+            ));
         }
         for rows in rows::body(command, &self.definition.shapes)? {
             let shape = self.definition.shapes[rows.set];

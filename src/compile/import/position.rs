@@ -11,11 +11,9 @@ use super::commands::{Command, Commands, Keyword};
 use super::json::{self, Json};
 use super::kpuzzle;
 use super::rows::{self, Rows, Shape, Shapes};
-use crate::diagnostic::{Diagnostic, Source, Span};
+use crate::diagnostic::{Diagnostic, Result, Source, Span};
 use crate::group::{Perm, Point};
 use crate::puzzle::{Condition, Mark, Orbit, Puzzle};
-
-type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// What is written of one slot.
 #[derive(Clone, Copy)]
@@ -104,7 +102,7 @@ impl Puzzle {
         let goal = is_partial
             .then(|| demands.process_results(|parts| Condition::all(parts)))
             .transpose()?;
-        Ok((Perm::from_fn(images.len(), |sticker| images[sticker]), goal))
+        Ok((Perm::from_images(&images), goal))
     }
 
     fn written(&self, source: &Arc<Source>) -> Result<Written> {

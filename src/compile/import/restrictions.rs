@@ -13,7 +13,7 @@ use super::commands::{Command, Keyword};
 use super::definition::{Action, Ban, Definition, Shuffle};
 use super::ksolve::AMOUNT;
 use super::rows;
-use crate::diagnostic::{Diagnostic, Mistakes, Span, excerpt, suggest};
+use crate::diagnostic::{Diagnostic, Mistakes, Span};
 use crate::group::{Perm, Powers};
 use crate::puzzle::limits;
 
@@ -229,9 +229,7 @@ impl<'a> Moves<'a> {
         let ends = (shortest..=text.len().min(4 * limits::NAME_CHARS)).rev();
         ends.filter_map(|end| self.names.get(&text[..end])).copied().next().ok_or_else(|| {
             let known = self.definition.moves.iter().map(|declared| declared.name.text());
-            Diagnostic::new(format!("there is no move named `{}`", excerpt(text)))
-                .label(word, "not declared")
-                .hint(suggest(text, "moves", known))
+            Diagnostic::unknown(word, "move", &known.collect_vec())
         })
     }
 
@@ -247,6 +245,6 @@ impl<'a> Moves<'a> {
                 images[sticker(sources[slot], step)] = sticker(slot, step + twists[slot]);
             }
         }
-        Some(Perm::from_fn(self.stickers, |sticker| images[sticker]))
+        Some(Perm::from_images(&images))
     }
 }

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::commands::{Command, Keyword};
-use crate::diagnostic::{Diagnostic, Span, excerpt, suggest};
+use crate::diagnostic::{Diagnostic, Span, excerpt};
 use crate::puzzle::limits;
 
 /// The size of an orbit, which ksolve+ and twsearch call a set.
@@ -75,8 +75,7 @@ pub(super) fn permutation(
             None => Ok(number - first),
             Some(earlier) => {
                 Err(Diagnostic::new(format!("the slot {number} of `{}` is used twice", set.text()))
-                    .label(word, "used again here")
-                    .label(earlier, "first used here")
+                    .repeated("used", word, earlier)
                     .hint("a move names each slot once, even where the pieces are alike"))
             }
         }
@@ -86,9 +85,7 @@ pub(super) fn permutation(
 
 pub(super) fn find_set(name: &Span, shapes: &Shapes, noun: &str) -> Result<usize, Diagnostic> {
     shapes.get_index_of(name.text()).ok_or_else(|| {
-        Diagnostic::new(format!("there is no {noun} named `{}`", excerpt(name.text())))
-            .label(name, "not declared")
-            .hint(suggest(name.text(), &format!("{noun}s"), shapes.keys().map(String::as_str)))
+        Diagnostic::unknown(name, noun, &Vec::from_iter(shapes.keys().map(String::as_str)))
     })
 }
 
@@ -113,8 +110,7 @@ pub(super) fn sections<'a>(
         })?;
         if let Some((earlier, _)) = sections.insert(set, (word, Vec::new())) {
             return Err(Diagnostic::new(format!("the set `{}` is given twice", word.text()))
-                .label(word, "given again here")
-                .label(earlier, "first given here"));
+                .repeated("given", word, earlier));
         }
     }
     Ok(sections.into_iter().map(|(set, (name, entries))| (set, name, entries)).collect())

@@ -8,10 +8,8 @@ use itertools::Itertools;
 
 use super::commands::{Command, Commands, Keyword};
 use super::{json, rows};
-use crate::diagnostic::{Diagnostic, Source, Span, excerpt, suggest};
+use crate::diagnostic::{Diagnostic, Result, Source, Span};
 use crate::puzzle::{Puzzle, limits};
-
-type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// Cases that follow one another under the same settings.
 #[derive(Default)]
@@ -166,9 +164,8 @@ impl Puzzle {
             let name = word.text().trim_end_matches('*');
             let declared = self.moves.iter().find(|declared| declared.name == name);
             if declared.is_none() && self.read_sequence(name).is_err() {
-                return Err(Diagnostic::new(format!("there is no move named `{}`", excerpt(name)))
-                    .label(word, "not declared")
-                    .hint(suggest(name, "moves", self.moves.iter().map(|it| it.name.as_str()))));
+                let known = self.moves.iter().map(|it| it.name.as_str()).collect_vec();
+                return Err(Diagnostic::unknown(&word.spelled(name), "move", &known));
             }
             match declared.filter(|it| name != word.text() || it.period() == Some(2)) {
                 Some(_) if rows::integer(limit)? == 0 => Ok(name.to_owned()),

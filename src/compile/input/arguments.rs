@@ -6,8 +6,8 @@ use itertools::Itertools;
 use crate::compile::goals::Goals;
 use crate::compile::notation::Notation;
 use crate::compile::pieces::Pieces;
-use crate::compile::{metrics, studies};
-use crate::diagnostic::{Diagnostic, Mistakes, Source, Span, excerpt, suggest};
+use crate::compile::studies;
+use crate::diagnostic::{Diagnostic, Mistakes, Source, Span, find_name};
 use crate::error::Result;
 use crate::expr::Constants;
 use crate::puzzle::{
@@ -51,7 +51,7 @@ impl Puzzle {
         name: &str,
     ) -> std::result::Result<&Metric, Diagnostic> {
         let names = self.metrics.iter().map(|metric| metric.name.as_str()).collect_vec();
-        Ok(&self.metrics[metrics::find(&Source::new(flag, name).whole(), &names)?])
+        Ok(&self.metrics[find_name(&Source::new(flag, name).whole(), "metric", &names)?])
     }
 
     /// The words of a list. An imported move's name may have signs, as `R+` does, which no list has.
@@ -102,12 +102,7 @@ impl Puzzle {
     /// The declared method of this name.
     pub(crate) fn method_named(&self, name: &str) -> Result<&Method> {
         let names = self.methods.iter().map(|method| method.name.as_str()).collect_vec();
-        let index = metrics::position_of(name, &names).ok_or_else(|| {
-            Diagnostic::new(format!("there is no method named `{}`", excerpt(name)))
-                .label(&Source::new("--method", name).whole(), "not declared")
-                .hint(suggest(name, "methods", names))
-        })?;
-        Ok(&self.methods[index])
+        Ok(&self.methods[find_name(&Source::new("--method", name).whole(), "method", &names)?])
     }
 }
 
@@ -115,7 +110,7 @@ impl Given {
     /// The metric that `--metric` names, or else the first.
     pub(crate) fn metric_named(&self, name: Option<&str>) -> Result<&GivenMetric> {
         let names = self.metrics.iter().map(|metric| metric.name.as_str()).collect_vec();
-        let find = |name| metrics::find(&Source::new("--metric", name).whole(), &names);
+        let find = |name| find_name(&Source::new("--metric", name).whole(), "metric", &names);
         Ok(&self.metrics[name.map_or(Ok(0), find)?])
     }
 }

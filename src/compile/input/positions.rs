@@ -11,11 +11,11 @@ use itertools::Itertools;
 
 use crate::compile::moves::cycles;
 use crate::compile::pieces::Pieces;
-use crate::diagnostic::{Diagnostic, Mistakes, Source, Span, excerpt};
+use crate::diagnostic::{Diagnostic, Mistakes, Source, Span, excerpt, outside_comments};
 use crate::error::Result;
 use crate::group::Perm;
 use crate::puzzle::{Face, FaceNames, Facelet, MoveKind, Puzzle, Sequence, Term, is_blank};
-use crate::syntax::{outside_comments, parse_cycles};
+use crate::syntax::parse_cycles;
 
 const UNKNOWN: &str = "?";
 
@@ -256,8 +256,8 @@ fn marks(text: &str, names: FaceNames, total: usize) -> Vec<Range<usize>> {
 
 fn letters(text: &str) -> Vec<Range<usize>> {
     let is_gap = |c: char| is_blank(c) || matches!(c, '\n' | '\r' | ',' | '/' | '|');
-    let chars = outside_comments(text).filter(|&(_, c)| !is_gap(c));
-    chars.map(|(at, c)| at..at + c.len_utf8()).collect()
+    let chars = outside_comments(text).filter(|&(_, c, _)| !is_gap(c));
+    chars.map(|(at, c, _)| at..at + c.len_utf8()).collect()
 }
 
 fn is_run_together(marks: &[Range<usize>]) -> bool {

@@ -39,7 +39,7 @@ pub(in crate::compile) fn evaluate(
         send(from, to);
         named[pieces.orbits[from.orbit].stickers_of(from.piece)].fill(true);
     }
-    Some((Perm::from_fn(images.len(), |sticker| images[sticker]), named))
+    Some((Perm::from_images(&images), named))
 }
 
 /// A sticker, and where it goes.
@@ -104,8 +104,7 @@ impl<'a> Reader<'a> {
         };
         self.mistakes.add(
             Diagnostic::new(format!("the slot `{}` is used twice", self.pieces.name(place)))
-                .label(span, "used again here")
-                .label(first, "first used here")
+                .repeated("used", span, first)
                 .hint(hint),
         );
         None

@@ -3,8 +3,9 @@
 use itertools::Itertools;
 
 use crate::compile::geometry::Geometry;
+use crate::compile::pieces::facelets::distinct_faces;
 use crate::compile::pieces::{Key, Pieces};
-use crate::diagnostic::{Diagnostic, Mistakes, Span, all, suggest};
+use crate::diagnostic::{Diagnostic, Mistakes, Span, all};
 use crate::group::Perm;
 use crate::puzzle::{Face, FaceNames, MoveKind, Piece, Solid};
 use crate::syntax::tree::Spanned;
@@ -54,30 +55,16 @@ pub(super) fn evaluate(
     let orbits = 0..pieces.orbits.len();
     let stickers = orbits.map(|orbit| mistakes.keep(carry(orbit, &image, span, solid, pieces)));
     let stickers = all(stickers)?.concat();
-    Some((Perm::from_fn(stickers.len(), |sticker| stickers[sticker]), solid.reverses(&image)))
+    Some((Perm::from_images(&stickers), solid.reverses(&image)))
 }
 
 fn face_images(cycles: &[Vec<Span>], solid: &Solid, mistakes: &mut Mistakes) -> Option<Vec<Face>> {
-    let mut used: Vec<Option<Span>> = vec![None; solid.faces.len()];
-    let mut face = |span: &Span| {
-        let name = span.text();
-        let face = FaceNames(&solid.faces).find(name).ok_or_else(|| {
-            Diagnostic::new(format!("a {} has no face named `{name}`", solid.name))
-                .label(span, "not a face")
-                .hint(suggest(name, "faces", solid.faces.iter().copied()))
-        })?;
-        match used[face].replace(span.clone()) {
-            None => Ok(face),
-            Some(first) => Err(Diagnostic::new(format!("the face `{name}` is used twice"))
-                .label(span, "used again here")
-                .label(&first, "first used here")
-                .hint("a cycle returns to its first face by itself")),
-        }
-    };
-    let cycles = all(cycles.iter().map(|cycle| all(cycle.iter().map(|f| mistakes.keep(face(f))))))?;
+    let hint = "a cycle returns to its first face by itself";
+    let mut faces = distinct_faces(&cycles.concat(), solid, hint, mistakes)?.into_iter();
     let mut image = (0..solid.faces.len()).collect_vec();
-    for (&from, &to) in cycles.iter().flat_map(|cycle| cycle.iter().circular_tuple_windows()) {
-        image[from] = to;
+    for cycle in cycles {
+        let cycle = faces.by_ref().take(cycle.len()).collect_vec();
+        cycle.into_iter().circular_tuple_windows().for_each(|(from, to)| image[from] = to);
     }
     Some(image)
 }

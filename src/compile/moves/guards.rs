@@ -72,7 +72,7 @@ fn resolve<'a>(
 }
 
 fn requirements(scope: &Scope, puzzle: &Puzzle, mistakes: &mut Mistakes) -> Option<Vec<Condition>> {
-    let solved = Perm::identity(puzzle.colours.len());
+    let solved = puzzle.identity();
     let resolved = resolve(puzzle, scope.required.iter(), mistakes)?;
     all(resolved.into_iter().zip(&scope.required).map(|((condition, guards), written)| {
         let holds = guards.iter().any(|guard| guard.allows(&solved));

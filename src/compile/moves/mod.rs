@@ -15,11 +15,14 @@ use super::loops;
 use super::notation::Notation;
 use super::pieces::Pieces;
 use super::scope::Scope;
-use crate::diagnostic::{Diagnostic, Mistakes, Span};
+use crate::diagnostic::{Diagnostic, Mistakes, Span, excerpt};
 use crate::group::Perm;
 use crate::puzzle::{Algebra, Case, Move, MoveKind, Power, Sequence, Term, limits};
-use crate::syntax::tree::Motion;
+use crate::syntax::tree::{self, Motion};
 use guards::Guards;
+
+/// By name, the sequences that define moves.
+type Derivations = HashMap<String, Sequence>;
 
 /// The moves in the order of the scope, with `None` for each that has or needs a mistake.
 pub(super) fn evaluate(
@@ -28,7 +31,7 @@ pub(super) fn evaluate(
     guards: &Guards,
     notation: &mut Notation,
     mistakes: &mut Mistakes,
-) -> Option<Vec<Option<Move>>> {
+) -> Option<(Vec<Option<Move>>, Derivations)> {
     let limit = limits::permutations(limits::MOVES, pieces.stickers());
     if let Some((_, (_, declared))) = scope.moves.get_index(limit) {
         mistakes.add(
@@ -44,6 +47,18 @@ pub(super) fn evaluate(
     let mut products = 0;
     for (index, (_, declared)) in scope.moves.values().enumerate() {
         let sequence = match &declared.body {
+            Some(Motion::Sequence(terms)) if are_cycles(&terms.value, pieces, notation) => {
+                let (name, cycles) = (declared.name.text(), excerpt(&terms.span.on_one_line()));
+                mistakes.add(
+                    Diagnostic::new(format!("the cycles of `{name}` belong in braces"))
+                        .label(
+                            &terms.span,
+                            "after `=` comes a sequence of moves, and these are pieces",
+                        )
+                        .hint(format!("write `{name} {{ {cycles} }}`")),
+                );
+                None
+            }
             Some(Motion::Sequence(terms)) => notation.sequence(&terms.value, mistakes),
             _ => None,
         };
@@ -108,18 +123,20 @@ pub(super) fn evaluate(
             moves[index] = derived.and_then(|it| mistakes.keep(it));
         }
     }
-    Some(moves)
+    let derived =
+        scope.moves.keys().zip(sequences).filter_map(|(name, it)| Some((name.clone(), it?)));
+    Some((moves, derived.collect()))
 }
 
-/// By name, the sequences that define moves. Their mistakes are [`evaluate`]'s to report.
-pub(super) fn derivations(scope: &Scope, notation: &mut Notation) -> HashMap<String, Sequence> {
-    let derived = scope.moves.iter().filter_map(|(name, (_, declared))| match &declared.body {
-        Some(Motion::Sequence(terms)) => {
-            Some((name.clone(), notation.sequence(&terms.value, &mut Mistakes::default())?))
-        }
-        _ => None,
-    });
-    derived.collect()
+/// Whether this is no sequence, and would be cycles of pieces if it stood in braces.
+fn are_cycles(terms: &[tree::Term], pieces: &Pieces, notation: &mut Notation) -> bool {
+    let is_piece =
+        |term: &tree::Term| matches!(term, tree::Term::Word(word) if pieces.has(word.text()));
+    let is_cycle =
+        |term: &tree::Term| matches!(term, tree::Term::Repeat(all, 1) if all.iter().all(is_piece));
+    terms.last().is_some_and(is_cycle)
+        && terms.iter().all(|term| is_piece(term) || is_cycle(term))
+        && notation.sequence(terms, &mut Mistakes::default()).is_none()
 }
 
 /// What a sequence does, unless one of its moves has a mistake. That is `None` if a guard blocks it.

@@ -45,8 +45,7 @@ pub(in crate::compile) fn resolve(
                 {
                     mistakes.add(
                         Diagnostic::new("this notation is declared twice")
-                            .label(written, "declared again here")
-                            .label(first, "first declared here")
+                            .repeated("declared", written, first)
                             .hint("a text can have only one meaning"),
                     );
                     break;

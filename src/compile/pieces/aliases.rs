@@ -7,7 +7,7 @@ use crate::compile::scope::Scope;
 use crate::diagnostic::{Diagnostic, Mistakes, Span, all};
 use crate::expr::tree::{Definition, Form};
 use crate::group::Point;
-use crate::syntax::tree::{Declaration, Indexed, Sticker};
+use crate::syntax::tree::{Declaration, Sticker};
 
 /// Teaches `pieces` each name, and returns them with their stickers.
 pub(in crate::compile) fn declare(
@@ -40,11 +40,8 @@ fn plain_name(
     let text = span.text();
     let is_value =
         scope.definitions.contains_key(text) || matches!(text, "true" | "false" | "order");
-    (pieces.has(text) && !pieces.is_orbit(text) && !is_value).then(|| {
-        let piece = Indexed { span: span.clone(), stem: span.clone(), indices: Vec::new() };
-        let sticker = Sticker { span: span.clone(), orbit: None, piece, twist: None };
-        Declaration { name: declared.name.clone(), body: Some(vec![sticker]) }
-    })
+    (pieces.has(text) && !pieces.is_orbit(text) && !is_value)
+        .then(|| Declaration::new(declared.name.clone(), vec![Sticker::named(span)]))
 }
 
 fn places(

@@ -7,8 +7,8 @@ use petgraph::unionfind::UnionFind;
 
 use super::{Pieces, Place};
 use crate::compile::scope::Scope;
-use crate::diagnostic::{Diagnostic, Mistakes, Span, all, suggest};
-use crate::group::Point;
+use crate::diagnostic::{Diagnostic, Mistakes, all};
+use crate::group::{Point, least_of_classes};
 use crate::puzzle::{Face, FaceNames, Frame, Solid};
 use crate::syntax::tree::{Alike, Sticker};
 
@@ -35,8 +35,7 @@ pub(in crate::compile) fn paint(
         Frame::Fixed => &[],
     };
     let mut painter = Painter { pieces, frame, classes: UnionFind::new(pieces.stickers()) };
-    let all_pieces = pieces.orbits.iter().flat_map(|orbit| &orbit.pieces);
-    let shown = all_pieces.flat_map(|piece| &piece.faces).copied().unique().sorted().collect_vec();
+
     for places in scope.geometry.iter().flat_map(|geometry| geometry.alike()) {
         painter.join(places);
     }
@@ -56,17 +55,14 @@ pub(in crate::compile) fn paint(
                 painter.join(stickers(written, pieces, mistakes).unwrap_or_default());
             }
             Alike::Faces(names) if pieces.is_whole() => {
-                merged_faces
-                    .extend(all(names.iter().map(|n| mistakes.keep(face(n, &shown, pieces)))));
+                merged_faces.extend(all(names.iter().map(|n| mistakes.keep(pieces.face(n)))));
             }
             Alike::Faces(_) => {}
         }
     }
     painter.merge_faces(&merged_faces);
 
-    let mut least = HashMap::new();
-    let labels = painter.classes.into_labeling().into_iter().enumerate();
-    labels.map(|(sticker, class)| *least.entry(class).or_insert(sticker as Point)).collect()
+    least_of_classes(&painter.classes.into_labeling()).into_iter().map(|it| it as Point).collect()
 }
 
 /// Gives the faces of each `alike faces` line the colour of the first, for pictures.
@@ -103,17 +99,6 @@ fn stickers(written: &[Sticker], pieces: &Pieces, mistakes: &mut Mistakes) -> Op
         );
     }
     Some(places)
-}
-
-fn face(name: &Span, shown: &[Face], pieces: &Pieces) -> Result<Face, Diagnostic> {
-    let names = FaceNames::of(pieces.solid.as_ref());
-
-    names.find(name.text()).filter(|face| shown.contains(face)).ok_or_else(|| {
-        let known = shown.iter().map(|&face| names.0[face]);
-        Diagnostic::new(format!("no piece has a face named `{}`", name.text()))
-            .label(name, "not a face")
-            .hint(suggest(name.text(), "faces", known))
-    })
 }
 
 struct Painter<'a> {

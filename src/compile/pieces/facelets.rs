@@ -1,9 +1,9 @@
-//! The `facelets` statement, which puts the faces in order.
+//! Lists of a solid's faces, such as that of the `facelets` statement.
 
 use itertools::Itertools;
 
 use crate::compile::scope::Scope;
-use crate::diagnostic::{Diagnostic, Mistakes, Span, excerpt, suggest};
+use crate::diagnostic::{Diagnostic, Mistakes, Span, all, excerpt, suggest};
 use crate::puzzle::{Face, FaceNames, Solid};
 use crate::syntax::tree::Declaration;
 
@@ -11,7 +11,7 @@ pub(super) fn order_faces(scope: &Scope, solid: Option<&mut Solid>, mistakes: &m
     let Some(Declaration { name: keyword, body: Some(written) }) = &scope.facelets else { return };
     match solid {
         Some(solid) => {
-            if let Some(order) = mistakes.keep(order(keyword, written, solid)) {
+            if let Some(order) = order(keyword, written, solid, mistakes) {
                 solid.facelet_order = order;
             }
         }
@@ -24,27 +24,41 @@ pub(super) fn order_faces(scope: &Scope, solid: Option<&mut Solid>, mistakes: &m
     }
 }
 
-fn order(keyword: &Span, written: &[Span], solid: &Solid) -> Result<Vec<Face>, Diagnostic> {
-    let mut order = Vec::new();
-    for name in written {
-        let face = FaceNames(&solid.faces).find(name.text()).ok_or_else(|| {
-            Diagnostic::new(format!("a {} has no face `{}`", solid.name, excerpt(name.text())))
-                .label(name, "not a face")
-                .hint(suggest(name.text(), "faces", solid.faces.iter().copied()))
-        })?;
-        if let Some(first) = order.iter().position(|&listed| listed == face) {
-            return Err(Diagnostic::new(format!("the face `{}` is listed twice", name.text()))
-                .label(name, "listed again here")
-                .label(&written[first], "first listed here")
-                .hint("list each face once"));
-        }
-        order.push(face);
-    }
+fn order(
+    keyword: &Span,
+    written: &[Span],
+    solid: &Solid,
+    mistakes: &mut Mistakes,
+) -> Option<Vec<Face>> {
+    let order = distinct_faces(written, solid, "list each face once", mistakes)?;
     let missing = (0..solid.faces.len()).filter(|face| !order.contains(face));
-    match missing.map(|face| solid.faces[face]).join(" ") {
-        missing if missing.is_empty() => Ok(order),
-        missing => Err(Diagnostic::new("`facelets` must list every face")
+    let missing = missing.map(|face| solid.faces[face]).join(" ");
+    mistakes.keep(missing.is_empty().then_some(order).ok_or_else(|| {
+        Diagnostic::new("`facelets` must list every face")
             .label(keyword, "this leaves some out")
-            .hint(format!("add {missing}"))),
-    }
+            .hint(format!("add {missing}"))
+    }))
+}
+
+/// The faces of these names, which must all differ. `hint` is for one that comes twice.
+pub(in crate::compile) fn distinct_faces(
+    names: &[Span],
+    solid: &Solid,
+    hint: &str,
+    mistakes: &mut Mistakes,
+) -> Option<Vec<Face>> {
+    let mut used = vec![None; solid.faces.len()];
+    let mut face = |span| {
+        let name = Span::text(span);
+        let face = FaceNames(&solid.faces).find(name).ok_or_else(|| {
+            Diagnostic::new(format!("a {} has no face named `{}`", solid.name, excerpt(name)))
+                .label(span, "not a face")
+                .hint(suggest(name, "faces", solid.faces.iter().copied()))
+        })?;
+        let twice = || Diagnostic::new(format!("the face `{name}` is used twice")).hint(hint);
+        used[face]
+            .replace(span)
+            .map_or(Ok(face), |first| Err(twice().repeated("used", span, first)))
+    };
+    all(names.iter().map(|name| mistakes.keep(face(name))))
 }

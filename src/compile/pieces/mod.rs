@@ -55,6 +55,8 @@ pub(super) struct Pieces {
     index: HashMap<Key, BTreeMap<usize, usize>>,
     /// For each name that comes before an index, as in `p[3]`, the pieces that have it.
     stems: HashMap<String, Vec<Place>>,
+    /// The pieces that have a sticker on each face.
+    faces: HashMap<Face, Vec<Place>>,
     /// What each name that a `let` gives stands for. `None` if it has a mistake.
     pub aliases: HashMap<String, Option<Vec<Place>>>,
     /// How many more names ranges may stand for.
@@ -69,6 +71,7 @@ impl Pieces {
             orbit_names: IndexMap::new(),
             index: HashMap::new(),
             stems: HashMap::new(),
+            faces: HashMap::new(),
             aliases: HashMap::new(),
             range_budget: Cell::new(limits::RANGE_NAMES),
         }
@@ -94,8 +97,9 @@ impl Pieces {
         self.orbit_names.insert(name.to_owned(), orbit.is_some().then_some(number));
         for (index, piece) in orbit.iter().flat_map(|orbit| &orbit.pieces).enumerate() {
             self.index.entry(Key::of(piece)).or_default().insert(number, index);
+            let place = Place { orbit: number, piece: index, twist: 0 };
+            piece.faces.iter().for_each(|&face| self.faces.entry(face).or_default().push(place));
             if let Some((stem, _)) = piece.name.split_once('[') {
-                let place = Place { orbit: number, piece: index, twist: 0 };
                 self.stems.entry(stem.to_owned()).or_default().push(place);
             }
         }
@@ -138,12 +142,27 @@ impl Pieces {
         let found = self.orbit_names.get(name.text());
         if found.is_none() {
             mistakes.add_with(|| {
-                Diagnostic::new(format!("there is no orbit named `{}`", name.text()))
-                    .label(name, "not declared")
-                    .hint(suggest(name.text(), "orbits", self.orbit_names.keys().map(|n| &**n)))
+                let known = self.orbit_names.keys().map(String::as_str);
+                Diagnostic::unknown(name, "orbit", &known.collect_vec())
             });
         }
         *found?
+    }
+
+    /// The face of this name, which some piece must have.
+    pub fn face(&self, name: &Span) -> Result<Face, Diagnostic> {
+        let names = FaceNames::of(self.solid.as_ref());
+        let is_shown = |&face: &Face| !self.on_face(face).is_empty();
+        names.find(name.text()).filter(is_shown).ok_or_else(|| {
+            let known = (0..names.0.len()).filter(is_shown).map(|face| names.0[face]);
+            Diagnostic::new(format!("no piece has a face named `{}`", name.text()))
+                .label(name, "not a face")
+                .hint(suggest(name.text(), "faces", known))
+        })
+    }
+
+    fn on_face(&self, face: Face) -> &[Place] {
+        self.faces.get(&face).map_or(&[], Vec::as_slice)
     }
 
     /// The names that `written` stands for. The last index runs fastest.
@@ -248,10 +267,25 @@ impl Pieces {
         if places.is_empty() { self.find(written, None, mistakes) } else { Some(places) }
     }
 
-    /// All the stickers of the pieces and orbits in a list, ascending.
+    /// All the stickers of the pieces and orbits in a list, ascending. `face D` is every piece on D.
     pub fn stickers_of(&self, written: &[Sticker], mistakes: &mut Mistakes) -> Option<Vec<Point>> {
-        let written = written.iter().unique_by(|entry| entry.span.text());
-        let places = all(written.map(|entry| self.find_all(entry, mistakes)))?.concat();
+        let mut rest = written.iter();
+        let entries = std::iter::from_fn(|| {
+            let (entry, word) = rest.next().map(|entry| (entry, entry.span.text()))?;
+            let is_keyword = word.eq_ignore_ascii_case("face") && !self.has(word);
+            Some(is_keyword.then(|| rest.next()).flatten().map_or((entry, false), |it| (it, true)))
+        });
+        let entries = entries.unique_by(|&(entry, is_face)| (entry.span.text(), is_face));
+        let places = all(entries.map(|(entry, is_face)| match is_face {
+            // The face may be that of an orbit that could not be read.
+            true if !self.is_whole() => None,
+            true => {
+                let places = self.on_face(mistakes.keep(self.face(&entry.span))?);
+                mistakes.keep(self.spend(places.len(), &entry.span)).map(|()| places.to_vec())
+            }
+            false => self.find_all(entry, mistakes),
+        }))?
+        .concat();
         let chosen = places.iter().map(|place| (place.orbit, place.piece)).sorted().dedup();
         let stickers = chosen.flat_map(|(orbit, piece)| self.orbits[orbit].stickers_of(piece));
         Some(stickers.map(|sticker| sticker as Point).collect())
@@ -324,9 +358,12 @@ impl Pieces {
         let Some(orbit) = within else {
             let known = self.orbits.iter().map(|orbit| &*orbit.name);
             let known = known.chain((0..self.orbits.len()).flat_map(names));
-            return Diagnostic::new(format!("there is no piece named `{name}`"))
-                .label(span, "not in any orbit")
-                .hint(suggest(name, "orbits and pieces", known));
+            let hint = match self.face(span) {
+                Ok(_) => format!("it is a face; `solved(face {name})` is about every piece on it"),
+                Err(_) => suggest(name, "orbits and pieces", known),
+            };
+            let mistake = Diagnostic::new(format!("there is no piece named `{name}`"));
+            return mistake.label(span, "not in any orbit").hint(hint);
         };
         let hint = match self.matches(name, None).first() {
             Some(place) => format!("it is a piece of `{}`", self.orbits[place.orbit].name),

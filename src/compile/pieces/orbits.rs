@@ -186,8 +186,7 @@ fn check_distinct(pieces: &[Declared], mistakes: &mut Mistakes) -> Option<()> {
         };
         mistakes.add(
             Diagnostic::new(format!("the piece `{}` is declared twice", first.name))
-                .label(span, "declared again here")
-                .label(first_span, "first declared here")
+                .repeated("declared", span, first_span)
                 .hint(hint),
         );
     }

@@ -107,7 +107,15 @@ fn is_same(puzzle: &Puzzle, read: &Puzzle, is_kept: impl Fn(&Move) -> bool) -> b
         let perms = it.cases.iter().map(|case| case.perm.clone()).sorted().dedup().collect_vec();
         (it.name.clone(), it.kind, perms, it.carried.clone())
     };
+    let listed = |of: &Puzzle| {
+        let paid = |metric: &Metric| match &metric.rule {
+            Rule::Costs(prices) => prices.iter().map(|(power, _)| power.base).collect_vec(),
+            _ => metric.listed.iter().map(|entry| entry.power.base).collect(),
+        };
+        of.metrics.iter().flat_map(paid).map(|base| of.moves[base].name.clone()).collect_vec()
+    };
     puzzle.moves.iter().filter(|it| is_kept(it)).map(effect).eq(read.moves.iter().map(effect))
+        && listed(puzzle) == listed(read)
         && (&puzzle.colours, &puzzle.frame) == (&read.colours, &read.frame)
         && (&puzzle.bandages, &puzzle.requirements) == (&read.bandages, &read.requirements)
 }

@@ -264,11 +264,14 @@ impl<'a> Writer<'a> {
         })
     }
 
-    /// In a list, digits after a name are its amount even if the name ends in one.
+    /// In a list, digits after a name are its amount even if the name ends in one. A 0 before them
+    /// keeps them out of a longer name.
     fn power(&self, Power { base, amount }: Power) -> String {
-        let size = Some(amount.abs()).filter(|&size| size != 1).map(|size| size.to_string());
-        let sign = if amount < 0 { "'" } else { "" };
-        format!("{}{}{sign}", self.puzzle.moves[base].name, size.unwrap_or_default())
+        let (name, sign) = (&self.puzzle.moves[base].name, if amount < 0 { "'" } else { "" });
+        let size = if amount.abs() == 1 { String::new() } else { amount.abs().to_string() };
+        let text = format!("{name}{size}{sign}");
+        let shadows = |other: &Move| other.name.len() > name.len() && text.starts_with(&other.name);
+        if self.puzzle.moves.iter().any(shadows) { format!("{name}0{size}{sign}") } else { text }
     }
 
     fn notation(&self, phrase: &Phrase) -> String {

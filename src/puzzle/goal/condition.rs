@@ -3,6 +3,8 @@
 //! A condition is kept in a normal form, so that two ways of writing one goal usually come out
 //! equal. That is how `under` loses its repeats, and how a goal's symmetries are recognised.
 
+use std::rc::Rc;
+
 use itertools::Itertools;
 
 use crate::group::{Perm, Point, orbits};
@@ -198,14 +200,20 @@ impl Puzzle {
 struct Turned<'a> {
     puzzle: &'a Puzzle,
     frame: &'a Frame,
+    /// The stickers of each colour.
+    coloured: Rc<Vec<Vec<Point>>>,
     stickers: Perm,
     places: Perm,
 }
 
 impl<'a> Turned<'a> {
     fn new(puzzle: &'a Puzzle, frame: &'a Frame) -> Self {
-        let identity = Perm::identity(puzzle.colours.len());
-        Self { puzzle, frame, stickers: identity.clone(), places: identity }
+        let mut coloured = vec![Vec::new(); puzzle.colours.len()];
+        for (sticker, &colour) in puzzle.colours.iter().enumerate() {
+            coloured[usize::from(colour)].push(sticker as Point);
+        }
+        let (stickers, places) = (puzzle.identity(), puzzle.identity());
+        Self { puzzle, frame, coloured: Rc::new(coloured), stickers, places }
     }
 
     /// A position turned so that its frame is solved, if a free rotation does that.
@@ -246,16 +254,21 @@ impl<'a> Turned<'a> {
     }
 
     fn after(&self, stickers: &Perm, places: &Perm) -> Self {
-        Self { stickers: stickers.then(&self.stickers), places: places.then(&self.places), ..*self }
+        let (stickers, places) = (stickers.then(&self.stickers), places.then(&self.places));
+        Self { stickers, places, coloured: self.coloured.clone(), ..*self }
     }
 
     /// These stickers, turned, and all that are alike with them.
     fn alike(&self, stickers: &[Point]) -> Vec<Point> {
         let colours = &self.puzzle.colours;
         let wanted = stickers.iter().map(|&s| colours[self.stickers.image(s as usize)]);
-        let wanted = wanted.sorted().dedup().collect_vec();
-        let alike = colours.iter().positions(|colour| wanted.binary_search(colour).is_ok());
-        alike.map(|sticker| sticker as Point).collect()
+        wanted
+            .sorted()
+            .dedup()
+            .flat_map(|it| &self.coloured[usize::from(it)])
+            .copied()
+            .sorted()
+            .collect()
     }
 
     fn filled(&self, places: &[Point], stickers: &[Point]) -> Condition {

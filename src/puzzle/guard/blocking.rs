@@ -12,13 +12,11 @@ use itertools::Itertools;
 use petgraph::unionfind::UnionFind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::group::{Perm, Point};
 use crate::puzzle::{
     Algebra, Case, Cases, Condition, Guard, Move, MoveKind, Power, Puzzle, limits,
 };
-
-type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// In a larger bandage, each piece is compared only with the first.
 const ALL_PAIRS: usize = 32;
@@ -74,7 +72,7 @@ impl<'a> Blocking<'a> {
             cases = self.product(power.base, &cases, &next)?;
         }
         let mut cases = self.product(powers[0].base, &cases, &required)?;
-        cases.sort_by(|a, b| (&a.perm, a.guard.demands()).cmp(&(&b.perm, b.guard.demands())));
+        cases.sort_unstable();
         Ok(cases)
     }
 

@@ -12,10 +12,10 @@ mod play;
 use crate::group::{Perm, Point};
 
 /// What a move does in the positions that its guard allows.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Case {
-    pub guard: Guard,
     pub perm: Perm,
+    pub guard: Guard,
 }
 
 impl Case {
@@ -37,7 +37,7 @@ impl Case {
 
 /// A condition on a position: each of some places holds one of the stickers allowed there.
 /// The empty guard always holds.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Guard(Vec<(Point, Vec<Point>)>);
 
 impl Guard {

@@ -5,16 +5,14 @@
 
 use itertools::Itertools;
 
-use crate::diagnostic::Diagnostic;
-use crate::group::{Perm, Point};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::group::{Perm, Point, numbered};
 use crate::puzzle::{Condition, MoveKind, Power, Puzzle, Sequence, Term, limits};
-
-type Result<T> = std::result::Result<T, Diagnostic>;
 
 impl Puzzle {
     /// What `sequence` does to the solved puzzle, unless one of its moves is blocked.
     pub(crate) fn play(&self, sequence: &Sequence) -> Result<Perm> {
-        self.play_from(Perm::identity(self.colours.len()), sequence)
+        self.play_from(self.identity(), sequence)
     }
 
     /// The position that `sequence` leads to from `start`, unless one of its moves is blocked.
@@ -33,10 +31,10 @@ impl Puzzle {
         if !self.is_guarded() {
             return Some((1, self.perform(sequence)));
         }
-        let mut player = Player::new(self, Perm::identity(self.colours.len()));
+        let mut player = Player::new(self, self.identity());
         // Fused pieces may look alike, and swapping their blocks then changes nothing.
         for times in 1.. {
-            player.spend().and_then(|()| player.sequence(sequence)).ok()?;
+            player.sequence(sequence).ok()?;
             if player.shape() == player.marks
                 || player.position.carry(&self.colours) == self.colours
             {
@@ -60,8 +58,7 @@ impl Puzzle {
         for (index, set) in guarded.chain(required).chain(fused).unique().enumerate() {
             set.iter().for_each(|&sticker| sets[sticker as usize].push(index));
         }
-        let kinds: indexmap::IndexSet<_> = sets.iter().collect();
-        sets.iter().filter_map(|kind| Some(kinds.get_index_of(kind)? as Point)).collect()
+        numbered(sets)
     }
 }
 
@@ -96,6 +93,8 @@ impl<'a> Player<'a> {
     }
 
     fn sequence(&mut self, sequence: &Sequence) -> Result<()> {
+        // Even an empty one is paid for: each commutator round it plays it twice.
+        self.spend()?;
         sequence.0.iter().try_for_each(|term| match term {
             Term::Power(power) => self.power(*power),
             Term::Repeat(inner, times) => {
@@ -117,7 +116,6 @@ impl<'a> Player<'a> {
         let mut mark = (0, self.position.clone(), self.shape());
         let mut done = 0;
         while done < times {
-            self.spend()?;
             once(self)?;
             done += 1;
             if self.shape() == mark.2 {
@@ -156,6 +154,7 @@ impl<'a> Player<'a> {
 
     /// One step of a move with `when`, in the direction of `power`.
     fn step(&mut self, power: Power) -> Result<()> {
+        self.spend()?;
         let cases = &self.puzzle.moves[power.base].cases;
         let applies = |case: &crate::puzzle::Case| match power.amount {
             ..0 => case.guard.carried_by(&case.perm).allows(&self.position),

@@ -7,11 +7,9 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::puzzle::guard::blocking::Blocking;
 use crate::puzzle::{Case, Cost, Listed, Metric, Power, Puzzle, Rule, Turn, TurnSet};
-
-type Result<T> = std::result::Result<T, Diagnostic>;
 
 impl Puzzle {
     pub(super) fn price_guarded(&self, metric: &Metric, listed: &[Listed]) -> Result<TurnSet> {
@@ -120,9 +118,7 @@ impl Table<'_> {
                 let mut seen = FxHashSet::default();
                 for times in 1.. {
                     let mut cases = self.blocking.unrequired(power.times(times))?;
-                    cases.sort_by(|a, b| {
-                        (&a.perm, a.guard.demands()).cmp(&(&b.perm, b.guard.demands()))
-                    });
+                    cases.sort_unstable();
                     let is_spent = cases.iter().all(|case| case.perm.is_identity());
                     if is_spent || !seen.insert(cases) {
                         break;

@@ -40,7 +40,7 @@ impl Puzzle {
             metric.listed.iter().any(|m| self.moves[m.power.base].kind == MoveKind::Rotation);
         let rotations = match self.frame {
             Frame::Pieces(_) if !lists_rotation => self.rotation_group(),
-            _ => vec![Perm::identity(self.colours.len())],
+            _ => vec![self.identity()],
         };
         let is_plain = |turn: &&Turn| !self.moves[turn.powers[0].base].is_guarded();
         let turns = set.turns.iter().chain(&set.free).filter(is_plain);
@@ -229,7 +229,7 @@ impl Algebra for Meter<'_> {
     type Value = BothWays;
 
     fn identity(&mut self) -> BothWays {
-        let nothing = self.stretch(Perm::identity(self.puzzle.colours.len()));
+        let nothing = self.stretch(self.puzzle.identity());
         BothWays { forward: nothing.clone(), backward: nothing }
     }
 

@@ -1,4 +1,8 @@
 //! Metrics: the rules that turn a list of moves into priced turns.
+//!
+//! To add a rule, give [`Rule`] a variant and a keyword, and put it in [`Rule::OF_LISTS`]. The
+//! grammar takes any word before a list of moves. Then say which turns it makes, in [`pricing`] and
+//! for moves with `when` in [`guarded`]. Engines see only those [turns](turn), and need no change.
 
 mod guarded;
 mod length;
@@ -48,6 +52,9 @@ impl Metric {
 }
 
 impl Rule {
+    /// The rules that are written as a keyword and a list of moves.
+    pub const OF_LISTS: &[Self] = &[Self::Powers, Self::Steps, Self::Parallel];
+
     /// The word that names the rule in a definition.
     pub fn keyword(&self) -> &'static str {
         match self {

@@ -6,13 +6,11 @@ use itertools::Itertools;
 use num_traits::ToPrimitive;
 use rustc_hash::FxBuildHasher;
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::group::{Perm, Powers};
 use crate::puzzle::{Case, Cost, Listed, Metric, Power, Puzzle, Rule, Turn, TurnSet, limits};
 
 type PermMap<T> = IndexMap<Perm, T, FxBuildHasher>;
-type Result<T> = std::result::Result<T, Diagnostic>;
-
 impl Puzzle {
     /// The turns that `metric` makes of `listed`. None is the identity or a power of a free move,
     /// and no two do the same.
@@ -152,7 +150,7 @@ impl Table<'_> {
     /// Adds the group that commuting moves generate, a coset at a time.
     fn add_products(&mut self, axis: &[(&Perm, &Listed)]) -> Result<()> {
         let mut group = PermMap::default();
-        group.insert(Perm::identity(self.puzzle.colours.len()), Vec::new());
+        group.insert(self.puzzle.identity(), Vec::new());
         for &(perm, entry) in axis {
             let earlier = group.len();
             let (mut power, mut times) = (perm.clone(), 1);

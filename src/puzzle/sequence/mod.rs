@@ -133,7 +133,7 @@ impl Algebra for Shuffle<'_> {
     type Value = Perm;
 
     fn identity(&mut self) -> Perm {
-        Perm::identity(self.0.colours.len())
+        self.0.identity()
     }
 
     fn power(&mut self, power: Power) -> Perm {

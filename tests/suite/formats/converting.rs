@@ -107,3 +107,13 @@ fn names_are_mended_for_each_format() {
         serde_json::from_str(&folder.output("convert title.json --to kpuzzle")).unwrap();
     assert_eq!(written["derivedMoves"]["r2"], "r_TWO");
 }
+
+/// `A7` is `A` twice, which must not be written as the move `A2`.
+#[test]
+fn an_amount_does_not_run_into_another_name() {
+    let folder = folder(&[]);
+    let moves = "orbit p { p[0..5] }\nmove A { (p[0..5]) }\nmove A2 { (p[0] p[1]) }";
+    folder.write("a.puz", &format!("{moves}\nmetric m = powers <A7>"));
+    folder.write("copy.puz", &folder.output("convert a.puz --to puz"));
+    assert_eq!(folder.counts("copy.puz"), [1, 4]);
+}

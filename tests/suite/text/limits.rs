@@ -51,6 +51,9 @@ fn a_definition_past_a_limit_is_refused() {
             format!("if 1 == 1 {{ puzzle \"#\"; move B = {}", "[".repeat(100_000)),
             "nested too deeply",
         ),
+        (format!("{ring}let x = {}1{}", "if(".repeat(60), ")".repeat(60)), "nested too deeply"),
+        (format!("{ring}let x = {}", "split { 1 weight f(".repeat(60)), "nested too deeply"),
+        ("orbit p twist 30000 { a b }\nmove A { (a b) }\ngoal g = oriented".into(), "too large"),
         (format!("{ring}let x = {}1", "1 + ".repeat(100_000)), "too long"),
         (format!("{ring}move {} = A", "B".repeat(1_000_000)), "name is too long"),
         ("orbit p { p[0..999999999999] }".into(), "limit"),
@@ -88,6 +91,19 @@ fn a_list_past_a_limit_is_refused() {
     assert_refused(&folder, "solve 222 --input /dev/zero", "a line is longer than 4 MiB");
     folder.write("list.txt", &format!("R\n{}", "(".repeat(1_000_000)));
     assert_refused(&folder, "solve 222 --input list.txt", "nested too deeply");
+}
+
+#[test]
+fn commutators_of_nothing_are_not_played_for_ever() {
+    let nested = format!("{}{}", "[".repeat(60), ",]".repeat(60));
+    assert_refused(&Folder::new(), &format!("apply square1 '{nested}'"), "too many moves");
+}
+
+#[test]
+fn a_goal_takes_time_in_proportion_to_its_stickers() {
+    let folder = Folder::new();
+    folder.write("a.puz", "orbit p { p[0..65000] }\nmove A { (p[0] p[1]) }\ngoal g = solved & solved & solved & solved");
+    assert_eq!(capped(&folder, "check a.puz").0, Some(0));
 }
 
 #[test]
