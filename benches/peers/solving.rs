@@ -1,0 +1,43 @@
+//! `puzzlec solve` on a list of cases, on one thread.
+
+use serde::Deserialize;
+
+use crate::Result;
+use crate::programs::puzzlec;
+use crate::run::{agree, numbers_after, until};
+use crate::table::Figure;
+
+pub struct Solved {
+    pub time: Figure,
+    pub answers: Vec<Answer>,
+}
+
+#[derive(Deserialize)]
+pub struct Answer {
+    pub solution: String,
+    pub length: u64,
+}
+
+impl Solved {
+    pub fn lengths(&self) -> Vec<u64> {
+        self.answers.iter().map(|answer| answer.length).collect()
+    }
+
+    pub fn mean_length(&self) -> f64 {
+        self.lengths().iter().sum::<u64>() as f64 / self.answers.len() as f64
+    }
+}
+
+/// With `--prepare` among the arguments, the time leaves out the tables.
+pub fn solve(args: &str, cases: &[String]) -> Result<Solved> {
+    let mut command = puzzlec(&format!("solve {args} --threads 1 --format json --input -"));
+    let mut run = until(&mut command, cases, |_| false)?;
+    if args.contains("--prepare") {
+        let searching = numbers_after(&run.notes, "Searching took ").next();
+        run.time.value = searching.ok_or("puzzlec did not say how long it searched")?;
+    }
+    let answers = run.output.lines().map(serde_json::from_str);
+    let answers: Vec<Answer> = answers.collect::<serde_json::Result<_>>()?;
+    agree(answers.len(), cases.len())?;
+    Ok(Solved { time: run.time, answers })
+}
