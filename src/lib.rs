@@ -1,8 +1,17 @@
 //! A compiler for permutation puzzles.
 //!
 //! Get a [`Puzzle`] from a file or a shipped definition with [`Puzzle::load`], or from text with
-//! [`Puzzle::parse`]. [`Puzzle::analyze`] then counts its positions by their distance from solved,
-//! and [`Puzzle::solve`] solves one of them.
+//! [`Puzzle::parse`]. It then answers three questions, as the commands of the same names do:
+//!
+//! | Call | Is asked with | Answers with |
+//! |---|---|---|
+//! | [`Puzzle::analyze`] | [`AnalyzeOptions`] | An [`Analysis`]: positions counted by distance ([`Study`]) or by value ([`ValueStudy`]) |
+//! | [`Puzzle::solve`] | [`SolveOptions`] | An [`Answer`] |
+//! | [`Puzzle::scramble`] | [`ScrambleOptions`] | Scrambles of uniformly random positions |
+//!
+//! Options can gain fields, so start from `default()` and set those that you need. Each call takes a
+//! [`Progress`], which follows the work and can cancel it, or else [`Silent`]. Nothing is printed,
+//! and nothing is written unless an option names a folder.
 //!
 //! ```
 //! use puzzlec::{AnalyzeOptions, Puzzle, Silent};
@@ -16,6 +25,25 @@
 //! assert!(study.is_complete());
 //! assert_eq!(study.upper_bound(), Some(14.0));
 //! assert_eq!(study.counts()[14], 276u32.into());
+//! # Ok::<(), puzzlec::Error>(())
+//! ```
+//!
+//! A definition of your own, and a mistake in one:
+//!
+//! ```
+//! use puzzlec::{AnalyzeOptions, ErrorKind, Puzzle, Silent};
+//!
+//! let text = "orbit beads { a b c }
+//!             move S { beads (a b) }
+//!             move T { beads (b c) }";
+//! let mut options = AnalyzeOptions::default();
+//! options.value = Some("beads.misplaced".into());
+//! let analysis = Puzzle::parse("beads.puz", text)?.analyze(&options, &Silent)?;
+//! assert_eq!(analysis.value_studies()[0].mean(), Some(2.0));
+//!
+//! let error = Puzzle::parse("beads.puz", &text.replace("(b c)", "(b d)")).unwrap_err();
+//! assert_eq!(error.kind(), ErrorKind::Input);
+//! assert!(error.report().contains("beads.puz:3:"));
 //! # Ok::<(), puzzlec::Error>(())
 //! ```
 
@@ -42,6 +70,10 @@ mod store;
 mod syntax;
 mod table;
 mod units;
+
+/// Counts are exact, and have this type.
+#[doc(no_inline)]
+pub use num_bigint::BigUint;
 
 pub use error::{Error, ErrorKind};
 pub use plan::{

@@ -1,6 +1,13 @@
-//! Sizes and times in words, the same in every message, plan and report.
+//! Lengths, sizes and times as people read them, the same in every message, plan and report.
 
 use bytesize::ByteSize;
+use num_rational::Ratio;
+use num_traits::ToPrimitive;
+
+/// An exact length, as near as a decimal can give it.
+pub(crate) fn float(length: &Ratio<u64>) -> f64 {
+    length.to_f64().expect("a ratio of integers is a number")
+}
 
 /// `1.5 GiB`, or `2.0e30 bytes` for an estimate that is past every unit.
 pub(crate) fn bytes(count: f64) -> String {

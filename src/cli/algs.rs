@@ -7,12 +7,15 @@ use clap::{ArgGroup, Args, ValueHint};
 
 use super::args::{Output, Resources, Storage};
 use super::solve::length;
-use super::{Stop, cases, chart, print, progress};
+use super::{Stop, file, foreign, output, print, progress};
+use crate::diagnostic::Diagnostic;
+use crate::error::Error;
 use crate::plan::{AlgsOptions, AnalyzeOptions};
-use crate::report::SetReport;
+use crate::puzzle::Puzzle;
+use crate::report::{Format, SetReport};
 
 #[derive(Debug, Args)]
-#[command(group = ArgGroup::new("step").args(["from", "goal", "study"]).required(true).multiple(true))]
+#[command(group = ArgGroup::new("step").args(["from", "goal", "study", "method"]).required(true).multiple(true))]
 pub(super) struct Algs {
     #[command(flatten)]
     puzzle: super::args::Definition,
@@ -25,6 +28,12 @@ pub(super) struct Algs {
     /// Take the step, with its moves, metric and frame, from this study
     #[arg(long, value_name = "NAME")]
     study: Option<String>,
+    /// Take each phase of this method as a step
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["from", "goal", "study"])]
+    method: Option<String>,
+    /// Take only this phase of the method, counted from 1
+    #[arg(long, value_name = "N", requires = "method", conflicts_with_all = ["from", "goal", "study"])]
+    phase: Option<usize>,
     /// Moves that are free before and after an algorithm, as in U or U,D
     #[arg(long, value_name = "LIST")]
     adjust: Option<String>,
@@ -69,7 +78,7 @@ pub(super) struct Algs {
 
 pub(super) fn run(args: &Algs) -> Result<(), Stop> {
     let mut puzzle = args.puzzle.load()?;
-    cases::adopt_goals(&mut puzzle, &[&args.goal, &args.from])?;
+    foreign::adopt_goals(&mut puzzle, &[&args.goal, &args.from])?;
     let options = AlgsOptions {
         step: AnalyzeOptions {
             metric: args.metric.clone(),
@@ -77,8 +86,10 @@ pub(super) fn run(args: &Algs) -> Result<(), Stop> {
             studies: args.study.iter().cloned().collect(),
             goal: args.goal.clone(),
             from: args.from.clone(),
+            method: args.method.clone(),
             ..args.resources.options()
         },
+        phase: args.phase,
         adjust: args.adjust.clone(),
         pre: args.pre.clone(),
         post: args.post.clone(),
@@ -89,12 +100,31 @@ pub(super) fn run(args: &Algs) -> Result<(), Stop> {
         rank: args.rank.clone(),
         cache: args.storage.folder(),
     };
-    args.sheet.as_deref().map_or(Ok(()), |path| chart::check("sheet", path))?;
-    let set = progress::watch_with("Finished", |progress| puzzle.algs(&options, progress))?;
-    let report = SetReport { puzzle: &puzzle, set: &set };
+    args.sheet.as_deref().map_or(Ok(()), |path| file::check("sheet", path))?;
+    let Some(method) = args.method.as_ref().filter(|_| args.phase.is_none()) else {
+        return print_set(&puzzle, &options, args);
+    };
+    let phases = puzzle.method_named(method)?.phases.len();
+    if phases > 1 && (args.sheet.is_some() || args.output.format == Format::Csv) {
+        let mistake =
+            Diagnostic::new("a sheet or a CSV table holds one set, and this method has several");
+        return Err(Error::from(mistake.hint("choose one with `--phase N`")).into());
+    }
+    for phase in 1..=phases {
+        if phase > 1 && args.output.format != Format::Json {
+            output::print("\n")?;
+        }
+        print_set(&puzzle, &AlgsOptions { phase: Some(phase), ..options.clone() }, args)?;
+    }
+    Ok(())
+}
+
+fn print_set(puzzle: &Puzzle, options: &AlgsOptions, args: &Algs) -> Result<(), Stop> {
+    let set = progress::watch_with("Finished", |progress| puzzle.algs(options, progress))?;
+    let report = SetReport { puzzle, set: &set };
     let printed = print(&report, &args.output);
     if let Some(path) = &args.sheet {
-        chart::write("sheet", path, &report.sheet())?;
+        file::write("sheet", path, &report.sheet())?;
     }
     printed
 }

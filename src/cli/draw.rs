@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueHint};
 
 use super::args::{Definition, svg_path};
-use super::{Stop, cases, chart, output};
+use super::{Stop, file, foreign, output};
 use crate::plan::{AnalyzeOptions, Entry};
 use crate::puzzle::SOLVED;
 use crate::report::Picture;
@@ -29,7 +29,7 @@ pub(super) struct Draw {
 
 pub(super) fn run(args: &Draw) -> Result<(), Stop> {
     let mut puzzle = args.puzzle.load()?;
-    cases::adopt_goals(&mut puzzle, &[&args.goal])?;
+    foreign::adopt_goals(&mut puzzle, &[&args.goal])?;
     let Entry { text, form, .. } = args.position.entry();
     let position = puzzle.read_position(&text, form).map_err(|refusal| refusal.error)?;
     let step = AnalyzeOptions {
@@ -43,7 +43,7 @@ pub(super) fn run(args: &Draw) -> Result<(), Stop> {
     let seen = inquiries.first().map(|inquiry| puzzle.seen_in(inquiry));
     let svg = Picture::new(&puzzle).svg(&puzzle, &position, seen.as_deref());
     match &args.output {
-        Some(path) => Ok(chart::write("picture", path, &svg)?),
+        Some(path) => Ok(file::write("picture", path, &svg)?),
         None => Ok(output::print(&svg)?),
     }
 }

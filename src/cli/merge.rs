@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
 
+use super::analyze::present;
 use super::args::{Output, svg_path};
-use super::{Stop, chart, present};
+use super::{Stop, file};
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
 use crate::plan::{Merger, read_source};
@@ -31,7 +32,7 @@ pub(super) struct Merge {
 
 impl Merge {
     pub fn run(&self) -> std::result::Result<(), Stop> {
-        self.plot.as_deref().map_or(Ok(()), |path| chart::check("chart", path))?;
+        self.plot.as_deref().map_or(Ok(()), |path| file::check("chart", path))?;
         let mut merger = Merger::default();
         let errors = self.files.iter().filter_map(|path| add(&mut merger, path).err());
         let mistakes: Vec<Diagnostic> =

@@ -16,7 +16,7 @@ pub(super) struct Scramble {
     #[command(flatten)]
     puzzle: super::args::Definition,
     /// How many scrambles to make
-    #[arg(long, value_name = "N", default_value_t = 1, allow_negative_numbers = true)]
+    #[arg(long, short = 'n', value_name = "N", default_value_t = 1, allow_negative_numbers = true)]
     #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
     count: usize,
     /// Repeats a run, on any machine [default: a random one, shown on standard error]
@@ -49,7 +49,7 @@ pub(super) struct Scramble {
 
 pub(super) fn run(args: &Scramble) -> Result<(), Stop> {
     let mut puzzle = args.puzzle.load()?;
-    super::cases::adopt_goals(&mut puzzle, &[&args.from])?;
+    super::foreign::adopt_goals(&mut puzzle, &[&args.from])?;
     // The system seeds each `RandomState`. 53 bits are what JSON's numbers hold.
     let seed = args.seed.unwrap_or_else(|| RandomState::new().hash_one(0) >> 11);
     let AnalyzeOptions { threads, memory, .. } = args.resources.options();

@@ -8,8 +8,8 @@ use clap::builder::RangedU64ValueParser;
 use clap::{ArgGroup, Args, ValueHint};
 
 use super::args::{Output, Resources, Storage};
-use super::cases::{self, Input};
 use super::entries::Entries;
+use super::foreign::{self, Input};
 use super::progress::{self, Meter};
 use super::{Stop, output, show};
 use crate::diagnostic::Diagnostic;
@@ -45,6 +45,10 @@ pub(super) struct Solve {
     /// Solve by the phases of this method [default: the definition's first, where it fits]
     #[arg(long, value_name = "NAME")]
     method: Option<String>,
+    /// Solve each phase of the method in turn, as shortly as it can be done, and show them all
+    #[arg(long, requires = "method")]
+    #[arg(conflicts_with_all = ["goal", "study", "optimal", "max_length", "time", "each", "all", "count", "slack", "rank", "niss"])]
+    stepwise: bool,
     /// Find a shortest solution, however long the proof takes
     #[arg(long)]
     optimal: bool,
@@ -111,6 +115,7 @@ impl Solve {
             goal: self.goal.clone(),
             study: self.study.clone(),
             method: self.method.clone(),
+            stepwise: self.stepwise,
             optimal: self.optimal,
             all: self.all,
             count: self.count,
@@ -130,14 +135,14 @@ impl Solve {
 
     pub fn run(&self) -> Result<(), Stop> {
         let mut puzzle = self.puzzle.load()?;
-        cases::adopt_goals(&mut puzzle, &[&self.goal])?;
+        foreign::adopt_goals(&mut puzzle, &[&self.goal])?;
         let Some(path) = &self.input else {
             return self.answer(&puzzle, [(self.options(), [vec![self.position.entry()]])]);
         };
         let mut entries = match Input::open(path, &puzzle)? {
             Input::List(name, source) => Entries::open(name, source, path.is_file(), &puzzle)?,
             Input::Cases(source) => {
-                let runs = cases::runs(&puzzle, &source, &self.options())?.into_iter();
+                let runs = foreign::runs(&puzzle, &source, &self.options())?.into_iter();
                 return self.answer(&puzzle, runs.map(|(options, entries)| (options, [entries])));
             }
         };

@@ -43,7 +43,7 @@ impl<'a> Holding<'a> {
                 .hint("their statistics come from the puzzle's group, and such a puzzle has none")
                 .into());
         }
-        let turns = turns.turns.iter().chain(&turns.free).map(|turn| &turn.cases[0].perm);
+        let turns = turns.all().map(|turn| &turn.cases[0].perm);
         let (mut rotations, degree) = (puzzle.rotation_group(), puzzle.colours.len());
         let frame = match frame {
             Frame::Pieces(stickers) => stickers.iter().map(|&sticker| sticker.into()).collect(),

@@ -25,13 +25,8 @@ pub(crate) struct Applied {
 }
 
 impl Puzzle {
-    /// What `sequence` does to the solved puzzle.
-    pub(crate) fn apply(&self, sequence: &str) -> Result<Applied, Error> {
-        self.apply_with(sequence, None)
-    }
-
-    /// As [`apply`](Self::apply), where `moves` replaces each metric's list.
-    pub(crate) fn apply_with(&self, sequence: &str, moves: Option<&str>) -> Result<Applied, Error> {
+    /// What `sequence` does to the solved puzzle. `moves` replaces each metric's list.
+    pub(crate) fn apply(&self, sequence: &str, moves: Option<&str>) -> Result<Applied, Error> {
         let mut metrics = self.metrics.clone();
         if let Some(listed) = moves.map(|list| self.read_list("--moves", list)).transpose()? {
             metrics.iter_mut().for_each(|metric| metric.listed.clone_from(&listed));

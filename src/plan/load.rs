@@ -56,6 +56,11 @@ pub(crate) fn shipped() -> Vec<Shipped> {
     shipped_names(&SHIPPED).into_iter().filter_map(describe).collect()
 }
 
+/// The text of a shipped definition.
+pub(crate) fn shipped_source(name: &str) -> Result<Arc<Source>, Error> {
+    Ok(find(name, None, None)?.source)
+}
+
 impl Puzzle {
     /// Compiles the file at a path, or else the shipped definition of that name, such as `333`.
     pub fn load(name_or_path: &str) -> Result<Self, Error> {
@@ -76,6 +81,25 @@ impl Puzzle {
         let library = Definitions(watch);
         let file = library.watched(find(name_or_path, Some(Path::new("")), None)?);
         Self::from_file(&file, &library, settings)
+    }
+
+    /// As [`load_with`](Self::load_with), refusing a file whose own methods are wrong. A method that
+    /// it only inherits may not suit its pieces: each such is returned by name, with the reason.
+    pub(crate) fn load_checked(
+        name_or_path: &str,
+        settings: &[Setting],
+    ) -> Result<(Self, Vec<(String, Error)>), Error> {
+        let file = find(name_or_path, Some(Path::new("")), None)?;
+        let puzzle = Self::from_file(&file, &Definitions(&drop), settings)?;
+        let (mut mistakes, mut inherited) = (Vec::new(), Vec::new());
+        for method in &puzzle.methods {
+            let Err(error) = puzzle.check_method(method) else { continue };
+            match method.phases.iter().all(|stop| stop.span.source == file.source) {
+                true => mistakes.extend_from_slice(error.diagnostics()),
+                false => inherited.push((method.name.clone(), error)),
+            }
+        }
+        if mistakes.is_empty() { Ok((puzzle, inherited)) } else { Err(mistakes.into()) }
     }
 
     /// A shipped definition, even if a file has the same name.

@@ -27,7 +27,7 @@ pub use analysis::{Analysis, AnalyzeOptions, Reach, Study, ValueStudy};
 pub(crate) use analysis::{Explanation, MethodBound, Moments, Sample};
 pub(crate) use apply::Applied;
 pub(crate) use expect::{Comparison, Figure};
-pub(crate) use load::{Shipped, read_source, shipped};
+pub(crate) use load::{Shipped, read_source, shipped, shipped_source};
 pub(crate) use machine::safe_memory;
 pub(crate) use memo::{Memo, OrbitMemo};
 pub(crate) use scramble::Chance;

@@ -12,9 +12,8 @@ use crate::error::{ErrorKind, Result};
 use crate::group::{Perm, Powers, random};
 use crate::puzzle::{
     Condition, Goal, GoalKind, Inquiry, Listed, Method, Metric, Power, Puzzle, Rule, Sequence,
-    Term, TurnSet, limits,
+    TurnSet, limits,
 };
-use crate::space::Lens;
 
 /// Bytes for the work on groups.
 const MEMORY: u64 = 1 << 28;
@@ -22,13 +21,6 @@ const MEMORY: u64 = 1 << 28;
 const TRIES: usize = 1 << 14;
 
 impl Puzzle {
-    /// Reports every method whose stops are not nested.
-    pub(crate) fn check_methods(&self) -> Result<()> {
-        let errors = self.methods.iter().filter_map(|method| self.check_method(method).err());
-        let mistakes = errors.flat_map(|error| error.diagnostics().to_vec()).collect_vec();
-        if mistakes.is_empty() { Ok(()) } else { Err(mistakes.into()) }
-    }
-
     /// Refuses a method in which a stop can never hold, or holds where the one before does not.
     /// Stops that are too large to settle either way are let through.
     pub(crate) fn check_method(&self, method: &Method) -> Result<()> {
@@ -101,9 +93,7 @@ impl Puzzle {
             return Ok(self.price(metric, &allowed.collect_vec())?);
         }
         // A move that is none of the metric's turns costs what it would in a written sequence.
-        let length = |powers: &[Power]| {
-            self.length(&Sequence(powers.iter().copied().map(Term::Power).collect()), metric)
-        };
+        let length = |powers: &[Power]| self.length(&Sequence::of(powers), metric);
         let is_turn = |perm: &Perm| turns.turns.iter().any(|turn| turn.cases[0].perm == *perm);
         let mut widened: Metric = metric.clone();
         if let Rule::Costs(prices) = &mut widened.rule {
@@ -120,7 +110,7 @@ impl Puzzle {
     /// The least power of a listed move that is also a power of one of `turns`.
     fn least_allowed(&self, entry: &Listed, turns: &TurnSet) -> Option<Listed> {
         let perm = self.perm_of(entry.power);
-        let all = turns.turns.iter().chain(&turns.free);
+        let all = turns.all();
         let allowed = all.map(|turn| Powers::of(&turn.cases[0].perm)).collect_vec();
         let order = perm.order().to_i64()?;
         let times = (1..order.min(limits::TURNS as i64))
@@ -128,6 +118,23 @@ impl Puzzle {
             .find(|&times| allowed.iter().any(|powers| powers.contains(&perm.power(times))))?;
         let power = entry.power.times(times);
         Some(Listed { text: self.spell_by_name(power), power, span: entry.span.clone() })
+    }
+
+    /// The phase that `--phase` names, as a study.
+    pub(super) fn numbered_phase(
+        &self,
+        method: &Method,
+        number: usize,
+        turns: &TurnSet,
+    ) -> Result<Inquiry> {
+        self.check_method(method)?;
+        if !(1..=method.phases.len()).contains(&number) {
+            let message = format!("the method `{}` has no phase {number}", method.name);
+            return Err(Diagnostic::new(message)
+                .hint(format!("its last is phase {}", method.phases.len()))
+                .into());
+        }
+        self.phase_inquiry(method, number - 1, turns)
     }
 
     /// A phase as a study. A subgroup's own moves reach just its positions, so it needs no `from`.
@@ -155,13 +162,7 @@ fn is_group(stop: &Goal) -> bool {
 
 /// The number of a phase's cases.
 pub(super) fn phase_size(setting: &Setting, inquiry: &Inquiry) -> Result<BigUint> {
-    let from = inquiry.from.as_ref().map(|from| setting.framed(from));
-    let goal = setting.framed(&inquiry.goal);
-    let lens = Lens::new(setting.pieces(), &[&goal].into_iter().chain(&from).collect_vec())?;
-    Ok(match from {
-        Some(from) => Cases::meeting(setting, inquiry, lens, from)?.total,
-        None => Cases::reached(setting, inquiry, lens, &setting.moves(&inquiry.turns)?)?.total,
-    })
+    Ok(Cases::new(setting, inquiry, setting.lens_of(inquiry)?, true)?.total)
 }
 
 /// "phase 2 of the method `kociemba` (19,508,428,800 cases)".

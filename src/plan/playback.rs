@@ -7,7 +7,7 @@ use rand::{RngExt, SeedableRng};
 use crate::diagnostic::{Diagnostic, grouped};
 use crate::error::Result;
 use crate::group::{Perm, Random};
-use crate::puzzle::{Algebra, Power, Puzzle, Sequence, Term};
+use crate::puzzle::{Algebra, Power, Puzzle, Sequence};
 
 /// Every move of a sequence in turn, or `None` once there are more than so many.
 struct Unrolled(usize);
@@ -63,7 +63,7 @@ impl Puzzle {
     }
 
     fn after(&self, position: Perm, power: Power) -> Result<Perm> {
-        Ok(self.play_from(position, &Sequence(vec![Term::Power(power)]))?)
+        Ok(self.play_from(position, &Sequence::of(&[power]))?)
     }
 
     /// Up to `count` random turns of the default metric, none of them blocked. Unlike a scramble

@@ -106,7 +106,7 @@ fn status(case: &SetCase) -> &'static str {
 
 impl Report for SetReport<'_> {
     fn document(&self) -> Document {
-        let AlgorithmSet { inquiry, pre, post, rank, cases, .. } = self.set;
+        let AlgorithmSet { inquiry, phase, pre, post, rank, cases, .. } = self.set;
         let statuses = cases.iter().map(status).counts();
         let with = |status| statuses.get(status).copied().unwrap_or(0);
         let count = |n: usize| number::count(&n.into());
@@ -124,6 +124,10 @@ impl Report for SetReport<'_> {
         let mut document = Document::default();
         document.title(&self.puzzle.name);
         document.facts([
+            Fact::list(
+                "Phase",
+                phase.as_ref().map(|(method, at)| format!("{at} of the method {method}")),
+            ),
             Fact::list("From", inquiry.from.as_ref().map(written)),
             Fact::new("Goal", self.goal()),
             Fact::new("Moves", inquiry.turns.listed.join(" ")),
@@ -174,7 +178,7 @@ impl Report for SetReport<'_> {
                 "algorithms": case.algorithms().iter().map(algorithm).collect::<Value>(),
             })
         };
-        json!({
+        let mut object = json!({
             "format": JSON_FORMAT,
             "puzzle": self.puzzle.name,
             "metric": inquiry.turns.metric,
@@ -187,7 +191,11 @@ impl Report for SetReport<'_> {
             "total": self.total().to_string(),
             "mean": self.lengths().and_then(|(mean, _)| mean.to_f64()),
             "cases": self.cases().map(case).collect::<Value>(),
-        })
+        });
+        if let Some((method, number)) = &self.set.phase {
+            (object["method"], object["phase"]) = (json!(method), json!(number));
+        }
+        object
     }
 
     fn records(&self) -> Vec<Vec<String>> {

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde_json::{Map, Value, json};
 
 use super::document::{Document, Fact};
-use super::{JSON_FORMAT, Report, number};
+use super::{JSON_FORMAT, Report, number, or_no_moves};
 use crate::plan::Applied;
 use crate::puzzle::Puzzle;
 
@@ -17,7 +17,6 @@ pub(crate) struct AppliedReport<'a> {
 impl Report for AppliedReport<'_> {
     fn document(&self) -> Document {
         let applied = self.applied;
-        let or_none = |text: &str| if text.is_empty() { "(no moves)" } else { text }.to_owned();
         let cycles = applied.cycles.iter().map(|(orbit, cycles)| format!("{orbit} {cycles}"));
         let mut lengths = applied.lengths.iter().filter_map(|(metric, length)| {
             Some(format!("{} {metric}", number::cost(length.as_ref()?)))
@@ -33,8 +32,11 @@ impl Report for AppliedReport<'_> {
             ),
             Fact::new("Solved", if applied.solved { "yes" } else { "no" }),
             Fact::list("Facelets", applied.facelets.clone()),
-            Fact::new("Inverse", or_none(&applied.inverse)),
-            Fact::new("Simplified", simplified.map_or("(too long to write out)".into(), or_none)),
+            Fact::new("Inverse", or_no_moves(&applied.inverse)),
+            Fact::new(
+                "Simplified",
+                simplified.map_or("(too long to write out)".into(), or_no_moves),
+            ),
             Fact::new("Length", lengths.join(", ")),
         ]);
         document

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::document::{Column, Document, Fact, Table};
 use super::{JSON_FORMAT, Report, number, strings};
 use crate::store::Entry;
+use crate::units;
 
 /// The tables that a folder holds, or that were just cleared from it.
 pub(crate) struct CacheReport<'a> {
@@ -44,7 +45,7 @@ impl<'a> CacheReport<'a> {
 
 impl Report for CacheReport<'_> {
     fn document(&self) -> Document {
-        let size = |bytes: u64| number::bytes(&bytes.into());
+        let size = |bytes: u64| units::bytes(bytes as f64);
         let total = match self.tables.len() {
             0 => "no tables".into(),
             count => format!("{}, {}", number::several(count, "table"), size(self.bytes())),

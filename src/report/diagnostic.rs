@@ -13,6 +13,7 @@ use itertools::Itertools;
 use super::escape::{inert, inert_char};
 use super::number::several;
 use crate::diagnostic::{Diagnostic, Source, Span};
+use crate::error::Error;
 
 /// Past this many, later mistakes are mostly echoes of earlier ones.
 const MAX_SHOWN: usize = 50;
@@ -24,6 +25,14 @@ const CONTEXT: usize = 40;
 const MAX_MESSAGE: usize = 600;
 /// Ends the true place in an excerpt's name. What ariadne appends to it is wrong in a clipped line.
 const END_OF_PLACE: char = '\0';
+
+impl Error {
+    /// Each mistake drawn in its place, with a hint, as the command line shows it but without
+    /// colour. `Display` gives only the messages.
+    pub fn report(&self) -> String {
+        anstream::adapter::strip_str(&render(self.diagnostics())).to_string()
+    }
+}
 
 /// The diagnostics, with a blank line between them.
 pub(crate) fn render(diagnostics: &[Diagnostic]) -> String {

@@ -8,26 +8,17 @@ mod applied;
 mod cache;
 mod catalogue;
 pub(crate) mod diagnostic;
-mod distribution;
 mod document;
 mod escape;
-mod estimate;
-mod explanation;
 mod geometry;
-mod given;
-mod interval;
 mod memo;
-mod method;
 mod number;
-mod overview;
 mod picture;
 mod plot;
 mod scrambles;
 mod sheet;
 mod solutions;
-mod study;
 mod summary;
-mod values;
 mod verdict;
 
 pub(crate) use algorithm_set::SetReport;
@@ -78,4 +69,9 @@ pub(crate) trait Report {
 
 fn strings<const N: usize>(cells: [&str; N]) -> Vec<String> {
     cells.map(String::from).into()
+}
+
+/// A sequence, so that an empty one can still be seen.
+fn or_no_moves(sequence: &str) -> String {
+    if sequence.is_empty() { "(no moves)" } else { sequence }.to_owned()
 }

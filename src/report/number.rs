@@ -1,6 +1,5 @@
 //! Numbers as people read them. Rounding is done on integers, so that it holds at any size.
 
-use bytesize::ByteSize;
 use num_bigint::BigUint;
 use num_rational::BigRational;
 use num_traits::{One, Signed, ToPrimitive, Zero};
@@ -9,6 +8,7 @@ use serde_json::{Value, json};
 use crate::diagnostic::grouped;
 use crate::puzzle::Cost;
 pub(super) use crate::puzzle::log10;
+pub(super) use crate::units::float;
 
 /// A count with more digits is given only roughly.
 const MAX_DIGITS: usize = 10_000;
@@ -171,18 +171,6 @@ pub(super) fn json_integer(n: &BigUint) -> Value {
     match n.to_u64() {
         Some(n) if n <= MAX_EXACT_IN_JSON => json!(n),
         _ => json!(n.to_string()),
-    }
-}
-
-pub(super) fn float(cost: &Cost) -> f64 {
-    cost.to_f64().expect("a ratio of integers is a number")
-}
-
-/// `1.5 GiB`.
-pub(super) fn bytes(n: &BigUint) -> String {
-    match n.to_u64() {
-        Some(n) => ByteSize(n).display().iec().to_string(),
-        None => format!("{} bytes", roughly(n)),
     }
 }
 

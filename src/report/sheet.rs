@@ -8,7 +8,7 @@ use super::summary::written;
 use super::{Picture, number};
 use crate::group::Perm;
 use crate::plan::{Algorithm, SetCase, Verdict};
-use crate::puzzle::{Sequence, Term};
+use crate::puzzle::Sequence;
 
 const STYLE: &str = include_str!("sheet.css");
 
@@ -17,10 +17,7 @@ impl SetReport<'_> {
         let (puzzle, inquiry) = (self.puzzle, &self.set.inquiry);
         let (picture, seen) = (Picture::new(puzzle), puzzle.seen_in(inquiry));
         let looks = |position: &Perm| picture.looks_in(puzzle, position, Some(&seen));
-        let position = |case: &SetCase| {
-            let setup = case.setup.as_ref()?.iter().copied().map(Term::Power);
-            puzzle.play(&Sequence(setup.collect())).ok()
-        };
+        let position = |case: &SetCase| puzzle.play(&Sequence::of(case.setup.as_ref()?)).ok();
         let cases = self.set.cases.iter().map(|case| Some(looks(&position(case)?))).collect_vec();
         let solved = looks(&Perm::identity(puzzle.colours.len()));
         let all = cases.iter().flatten().map(Vec::as_slice).collect_vec();

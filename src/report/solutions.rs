@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde_json::{Map, Value, json};
 
 use super::document::{Column, Document, Fact, Table};
-use super::{Format, escape, number, strings};
+use super::{Format, escape, number, or_no_moves, strings};
 use crate::compile::Form;
 use crate::plan::{Answer, Entry, Refusal, Written};
 
@@ -58,7 +58,7 @@ impl SolveReport<'_> {
         let input = self.entry.line.map(|line| format!("line {line}: {described}"));
         let unsolved = answer.unsolved.iter().map(|(name, why)| format!("{name}: {why}"));
         let mut document = Document::default();
-        document.note(vec![moves(&best.moves)]);
+        document.note(vec![or_no_moves(&best.moves)]);
         document.facts([
             Fact::list("Input", input),
             Fact::new(
@@ -131,10 +131,6 @@ impl SolveReport<'_> {
     }
 }
 
-fn moves(text: &str) -> String {
-    if text.is_empty() { "(no moves)" } else { text }.to_owned()
-}
-
 fn rank(solution: &Written) -> String {
     solution.rank.as_ref().map_or("none in".into(), number::cost)
 }
@@ -148,7 +144,7 @@ fn phases(solution: &Written) -> impl Iterator<Item = String> {
             (false, true) => ", on the inverse",
             (true, true) => ", on another axis of the inverse",
         };
-        format!("{}  // {length} to {goal}{how}", moves(&phase.moves))
+        format!("{}  // {length} to {goal}{how}", or_no_moves(&phase.moves))
     })
 }
 
@@ -163,7 +159,7 @@ fn table(answer: &Answer) -> Table {
     let row = |solution: &Written| {
         let rank = is_ranked.then(|| solution.rank.as_ref().map(number::cost).unwrap_or_default());
         let cells = [Some(number::cost(&solution.length)), rank, solution.alternative.clone()];
-        cells.into_iter().flatten().chain([moves(&solution.moves)]).collect()
+        cells.into_iter().flatten().chain([or_no_moves(&solution.moves)]).collect()
     };
     Table {
         columns: columns.into_iter().flatten().collect(),

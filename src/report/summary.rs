@@ -5,6 +5,7 @@ use serde_json::{Map, Value, json};
 
 use super::document::{Document, Fact};
 use super::{JSON_FORMAT, Report, geometry, strings};
+use crate::group::Point;
 use crate::puzzle::{
     DeclaredStudy, Formula, Goal, Listed, Method, Metric, MoveKind, Orbit, Puzzle,
 };
@@ -27,6 +28,40 @@ pub(super) fn pieces(orbits: &[(String, usize, usize)]) -> Fact {
 
 fn names(puzzle: &Puzzle, kind: MoveKind) -> Vec<&str> {
     puzzle.moves.iter().filter(|m| m.kind == kind).map(|m| m.name.as_str()).collect()
+}
+
+/// The moves that are blocked in some positions, or do not always do the same.
+fn guarded(puzzle: &Puzzle) -> Vec<&str> {
+    puzzle.moves.iter().filter(|it| it.is_guarded()).map(|it| it.name.as_str()).collect()
+}
+
+/// The pieces of each bandage.
+fn fused(puzzle: &Puzzle) -> Vec<Vec<String>> {
+    let names =
+        |stickers: &Vec<Point>| stickers.iter().map(|&it| puzzle.slot_name(it.into())).collect();
+    puzzle.bandages.iter().map(names).collect()
+}
+
+/// The orbits in which some pieces look the same.
+fn with_alike(puzzle: &Puzzle) -> Vec<&str> {
+    puzzle
+        .orbits
+        .iter()
+        .filter(|it| it.has_alike(&puzzle.colours))
+        .map(|it| it.name.as_str())
+        .collect()
+}
+
+/// The names that an expression can use, such as `algs(o)`. A parameter is not among them.
+fn values(puzzle: &Puzzle) -> Vec<String> {
+    let call = |written: Vec<String>| match &written[..] {
+        [name, ..] if puzzle.parameters.iter().any(|(parameter, _)| parameter == name) => None,
+        [name, parameters @ .., _] if !parameters.is_empty() => {
+            Some(format!("{name}({})", parameters.join(",")))
+        }
+        _ => written.into_iter().next(),
+    };
+    puzzle.formulas.written().into_iter().filter_map(call).collect()
 }
 
 fn texts(list: &[Listed]) -> Vec<&str> {
@@ -86,6 +121,11 @@ impl Report for Puzzle {
         facts.extend(
             self.given.iter().map(|_| Fact::new("Pieces", "none: it is given by formulas")),
         );
+        facts.extend([
+            Fact::new("Guarded", guarded(self).join(" ")),
+            Fact::list("Fused", fused(self).iter().map(|pieces| pieces.join(" "))),
+            Fact::new("Alike pieces", with_alike(self).join(" ")),
+        ]);
         let metrics = metrics(self).into_iter().map(|(name, rule)| format!("{name} = {rule}"));
         facts.push(Fact::list("Metrics", metrics));
         let goals = self.goals.iter().map(|(name, goal)| format!("{name} = {}", written(goal)));
@@ -94,6 +134,7 @@ impl Report for Puzzle {
         facts.push(Fact::list("Studies", studies));
         let methods = self.methods.iter().map(|m| format!("{} = {}", m.name, phases(m)));
         facts.push(Fact::list("Methods", methods));
+        facts.push(Fact::new("Values", values(self).join(" ")));
         let mut document = Document::default();
         document.title(&self.name);
         document.facts(facts);
@@ -136,6 +177,10 @@ impl Report for Puzzle {
             let given = |(name, axes)| json!({ "name": name, "rule": "given", "axes": axes });
             object["metrics"] = metrics(self).into_iter().map(given).collect();
         }
+        object["guarded"] = json!(guarded(self));
+        object["fused"] = json!(fused(self));
+        object["alike"] = json!(with_alike(self));
+        object["values"] = json!(values(self));
         object["goals"] = self.goals.iter().map(goal).collect();
         object["studies"] = self.studies.iter().map(study).collect();
         object["methods"] = self.methods.iter().map(|method| method.name.as_str()).collect();

@@ -212,7 +212,7 @@ impl Sweep<'_, '_> {
         resources: Resources,
     ) -> Result<()> {
         // Mirroring is a small share of the work, and is left out of the progress.
-        let quiet = Resources { progress: &crate::Silent, ..resources };
+        let quiet = Resources { progress: &crate::progress::Silent, ..resources };
         let resources = if matches!(pass, Pass::Mirror) { quiet } else { resources };
         let batch = BATCH.div_ceil(self.grid.columns());
         resources.share(benches, (self.rows.len(), batch), |bench, rows| {

@@ -10,7 +10,7 @@ use oxhttp::model::{Body, Method, Request, Response, StatusCode};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::shelf::Choice;
+use super::puzzles::Choice;
 use super::tasks::Task;
 use super::timeline::Play;
 use super::trouble::Trouble;
@@ -36,8 +36,12 @@ struct About<T> {
 /// The type of a body, and the body.
 type Content = (&'static str, Body);
 
-pub(super) fn respond(state: &Arc<State>, request: &mut Request<Body>) -> Response<Body> {
-    let answer = gate::admit(request, state.options.port).and_then(|()| route(state, request));
+pub(super) fn respond(
+    state: &Arc<State>,
+    port: u16,
+    request: &mut Request<Body>,
+) -> Response<Body> {
+    let answer = gate::admit(request, port).and_then(|()| route(state, request));
     let (status, (kind, body)) = match answer {
         Ok(content) => (StatusCode::OK, content),
         Err(trouble) => (trouble.status, as_json(trouble.details)),
@@ -58,20 +62,20 @@ fn route(state: &Arc<State>, request: &mut Request<Body>) -> Result<Content, Tro
     match (method, &*path, job) {
         (Method::GET, "/api/status", _) => Ok(as_json(json!({
             "served": state.options.puzzle,
-            "version": state.shelf.version(),
+            "version": state.puzzles.version(),
             "jobs": state.jobs.running(),
         }))),
         (Method::GET, "/api/list", _) => Ok(as_json(shipped().json())),
         (Method::POST, "/api/scene", _) => {
-            Ok(as_json(state.shelf.load(&gate::read(request)?)?.scene()))
+            Ok(as_json(state.puzzles.load(&gate::read(request)?)?.scene()))
         }
         (Method::POST, "/api/play", _) => {
             let About::<Play> { choice, rest: play } = gate::read(request)?;
-            state.shelf.load(&choice)?.timeline(&play).map(as_json)
+            state.puzzles.load(&choice)?.timeline(&play).map(as_json)
         }
         (Method::POST, "/api/jobs", _) => {
             let About::<Task> { choice, rest: task } = gate::read(request)?;
-            let (loaded, shared) = (state.shelf.load(&choice)?, state.clone());
+            let (loaded, shared) = (state.puzzles.load(&choice)?, state.clone());
             state.jobs.start(move |job| task.run(&shared, &loaded, job)).map(as_json)
         }
         (Method::GET, _, Some(id)) => state.jobs.ask(id).map(as_json),

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::shelf::Loaded;
+use super::puzzles::Loaded;
 use crate::puzzle::{FaceNames, Facelet, MoveKind, Power, SOLVED};
 use crate::report::{Patch, Picture, frame};
 

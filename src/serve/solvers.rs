@@ -10,7 +10,7 @@ use std::thread;
 
 use super::jobs::Job;
 use super::lock;
-use super::shelf::Loaded;
+use super::puzzles::Loaded;
 use crate::plan::{Answer, Entry, Refusal, SolveOptions};
 use crate::progress::Progress;
 

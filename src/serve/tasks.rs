@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::State;
 use super::jobs::{Job, Outcome, failure};
-use super::shelf::Loaded;
+use super::puzzles::Loaded;
 use super::timeline::cycles_form;
 use super::trouble::Trouble;
 use crate::plan::{AnalyzeOptions, Entry, ScrambleOptions, SolveOptions};

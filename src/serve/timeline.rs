@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::shelf::Loaded;
+use super::puzzles::Loaded;
 use super::trouble::Trouble;
 use crate::compile::Form;
 use crate::group::Perm;

@@ -1,14 +1,12 @@
 //! Why a request has no answer, as the page is told it.
 
-use anstream::adapter::strip_str;
 use oxhttp::model::StatusCode;
 use serde::Serialize;
 
-use super::shelf::Loaded;
+use super::puzzles::Loaded;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::error::Error;
 use crate::plan::Refusal;
-use crate::report::diagnostic;
 
 #[derive(Clone, Debug)]
 pub(super) struct Trouble {
@@ -60,7 +58,7 @@ impl From<Error> for Trouble {
         let details = Details {
             error: mistakes.first().map(|first| first.message.clone()).unwrap_or_default(),
             hint: mistakes.first().and_then(|first| first.hint.clone()),
-            report: strip_str(&diagnostic::render(mistakes)).to_string(),
+            report: error.report(),
             spans: mistakes.iter().filter_map(|it| Some(units(&it.labels.first()?.0))).collect(),
             patches: Vec::new(),
             facelets: None,

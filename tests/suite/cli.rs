@@ -484,3 +484,49 @@ fn a_files_steps_are_sampled_without_the_whole_puzzle() {
     let names: Vec<_> = studies.as_array().unwrap().iter().map(|study| &study["name"]).collect();
     assert_eq!(names, ["fixed", "opposite", "neutral"]);
 }
+
+#[test]
+fn every_shipped_definition_is_shown_as_it_is_and_passes_check() {
+    let folder = Folder::new();
+    for listed in json("list")["definitions"].as_array().unwrap() {
+        let name = listed["name"].as_str().unwrap();
+        let path = format!("{}/puzzles/{name}.puz", env!("CARGO_MANIFEST_DIR"));
+        assert_eq!(folder.run(&format!("show {name}")).stdout, fs::read_to_string(path).unwrap());
+        assert_eq!(folder.run(&format!("check {name}")).code, 0, "{name}");
+    }
+    assert!(failure("show 3x3x3", 1).contains("did you mean `333`?"));
+}
+
+#[test]
+fn check_tells_of_bandages_alike_pieces_and_values() {
+    let folder = Folder::new();
+    let text =
+        "use \"222\"\nfuse UFR ULF\nalike DFL DRF\nlet twice(o) = 2 * o.misplaced\nlet n = 3";
+    folder.write("mine.puz", text);
+    let summary = json_in(&folder, "check mine.puz");
+    assert_eq!(summary["fused"], json!([["UFR", "ULF"]]));
+    assert_eq!(summary["alike"], json!(["corners"]));
+    assert_eq!(summary["values"], json!(["twice(o)", "n"]));
+    assert!(output_in(&folder, "check mine.puz").contains("UFR ULF"));
+    assert_eq!(json("check sliding")["guarded"].as_array().unwrap().len(), 4);
+}
+
+/// Slices 2 to 4 are three slices, or two outer blocks. A half turn of each costs two quarters.
+#[test]
+fn a_block_of_a_large_cube_has_a_length_in_every_metric() {
+    let lengths = &json("apply cubes/nxn --set n=14 2-4Rw2")["lengths"];
+    assert_eq!(*lengths, json!({"obtm": 2, "obqtm": 4, "sstm": 3, "sqtm": 6, "btm": 1}));
+}
+
+#[test]
+fn an_unknown_flag_is_not_offered_as_a_value() {
+    let message = failure("solve 222 R --optimum", 2);
+    assert!(message.contains("--optimal") && !message.contains("-- --"), "{message}");
+    assert!(!failure("apply 222 R --zzz", 2).contains("-- --"));
+    assert_eq!(output("scramble 222 -n 2 --moves U --seed 1").lines().count(), 2);
+}
+
+#[test]
+fn a_puzzle_of_formulas_is_not_served() {
+    assert!(failure("serve cubes/nxn --set n=30 --port 0", 1).contains("the player"));
+}

@@ -4,6 +4,8 @@
 //! They share a process, so a test sets variables and limits only on the commands that it starts.
 
 mod algs;
+mod api;
+mod architecture;
 mod book;
 mod census;
 mod cli;
@@ -17,6 +19,7 @@ mod geometry;
 mod gods_numbers;
 mod language;
 mod large;
+mod methods;
 mod pitfalls;
 mod serve;
 mod shards;

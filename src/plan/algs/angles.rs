@@ -103,9 +103,9 @@ impl<'a> Angles<'a> {
     /// The index of the first adjustment that finishes a position, and the grip that it needs.
     pub fn ending<'g>(&self, position: &Perm, grips: &'g Spelled) -> Option<(usize, &'g Perm)> {
         let judge = exact(&self.lens);
-        let holds = |((_, goal), by): &(&(usize, Condition), &Perm)| {
-            judge.verdict(goal, &position.then(by)) == Some(true)
-        };
-        iproduct!(&self.endings, grips.keys()).find(holds).map(|((ending, _), by)| (*ending, by))
+        let held = grips.keys().map(|by| (by, position.then(by))).collect_vec();
+        let mut ways = iproduct!(&self.endings, &held);
+        let met = ways.find(|((_, goal), (_, held))| judge.verdict(goal, held) == Some(true));
+        met.map(|((ending, _), (by, _))| (*ending, *by))
     }
 }

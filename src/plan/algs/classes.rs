@@ -7,6 +7,7 @@
 
 use indexmap::IndexMap;
 use itertools::{Itertools, iproduct};
+use num_integer::Integer;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::diagnostic::{Diagnostic, grouped};
@@ -65,6 +66,14 @@ pub(super) fn classes(
             return Err(too_many(inquiry));
         }
     }
+    // A case is listed once in each grip that keeps the step's start, and is still one case.
+    let keeps_cases = |by: &&Perm| {
+        let is_case = |class: &Class| cases.contains_key(&lens.name(&class.position.then(by)));
+        setting.rotations.contains(by) && classes.iter().all(is_case)
+    };
+    let grips = regrips.iter().filter(keeps_cases).count();
+    let copies = classes.iter().fold(grips, |copies, class| copies.gcd(&class.size));
+    classes.iter_mut().for_each(|class| class.size /= copies);
     Ok(classes)
 }
 

@@ -19,13 +19,13 @@ use super::writer::{Writer, undone};
 use crate::diagnostic::{Diagnostic, Source};
 use crate::error::Result;
 use crate::progress::Progress;
-use crate::puzzle::{Condition, Cost, Frame, Inquiry, MoveKind, Power, Puzzle};
+use crate::puzzle::{Cost, Inquiry, Power, Puzzle, Sequence};
 use crate::search::Resources;
 use crate::simd::Simd;
 use crate::space::{Lens, Spelled, spelled_closure};
 use angles::Angles;
 use classes::{Class, classes};
-use search::{Search, sequence};
+use search::Search;
 
 /// The most positions that the adjustments on one side may make.
 const ADJUSTMENTS: usize = 256;
@@ -34,6 +34,8 @@ const ADJUSTMENTS: usize = 256;
 pub(crate) struct AlgsOptions {
     /// The step as one study, and the resources.
     pub step: AnalyzeOptions,
+    /// With a method: which of its phases is the step, counted from 1.
+    pub phase: Option<usize>,
     /// Lists of moves that are free on both sides of an algorithm, before it, and after it.
     pub adjust: Option<String>,
     pub pre: Option<String>,
@@ -49,6 +51,8 @@ pub(crate) struct AlgsOptions {
 
 pub(crate) struct AlgorithmSet {
     pub inquiry: Inquiry,
+    /// The name of a method and the number of its phase, if the step is one.
+    pub phase: Option<(String, usize)>,
     /// The moves that are free before an algorithm and after it, as written.
     pub pre: Vec<String>,
     pub post: Vec<String>,
@@ -107,12 +111,19 @@ impl Puzzle {
         options: &AlgsOptions,
         progress: &dyn Progress,
     ) -> Result<AlgorithmSet> {
-        let inquiry = self.inquiries(&options.step)?.swap_remove(0);
         if self.is_guarded() {
             let message = "`algs` cannot be used on a puzzle whose moves are blocked at times";
             let hint = "its cases are the members of one group; `solve --all` lists the solutions of one case";
             return Err(Diagnostic::new(message).hint(hint).into());
         }
+        let (inquiry, phase) = match (&options.step.method, options.phase) {
+            (Some(name), Some(number)) => {
+                let (method, step) = (self.method_named(name)?, &options.step);
+                let turns = self.turn_set(step.metric.as_deref(), step.moves.as_deref())?;
+                (self.numbered_phase(method, number, &turns)?, Some((method.name.clone(), number)))
+            }
+            _ => (self.step(&options.step)?, None),
+        };
         let (pre_texts, pre) = self.adjustments(options, "--pre", &options.pre)?;
         let (post_texts, post) = self.adjustments(options, "--post", &options.post)?;
         let rank =
@@ -125,9 +136,7 @@ impl Puzzle {
             Setting::new(self, &inquiry.frame, memory.unwrap_or_else(machine::safe_memory));
         inquiry.from.iter().chain([&inquiry.goal]).try_for_each(|goal| setting.check(goal))?;
 
-        let from = inquiry.from.as_ref().map_or(Condition::ALWAYS, |from| setting.framed(from));
-        let seen = [&setting.framed(&inquiry.goal), &from, &self.solved_condition(&inquiry.cases)];
-        let lens = Lens::new(setting.pieces(), &seen)?;
+        let lens = setting.lens_of(&inquiry)?;
         let angles = Angles::new(&setting, &inquiry, (&pre, &post))?;
         let classes = classes((&setting, &inquiry), (&lens, &angles.goal()), (&pre, &post))?;
 
@@ -139,12 +148,15 @@ impl Puzzle {
             turns: &inquiry.turns,
             rank,
             angles: &angles,
-            grips: &self.grips(&inquiry.frame),
+            grips: &setting.grips(),
         };
         let mut cases = machine::threads(threads)?.install(|| {
             let question = (self, &inquiry.frame, &inquiry.turns);
-            let verdicts =
-                search.run(&mut Solver::new(question, means.clone(), progress)?, &classes)?;
+            let verdicts = search.run(
+                &mut Solver::new(question, means.clone(), progress)?,
+                &classes,
+                progress,
+            )?;
             let case =
                 |(class, verdict): (&Class, _)| SetCase { setup: None, size: class.size, verdict };
             let mut cases = classes.iter().zip(verdicts).map(case).collect_vec();
@@ -153,7 +165,15 @@ impl Puzzle {
         })?;
         cases.sort_by_key(|case| !case.is_solved());
         let rank = rank.map(|metric| metric.name.clone());
-        Ok(AlgorithmSet { inquiry, pre: pre_texts, post: post_texts, rank, max_length, cases })
+        Ok(AlgorithmSet {
+            inquiry,
+            phase,
+            pre: pre_texts,
+            post: post_texts,
+            rank,
+            max_length,
+            cases,
+        })
     }
 
     /// The moves that are free on one side, as written, and all that they make.
@@ -182,15 +202,6 @@ impl Puzzle {
         Ok((listed.into_iter().map(|entry| entry.text).unique().collect(), group))
     }
 
-    /// The free rotations, the identity first.
-    fn grips(&self, frame: &Frame) -> Spelled {
-        let free = |kind| kind == MoveKind::Rotation && *frame != Frame::Fixed;
-        let rotations = self.moves.iter().enumerate().filter(|(_, declared)| free(declared.kind));
-        let rotations = rotations.map(|(base, m)| (vec![Power { base, amount: 1 }], m.perm()));
-        let grips = spelled_closure(self.colours.len(), &rotations.collect_vec());
-        grips.expect("the compiler refuses a larger group")
-    }
-
     /// A setup is a case's algorithm undone, if it has one and the goal is one state. Otherwise the
     /// case is written with the puzzle's own turns, and failing that with all its moves.
     fn add_setups(
@@ -202,12 +213,12 @@ impl Puzzle {
     ) -> Result<()> {
         for (class, case) in classes.iter().zip(&mut *cases) {
             let undo = |a: &Algorithm| {
-                self.simplify(&sequence(&undone(
+                self.simplify(&Sequence::of(&undone(
                     &[&a.pre, &a.moves, &a.post, &a.regrip].map(|p| &p[..]).concat(),
                 )))
             };
             let makes = |setup: &Vec<Power>| {
-                lens.name(&self.perform(&sequence(setup))) == lens.name(&class.position)
+                lens.name(&self.perform(&Sequence::of(setup))) == lens.name(&class.position)
             };
             case.setup = case.algorithms().first().and_then(undo).filter(makes);
         }

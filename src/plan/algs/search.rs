@@ -13,7 +13,8 @@ use super::{Algorithm, Verdict};
 use crate::error::Result;
 use crate::group::Perm;
 use crate::plan::solver::{Effort, Listing, Outcome, Solution, Solver, Task};
-use crate::puzzle::{Cost, Metric, Power, Puzzle, Sequence, Term, TurnSet};
+use crate::progress::Progress;
+use crate::puzzle::{Cost, Metric, Puzzle, Sequence, TurnSet};
 use crate::space::Spelled;
 
 /// To make up a count, algorithms may be longer than the shortest by so many of the dearest turn.
@@ -35,13 +36,19 @@ pub(super) struct Search<'a> {
 }
 
 impl Search<'_> {
-    pub fn run(&self, solver: &mut Solver, classes: &[Class]) -> Result<Vec<Verdict>> {
+    pub fn run(
+        &self,
+        solver: &mut Solver,
+        classes: &[Class],
+        progress: &dyn Progress,
+    ) -> Result<Vec<Verdict>> {
         let costs = self.turns.turns.iter().map(|turn| turn.cost).filter(|&c| c > Cost::ZERO);
         let (step, dearest) = costs.minmax().into_option().unwrap_or((Cost::ONE, Cost::ONE));
         let spare = self.slack.unwrap_or(match self.count {
             Some(2..) => dearest * SPARE_TURNS,
             _ => Cost::ZERO,
         });
+        let has_free_turns = self.turns.all().any(|turn| turn.cost == Cost::ZERO);
         let mut verdicts = vec![Verdict::Unreachable; classes.len()];
         let only_one = self.count == Some(1) && self.rank.is_none();
         let angles = |(at, class): (usize, &Class)| {
@@ -51,19 +58,26 @@ impl Search<'_> {
         let mut length = Cost::ZERO;
         while !open.is_empty() {
             let tasks = open.iter().map(|(_, angle)| self.angles.task(angle)).collect_vec();
-            let outcomes = solve_all(solver, &tasks, length, spare)?;
+            let outcomes = solve_all(solver, &tasks, (length, spare), progress)?;
             let is_last = self.max_length.is_some_and(|most| length >= most);
             let attempts = std::mem::take(&mut open).into_iter().zip(outcomes);
             let attempts = attempts.filter(|(_, o)| !matches!(o, Outcome::Unreachable));
             for (class, attempts) in &attempts.chunk_by(|((class, _), _)| *class) {
-                let (mut found, unfinished) = (Vec::new(), open.len());
+                let (mut solved, unfinished) = (Vec::new(), open.len());
                 for ((_, angle), outcome) in attempts {
                     if let Outcome::Solved { solutions, .. } = outcome {
-                        found.extend(solutions.into_iter().map(|s| self.adjusted(&angle, s)));
+                        solved.extend(solutions.into_iter().map(|it| (open.len(), it)));
                     }
                     open.push((class, angle));
                 }
-                let found = self.distinct(found, spare);
+                let shortest = solved.iter().map(|(_, it)| it.length).min().unwrap_or_default();
+                let wanted = solved.into_iter().filter(|(_, it)| it.length <= shortest + spare);
+                let found = wanted.map(|(at, solution)| {
+                    // No part of a shortest solution is one, unless a turn is free.
+                    let may_pass = has_free_turns || solution.length > shortest;
+                    self.adjusted(&open[at].1, solution, may_pass)
+                });
+                let found = self.distinct(found.collect());
                 if is_last || self.suffices(&found, length, spare) {
                     verdicts[class] =
                         if found.is_empty() { Verdict::TooLong } else { self.best(found) };
@@ -75,13 +89,14 @@ impl Search<'_> {
         Ok(verdicts)
     }
 
-    /// A solution with its adjustments, and whether it only spells out one more of them.
-    fn adjusted(&self, angle: &Angle, solution: Solution) -> (Algorithm, bool) {
+    /// A solution with its adjustments, and whether it only spells out one more of them, or
+    /// passes the goal on its way.
+    fn adjusted(&self, angle: &Angle, solution: Solution, may_pass: bool) -> (Algorithm, bool) {
         let Angles { pre, post: endings, .. } = self.angles;
         let perms = solution.moves.iter().map(|&power| self.puzzle.perm_of(power)).collect_vec();
         let (mut position, mut passes_goal) = (angle.case.then(&pre.keys()[angle.pre]), false);
         for perm in &perms {
-            passes_goal |= self.angles.ending(&position, self.grips).is_some();
+            passes_goal |= may_pass && self.angles.ending(&position, self.grips).is_some();
             position.append(perm);
         }
         let (ending, grip) = self.angles.ending(&position, self.grips).expect("it is a solution");
@@ -108,13 +123,10 @@ impl Search<'_> {
         (algorithm, is_padded)
     }
 
-    /// The algorithms within the slack, by length, without those that only pad another.
-    fn distinct(&self, mut found: Vec<(Algorithm, bool)>, spare: Cost) -> Vec<Algorithm> {
+    /// The algorithms by length, without those that only pad another.
+    fn distinct(&self, mut found: Vec<(Algorithm, bool)>) -> Vec<Algorithm> {
         found.sort_by_key(|(a, padded)| (a.length, *padded, a.pre.len() + a.post.len()));
-        let Some(shortest) = found.first().map(|(first, _)| first.length) else { return vec![] };
-        let wanted = found.into_iter().enumerate().filter(|(at, (algorithm, padded))| {
-            (*at == 0 || !padded) && algorithm.length <= shortest + spare
-        });
+        let wanted = found.into_iter().enumerate().filter(|(at, (_, padded))| *at == 0 || !padded);
         let spelled = |algorithm: &Algorithm| self.puzzle.spell(&algorithm.moves);
         wanted.map(|(_, (algorithm, _))| algorithm).unique_by(spelled).collect()
     }
@@ -136,7 +148,7 @@ impl Search<'_> {
             found.truncate(1);
         }
         if let Some(metric) = self.rank {
-            let ranks = self.puzzle.lengths(found.iter().map(|a| sequence(&a.moves)), metric);
+            let ranks = self.puzzle.lengths(found.iter().map(|a| Sequence::of(&a.moves)), metric);
             found.iter_mut().zip(ranks).for_each(|(algorithm, rank)| algorithm.rank = rank);
             found.sort_by_key(|algorithm| (algorithm.rank.is_none(), algorithm.rank));
         }
@@ -145,16 +157,12 @@ impl Search<'_> {
     }
 }
 
-pub(super) fn sequence(powers: &[Power]) -> Sequence {
-    Sequence(powers.iter().copied().map(Term::Power).collect())
-}
-
 /// Every solution of each task up to `length`, and within `spare` of its shortest.
 fn solve_all(
     solver: &mut Solver,
     tasks: &[Task],
-    length: Cost,
-    spare: Cost,
+    (length, spare): (Cost, Cost),
+    progress: &dyn Progress,
 ) -> Result<Vec<Outcome>> {
     let listing = Listing {
         max_length: Some(length),
@@ -166,6 +174,9 @@ fn solve_all(
     solver.solve(tasks, &Effort::Optimal(listing), &mut |_, outcome| {
         let flow = if outcome.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
         outcomes.push(outcome);
+        // A table or a long search has a stage of its own, so this one is named afresh.
+        progress.stage(&format!("algorithms of length {length}"), tasks.len() as u64);
+        progress.advance(outcomes.len() as u64);
         flow
     })?;
     outcomes.into_iter().collect()

@@ -5,7 +5,8 @@ use num_traits::ToPrimitive;
 
 use super::ValueStudy;
 use super::{Analysis, Study};
-use crate::puzzle::{Cost, log10};
+use crate::puzzle::log10;
+use crate::units::float;
 
 impl Analysis {
     /// How many positions a solver can tell apart. It is 0 if a definition gives it by a formula,
@@ -88,6 +89,12 @@ impl Study {
         self.exact_mean()?.to_f64()
     }
 
+    /// The mean distance after a random scramble, where that is known to differ from the
+    /// [`mean`](Self::mean): if rotations merge a step's cases, the symmetric ones are rarer.
+    pub fn weighted_mean(&self) -> Option<f64> {
+        self.exact_weighted_mean()?.to_f64()
+    }
+
     /// A proven lower bound on the greatest distance, which for a whole puzzle is God's number.
     /// In a complete study it is that distance.
     pub fn lower_bound(&self) -> f64 {
@@ -103,8 +110,4 @@ impl Study {
     pub fn antipodes(&self) -> &[String] {
         &self.antipodes
     }
-}
-
-fn float(cost: &Cost) -> f64 {
-    cost.to_f64().expect("a ratio of integers is a number")
 }

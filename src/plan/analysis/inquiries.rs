@@ -47,6 +47,13 @@ impl Puzzle {
             .collect()
     }
 
+    /// The one step that `options` names, for a command that works towards its goal.
+    pub(crate) fn step(&self, options: &AnalyzeOptions) -> Result<Inquiry> {
+        self.inquiries(options)?.into_iter().next().ok_or_else(|| {
+            no_goal(&options.studies.concat()).hint("count it with `analyze`").into()
+        })
+    }
+
     /// `None` stands for the built-in study.
     pub(crate) fn chosen_studies(
         &self,
@@ -71,4 +78,8 @@ impl Puzzle {
         let solved = (!is_unwanted || quick.clone().next().is_none()).then_some(None);
         Ok(solved.into_iter().chain(quick.map(Some)).collect())
     }
+}
+
+pub(crate) fn no_goal(study: &str) -> Diagnostic {
+    Diagnostic::new(format!("the study `{study}` counts a value, and has no goal"))
 }

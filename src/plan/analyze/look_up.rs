@@ -44,14 +44,10 @@ impl<'a> LookUp<'a> {
     pub fn new(
         (setting, inquiry, options): (&'a Setting, &Inquiry, &'a AnalyzeOptions),
         alternatives: &[Condition],
-        lens: Lens,
+        mut cases: Cases<'a>,
         moves: &Chain,
     ) -> Result<Self> {
         let pieces = setting.pieces();
-        let mut cases = match &inquiry.from {
-            Some(from) => Cases::meeting(setting, inquiry, lens, setting.framed(from))?,
-            None => Cases::reached(setting, inquiry, lens, moves)?,
-        };
         let question = setting.puzzle.question(&inquiry.turns, &inquiry.frame);
         let symmetries = |accept: &dyn Fn(&Perm) -> bool| {
             let mut found = symmetries(setting, &question, accept);

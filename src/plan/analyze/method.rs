@@ -23,7 +23,9 @@ impl Puzzle {
         }
         self.check_method(method)?;
         let reach = if options.reach == Reach::Budget { Reach::Complete } else { options.reach };
-        let options = &AnalyzeOptions { reach, ..options.clone() };
+        // Long lists of cases would push the phases' tables apart.
+        let hardest = options.hardest.or(Some(3));
+        let options = &AnalyzeOptions { reach, hardest, ..options.clone() };
         let inquiries = (0..method.phases.len()).map(|at| self.phase_inquiry(method, at, turns));
         let inquiries = inquiries.collect::<Result<Vec<_>>>()?;
         let named = |phase: usize, error: Error| {

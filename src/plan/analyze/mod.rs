@@ -9,7 +9,7 @@ mod study;
 mod values;
 
 pub(super) use look_up::LookUp;
-pub(super) use study::{Engine, StudyPlan};
+pub(super) use study::{Engine, StudyPlan, scrambled_mean};
 
 use itertools::Itertools;
 use num_bigint::BigUint;
@@ -77,7 +77,7 @@ impl Puzzle {
 
     /// The order of the group that the turns would generate if nothing blocked them.
     fn unblocked_order(&self, turns: &TurnSet, options: &AnalyzeOptions) -> Result<BigUint, Error> {
-        let cases = turns.turns.iter().chain(&turns.free).flat_map(|turn| &turn.cases);
+        let cases = turns.all().flat_map(|turn| &turn.cases);
         let perms = cases.map(|case| case.perm.clone()).unique().collect();
         let memory = options.memory.unwrap_or_else(machine::safe_memory);
         let group = Group::new(self.colours.len(), perms, Budget::of(chain_memory(memory)));

@@ -4,22 +4,25 @@
 //! one is left, and it sees all that tells cases apart, a census from its states is the answer.
 //! Otherwise each gets a table of its own, in which the cases are looked up.
 
-use itertools::Itertools;
 use num_bigint::BigUint;
+use num_rational::BigRational;
 
 use super::guarded::GuardedStudy;
 use super::look_up::LookUp;
-use crate::diagnostic::Diagnostic;
+
 use crate::error::{Error, ErrorKind, Result};
 use crate::group::{Chain, Perm};
 use crate::plan::analysis::{AnalyzeOptions, Explanation, Reach, Study};
 use crate::plan::cases::Cases;
 use crate::plan::census::Plan;
-use crate::plan::setting::Setting;
+use crate::plan::setting::{self, Setting};
 use crate::plan::writer::{Route, sequences};
 use crate::puzzle::{Condition, Cost, Inquiry, Puzzle};
 use crate::search::Resources;
 use crate::space::{Lens, Space};
+
+/// The most cases of a step that are weighed by their chance. Among more, few are symmetric.
+const WEIGHED_CASES: u32 = 1_000_000;
 
 /// A study with its engine chosen.
 pub(crate) struct StudyPlan<'a> {
@@ -90,20 +93,11 @@ impl Puzzle {
                 None => census(&study.space, study.lens.clone())?,
             });
         }
-        let (pieces, moves) = (setting.pieces(), setting.moves(&inquiry.turns)?);
-        let goal = setting.framed(&inquiry.goal);
-        let from = inquiry.from.as_ref().map_or(Condition::ALWAYS, |from| setting.framed(from));
-        let lens = Lens::new(pieces, &[&goal, &from, &self.solved_condition(&inquiry.cases)])?;
-        let mut alternatives: Vec<(Lens, Vec<Condition>)> = Vec::new();
-        for alternative in goal.alternatives() {
-            let own = Lens::new(pieces, &[&alternative])?;
-            match alternatives.iter_mut().find(|(other, _)| *other == own) {
-                Some((_, alike)) => alike.push(alternative),
-                None => alternatives.push((own, vec![alternative])),
-            }
-        }
+        let (goal, moves) = (setting.framed(&inquiry.goal), setting.moves(&inquiry.turns)?);
+        let lens = setting.lens_of(inquiry)?;
+        let (lenses, alternatives) = split(setting, &goal)?;
         let searchable = inquiry.from.is_none() && options.sample.is_none();
-        if searchable && alternatives.iter().map(|(own, _)| own).eq([&lens]) {
+        if searchable && lenses.iter().eq([&lens]) {
             let question = setting.question(&inquiry.turns, &goal, &moves)?;
             if question.goals.as_ref().is_some_and(Vec::is_empty) {
                 return Err(out_of_reach(inquiry));
@@ -111,9 +105,9 @@ impl Puzzle {
             let space = Space::new(&question, resources.memory)?;
             return planned(census(&space, lens)?);
         }
-        let alternatives =
-            alternatives.into_iter().map(|(_, alike)| Condition::any(alike)).collect_vec();
-        match LookUp::new((setting, inquiry, options), &alternatives, lens.clone(), &moves) {
+        let look_up =
+            |cases| LookUp::new((setting, inquiry, options), &alternatives, cases, &moves);
+        match Cases::new(setting, inquiry, lens.clone(), true).and_then(look_up) {
             Ok(look_up) => planned(Engine::LookUp(Box::new(look_up))),
             Err(error)
                 if error.kind() == ErrorKind::TooLarge && options.reach == Reach::Depth(0.0) =>
@@ -126,13 +120,58 @@ impl Puzzle {
     }
 }
 
+/// A goal's alternatives, with those that look at the same things joined, and what each looks at.
+fn split(setting: &Setting, goal: &Condition) -> Result<(Vec<Lens>, Vec<Condition>)> {
+    let mut groups: Vec<(Lens, Vec<Condition>)> = Vec::new();
+    for alternative in goal.alternatives() {
+        let own = Lens::new(setting.pieces(), &[&alternative])?;
+        match groups.iter_mut().find(|(other, _)| *other == own) {
+            Some((_, alike)) => alike.push(alternative),
+            None => groups.push((own, vec![alternative])),
+        }
+    }
+    Ok(groups.into_iter().map(|(lens, alike)| (lens, Condition::any(alike))).unzip())
+}
+
+/// The mean distance after a random scramble, where grips or free moves merge a step's cases. A
+/// symmetric case is then rarer than the others, so this is not the mean of the table.
+pub(crate) fn scrambled_mean(
+    (setting, inquiry, options): (&Setting, &Inquiry, &AnalyzeOptions),
+    study: &Study,
+    resources: Resources,
+) -> Result<Option<BigRational>> {
+    let is_counted = study.sample.is_none() && study.total <= WEIGHED_CASES.into();
+    let is_step = !inquiry.is_whole_puzzle() && !setting.puzzle.is_guarded();
+    if !is_counted || !is_step || setting.merges(&inquiry.turns)?.is_empty() {
+        return Ok(None);
+    }
+    let options = &AnalyzeOptions {
+        reach: Reach::Complete,
+        hardest: Some(0),
+        shard: None,
+        ..options.clone()
+    };
+    let count = || {
+        let cases = Cases::new(setting, inquiry, setting.lens_of(inquiry)?, false)?;
+        let (_, alternatives) = split(setting, &setting.framed(&inquiry.goal))?;
+        let (moves, mut unmerged) = (setting.moves(&inquiry.turns)?, Study::empty(inquiry));
+        LookUp::new((setting, inquiry, options), &alternatives, cases, &moves)?
+            .run(&mut unmerged, resources)?;
+        Result::Ok(unmerged.exact_mean())
+    };
+    // The table stands without it.
+    count()
+        .or_else(|error| if error.kind() == ErrorKind::Cancelled { Err(error) } else { Ok(None) })
+}
+
 /// The cases of a study with `from`, and those at distance 0, if the group alone tells both. It does
 /// not if a turn is free, or if some case may have no solution.
 fn sizes(setting: &Setting, inquiry: &Inquiry, lens: &Lens, moves: &Chain) -> Option<[BigUint; 2]> {
     let (from, goal) = (setting.framed(inquiry.from.as_ref()?), setting.framed(&inquiry.goal));
-    let meeting = |condition| Cases::meeting(setting, inquiry, lens.clone(), condition).ok();
+    let meeting =
+        |condition| Cases::meeting(setting, inquiry, (lens.clone(), true), condition).ok();
     let (cases, at_goal) = (meeting(from.clone())?, meeting(Condition::all([from, goal]))?);
-    let mut turns = inquiry.turns.turns.iter().chain(&inquiry.turns.free);
+    let mut turns = inquiry.turns.all();
     let are_solvable = cases.group.generators().all(|case| moves.contains(case));
     (are_solvable && turns.all(|turn| turn.cost > Cost::ZERO))
         .then_some([cases.total, at_goal.total])
@@ -166,6 +205,9 @@ impl StudyPlan<'_> {
                 (Vec::new(), lens)
             }
         };
+        if study.complete {
+            study.scrambled_mean = scrambled_mean((setting, inquiry, options), &study, resources)?;
+        }
         study.antipodes = Self::scrambles((setting, inquiry), &lens, &hardest, resources)?
             .into_iter()
             .flatten()
@@ -205,8 +247,6 @@ impl StudyPlan<'_> {
 }
 
 pub(super) fn out_of_reach(inquiry: &Inquiry) -> Error {
-    Diagnostic::new(format!("the moves {} cannot reach this goal", inquiry.turns.listed.join(" ")))
-        .label(&inquiry.goal.span, "no position that they make meets it")
-        .hint("allow more moves, or say with `from` where the cases start")
-        .into()
+    let hint = "allow more moves, or say with `from` where the cases start";
+    setting::out_of_reach(&inquiry.turns, &inquiry.goal).hint(hint).into()
 }

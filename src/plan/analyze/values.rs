@@ -9,7 +9,7 @@ use crate::diagnostic::Diagnostic;
 use crate::error::Result;
 use crate::expr::{Formulas, Program};
 use crate::plan::analysis::ValueStudy;
-use crate::plan::analysis::{AnalyzeOptions, Explanation};
+use crate::plan::analysis::{AnalyzeOptions, Explanation, no_goal};
 use crate::plan::machine;
 use crate::progress::Progress;
 use crate::puzzle::{DeclaredStudy, Formula, Puzzle};
@@ -102,8 +102,7 @@ impl Puzzle {
         for study in self.chosen_studies(options)?.into_iter().flatten() {
             let Some(value) = study.value.clone() else { continue };
             if options.goal.is_some() || options.from.is_some() {
-                let message = format!("the study `{}` counts a value, and has no goal", study.name);
-                return Err(Diagnostic::new(message).hint("pick positions with `--where`").into());
+                return Err(no_goal(&study.name).hint("pick positions with `--where`").into());
             }
             let conditions = chain!(&study.condition, &condition).cloned().collect();
             asked.push(Asked {

@@ -7,12 +7,12 @@ use num_bigint::BigUint;
 use rand::RngExt;
 
 use self::reduction::{Reduction, reduce};
-use super::setting::{LISTING_STEPS, Setting, contradiction};
+use super::setting::{LISTING_STEPS, Setting, contradiction, exact};
 use crate::error::Result;
 use crate::group::{Chain, Perm, Point, Random, Stabiliser};
 use crate::puzzle::{Condition, Inquiry, Question};
 use crate::search::{Rival, TALLY_COLUMNS, Tally};
-use crate::space::{Judge, Lens, Space, Tower, Walk, merging_group};
+use crate::space::{Lens, Space, Tower, Walk};
 use crate::store::fingerprint;
 
 /// Starts that give every thread enough to do.
@@ -68,13 +68,22 @@ impl Rows {
 }
 
 impl<'a> Cases<'a> {
-    /// What the moves reach, up to the rotations and free moves that join positions.
-    pub fn reached(
+    /// A study's cases. Unless they are `merged`, each grip and free move makes a case of its own, so
+    /// that all cases are equally likely after a random scramble.
+    pub fn new(setting: &'a Setting, inquiry: &Inquiry, lens: Lens, merged: bool) -> Result<Self> {
+        match &inquiry.from {
+            Some(from) => Self::meeting(setting, inquiry, (lens, merged), setting.framed(from)),
+            None => Self::reached(setting, inquiry, (lens, merged)),
+        }
+    }
+
+    /// What the moves reach.
+    fn reached(
         setting: &'a Setting,
         inquiry: &Inquiry,
-        lens: Lens,
-        moves: &Chain,
+        (lens, merged): (Lens, bool),
     ) -> Result<Self> {
+        let moves = &setting.moves(&inquiry.turns)?;
         let pieces = setting.pieces();
         let question = setting.puzzle.question(&inquiry.turns, &inquiry.frame);
         let space = Space::new(
@@ -87,6 +96,12 @@ impl<'a> Cases<'a> {
                 .map(|s| if held.contains(&s) { s as Point } else { Point::MAX });
             group = pieces.check(Stabiliser::new(&group, &marks.collect_vec()))?.subgroup().clone();
         }
+        let total = match (merged, inquiry.is_whole_puzzle()) {
+            (false, _) => group.order() / lens.ignored(pieces, &group)?.order(),
+            (true, false) => space.classes.clone(),
+            (true, true) => space.positions(),
+        };
+        let merges = space.merging().skip(1).filter(|_| merged && space.held().is_none());
         Ok(Self {
             setting,
             lens,
@@ -94,12 +109,8 @@ impl<'a> Cases<'a> {
             tower: Tower::new(pieces, group.clone()),
             group,
             starts: vec![setting.rotations[0].clone()],
-            merges: space.merging().skip(1).filter(|_| space.held().is_none()).cloned().collect(),
-            total: if inquiry.is_whole_puzzle() {
-                space.positions()
-            } else {
-                space.classes.clone()
-            },
+            merges: merges.cloned().collect(),
+            total,
         })
     }
 
@@ -107,15 +118,13 @@ impl<'a> Cases<'a> {
     pub fn meeting(
         setting: &'a Setting,
         inquiry: &Inquiry,
-        lens: Lens,
+        (lens, merged): (Lens, bool),
         from: Condition,
     ) -> Result<Self> {
         let pieces = setting.pieces();
         let frame = Lens::new(pieces, &[&setting.frame])?;
         let group = frame.ignored(pieces, &setting.positions()?)?;
-        let question = setting.puzzle.question(&inquiry.turns, &inquiry.frame);
-        let mut merges = merging_group(&question, pieces.memory)?;
-        merges.retain(|merge| !merge.is_identity() && frame.ignores(merge));
+        let mut merges = if merged { setting.merges(&inquiry.turns)? } else { Vec::new() };
         let mut tower = Tower::new(pieces, group.clone());
         let from_lens = Lens::new(pieces, &[&from])?;
         tower.add_lens(&from_lens)?;
@@ -150,7 +159,7 @@ impl<'a> Cases<'a> {
 
     /// Whether a position is the least of the cases that merge with it.
     fn stands_for_its_class(&self) -> impl Fn(&Perm) -> bool + Sync {
-        let exact = Judge::new(&Chain::trivial(0..self.group.degree()), &self.lens);
+        let exact = exact(&self.lens);
         move |position| {
             let name = self.lens.name(position);
             let mut merged = self.merges.iter().map(|merge| position.then(merge));

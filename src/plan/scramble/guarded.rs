@@ -5,11 +5,11 @@
 
 use rand::seq::IndexedRandom;
 
-use super::unreached;
 use crate::error::Result;
 use crate::group::{Perm, Random};
 use crate::plan::setting::Setting;
 use crate::plan::setting::exact;
+use crate::plan::setting::out_of_reach;
 use crate::puzzle::{Condition, Goal, Question, TurnSet};
 use crate::space::{Lens, ShapeGraph, Spot};
 
@@ -21,7 +21,7 @@ pub(super) fn guarded_drawer<'a>(
 ) -> Result<impl Fn(&mut Random) -> Result<Perm> + 'a> {
     let (pieces, identity) = (setting.pieces(), &setting.rotations[0]);
     let unmerged = Question {
-        turns: turns.turns.iter().chain(&turns.free).cloned().collect(),
+        turns: turns.all().cloned().collect(),
         free: Vec::new(),
         rotations: Vec::new(),
         ..setting.whole_question(turns)
@@ -31,7 +31,7 @@ pub(super) fn guarded_drawer<'a>(
     let lens = Lens::new(pieces, &[&goal])?;
     let spots = setting.spots_meeting((&graph, [identity].into_iter()), &goal, &lens)?;
     if let Some(from) = from.filter(|_| spots.is_empty()) {
-        return Err(unreached(turns, from));
+        return Err(out_of_reach(turns, from).into());
     }
     let ignored = lens.ignored(pieces, &graph.group)?;
     let required = Condition::all(setting.puzzle.requirements.clone());

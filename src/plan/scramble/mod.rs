@@ -12,8 +12,8 @@ use rand::SeedableRng;
 
 use self::guarded::guarded_drawer;
 use super::machine;
-use super::setting::Setting;
 use super::setting::{Region, exact};
+use super::setting::{Setting, out_of_reach};
 use super::solver::Means;
 use super::writer::Writer;
 use crate::diagnostic::Diagnostic;
@@ -185,7 +185,7 @@ fn drawer<'a>(
     let held = setting.framed(goal);
     let region = Region::new(setting, group, &setting.in_any_grip(&held))?;
     if region.is_empty() {
-        return Err(unreached(turns, goal));
+        return Err(out_of_reach(turns, goal).into());
     }
     let lens = Lens::new(setting.pieces(), &[&held])?;
     let grips: Vec<&Perm> = setting.rotations.iter().filter(|by| group.contains(by)).collect();
@@ -200,9 +200,4 @@ fn drawer<'a>(
         let mut regripped = grips.iter().map(|by| position.then(by));
         Ok(regripped.find(|p| judge.verdict(&held, p) == Some(true)).unwrap_or(position))
     })
-}
-
-pub(super) fn unreached(turns: &TurnSet, goal: &Goal) -> Error {
-    let message = format!("the moves {} cannot reach this goal", turns.listed.join(" "));
-    Diagnostic::new(message).label(&goal.span, "no position that they make meets it").into()
 }

@@ -103,7 +103,7 @@ impl Namer<'_> {
     }
 
     fn name(&self, goal: &Goal, turning: &Turning) -> String {
-        let mut name = goal.span.text().split_whitespace().join(" ");
+        let mut name = goal.span.on_one_line();
         if !turning.varies {
             return name;
         }

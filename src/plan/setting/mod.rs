@@ -4,17 +4,17 @@ mod alternatives;
 mod region;
 mod spots;
 
-pub(super) use region::{Region, exact};
+pub(super) use region::Region;
 
 use std::ops::Range;
 
 use itertools::Itertools;
 
 use crate::diagnostic::Diagnostic;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::group::{Chain, Perm, Stabiliser, random};
-use crate::puzzle::{Condition, Frame, Goal, MoveKind, Puzzle, Question, TurnSet};
-use crate::space::{Judge, Lens, Pieces, Tower, Walk};
+use crate::puzzle::{Condition, Frame, Goal, Inquiry, MoveKind, Power, Puzzle, Question, TurnSet};
+use crate::space::{Judge, Lens, Pieces, Spelled, Tower, Walk, merging_group, spelled_closure};
 
 /// Choices that may be tried in listing a goal's states or a study's cases: some minutes.
 pub(super) const LISTING_STEPS: u64 = 1 << 28;
@@ -59,9 +59,21 @@ impl<'a> Setting<'a> {
         Condition::all([self.puzzle.condition(goal, self.grip), self.frame.clone()])
     }
 
+    /// What tells a study's cases apart.
+    pub fn lens_of(&self, inquiry: &Inquiry) -> Result<Lens> {
+        let goals = [&inquiry.goal].into_iter().chain(&inquiry.from).map(|goal| self.framed(goal));
+        let seen = goals.chain([self.puzzle.solved_condition(&inquiry.cases)]).collect_vec();
+        Lens::new(self.pieces(), &seen.iter().collect_vec())
+    }
+
     /// The positions that a free rotation takes into `condition`.
     pub fn in_any_grip(&self, condition: &Condition) -> Condition {
         Condition::any(self.rotations.iter().map(|by| condition.mapped(&self.rotations[0], by)))
+    }
+
+    /// The free rotations, the identity first, each with a way to write it.
+    pub fn grips(&self) -> Spelled {
+        self.puzzle.spelled_rotations(*self.grip != Frame::Fixed)
     }
 
     /// All the puzzle's positions, however it is held. With blocked moves it may be more than that.
@@ -77,8 +89,17 @@ impl<'a> Setting<'a> {
 
     /// What some turns reach, the free ones included, or would reach if no guard stopped them.
     pub fn moves(&self, turns: &TurnSet) -> Result<Chain> {
-        let turns = turns.turns.iter().chain(&turns.free);
+        let turns = turns.all();
         self.pieces().group(turns.flat_map(|turn| &turn.cases).map(|case| &case.perm))
+    }
+
+    /// The free rotations and free moves that join cases into one: those that keep the turns and the
+    /// frame. The identity is left out.
+    pub fn merges(&self, turns: &TurnSet) -> Result<Vec<Perm>> {
+        let frame = Lens::new(self.pieces(), &[&self.frame])?;
+        let mut merges = merging_group(&self.whole_question(turns), self.memory)?;
+        merges.retain(|merge| !merge.is_identity() && frame.ignores(merge));
+        Ok(merges)
     }
 
     /// One member of `group` for each state in which `condition` holds in some free rotation.
@@ -145,13 +166,13 @@ impl<'a> Setting<'a> {
         };
         match tower.walk(floors, condition, LISTING_STEPS, keep) {
             Walk::Done => Ok(found),
-            Walk::Stopped => Err(Error::too_large(
-                "listing where a goal holds needs over",
-                self.memory as f64,
-                self.memory,
-            )),
+            Walk::Stopped => Err(self.too_long_a_list()),
             Walk::OutOfSteps => Err(too_many_cases()),
         }
+    }
+
+    fn too_long_a_list(&self) -> Error {
+        Error::too_large("listing where a goal holds needs over", self.memory as f64, self.memory)
     }
 
     /// The question of solving the whole puzzle.
@@ -182,7 +203,7 @@ impl<'a> Setting<'a> {
     pub fn check(&self, goal: &Goal) -> Result<()> {
         let condition = self.framed(goal);
         let lens = Lens::new(self.pieces(), &[&condition])?;
-        let exact = Judge::new(&Chain::trivial(0..self.orbit.len()), &lens);
+        let exact = exact(&lens);
         let holds = |state: &Perm| exact.verdict(&condition, state) == Some(true);
         let alike =
             self.puzzle.colours.iter().enumerate().any(|(at, &colour)| at != colour as usize);
@@ -214,6 +235,22 @@ impl<'a> Setting<'a> {
     }
 }
 
+/// A judge of single positions.
+pub(super) fn exact(lens: &Lens) -> Judge<'_> {
+    Judge::new(&Chain::trivial(0..lens.colours.len()), lens)
+}
+
+/// The parts of a condition that must all hold.
+pub(super) fn conjuncts(condition: &Condition) -> &[Condition] {
+    if let Condition::All(parts) = condition { parts } else { std::slice::from_ref(condition) }
+}
+
+/// For a goal that holds in no position that `turns` make.
+pub(super) fn out_of_reach(turns: &TurnSet, goal: &Goal) -> Diagnostic {
+    Diagnostic::new(format!("the moves {} cannot reach this goal", turns.listed.join(" ")))
+        .label(&goal.span, "no position that they make meets it")
+}
+
 fn too_many_cases() -> Error {
     let mistake = Diagnostic::new("there are too many cases to list where a goal holds");
     mistake.hint("let the goal look at fewer pieces").into()
@@ -226,6 +263,15 @@ pub(super) fn contradiction(goal: &Goal) -> Diagnostic {
 }
 
 impl Puzzle {
+    /// The identity and, if they are `wanted`, all other rotations, each with a way to write it.
+    pub(super) fn spelled_rotations(&self, wanted: bool) -> Spelled {
+        let declared = self.moves.iter().enumerate();
+        let rotations = declared.filter(|(_, it)| wanted && it.kind == MoveKind::Rotation);
+        let rotations = rotations.map(|(base, it)| (vec![Power { base, amount: 1 }], it.perm()));
+        let group = spelled_closure(self.colours.len(), &rotations.collect_vec());
+        group.expect("the compiler refuses a larger group")
+    }
+
     /// Reports each declared goal that can never hold. This needs the puzzle's group, so it comes
     /// after compiling.
     pub(super) fn check_goals(&self) -> Result<()> {
@@ -239,7 +285,7 @@ impl Puzzle {
             let errors = goals
                 .into_iter()
                 .filter_map(|(goal, frame)| Setting::new(self, frame, MEMORY).check(goal).err());
-            let errors = errors.filter(|error| error.kind() == crate::ErrorKind::Input);
+            let errors = errors.filter(|error| error.kind() == ErrorKind::Input);
             errors.flat_map(|error| error.diagnostics().to_vec()).collect_vec()
         };
         // A study of a goal that is wrong would only say the same again.

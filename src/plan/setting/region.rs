@@ -11,7 +11,7 @@ use num_bigint::BigUint;
 use num_integer::binomial;
 use rand::RngExt;
 
-use super::Setting;
+use super::{Setting, conjuncts, exact};
 use crate::error::Result;
 use crate::group::{Chain, Perm, Point, Random, Stabiliser, below, orbits, random};
 use crate::puzzle::Condition;
@@ -180,15 +180,6 @@ impl Envelope {
     }
 }
 
-/// A judge of single positions.
-pub(crate) fn exact(lens: &Lens) -> Judge<'_> {
-    Judge::new(&Chain::trivial(0..lens.colours.len()), lens)
-}
-
-fn conjuncts(condition: &Condition) -> &[Condition] {
-    if let Condition::All(parts) = condition { parts } else { std::slice::from_ref(condition) }
-}
-
 /// Stickers that a count leaves just enough places for, and those places.
 fn pin<'a>(condition: &'a Condition, orbit: &[usize]) -> Option<(&'a [Point], Vec<Point>)> {
     let Condition::Count { places, stickers, least, most } = condition else { return None };
@@ -224,7 +215,7 @@ fn ways(condition: &Condition) -> Option<Vec<Condition>> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Puzzle;
+    use crate::puzzle::Puzzle;
 
     /// Draws from a goal, and counts for each position the stickers of `face` that show its colour.
     fn shown(name: &str, goal: &str, face: &str, draws: usize) -> Vec<usize> {

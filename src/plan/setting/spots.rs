@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
-use super::Setting;
-use super::region::exact;
-use crate::error::{Error, Result};
+use super::{Setting, exact};
+
+use crate::error::Result;
 use crate::group::{Perm, Stabiliser};
 use crate::puzzle::Condition;
 use crate::space::{Judge, Lens, ShapeGraph, Spot};
@@ -61,8 +61,7 @@ impl Setting<'_> {
             let members = members.into_iter().unique_by(|member| lens.name(member));
             spots.extend(members.map(|member| Spot { shape, member }));
             if spots.len() > most {
-                let what = "listing where a goal holds needs over";
-                return Err(Error::too_large(what, pieces.memory as f64, pieces.memory));
+                return Err(self.too_long_a_list());
             }
         }
         Ok(spots)

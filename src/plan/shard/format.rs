@@ -225,6 +225,8 @@ struct StudyRecord {
     complete: bool,
     #[serde(with = "As::<Text>")]
     lower_bound: Cost,
+    #[serde(with = "As::<Option<Text>>", default, skip_serializing_if = "Option::is_none")]
+    scrambled_mean: Option<BigRational>,
     antipodes: Vec<String>,
     #[serde(with = "As::<Option<(Text, Option<Text>)>>")]
     next: Option<(Cost, Option<BigUint>)>,

@@ -6,7 +6,7 @@ use num_bigint::BigUint;
 use crate::error::Result;
 use crate::plan::analysis::{Explanation, Reach, Study};
 
-use crate::plan::analyze::{Engine, LookUp, StudyPlan};
+use crate::plan::analyze::{Engine, LookUp, StudyPlan, scrambled_mean};
 use crate::plan::census::Scale;
 use crate::plan::writer::Route;
 use crate::puzzle::Cost;
@@ -149,6 +149,11 @@ impl<'a> StudyPlan<'a> {
     fn by_cases(&self, plan: &LookUp) -> Result<Part> {
         let mut study = Study::empty(self.inquiry);
         let counted = plan.count(&mut study, self.resources)?;
+        // A merge takes all but the counts from the first share.
+        if self.options.shard().number == 1 {
+            let question = (self.setting, self.inquiry, self.options);
+            study.scrambled_mean = scrambled_mean(question, &study, self.resources)?;
+        }
         let depth = match self.options.reach {
             Reach::Depth(depth) => Some(depth),
             _ => None,

@@ -4,6 +4,7 @@ use crate::diagnostic::Diagnostic;
 use crate::error::{Error, ErrorKind};
 use crate::plan::solver::Detour;
 use crate::puzzle::{Cost, Puzzle};
+use crate::units::float;
 
 /// The result of [`Puzzle::solve`]: one solution or more, the best first.
 #[derive(Clone, Debug)]
@@ -51,8 +52,7 @@ impl Answer {
 
     /// The best solution's cost in the metric.
     pub fn length(&self) -> f64 {
-        let length = self.solutions[0].length;
-        *length.numer() as f64 / *length.denom() as f64
+        float(&self.solutions[0].length)
     }
 
     /// Whether it is proven that no solution is shorter than the best.

@@ -7,6 +7,7 @@ mod options;
 mod position;
 mod reason;
 mod session;
+mod stepwise;
 mod words;
 
 pub use answer::Answer;
@@ -25,7 +26,8 @@ use crate::compile::Form;
 use crate::error::Error;
 use crate::progress::Progress;
 use crate::puzzle::Puzzle;
-use session::Session;
+use session::{Engine, Session};
+use stepwise::Stepwise;
 
 /// The stickers of all the positions that the solver is handed at once.
 const STICKERS_AT_ONCE: usize = 1 << 24;
@@ -89,17 +91,24 @@ impl Puzzle {
                     setting.check(&inquiry.goal)?;
                 }
                 let session = Session::new(&setting, &request, options)?;
-                let mut solver =
-                    Solver::new((self, &inquiry.frame, &inquiry.turns), options.means(), progress)?;
+                let (question, means) = ((self, &inquiry.frame, &inquiry.turns), options.means());
+                let mut engine = match &request.steps {
+                    Some((method, turns)) => {
+                        Engine::Stepwise(Stepwise::new(&setting, (method, turns), means, progress)?)
+                    }
+                    None => Engine::Whole(Solver::new(question, means, progress)?),
+                };
                 let most = (STICKERS_AT_ONCE / self.colours.len() / session.tasks_of_one()).max(1);
                 for batch in batches {
                     for entries in batch.chunks(most) {
-                        if session.run(&mut solver, entries, &mut report)?.is_break() {
+                        if session.run(&mut engine, entries, &mut report)?.is_break() {
                             return Ok(());
                         }
                     }
                 }
-                solver.note_times();
+                if let Engine::Whole(solver) = &engine {
+                    solver.note_times();
+                }
                 Ok(())
             })
             .map_err(Error::outside_census)

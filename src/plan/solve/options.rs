@@ -30,6 +30,8 @@ pub struct SolveOptions {
     pub study: Option<String>,
     /// A method to solve by, phase by phase. Its last goal becomes the default.
     pub method: Option<String>,
+    /// With a method: solves each phase as shortly as it can be, in turn.
+    pub(crate) stepwise: bool,
     /// Finds a shortest solution, however long the proof takes.
     pub optimal: bool,
     /// Lists every shortest solution.
@@ -66,6 +68,8 @@ pub(super) struct Request<'a> {
     pub effort: Effort<'a>,
     pub max_length: Option<Cost>,
     pub rank: Option<&'a Metric>,
+    /// The method to follow step by step, if any, and the turns of each of its phases.
+    pub steps: Option<(&'a Method, Vec<TurnSet>)>,
 }
 
 impl SolveOptions {
@@ -95,18 +99,23 @@ impl SolveOptions {
         } else {
             Effort::Short { method, max_length, time }
         };
-        Ok(Request { inquiry, effort, max_length, rank })
+        let steps = method.filter(|_| self.stepwise).map(|method| {
+            let turns =
+                (0..method.phases.len()).map(|at| puzzle.phase_turns(method, at, &inquiry.turns));
+            Result::Ok((method, turns.collect::<Result<_>>()?))
+        });
+        Ok(Request { steps: steps.transpose()?, inquiry, effort, max_length, rank })
     }
 
     fn inquiry(&self, puzzle: &Puzzle, method: Option<&Method>) -> Result<Inquiry> {
-        let mut inquiries = puzzle.inquiries(&AnalyzeOptions {
+        let mut inquiry = puzzle.step(&AnalyzeOptions {
             metric: self.metric.clone(),
             moves: self.moves.clone(),
             studies: vec![self.study.clone().unwrap_or(SOLVED.into())],
             goal: self.goal.clone(),
             ..AnalyzeOptions::default()
         })?;
-        let mut inquiry = inquiries.remove(0);
+
         if let Some(last) = method.and_then(|method| method.phases.last())
             && self.goal.is_none()
             && self.study.is_none()

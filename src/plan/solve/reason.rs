@@ -14,7 +14,7 @@ use super::answer::{Fault, FaultKind, Refusal};
 use super::words;
 use crate::diagnostic::Diagnostic;
 use crate::group::{Chain, Perm, Stabiliser, orbits};
-use crate::plan::setting::Setting;
+use crate::plan::setting::{Setting, conjuncts};
 use crate::puzzle::{Condition, Frame, Inquiry, MoveKind, Orbit};
 use crate::space::{Lens, Tower, Walk};
 
@@ -219,13 +219,11 @@ impl<'a> Examiner<'a> {
 
     fn beyond_moves(&self, position: &Perm, goals: &[Condition], is_possible: bool) -> Refusal {
         let (puzzle, turns) = (self.setting.puzzle, &self.inquiry.turns);
-        let cases = turns.turns.iter().chain(&turns.free).flat_map(|turn| &turn.cases);
+        let cases = turns.all().flat_map(|turn| &turn.cases);
         let track = orbits(position.degree(), cases.map(|case| &case.perm));
         let strays = self.setting.rotations.iter().cartesian_product(goals).map(|(held, goal)| {
-            let parts =
-                if let Condition::All(parts) = goal { parts } else { std::slice::from_ref(goal) };
             let mut strays = Vec::new();
-            for part in parts {
+            for part in conjuncts(goal) {
                 if let Condition::Count { places, stickers, least, .. } = part
                     && *least == stickers.len()
                 {

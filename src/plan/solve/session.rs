@@ -9,16 +9,23 @@ use super::answer::{Answer, Phase, Refusal, Written};
 use super::options::{Request, SolveOptions};
 use super::position::{Position, Reader};
 use super::reason::Examiner;
+use super::stepwise::Stepwise;
 use super::{Entry, words};
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
 use crate::group::Point;
 use crate::plan::setting::Setting;
 use crate::plan::solver::{Outcome, Solution, Solver, Stage, Task};
-use crate::puzzle::{Condition, Cost, GoalKind, Puzzle, Sequence, Term};
+use crate::puzzle::{Condition, Cost, GoalKind, Puzzle, Sequence};
 use crate::space::{Lens, shape_colours};
+use crate::units::float;
 
 type Report<'r> = dyn FnMut(&Entry, std::result::Result<Answer, Refusal>) -> ControlFlow<()> + 'r;
+
+pub(super) enum Engine<'a> {
+    Whole(Solver<'a>),
+    Stepwise(Stepwise<'a>),
+}
 
 pub(super) struct Session<'a> {
     puzzle: &'a Puzzle,
@@ -72,7 +79,7 @@ impl<'a> Session<'a> {
 
     pub fn run(
         &self,
-        solver: &mut Solver<'a>,
+        engine: &mut Engine<'a>,
         entries: &[Entry],
         report: &mut Report,
     ) -> Result<ControlFlow<()>> {
@@ -101,11 +108,17 @@ impl<'a> Session<'a> {
         let mut outcomes = Vec::new();
         let mut flow = flush(&mut outcomes);
         if flow.is_continue() && !tasks.is_empty() {
-            solver.solve(&tasks, &self.request.effort, &mut |_, outcome| {
+            let mut take = |_, outcome| {
                 outcomes.push(outcome);
                 flow = flush(&mut outcomes);
                 flow
-            })?;
+            };
+            match engine {
+                Engine::Whole(solver) => solver.solve(&tasks, &self.request.effort, &mut take)?,
+                Engine::Stepwise(steps) => {
+                    _ = tasks.iter().try_for_each(|task| take(0, steps.solve(task)))
+                }
+            }
         }
         Ok(flow)
     }
@@ -205,7 +218,7 @@ impl<'a> Session<'a> {
     fn write_all(&self, task: usize, found: &[Solution], shortest: bool) -> Vec<Written> {
         let ranks = self.request.rank.map(|metric| {
             let sides = found.iter().flat_map(|solution| [&solution.moves, &solution.on_inverse]);
-            let sides = sides.map(|side| Sequence(side.iter().copied().map(Term::Power).collect()));
+            let sides = sides.map(|side| Sequence::of(side));
             let lengths = self.puzzle.lengths(sides, metric).into_iter().tuples();
             lengths.map(|(normal, inverse)| Some(normal? + inverse?)).collect_vec()
         });
@@ -253,8 +266,7 @@ impl<'a> Session<'a> {
     }
 
     fn length(&self, cost: Cost) -> String {
-        let length = *cost.numer() as f64 / *cost.denom() as f64;
-        format!("{length} {}", self.request.inquiry.turns.metric)
+        format!("{} {}", float(&cost), self.request.inquiry.turns.metric)
     }
 
     /// No task has a solution. The one that is least settled speaks for all.
@@ -270,6 +282,15 @@ impl<'a> Session<'a> {
                 format!("none is shorter than {}; allow more with `--time`", self.length(*at_least))
             }
             Outcome::TooLong => "allow more with `--max-length`".into(),
+            _ if self.request.steps.is_some()
+                && self.examiner.is_possible(&tasks[0].position) != Some(false) =>
+            {
+                let mistake = Diagnostic::new("a phase cannot reach its stop with its moves");
+                return Refusal::no_solution(
+                    mistake.hint("`analyze --method` shows which"),
+                    Vec::new(),
+                );
+            }
             _ => {
                 let goals = tasks.iter().flat_map(|task| task.alternatives.iter().cloned());
                 let is_whole =

@@ -16,7 +16,7 @@ use crate::plan::solver::Means;
 use crate::plan::whole_table::whole_table;
 use crate::puzzle::{Cost, Frame, MoveKind, Power, Question, Sequence, Term, Turn, TurnSet};
 use crate::search::{Resources, routes};
-use crate::space::{Lens, Space, spelled_closure};
+use crate::space::{Lens, Space};
 
 /// The most states that are counted just to shorten scrambles: about a second's work.
 const TABLE_STATES: f64 = 1e8;
@@ -34,12 +34,7 @@ pub(crate) fn sequences(
     resources: Resources,
 ) -> Result<Vec<Option<Vec<Power>>>> {
     let puzzle = setting.puzzle;
-    let declared = |wanted: fn(MoveKind) -> bool| {
-        let bases = puzzle.moves.iter().enumerate().filter(move |(_, m)| wanted(m.kind));
-        bases.map(|(base, declared)| (vec![Power { base, amount: 1 }], declared.perm()))
-    };
-    let rotations = declared(|kind| kind == MoveKind::Rotation).collect_vec();
-    let rotations = spelled_closure(lens.colours.len(), &rotations).unwrap_or_default();
+    let rotations = puzzle.spelled_rotations(true);
     let after_rotation = |(start, rest): &Route| Some([&rotations.get(start)?[..], rest].concat());
     let mut written = cases.iter().map(after_rotation).collect_vec();
     if turns.is_guarded() {
@@ -61,12 +56,13 @@ pub(crate) fn sequences(
             Err(error) => return Err(error),
         }
     }
-    let turns = turns.turns.iter().chain(&turns.free);
+    let turns = turns.all();
     let turns = turns.map(|turn| (turn.powers.clone(), &turn.cases[0].perm));
     // A move that is blocked at times is no member of a group.
-    let others = declared(|kind| kind != MoveKind::Mirror).filter(|(powers, _)| {
-        !puzzle.is_guarded() || puzzle.moves[powers[0].base].kind == MoveKind::Rotation
-    });
+    let is_usable =
+        |kind| kind == MoveKind::Rotation || kind == MoveKind::Move && !puzzle.is_guarded();
+    let others = puzzle.moves.iter().enumerate().filter(|(_, declared)| is_usable(declared.kind));
+    let others = others.map(|(base, declared)| (vec![Power { base, amount: 1 }], declared.perm()));
     let everything = turns.clone().chain(others);
     for moves in [turns.collect_vec(), everything.collect()] {
         if !written.contains(&None) {
@@ -105,7 +101,7 @@ fn write_guarded(
     let puzzle = setting.puzzle;
     // A route may start where only a free move can lead, so only a move's own guard is asked.
     let then = |made: Perm, &power: &Power| match puzzle.moves[power.base].is_guarded() {
-        true => puzzle.play_from(made, &Sequence(vec![Term::Power(power)])),
+        true => puzzle.play_from(made, &Sequence::of(&[power])),
         false => Ok(made.then(&puzzle.perm_of(power))),
     };
     let positions =
@@ -130,7 +126,7 @@ fn shortest(
     cases: &[Perm],
     resources: Resources,
 ) -> Result<Vec<Option<Vec<Power>>>> {
-    let all = turns.turns.iter().chain(&turns.free);
+    let all = turns.all();
     let group = setting.moves(turns)?;
     if group.index(&lens.ignored(setting.pieces(), &group)?) > TABLE_STATES {
         return Ok(Vec::new());

@@ -3,7 +3,7 @@
 //! A written move need not be one of the metric's turns. It costs the cheapest sequence of turns
 //! that does the same, up to how the puzzle is then held: in the half-turn metric `x` is 0, `r` is
 //! `L x` and 1, and `M` is 2. That is a shortest path among the cosets of the rotation group, found
-//! by Dijkstra's algorithm with a small budget.
+//! by Dijkstra's algorithm with a small budget, and past that by a search [`along_axis`].
 
 use std::borrow::Borrow;
 use std::cmp::Reverse;
@@ -12,6 +12,7 @@ use std::collections::BinaryHeap;
 use num_traits::{CheckedAdd, CheckedMul};
 use rustc_hash::FxHashMap;
 
+use super::axis_length::along_axis;
 use crate::group::Perm;
 use crate::puzzle::guard::blocking::Blocking;
 use crate::puzzle::{Algebra, Cost, Frame, Metric, MoveKind, Power, Puzzle, Rule, Sequence, Turn};
@@ -45,7 +46,8 @@ impl Puzzle {
         let is_plain = |turn: &&Turn| !self.moves[turn.powers[0].base].is_guarded();
         let turns = set.turns.iter().chain(&set.free).filter(is_plain);
         let mut prices = Prices {
-            turns: turns.map(|turn| (&turn.cases[0].perm, turn.cost)).collect(),
+            turns: turns.collect(),
+            far: FxHashMap::default(),
             budget: PRODUCTS.min(WORK / (self.colours.len() + rotations.len())),
             rotations,
             best: FxHashMap::default(),
@@ -68,12 +70,14 @@ impl Puzzle {
 
 /// A search from solved that goes only as far as it is asked to.
 struct Prices<'a> {
-    turns: Vec<(&'a Perm, Cost)>,
+    turns: Vec<&'a Turn>,
     rotations: Vec<Perm>,
     /// The least known cost of each coset, by its least element.
     best: FxHashMap<Perm, Cost>,
     frontier: BinaryHeap<Reverse<(Cost, Perm)>>,
     budget: usize,
+    /// The costs of the moves that the budget did not settle.
+    far: FxHashMap<Perm, Option<Cost>>,
 }
 
 impl Prices<'_> {
@@ -95,8 +99,8 @@ impl Prices<'_> {
 
     /// Puts each turn before `perm`, since the rotation has to stay at the end.
     fn expand(&mut self, perm: &Perm, cost: Cost) {
-        for &(turn, price) in &self.turns {
-            let (next, cost) = (self.coset(&turn.then(perm)), cost + price);
+        for turn in &self.turns {
+            let (next, cost) = (self.coset(&turn.cases[0].perm.then(perm)), cost + turn.cost);
             if self.best.get(&next).is_none_or(|&known| cost < known) {
                 self.best.insert(next.clone(), cost);
                 self.frontier.push(Reverse((cost, next)));
@@ -106,7 +110,7 @@ impl Prices<'_> {
 
     fn of(&mut self, perm: &Perm) -> Option<Cost> {
         let target = self.coset(perm);
-        let cheapest = self.turns.iter().map(|&(_, price)| price).min().unwrap_or_default();
+        let cheapest = self.turns.iter().map(|turn| turn.cost).min().unwrap_or_default();
         while self.budget >= self.turns.len()
             && let Some(Reverse((nearest, _))) = self.frontier.peek()
             && self.best.get(&target).is_none_or(|&known| nearest + cheapest < known)
@@ -117,7 +121,15 @@ impl Prices<'_> {
                 self.expand(&perm, cost);
             }
         }
-        self.best.get(&target).copied()
+        let known = self.best.get(&target).copied();
+        let may_beat = |Reverse((nearest, _)): &Reverse<(Cost, Perm)>| {
+            known.is_none_or(|known| nearest + cheapest < known)
+        };
+        if !self.frontier.peek().is_some_and(may_beat) {
+            return known;
+        }
+        let search = || along_axis(perm, &self.turns, &self.rotations, known);
+        *self.far.entry(perm.clone()).or_insert_with(search)
     }
 
     /// The cost of `perm` if it takes at most one unit.

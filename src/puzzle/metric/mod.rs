@@ -4,6 +4,7 @@
 //! grammar takes any word before a list of moves. Then say which turns it makes, in [`pricing`] and
 //! for moves with `when` in [`guarded`]. Engines see only those [turns](turn), and need no change.
 
+mod axis_length;
 mod guarded;
 mod length;
 mod pricing;

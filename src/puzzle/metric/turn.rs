@@ -60,6 +60,11 @@ pub(crate) struct TurnSet {
 }
 
 impl TurnSet {
+    /// The turns, and then the free moves.
+    pub fn all(&self) -> impl Iterator<Item = &Turn> + Clone {
+        self.turns.iter().chain(&self.free)
+    }
+
     /// Whether any turn has a guard, so that they make no single group.
     pub fn is_guarded(&self) -> bool {
         self.turns.iter().any(Turn::is_guarded)

@@ -48,6 +48,11 @@ pub(crate) trait Algebra {
 }
 
 impl Sequence {
+    /// These moves, one after another.
+    pub fn of(powers: &[Power]) -> Self {
+        Self(powers.iter().copied().map(Term::Power).collect())
+    }
+
     pub fn evaluate<A: Algebra>(&self, algebra: &mut A) -> A::Value {
         let mut product = algebra.identity();
         for term in &self.0 {

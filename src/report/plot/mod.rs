@@ -16,8 +16,9 @@ use itertools::Itertools;
 use svg::Document;
 use svg::node::element::{Description, Group, Rectangle, Title};
 
+use super::analysis::overview;
 use super::document::Column;
-use super::{escape, overview};
+use super::escape;
 use crate::plan::Analysis;
 use axes::{Across, Axes};
 use series::Series;

@@ -4,9 +4,10 @@ use itertools::Itertools;
 use num_traits::Zero;
 
 use crate::plan::{Analysis, Study};
-use crate::report::estimate::Estimate;
-use crate::report::interval::Interval;
-use crate::report::{distribution, number, overview};
+use crate::report::analysis::estimate::Estimate;
+use crate::report::analysis::interval::Interval;
+use crate::report::analysis::{distribution, overview};
+use crate::report::number;
 
 pub(super) struct Series {
     /// Its row of the legend.
@@ -79,7 +80,7 @@ fn points(study: &Study) -> Vec<Point> {
             percent: number::plain_percent(count, &whole),
         }
     };
-    distribution::cumulative(study).map(point).collect()
+    distribution::cumulative(&study.rows).map(point).collect()
 }
 
 fn caveats(analysis: &Analysis, study: &Study) -> Vec<String> {
@@ -90,7 +91,7 @@ fn caveats(analysis: &Analysis, study: &Study) -> Vec<String> {
             caveats.push(format!("The mean's 95% interval is {low:.3} to {high:.3}"));
         }
     } else if !study.complete
-        && let Some((last, _, sum)) = distribution::cumulative(study).last()
+        && let Some((last, _, sum)) = distribution::cumulative(&study.rows).last()
     {
         let (last, share) = (number::cost(last), number::percent(&sum, &study.total));
         caveats

@@ -9,7 +9,8 @@ use super::axes::Across;
 use super::series::{Point, Series};
 use crate::expr::Value;
 use crate::plan::ValueStudy;
-use crate::report::{number, values};
+use crate::report::analysis::values;
+use crate::report::number;
 
 /// So many studies can share a chart and still have a colour each.
 const MOST_TOGETHER: usize = 7;

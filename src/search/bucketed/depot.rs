@@ -214,7 +214,7 @@ impl Depot<'_> {
         let budget = (self.resources.memory / POST_SHARE).min(POST_BYTES) / growth.max(1);
         let batches = |rank| batches(set.parcels.range(owned(rank, ranks, set.bits)), budget);
         let (own, most) = (batches(self.team.rank()), (0..ranks).map(|it| batches(it).len()).max());
-        let quiet = Resources { progress: &crate::Silent, ..self.resources };
+        let quiet = Resources { progress: &crate::progress::Silent, ..self.resources };
         for index in 0..most.unwrap_or(0) {
             let buckets = own.get(index).map_or(&[][..], Vec::as_slice);
             // Each post is its length and then its words.

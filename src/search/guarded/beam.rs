@@ -12,7 +12,7 @@ use std::time::Instant;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::Word;
-use super::bounds::{Brood, Search};
+use super::bounds::{Nodes, Search};
 
 /// Depths without progress after which a beam is given up, besides half of those before, and a few
 /// times the way to the goal's shape.
@@ -23,7 +23,7 @@ const WIDTHS: [usize; 4] = [64, 512, 4096, 32_768];
 impl Search<'_> {
     /// A solution that costs at `most`, if a beam of this width finds one, and the look-ups taken.
     pub fn beam(&self, width: usize, most: u32, deadline: Option<Instant>) -> (Option<Word>, u64) {
-        let (mut level, mut next, mut brood) = (self.root(), Brood::default(), Brood::default());
+        let (mut level, mut next, mut children) = (self.root(), Nodes::default(), Nodes::default());
         // For each depth and each node kept there: its parent, and its arrow.
         let mut links: Vec<Vec<(u32, u32)>> = Vec::new();
         let (mut seen, mut ranked) = (FxHashSet::default(), Vec::new());
@@ -37,8 +37,9 @@ impl Search<'_> {
             next.clear();
             ranked.clear();
             for (node, parent) in level.nodes.iter().zip(0u32..) {
-                work += self.expand((node, self.values(&level, node)), (most, &mut 0), &mut brood);
-                for child in &brood.nodes {
+                work +=
+                    self.expand((node, self.values(&level, node)), (most, &mut 0), &mut children);
+                for child in &children.nodes {
                     if child.bound == 0 {
                         let word = spell(&links, (parent, child.arrow));
                         work += word.len() as u64;
@@ -49,7 +50,7 @@ impl Search<'_> {
                     let guess = child.guess + child.bound;
                     nearest = nearest.min((guess, links.len()));
                     ranked.push((guess + child.cost, next.nodes.len() as u32, parent));
-                    next.push(*child, self.values(&brood, child));
+                    next.push(*child, self.values(&children, child));
                 }
                 if parent % 1024 == 0 && self.is_late(deadline) {
                     return (None, work);

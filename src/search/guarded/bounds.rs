@@ -6,10 +6,10 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::aim::Aim;
+use super::automaton::Automaton;
 use super::coordinate::Coordinate;
 use super::fill::{fill, scale};
-use super::grammar::Grammar;
-use super::recipe::{Part, Recipe};
+use super::layout::{Layout, Part};
 use crate::error::Result;
 use crate::search::Resources;
 use crate::simd::prefetch;
@@ -44,16 +44,16 @@ impl Default for Cells {
 }
 
 impl Bounds {
-    /// The same for two goals whose tables are the same, if their recipes are.
+    /// The same for two goals whose tables are the same, if their layouts are.
     pub fn family(graph: &ShapeGraph, aim: &Aim) -> Key {
         let sources = graph.all_arrows().collect_vec();
         Key::of(&("guarded", FORMAT, sources, &graph.arrows, &graph.shuffles, &aim.spots))
     }
 
-    /// Makes the tables, unless they are `stored`. `None` if the recipe has misjudged a coordinate.
+    /// Makes the tables, unless they are `stored`. `None` if the layout has misjudged a coordinate.
     pub fn new(
         (graph, aim): (&ShapeGraph, &Aim),
-        recipe: &Recipe,
+        layout: &Layout,
         stored: Option<Stored>,
         resources: Resources,
     ) -> Result<Option<Self>> {
@@ -62,20 +62,20 @@ impl Bounds {
             false => Coordinate::new(graph, &part.features, &part.within)
                 .filter(|made| made.size == part.size),
         };
-        let Some(coordinates) = recipe.tables.par_iter().flatten().map(make).collect() else {
+        let Some(coordinates) = layout.tables.par_iter().flatten().map(make).collect() else {
             return Ok(None);
         };
-        let ends = recipe.tables.iter().scan(0, |end, table| {
+        let ends = layout.tables.iter().scan(0, |end, table| {
             *end += table.len();
             Some(*end - table.len()..*end)
         });
-        let (additive, scale) = (recipe.payers.is_some(), scale(graph));
+        let (additive, scale) = (layout.payers.is_some(), scale(graph));
         let mut bounds =
             Self { coordinates, tables: ends.collect(), additive, scale, ..Self::default() };
         let filled = |table: &Range<usize>| {
             let coordinates = &bounds.coordinates[table.clone()];
             let goals = aim.spots.iter().map(|spot| cell(coordinates, spot));
-            fill((graph, coordinates), recipe.payers.as_deref(), goals, resources)
+            fill((graph, coordinates), layout.payers.as_deref(), goals, resources)
         };
         bounds.cells = match stored {
             Some(stored) => Cells::Mapped(stored),
@@ -107,7 +107,7 @@ fn cell(coordinates: &[Coordinate], spot: &Spot) -> usize {
 pub(crate) struct Search<'a> {
     pub(super) graph: &'a ShapeGraph,
     pub(super) resources: Resources<'a>,
-    grammar: &'a Grammar,
+    automaton: &'a Automaton,
     pub(super) aim: &'a Aim,
     bounds: &'a Bounds,
     /// The cells of the tables that it reads. With only the first few, its goal is to solve those.
@@ -118,7 +118,7 @@ pub(crate) struct Search<'a> {
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Node {
-    /// The last arrow, and the grammar's state after it.
+    /// The last arrow, and the automaton's state after it.
     pub arrow: u32,
     after: u32,
     pub shape: u32,
@@ -128,19 +128,19 @@ pub(super) struct Node {
     pub bound: u32,
     /// The sum of all that the tables say, which is no bound unless they are additive.
     pub guess: u32,
-    /// Where its coordinates are in its brood.
+    /// Where its coordinates are among its [`Nodes`].
     first: u32,
 }
 
 /// Some nodes, and their coordinates.
 #[derive(Clone, Default)]
-pub(super) struct Brood {
+pub(super) struct Nodes {
     pub nodes: Vec<Node>,
     values: Vec<u16>,
     cells: Vec<usize>,
 }
 
-impl Brood {
+impl Nodes {
     pub fn clear(&mut self) {
         self.nodes.clear();
         self.values.clear();
@@ -154,12 +154,12 @@ impl Brood {
 
 impl<'a> Search<'a> {
     pub fn new(
-        (graph, grammar): (&'a ShapeGraph, &'a Grammar),
+        (graph, automaton): (&'a ShapeGraph, &'a Automaton),
         (aim, bounds): (&'a Aim, &'a Bounds),
         start: &'a Spot,
         resources: Resources<'a>,
     ) -> Self {
-        Self { graph, grammar, aim, bounds, cells: bounds.sections(), start, resources }
+        Self { graph, automaton, aim, bounds, cells: bounds.sections(), start, resources }
     }
 
     /// The search from another start that reads only so many of the tables.
@@ -194,7 +194,7 @@ impl<'a> Search<'a> {
     }
 
     /// The node of the empty word.
-    pub(super) fn root(&self) -> Brood {
+    pub(super) fn root(&self) -> Nodes {
         let Bounds { tables, additive, scale, .. } = self.bounds;
         let (coordinates, shape) = (self.coordinates(), self.start.shape);
         let each = tables.iter().zip(&self.cells);
@@ -203,15 +203,15 @@ impl<'a> Search<'a> {
         let bound = if *additive { each.sum() } else { each.max().unwrap_or(0) };
         let bound = bound.max(self.shape_bound(shape));
         let values = coordinates.iter().map(|of| of.value(&self.start.member));
-        let mut root = Brood::default();
+        let mut root = Nodes::default();
         root.push(Node { after: shape, shape, bound, ..Node::default() }, &values.collect_vec());
         root
     }
 
     /// The coordinates of a node.
     #[inline(always)]
-    pub(super) fn values<'b>(&self, brood: &'b Brood, node: &Node) -> &'b [u16] {
-        &brood.values[node.first as usize..][..self.coordinates().len()]
+    pub(super) fn values<'b>(&self, children: &'b Nodes, node: &Node) -> &'b [u16] {
+        &children.values[node.first as usize..][..self.coordinates().len()]
     }
 
     /// Whether a word that the tables leave no bound on meets the goal.
@@ -219,24 +219,24 @@ impl<'a> Search<'a> {
         !self.is_whole() || self.aim.is_met(&self.graph.after(self.start, word))
     }
 
-    /// Makes `brood` the children of a node through which a solution may cost at `most`. Returns the
+    /// Makes `children` those of a node through which a solution may cost at `most`. Returns the
     /// look-ups that this took, and lowers `beyond` to the least that any other may cost.
     #[inline]
     pub(super) fn expand(
         &self,
         (parent, values): (&Node, &[u16]),
         (most, beyond): (u32, &mut u32),
-        brood: &mut Brood,
+        children: &mut Nodes,
     ) -> u64 {
         let Bounds { tables, additive, scale, .. } = self.bounds;
         let (coordinates, tables) = (self.coordinates(), &tables[..self.tables()]);
-        let (Brood { nodes, values: made, cells }, width) = (brood, coordinates.len());
+        let (Nodes { nodes, values: made, cells }, width) = (children, coordinates.len());
         let mut fits = |node: &Node| {
             let least = node.cost.saturating_add(node.bound);
             *beyond = (*beyond).min(if least > most { least } else { u32::MAX });
             least <= most
         };
-        let successors = self.grammar.successors(parent.after);
+        let successors = self.automaton.successors(parent.after);
         nodes.clear();
         for &(arrow, after) in successors {
             let made = &self.graph.arrows[arrow as usize];

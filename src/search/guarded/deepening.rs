@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed};
 use itertools::Itertools;
 
 use super::Word;
-use super::bounds::{Brood, Node, Search};
+use super::bounds::{Node, Nodes, Search};
 use crate::error::{Error, Result};
 use crate::search::ida::Pass;
 
@@ -17,7 +17,7 @@ const OPENINGS: usize = 256;
 /// Look-ups between two readings of the clock.
 const BETWEEN_CHECKS: u64 = 4096;
 
-pub(crate) struct Harvest {
+pub(crate) struct Found {
     pub words: Vec<Word>,
     pub work: u64,
     /// Whether the pass ran to its end, or found all that it was asked for.
@@ -43,7 +43,7 @@ struct Shared<'a> {
 impl Search<'_> {
     /// The solutions that cost from `least` to `most`, none of which goes on from the goal. If one is
     /// `enough`, it is the cheapest. The pass is given up after `allowance` look-ups.
-    pub fn pass(&self, pass: Pass, allowance: u64) -> Result<Harvest> {
+    pub fn pass(&self, pass: Pass, allowance: u64) -> Result<Found> {
         let shared = Shared {
             search: self,
             pass,
@@ -64,7 +64,7 @@ impl Search<'_> {
         })?;
         Error::unless_cancelled(self.resources.progress)?;
         let Shared { words, work, beyond, content, stopped, .. } = shared;
-        Ok(Harvest {
+        Ok(Found {
             words: words.into_inner().expect("no holder of the lock panics"),
             work: work.into_inner(),
             complete: content.into_inner() || !stopped.into_inner(),
@@ -75,10 +75,10 @@ impl Search<'_> {
 
 impl Shared<'_> {
     /// About so many words, each with its node, that every solution not yet reported starts with.
-    fn openings(&self, count: usize) -> VecDeque<(Word, Brood)> {
+    fn openings(&self, count: usize) -> VecDeque<(Word, Nodes)> {
         let (search, mut beyond) = (self.search, u32::MAX);
-        let (mut openings, mut brood) =
-            (VecDeque::from([(Word::new(), search.root())]), Brood::default());
+        let (mut openings, mut children) =
+            (VecDeque::from([(Word::new(), search.root())]), Nodes::default());
         for _ in 1..count {
             let is_short = openings.len() < count;
             let Some((word, own)) = openings.pop_front_if(|_| is_short) else { break };
@@ -87,11 +87,11 @@ impl Shared<'_> {
                 search.expand(
                     (node, search.values(&own, node)),
                     (self.pass.most, &mut beyond),
-                    &mut brood,
+                    &mut children,
                 );
-                for child in &brood.nodes {
-                    let mut own = Brood::default();
-                    own.push(*child, search.values(&brood, child));
+                for child in &children.nodes {
+                    let mut own = Nodes::default();
+                    own.push(*child, search.values(&children, child));
                     openings.push_back(([&word[..], &[child.arrow]].concat(), own));
                 }
             }
@@ -127,10 +127,10 @@ impl Shared<'_> {
     }
 
     /// Searches all below an opening, depth first.
-    fn walk(&self, (opening, own): &(Word, Brood), plies: &mut Vec<Brood>) {
+    fn walk(&self, (opening, own): &(Word, Nodes), plies: &mut Vec<Nodes>) {
         let (search, mut word) = (self.search, opening.clone());
         let (mut depth, mut work, mut beyond) = (0, 0, u32::MAX);
-        plies.resize_with(plies.len().max(2), Brood::default);
+        plies.resize_with(plies.len().max(2), Nodes::default);
         plies[0].clone_from(own);
         while !self.stopped.load(Relaxed) {
             let Some(node) = plies[depth].nodes.pop() else {
@@ -147,7 +147,7 @@ impl Shared<'_> {
             }
             depth += 1;
             if plies.len() == depth {
-                plies.push(Brood::default());
+                plies.push(Nodes::default());
             }
             let (above, below) = plies.split_at_mut(depth);
             let parent = (&node, search.values(&above[depth - 1], &node));

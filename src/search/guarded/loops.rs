@@ -8,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Word;
 use super::aim::Aim;
-use super::recipe::Recipe;
+use super::layout::Layout;
 use crate::group::{Chain, Perm, Words};
 use crate::space::{Pieces, ShapeGraph, Spot};
 
@@ -30,8 +30,8 @@ pub(crate) struct LoopWords {
 
 impl LoopWords {
     /// `None` if the tables of words do not fill in good time. Words are shortest where the pieces
-    /// that the recipe takes first are solved.
-    pub fn new(graph: &ShapeGraph, pieces: Pieces, aim: &Aim, recipe: &Recipe) -> Option<Self> {
+    /// that the layout takes first are solved.
+    pub fn new(graph: &ShapeGraph, pieces: Pieces, aim: &Aim, layout: &Layout) -> Option<Self> {
         let degree = graph.root.degree();
         let [outward, inward] = [false, true].map(|inward| tree(graph, inward));
         let length = |&(from, arrow): &(u32, u32)| {
@@ -63,7 +63,7 @@ impl LoopWords {
         let nearest = aim.spots.iter().min_by_key(|spot| outward[spot.shape as usize].len())?;
         let outward = outward[nearest.shape as usize].clone();
         let goal = nearest.member.then(&product(graph, &outward).inverse());
-        let base = recipe.stickers().chain(aim.lens.kinds(pieces).into_iter().flatten());
+        let base = layout.stickers().chain(aim.lens.kinds(pieces).into_iter().flatten());
         let base = base.unique().map(|sticker| goal.image(sticker));
         let (generators, spellings) = chosen.into_iter().unzip();
         let negligible = |member: &Perm| aim.lens.ignores(&member.conjugate(&goal.inverse()));

@@ -9,22 +9,22 @@
 //! short one, and words in the root's group for what the beam leaves unsolved.
 
 mod aim;
+mod automaton;
 mod beam;
 mod bounds;
 mod coordinate;
 mod deepening;
 mod fill;
-mod grammar;
+mod layout;
 mod loops;
-mod recipe;
 mod shorten;
 
 pub(crate) use aim::Aim;
+pub(crate) use automaton::{Automaton, Strictness};
 pub(crate) use bounds::{Bounds, Search};
-pub(crate) use deepening::Harvest;
-pub(crate) use grammar::{Grammar, Strictness};
+pub(crate) use deepening::Found;
+pub(crate) use layout::Layout;
 pub(crate) use loops::LoopWords;
-pub(crate) use recipe::Recipe;
 pub(crate) use shorten::shortened;
 
 /// A sequence of arrows, by number.

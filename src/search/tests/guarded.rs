@@ -12,7 +12,7 @@ use crate::group::{Perm, Random};
 use crate::puzzle::{Cost, Question, Target};
 use crate::search::Resources;
 use crate::search::guarded::{
-    Aim, Bounds, Grammar, LoopWords, Recipe, Search, Strictness, shortened,
+    Aim, Automaton, Bounds, Layout, LoopWords, Search, Strictness, shortened,
 };
 use crate::search::ida::Pass;
 use crate::simd::Simd;
@@ -56,13 +56,13 @@ fn check_random_question(seed: u64) -> Option<Vec<&'static str>> {
     let pieces =
         Pieces { all: &question.pieces, orbit: &vec![0; question.degree()], memory: MEMORY };
     let resources = Resources { memory: MEMORY, simd: Simd::detect(), progress: &Silent };
-    let recipe =
-        Recipe::new(graph, pieces, aim, graph.shapes() * [1, 10, 60, 5000].choose(random)?);
-    let bounds = &Bounds::new((graph, aim), &recipe, None, resources).unwrap()?;
+    let layout =
+        Layout::new(graph, pieces, aim, graph.shapes() * [1, 10, 60, 5000].choose(random)?);
+    let bounds = &Bounds::new((graph, aim), &layout, None, resources).unwrap()?;
     let strictness = *[Strictness::Shortest, Strictness::Listing].choose(random)?;
-    let (grammar, loops) = (&Grammar::new(graph, strictness), seed.is_multiple_of(8));
+    let (automaton, loops) = (&Automaton::new(graph, strictness), seed.is_multiple_of(8));
     let loops =
-        loops.then(|| LoopWords::new(graph, pieces, aim, &recipe).expect("the group is small"));
+        loops.then(|| LoopWords::new(graph, pieces, aim, &layout).expect("the group is small"));
 
     let mut features = Vec::new();
     for _ in 0..4 {
@@ -79,7 +79,7 @@ fn check_random_question(seed: u64) -> Option<Vec<&'static str>> {
             assert_eq!(distance(graph, &plain, &end), Some(Cost::ZERO), "seed {seed}");
             word.iter().map(|&arrow| graph.arrows[arrow as usize].cost).sum::<u32>()
         };
-        let search = Search::new((graph, grammar), (aim, bounds), start, resources);
+        let search = Search::new((graph, automaton), (aim, bounds), start, resources);
         assert!(search.bound() <= least, "seed {seed}");
 
         // A long forecast splits the search into openings.
@@ -111,7 +111,7 @@ fn check_random_question(seed: u64) -> Option<Vec<&'static str>> {
             assert!(aim.is_met(&short[short.len() - 1]), "seed {seed}");
         }
         let has = [
-            ("a weak table", search.bound() < least && recipe.cells() > 0),
+            ("a weak table", search.bound() < least && layout.cells() > 0),
             ("a beam", beam.is_some()),
             ("loops", loops.is_some() && !graph.group.is_trivial()),
             ("uneven costs", graph.dearest() > 1),

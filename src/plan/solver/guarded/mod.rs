@@ -3,13 +3,13 @@
 //! Positions are taken one at a time, and share their tables. A long pass of the optimal search, and
 //! the making of a table, use all threads.
 
-mod atlas;
-mod hunt;
-mod ladder;
-mod scribe;
+mod optimal;
 mod short;
+mod tables;
+mod targets;
 #[cfg(test)]
 mod tests;
+mod turn_writer;
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -18,11 +18,11 @@ use std::time::{Duration, Instant};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use self::atlas::{Atlas, Entry};
-use self::hunt::Hunt;
-use self::ladder::Site;
-use self::scribe::{Replay, Scribe};
+use self::optimal::OptimalSearch;
 use self::short::Ending;
+use self::tables::Site;
+use self::targets::{Start, Targets};
+use self::turn_writer::{Replay, TurnWriter};
 use super::DEFAULT_MEMORY;
 use super::goal_test::GoalTest;
 use super::request::{Effort, Listing, Outcome, Task};
@@ -33,13 +33,13 @@ use crate::group::Perm;
 use crate::plan::setting::Setting;
 use crate::puzzle::{Condition, TurnSet};
 
-/// Goals whose goal_tests are kept between positions.
-const REFEREES: usize = 256;
+/// Goals whose tests are kept between positions.
+const GOAL_TESTS: usize = 256;
 
 pub(crate) struct GuardedSolver<'a> {
     setting: Setting<'a>,
-    scribe: Scribe,
-    atlas: Atlas,
+    writer: TurnWriter,
+    targets: Targets,
     pub(super) source: TableSource<'a>,
     goal_tests: FxHashMap<Arc<[Condition]>, Arc<GoalTest>>,
     /// The bytes that its tables may take, and what they are called in the store.
@@ -56,9 +56,9 @@ impl<'a> GuardedSolver<'a> {
         turns: &TurnSet,
         source: TableSource<'a>,
     ) -> Result<Self> {
-        let scribe = Scribe::new(&setting, turns)?;
+        let writer = TurnWriter::new(&setting, turns)?;
         Ok(Self {
-            atlas: Atlas::new(setting.whole_question(&scribe.turns)),
+            targets: Targets::new(setting.whole_question(&writer.turns)),
             title: format!(
                 "{}, {} <{}>",
                 setting.puzzle.name,
@@ -70,7 +70,7 @@ impl<'a> GuardedSolver<'a> {
             table_time: Duration::ZERO,
             total_time: Duration::ZERO,
             setting,
-            scribe,
+            writer,
             source,
         })
     }
@@ -89,7 +89,7 @@ impl<'a> GuardedSolver<'a> {
                 .into());
         }
         for (at, task) in tasks.iter().enumerate() {
-            self.atlas.tidy();
+            self.targets.tidy();
             let began = Instant::now();
             let outcome = self.outcome(task, effort);
             self.total_time += began.elapsed();
@@ -109,16 +109,17 @@ impl<'a> GuardedSolver<'a> {
         let (Effort::Optimal(Listing { max_length, time, .. })
         | Effort::Short { max_length, time, .. }) = effort;
         let deadline = time.and_then(|time| Instant::now().checked_add(time));
-        let limits = (*max_length, self.scribe.unit);
-        let hunt = &mut Hunt::new((&task.position, &goal_test), &entries, limits, deadline);
+        let limits = (*max_length, self.writer.unit);
+        let optimal =
+            &mut OptimalSearch::new((&task.position, &goal_test), &entries, limits, deadline);
         if self.source.prepare {
-            entries.iter().try_for_each(|entry| self.stock(hunt, entry, usize::MAX))?;
+            entries.iter().try_for_each(|entry| self.grow_tables(optimal, entry, usize::MAX))?;
         }
         match effort {
             Effort::Optimal(Listing { count: Some(1), exhaustive: false, .. }) => {
-                self.find_shortest(hunt, u64::MAX)?
+                self.find_shortest(optimal, u64::MAX)?
             }
-            Effort::Optimal(listing) => self.list(hunt, listing)?,
+            Effort::Optimal(listing) => self.list(optimal, listing)?,
             Effort::Short { method, .. } => {
                 let declared = self.setting.puzzle.methods.first().filter(|method| {
                     let end = method.phases.last().map(|stop| self.setting.framed(stop));
@@ -130,13 +131,13 @@ impl<'a> GuardedSolver<'a> {
                     (None, None) => Ending::Content,
                 };
                 self.find_short(
-                    hunt,
+                    optimal,
                     method.or(declared).map(|own| (own, method.is_some())),
                     ending,
                 )?
             }
         }
-        Ok(hunt.outcome())
+        Ok(optimal.outcome())
     }
 
     /// An entry for each alternative that can be reached, and the judge of them all.
@@ -144,40 +145,45 @@ impl<'a> GuardedSolver<'a> {
         &mut self,
         position: &Perm,
         goals: &Arc<[Condition]>,
-    ) -> Result<(Vec<Entry>, Arc<GoalTest>)> {
+    ) -> Result<(Vec<Start>, Arc<GoalTest>)> {
         if !self.goal_tests.contains_key(goals) {
-            if self.goal_tests.len() > REFEREES {
+            if self.goal_tests.len() > GOAL_TESTS {
                 self.goal_tests.clear();
             }
             self.goal_tests.insert(goals.clone(), Arc::new(GoalTest::new(&self.setting, goals)?));
         }
-        let enter = |goal| self.atlas.enter((&self.setting, &self.scribe.free), position, goal);
+        let enter = |goal| self.targets.enter((&self.setting, &self.writer.free), position, goal);
         let entries = goals.iter().map(enter).flatten_ok().collect::<Result<_>>()?;
         Ok((entries, self.goal_tests[goals].clone()))
     }
 
-    /// Gets the tables that a route has paid for, and at least so many rungs. The task's clock stops.
-    fn stock(&mut self, hunt: &mut Hunt, entry: &Entry, rungs: usize) -> Result<()> {
-        let (began, taken) = (Instant::now(), self.atlas.bytes());
-        let (graph, route) = self.atlas.route(entry);
-        let room = (self.memory + route.ladder.bounds.bytes()).saturating_sub(taken);
+    /// Gets the tables that a target has paid for, and at least so many tiers. The task's clock stops.
+    fn grow_tables(
+        &mut self,
+        optimal: &mut OptimalSearch,
+        entry: &Start,
+        tiers: usize,
+    ) -> Result<()> {
+        let (began, taken) = (Instant::now(), self.targets.bytes());
+        let (graph, target) = self.targets.target(entry);
+        let room = (self.memory + target.tables.bounds.bytes()).saturating_sub(taken);
         let site = Site {
             graph,
-            aim: &route.aim,
+            aim: &target.aim,
             pieces: self.setting.pieces(),
             room,
             title: &self.title,
         };
-        route.ladder.climb(site, rungs, &self.source)?;
+        target.tables.grow(site, tiers, &self.source)?;
         let took = began.elapsed();
         self.table_time += took;
-        hunt.deadline = hunt.deadline.map(|deadline| deadline + took);
+        optimal.deadline = optimal.deadline.map(|deadline| deadline + took);
         Ok(())
     }
 
-    fn replay(&self, hunt: &Hunt, entry: &Entry, word: &[u32]) -> Result<Replay> {
-        let graph = self.atlas.graph(entry);
-        self.scribe
-            .replay((hunt.position, hunt.goal_test), (graph, &graph.trail(&entry.spot, word)))
+    fn replay(&self, optimal: &OptimalSearch, entry: &Start, word: &[u32]) -> Result<Replay> {
+        let graph = self.targets.graph(entry);
+        self.writer
+            .replay((optimal.position, optimal.goal_test), (graph, &graph.trail(&entry.spot, word)))
     }
 }

@@ -5,13 +5,11 @@
 //! do the rest. With a length to meet or time to
 //! spare, the optimal search gets as much work as the beams, and so may prove the answer shortest.
 
-use itertools::Itertools;
-
 use super::GuardedSolver;
-use super::atlas::{Entry, Route};
-use super::hunt::Hunt;
-use super::ladder::FOR_A_BEAM;
-use super::scribe::Replay;
+use super::optimal::OptimalSearch;
+use super::tables::FOR_A_BEAM;
+use super::targets::{Start, Target};
+use super::turn_writer::Replay;
 use crate::error::{Error, Result};
 use crate::plan::solver::last_resort::too_hard;
 use crate::plan::solver::methods::leads_elsewhere;
@@ -52,117 +50,121 @@ impl GuardedSolver<'_> {
     /// A `method` comes with whether the caller named it.
     pub(super) fn find_short(
         &mut self,
-        hunt: &mut Hunt,
+        optimal: &mut OptimalSearch,
         method: Option<(&Method, bool)>,
         ending: Ending,
     ) -> Result<()> {
-        self.find_shortest(hunt, GLANCES[0])?;
-        if let Some((method, is_named)) = method.filter(|_| !hunt.is_over()) {
-            match self.follow(hunt, method)? {
-                Some(replay) => hunt.offer(replay),
+        self.find_shortest(optimal, GLANCES[0])?;
+        if let Some((method, is_named)) = method.filter(|_| !optimal.is_over()) {
+            match self.follow(optimal, method)? {
+                Some(replay) => optimal.offer(replay),
                 None if is_named => return Err(leads_elsewhere(method)),
                 None => {}
             }
-            if is_named && ending != Ending::Time && hunt.best.is_some() {
+            if is_named && ending != Ending::Time && optimal.best.is_some() {
                 return Ok(());
             }
         }
-        if hunt.is_over() {
+        if optimal.is_over() {
             return Ok(());
         }
-        hunt.entries.iter().try_for_each(|entry| self.stock(hunt, entry, FOR_A_BEAM))?;
-        self.find_shortest(hunt, GLANCES[1])?;
+        optimal
+            .entries
+            .iter()
+            .try_for_each(|entry| self.grow_tables(optimal, entry, FOR_A_BEAM))?;
+        self.find_shortest(optimal, GLANCES[1])?;
 
-        let first = &hunt.entries[0];
-        let (graph, route) = self.atlas.route(first);
-        let tables = route.ladder.bounds.sections().len();
-        let patience = PATIENCE[usize::from(route.ladder.failures > 2 || tables > MANY_TABLES)];
+        let first = &optimal.entries[0];
+        let (graph, target) = self.targets.target(first);
+        let tables = target.tables.bounds.sections().len();
+        let patience = PATIENCE[usize::from(target.tables.failures > 2 || tables > MANY_TABLES)];
         let each = BEAM_BYTES * graph.branching().max(1.0);
         let widest = (self.memory as f64 / each).max(1024.0) as usize;
         let (mut width, mut work, mut has_resorted) = (NARROWEST, 0, false);
-        while !hunt.is_over() {
+        while !optimal.is_over() {
             let is_content = match ending {
                 Ending::Content => work >= CONTENT || has_resorted || width > widest,
                 Ending::Length => true,
-                Ending::Time => hunt.is_late(),
+                Ending::Time => optimal.is_late(),
             };
-            if hunt.best.is_some() && is_content || ending == Ending::Length && hunt.is_late() {
+            if optimal.best.is_some() && is_content || ending == Ending::Length && optimal.is_late()
+            {
                 break;
             }
             let is_lost =
-                hunt.best.is_none() && !has_resorted && (work >= patience || width > widest);
+                optimal.best.is_none() && !has_resorted && (work >= patience || width > widest);
             if is_lost
                 && tables <= FEW_TABLES
-                && self.atlas.route(first).1.ladder.rungs <= FOR_A_BEAM
+                && self.targets.target(first).1.tables.tiers <= FOR_A_BEAM
             {
-                self.stock(hunt, first, FOR_A_BEAM + 1)?;
+                self.grow_tables(optimal, first, FOR_A_BEAM + 1)?;
                 (width, work) = (NARROWEST, 0);
             } else if is_lost {
                 has_resorted = true;
-                self.atlas.route(first).1.ladder.failures += 1;
-                match self.last_resort(hunt, first)? {
-                    Some(replay) => hunt.offer(replay),
+                self.targets.target(first).1.tables.failures += 1;
+                match self.last_resort(optimal, first)? {
+                    Some(replay) => optimal.offer(replay),
                     None if ending == Ending::Length => {}
                     None => return Err(too_hard()),
                 }
             } else if width > widest {
-                self.find_shortest(hunt, u64::MAX)?;
+                self.find_shortest(optimal, u64::MAX)?;
             } else {
-                let spent = self.beams(hunt, width, ending)?;
+                let spent = self.beams(optimal, width, ending)?;
                 (width, work) = (4 * width, work + spent);
-                if ending == Ending::Time || ending == Ending::Length && hunt.best.is_none() {
-                    self.find_shortest(hunt, spent)?;
+                if ending == Ending::Time || ending == Ending::Length && optimal.best.is_none() {
+                    self.find_shortest(optimal, spent)?;
                 }
             }
         }
-        self.atlas.route(first).1.ladder.failures -= i64::from(!has_resorted);
+        self.targets.target(first).1.tables.failures -= i64::from(!has_resorted);
         Ok(())
     }
 
     /// A beam for each alternative. Returns the look-ups that they took.
-    fn beams(&mut self, hunt: &mut Hunt, width: usize, ending: Ending) -> Result<u64> {
+    fn beams(&mut self, optimal: &mut OptimalSearch, width: usize, ending: Ending) -> Result<u64> {
         let mut spent = 0;
-        for entry in hunt.entries {
-            self.stock(hunt, entry, 0)?;
+        for entry in optimal.entries {
+            self.grow_tables(optimal, entry, 0)?;
             // With no length to keep to, there is always an answer, however short the time.
             let deadline =
-                hunt.deadline.filter(|_| hunt.best.is_some() || ending == Ending::Length);
-            let search = self.atlas.search(entry, Strictness::Shortest, self.source.resources);
-            let (word, work) = search.beam(width, hunt.most, deadline);
+                optimal.deadline.filter(|_| optimal.best.is_some() || ending == Ending::Length);
+            let search = self.targets.search(entry, Strictness::Shortest, self.source.resources);
+            let (word, work) = search.beam(width, optimal.most, deadline);
             Error::unless_cancelled(self.source.resources.progress)?;
             if let Some(word) = word {
-                hunt.offer(self.replay(hunt, entry, &word)?);
+                optimal.offer(self.replay(optimal, entry, &word)?);
             }
-            self.atlas.route(entry).1.ladder.spent += work;
+            self.targets.target(entry).1.tables.spent += work;
             spent += work;
         }
         Ok(spent)
     }
 
     /// `None` if the tables of words do not fill in good time.
-    fn last_resort(&mut self, hunt: &Hunt, entry: &Entry) -> Result<Option<Replay>> {
-        let search = self.atlas.search(entry, Strictness::Shortest, self.source.resources);
+    fn last_resort(&mut self, optimal: &OptimalSearch, entry: &Start) -> Result<Option<Replay>> {
+        let search = self.targets.search(entry, Strictness::Shortest, self.source.resources);
         let (mut word, work) = search.by_stages(STAGE);
         Error::unless_cancelled(self.source.resources.progress)?;
-        let (graph, Route { aim, ladder, loops }) = self.atlas.route(entry);
-        ladder.spent += work;
+        let (graph, Target { aim, tables, loops }) = self.targets.target(entry);
+        tables.spent += work;
         let end = graph.after(&entry.lookalike, &word);
         if !aim.is_met(&end) {
             if loops.is_none() {
-                *loops = LoopWords::new(graph, self.setting.pieces(), aim, &ladder.recipe);
+                *loops = LoopWords::new(graph, self.setting.pieces(), aim, &tables.layout);
             }
             let Some(loops) = loops else { return Ok(None) };
             word.extend(loops.solve(graph, &end));
         }
         let trail = graph.trail(&entry.spot, &word);
         let trail = shortened(graph, &trail);
-        self.scribe.replay((hunt.position, hunt.goal_test), (graph, &trail)).map(Some)
+        self.writer.replay((optimal.position, optimal.goal_test), (graph, &trail)).map(Some)
     }
 
     /// Solves for each stop in turn. `None` if that does not lead to the task's goal.
-    fn follow(&mut self, hunt: &mut Hunt, method: &Method) -> Result<Option<Replay>> {
-        let (mut positions, mut phases) = (vec![hunt.position.clone()], Vec::new());
-        let stocked = self.table_time;
+    fn follow(&mut self, optimal: &mut OptimalSearch, method: &Method) -> Result<Option<Replay>> {
+        let (mut positions, mut phases) = (vec![optimal.position.clone()], Vec::new());
+        let before = self.table_time;
         for stop in &method.phases {
             let (start, goal) = (positions[positions.len() - 1].clone(), self.setting.framed(stop));
             let (entries, goal_test) = self.enter(&start, &[goal].into())?;
@@ -170,21 +172,22 @@ impl GuardedSolver<'_> {
                 return Ok(None);
             }
             let mut phase =
-                Hunt::new((&start, &goal_test), &entries, (None, self.scribe.unit), None);
+                OptimalSearch::new((&start, &goal_test), &entries, (None, self.writer.unit), None);
             self.find_short(&mut phase, None, Ending::Content)?;
             let Replay { solution, positions: passed, .. } = phase.best.ok_or_else(too_hard)?;
-            let goal = stop.span.text().split_whitespace().join(" ");
+            let goal = stop.span.on_one_line();
             phases.push(Stage { goal, moves: solution.moves, length: solution.length });
             positions.extend(passed);
         }
-        hunt.deadline = hunt.deadline.map(|deadline| deadline + (self.table_time - stocked));
-        if hunt.goal_test.met(&positions[positions.len() - 1]).is_none() {
+        optimal.deadline = optimal.deadline.map(|deadline| deadline + (self.table_time - before));
+        if optimal.goal_test.met(&positions[positions.len() - 1]).is_none() {
             return Ok(None);
         }
-        let graph = self.atlas.graph(&hunt.entries[0]);
+        let graph = self.targets.graph(&optimal.entries[0]);
         let spot = |position| graph.locate(position).expect("turns do not leave a graph");
         let trail = shortened(graph, &positions.iter().map(spot).collect::<Vec<Spot>>());
-        let mut replay = self.scribe.replay((hunt.position, hunt.goal_test), (graph, &trail))?;
+        let mut replay =
+            self.writer.replay((optimal.position, optimal.goal_test), (graph, &trail))?;
         replay.solution.phases = phases;
         Ok(Some(replay))
     }

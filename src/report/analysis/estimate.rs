@@ -5,13 +5,13 @@ use num_traits::{ToPrimitive, Zero};
 use serde_json::{Value, json};
 
 use super::distribution::{self, Row};
-use super::document::{Column, Document, Fact, Table};
 use super::interval::{self, Interval};
-use super::number;
 use crate::plan::{Sample, Study};
+use crate::report::document::{Column, Document, Fact, Table};
+use crate::report::number;
 
 /// The columns that CSV gains for an estimate.
-pub(super) const COLUMNS: [&str; 8] = [
+pub(crate) const COLUMNS: [&str; 8] = [
     "sample_size",
     "seed",
     "sample_count",
@@ -25,7 +25,7 @@ pub(super) const COLUMNS: [&str; 8] = [
 /// The longest bar, in characters. It leaves room for the intervals in 80 columns.
 const BAR_WIDTH: usize = 20;
 
-pub(super) struct Estimate<'a> {
+pub(crate) struct Estimate<'a> {
     study: &'a Study,
     sample: Sample,
     /// Each distance, with the times that the sample met it.
@@ -113,7 +113,7 @@ impl<'a> Estimate<'a> {
         let numbers = numbers.into_iter().map(|name| (name, Column::Numbers));
         Table {
             columns: numbers.chain([("", Column::Bars)]).collect(),
-            rows: distribution::cumulative(self.study).map(row).collect(),
+            rows: distribution::cumulative(&self.study.rows).map(row).collect(),
         }
     }
 

@@ -31,7 +31,7 @@ pub(crate) enum Strictness {
     Listing,
 }
 
-pub(crate) struct Grammar {
+pub(crate) struct Automaton {
     /// For each state, the arrows that may follow and the state after each. A shape's own number is
     /// the state in which a word starts there.
     successors: Vec<(u32, u32)>,
@@ -39,7 +39,7 @@ pub(crate) struct Grammar {
 }
 
 /// A word of the length in hand.
-struct Phrase<'a> {
+struct ShortWord<'a> {
     from: u32,
     end: Spot,
     cost: u64,
@@ -49,49 +49,49 @@ struct Phrase<'a> {
     commuting: Option<Vec<&'a Perm>>,
 }
 
-impl Grammar {
+impl Automaton {
     pub fn new(graph: &ShapeGraph, strictness: Strictness) -> Self {
         let degree = graph.root.degree();
-        let empty = |from: u32| Phrase {
+        let empty = |from: u32| ShortWord {
             from,
             end: Spot { shape: from, member: Perm::identity(degree) },
             cost: 0,
             tail: 0,
             commuting: Some(Vec::new()),
         };
-        let mut phrases = (0..graph.shapes() as u32).map(empty).collect_vec();
-        let mut grammar = Self { successors: Vec::new(), starts: vec![0] };
+        let mut words = (0..graph.shapes() as u32).map(empty).collect_vec();
+        let mut automaton = Self { successors: Vec::new(), starts: vec![0] };
         if graph.arrows.len() * degree > STICKERS[0] / 8 {
             for shape in 0..graph.shapes() as u32 {
                 let arrows = graph.arrows_from(shape);
-                grammar.add(arrows.map(|arrow| (arrow, graph.arrows[arrow as usize].to)));
+                automaton.add(arrows.map(|arrow| (arrow, graph.arrows[arrow as usize].to)));
             }
-            return grammar;
+            return automaton;
         }
 
         // For each thing that a word does: its least cost so far, and the length of the first word.
-        let key = |phrase: &Phrase| (phrase.from, graph.least(phrase.end.clone()));
-        let mut known: FxHashMap<_, _> = phrases.iter().map(|p| (key(p), (0, 0))).collect();
+        let key = |word: &ShortWord| (word.from, graph.least(word.end.clone()));
+        let mut known: FxHashMap<_, _> = words.iter().map(|p| (key(p), (0, 0))).collect();
         let mut tails = Vec::new();
         for length in 1.. {
-            let next = |phrase: &Phrase, grammar: &Self| match length {
+            let next = |word: &ShortWord, automaton: &Self| match length {
                 1 => graph
-                    .arrows_from(phrase.from)
+                    .arrows_from(word.from)
                     .map(|at| (at, graph.arrows[at as usize].to))
                     .collect(),
-                _ => grammar.successors(phrase.tail as u32).to_vec(),
+                _ => automaton.successors(word.tail as u32).to_vec(),
             };
-            let tried: usize = phrases.iter().map(|phrase| next(phrase, &grammar).len()).sum();
+            let tried: usize = words.iter().map(|word| next(word, &automaton).len()).sum();
             if length > 1 && tried * degree > STICKERS[usize::from(length > 2)] || length > LONGEST
             {
                 break;
             }
-            let first = grammar.starts.len() - 1 + phrases.len();
+            let first = automaton.starts.len() - 1 + words.len();
             let mut longer = Vec::new();
-            for phrase in &phrases {
+            for word in &words {
                 let mut successors = Vec::new();
-                for (arrow, tail) in next(phrase, &grammar) {
-                    let made = phrase.then(graph, arrow, tail as usize);
+                for (arrow, tail) in next(word, &automaton) {
+                    let made = word.then(graph, arrow, tail as usize);
                     let compares = strictness == Strictness::Shortest || made.commuting.is_some();
                     match known.entry(key(&made)) {
                         Occupied(mut earlier) => {
@@ -108,17 +108,17 @@ impl Grammar {
                     successors.push((arrow, (first + longer.len()) as u32));
                     longer.push(made);
                 }
-                grammar.add(successors);
+                automaton.add(successors);
             }
-            tails = longer.iter().map(|phrase| phrase.tail as u32).collect();
-            phrases = longer;
+            tails = longer.iter().map(|word| word.tail as u32).collect();
+            words = longer;
         }
         // The longest words are no states. Each stands for its tail.
-        let states = grammar.starts.len() - 1;
-        for (_, state) in &mut grammar.successors {
+        let states = automaton.starts.len() - 1;
+        for (_, state) in &mut automaton.successors {
             *state = (*state as usize).checked_sub(states).map_or(*state, |word| tails[word]);
         }
-        grammar
+        automaton
     }
 
     fn add(&mut self, successors: impl IntoIterator<Item = (u32, u32)>) {
@@ -134,7 +134,7 @@ impl Grammar {
     }
 }
 
-impl<'a> Phrase<'a> {
+impl<'a> ShortWord<'a> {
     fn then(&self, graph: &'a ShapeGraph, arrow: u32, tail: usize) -> Self {
         let made = graph.arrows[arrow as usize];
         let turn = &graph.steps[made.step.expect("no word has a keeper") as usize].case.perm;

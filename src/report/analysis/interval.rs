@@ -8,14 +8,14 @@ const Z: f64 = 1.959_963_984_540_054;
 const MAX_FREEDOM: f64 = 50_000.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Interval {
+pub(crate) struct Interval {
     pub low: f64,
     pub high: f64,
 }
 
 /// Wilson's score interval for a share that was seen `hits` times in `size`. Unlike the textbook
 /// `p ± z·σ`, it has a width even for a distance that the sample never met.
-pub(super) fn wilson(hits: f64, size: f64) -> Interval {
+pub(crate) fn wilson(hits: f64, size: f64) -> Interval {
     let centre = hits + Z * Z / 2.0;
     let radius = Z * (hits * (size - hits) / size + Z * Z / 4.0).sqrt();
     let scale = size + Z * Z;
@@ -26,14 +26,14 @@ pub(super) fn wilson(hits: f64, size: f64) -> Interval {
 }
 
 /// The mean of distances, each given with the times that it was seen.
-pub(super) fn mean(seen: &[(f64, f64)]) -> Option<f64> {
+pub(crate) fn mean(seen: &[(f64, f64)]) -> Option<f64> {
     let size: f64 = seen.iter().map(|(_, times)| times).sum();
     (size > 0.0).then(|| seen.iter().map(|(distance, times)| distance * times).sum::<f64>() / size)
 }
 
 /// Student's interval for the [`mean`]. If only one distance was seen there is none, as an interval
 /// of no width would claim the mean to be exact.
-pub(super) fn student(seen: &[(f64, f64)]) -> Option<Interval> {
+pub(crate) fn student(seen: &[(f64, f64)]) -> Option<Interval> {
     seen.iter().filter(|(_, times)| *times > 0.0).nth(1)?;
     let mean = mean(seen)?;
     let size: f64 = seen.iter().map(|(_, times)| times).sum();

@@ -2,12 +2,13 @@
 
 use num_traits::Zero;
 
-use super::document::{Column, Table};
+use super::distribution;
 use super::estimate::Estimate;
-use super::{distribution, number};
 use crate::plan::Study;
+use crate::report::document::{Column, Table};
+use crate::report::number;
 
-pub(super) const COLUMNS: [(&str, Column); 5] = [
+pub(crate) const COLUMNS: [(&str, Column); 5] = [
     ("Study", Column::Words),
     ("Metric", Column::Words),
     ("Cases", Column::Numbers),
@@ -16,7 +17,7 @@ pub(super) const COLUMNS: [(&str, Column); 5] = [
 ];
 
 /// The study's cells under [`COLUMNS`].
-pub(super) fn cells(study: &Study) -> [String; 5] {
+pub(crate) fn cells(study: &Study) -> [String; 5] {
     let mean = match Estimate::of(study) {
         Some(estimate) => estimate.mean().map(|mean| format!("about {mean:.2}")),
         None => study.exact_mean().map(|mean| number::ratio(&mean, 2)),
@@ -27,7 +28,7 @@ pub(super) fn cells(study: &Study) -> [String; 5] {
     [study.name.clone(), study.metric.clone(), number::brief(&study.total), mean, worst]
 }
 
-pub(super) fn table(studies: &[Study]) -> Table {
+pub(crate) fn table(studies: &[Study]) -> Table {
     let row = |study: &Study| {
         let caveats = [
             study.sample.map(|_| "estimate"),

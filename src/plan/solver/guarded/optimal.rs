@@ -5,25 +5,25 @@ use std::time::Instant;
 use itertools::Itertools;
 
 use super::GuardedSolver;
-use super::atlas::Entry;
-use super::scribe::Replay;
+use super::targets::Start;
+use super::turn_writer::Replay;
 use crate::error::Result;
 use crate::group::Perm;
 use crate::plan::solver::goal_test::GoalTest;
 use crate::plan::solver::optimal::{SOLUTIONS, check_count, narrow, units};
 use crate::plan::solver::request::{Listing, Outcome, Solution};
 use crate::puzzle::Cost;
-use crate::search::guarded::{Harvest, Strictness};
+use crate::search::guarded::{Found, Strictness};
 use crate::search::ida::Pass;
 use crate::store::Key;
 
-pub(super) struct Hunt<'t> {
+pub(super) struct OptimalSearch<'t> {
     pub position: &'t Perm,
     pub goal_test: &'t GoalTest,
     /// One for each alternative that can be reached.
-    pub entries: &'t [Entry],
+    pub entries: &'t [Start],
     pub deadline: Option<Instant>,
-    /// No dearer solution is wanted. Costs are in the scribe's unit.
+    /// No dearer solution is wanted. Costs are in the turn writer's unit.
     pub most: u32,
     /// The shortest so far, where one is wanted.
     pub best: Option<Replay>,
@@ -37,10 +37,10 @@ pub(super) struct Hunt<'t> {
     unit: Cost,
 }
 
-impl<'t> Hunt<'t> {
+impl<'t> OptimalSearch<'t> {
     pub fn new(
         (position, goal_test): (&'t Perm, &'t GoalTest),
-        entries: &'t [Entry],
+        entries: &'t [Start],
         (max_length, unit): (Option<Cost>, Cost),
         deadline: Option<Instant>,
     ) -> Self {
@@ -96,59 +96,68 @@ impl<'t> Hunt<'t> {
 
 impl GuardedSolver<'_> {
     /// Searches on for one shortest solution, for at most so many look-ups.
-    pub(super) fn find_shortest(&mut self, hunt: &mut Hunt, mut allowance: u64) -> Result<()> {
-        while !hunt.is_over() {
-            let (most, before) = (hunt.least.saturating_add(hunt.span - 1), allowance);
+    pub(super) fn find_shortest(
+        &mut self,
+        optimal: &mut OptimalSearch,
+        mut allowance: u64,
+    ) -> Result<()> {
+        while !optimal.is_over() {
+            let (most, before) = (optimal.least.saturating_add(optimal.span - 1), allowance);
             let (mut beyond, mut dearest) = (u32::MAX, 1);
-            for entry in hunt.entries {
-                if hunt.is_over() {
+            for entry in optimal.entries {
+                if optimal.is_over() {
                     return Ok(());
                 }
-                let harvest = self.pass(hunt, entry, (most.min(hunt.most), 1), &mut allowance)?;
-                for word in &harvest.words {
-                    hunt.offer(self.replay(hunt, entry, word)?);
+                let result =
+                    self.pass(optimal, entry, (most.min(optimal.most), 1), &mut allowance)?;
+                for word in &result.words {
+                    optimal.offer(self.replay(optimal, entry, word)?);
                 }
-                if !harvest.complete {
+                if !result.complete {
                     return Ok(());
                 }
-                (beyond, dearest) = (beyond.min(harvest.beyond), self.atlas.graph(entry).dearest());
+                (beyond, dearest) =
+                    (beyond.min(result.beyond), self.targets.graph(entry).dearest());
             }
             // With fine costs, a pass for each would repeat nearly all the work of the last.
             let work = before - allowance;
-            if work < 2 * hunt.last_work {
-                hunt.span = (2 * hunt.span).min(dearest);
+            if work < 2 * optimal.last_work {
+                optimal.span = (2 * optimal.span).min(dearest);
             }
-            hunt.last_work = work;
-            hunt.least = hunt.least.max(beyond.min(hunt.most + 1));
+            optimal.last_work = work;
+            optimal.least = optimal.least.max(beyond.min(optimal.most + 1));
         }
         Ok(())
     }
 
     /// Lists solutions, a length at a time.
-    pub(super) fn list(&mut self, hunt: &mut Hunt, listing: &Listing) -> Result<()> {
+    pub(super) fn list(&mut self, optimal: &mut OptimalSearch, listing: &Listing) -> Result<()> {
         let mut complete = true;
-        while complete && !hunt.is_over() {
+        while complete && !optimal.is_over() {
             let (mut found, mut beyond, mut dearest) = (Vec::new(), u32::MAX, 1);
             let mut allowance = u64::MAX;
-            for entry in hunt.entries {
-                let harvest =
-                    self.pass(hunt, entry, (hunt.least, SOLUTIONS + 1), &mut allowance)?;
-                check_count(hunt.found.len() + found.len() + harvest.words.len())?;
-                for word in &harvest.words {
-                    let replay = self.replay(hunt, entry, word)?;
-                    if hunt.found.is_empty() || !self.scribe.overshoots(&replay, hunt.goal_test) {
+            for entry in optimal.entries {
+                let result =
+                    self.pass(optimal, entry, (optimal.least, SOLUTIONS + 1), &mut allowance)?;
+                check_count(optimal.found.len() + found.len() + result.words.len())?;
+                for word in &result.words {
+                    let replay = self.replay(optimal, entry, word)?;
+                    if optimal.found.is_empty()
+                        || !self.writer.overshoots(&replay, optimal.goal_test)
+                    {
                         found.push((Key::of(&replay.name()), replay.solution));
                     }
                 }
-                complete &= harvest.complete;
-                (beyond, dearest) = (beyond.min(harvest.beyond), self.atlas.graph(entry).dearest());
+                complete &= result.complete;
+                (beyond, dearest) =
+                    (beyond.min(result.beyond), self.targets.graph(entry).dearest());
             }
             let found = found.into_iter().sorted_by_cached_key(|(_, solution)| solution.order());
-            hunt.found.extend(found.unique_by(|(name, _)| *name).map(|(_, solution)| solution));
+            optimal.found.extend(found.unique_by(|(name, _)| *name).map(|(_, solution)| solution));
             if complete {
-                (hunt.least, hunt.last_work) = (beyond, u64::MAX - allowance);
-                narrow((&mut hunt.found, &mut hunt.most), listing, hunt.unit, dearest);
-            } else if !hunt.found.is_empty() {
+                (optimal.least, optimal.last_work) = (beyond, u64::MAX - allowance);
+                narrow((&mut optimal.found, &mut optimal.most), listing, optimal.unit, dearest);
+            } else if !optimal.found.is_empty() {
                 self.source
                     .resources
                     .progress
@@ -162,34 +171,35 @@ impl GuardedSolver<'_> {
     /// better tables, and takes its look-ups from the allowance.
     fn pass(
         &mut self,
-        hunt: &mut Hunt,
-        entry: &Entry,
+        optimal: &mut OptimalSearch,
+        entry: &Start,
         (most, enough): (u32, usize),
         allowance: &mut u64,
-    ) -> Result<Harvest> {
+    ) -> Result<Found> {
         let strictness = if enough == 1 { Strictness::Shortest } else { Strictness::Listing };
-        let mut forecast = 4.0 * hunt.last_work as f64;
+        let mut forecast = 4.0 * optimal.last_work as f64;
         loop {
-            self.stock(hunt, entry, 0)?;
-            let (least, deadline, alone) = (hunt.least, hunt.deadline, self.source.repeatable);
+            self.grow_tables(optimal, entry, 0)?;
+            let (least, deadline, alone) =
+                (optimal.least, optimal.deadline, self.source.repeatable);
             let pass = Pass { least, most, enough, forecast, deadline, alone };
-            let own = self.atlas.route(entry).1.ladder.allowance().min(*allowance);
-            let search = self.atlas.search(entry, strictness, self.source.resources);
-            let mut harvest = match search.bound() {
+            let own = self.targets.target(entry).1.tables.allowance().min(*allowance);
+            let search = self.targets.search(entry, strictness, self.source.resources);
+            let mut result = match search.bound() {
                 beyond if beyond > most => {
-                    Harvest { words: Vec::new(), work: 0, complete: true, beyond }
+                    Found { words: Vec::new(), work: 0, complete: true, beyond }
                 }
-                _ if hunt.is_late() => {
-                    Harvest { words: Vec::new(), work: 0, complete: false, beyond: 0 }
+                _ if optimal.is_late() => {
+                    Found { words: Vec::new(), work: 0, complete: false, beyond: 0 }
                 }
                 _ => search.pass(pass, own)?,
             };
-            harvest.beyond = harvest.beyond.max(most + 1);
-            self.atlas.route(entry).1.ladder.spent += harvest.work;
-            *allowance = allowance.saturating_sub(harvest.work);
-            forecast = forecast.max(harvest.work as f64);
-            if harvest.complete || *allowance == 0 || hunt.is_late() {
-                return Ok(harvest);
+            result.beyond = result.beyond.max(most + 1);
+            self.targets.target(entry).1.tables.spent += result.work;
+            *allowance = allowance.saturating_sub(result.work);
+            forecast = forecast.max(result.work as f64);
+            if result.complete || *allowance == 0 || optimal.is_late() {
+                return Ok(result);
             }
         }
     }

@@ -8,52 +8,52 @@ use std::sync::OnceLock;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::ladder::Ladder;
+use super::tables::Tables;
 use crate::error::Result;
 use crate::group::{Perm, Point, Stabiliser};
 use crate::plan::setting::Setting;
 use crate::puzzle::{Condition, Question};
 use crate::search::Resources;
-use crate::search::guarded::{Aim, Grammar, LoopWords, Search, Strictness};
+use crate::search::guarded::{Aim, Automaton, LoopWords, Search, Strictness};
 use crate::space::{ShapeGraph, Spelled, Spot};
 
 /// Graphs and goals whose tables are kept in memory between positions.
 const KEPT: usize = 256;
 
-pub(super) struct Atlas {
+pub(super) struct Targets {
     question: Question,
-    pub charts: Vec<Chart>,
+    pub components: Vec<Component>,
 }
 
-pub(super) struct Chart {
+pub(super) struct Component {
     pub graph: ShapeGraph,
     /// `None` for a goal that holds nowhere in the graph.
-    routes: IndexMap<Condition, Option<Route>, FxBuildHasher>,
+    by_goal: IndexMap<Condition, Option<Target>, FxBuildHasher>,
     /// For each pattern that a goal looks at, the members that keep it.
     lookalikes: FxHashMap<Vec<Point>, Stabiliser>,
     /// One for each [`Strictness`].
-    grammars: [OnceLock<Grammar>; 2],
+    automata: [OnceLock<Automaton>; 2],
 }
 
 /// The way to one goal.
-pub(super) struct Route {
+pub(super) struct Target {
     pub aim: Aim,
-    pub ladder: Ladder,
+    pub tables: Tables,
     pub loops: Option<LoopWords>,
 }
 
 /// A position, as it is put in a graph.
-pub(super) struct Entry {
-    pub chart: usize,
-    route: usize,
+pub(super) struct Start {
+    pub component: usize,
+    target: usize,
     pub spot: Spot,
     /// A spot that looks the same to the goal, and whose member is the group's.
     pub lookalike: Spot,
 }
 
-impl Atlas {
+impl Targets {
     pub fn new(question: Question) -> Self {
-        Self { question, charts: Vec::new() }
+        Self { question, components: Vec::new() }
     }
 
     /// `None` if the turns cannot take the position to the goal. `free` is what free moves make.
@@ -62,47 +62,48 @@ impl Atlas {
         (setting, free): (&Setting, &Spelled),
         position: &Perm,
         goal: &Condition,
-    ) -> Result<Option<Entry>> {
+    ) -> Result<Option<Start>> {
         for at in 0.. {
-            if at == self.charts.len() {
+            if at == self.components.len() {
                 let root = if at == 0 { &setting.rotations[0] } else { position };
                 let graph = ShapeGraph::new(&self.question, root.clone(), setting.pieces().memory)?;
-                let (routes, lookalikes, grammars) = Default::default();
-                self.charts.push(Chart { graph, routes, lookalikes, grammars });
+                let (by_goal, lookalikes, automata) = Default::default();
+                self.components.push(Component { graph, by_goal, lookalikes, automata });
             }
-            let chart = &mut self.charts[at];
-            if let Some(spot) = chart.graph.locate(position)
-                && let Some(member) = chart.lookalike(setting, &spot.member, goal)?
+            let component = &mut self.components[at];
+            if let Some(spot) = component.graph.locate(position)
+                && let Some(member) = component.lookalike(setting, &spot.member, goal)?
             {
                 let lookalike = Spot { member, ..spot };
-                let route = chart.open((setting, free), goal)?;
-                return Ok(route.map(|route| Entry { chart: at, route, spot, lookalike }));
+                let target = component.open((setting, free), goal)?;
+                return Ok(target.map(|target| Start { component: at, target, spot, lookalike }));
             }
         }
         unreachable!("a position is in the graph whose root it is")
     }
 
-    pub fn graph(&self, entry: &Entry) -> &ShapeGraph {
-        &self.charts[entry.chart].graph
+    pub fn graph(&self, entry: &Start) -> &ShapeGraph {
+        &self.components[entry.component].graph
     }
 
-    pub fn route(&mut self, entry: &Entry) -> (&ShapeGraph, &mut Route) {
-        let Chart { graph, routes, .. } = &mut self.charts[entry.chart];
-        (graph, routes[entry.route].as_mut().expect("an entry's goal can be reached"))
+    pub fn target(&mut self, entry: &Start) -> (&ShapeGraph, &mut Target) {
+        let Component { graph, by_goal, .. } = &mut self.components[entry.component];
+        (graph, by_goal[entry.target].as_mut().expect("an entry's goal can be reached"))
     }
 
     pub fn search<'a>(
         &'a self,
-        entry: &'a Entry,
+        entry: &'a Start,
         strictness: Strictness,
         resources: Resources<'a>,
     ) -> Search<'a> {
-        let Chart { graph, routes, grammars, .. } = &self.charts[entry.chart];
-        let route = routes[entry.route].as_ref().expect("an entry's goal can be reached");
-        let grammar = grammars[strictness as usize].get_or_init(|| Grammar::new(graph, strictness));
+        let Component { graph, by_goal, automata, .. } = &self.components[entry.component];
+        let target = by_goal[entry.target].as_ref().expect("an entry's goal can be reached");
+        let automaton =
+            automata[strictness as usize].get_or_init(|| Automaton::new(graph, strictness));
         Search::new(
-            (graph, grammar),
-            (&route.aim, &route.ladder.bounds),
+            (graph, automaton),
+            (&target.aim, &target.tables.bounds),
             &entry.lookalike,
             resources,
         )
@@ -110,18 +111,25 @@ impl Atlas {
 
     /// Drops what has piled up. Entries made so far mean nothing after this.
     pub fn tidy(&mut self) {
-        if self.charts.iter().map(|chart| chart.routes.len() + KEPT / 32).sum::<usize>() > KEPT {
-            self.charts.clear();
+        if self
+            .components
+            .iter()
+            .map(|component| component.by_goal.len() + KEPT / 32)
+            .sum::<usize>()
+            > KEPT
+        {
+            self.components.clear();
         }
     }
 
     pub fn bytes(&self) -> u64 {
-        let routes = self.charts.iter().flat_map(|chart| chart.routes.values().flatten());
-        routes.map(|route| route.ladder.bounds.bytes()).sum()
+        let by_goal =
+            self.components.iter().flat_map(|component| component.by_goal.values().flatten());
+        by_goal.map(|target| target.tables.bounds.bytes()).sum()
     }
 }
 
-impl Chart {
+impl Component {
     /// A member of the group that the goal cannot tell from `perm`.
     fn lookalike(
         &mut self,
@@ -148,18 +156,18 @@ impl Chart {
         (setting, free): (&Setting, &Spelled),
         goal: &Condition,
     ) -> Result<Option<usize>> {
-        if let Some((at, _, route)) = self.routes.get_full(goal) {
-            return Ok(route.as_ref().map(|_| at));
+        if let Some((at, _, target)) = self.by_goal.get_full(goal) {
+            return Ok(target.as_ref().map(|_| at));
         }
         let lens = setting.lens_from(&self.graph.root, goal)?;
         let spots = setting.spots_meeting((&self.graph, free.keys()), goal, &lens)?;
-        let route = (!spots.is_empty()).then(|| Route {
+        let target = (!spots.is_empty()).then(|| Target {
             aim: Aim::new(&self.graph, lens, spots),
-            ladder: Ladder::default(),
+            tables: Tables::default(),
             loops: None,
         });
-        let at = route.as_ref().map(|_| self.routes.len());
-        self.routes.insert(goal.clone(), route);
+        let at = target.as_ref().map(|_| self.by_goal.len());
+        self.by_goal.insert(goal.clone(), target);
         Ok(at)
     }
 }

@@ -33,7 +33,7 @@ pub(super) struct Loaded {
     pub picture: Picture,
 }
 
-pub(super) struct Shelf {
+pub(super) struct Puzzles {
     name: String,
     settings: Vec<(String, String)>,
     contents: Mutex<Contents>,
@@ -55,15 +55,15 @@ fn stamp(path: &PathBuf) -> Stamp {
     fs::metadata(path).and_then(|about| Ok((about.modified()?, about.len()))).ok()
 }
 
-impl Shelf {
+impl Puzzles {
     /// Also returns the served file's mistakes, as they may yet be mended. A name that is no file's
     /// must load at once.
     pub fn new(options: &Options) -> Result<(Self, Option<Error>)> {
         let (name, settings) = (options.puzzle.clone(), options.settings.clone());
-        let shelf = Self { name, settings, contents: Mutex::default() };
-        match shelf.load(&Choice::default()) {
-            Err(error) if shelf.version().is_none() => Err(error),
-            loaded => Ok((shelf, loaded.err())),
+        let puzzles = Self { name, settings, contents: Mutex::default() };
+        match puzzles.load(&Choice::default()) {
+            Err(error) if puzzles.version().is_none() => Err(error),
+            loaded => Ok((puzzles, loaded.err())),
         }
     }
 
@@ -104,6 +104,7 @@ impl Shelf {
             Some(name) => Puzzle::load_shipped(name, &settings)?,
             None => Puzzle::load_watched(&self.name, &settings, &watch)?,
         };
+        puzzle.check_built("the player")?;
         Ok(Loaded { picture: Picture::new(&puzzle), puzzle })
     }
 }

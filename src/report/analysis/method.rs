@@ -1,10 +1,13 @@
 //! What `analyze` adds for a method: its phases side by side, and the bound that they give.
 
+use num_rational::BigRational;
+use num_traits::ToPrimitive;
 use serde_json::{Value, json};
 
-use super::document::{Column, Document, Fact, Table};
-use super::{number, overview};
+use super::overview;
 use crate::plan::{MethodBound, Study};
+use crate::report::document::{Column, Document, Fact, Table};
+use crate::report::number;
 
 pub(super) const COLUMNS: [&str; 4] = ["method", "goal", "turns", "bound"];
 
@@ -29,14 +32,31 @@ pub(super) fn describe(method: &MethodBound, phases: &[Study], document: &mut Do
         }
         None => "none: not every phase was counted to the end".into(),
     };
-    document.facts([Fact::new("Bound", bound)]);
+    let kind = if phases.iter().any(|it| it.exact_weighted_mean().is_some()) {
+        "weighted means"
+    } else {
+        "means"
+    };
+    let sum = sum_of_means(method, phases)
+        .map(|sum| format!("{}, the sum of the {kind}", number::ratio(&sum, 2)));
+    document.facts([Fact::new("Bound", bound), Fact::list("Mean", sum)]);
 }
 
-pub(super) fn add_json(method: &MethodBound, object: &mut Value) {
+/// With each phase's cases weighed by their chance. There is one wherever there is a bound.
+fn sum_of_means(method: &MethodBound, phases: &[Study]) -> Option<BigRational> {
+    method.bound?;
+    phases
+        .iter()
+        .map(|phase| phase.exact_weighted_mean().cloned().or_else(|| phase.exact_mean()))
+        .sum()
+}
+
+pub(super) fn add_json(method: &MethodBound, phases: &[Study], object: &mut Value) {
     for (at, stop) in method.stops.iter().enumerate() {
         object["studies"][at]["goal"] = json!(stop);
         object["studies"][at]["turns"] = json!(method.turns[at]);
     }
+    object["sum_of_means"] = json!(sum_of_means(method, phases).and_then(|sum| sum.to_f64()));
     object["method"] = json!(method.name);
     object["bound"] = json!(method.bound.as_ref().map(number::json_cost));
 }

@@ -1,12 +1,20 @@
 //! What `analyze` prints.
 
+pub(super) mod distribution;
+pub(super) mod estimate;
+mod explanation;
+mod given;
+pub(super) mod interval;
+mod method;
+pub(super) mod overview;
+mod study;
+pub(super) mod values;
+
 use serde_json::{Value, json};
 
+use self::given::GivenAnalysis;
 use super::document::{Document, Fact};
-use super::given::GivenAnalysis;
-use super::{
-    JSON_FORMAT, Report, estimate, method, number, overview, strings, study, summary, values,
-};
+use super::{JSON_FORMAT, Report, number, strings, summary};
 use crate::plan::Analysis;
 
 impl Analysis {
@@ -20,35 +28,34 @@ impl Report for Analysis {
         if let Some(given) = self.given() {
             return given.document();
         }
-        let analysis = self;
-        let turns = number::several(analysis.turns, "turn");
+        let turns = number::several(self.turns, "turn");
         let grips =
-            if analysis.by_grip { ", counting each grip in which the moves differ" } else { "" };
+            if self.by_grip { ", counting each grip in which the moves differ" } else { "" };
         let mut document = Document::default();
-        document.title(&analysis.puzzle);
+        document.title(&self.puzzle);
         document.facts([
             summary::pieces(&self.orbits),
-            Fact::new("Moves", analysis.moves.join(" ")),
-            Fact::new("Free moves", analysis.free_moves.join(" ")),
-            Fact::new("Metric", format!("{} ({turns})", analysis.metric)),
-            Fact::new("Group order", number::size(&analysis.group_order)),
-            Fact::new("Positions", number::size(&analysis.positions) + grips),
+            Fact::new("Moves", self.moves.join(" ")),
+            Fact::new("Free moves", self.free_moves.join(" ")),
+            Fact::new("Metric", format!("{} ({turns})", self.metric)),
+            Fact::new("Group order", number::size(&self.group_order)),
+            Fact::new("Positions", number::size(&self.positions) + grips),
         ]);
-        for each in &analysis.studies {
-            study::describe(analysis, each, &mut document);
+        for each in &self.studies {
+            study::describe(self, each, &mut document);
         }
-        if let Some(method) = &analysis.method {
-            method::describe(method, &analysis.studies, &mut document);
-        } else if analysis.studies.len() > 1 {
+        if let Some(method) = &self.method {
+            method::describe(method, &self.studies, &mut document);
+        } else if self.studies.len() > 1 {
             document.heading("Side by side");
-            document.table(overview::table(&analysis.studies));
+            document.table(overview::table(&self.studies));
         }
-        for each in &analysis.value_studies {
-            values::describe(analysis, each, &mut document);
+        for each in &self.value_studies {
+            values::describe(self, each, &mut document);
         }
-        if analysis.value_studies.len() > 1 {
+        if self.value_studies.len() > 1 {
             document.heading("Values side by side");
-            document.table(values::overview(&analysis.value_studies));
+            document.table(values::overview(&self.value_studies));
         }
         document
     }
@@ -57,21 +64,20 @@ impl Report for Analysis {
         if let Some(given) = self.given() {
             return given.json();
         }
-        let analysis = self;
         let mut object = json!({
             "format": JSON_FORMAT,
-            "puzzle": analysis.puzzle,
-            "metric": analysis.metric,
-            "positions": number::digits(&analysis.positions),
-            "group_order": number::digits(&analysis.group_order),
+            "puzzle": self.puzzle,
+            "metric": self.metric,
+            "positions": number::digits(&self.positions),
+            "group_order": number::digits(&self.group_order),
         });
         if object["positions"].is_null() || object["group_order"].is_null() {
-            object["log10_positions"] = json!(analysis.log10_positions());
+            object["log10_positions"] = json!(self.log10_positions());
         }
-        let of_values = analysis.value_studies.iter().map(values::json);
-        object["studies"] = analysis.studies.iter().map(study::json).chain(of_values).collect();
-        if let Some(method) = &analysis.method {
-            method::add_json(method, &mut object);
+        let of_values = self.value_studies.iter().map(values::json);
+        object["studies"] = self.studies.iter().map(study::json).chain(of_values).collect();
+        if let Some(method) = &self.method {
+            method::add_json(method, &self.studies, &mut object);
         }
         object
     }

@@ -2,10 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::document::{Document, Fact};
-use super::{JSON_FORMAT, Report, number, strings, study};
+use super::study;
 use crate::plan::{Analysis, Study};
 use crate::puzzle::{Factored, GivenMetric};
+use crate::report::document::{Document, Fact};
+use crate::report::{JSON_FORMAT, Report, number, strings};
 
 /// An analysis, with the formulas that it rests on.
 pub(super) struct GivenAnalysis<'a>(pub &'a Analysis, pub &'a GivenMetric);

@@ -29,7 +29,7 @@ const ENTRIES: (usize, usize) = (1 << 16, 1 << 25);
 
 /// A set of tables. With none, the shape alone gives a bound.
 #[derive(Clone, Default, Hash)]
-pub(crate) struct Recipe {
+pub(crate) struct Layout {
     /// Each table's coordinates, the largest last. Neighbours on the puzzle are neighbours here.
     pub(super) tables: Vec<Vec<Part>>,
     /// If the tables' bounds add up: for each arrow, the places in the root's shape of the piece
@@ -50,7 +50,7 @@ pub(super) struct Part {
     entries: usize,
 }
 
-struct Cook<'a> {
+struct Planner<'a> {
     graph: &'a ShapeGraph,
     orbit: Vec<usize>,
     generators: Vec<Perm>,
@@ -63,23 +63,23 @@ struct Cook<'a> {
     actions: FxHashMap<Vec<Point>, usize>,
 }
 
-impl Recipe {
+impl Layout {
     /// Tables of at most so many cells each, which together see all that they can of the goal.
     pub fn new(graph: &ShapeGraph, pieces: Pieces, aim: &Aim, cells: usize) -> Self {
-        let mut cook = Cook::new(graph, pieces, aim, cells);
-        let mut unseen = (0..cook.features.len()).collect_vec();
-        let (whole, taken) = cook.table(&unseen, true);
+        let mut planner = Planner::new(graph, pieces, aim, cells);
+        let mut unseen = (0..planner.features.len()).collect_vec();
+        let (whole, taken) = planner.table(&unseen, true);
         if taken.len() == unseen.len() {
             let tables = Vec::from_iter(Some(whole).filter(|table| !table.is_empty()));
             return Self { tables, payers: None, shapes: graph.shapes() };
         }
-        let (mut tables, payers) = (Vec::new(), cook.payers(pieces, aim));
-        let parity = cook.parity(pieces).filter(|_| payers.is_none());
-        cook.cells /= parity.as_ref().map_or(1, |parity| parity.size);
+        let (mut tables, payers) = (Vec::new(), planner.payers(pieces, aim));
+        let parity = planner.parity(pieces).filter(|_| payers.is_none());
+        planner.cells /= parity.as_ref().map_or(1, |parity| parity.size);
         while let Some(&seed) = unseen.first() {
-            let (table, taken) = cook.table(&unseen, payers.is_none());
+            let (table, taken) = planner.table(&unseen, payers.is_none());
             let new = taken.iter().filter(|feature| unseen.contains(feature));
-            let farthest = new.map(|&feature| cook.apart[0][feature].0).max();
+            let farthest = new.map(|&feature| planner.apart[0][feature].0).max();
             tables.extend(farthest.map(|far| (far, parity.iter().cloned().chain(table).collect())));
             unseen.retain(|feature| *feature != seed && !taken.contains(feature));
         }
@@ -119,10 +119,10 @@ impl Recipe {
     }
 }
 
-impl<'a> Cook<'a> {
+impl<'a> Planner<'a> {
     fn new(graph: &'a ShapeGraph, pieces: Pieces, aim: &Aim, cells: usize) -> Self {
         let mut random = random();
-        let mut cook = Self {
+        let mut planner = Self {
             graph,
             orbit: orbits(graph.root.degree(), graph.group.generators()),
             generators: (0..GENERATORS).map(|_| graph.group.random_element(&mut random)).collect(),
@@ -132,23 +132,25 @@ impl<'a> Cook<'a> {
             entries: (cells / 2).clamp(ENTRIES.0, ENTRIES.1),
             actions: FxHashMap::default(),
         };
-        let colours = numbered(aim.lens.colours.iter().zip(&cook.orbit));
+        let colours = numbered(aim.lens.colours.iter().zip(&planner.orbit));
         for kind in kinds(pieces.all, &colours) {
             let marked = kind.iter().filter(|&&sticker| colours[sticker] == colours[kind[0]]);
             let feature: Feature = marked.map(|&sticker| sticker as Point).collect();
-            let Some(size) = cook.count(std::slice::from_ref(&feature), VALUES) else { continue };
+            let Some(size) = planner.count(std::slice::from_ref(&feature), VALUES) else {
+                continue;
+            };
             // A piece that is fused to an earlier one says nothing more.
             let implies = |earlier: &Feature| {
-                cook.orbit[earlier[0] as usize] != cook.orbit[feature[0] as usize]
-                    && cook.count(std::slice::from_ref(earlier), size) == Some(size)
-                    && cook.count(&[earlier.clone(), feature.clone()], size).is_some()
+                planner.orbit[earlier[0] as usize] != planner.orbit[feature[0] as usize]
+                    && planner.count(std::slice::from_ref(earlier), size) == Some(size)
+                    && planner.count(&[earlier.clone(), feature.clone()], size).is_some()
             };
-            if size > 1 && !cook.features.iter().any(implies) {
-                cook.features.push(feature);
+            if size > 1 && !planner.features.iter().any(implies) {
+                planner.features.push(feature);
             }
         }
-        cook.apart = cook.distances();
-        cook
+        planner.apart = planner.distances();
+        planner
     }
 
     fn count(&self, features: &[Feature], most: usize) -> Option<usize> {

@@ -2,21 +2,21 @@
 
 use itertools::Itertools;
 use num_bigint::BigUint;
-use num_traits::Zero;
+
 use serde_json::{Map, json};
 
-use super::distribution::{BAR_WIDTH, bar, linear};
-use super::document::{Column, Document, Fact, Table};
-use super::{number, strings};
+use super::distribution::{BAR_WIDTH, bar, cumulative, linear};
 use crate::expr::Value;
 use crate::plan::{Analysis, Moments, ValueStudy};
+use crate::report::document::{Column, Document, Fact, Table};
+use crate::report::{number, strings};
 
 /// The decimal places of a mean or a standard deviation.
 const PLACES: usize = 6;
 /// A longer fraction is of no use to a reader. JSON has it.
 const LONGEST_FRACTION: usize = 20;
 
-pub(super) const OVERVIEW: [(&str, Column); 5] = [
+pub(crate) const OVERVIEW: [(&str, Column); 5] = [
     ("Study", Column::Words),
     ("", Column::Words),
     ("Cases", Column::Numbers),
@@ -25,9 +25,9 @@ pub(super) const OVERVIEW: [(&str, Column); 5] = [
 ];
 
 /// The columns that CSV has for these studies, after those of every study.
-pub(super) const COLUMNS: [&str; 2] = ["value", "std"];
+pub(crate) const COLUMNS: [&str; 2] = ["value", "std"];
 
-pub(super) fn is_event(study: &ValueStudy) -> bool {
+pub(crate) fn is_event(study: &ValueStudy) -> bool {
     study.rows.iter().all(|(value, _)| matches!(value, Value::Truth(_)))
 }
 
@@ -36,7 +36,7 @@ fn constant(study: &ValueStudy) -> Option<&Value> {
     Some(&study.rows[0].0).filter(|_| study.orbits.is_empty())
 }
 
-pub(super) fn describe(analysis: &Analysis, study: &ValueStudy, document: &mut Document) {
+pub(crate) fn describe(analysis: &Analysis, study: &ValueStudy, document: &mut Document) {
     document.heading(&format!("Study {}", study.name));
     if let Some(value) = constant(study) {
         return document.facts([Fact::new("Value", value.to_string())]);
@@ -74,14 +74,6 @@ fn deviation(moments: &Moments) -> String {
     number::signed(&moments.deviation_to(PLACES), PLACES)
 }
 
-/// Each value, its count, and the count up to and including it.
-fn cumulative(study: &ValueStudy) -> impl Iterator<Item = (&Value, &BigUint, BigUint)> {
-    study.rows.iter().scan(BigUint::zero(), |sum, (value, count)| {
-        *sum += count;
-        Some((value, count, sum.clone()))
-    })
-}
-
 fn table(study: &ValueStudy, total: &BigUint) -> Table {
     let largest = study.rows.iter().map(|(_, count)| count).max().expect("a study has a row");
     let row = |(value, count, sum): (&Value, _, _)| {
@@ -92,12 +84,12 @@ fn table(study: &ValueStudy, total: &BigUint) -> Table {
     let numbers = ["Value", "Count", "Share", "Cumulative"].map(|name| (name, Column::Numbers));
     Table {
         columns: numbers.into_iter().chain([("", Column::Bars)]).collect(),
-        rows: cumulative(study).map(row).collect(),
+        rows: cumulative(&study.rows).map(row).collect(),
     }
 }
 
 /// The study's cells under [`OVERVIEW`].
-pub(super) fn cells(study: &ValueStudy) -> [String; 5] {
+pub(crate) fn cells(study: &ValueStudy) -> [String; 5] {
     let none = || "–".to_owned();
     let [cases, mean, deviation] = match (constant(study), Moments::of(&study.rows)) {
         (Some(value), _) => [none(), value.to_string(), none()],
@@ -109,11 +101,11 @@ pub(super) fn cells(study: &ValueStudy) -> [String; 5] {
     [study.name.clone(), if is_event(study) { "event" } else { "" }.into(), cases, mean, deviation]
 }
 
-pub(super) fn overview(studies: &[ValueStudy]) -> Table {
+pub(crate) fn overview(studies: &[ValueStudy]) -> Table {
     Table { columns: OVERVIEW.into(), rows: studies.iter().map(|it| cells(it).into()).collect() }
 }
 
-pub(super) fn json(study: &ValueStudy) -> serde_json::Value {
+pub(crate) fn json(study: &ValueStudy) -> serde_json::Value {
     let values = study.counts().into_iter().map(|(value, count)| (value, json!(count.to_string())));
     json!({
         "name": study.name,
@@ -133,7 +125,7 @@ pub(super) fn json(study: &ValueStudy) -> serde_json::Value {
 }
 
 /// A record for each value: the cells that every study has, and those of [`COLUMNS`].
-pub(super) fn records(puzzle: &str, study: &ValueStudy) -> Vec<[Vec<String>; 2]> {
+pub(crate) fn records(puzzle: &str, study: &ValueStudy) -> Vec<[Vec<String>; 2]> {
     let (total, moves) = (study.total(), study.moves.join(" "));
     let float = |figure: Option<f64>| figure.map(|it| it.to_string()).unwrap_or_default();
     let [mean, deviation] = [study.mean(), study.standard_deviation()].map(float);
@@ -144,5 +136,5 @@ pub(super) fn records(puzzle: &str, study: &ValueStudy) -> Vec<[Vec<String>; 2]>
         common.extend(strings(["true", "value", &moves, &total.to_string(), "", &mean]));
         [common, strings([&value.to_string(), &deviation])]
     };
-    cumulative(study).map(record).collect_vec()
+    cumulative(&study.rows).map(record).collect_vec()
 }

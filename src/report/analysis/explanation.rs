@@ -2,9 +2,9 @@
 
 use serde_json::{Map, Value, json};
 
-use super::document::{Document, Fact};
-use super::{JSON_FORMAT, Report, strings};
 use crate::plan::Explanation;
+use crate::report::document::{Document, Fact};
+use crate::report::{JSON_FORMAT, Report, strings};
 
 fn capitalised(label: &str) -> String {
     let (first, rest) = label.split_at(label.ceil_char_boundary(1));

@@ -2,10 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::document::{Document, Fact};
+use super::distribution;
 use super::estimate::Estimate;
-use super::{distribution, number, strings};
 use crate::plan::{Analysis, Study};
+use crate::report::document::{Document, Fact};
+use crate::report::{number, strings};
 
 pub(super) fn describe(analysis: &Analysis, study: &Study, document: &mut Document) {
     let estimate = Estimate::of(study);
@@ -87,7 +88,7 @@ pub(super) fn records(puzzle: &str, study: &Study) -> Vec<Vec<String>> {
     let exact = |count: String| if estimate.is_some() { String::new() } else { count };
     let mean = estimate.as_ref().map_or_else(|| study.mean(), Estimate::mean);
     let whole = distribution::counted(study);
-    let mut rows: Vec<_> = distribution::cumulative(study).map(Some).collect();
+    let mut rows: Vec<_> = distribution::cumulative(&study.rows).map(Some).collect();
     if rows.is_empty() {
         // A study in which nothing can be solved must not vanish from the file.
         rows.push(None);

@@ -1,55 +1,61 @@
 //! One study's table of cases by distance, as it was counted.
 
 use num_bigint::BigUint;
+use num_rational::BigRational;
 use num_traits::{ToPrimitive, Zero};
 use serde_json::{Value, json};
 
-use super::document::{Column, Document, Fact, Table};
-use super::number;
 use crate::plan::Study;
 use crate::puzzle::Cost;
+use crate::report::document::{Column, Document, Fact, Table};
+use crate::report::{number, or_no_moves};
+use crate::units;
 
 /// The longest bar, in characters. With it the 3x3x3's table fits 80 columns.
-pub(super) const BAR_WIDTH: usize = 30;
+pub(crate) const BAR_WIDTH: usize = 30;
 
 /// A distance, its count, and the count up to and including it.
-pub(super) type Row<'a> = (&'a Cost, &'a BigUint, BigUint);
+pub(crate) type Row<'a> = (&'a Cost, &'a BigUint, BigUint);
 
 /// The length of a count's bar beside the largest count's, as a share of 1.
 type Scale = fn(&BigUint, &BigUint) -> f64;
 
-pub(super) fn cumulative(study: &Study) -> impl Iterator<Item = Row<'_>> {
-    study.rows.iter().scan(BigUint::zero(), |sum, (distance, count)| {
+/// Each distance or value, with its count and the count up to and including it.
+pub(crate) fn cumulative<K>(
+    rows: &[(K, BigUint)],
+) -> impl Iterator<Item = (&K, &BigUint, BigUint)> {
+    rows.iter().scan(BigUint::zero(), |sum, (distance, count)| {
         *sum += count;
         Some((distance, count, sum.clone()))
     })
 }
 
 /// What the rows are shares of: the sample if there is one, or else all the cases.
-pub(super) fn counted(study: &Study) -> BigUint {
+pub(crate) fn counted(study: &Study) -> BigUint {
     study.sample.map_or_else(|| study.total.clone(), |sample| sample.size.into())
 }
 
-pub(super) fn largest(study: &Study) -> BigUint {
+pub(crate) fn largest(study: &Study) -> BigUint {
     study.rows.iter().map(|(_, count)| count).max().cloned().unwrap_or_default()
 }
 
 /// The greatest distance, or a lower bound on it. `None` if no case can be solved.
-pub(super) fn farthest(study: &Study) -> Option<&Cost> {
+pub(crate) fn farthest(study: &Study) -> Option<&Cost> {
     (study.unsolvable < counted(study)).then_some(&study.lower_bound)
 }
 
-pub(super) fn farthest_label(study: &Study) -> &'static str {
+pub(crate) fn farthest_label(study: &Study) -> &'static str {
     if study.whole_puzzle { "God's number" } else { "Worst case" }
 }
 
-pub(super) fn describe(study: &Study, document: &mut Document) {
+pub(crate) fn describe(study: &Study, document: &mut Document) {
     let mut facts = Vec::new();
     if let Some(farthest) = farthest(study) {
         document.table(table(study));
         let bound = if study.complete { "" } else { "at least " };
         facts.extend([
             Fact::list("Mean", mean(study)),
+            Fact::list("Weighted mean", study.exact_weighted_mean().map(weighted)),
             Fact::new(farthest_label(study), format!("{bound}{}", number::cost(farthest))),
             hardest(study),
         ]);
@@ -76,6 +82,11 @@ fn mean(study: &Study) -> Option<String> {
     })
 }
 
+fn weighted(mean: &BigRational) -> String {
+    let [short, long] = [2, 4].map(|places| number::ratio(mean, places));
+    format!("{short} ({long}), after a random scramble: symmetric cases are rarer")
+}
+
 fn hardest(study: &Study) -> Fact {
     let listed = study.antipodes.len();
     let label = match study.rows.last() {
@@ -86,10 +97,7 @@ fn hardest(study: &Study) -> Fact {
         _ => "Hardest".into(),
     };
     // A step's hardest case can be the solved puzzle.
-    let shown = |scramble: &String| {
-        if scramble.is_empty() { "(no moves)".into() } else { scramble.clone() }
-    };
-    Fact::list(&label, study.antipodes.iter().map(shown))
+    Fact::list(&label, study.antipodes.iter().map(|scramble| or_no_moves(scramble)))
 }
 
 fn where_it_stopped(study: &Study) -> Vec<String> {
@@ -97,7 +105,7 @@ fn where_it_stopped(study: &Study) -> Vec<String> {
     let stopped = last.map(|last| format!("The table is incomplete: it stops at depth {last}."));
     let next = study.next.as_ref().map(|(distance, bytes)| {
         let depth = number::cost(distance);
-        match bytes.as_ref().map(number::bytes) {
+        match bytes.as_ref().and_then(BigUint::to_f64).map(units::bytes) {
             Some(bytes) => format!(
                 "Depth {depth} would need about {bytes} of memory. Count it with --depth {depth}."
             ),
@@ -127,11 +135,11 @@ fn table(study: &Study) -> Table {
     let numbers = ["Depth", "Count", "Share", "Cumulative"].map(|name| (name, Column::Numbers));
     Table {
         columns: numbers.into_iter().chain([(caption, Column::Bars)]).collect(),
-        rows: cumulative(study).map(row).collect(),
+        rows: cumulative(&study.rows).map(row).collect(),
     }
 }
 
-pub(super) fn linear(count: &BigUint, largest: &BigUint) -> f64 {
+pub(crate) fn linear(count: &BigUint, largest: &BigUint) -> f64 {
     f64::from(((count << 16u32) / largest).to_u32().expect("at most the largest")) / 65536.0
 }
 
@@ -140,7 +148,7 @@ fn logarithmic(count: &BigUint, largest: &BigUint) -> f64 {
 }
 
 /// A bar of `width` characters for the largest count. Only that of none is too thin to see.
-pub(super) fn bar(count: &BigUint, largest: &BigUint, scale: Scale, width: usize) -> String {
+pub(crate) fn bar(count: &BigUint, largest: &BigUint, scale: Scale, width: usize) -> String {
     const EIGHTHS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
     if count.is_zero() {
         return String::new();
@@ -149,8 +157,11 @@ pub(super) fn bar(count: &BigUint, largest: &BigUint, scale: Scale, width: usize
     "█".repeat(eighths / 8) + EIGHTHS[eighths % 8]
 }
 
-pub(super) fn add_json(study: &Study, object: &mut Value) {
+pub(crate) fn add_json(study: &Study, object: &mut Value) {
     object["counts"] = study.rows.iter().map(|row| row.1.to_string()).collect();
     object["unsolvable"] = json!(study.unsolvable.to_string());
     object["mean"] = json!(study.mean());
+    if let Some(weighted) = study.exact_weighted_mean() {
+        object["weighted_mean"] = json!(weighted.to_f64());
+    }
 }

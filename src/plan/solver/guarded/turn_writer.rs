@@ -16,7 +16,7 @@ use crate::plan::solver::turn_writer::spelled_free;
 use crate::puzzle::{Case, Condition, Cost, Turn, TurnSet};
 use crate::space::{ShapeGraph, Spelled, Spot};
 
-pub(super) struct Scribe {
+pub(super) struct TurnWriter {
     /// Turns that cost nothing are among the free ones here.
     pub turns: TurnSet,
     /// All that free moves make, the identity first.
@@ -36,7 +36,7 @@ pub(super) struct Replay {
     turns: Vec<Option<usize>>,
 }
 
-impl Scribe {
+impl TurnWriter {
     pub fn new(setting: &Setting, turns: &TurnSet) -> Result<Self> {
         let puzzle = setting.puzzle;
         let (declared, mut turns) = (turns.free.len(), turns.clone());

@@ -1,0 +1,27 @@
+//! The `apply` command.
+
+use clap::Args;
+
+use super::args::{Definition, Output};
+use super::{Stop, print};
+use crate::report::AppliedReport;
+
+#[derive(Debug, Args)]
+pub(super) struct Apply {
+    #[command(flatten)]
+    puzzle: Definition,
+    /// The moves, in one argument or several: "R U R' U'"
+    #[arg(required = true)]
+    sequence: Vec<String>,
+    /// Measure its length with these moves in place of each metric's own, as in U,M
+    #[arg(long, value_name = "LIST")]
+    moves: Option<String>,
+    #[command(flatten)]
+    output: Output,
+}
+
+pub(super) fn run(args: &Apply) -> Result<(), Stop> {
+    let puzzle = args.puzzle.load()?;
+    let applied = puzzle.apply(&args.sequence.join(" "), args.moves.as_deref())?;
+    print(&AppliedReport { puzzle: &puzzle, applied: &applied }, &args.output)
+}

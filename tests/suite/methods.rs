@@ -1,0 +1,126 @@
+//! Working on a method of one's own: its means, its algorithms, and following it step by step.
+
+use serde_json::{Value, json};
+
+use crate::common::Folder;
+
+/// Six beads on a ring, which may be held in any way. A move swaps two neighbours.
+const RING: &str = "orbit beads { a b c d e f }
+rotation r { beads (a b c d e f) }
+move A { beads (a b) }
+move B { beads (b c) }
+move C { beads (c d) }
+move D { beads (d e) }
+move E { beads (e f) }
+move F { beads (f a) }
+metric htm = powers <A B C D E F>
+goal across = among(a d)
+method two = across -> solved
+method half = <A B> -> solved
+study wrong { value beads.misplaced }
+";
+
+fn folder() -> Folder {
+    let folder = Folder::new();
+    folder.write("ring.puz", RING);
+    folder
+}
+
+fn lines(folder: &Folder, args: &str) -> Vec<Value> {
+    let run = folder.run(&format!("{args} --format json"));
+    assert_eq!(run.code, 0, "{args}: {}", run.stderr);
+    run.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+fn ask(folder: &Folder, args: &str) -> Value {
+    lines(folder, args).remove(0)
+}
+
+/// Of the 15 places for two beads, 3 are opposite, 6 are one swap from that, and 6 are two.
+#[test]
+fn symmetric_cases_weigh_less_after_a_scramble() {
+    let folder = folder();
+    let study = &ask(&folder, "analyze ring.puz --goal across")["studies"][0];
+    assert_eq!(study["counts"], json!(["1", "1", "1"]));
+    assert_eq!([&study["mean"], &study["weighted_mean"]], [1.0, 1.2]);
+    let text = folder.run("analyze ring.puz --goal across").stdout;
+    assert!(text.contains("Weighted mean  1.20 (1.2000)"), "{text}");
+
+    let method = ask(&folder, "analyze ring.puz --method two");
+    let second = &method["studies"][1];
+    let second = second.get("weighted_mean").unwrap_or(&second["mean"]).as_f64().unwrap();
+    assert!((method["sum_of_means"].as_f64().unwrap() - 1.2 - second).abs() < 1e-9);
+
+    // One bead alone is always home in some grip, and no placing of it is symmetric.
+    let study = &ask(&folder, "analyze ring.puz --goal 'solved(a b)'")["studies"][0];
+    assert_eq!(study.get("weighted_mean"), None);
+}
+
+#[test]
+fn shares_of_a_step_keep_its_weighted_mean() {
+    let (folder, ask) = (folder(), "analyze ring.puz --goal 'across | among(a b d e)'");
+    for share in [1, 2] {
+        folder.write(&share.to_string(), &folder.run(&format!("{ask} --shard {share}/2")).stdout);
+    }
+    let whole = folder.run(ask).stdout;
+    assert!(whole.contains("Weighted mean"), "{whole}");
+    assert_eq!(folder.run("merge 2 1").stdout, whole);
+}
+
+#[test]
+fn a_phase_has_the_algorithms_of_its_step() {
+    let folder = folder();
+    let sets = lines(&folder, "algs ring.puz --method two");
+    assert_eq!(sets.len(), 2);
+    assert_eq!(sets[0]["cases"], ask(&folder, "algs ring.puz --goal across")["cases"]);
+    assert_eq!(sets[1]["cases"], ask(&folder, "algs ring.puz --from across")["cases"]);
+    assert_eq!(sets[1], ask(&folder, "algs ring.puz --method two --phase 2"));
+    assert_eq!((&sets[1]["method"], &sets[1]["phase"]), (&json!("two"), &json!(2)));
+    // 2! 4! ways to have two beads across, of which a half turn of the ring pairs each with another.
+    assert_eq!(sets[1]["total"], "24");
+
+    for (flags, message) in [("--phase 3", "has no phase 3"), ("--format csv", "--phase N")] {
+        let run = folder.run(&format!("algs ring.puz --method two {flags}"));
+        assert!(run.code == 1 && run.stderr.contains(message), "{}", run.stderr);
+    }
+}
+
+#[test]
+fn stepwise_shows_a_shortest_way_through_each_phase() {
+    let folder = folder();
+    for (method, stop) in [("two", "across"), ("half", "<A B>")] {
+        for scramble in ["A C E B", "F E D C B A D", "D E D", "B F C A E D A", "r"] {
+            let solve = format!("solve ring.puz '{scramble}'");
+            let answer = ask(&folder, &format!("{solve} --method {method} --stepwise"));
+            let [first, second] = [0, 1].map(|phase| &answer["phases"][phase]);
+            let shortest = ask(&folder, &format!("{solve} --goal '{stop}' --optimal"));
+            assert_eq!(first["length"], shortest["length"], "{answer}");
+            let lengths = [first, second].map(|phase| phase["length"].as_u64().unwrap());
+            assert_eq!(answer["length"], lengths[0] + lengths[1]);
+            let solution = answer["solution"].as_str().unwrap();
+            let played = ask(&folder, &format!("apply ring.puz \"{scramble} {solution}\""));
+            assert_eq!(played["solved"], true, "{answer}");
+        }
+    }
+    let run = folder.run("solve ring.puz 'D E C' --method two --stepwise --moves A");
+    assert!(run.code == 3 && run.stderr.contains("cannot reach its stop"), "{}", run.stderr);
+}
+
+#[test]
+fn a_study_of_a_value_is_no_step() {
+    let folder = folder();
+    for command in ["solve ring.puz A", "algs ring.puz"] {
+        let run = folder.run(&format!("{command} --study wrong"));
+        assert!(run.code == 1 && run.stderr.contains("has no goal"), "{}", run.stderr);
+    }
+}
+
+#[test]
+fn check_fails_only_for_a_files_own_method() {
+    let folder = folder();
+    folder.write("alike.puz", "use \"ring\"\nalike a e\n");
+    let run = folder.run("check alike.puz");
+    assert!(run.code == 0 && run.stderr.contains("inherited method `half`"), "{}", run.stderr);
+    folder.write("own.puz", &format!("{RING}alike a e\n"));
+    assert_eq!(folder.run("check own.puz").code, 1);
+}
