@@ -98,7 +98,7 @@ impl Levels {
         self.counts.binary_search_by_key(&distance, |&(distance, _)| distance).ok()
     }
 
-    pub(super) fn record(&mut self, distance: u64, count: u128) {
+    pub fn record(&mut self, distance: u64, count: u128) {
         self.pending.remove(&distance);
         self.counted = Some(distance);
         if count > 0 {

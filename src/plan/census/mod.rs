@@ -5,6 +5,7 @@
 //! whether to go on, to change to a grid, or to refuse before any real work is done.
 
 mod bucketed;
+mod by_cosets;
 mod scale;
 mod venue;
 
@@ -19,7 +20,7 @@ use super::analysis::{AnalyzeOptions, Explanation, Reach, Study};
 use super::writer::Route;
 use crate::error::{Error, ErrorKind, Result};
 use crate::group::Perm;
-use crate::search::{Census, GridCensus, Levels, Resources, SortedCensus, antipodes};
+use crate::search::{Census, Cosets, GridCensus, Levels, Resources, SortedCensus, antipodes};
 use crate::space::{Layout, Packing, Space};
 
 /// What a census stores when it is not told how far to go.
@@ -47,6 +48,8 @@ enum Engine<'a> {
     Grid(Vec<Layout>),
     /// A census that has made its pilot run.
     Sorted(Box<SortedCensus<'a>>),
+    /// The same, with a quicker way to count the rest.
+    Cosets(Box<SortedCensus<'a>>, Box<Cosets<'a>>),
     Bucketed(Box<(Venue<'a>, Method)>),
 }
 
@@ -111,9 +114,12 @@ impl<'a> Plan<'a> {
                 }
             }
         };
-        if let Engine::Sorted(census) = &engine {
-            sizes.check_room(census)?;
-        }
+        let Engine::Sorted(census) = engine else { return Ok(Self { sizes, engine }) };
+        sizes.check_room(&census)?;
+        let engine = match sizes.cosets(&census)? {
+            Some(cosets) => Engine::Cosets(census, Box::new(cosets)),
+            None => Engine::Sorted(census),
+        };
         Ok(Self { sizes, engine })
     }
 
@@ -127,6 +133,13 @@ impl<'a> Plan<'a> {
                     sizes.check_room(&census)?;
                 }
                 census
+            }
+            Engine::Cosets(census, cosets) => {
+                let Some(levels) = sizes.run_cosets(*cosets, census.levels().clone())? else {
+                    return Self { sizes, engine: Engine::Sorted(census) }.run(study, options);
+                };
+                sizes.report(&levels, study);
+                return Ok(Vec::new());
             }
             Engine::Bucketed(plan) => return sizes.run_bucketed(*plan, study, options),
         };
@@ -164,6 +177,14 @@ impl<'a> Plan<'a> {
                 ]);
             }
             Engine::Bucketed(plan) => facts.extend(plan.0.explain(&plan.1)),
+            Engine::Cosets(census, cosets) => {
+                let depth = space.unit * self.sizes.last_depth(census.levels());
+                facts.extend([
+                    ("engine", "one coset at a time".into()),
+                    ("depth", depth.to_string()),
+                ]);
+                facts.extend(cosets.facts());
+            }
             Engine::Sorted(census) => {
                 let depth = self.sizes.last_depth(census.levels());
                 let (least, one_pass) = census.need(depth);

@@ -9,6 +9,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::distinct::Distinct;
+use super::junction::{Steps, only};
 use crate::error::{Error, Result};
 use crate::group::{Perm, Point};
 use crate::puzzle::Case;
@@ -25,6 +26,8 @@ pub(super) struct Places {
     pub stickers: Vec<Range<usize>>,
     /// For each sticker, its place.
     pub place_of: Vec<usize>,
+    /// For each sticker, its place and where its twist's part of `turned` starts.
+    pub turns: Vec<(usize, usize)>,
     /// For each twist and then each sticker, the sticker that much further round its piece.
     turned: Vec<Point>,
 }
@@ -41,7 +44,10 @@ impl Places {
         };
         let pairs = (0..twists).cartesian_product(0..place_of.len());
         let turned = (twists * place_of.len() <= TURNED).then(|| pairs.map(turned).collect())?;
-        Some(Self { stickers, place_of, turned })
+        let turn =
+            |(at, &place): (usize, &usize)| (place, (at - stickers[place].start) * place_of.len());
+        let turns = place_of.iter().enumerate().map(turn).collect();
+        Some(Self { stickers, place_of, turns, turned })
     }
 
     /// A sticker's place, and how far round that it is.
@@ -51,15 +57,13 @@ impl Places {
     }
 
     #[inline]
-    pub fn turned(&self, sticker: Point, twist: usize) -> Point {
-        self.turned[twist * self.place_of.len() + usize::from(sticker)]
+    pub fn turned(&self, sticker: usize, twist: usize) -> usize {
+        self.turned[twist * self.place_of.len() + sticker].into()
     }
 
-    /// The sticker that a row has at any sticker of a place.
-    #[inline]
-    pub fn at(&self, row: &[Point], sticker: usize) -> Point {
-        let (place, twist) = self.split(sticker);
-        self.turned(row[place], twist)
+    /// For each twist and then each sticker, what `f` makes of the sticker that much further round.
+    pub fn each_turned<T>(&self, f: impl Fn(usize) -> T) -> Vec<T> {
+        self.turned.iter().map(|&sticker| f(sticker.into())).collect()
     }
 }
 
@@ -67,20 +71,21 @@ impl Places {
 struct RowStep {
     case: Case,
     cost: u64,
-    /// Each place that changes, with the place and the twist that it takes its sticker from.
+    /// Each place that changes, with the turn of the sticker that it takes.
     changes: Vec<(usize, (usize, usize))>,
 }
 
 pub(super) struct Ball {
-    rows: Distinct,
+    rows: Distinct<Point>,
+    /// For each member, the steps in which its shortest paths end.
+    pub lasts: Vec<Steps>,
     /// Each distance that has members, with their numbers.
     pub levels: Vec<(u16, Range<usize>)>,
     radius: u16,
     steps: Vec<RowStep>,
-    /// The sticker that stands for each one in a row.
+    /// For each twist and sticker, the sticker that stands for it in a row, and that a guard sees.
     standing: Vec<Point>,
-    /// The sticker that a guard sees for each one in a row.
-    seen: Perm,
+    seen: Vec<Point>,
 }
 
 impl Ball {
@@ -120,11 +125,19 @@ impl Ball {
         }
         let on_rows = |(case, cost): (Case, u64)| {
             let back = case.perm.inverse();
-            let sources = firsts().map(|first| places.split(back.image(first))).enumerate();
+            let sources = firsts().map(|first| places.turns[back.image(first)]).enumerate();
             RowStep { changes: sources.filter(|&(to, from)| from != (to, 0)).collect(), case, cost }
         };
         let steps = steps.map(on_rows).collect();
-        Self { levels: vec![(0, 0..rows.len())], rows, radius: 0, steps, standing, seen }
+        Self {
+            levels: vec![(0, 0..rows.len())],
+            lasts: vec![0; rows.len()],
+            rows,
+            radius: 0,
+            steps,
+            standing: places.each_turned(|sticker| standing[sticker]),
+            seen: places.each_turned(|sticker| seen.images()[sticker]),
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -141,7 +154,11 @@ impl Ball {
     }
 
     pub fn bytes(&self) -> f64 {
-        self.len() as f64 * Distinct::row_bytes(self.row(0).len())
+        self.len() as f64 * self.member_bytes()
+    }
+
+    fn member_bytes(&self) -> f64 {
+        Distinct::<Point>::row_bytes(self.row(0).len()) + size_of::<Steps>() as f64
     }
 
     /// An estimate of the bytes at `radius`, if growth goes on as over the last dearest step.
@@ -164,13 +181,13 @@ impl Ball {
     ) -> Option<u64> {
         let RowStep { case, cost, changes } = &self.steps[step];
         let holds = |(at, allowed): &(Point, Vec<Point>)| {
-            let sticker = places.at(row, usize::from(*at));
-            allowed.binary_search(&self.seen.images()[usize::from(sticker)]).is_ok()
+            let (place, table) = places.turns[usize::from(*at)];
+            allowed.binary_search(&self.seen[table + usize::from(row[place])]).is_ok()
         };
         case.guard.demands().iter().all(holds).then(|| {
             next.copy_from_slice(row);
-            for &(to, (from, twist)) in changes {
-                next[to] = self.standing[usize::from(places.turned(row[from], twist))];
+            for &(to, (from, table)) in changes {
+                next[to] = self.standing[table + usize::from(row[from])];
             }
             *cost
         })
@@ -184,25 +201,28 @@ impl Ball {
         (taken, resources): (f64, Resources),
     ) -> Result<()> {
         let mut next = self.row(0).to_vec();
-        let row_bytes = Distinct::row_bytes(next.len());
+        let row_bytes = self.member_bytes();
         let most = (((resources.memory as f64 - taken) / row_bytes) as usize).min(MEMBERS);
         while self.radius < radius {
             let (distance, start) = (self.radius + 1, self.len());
+            let expected = (self.forecast(distance) / row_bytes) as usize;
+            self.rows.reserve(expected.min(most).saturating_sub(start));
             for step in 0..self.steps.len() {
                 let from = u64::from(distance).checked_sub(self.steps[step].cost);
                 let level = self.levels.binary_search_by_key(&from, |(at, _)| Some((*at).into()));
                 for parent in level.map_or(0..0, |level| self.levels[level].1.clone()) {
-                    if self.step(places, self.row(parent), step, &mut next).is_some()
-                        && self.rows.insert(&next).1
-                        && self.len() > most
-                    {
-                        let need =
-                            taken + self.bytes() * self.steps.len() as f64 / (step + 1) as f64;
-                        return Err(Error::too_large(
-                            "each share needs about",
-                            need,
-                            resources.memory,
-                        ));
+                    if self.step(places, self.row(parent), step, &mut next).is_none() {
+                        continue;
+                    }
+                    match self.rows.insert(&next) {
+                        (_, true) => self.lasts.push(only(step)),
+                        (old, _) if old as usize >= start => self.lasts[old as usize] |= only(step),
+                        _ => {}
+                    }
+                    if self.len() > most {
+                        let all = self.bytes() * self.steps.len() as f64 / (step + 1) as f64;
+                        let what = "each share needs about";
+                        return Err(Error::too_large(what, taken + all, resources.memory));
                     }
                 }
                 Error::unless_cancelled(resources.progress)?;

@@ -5,15 +5,14 @@ use std::collections::VecDeque;
 use itertools::{Itertools, chain};
 use twox_hash::XxHash3_128;
 
+use super::ball::Places;
 use super::distinct::Distinct;
+use super::gather::Line;
 use super::view::View;
 use crate::error::{Error, Result};
-use crate::group::{Perm, Point, closure};
+use crate::group::{Perm, Point};
 use crate::search::{Resources, Shard};
 use crate::space::Space;
-
-/// The largest group that is listed in looking for a few generators of it.
-const LISTED: usize = 4096;
 
 pub(super) struct Class {
     /// A state in one of its cosets.
@@ -23,7 +22,7 @@ pub(super) struct Class {
 
 /// An estimate of the bytes that [`list`] takes.
 pub(super) fn bytes(space: &Space, view: &View) -> f64 {
-    view.cosets * Distinct::row_bytes(view.watched.len())
+    view.cosets * Distinct::<Line>::row_bytes(view.coset.lines())
         + view.classes * (2 * space.degree() + 2 * size_of::<Class>()) as f64
 }
 
@@ -31,40 +30,47 @@ pub(super) fn bytes(space: &Space, view: &View) -> f64 {
 /// about largest first, so dealing them in turn gives even shares.
 pub(super) fn list(
     space: &Space,
-    view: &View,
+    (places, view): (&Places, &View),
     shard: Shard,
     resources: Resources,
 ) -> Result<(Vec<Class>, u128)> {
-    let (symmetries, merges) = (generators(&view.symmetries), generators(&space.merges));
-    let places = space.tracks().concat();
-    let coset_of = |state: &Perm| {
-        let colours = state.carry(&view.colours);
-        view.watched.iter().map(|&place| colours[places[place].start]).collect_vec()
-    };
+    let firsts = places.stickers.iter().map(|piece| piece.start).collect_vec();
+    let unmerges = space.merges.iter().map(Perm::inverse).collect_vec();
+    // Each symmetry undone, and the tint that it gives each sticker.
+    let tinted = |by: &Perm| (by.inverse(), by.inverse().carry(&view.tints));
+    let symmetries = view.symmetries.iter().map(tinted).collect_vec();
     let mut hasher = XxHash3_128::new();
     let mut hash = |points: &[Point]| points.iter().for_each(|it| hasher.write(&it.to_le_bytes()));
     hash(&view.colours);
 
-    let mut seen = Distinct::new(view.watched.len());
+    let mut coset = view.blank_coset();
+    let mut seen = Distinct::with_capacity(coset.len(), view.cosets as usize);
     let (mut own, mut found) = (Vec::new(), 0);
     let (mut met, mut waiting) = (space.goals.clone(), VecDeque::new());
     loop {
         for member in met.drain(..) {
-            let (before, coset) = (seen.len(), coset_of(&member));
-            if !seen.insert(&coset).1 {
-                continue;
-            }
-            let mut images = vec![member.clone()];
-            while let Some(state) = images.pop() {
-                let further = chain!(
-                    symmetries.iter().map(|by| state.conjugate(by)),
-                    merges.iter().map(|merge| state.then(merge)),
-                    view.inversion.then(|| state.inverse())
-                );
-                images.extend(further.filter(|image| seen.insert(&coset_of(image)).1));
+            let (before, back) = (seen.len(), member.inverse());
+            // An image is read off the state's inverse, which says what is at each sticker.
+            'images: for undone in chain!([&back], view.inversion.then_some(&member)) {
+                for (unturn, tints) in &symmetries {
+                    for unmerge in &unmerges {
+                        let at = |place: usize| unturn.image(unmerge.image(firsts[place]));
+                        view.coset.fill(&mut coset, |place| tints[undone.image(at(place))]);
+                        match seen.insert(&coset).1 {
+                            false if seen.len() == before => break 'images,
+                            // Its merges came with it.
+                            false if std::ptr::eq(unmerge, &unmerges[0]) => break,
+                            _ => {}
+                        }
+                    }
+                }
             }
             let cosets = (seen.len() - before) as u64;
-            hash(&coset);
+            if cosets == 0 {
+                continue;
+            }
+            let colour = |&place: &usize| view.colours[back.image(firsts[place])];
+            hash(&view.watched.iter().map(colour).collect_vec());
             hash(&[cosets as Point]);
             own.extend(shard.has(found).then(|| Class { member: member.clone(), cosets }));
             waiting.push_back(member);
@@ -78,16 +84,4 @@ pub(super) fn list(
         Error::unless_cancelled(resources.progress)?;
     }
     Ok((own, hasher.finish_128()))
-}
-
-/// Enough of `members`, the identity first, to generate them all.
-fn generators(members: &[Perm]) -> Vec<Perm> {
-    let (mut chosen, mut made) = (Vec::new(), None);
-    for member in &members[1..] {
-        if !made.as_ref().is_some_and(|made: &indexmap::IndexSet<_, _>| made.contains(member)) {
-            chosen.push(member.clone());
-            made = closure(member.degree(), &chosen, LISTED).or(made);
-        }
-    }
-    chosen
 }

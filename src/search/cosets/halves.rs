@@ -1,24 +1,35 @@
 //! The two halves of the products, laid out for making them in bulk.
 
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
 use itertools::Itertools;
 
 use super::ball::{Ball, Places};
 use super::distinct::Distinct;
+use super::gather::{Line, PAGE, Page, Pick};
+use super::junction::{Barred, Junctions, Steps};
 use super::view::View;
+use crate::error::Result;
 use crate::group::Point;
-use crate::space::Space;
+use crate::table::Table;
 
-/// Products that are made at once.
-pub(super) const LANES: usize = 16;
-
-/// The near states, by coset. Each coset's are stored sticker by sticker, so that applying a word
-/// to many of them only picks which lines to read.
+/// The near states, by coset.
 pub(super) struct Near {
-    pub cosets: Distinct,
+    pub cosets: Distinct<Line>,
     pub runs: Vec<Run>,
-    /// For each run, each sticker and each state: the shade that is there.
-    pub shades: Vec<u8>,
-    pub distances: Vec<u16>,
+    /// For each state, pages with the shade at each sticker, and then its [`Arrival`].
+    pub states: Table<Page>,
+    /// The pages of one state's shades.
+    pub pages: usize,
+}
+
+/// How a near state is reached. It takes the room of a page.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Arrival {
+    pub lasts: Steps,
+    pub distance: u64,
 }
 
 /// The states of one coset. Those on the rim come first, and each sort is in order of distance.
@@ -30,14 +41,16 @@ pub(super) struct Run {
 }
 
 impl Near {
-    pub fn bytes(space: &Space, ball: &Ball, view: &View) -> f64 {
-        let run = Distinct::row_bytes(view.watched.len()) + 2.0 * size_of::<Run>() as f64;
-        (ball.len() * (space.degree() + 6)) as f64 + view.cosets.min(ball.len() as f64) * run
+    pub fn bytes(places: &Places, ball: &Ball, view: &View) -> f64 {
+        let run = Distinct::<Line>::row_bytes(view.coset.lines()) + 2.0 * size_of::<Run>() as f64;
+        let state = places.place_of.len().next_multiple_of(PAGE) + PAGE + size_of::<u32>();
+        (ball.len() * state) as f64 + view.cosets.min(ball.len() as f64) * run
     }
 
-    pub fn new(places: &Places, (ball, rim): (Ball, u16), view: &View) -> Self {
-        let (mut cosets, mut coset) = (Distinct::new(view.watched.len()), Vec::new());
-        let mut runs = Vec::<Run>::new();
+    pub fn new(places: &Places, (ball, rim): (&Ball, u16), view: &View) -> Result<Self> {
+        let mut coset = view.blank_coset();
+        let most = ball.len().min(view.cosets as usize);
+        let (mut cosets, mut runs) = (Distinct::with_capacity(coset.len(), most), Vec::new());
         let number = |(member, distance): (usize, u16)| {
             view.coset_of(ball.row(member), &mut coset);
             let (number, _) = cosets.insert(&coset);
@@ -52,67 +65,97 @@ impl Near {
             start + run.all
         });
 
-        let degree = places.place_of.len();
-        // The last lanes read past the end of a run.
-        let mut shades = vec![0; ball.len() * degree + LANES];
-        let mut distances = vec![0; ball.len()];
-        let mut filled = vec![0; runs.len()];
+        let pages = places.place_of.len().div_ceil(PAGE);
+        let mut states = Table::<Page>::zeroed(ball.len() * (pages + 1))?;
+        let mut next = runs.iter().map(|run| run.rim).collect_vec();
+        let shades = places.each_turned(|sticker| view.shades[sticker]);
         for ((member, distance), number) in ball.members().zip(numbers) {
-            let (run, filled) = (runs[number as usize], &mut filled[number as usize]);
-            let (start, all) = (run.start as usize, run.all as usize);
-            let at = (*filled + run.rim as usize) % all;
-            *filled += 1;
-            distances[start + at] = distance;
-            for sticker in 0..degree {
-                let there = places.at(ball.row(member), sticker);
-                shades[start * degree + sticker * all + at] = view.shades[usize::from(there)];
+            let (run, next) = (runs[number as usize], &mut next[number as usize]);
+            let at = if *next == run.all { 0 } else { *next };
+            *next = at + 1;
+            let state = &mut states[(run.start + at) as usize * (pages + 1)..][..pages + 1];
+            let arrival = Arrival { lasts: ball.lasts[member], distance: distance.into() };
+            state[pages] = bytemuck::cast(arrival);
+            let (row, bytes) = (ball.row(member), state.as_flattened_mut());
+            for (byte, &(place, table)) in bytes.iter_mut().zip(&places.turns) {
+                *byte = shades[table + usize::from(row[place])];
             }
         }
-        Self { cosets, runs, shades, distances }
+        Ok(Self { cosets, runs, states, pages })
+    }
+
+    /// A state's shades, and its distance.
+    #[inline(always)]
+    pub fn state(&self, number: u32) -> (&[Page], u64) {
+        let state = &self.states[number as usize * (self.pages + 1)..];
+        (&state[..self.pages], bytemuck::cast::<_, Arrival>(state[self.pages]).distance)
     }
 }
 
-/// The words, in an order in which those that read one run of near states tend to be together.
+/// The words, in families that do the same to every coset.
 pub(super) struct Words {
-    pub costs: Vec<u16>,
-    /// For each word and each watched place: where it takes the place's first sticker.
-    pub ahead: Vec<Point>,
-    /// For each word and each place: where its first sticker is taken from.
-    pub behind: Vec<Point>,
+    /// In order of family, and within one of cost.
+    pub all: Vec<Word>,
+    /// For each word, the picks that make a product from a near state.
+    pub picks: Vec<Pick>,
+    pub families: Vec<Range<u32>>,
+    /// For each family, the picks that make a near state's coset from a product's.
+    pub back: Vec<Pick>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Word {
+    pub cost: u64,
+    pub barred: Barred,
 }
 
 impl Words {
-    /// The bytes that making them takes.
-    pub fn bytes(places: &Places, ball: &Ball, view: &View) -> f64 {
-        let groups = view.cosets.min(ball.len() as f64) * Distinct::row_bytes(view.watched.len());
-        (ball.len() * (2 * (places.stickers.len() + view.watched.len()) + 14)) as f64 + groups
+    /// The bytes that making them takes, were each a family of its own.
+    pub fn bytes(ball: &Ball, view: &View) -> f64 {
+        let picks = size_of::<Pick>() * (view.product.lines() + view.coset.lines());
+        let family = Distinct::<Point>::row_bytes(view.watched.len());
+        ball.len() as f64 * ((picks + size_of::<Word>() + 20) as f64 + family)
     }
 
     pub fn held(&self) -> f64 {
-        (2 * (self.costs.len() + self.ahead.len() + self.behind.len())) as f64
+        let picks = size_of_val(&self.picks[..]) + size_of_val(&self.back[..]);
+        (picks + size_of_val(&self.all[..]) + size_of_val(&self.families[..])) as f64
     }
 
-    pub fn new(places: &Places, ball: &Ball, view: &View) -> Self {
-        let (mut cosets, mut coset) = (Distinct::new(view.watched.len()), Vec::new());
+    pub fn new(places: &Places, (ball, junctions): (&Ball, &Junctions), view: &View) -> Self {
+        let (mut families, mut family) = (Distinct::new(view.watched.len()), Vec::new());
         let keyed = |(member, cost): (usize, u16)| {
-            view.coset_of(ball.row(member), &mut coset);
-            (cosets.insert(&coset).0, member as u32, cost)
+            let row = ball.row(member);
+            family.clear();
+            family.extend(view.watched.iter().map(|&at| view.untwisted[usize::from(row[at])]));
+            (families.insert(&family).0, member as u32, cost)
         };
         let mut order = Vec::with_capacity(ball.len());
         order.extend(ball.members().map(keyed));
         order.sort_unstable();
 
-        let mut ahead = Vec::with_capacity(ball.len() * view.watched.len());
-        let mut behind = vec![0; ball.len() * places.stickers.len()];
-        for (&(_, member, _), behind) in order.iter().zip(behind.chunks_mut(places.stickers.len()))
-        {
-            let row = ball.row(member as usize);
-            ahead.extend(view.watched.iter().map(|&place| row[place]));
-            for (piece, &image) in places.stickers.iter().zip(row) {
-                let (place, twist) = places.split(image.into());
-                behind[place] = (if twist == 0 { piece.start } else { piece.end - twist }) as Point;
+        let mut words = Self {
+            all: Vec::with_capacity(ball.len()),
+            picks: Vec::with_capacity(ball.len() * view.product.lines()),
+            families: Vec::with_capacity(families.len()),
+            back: Vec::with_capacity(families.len() * view.coset.lines()),
+        };
+        let mut behind = vec![0; places.stickers.len()];
+        for family in order.chunk_by(|a, b| a.0 == b.0) {
+            let (first, ahead) = (words.all.len() as u32, ball.row(family[0].1 as usize));
+            words.families.push(first..first + family.len() as u32);
+            words.back.extend(view.coset.picks(|place| ahead[place].into()));
+            for &(_, member, cost) in family {
+                for (piece, &image) in places.stickers.iter().zip(ball.row(member as usize)) {
+                    let (place, twist) = places.split(image.into());
+                    behind[place] = if twist == 0 { piece.start } else { piece.end - twist };
+                }
+                words.picks.extend(view.product.picks(|place| behind[place]));
+                // Words are walked backwards, so the last step taken is the word's first.
+                let barred = junctions.before(ball.lasts[member as usize]);
+                words.all.push(Word { cost: cost.into(), barred });
             }
         }
-        Self { costs: order.iter().map(|&(.., cost)| cost).collect(), ahead, behind }
+        words
     }
 }

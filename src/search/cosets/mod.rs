@@ -16,8 +16,10 @@
 mod ball;
 mod classes;
 mod distinct;
+mod gather;
 mod halves;
 mod heap;
+mod junction;
 mod products;
 mod view;
 
@@ -27,7 +29,8 @@ use num_traits::ToPrimitive;
 use self::ball::{Ball, Places};
 use self::classes::Class;
 use self::halves::{Near, Words};
-use self::products::Bench;
+use self::junction::Junctions;
+use self::products::{Bench, Coset, Meeting};
 use self::view::{Job, View};
 use super::{Resources, Shard};
 use crate::error::{Error, Result};
@@ -155,10 +158,10 @@ impl<'a> Cosets<'a> {
 
     /// The most bytes that are held while the halves are sorted and the classes listed.
     fn tables(&self) -> f64 {
-        let near = Near::bytes(self.space, &self.near, &self.view);
-        let words = Words::bytes(&self.places, &self.words, &self.view);
+        let near = Near::bytes(&self.places, &self.near, &self.view);
+        let words = Words::bytes(&self.words, &self.view);
         let classes = classes::bytes(self.space, &self.view);
-        self.words.bytes() + near + words.max(self.near.bytes()) + classes
+        self.words.bytes() + self.near.bytes() + near + words + classes
     }
 
     pub fn count(self, shard: Shard) -> Result<CosetCounts> {
@@ -167,19 +170,26 @@ impl<'a> Cosets<'a> {
         if tables > resources.memory as f64 {
             return Err(Error::too_large("each share needs at least", tables, resources.memory));
         }
-        let (own_ball, each_word) = (words.bytes(), Words::bytes(&places, &words, &view));
-        let lookups = (size_of::<u32>() * words.len()) as f64;
-        let mut held = Near::bytes(space, &near, &view) + classes::bytes(space, &view);
-        let near = Near::new(&places, (near, radii.rim), &view);
-        let shared = (!space.is_guarded()).then(|| Words::new(&places, &words, &view));
-        drop(words);
-        let (mut classes, split) = classes::list(space, &view, shard, resources)?;
+        let (own_ball, each_word) = (words.bytes(), Words::bytes(&words, &view));
+        let lookups = (size_of::<Meeting>() * words.len()) as f64;
+        let mut held = Near::bytes(&places, &near, &view) + classes::bytes(space, &view);
+        let junctions = Junctions::new(space);
+        let (sorted, (shared, listed)) = rayon::join(
+            || Near::new(&places, (&near, radii.rim), &view),
+            || {
+                let words = || Words::new(&places, (&words, &junctions), &view);
+                let listed = classes::list(space, (&places, &view), shard, resources);
+                ((!space.is_guarded()).then(words), listed)
+            },
+        );
+        drop((near, words));
+        let (near, (mut classes, split)) = (sorted?, listed?);
         // A thread keeps its words for as long as the shape stays the same.
         classes.sort_by_cached_key(|class| class.member.carry(space.shape_colours()));
 
         let mut each = lookups;
-        match shared {
-            Some(_) => held += each_word,
+        match &shared {
+            Some(words) => held += words.held(),
             None => each = UNUSUAL * (each + own_ball + each_word),
         }
         let free = resources.memory as f64 - held;
@@ -199,15 +209,15 @@ impl<'a> Cosets<'a> {
                         let others = resources.memory as f64 - room / 3.0;
                         let mut ball = Ball::of_words(&places, space, &class.member);
                         ball.grow(&places, radii.words(), (others, resources))?;
-                        *own = Some((shape, Words::new(&places, &ball, &view)));
+                        *own = Some((shape, Words::new(&places, (&ball, &junctions), &view)));
                     }
                     let (_, words) = own.as_ref().expect("they were just made");
                     room -= words.held();
                     words
                 }
             };
-            let coset = products::Coset::new(space, (&places, &view), class, radii.depth);
-            bench.count(&coset, (&near, words), room, resources)
+            let coset = Coset::new(space, (&places, &view), (&near, words), (class, radii.depth));
+            bench.count(&coset, room, resources)
         };
         resources.progress.stage("cosets", classes.len() as u64);
         resources.share(&mut benches, (classes.len(), 1), |(bench, own, outcome), at| {

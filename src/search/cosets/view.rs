@@ -12,6 +12,8 @@ use rand::RngExt;
 
 use super::ball::{Ball, Places};
 use super::distinct::Distinct;
+use super::gather::{Gather, Line};
+use super::heap::PRODUCT_BYTES;
 use super::{Radii, Unless, keeps_partition};
 use crate::group::{Perm, Point, orbits, random};
 use crate::space::{Space, numbered, symmetric_sets};
@@ -25,13 +27,13 @@ const KINDS: usize = 12;
 const SAMPLE: usize = 2048;
 /// The bytes of products that a share is expected to hold at once.
 const USUAL_MEMORY: f64 = (1 << 30) as f64;
-/// Nanoseconds to list a coset, to look one up, to find a word under guards, to make a product
-/// and to be rid of its repeats.
-const LIST: f64 = 1000.0;
-const LOOK_UP: f64 = 40.0;
+/// Nanoseconds to list a coset, to try a word on one, to find a word under guards, to make one line
+/// of a product from one page, and to be rid of its repeats.
+const LIST: f64 = 150.0;
+const LOOK_UP: f64 = 15.0;
 const FIND_WORD: f64 = 400.0;
-const MAKE: f64 = 3.0;
-const SIFT: f64 = 10.0;
+const MAKE: f64 = 1.5;
+const SIFT: f64 = 5.0;
 
 /// A coarse colouring, with what is estimated of it.
 pub(super) struct View {
@@ -40,10 +42,15 @@ pub(super) struct View {
     pub colours: Vec<Point>,
     /// The places on tracks that have more than one colour.
     pub watched: Vec<usize>,
+    /// For each sticker, its coarse colour as a byte, which tells it from the others of its track.
+    pub tints: Vec<u8>,
     /// For each sticker, its own colour's number among those of its coarse colour.
     pub shades: Vec<u8>,
-    /// For each coarse colour, a sticker of each shade.
-    pub palettes: Vec<Vec<Point>>,
+    /// For each sticker, the first of its piece if the view shows no twist on its track.
+    pub untwisted: Vec<Point>,
+    /// How a coset and a product are laid out.
+    pub coset: Gather,
+    pub product: Gather,
     /// Those that take cosets to cosets, and whether inversion does.
     pub symmetries: Vec<Perm>,
     pub inversion: bool,
@@ -55,10 +62,15 @@ pub(super) struct View {
 }
 
 impl View {
+    /// Room for a coset.
+    pub fn blank_coset(&self) -> Vec<Line> {
+        vec![Line::default(); self.coset.lines()]
+    }
+
     /// The coset of a row of stickers.
-    pub fn coset_of(&self, row: &[Point], coset: &mut Vec<Point>) {
-        coset.clear();
-        coset.extend(self.watched.iter().map(|&place| self.colours[usize::from(row[place])]));
+    #[inline]
+    pub fn coset_of(&self, row: &[Point], coset: &mut [Line]) {
+        self.coset.fill(coset, |place| self.tints[usize::from(row[place])]);
     }
 }
 
@@ -153,7 +165,7 @@ impl<'a> Job<'a> {
             let all = best.into_iter().chain(tried);
             best = all.min_by(|a, b| a.0.nanoseconds.total_cmp(&b.0.nanoseconds));
         }
-        best.map(|(view, _)| view).ok_or("a track has more than 256 colours")
+        best.map(|(view, _)| view).ok_or("a track has more than 256 colours or 4,000 stickers")
     }
 
     /// For each sticker, the least colour on its piece.
@@ -222,7 +234,7 @@ impl<'a> Job<'a> {
         patterns
     }
 
-    /// `None` if a byte cannot tell the shades of some colour apart.
+    /// `None` if bytes cannot tell a track's colours apart, or their shades, or its pages.
     fn weigh(&self, colours: Vec<Point>, cosets: f64) -> Option<View> {
         let (space, fine) = (self.space, self.space.colours());
         let mut palettes = vec![Vec::<Point>::new(); colours.len()];
@@ -238,14 +250,29 @@ impl<'a> Job<'a> {
             !track.iter().cloned().flatten().map(|at| colours[at]).all_equal()
         };
         let watched = space.tracks().iter().filter(varied).flatten();
+        let watched = watched.map(|piece| self.places.place_of[piece.start]).collect_vec();
+        let mut untwisted = Vec::new();
+        for track in space.tracks() {
+            // Colours are numbered as they come, so those of a track are a range.
+            let shown = &colours[track[0].start..track[track.len() - 1].end];
+            u8::try_from(shown.iter().max()? - shown[0]).ok()?;
+            let twists = track.iter().any(|piece| !colours[piece.clone()].iter().all_equal());
+            for piece in track {
+                let first = |at| if twists { at } else { piece.start };
+                untwisted.extend(piece.clone().map(|at| first(at) as Point));
+            }
+        }
         let keeps = |perm: &Perm| keeps_partition(&colours, perm);
         let mut view = View {
-            watched: watched.map(|piece| self.places.place_of[piece.start]).collect(),
+            coset: Gather::new(space, watched.clone())?,
+            product: Gather::new(space, (0..self.places.stickers.len()).collect())?,
+            watched,
+            untwisted,
+            tints: colours.iter().map(|&colour| colour as u8).collect(),
             symmetries: self.symmetries.iter().filter(|by| keeps(by)).cloned().collect(),
             inversion: self.inversion && space.steps.iter().all(|step| keeps(&step.case.perm)),
             colours,
             shades,
-            palettes,
             cosets,
             classes: 0.0,
             heaviest: 0.0,
@@ -257,12 +284,9 @@ impl<'a> Job<'a> {
         view.classes = (cosets / images as f64 + cosets.sqrt()).min(cosets);
         let products = self.rim * self.words;
         let largest = products * self.largest_share(&view).max(1.0 / cosets);
-        let bits = |piece: &std::ops::Range<usize>| {
-            view.palettes[usize::from(view.colours[piece.start])].len().next_power_of_two().ilog2()
-        };
-        let key_bytes = 4 * (self.places.stickers.iter().map(bits).sum::<u32>() / 28 + 1);
-        view.heaviest = super::heap::SLACK * largest * f64::from(key_bytes);
-        let each = SIFT + MAKE * (view.heaviest / USUAL_MEMORY).ceil();
+        view.heaviest = PRODUCT_BYTES * largest;
+        let shuffles: usize = view.product.spans.iter().map(|span| span.len()).sum();
+        let each = SIFT + MAKE * shuffles as f64 * (view.heaviest / USUAL_MEMORY).ceil();
         let finding = if space.is_guarded() {
             view.classes.min(space.shapes() as f64 * self.shares)
         } else {
@@ -277,12 +301,13 @@ impl<'a> Job<'a> {
 
     /// A low estimate of the share of the states that are in the largest coset.
     fn largest_share(&self, view: &View) -> f64 {
-        let (mut cosets, mut coset) = (Distinct::new(view.watched.len()), Vec::new());
-        let numbers = self.sample.iter().map(|row| {
+        let (mut coset, mut counts) = (view.blank_coset(), vec![0u32; self.sample.len()]);
+        let mut cosets = Distinct::with_capacity(coset.len(), self.sample.len());
+        for row in &self.sample {
             view.coset_of(row, &mut coset);
-            cosets.insert(&coset).0
-        });
-        let most = numbers.counts().into_values().max().unwrap_or(0) as f64;
+            counts[cosets.insert(&coset).0 as usize] += 1;
+        }
+        let most = f64::from(counts.into_iter().max().unwrap_or(0));
         (most - 2.0 * most.sqrt()) / self.sample.len() as f64
     }
 }
