@@ -4,6 +4,9 @@
 //! piles that fit the cache, and each pile is then sifted through a small hash table. Two with one
 //! hash are made again and compared whole, so the count is exact. When the piles do not all fit in
 //! memory, the products are made once for each range of piles.
+//!
+//! A processor that guards against speculative store bypass holds each load until it knows where all
+//! earlier stores go. So these loops work out several addresses before they store to any.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -20,6 +23,8 @@ const PILE: usize = 1 << 11;
 const PILES: usize = 1 << 10;
 /// The fewest slots of the sifting table, for each product of a pile.
 const SLOTS: usize = 6;
+/// The addresses that are worked out together.
+const ABREAST: usize = 8;
 /// An odd number whose multiples have evenly spread top bits.
 const SPREAD: u32 = 0x9e37_79b1;
 
@@ -31,15 +36,34 @@ pub(super) struct Product {
     pub word: u32,
 }
 
+impl Product {
+    /// The word of a product that is not wanted.
+    pub const SKIPPED: u32 = u32::MAX;
+}
+
 #[derive(Default)]
 pub(super) struct Heap {
     products: Option<Table<Product>>,
     piles: Vec<Pile>,
     /// The room in a pile.
     stride: usize,
-    /// For each slot of the sifting table: where its product ends in the pile, or 0.
-    slots: Vec<u32>,
+    sieve: Sieve,
 }
+
+/// Room for sifting one pile.
+#[derive(Default)]
+struct Sieve {
+    /// A hash table. A slot has where its product ends in the pile, or 0.
+    slots: Vec<u32>,
+    /// A bit for each product whose own slot was taken.
+    clashes: Vec<u64>,
+    repeats: Vec<usize>,
+}
+
+/// Gets a kept product and another with the same hash, and says whether they are the same state.
+pub(super) trait Absorbs: FnMut(&mut Product, Product) -> bool {}
+
+impl<F: FnMut(&mut Product, Product) -> bool> Absorbs for F {}
 
 #[derive(Clone, Copy, Default)]
 struct Pile {
@@ -52,7 +76,7 @@ pub(super) struct Piles<'a> {
     products: &'a mut [Product],
     piles: &'a mut [Pile],
     stride: usize,
-    slots: &'a mut Vec<u32>,
+    sieve: &'a mut Sieve,
     /// The number of the first pile, and of the piles of all passes.
     first: usize,
     all: u64,
@@ -93,64 +117,100 @@ impl Heap {
 
     /// Empty piles for one of the passes.
     pub fn piles(&mut self, (pass, passes): (usize, usize)) -> Piles<'_> {
-        let Self { products, piles, stride, slots } = self;
+        let Self { products, piles, stride, sieve } = self;
         for (at, pile) in piles.iter_mut().enumerate() {
             *pile = Pile { end: at * *stride, limit: (at + 1) * *stride };
         }
         let (first, all) = (pass * piles.len(), (passes * piles.len()) as u64);
         let products = products.as_deref_mut().unwrap_or_default();
-        Piles { products, piles, stride: *stride, slots, first, all }
+        Piles { products, piles, stride: *stride, sieve, first, all }
     }
 }
 
 impl Piles<'_> {
-    /// Adds a product if it is `wanted` and belongs to this pass, and says whether it did. Returns
-    /// the number of a pile that is now full, which must be sifted before it gets another.
+    /// Deals those of `products` that are wanted and belong to this pass. A pile that fills is sifted,
+    /// as a state near the goal comes very many times.
+    #[inline(never)]
+    pub fn deal(&mut self, products: &[Product], absorbs: &mut impl Absorbs) -> Outcome {
+        let (first, all) = (self.first, self.all);
+        let pile_of = |it: &Product| (((u64::from(it.hash) * all) >> 32) as usize).wrapping_sub(first);
+        let (batches, rest) = products.as_chunks::<ABREAST>();
+        for batch in batches {
+            let piles = batch.each_ref().map(pile_of);
+            for at in 0..ABREAST {
+                self.add(batch[at], piles[at], absorbs)?;
+            }
+        }
+        rest.iter().try_for_each(|product| self.add(*product, pile_of(product), absorbs))
+    }
+
     #[inline(always)]
-    pub fn add(&mut self, product: Product, wanted: bool) -> (bool, Option<usize>) {
-        let at = (((u64::from(product.hash) * self.all) >> 32) as usize).wrapping_sub(self.first);
-        let Some(pile) = self.piles.get_mut(at) else { return (false, None) };
-        // Which are wanted is all but random, so an unwanted one is written too, and written over.
-        self.products[pile.end] = product;
-        pile.end += usize::from(wanted);
-        (wanted, (pile.end == pile.limit).then_some(at))
+    fn add(&mut self, product: Product, at: usize, absorbs: &mut impl Absorbs) -> Outcome {
+        let Some(pile) = self.piles.get_mut(at) else { return Ok(()) };
+        // Which are wanted is all but random, so the others are written too, and written over.
+        let end = pile.end;
+        pile.end += usize::from(product.word != Product::SKIPPED);
+        self.products[end] = product;
+        if pile.end == pile.limit { self.make_room(at, absorbs) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn make_room(&mut self, pile: usize, absorbs: &mut impl Absorbs) -> Outcome {
+        let kept = self.sift(pile, absorbs).len();
+        if kept + self.stride / 32 < self.stride { Ok(()) } else { Err(Overflow) }
     }
 
     pub fn len(&self) -> usize {
         self.piles.len()
     }
 
-    /// Whether a sifted pile has enough room to go on with.
-    pub fn has_room(&self, pile: usize) -> bool {
-        self.piles[pile].end + self.stride / 32 < self.piles[pile].limit
-    }
-
-    /// Rids a pile of repeats. `absorbs` gets a kept product and a later one with the same hash, and
-    /// says whether they are the same state.
-    #[inline(always)]
-    pub fn sift(
-        &mut self,
-        pile: usize,
-        mut absorbs: impl FnMut(&mut Product, Product) -> bool,
-    ) -> &[Product] {
+    /// Rids a pile of repeats.
+    #[inline(never)]
+    pub fn sift(&mut self, pile: usize, absorbs: &mut impl Absorbs) -> &[Product] {
         let start = pile * self.stride;
         let products = &mut self.products[start..self.piles[pile].end];
         let bits = (SLOTS * products.len() + 2).next_power_of_two().ilog2().min(u32::BITS);
-        self.slots.clear();
-        self.slots.resize(1 << bits, 0);
-        let (slots, mut kept) = (&mut self.slots[..], 0);
-        'products: for at in 0..products.len() {
-            let product = products[at];
-            let mut slot = (product.hash.wrapping_mul(SPREAD) >> (u32::BITS - bits)) as usize;
-            while let Some(old) = (slots[slot] as usize).checked_sub(1) {
-                if products[old].hash == product.hash && absorbs(&mut products[old], product) {
-                    continue 'products;
-                }
-                slot = (slot + 1) & (slots.len() - 1);
+        self.sieve.slots.clear();
+        self.sieve.slots.resize(1 << bits, 0);
+        let slots = &mut self.sieve.slots[..];
+        let slot_of = |it: &Product| (it.hash.wrapping_mul(SPREAD) >> (u32::BITS - bits)) as usize;
+        // Most products find their slot free. The others are only marked, which takes no branch.
+        self.sieve.clashes.clear();
+        for (block, products) in products.chunks(u64::BITS as usize).enumerate() {
+            let (mut clashes, mut at) = (0u64, block as u32 * u64::BITS);
+            let mut claim = |slot: usize| {
+                let old = slots[slot];
+                clashes |= u64::from(old != 0) << (at % u64::BITS);
+                at += 1;
+                slots[slot] = std::hint::select_unpredictable(old == 0, at, old);
+            };
+            let (batches, rest) = products.as_chunks::<ABREAST>();
+            for batch in batches {
+                batch.each_ref().map(slot_of).into_iter().for_each(&mut claim);
             }
-            products[kept] = product;
-            kept += 1;
-            slots[slot] = kept as u32;
+            rest.iter().map(slot_of).for_each(claim);
+            self.sieve.clashes.push(clashes);
+        }
+        self.sieve.repeats.clear();
+        for (block, mut clashes) in self.sieve.clashes.iter().copied().enumerate() {
+            'products: while clashes != 0 {
+                let at = block * u64::BITS as usize + clashes.trailing_zeros() as usize;
+                clashes &= clashes - 1;
+                let (product, mut slot) = (products[at], slot_of(&products[at]));
+                while let Some(old) = (slots[slot] as usize).checked_sub(1) {
+                    if products[old].hash == product.hash && absorbs(&mut products[old], product) {
+                        self.sieve.repeats.push(at);
+                        continue 'products;
+                    }
+                    slot = (slot + 1) & (slots.len() - 1);
+                }
+                slots[slot] = at as u32 + 1;
+            }
+        }
+        let mut kept = products.len();
+        for &at in self.sieve.repeats.iter().rev() {
+            kept -= 1;
+            products[at] = products[kept];
         }
         self.piles[pile].end = start + kept;
         &products[..kept]

@@ -1,14 +1,16 @@
 //! Making and counting the products that fall in one coset.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use itertools::Itertools;
+use bytemuck::Zeroable;
+use itertools::izip;
 
 use super::ball::Places;
 use super::classes::Class;
-use super::gather::{Line, PAGE, Page, Pick, hash_line};
-use super::halves::{Arrival, Near, Run, Words};
-use super::heap::{Heap, Outcome, Overflow, PASSES, PRODUCT_BYTES, Piles, Product};
+use super::gather::{PAGE, Page, Pick, hash_line};
+use super::halves::{Arrival, Near, Run, Word, Words};
+use super::heap::{Absorbs, Heap, Outcome, Overflow, PASSES, PRODUCT_BYTES, Piles, Product};
 use super::view::View;
 use crate::error::{Error, Result};
 use crate::group::Perm;
@@ -19,6 +21,8 @@ use crate::space::Space;
 /// How many meetings ahead the near states are fetched, and how many lines of the cache.
 const AHEAD: usize = 6;
 const FETCHED: usize = 6;
+/// The products that are made before any is dealt.
+const TRAY: usize = 256;
 
 /// A coset, with the halves that its states are made of. The states agree in their coarse colours,
 /// so they are told apart by the shade at each place.
@@ -96,16 +100,19 @@ impl<'a> Coset<'a> {
         products
     }
 
-    /// Adds to `counts` the products that belong in these piles. It is much quicker where the
-    /// `pages` of a state and the `spans` of a product's lines are constants.
+    /// Hands all products to `deal`, a few at a time, and counts the wanted ones by distance. It is
+    /// much quicker where the `pages` of a state and the `spans` of a product's lines are constants.
     #[inline(always)]
-    fn count(
+    fn make(
         &self,
         (simd, pages, spans): (Simd, usize, &[Range<usize>]),
-        (meetings, mut piles): (&[Meeting], Piles),
-        counts: &mut [u64],
+        (meetings, counts): (&[Meeting], &mut [u64]),
+        deal: &mut dyn FnMut(&[Product]) -> Outcome,
     ) -> Outcome {
         let (states, words, lines) = (&self.near.states[..], self.words, spans.len());
+        let (mut tray, mut filled) = ([Product::zeroed(); TRAY], 0);
+        // Distances seldom change from one product to the next.
+        let (mut last, mut streak) = (0, 0);
         for (at, &Meeting { words: ref family, run }) in meetings.iter().enumerate() {
             if let Some(Meeting { run, words: next }) = meetings.get(at + AHEAD) {
                 let first = run.start as usize * (pages + 1);
@@ -115,74 +122,86 @@ impl<'a> Coset<'a> {
                 prefetch(&words.picks[next.start as usize * lines]);
             }
             for word in family.clone() {
-                let (cost, barred) =
-                    (words.all[word as usize].cost, words.all[word as usize].barred);
+                let Word { cost, barred } = words.all[word as usize];
                 let picks = &words.picks[word as usize * lines..][..lines];
                 let starts = if cost == 0 { run.all } else { run.rim } as usize;
                 let starts = &states[run.start as usize * (pages + 1)..][..starts * (pages + 1)];
                 for (state, shades) in (run.start..).zip(starts.chunks_exact(pages + 1)) {
                     let Arrival { lasts, distance } = bytemuck::cast(shades[pages]);
-                    let Some(count) = counts.get_mut((distance + cost) as usize) else { break };
+                    if distance + cost != last {
+                        if distance + cost > self.depth {
+                            break;
+                        }
+                        counts[last as usize] += streak;
+                        (last, streak) = (distance + cost, 0);
+                    }
                     let mut hash = 0;
                     for (pick, span) in picks.iter().zip(spans) {
                         hash = hash_line(hash, pick.line(simd, &shades[span.clone()]));
                     }
-                    let product = Product { hash: hash as u32, state, word };
-                    let (added, full) = piles.add(product, barred.allows(lasts));
-                    *count += u64::from(added);
-                    if let Some(pile) = full {
-                        self.make_room(simd, (&mut piles, pile), counts)?;
+                    let wanted = barred.allows(lasts);
+                    streak += u64::from(wanted);
+                    let word = select_unpredictable(wanted, word, Product::SKIPPED);
+                    tray[filled % TRAY] = Product { hash: hash as u32, state, word };
+                    filled += 1;
+                    if filled % TRAY == 0 {
+                        deal(&tray)?;
                     }
                 }
             }
         }
-        self.sift_all(simd, &mut piles, counts);
-        Ok(())
+        counts[last as usize] += streak;
+        deal(&tray[..filled % TRAY])
     }
 
-    /// A state near the goal comes very many times, and so can fill a pile.
-    #[cold]
-    fn make_room(
-        &self,
-        simd: Simd,
-        (piles, pile): (&mut Piles, usize),
-        counts: &mut [u64],
-    ) -> Outcome {
-        piles.sift(pile, |old, new| self.absorbs(simd, (old, new), counts));
-        if piles.has_room(pile) { Ok(()) } else { Err(Overflow) }
-    }
-
-    #[inline(never)]
-    fn sift_all(&self, simd: Simd, piles: &mut Piles, counts: &mut [u64]) {
+    /// One pass. Returns the products at each distance in all passes, and what this pass's repeats
+    /// and merges change in that.
+    fn count(&self, simd: Simd, meetings: &[Meeting], mut piles: Piles) -> Outcome<(Vec<u64>, Vec<i64>)> {
+        let distances = self.depth as usize + 1;
+        let (mut made, mut change) = (vec![0; distances], vec![0; distances]);
+        let (pages, spans) = (self.near.pages, &self.view.product.spans[..]);
+        let (work, one) = ((meetings, &mut made[..]), std::slice::from_ref);
+        let deal = &mut |tray: &[Product]| piles.deal(tray, &mut self.absorbs(simd, &mut change));
+        simd.run(
+            #[inline(always)]
+            |simd| match (spans.len(), pages) {
+                (1, 2) => self.make((simd, 2, one(&(0..2))), work, deal),
+                (1, 3) => self.make((simd, 3, one(&(0..3))), work, deal),
+                (1, 4) => self.make((simd, 4, one(&(0..4))), work, deal),
+                _ => self.make((simd, pages, spans), work, deal),
+            },
+        )?;
         for pile in 0..piles.len() {
-            let distinct = piles.sift(pile, |old, new| self.absorbs(simd, (old, new), counts));
+            let distinct = piles.sift(pile, &mut self.absorbs(simd, &mut change));
             for &product in distinct.iter().take_while(|_| !self.keepers.is_empty()) {
                 let (shades, picks, distance) = self.halves(product);
-                counts[distance] += self.fixing(shades, picks);
+                change[distance] += self.fixing(shades, picks) as i64;
             }
         }
+        Ok((made, change))
     }
 
     /// If two products are the same state, leaves the nearer in `old` and uncounts the other.
-    #[inline(never)]
-    fn absorbs(&self, simd: Simd, (old, new): (&mut Product, Product), counts: &mut [u64]) -> bool {
-        let (first, second) = (self.halves(*old), self.halves(new));
-        let same = simd.run(
-            #[inline(always)]
-            |simd| {
-                let mut same = true;
-                for (at, span) in self.view.product.spans.iter().enumerate() {
-                    let line: Line = first.1[at].line(simd, &first.0[span.clone()]);
-                    same &= line == second.1[at].line(simd, &second.0[span.clone()]);
-                }
-                same
-            },
-        );
-        if same {
-            counts[first.2.max(second.2)] -= 1;
-            *old = if second.2 < first.2 { new } else { *old };
+    fn absorbs(&self, simd: Simd, change: &mut [i64]) -> impl Absorbs {
+        move |old: &mut Product, new: Product| {
+            let (first, second) = (self.halves(*old), self.halves(new));
+            let same = simd.run(
+                #[inline(always)]
+                |simd| {
+                    let mut same = true;
+                    for (at, span) in self.view.product.spans.iter().enumerate() {
+                        let line = first.1[at].line(simd, &first.0[span.clone()]);
+                        same &= line == second.1[at].line(simd, &second.0[span.clone()]);
+                    }
+                    same
+                },
+            );
+            if same {
+                change[first.2.max(second.2)] -= 1;
+                *old = if second.2 < first.2 { new } else { *old };
+            }
+            same
         }
-        same
     }
 
     /// A product's near state, the picks of its word, and its distance.
@@ -231,30 +250,22 @@ impl Bench {
             return Err(Error::too_large("each share needs about", need, resources.memory));
         }
         self.heap.prepare(products, passes)?;
-        let (pages, spans) = (coset.near.pages, &coset.view.product.spans[..]);
-        let mut pass = 0;
+        let (mut pass, mut counts) = (0, vec![0; self.counts.len()]);
         while pass < passes && products > 0 {
-            let work = (&self.meetings[..], self.heap.piles((pass, passes)));
-            let mut counts = vec![0; coset.depth as usize + 1];
-            let one = std::slice::from_ref;
-            let outcome = resources.simd.run(
-                #[inline(always)]
-                |simd| match (spans.len(), pages) {
-                    (1, 2) => coset.count((simd, 2, one(&(0..2))), work, &mut counts),
-                    (1, 3) => coset.count((simd, 3, one(&(0..3))), work, &mut counts),
-                    (1, 4) => coset.count((simd, 4, one(&(0..4))), work, &mut counts),
-                    _ => coset.count((simd, pages, spans), work, &mut counts),
-                },
-            );
-            if outcome.is_ok() {
-                for (sum, count) in self.counts.iter_mut().zip_eq(counts) {
-                    *sum += u128::from(count) * u128::from(coset.weight);
+            match coset.count(resources.simd, &self.meetings, self.heap.piles((pass, passes))) {
+                Ok((made, change)) => {
+                    pass += 1;
+                    for (count, made, change) in izip!(&mut counts, made, change) {
+                        *count += change + if pass == passes { made as i64 } else { 0 };
+                    }
                 }
+                // This pass and those still to come are each cut in two.
+                Err(Overflow) => (pass, passes) = (2 * pass, 2 * passes),
             }
-            // After an overflow, this pass and those still to come are each cut in two.
-            (pass, passes) =
-                if outcome.is_ok() { (pass + 1, passes) } else { (2 * pass, 2 * passes) };
             Error::unless_cancelled(resources.progress)?;
+        }
+        for (sum, count) in self.counts.iter_mut().zip(counts) {
+            *sum += count as u128 * u128::from(coset.weight);
         }
         Ok(())
     }
