@@ -4,13 +4,11 @@ use std::sync::Arc;
 
 use super::pieces::Pieces;
 use super::scope::Scope;
-use crate::diagnostic::{Diagnostic, Mistakes, Source};
-use crate::error::Result;
+use crate::diagnostic::{Diagnostic, Mistakes};
 use crate::expr::tree::Expression;
 use crate::expr::{Formulas, OrbitFacts, Type};
 use crate::group::Point;
 use crate::puzzle::{Formula, Orbit};
-use crate::syntax::parse_expression;
 
 /// `None` if an orbit has a mistake, since its name would then seem undeclared.
 pub(super) fn declare(
@@ -41,43 +39,15 @@ pub(super) fn declare(
     pieces.is_whole().then(|| Formulas::new(orbits, definitions, mistakes))
 }
 
-/// Adds what a study can count.
-pub(super) fn value(
+/// What a study can count.
+pub(super) const VALUE: &[Type] = &[Type::Number, Type::Truth, Type::Word, Type::Split];
+pub(super) const CONDITION: &[Type] = &[Type::Truth];
+
+pub(super) fn add(
     formulas: &mut Formulas,
     written: &Expression,
-    found: &mut Mistakes,
+    wanted: &[Type],
+    mistakes: &mut Mistakes,
 ) -> Formula {
-    let countable = [Type::Number, Type::Truth, Type::Word, Type::Split];
-    Formula { span: written.span.clone(), node: formulas.add(written, &countable, found) }
-}
-
-pub(super) fn condition(
-    formulas: &mut Formulas,
-    written: &Expression,
-    found: &mut Mistakes,
-) -> Formula {
-    Formula { span: written.span.clone(), node: formulas.add(written, &[Type::Truth], found) }
-}
-
-/// For expressions that a caller writes. Add them to a copy of the puzzle's formulas.
-impl Formulas {
-    pub(crate) fn read_value(&mut self, text: &str) -> Result<Formula> {
-        self.read("--value", text, value)
-    }
-
-    pub(crate) fn read_condition(&mut self, text: &str) -> Result<Formula> {
-        self.read("--where", text, condition)
-    }
-
-    fn read(
-        &mut self,
-        flag: &str,
-        text: &str,
-        add: fn(&mut Self, &Expression, &mut Mistakes) -> Formula,
-    ) -> Result<Formula> {
-        let written = parse_expression(&Source::new(flag, text))?;
-        let mut mistakes = Mistakes::default();
-        let formula = add(self, &written, &mut mistakes);
-        Ok(mistakes.finish(Some(formula))?)
-    }
+    Formula { span: written.span.clone(), node: formulas.add(written, wanted, mistakes) }
 }

@@ -6,6 +6,7 @@
 //!
 //! Nothing here touches a file. `use` goes through a [`Library`].
 
+mod dependencies;
 mod expectations;
 mod formulas;
 mod geometry;
@@ -13,7 +14,7 @@ mod given;
 mod goals;
 mod import;
 mod input;
-mod loops;
+
 mod metrics;
 mod moves;
 mod notation;

@@ -5,6 +5,7 @@ use std::mem::discriminant;
 
 use itertools::Itertools;
 
+use super::formulas::{CONDITION, VALUE};
 use super::goals::Goals;
 use super::pieces::colours;
 use super::scope::Scope;
@@ -107,10 +108,11 @@ fn study(
             }
             Setting::Cases(list) => study.cases = goals.stickers_of(list, span, mistakes)?,
             Setting::Value(written) => {
-                study.value = Some(formulas::value(formulas.as_mut()?, written, mistakes));
+                study.value = Some(formulas::add(formulas.as_mut()?, written, VALUE, mistakes));
             }
             Setting::Where(written) => {
-                study.condition = Some(formulas::condition(formulas.as_mut()?, written, mistakes));
+                study.condition =
+                    Some(formulas::add(formulas.as_mut()?, written, CONDITION, mistakes));
             }
             Setting::Slow => study.slow = true,
         }

@@ -32,6 +32,13 @@ impl Diagnostic {
             .hint(suggest(name.text(), &format!("{noun}s"), known.iter().copied()))
     }
 
+    /// The mistake of a `what`, such as a "name", that has so many of some `units`.
+    pub fn too_long(what: &str, span: &Span, (size, units): (usize, &str), limit: usize) -> Self {
+        Self::new(format!("this {what} is too long"))
+            .label(span, format!("{size} {units}"))
+            .hint(format!("the limit is {limit}"))
+    }
+
     /// Marks both places of something that may be `done` only once, such as "declared".
     pub fn repeated(self, done: &str, again: &Span, first: &Span) -> Self {
         self.label(again, format!("{done} again here")).label(first, format!("first {done} here"))

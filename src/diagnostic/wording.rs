@@ -1,6 +1,6 @@
 //! Phrases that many messages share.
 
-/// A longer list is cut short.
+/// A list is cut to so many, if that leaves out more than a few.
 const LISTED: usize = 24;
 
 /// The known name that `written` is most likely a slip for, if any is close.
@@ -55,7 +55,7 @@ fn suggest_of(written: &str, plural: &str, known: &[&str]) -> String {
 /// `a, b, c`, or the start of a long list `and 12 more`.
 pub(crate) fn first_few(items: &[&str], separator: &str) -> String {
     match items.len().saturating_sub(LISTED) {
-        0 => items.join(separator),
+        0..=8 => items.join(separator),
         more => format!("{} and {more} more", items[..LISTED].join(separator)),
     }
 }

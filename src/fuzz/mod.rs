@@ -11,12 +11,10 @@ use std::env;
 use std::panic::{self, AssertUnwindSafe};
 
 use rand::SeedableRng;
-use rand::rngs::Xoshiro256PlusPlus;
 
 use crate::error::Error;
+use crate::group::Random;
 use crate::report::diagnostic;
-
-pub(crate) type Random = Xoshiro256PlusPlus;
 
 fn variable(name: &str, default: u64) -> u64 {
     env::var(name).map_or(default, |text| text.parse().expect("it is a whole number"))

@@ -29,7 +29,7 @@ pub(crate) use metric::{Listed, Metric, Rule};
 pub(crate) use numbering::Mark;
 pub(crate) use orbit::{FaceNames, Orbit, Piece};
 pub(crate) use question::{Question, Target};
-pub(crate) use sequence::phrase::{Part, Phrase, Phrases, Step, is_blank};
+pub(crate) use sequence::phrase::{Part, Phrase, Phrases, Step, is_blank, is_in_name};
 pub(crate) use sequence::{Algebra, Sequence, Term, spelling::PRIMES};
 pub(crate) use solid::shape::{Shape, Spin};
 pub(crate) use solid::{Face, Solid, facelets::Facelet, vector};
@@ -117,6 +117,17 @@ pub(crate) enum MoveKind {
     Move,
     Rotation,
     Mirror,
+}
+
+impl MoveKind {
+    /// The word that declares one.
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Self::Move => "move",
+            Self::Rotation => "rotation",
+            Self::Mirror => "mirror",
+        }
+    }
 }
 
 /// What says how the puzzle is held.

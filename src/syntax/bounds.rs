@@ -7,7 +7,7 @@ use pest::iterators::Pairs;
 use super::{Rule, geometry, signs};
 use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::expr;
-use crate::puzzle::{is_blank, limits};
+use crate::puzzle::{is_blank, is_in_name, limits};
 
 /// Checks that a file is text, and not too much of it.
 pub(crate) fn check_size(source: &Source) -> Result<(), Diagnostic> {
@@ -68,7 +68,7 @@ pub(super) fn check_text(source: &Arc<Source>) -> Result<(), Diagnostic> {
 
 /// Whether a bracket after `before` may be that of a call, or the start of what a keyword takes.
 fn follows_keyword(before: &str) -> bool {
-    let mut words = before.trim_end_matches(is_blank).rsplit(|c: char| !c.is_alphanumeric());
+    let mut words = before.trim_end_matches(is_blank).rsplit(|c| !is_in_name(c));
     words
         .next()
         .is_some_and(|word| ["if", "rewrite"].iter().any(|it| it.eq_ignore_ascii_case(word)))
@@ -127,9 +127,7 @@ pub(super) fn check_tokens(pairs: Pairs<Rule>, text: &Span) -> Result<(), Diagno
             _ => continue,
         };
         if size > limit {
-            return Err(Diagnostic::new(format!("this {what} is too long"))
-                .label(&span(), format!("{size} {unit}"))
-                .hint(format!("the limit is {limit}")));
+            return Err(Diagnostic::too_long(what, &span(), (size, unit), limit));
         }
         let is_zero = |(_, below): (_, &str)| below.bytes().all(|b| b"0._".contains(&b));
         if what == "number" && token.split_once('/').is_some_and(is_zero) {

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use num_bigint::BigUint;
 
 use super::Rule;
-use super::expression::value_claim;
+use super::expression::{operator, value_claim};
 use super::family::Unroller;
 use super::tree::*;
 use crate::diagnostic::Span;
@@ -254,7 +254,7 @@ impl<'a, 'b> Builder<'a, 'b> {
             Rule::tally => Form::Count(Count {
                 places: self.stickers(&child(&pair, Rule::piece_list)),
                 colours: self.stickers(&pair),
-                comparison: comparison(child(&pair, Rule::comparison).as_str()),
+                comparison: operator(&child(&pair, Rule::comparison)),
                 number: self.spanned(&last(&pair), digits(last(&pair).as_str())),
             }),
             _ => Form::Subgroup(self.words(pair.clone())),
@@ -374,17 +374,6 @@ pub(super) fn integer(pair: &Pair) -> i64 {
 pub(super) fn amount(text: &str) -> i64 {
     let size = if text.contains(|c: char| c.is_ascii_digit()) { digits(text) as i64 } else { 1 };
     if text.contains(PRIMES) { -size } else { size }
-}
-
-pub(super) fn comparison(sign: &str) -> Comparison {
-    match sign {
-        "!=" | "≠" => Comparison::OtherThan,
-        "<" => Comparison::Below,
-        "<=" | "≤" => Comparison::AtMost,
-        ">" => Comparison::Above,
-        ">=" | "≥" => Comparison::AtLeast,
-        _ => Comparison::Exactly,
-    }
 }
 
 pub(super) fn count(pair: Pair) -> BigUint {

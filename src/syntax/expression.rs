@@ -8,8 +8,7 @@ use num_rational::BigRational;
 use pest::pratt_parser::{Assoc, Op, PrattParser};
 
 use super::Rule;
-use super::build::{Builder, Pair, child, children, comparison, count, first, last, optional};
-use super::tree::Comparison;
+use super::build::{Builder, Pair, child, children, count, first, last, optional};
 use crate::diagnostic::Span;
 use crate::expr::tree::{self, Definition, Expression, Form, Loop, Share};
 use crate::expr::{Binary, Number, Unary, Value};
@@ -150,7 +149,7 @@ fn joined(start: &Span, end: &Span) -> Span {
     start.source.span(start.bytes.start..end.bytes.end)
 }
 
-fn operator(sign: &Pair) -> Binary {
+pub(super) fn operator(sign: &Pair) -> Binary {
     match sign.as_rule() {
         Rule::disjunction => Binary::Or,
         Rule::conjunction => Binary::And,
@@ -160,13 +159,13 @@ fn operator(sign: &Pair) -> Binary {
         Rule::divided => Binary::Divide,
         Rule::modulo => Binary::Remainder,
         Rule::raised => Binary::Power,
-        _ => match comparison(sign.as_str()) {
-            Comparison::Exactly => Binary::Equal,
-            Comparison::OtherThan => Binary::Unequal,
-            Comparison::Below => Binary::Below,
-            Comparison::AtMost => Binary::AtMost,
-            Comparison::Above => Binary::Above,
-            Comparison::AtLeast => Binary::AtLeast,
+        _ => match sign.as_str() {
+            "!=" | "≠" => Binary::Unequal,
+            "<" => Binary::Below,
+            "<=" | "≤" => Binary::AtMost,
+            ">" => Binary::Above,
+            ">=" | "≥" => Binary::AtLeast,
+            _ => Binary::Equal,
         },
     }
 }

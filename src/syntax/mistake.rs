@@ -6,6 +6,7 @@ use pest::error::{ErrorVariant, InputLocation};
 use super::recover::{KEYWORDS, first_word, has_block, is_keyword};
 use super::{Rule, signs};
 use crate::diagnostic::{Diagnostic, Span, excerpt, one_of, outside_comments, suggest};
+use crate::puzzle::is_in_name;
 
 /// Why a text did not parse.
 pub(super) enum Failure {
@@ -120,7 +121,7 @@ fn is_closer(span: &Span) -> bool {
 }
 
 fn has_expression(text: &Span) -> bool {
-    let mut words = text.text().split(|c: char| !c.is_alphanumeric() && c != '_');
+    let mut words = text.text().split(|c| !is_in_name(c));
     words.any(|word| {
         ["let", "value", "where", "param", "if"].iter().any(|own| own.eq_ignore_ascii_case(word))
     })

@@ -3,7 +3,7 @@
 use super::signs;
 use super::tree::{Declaration, Statement};
 use crate::diagnostic::{Span, nearest};
-use crate::puzzle::MoveKind;
+use crate::puzzle::{MoveKind, is_in_name};
 
 /// The words that open a statement.
 pub(super) const KEYWORDS: [&str; 30] = [
@@ -47,7 +47,7 @@ const BLANKS: [char; 3] = [' ', '\t', '\u{A0}'];
 
 /// The name that `text` starts with, which may be empty.
 pub(super) fn first_word(text: &str) -> &str {
-    let end = text.find(|c: char| !c.is_alphanumeric() && c != '_');
+    let end = text.find(|c| !is_in_name(c));
     &text[..end.unwrap_or(text.len())]
 }
 

@@ -6,6 +6,7 @@ use num_bigint::BigUint;
 
 pub(crate) use super::geometry::{Cut, Directions, Planes, Solid};
 use crate::diagnostic::{Source, Span};
+use crate::expr::Binary;
 use crate::expr::tree::{Definition, Expression};
 use crate::puzzle::{Cost, Mark, MoveKind, ValueClaim};
 
@@ -200,18 +201,9 @@ pub(crate) enum Form {
 pub(crate) struct Count {
     pub places: Vec<Sticker>,
     pub colours: Vec<Sticker>,
-    pub comparison: Comparison,
+    /// One of the six that compare.
+    pub comparison: Binary,
     pub number: Spanned<u64>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Comparison {
-    Exactly,
-    OtherThan,
-    Below,
-    AtMost,
-    Above,
-    AtLeast,
 }
 
 pub(crate) struct Turning {

@@ -7,9 +7,10 @@ use itertools::Itertools;
 
 use crate::compile::pieces::Pieces;
 use crate::diagnostic::{Diagnostic, Mistakes, Span, all, did_you_mean, suggest};
+use crate::expr::Binary;
 use crate::group::Point;
 use crate::puzzle::{FaceNames, GoalKind};
-use crate::syntax::tree::{Comparison, Count, Sticker};
+use crate::syntax::tree::{Count, Sticker};
 
 /// What a count can look at.
 pub(super) struct Palette<'a> {
@@ -123,11 +124,11 @@ fn range(
     let most = places.min(stickers);
     let number = count.number.value.min(most as u64 + 1) as usize;
     let (least, past) = match count.comparison {
-        Comparison::Exactly | Comparison::OtherThan => (number, number + 1),
-        Comparison::Below => (0, number),
-        Comparison::AtMost => (0, number + 1),
-        Comparison::Above => (number + 1, most + 1),
-        Comparison::AtLeast => (number, most + 1),
+        Binary::Below => (0, number),
+        Binary::AtMost => (0, number + 1),
+        Binary::Above => (number + 1, most + 1),
+        Binary::AtLeast => (number, most + 1),
+        _ => (number, number + 1),
     };
     if least < past.min(most + 1) {
         return Ok(least..=most.min(past - 1));

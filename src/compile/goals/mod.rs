@@ -8,17 +8,17 @@ mod extent;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use petgraph::algo::kosaraju_scc;
-use petgraph::graphmap::DiGraphMap;
 
+use super::dependencies::in_order;
+use super::moves;
 use super::notation::Notation;
 use super::pieces::Pieces;
 use super::scope::Scope;
-use super::{loops, moves};
 use crate::diagnostic::{Diagnostic, Mistakes, Span, all, suggest};
+use crate::expr::Binary;
 use crate::group::{Perm, Point, closure};
 use crate::puzzle::{Goal, GoalKind, Puzzle, SOLVED, limits};
-use crate::syntax::tree::{self, Comparison, Form, Spanned, Sticker, Term, Turning};
+use crate::syntax::tree::{self, Form, Spanned, Sticker, Term, Turning};
 use counts::Palette;
 use extent::Extent;
 
@@ -59,37 +59,33 @@ impl<'a, 'b> Goals<'a, 'b> {
     pub fn declare(&mut self, scope: &'a Scope, mistakes: &mut Mistakes) {
         self.named = scope.goals.keys().map(|name| (name.as_str(), None)).collect();
         self.studies = scope.studies.keys().map(String::as_str).collect();
-        let mut needs = DiGraphMap::<usize, ()>::new();
-        for (index, declared) in scope.goals.values().enumerate() {
-            needs.add_node(index);
+        let needs = |declared: &'a tree::Declaration<tree::Goal>| {
             let used = declared.body.iter().flat_map(names_in);
-            needs.extend(used.filter_map(|name| Some((index, self.named.get_index_of(name)?))));
-        }
-        for component in kosaraju_scc(&needs) {
-            if loops::is_loop(&needs, &component) {
-                let mistake = loops::circular(&needs, &component, |index| &scope.goals[index].name);
-                mistakes.add(mistake.hint("to build on a goal, give the new one another name"));
+            (&declared.name, used.filter_map(|name| scope.goals.get_index_of(name)).collect())
+        };
+        let hint = "to build on a goal, give the new one another name";
+        // A goal of a loop comes to nothing, but may have mistakes of its own.
+        for index in in_order(&scope.goals.values().map(needs).collect_vec(), hint, mistakes) {
+            let tree::Declaration { name, body } = &scope.goals[index];
+            if name.text().eq_ignore_ascii_case(SOLVED) {
+                mistakes.add(
+                    Diagnostic::new("the goal `solved` is built in")
+                        .label(name, "it is the whole puzzle solved, and cannot be declared")
+                        .hint("give this goal another name"),
+                );
             }
-            // A goal of a loop comes to nothing, but may have mistakes of its own.
-            for index in component {
-                let tree::Declaration { name, body } = &scope.goals[index];
-                if name.text().eq_ignore_ascii_case(SOLVED) {
-                    mistakes.add(
-                        Diagnostic::new("the goal `solved` is built in")
-                            .label(name, "it is the whole puzzle solved, and cannot be declared")
-                            .hint("give this goal another name"),
-                    );
-                }
-                self.named[index] = body.as_ref().and_then(|goal| self.measured(goal, mistakes));
-            }
+            self.named[index] = body.as_ref().and_then(|goal| self.measured(goal, mistakes));
         }
     }
 
-    /// Takes the named goals of a compiled puzzle.
-    pub fn adopt(&mut self, puzzle: &'a Puzzle) {
+    /// The named goals of a compiled puzzle.
+    pub fn of(puzzle: &'a Puzzle, pieces: &'a Pieces, notation: &'a mut Notation<'b>) -> Self {
         let goals = puzzle.goals.iter();
-        self.named = goals.map(|(name, g)| (&**name, Some((g.clone(), Extent::of(g))))).collect();
-        self.studies = puzzle.studies.iter().map(|study| study.name.as_str()).collect();
+        Self {
+            named: goals.map(|(name, g)| (&**name, Some((g.clone(), Extent::of(g))))).collect(),
+            studies: puzzle.studies.iter().map(|study| study.name.as_str()).collect(),
+            ..Self::new(pieces, &puzzle.colours, notation)
+        }
     }
 
     pub fn into_declared(self) -> Vec<(String, Goal)> {
@@ -135,7 +131,7 @@ impl<'a, 'b> Goals<'a, 'b> {
             Form::Count(count) => {
                 self.work(1, span, mistakes)?;
                 let kind = self.palette.count(count, mistakes)?;
-                if count.comparison == Comparison::OtherThan {
+                if count.comparison == Binary::Unequal {
                     let equal = self.node(kind, span, [], mistakes)?;
                     return self.wrap(equal, span, GoalKind::Not, mistakes);
                 }
@@ -246,7 +242,8 @@ impl<'a, 'b> Goals<'a, 'b> {
     fn perform(&mut self, written: &Spanned<Vec<Term>>, mistakes: &mut Mistakes) -> Option<Perm> {
         let sequence = self.notation.proper_sequence(written, mistakes)?;
         self.work(sequence.products(), &written.span.part(0..0), mistakes)?;
-        let position = moves::perform(&sequence, self.notation.moves(), self.pieces.stickers())?;
+        let of = |base: usize| self.notation.moves()[base];
+        let position = moves::Resolved::new(&sequence, &of, self.pieces.stickers())?.position();
         mistakes.keep(position.ok_or_else(|| {
             Diagnostic::new("this sequence is blocked")
                 .label(&written.span, "it cannot be played from the solved puzzle")

@@ -9,6 +9,7 @@ use itertools::Itertools;
 
 use super::rows::{Shape, Shapes, bounded};
 use crate::diagnostic::{Diagnostic, Source, Span};
+use crate::expr::Binary;
 use crate::puzzle::{Mark, MoveKind, limits};
 use crate::syntax::tree::*;
 
@@ -89,9 +90,9 @@ pub(super) fn check_name(name: &Span) -> Result<(), Diagnostic> {
     match name.text().chars().count() {
         0 => Err(Diagnostic::new("this name is empty").label(name, "expected a name")),
         1..=limits::NAME_CHARS => Ok(()),
-        length => Err(Diagnostic::new("this name is too long")
-            .label(name, format!("{length} characters"))
-            .hint(format!("the limit is {}", limits::NAME_CHARS))),
+        length => {
+            Err(Diagnostic::too_long("name", name, (length, "characters"), limits::NAME_CHARS))
+        }
     }
 }
 
@@ -209,7 +210,7 @@ impl Names {
         let count = Count {
             places: vec![sticker(&names[ban.slot], 0)],
             colours: banned.map(|(&piece, steps)| sticker(&names[piece], steps)).collect(),
-            comparison: Comparison::Exactly,
+            comparison: Binary::Equal,
             number: Spanned { value: 0, span: ban.span.clone() },
         };
         Goal { span: ban.span.clone(), form: Form::Count(count) }

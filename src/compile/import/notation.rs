@@ -1,7 +1,7 @@
 //! The notation that is implied by the names of moves.
 
 use crate::diagnostic::{Mistakes, Source, Span};
-use crate::puzzle::limits;
+use crate::puzzle::{is_in_name, limits};
 use crate::syntax::tree::Statement;
 use crate::syntax::{PhraseStep, Phrasing, parse_file};
 
@@ -17,7 +17,7 @@ pub(super) fn for_signs<'a>(names: impl Iterator<Item = &'a Span>) -> Vec<Statem
         let family = name.text().trim_start_matches(|c: char| c.is_ascii_digit());
         let is_layered = family != name.text() && family.starts_with('-');
         family[usize::from(is_layered)..].contains(SIGNS)
-            && family.chars().all(|c| c.is_alphanumeric() || c == '_' || SIGNS.contains(&c))
+            && family.chars().all(|c| is_in_name(c) || SIGNS.contains(&c))
             && name.text().len() < limits::NAME_CHARS / 2
     };
     let phrases = |name: &'a Span| {

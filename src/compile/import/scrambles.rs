@@ -9,7 +9,7 @@ use itertools::Itertools;
 use super::commands::{Command, Commands, Keyword};
 use super::{json, rows};
 use crate::diagnostic::{Diagnostic, Result, Source, Span};
-use crate::puzzle::{Puzzle, limits};
+use crate::puzzle::{Puzzle, is_in_name, limits};
 
 /// Cases that follow one another under the same settings.
 #[derive(Default)]
@@ -58,7 +58,7 @@ impl Puzzle {
             let text = word.text();
             self.orbits.iter().any(|orbit| orbit.name == text)
                 || text.len() <= limits::NAME_CHARS / 2
-                    && text.chars().all(|c| c.is_alphanumeric() || c == '_')
+                    && text.chars().all(is_in_name)
                     && self.read_sequence(text).is_err()
         };
         let is_orbit = |line: &Vec<Span>| {

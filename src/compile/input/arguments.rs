@@ -1,19 +1,20 @@
 //! Reading what a caller writes about a compiled puzzle: a metric, a list of moves, a goal,
-//! the name of a study. Each is a source of its own, so that a mistake in it is shown in place.
+//! an expression, the name of a study. Each is a source of its own, so that a mistake in it is
+//! shown in place.
 
 use itertools::Itertools;
 
 use crate::compile::goals::Goals;
 use crate::compile::notation::Notation;
 use crate::compile::pieces::Pieces;
-use crate::compile::studies;
+use crate::compile::{formulas, studies};
 use crate::diagnostic::{Diagnostic, Mistakes, Source, Span, find_name};
 use crate::error::Result;
-use crate::expr::Constants;
+use crate::expr::{Constants, Formulas, Type};
 use crate::puzzle::{
-    DeclaredStudy, Given, GivenMetric, Goal, Listed, Method, Metric, Puzzle, TurnSet,
+    DeclaredStudy, Formula, Given, GivenMetric, Goal, Listed, Method, Metric, Puzzle, TurnSet,
 };
-use crate::syntax::{parse_goal, parse_list};
+use crate::syntax::{parse_expression, parse_goal, parse_list};
 
 impl Puzzle {
     /// The turns of a metric (the first by default), over its own moves or over the list `moves`,
@@ -85,8 +86,7 @@ impl Puzzle {
         }
         let written = parse_goal(&Source::new(flag, text), Constants::of(&self.formulas))?;
         let (pieces, mut notation) = (Pieces::of(self), Notation::of(&self.moves));
-        let mut goals = Goals::new(&pieces, &self.colours, &mut notation);
-        goals.adopt(self);
+        let mut goals = Goals::of(self, &pieces, &mut notation);
         let mut mistakes = Mistakes::default();
         let goal = goals.resolve(&written, &mut mistakes);
         Ok(mistakes.finish(goal)?)
@@ -112,5 +112,23 @@ impl Given {
         let names = self.metrics.iter().map(|metric| metric.name.as_str()).collect_vec();
         let find = |name| find_name(&Source::new("--metric", name).whole(), "metric", &names);
         Ok(&self.metrics[name.map_or(Ok(0), find)?])
+    }
+}
+
+/// Add a caller's expressions to a copy of the puzzle's formulas.
+impl Formulas {
+    pub(crate) fn read_value(&mut self, text: &str) -> Result<Formula> {
+        self.read("--value", text, formulas::VALUE)
+    }
+
+    pub(crate) fn read_condition(&mut self, text: &str) -> Result<Formula> {
+        self.read("--where", text, formulas::CONDITION)
+    }
+
+    fn read(&mut self, flag: &str, text: &str, wanted: &[Type]) -> Result<Formula> {
+        let (written, mut mistakes) =
+            (parse_expression(&Source::new(flag, text))?, Mistakes::default());
+        let formula = formulas::add(self, &written, wanted, &mut mistakes);
+        Ok(mistakes.finish(Some(formula))?)
     }
 }

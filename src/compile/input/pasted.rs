@@ -14,7 +14,7 @@ use crate::compile::moves::check_work;
 use crate::compile::notation::{Found, Notation, amount};
 use crate::diagnostic::{Diagnostic, Mistakes, Source, Span, excerpt, suggest};
 use crate::error::Result;
-use crate::puzzle::{Phrase, Phrases, Power, Puzzle, Sequence, is_blank, limits};
+use crate::puzzle::{Phrase, Phrases, Power, Puzzle, Sequence, is_blank, is_in_name, limits};
 use crate::syntax::parse_sequence;
 
 impl Puzzle {
@@ -84,7 +84,7 @@ impl<'a> Finder<'a> {
         let amount_after = |name: usize| amount(&rest.part(name..text.len()));
         let declared = self.notation.name_at(text).map_or(0, |(bytes, _)| bytes);
         let starts = text.char_indices().take(limits::NAME_CHARS * self.modal.len().min(1));
-        let starts = starts.take_while(|&(_, c)| c.is_alphanumeric() || c == '_');
+        let starts = starts.take_while(|&(_, c)| is_in_name(c));
         let starts = starts.map(|(at, c)| &text[..at + c.len_utf8()]);
         let modal = starts.filter(|start| self.modal.contains(start)).last();
         let name = modal.map_or(0, str::len).max(declared);

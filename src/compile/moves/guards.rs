@@ -3,7 +3,6 @@
 //! A guard is a goal, and a goal has its meaning only in a compiled puzzle. So a definition with
 //! `when` is built twice: as a draft with no guards, and then with those that the draft gives.
 
-use std::borrow::Borrow;
 use std::collections::HashMap;
 
 use itertools::Itertools;
@@ -14,10 +13,8 @@ use crate::compile::notation::Notation;
 use crate::compile::pieces::Pieces;
 use crate::compile::scope::Scope;
 use crate::diagnostic::{Diagnostic, Mistakes, Span, all};
-use crate::group::{Perm, Point};
-use crate::puzzle::{
-    Case, Cases, Condition, Guard, Move, MoveKind, Overlap, Puzzle, Sequence, limits,
-};
+use crate::group::Point;
+use crate::puzzle::{Case, Cases, Condition, Guard, Move, MoveKind, Overlap, Puzzle, limits};
 use crate::syntax::tree::{self, GuardedCase, Motion};
 
 /// For each move with `when`, by its name: the guards that each written case comes to.
@@ -60,8 +57,7 @@ fn resolve<'a>(
     mistakes: &mut Mistakes,
 ) -> Option<Vec<(Condition, Vec<Guard>)>> {
     let (pieces, mut notation) = (Pieces::of(puzzle), Notation::of(&puzzle.moves));
-    let mut goals = Goals::new(&pieces, &puzzle.colours, &mut notation);
-    goals.adopt(puzzle);
+    let mut goals = Goals::of(puzzle, &pieces, &mut notation);
     all(written.map(|written| {
         let condition = puzzle.condition(&goals.resolve(written, mistakes)?, &puzzle.frame);
         let guards = puzzle
@@ -113,7 +109,7 @@ fn check_overlaps(scope: &Scope, puzzle: &Puzzle, guards: &Guards, mistakes: &mu
 }
 
 /// A move that is written as cases. In a draft, which has no `guards`, all of them always apply.
-pub(in crate::compile) fn declared(
+pub(super) fn declared(
     kind: MoveKind,
     name: &Span,
     written: &[GuardedCase],
@@ -151,61 +147,12 @@ pub(in crate::compile) fn declared(
     mistakes.keep(with_cases(Move::new(name.text(), kind, cases, carried), name))
 }
 
-fn with_cases(declared: Move, name: &Span) -> Result<Move, Diagnostic> {
+pub(super) fn with_cases(declared: Move, name: &Span) -> Result<Move, Diagnostic> {
     if !declared.cases.is_empty() {
         return Ok(declared);
     }
     Err(Diagnostic::new(format!("the move `{}` is always blocked", declared.name))
         .label(name, "no position meets its guards"))
-}
-
-/// Whether a sequence has a move with `when`.
-pub(super) fn is_guarded(sequence: &Sequence, moves: &[Option<impl Borrow<Move>>]) -> bool {
-    let mut used = sequence.written().into_iter().filter_map(|power| moves[power.base].as_ref());
-    used.any(|used| used.borrow().is_guarded())
-}
-
-fn cases_of(
-    sequence: &Sequence,
-    moves: &[Option<impl Borrow<Move>>],
-    stickers: usize,
-) -> Option<Vec<Case>> {
-    let of = |base: usize| moves[base].as_ref().map_or(&[][..], |it| &it.borrow().cases);
-    sequence.evaluate(&mut Cases::new(stickers, &of))
-}
-
-/// Gives a move the cases of the sequence that defines it.
-pub(super) fn derived(
-    mut draft: Move,
-    name: &Span,
-    sequence: &Sequence,
-    moves: &[Option<Move>],
-) -> Result<Move, Diagnostic> {
-    let stickers = draft.carried.len();
-    if draft.kind != MoveKind::Move {
-        return Err(Diagnostic::new("a rotation or a mirror cannot be made of guarded moves")
-            .label(name, "this could be blocked")
-            .hint("write it with its cycles"));
-    }
-    let first = draft.cases.swap_remove(0).perm;
-    draft.cases = cases_of(sequence, moves, stickers)
-        .ok_or_else(|| Cases::too_many(name.text(), stickers).label(name, "declared here"))?;
-    for (sticker, carried) in draft.carried.iter_mut().enumerate() {
-        let is_idle = *carried && first.image(sticker) == sticker && draft.cases.len() == 1;
-        *carried = is_idle || draft.cases.iter().any(|case| case.perm.image(sticker) != sticker);
-    }
-    with_cases(draft, name)
-}
-
-/// What a sequence with guarded moves does to the solved puzzle, unless it is blocked.
-pub(super) fn from_solved(
-    sequence: &Sequence,
-    moves: &[Option<&Move>],
-    stickers: usize,
-) -> Option<Perm> {
-    let solved = Perm::identity(stickers);
-    let mut cases = cases_of(sequence, moves, stickers)?.into_iter();
-    cases.find(|case| case.guard.allows(&solved)).map(|case| case.perm)
 }
 
 /// The reference stickers of the pieces of each `fuse` line.

@@ -1,24 +1,22 @@
 //! Evaluating moves, rotations and mirrors, each after those that it is defined by.
 
 pub(super) mod cycles;
+mod effect;
 mod faces;
 pub(super) mod guards;
 pub(super) mod symmetries;
 
-use std::borrow::Borrow;
 use std::collections::HashMap;
 
-use petgraph::algo::kosaraju_scc;
-use petgraph::graphmap::DiGraphMap;
-
-use super::loops;
+use super::dependencies::in_order;
 use super::notation::Notation;
 use super::pieces::Pieces;
 use super::scope::Scope;
 use crate::diagnostic::{Diagnostic, Mistakes, Span, excerpt};
-use crate::group::Perm;
-use crate::puzzle::{Algebra, Case, Move, MoveKind, Power, Sequence, Term, limits};
-use crate::syntax::tree::{self, Motion};
+use crate::puzzle::{Move, MoveKind, Sequence, limits};
+use crate::syntax::tree::{self, Declaration, Motion};
+use effect::Effect;
+pub(super) use effect::Resolved;
 use guards::Guards;
 
 /// By name, the sequences that define moves.
@@ -42,86 +40,52 @@ pub(super) fn evaluate(
         return None;
     }
 
-    let mut needs = DiGraphMap::<usize, ()>::new();
-    let mut sequences = Vec::new();
-    let mut products = 0;
-    for (index, (_, declared)) in scope.moves.values().enumerate() {
-        let sequence = match &declared.body {
+    let (mut sequences, mut needs, mut products) = (Vec::new(), Vec::new(), 0);
+    for (_, Declaration { name, body }) in scope.moves.values() {
+        let sequence = match body {
             Some(Motion::Sequence(terms)) if are_cycles(&terms.value, pieces, notation) => {
-                let (name, cycles) = (declared.name.text(), excerpt(&terms.span.on_one_line()));
-                mistakes.add(
-                    Diagnostic::new(format!("the cycles of `{name}` belong in braces"))
-                        .label(
-                            &terms.span,
-                            "after `=` comes a sequence of moves, and these are pieces",
-                        )
-                        .hint(format!("write `{name} {{ {cycles} }}`")),
-                );
+                mistakes.add(needs_braces(name, &terms.span));
                 None
             }
             Some(Motion::Sequence(terms)) => notation.sequence(&terms.value, mistakes),
             _ => None,
         };
         products += sequence.as_ref().map_or(0, Sequence::products);
-        mistakes.keep(check_work(products, pieces.stickers(), &declared.name))?;
-        needs.add_node(index);
-        needs.extend(sequence.iter().flat_map(Sequence::written).map(|used| (index, used.base)));
+        mistakes.keep(check_work(products, pieces.stickers(), name))?;
+        needs.push((name, sequence.iter().flat_map(Sequence::written).map(|it| it.base).collect()));
         sequences.push(sequence);
     }
 
-    let mut moves = vec![None; scope.moves.len()];
-    for component in kosaraju_scc(&needs) {
-        let index = component[0];
-        if loops::is_loop(&needs, &component) {
-            let mistake = loops::circular(&needs, &component, |index| &scope.moves[index].1.name);
-            mistakes.add(mistake.hint("write one move of the loop with its cycles, in `{ … }`"));
-            continue;
-        }
-        let (kind, declared) = &scope.moves[index];
-        if let Some(Motion::Guarded(cases)) = &declared.body {
-            let own = guards.get(declared.name.text()).map(Vec::as_slice);
-            moves[index] = guards::declared(*kind, &declared.name, cases, own, pieces, mistakes);
-            continue;
-        }
-        let geometry = scope.geometry.as_ref();
-        let effect = match &declared.body {
-            Some(Motion::Cut(number)) => {
-                moves[index] = geometry.map(|geometry| geometry.make(*number, pieces));
-                continue;
+    let (mut moves, geometry) = (vec![None; needs.len()], scope.geometry.as_ref());
+    let hint = "write one move of the loop with its cycles, in `{ … }`";
+    for index in in_order(&needs, hint, mistakes) {
+        let (kind, Declaration { name, body: Some(body) }) = &scope.moves[index] else { continue };
+        moves[index] = match body {
+            Motion::Cut(number) => geometry.map(|geometry| geometry.make(*number, pieces)),
+            Motion::Guarded(cases) => {
+                let own = guards.get(name.text()).map(Vec::as_slice);
+                guards::declared(*kind, name, cases, own, pieces, mistakes)
             }
-            Some(Motion::Cycles(groups)) => {
-                cycles::evaluate(*kind, groups, pieces, mistakes).map(|(perm, named)| Effect {
-                    perm,
-                    idle: named,
-                    reflects: *kind == MoveKind::Mirror,
-                })
+            Motion::Cycles(groups) => {
+                let reflects = *kind == MoveKind::Mirror;
+                let effect = cycles::evaluate(*kind, groups, pieces, mistakes);
+                let effect = effect.map(|(perm, idle)| Effect { perm, idle, reflects });
+                effect.and_then(|effect| mistakes.keep(effect.into_move(*kind, name)))
             }
-            Some(Motion::Faces(written)) => {
-                faces::evaluate(*kind, written, (pieces, geometry), mistakes).map(
-                    |(perm, reflects)| Effect { idle: vec![true; perm.degree()], perm, reflects },
-                )
+            Motion::Faces(written) => {
+                let idle = vec![true; pieces.stickers()];
+                let effect = faces::evaluate(*kind, written, (pieces, geometry), mistakes);
+                let effect = effect.map(|(perm, reflects)| Effect { perm, idle, reflects });
+                effect.and_then(|effect| mistakes.keep(effect.into_move(*kind, name)))
             }
-            _ if needs.neighbors(index).any(|needed| moves[needed].is_none()) => None,
-            _ => sequences[index].as_ref().map(|sequence| {
-                sequence.evaluate(&mut Effects { moves: &moves, stickers: pieces.stickers() })
-            }),
+            Motion::Sequence(_) => {
+                let of = |base: usize| moves[base].as_ref();
+                let sequence = sequences[index]
+                    .as_ref()
+                    .and_then(|it| Resolved::new(it, &of, pieces.stickers()));
+                sequence.and_then(|it| mistakes.keep(it.into_move(*kind, name)))
+            }
         };
-        let made = effect.and_then(|e| mistakes.keep(e.into_move(*kind, &declared.name)));
-        // Another name for a turn is the same turn in space.
-        let spin = match sequences[index].as_ref().map(|sequence| &sequence.0[..]) {
-            Some([Term::Power(power)]) => moves[power.base]
-                .as_ref()
-                .and_then(|base: &Move| Some(base.spin.as_ref()?.times(power.amount))),
-            _ => None,
-        };
-        moves[index] = made.map(|made| Move { spin, ..made });
-        if let Some(sequence) =
-            sequences[index].as_ref().filter(|it| guards::is_guarded(it, &moves))
-        {
-            let unguarded = moves[index].take();
-            let derived = unguarded.map(|it| guards::derived(it, &declared.name, sequence, &moves));
-            moves[index] = derived.and_then(|it| mistakes.keep(it));
-        }
     }
     let derived =
         scope.moves.keys().zip(sequences).filter_map(|(name, it)| Some((name.clone(), it?)));
@@ -139,17 +103,10 @@ fn are_cycles(terms: &[tree::Term], pieces: &Pieces, notation: &mut Notation) ->
         && notation.sequence(terms, &mut Mistakes::default()).is_none()
 }
 
-/// What a sequence does, unless one of its moves has a mistake. That is `None` if a guard blocks it.
-pub(super) fn perform(
-    sequence: &Sequence,
-    moves: &[Option<&Move>],
-    stickers: usize,
-) -> Option<Option<Perm>> {
-    let is_sound = sequence.written().iter().all(|power| moves[power.base].is_some());
-    is_sound.then(|| match guards::is_guarded(sequence, moves) {
-        true => guards::from_solved(sequence, moves, stickers),
-        false => Some(sequence.evaluate(&mut Effects { moves, stickers }).perm),
-    })
+fn needs_braces(name: &Span, cycles: &Span) -> Diagnostic {
+    Diagnostic::new(format!("the cycles of `{}` belong in braces", name.text()))
+        .label(cycles, "after `=` comes a sequence of moves, and these are pieces")
+        .hint(format!("write `{} {{ {} }}`", name.text(), excerpt(&cycles.on_one_line())))
 }
 
 pub(super) fn check_work(products: usize, stickers: usize, span: &Span) -> Result<(), Diagnostic> {
@@ -160,81 +117,4 @@ pub(super) fn check_work(products: usize, stickers: usize, span: &Span) -> Resul
     Err(Diagnostic::new("there are too many moves to work through")
         .label(span, format!("the limit for a puzzle of this size is about {limit}"))
         .hint("write what repeats with a count, like `(R U)1000`"))
-}
-
-/// What a definition comes to.
-#[derive(Clone)]
-struct Effect {
-    perm: Perm,
-    /// For each sticker that ends where it began, whether it is carried all the same, as a face
-    /// turn carries its centre. Two carryings cancel: `R L' x'` turns no centre of R or L.
-    idle: Vec<bool>,
-    reflects: bool,
-}
-
-impl Effect {
-    fn into_move(self, kind: MoveKind, name: &Span) -> Result<Move, Diagnostic> {
-        let text = name.text();
-        let (message, hint) = match (kind, self.reflects) {
-            (MoveKind::Move, true) => (
-                format!("the move `{text}` leaves the puzzle reflected"),
-                "use a mirror in pairs: `[m: R]` is the mirror image of `R`",
-            ),
-            (MoveKind::Rotation, true) => (
-                format!("the rotation `{text}` is a reflection"),
-                "declare it as a `mirror`, or check its faces",
-            ),
-            (MoveKind::Mirror, false) => (
-                format!("the mirror `{text}` is not a reflection"),
-                "declare it as a `rotation`, or check its faces",
-            ),
-            _ => {
-                let carried = self.idle.iter().enumerate().map(|(sticker, &idle)| {
-                    idle || kind != MoveKind::Move || self.perm.image(sticker) != sticker
-                });
-                let carried = carried.collect();
-                let cases = vec![Case::unguarded(self.perm)];
-                return Ok(Move::new(text, kind, cases, carried));
-            }
-        };
-        let label =
-            if self.reflects { "turns clockwise into anticlockwise" } else { "keeps clockwise" };
-        Err(Diagnostic::new(message).label(name, format!("this {label}")).hint(hint))
-    }
-}
-
-struct Effects<'a, M> {
-    moves: &'a [Option<M>],
-    stickers: usize,
-}
-
-impl<M: Borrow<Move>> Algebra for Effects<'_, M> {
-    type Value = Effect;
-
-    fn identity(&mut self) -> Effect {
-        let perm = Perm::identity(self.stickers);
-        Effect { perm, idle: vec![false; self.stickers], reflects: false }
-    }
-
-    fn power(&mut self, power: Power) -> Effect {
-        let base = self.moves[power.base].as_ref().expect("what is needed is evaluated first");
-        let base: &Move = base.borrow();
-        let perm = base.perm().power(power.amount);
-        let idle = (0..self.stickers).map(|s| base.carried[s] && perm.image(s) == s).collect();
-        Effect { perm, idle, reflects: base.kind == MoveKind::Mirror && power.amount % 2 != 0 }
-    }
-
-    fn then(&mut self, mut first: Effect, next: &Effect) -> Effect {
-        for (sticker, idle) in first.idle.iter_mut().enumerate() {
-            *idle ^= next.idle[first.perm.image(sticker)];
-        }
-        first.perm.append(&next.perm);
-        first.reflects ^= next.reflects;
-        first
-    }
-
-    fn inverse(&mut self, effect: &Effect) -> Effect {
-        let idle = effect.perm.carry(&effect.idle);
-        Effect { perm: effect.perm.inverse(), idle, reflects: effect.reflects }
-    }
 }

@@ -112,7 +112,7 @@ fn images(
 
 fn no_image(scope: &Scope, moves: &[Move], turn: usize, path: &[usize]) -> Diagnostic {
     let (symmetry, name) = (&moves[path[0]], &moves[turn].name);
-    let kind = if symmetry.kind == MoveKind::Mirror { "mirror" } else { "rotation" };
+    let kind = symmetry.kind.keyword();
     let power = |(times, &index): (usize, &usize)| match times {
         1 => moves[index].name.clone(),
         _ => format!("{}{times}", moves[index].name),

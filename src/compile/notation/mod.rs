@@ -384,9 +384,8 @@ pub(super) fn amount(rest: &Span) -> Result<(i64, usize), Diagnostic> {
     let late = after_digits.strip_prefix(PRIMES).filter(|_| early.is_none());
     let length = text.len() - late.unwrap_or(after_digits).len();
     if digits.len() > limits::INTEGER_DIGITS {
-        return Err(Diagnostic::new("this number is too long")
-            .label(&rest.part(0..length), format!("{} digits", digits.len()))
-            .hint(format!("the limit is {}", limits::INTEGER_DIGITS)));
+        let (span, size) = (rest.part(0..length), (digits.len(), "digits"));
+        return Err(Diagnostic::too_long("number", &span, size, limits::INTEGER_DIGITS));
     }
     let size: i64 = digits.parse().unwrap_or(1);
     Ok((if early.or(late).is_some() { -size } else { size }, length))

@@ -8,7 +8,9 @@ use itertools::Itertools;
 use super::Notation;
 use crate::compile::scope::Scope;
 use crate::diagnostic::{Diagnostic, Mistakes, Span, all, suggest};
-use crate::puzzle::{MoveKind, PRIMES, Part, Phrase, Phrases, Power, Step, is_blank, limits};
+use crate::puzzle::{
+    MoveKind, PRIMES, Part, Phrase, Phrases, Power, Step, is_blank, is_in_name, limits,
+};
 use crate::syntax::{PhraseStep, Phrasing};
 
 /// In a pattern and its meaning, this stands for each move in turn.
@@ -193,8 +195,7 @@ fn parts(text: &str) -> (Vec<Part>, Vec<&str>) {
     let (mut rest, mut parts, mut numbers) = (text, Vec::new(), Vec::new());
     while let Some(first) = rest.chars().next() {
         let name = rest.strip_prefix('<').and_then(|inner| Some(inner.split_once('>')?.0));
-        let is_name =
-            |name: &&str| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+        let is_name = |name: &&str| !name.is_empty() && name.chars().all(is_in_name);
         let slot = name.filter(is_name).map(|name| &rest[..name.len() + 2]);
         let (part, bytes) = match slot.filter(|&slot| slot != ANY_MOVE) {
             Some(slot) => {

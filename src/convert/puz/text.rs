@@ -153,11 +153,7 @@ impl<'a> Writer<'a> {
 
     fn motion(&self, index: usize) -> Vec<String> {
         let declared = &self.puzzle.moves[index];
-        let opening = match declared.kind {
-            MoveKind::Move => format!("move {}", declared.name),
-            MoveKind::Rotation => format!("rotation {}", declared.name),
-            MoveKind::Mirror => format!("mirror {}", declared.name),
-        };
+        let opening = format!("{} {}", declared.kind.keyword(), declared.name);
         let derivation = self.puzzle.derivations.get(&declared.name);
         let derivation =
             derivation.filter(|it| it.written().iter().all(|used| self.is_kept[used.base]));

@@ -43,11 +43,13 @@ struct Pair {
 impl<'a> Blocking<'a> {
     pub fn new(puzzle: &'a Puzzle) -> Result<Self> {
         let required = puzzle.guards_of(&Condition::all(puzzle.requirements.clone()))?;
+        let mut steps = limits::SEQUENCE_WORK / 4;
         let pairs = |bandage: &Vec<Point>| {
             let pairs = (0..bandage.len()).array_combinations();
             let pairs = pairs.take_while(|&[a, _]| a == 0 || bandage.len() <= ALL_PAIRS);
             let pair = |pieces: [usize; 2]| {
-                Some(Pair { pieces, placings: placings(puzzle, pieces.map(|it| bandage[it]))? })
+                let placings = placings(puzzle, pieces.map(|it| bandage[it]), &mut steps)?;
+                Some(Pair { pieces, placings })
             };
             pairs.filter_map(pair).collect()
         };
@@ -107,36 +109,60 @@ impl<'a> Blocking<'a> {
 
     /// Guards of which one holds where all of a bandage is carried, or none of it.
     fn intact(&self, bandage: &[Point], pairs: &[Pair], carried: &[bool]) -> Result<Vec<Guard>> {
-        let (mut guard, mut settled) = (Some(Guard::default()), UnionFind::new(bandage.len()));
+        let (mut bars, mut settled) = (FxHashSet::default(), UnionFind::new(bandage.len()));
         for (Pair { pieces, placings }, side) in pairs.iter().cartesian_product(0..2) {
             let is_torn = |[a, b]: [Point; 2]| carried[a as usize] != carried[b as usize];
-            let verdicts =
-                placings.iter().map(|&both| (both[side], is_torn(both))).sorted().dedup();
-            if !verdicts.clone().map(|(place, _)| place).all_unique() {
-                continue;
-            }
-            settled.union(pieces[0], pieces[1]);
-            for (place, _) in verdicts.filter(|&(_, is_torn)| is_torn) {
-                let barred = self.puzzle.demand(place, |it| it != bandage[pieces[side]]);
-                guard = guard.zip(barred).and_then(|(guard, barred)| guard.and(&barred));
+            let mut verdicts = FxHashMap::default();
+            let settles = |&both: &[Point; 2]| {
+                *verdicts.entry(both[side]).or_insert(is_torn(both)) == is_torn(both)
+            };
+            if placings.iter().all(settles) {
+                settled.union(pieces[0], pieces[1]);
+                let torn = verdicts.into_iter().filter(|&(_, is_torn)| is_torn);
+                bars.extend(torn.map(|(place, _)| (place, bandage[pieces[side]])));
             }
         }
-        let Some(guard) = guard else { return Ok(Vec::new()) };
-        let parts = (0..bandage.len()).filter(|&piece| settled.find(piece) == piece).collect_vec();
+        let places = bars.iter().map(|&(place, _)| place).unique().collect_vec();
+        let Some(guard) = self.barring(&places, &|place, it| bars.contains(&(place, it)))? else {
+            return Ok(Vec::new());
+        };
+        let parts = (0..bandage.len()).filter(|&piece| settled.find(piece) == piece);
+        let parts: FxHashSet<Point> = parts.map(|piece| bandage[piece]).collect();
         if parts.len() == 1 {
             return Ok(vec![guard]);
         }
         // Where one piece is says nothing of the others: all are inside, or all are outside.
-        let on_side = |inside: bool| {
-            parts.iter().try_fold(guard.clone(), |guard, &piece| {
-                let orbit = &self.puzzle.orbits[self.puzzle.orbit_of(bandage[piece].into())];
-                let mut barred = orbit.stickers().filter(|&place| carried[place] != inside);
-                barred.try_fold(guard, |guard, place| {
-                    guard.and(&self.puzzle.demand(place as Point, |it| it != bandage[piece])?)
-                })
-            })
-        };
-        Ok([true, false].into_iter().filter_map(on_side).collect())
+        let orbits = parts.iter().map(|&it| self.puzzle.orbit_of(it.into())).unique();
+        let places = orbits.flat_map(|orbit| self.puzzle.orbits[orbit].stickers());
+        let (outside, inside): (Vec<Point>, _) =
+            places.map(|it| it as Point).partition(|&it| !carried[it as usize]);
+        let mut guards = Vec::new();
+        for barred in [outside, inside] {
+            let apart = self.barring(&barred, &|_, sticker| parts.contains(&sticker))?;
+            guards.extend(apart.and_then(|apart| guard.and(&apart)));
+        }
+        Ok(guards)
+    }
+
+    /// That none of `places` holds a sticker that `is_barred` there. `None` if that cannot be.
+    fn barring(
+        &self,
+        places: &[Point],
+        is_barred: &dyn Fn(Point, Point) -> bool,
+    ) -> Result<Option<Guard>> {
+        let (mut demands, mut size) = (Vec::new(), 0);
+        for &place in places {
+            let Some(guard) = self.puzzle.demand(place, |it| !is_barred(place, it)) else {
+                return Ok(None);
+            };
+            size += guard.0.iter().map(|(_, allowed)| allowed.len()).sum::<usize>();
+            if size > limits::GUARD_STEPS {
+                return Err(Diagnostic::new("the fused pieces can be in too many places")
+                    .hint("fuse fewer pieces, or make them one piece"));
+            }
+            demands.extend(guard.0);
+        }
+        Ok(Guard::all(demands))
     }
 
     fn product(&self, base: usize, first: &[Case], next: &[Case]) -> Result<Vec<Case>> {
@@ -152,13 +178,15 @@ fn tests(guards: Vec<Guard>, stickers: usize) -> Vec<Case> {
     guards.into_iter().map(|guard| Case { guard, perm: Perm::identity(stickers) }).collect()
 }
 
-/// Where two fused stickers can be taken together. `None` if that is in too many ways.
-fn placings(puzzle: &Puzzle, home: [Point; 2]) -> Option<Vec<[Point; 2]>> {
+/// Where two fused stickers can be taken together. `None` if that is in too many ways, or
+/// takes more than the `steps` that are left.
+fn placings(puzzle: &Puzzle, home: [Point; 2], steps: &mut usize) -> Option<Vec<[Point; 2]>> {
     let (mut found, mut seen) = (vec![home], FxHashSet::from_iter([home]));
     let motions = puzzle.moves.iter().filter(|declared| declared.kind != MoveKind::Mirror);
     let cases = motions.flat_map(|it| it.cases.iter().map(move |case| (it, case))).collect_vec();
     let mut next = 0;
     while let Some(&both) = found.get(next) {
+        *steps = steps.checked_sub(cases.len())?;
         for (declared, case) in &cases {
             let [a, b] = both.map(|place| declared.carries(case, place.into()));
             let image = both.map(|place| case.perm.images()[place as usize]);
@@ -167,7 +195,7 @@ fn placings(puzzle: &Puzzle, home: [Point; 2]) -> Option<Vec<[Point; 2]>> {
             }
         }
         next += 1;
-        if found.len() > PLACINGS || next * cases.len() > limits::GUARD_STEPS {
+        if found.len() > PLACINGS {
             return None;
         }
     }

@@ -5,10 +5,10 @@
 //! symmetries are recognised.
 
 use indexmap::IndexSet;
-use itertools::{EitherOrBoth, Itertools};
+use itertools::Itertools;
 use petgraph::algo::maximum_matching;
-use petgraph::graphmap::UnGraphMap;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use petgraph::graph::UnGraph;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::diagnostic::Diagnostic;
 use crate::group::{Perm, Point};
@@ -25,25 +25,41 @@ impl Guard {
         if self.demands().iter().take(4).cartesian_product(other.demands()).any(clash) {
             return None;
         }
-        let merged = self.demands().iter().merge_join_by(other.demands(), |a, b| a.0.cmp(&b.0));
-        let both = Self::new(merged.map(|demands| match demands {
-            EitherOrBoth::Both((place, a), (_, b)) => {
-                (*place, a.iter().copied().filter(|it| b.binary_search(it).is_ok()).collect())
+        Self::all([self.demands(), other.demands()].concat())
+    }
+
+    /// The guard with all these demands, of which several may be about one place. `None` if no
+    /// arrangement of the stickers meets it.
+    pub(super) fn all(demands: Vec<Demand>) -> Option<Self> {
+        let mut all = Self::new(demands);
+        all.0.dedup_by(|(place, more), (same, allowed)| {
+            let is_same = place == same;
+            if is_same {
+                allowed.retain(|sticker| more.binary_search(sticker).is_ok());
             }
-            EitherOrBoth::Left(only) | EitherOrBoth::Right(only) => only.clone(),
-        }));
-        both.is_possible().then_some(both)
+            is_same
+        });
+        all.is_possible().then_some(all)
     }
 
     /// Whether each place can be given a sticker of its own. One that allows as many stickers as
     /// there are places can always be served last.
     fn is_possible(&self) -> bool {
-        let tight =
-            self.demands().iter().filter(|(_, allowed)| allowed.len() < self.demands().len());
-        let pairs = tight.clone().flat_map(|(place, allowed)| {
-            allowed.iter().map(|&sticker| ((*place, false), (sticker, true)))
-        });
-        maximum_matching(&UnGraphMap::<_, ()>::from_edges(pairs)).len() == tight.count()
+        let tight = self.0.iter().map(|(_, allowed)| allowed).filter(|it| it.len() < self.0.len());
+        // Giving each the first that is left nearly always works.
+        let mut taken = FxHashSet::default();
+        if tight.clone().all(|allowed| allowed.iter().any(|&sticker| taken.insert(sticker))) {
+            return true;
+        }
+        let (mut graph, mut nodes) = (UnGraph::<(), ()>::default(), FxHashMap::default());
+        for allowed in tight.clone() {
+            let place = graph.add_node(());
+            for sticker in allowed {
+                let sticker = *nodes.entry(sticker).or_insert_with(|| graph.add_node(()));
+                graph.add_edge(place, sticker, ());
+            }
+        }
+        maximum_matching(&graph).len() == tight.count()
     }
 }
 
@@ -204,5 +220,23 @@ impl Puzzle {
             (round(place.into(), steps), allowed.iter().map(|&it| round(it, steps)).collect())
         };
         (!allowed.is_empty()).then(|| Guard::new((0..orbit.twist).map(turned)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_guard_is_possible_just_if_some_arrangement_meets_it() {
+        let sets = (0..3).powerset().collect_vec();
+        for demands in itertools::repeat_n(&sets, 4).multi_cartesian_product() {
+            let demands = [0, 1, 2, 0].into_iter().zip(demands.into_iter().cloned()).collect_vec();
+            let meets = |shown: Vec<Point>| {
+                demands.iter().all(|(place, allowed)| allowed.contains(&shown[*place as usize]))
+            };
+            let is_met = (0..3).permutations(3).any(meets);
+            assert_eq!(Guard::all(demands.clone()).is_some(), is_met, "{demands:?}");
+        }
     }
 }

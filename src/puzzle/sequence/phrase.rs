@@ -154,6 +154,11 @@ impl Match<'_> {
     }
 }
 
+/// What names are made of.
+pub(crate) fn is_in_name(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
 /// Space within a line.
 pub(crate) fn is_blank(c: char) -> bool {
     c.is_whitespace() && !matches!(c, '\n' | '\r')

@@ -1,18 +1,35 @@
-//! Definitions that need themselves.
+//! The order in which definitions are worked out.
 
 use indexmap::IndexSet;
 use itertools::Itertools;
+use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
 
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, Mistakes, Span};
 
-/// Whether a strongly connected component of `needs` holds a loop.
-pub(super) fn is_loop(needs: &DiGraphMap<usize, ()>, component: &[usize]) -> bool {
-    component.len() > 1 || needs.contains_edge(component[0], component[0])
+/// The indices of some definitions, each after all that it needs. Of each, `definitions` has the
+/// name and those indices. A loop is reported with `hint`, and its members come in any order.
+pub(super) fn in_order(
+    definitions: &[(&Span, Vec<usize>)],
+    hint: &str,
+    mistakes: &mut Mistakes,
+) -> Vec<usize> {
+    let mut needs = DiGraphMap::new();
+    for (index, (_, needed)) in definitions.iter().enumerate() {
+        needs.add_node(index);
+        needs.extend(needed.iter().map(|&needed| (index, needed)));
+    }
+    let components = kosaraju_scc(&needs);
+    for component in
+        components.iter().filter(|it| it.len() > 1 || needs.contains_edge(it[0], it[0]))
+    {
+        mistakes.add(circular(&needs, component, |index| definitions[index].0).hint(hint));
+    }
+    components.concat()
 }
 
 /// Names one loop among definitions that all need each other.
-pub(super) fn circular<'a>(
+fn circular<'a>(
     needs: &DiGraphMap<usize, ()>,
     component: &[usize],
     name: impl Fn(usize) -> &'a Span,
