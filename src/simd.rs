@@ -15,10 +15,11 @@ impl Simd {
     /// What every processor has.
     pub const PORTABLE: Self = Self { avx2: false };
 
-    /// The best that this processor has.
+    /// The best that this processor has, unless `PUZZLEC_PORTABLE` asks for what every one has.
     pub fn detect() -> Self {
         #[cfg(target_arch = "x86_64")]
-        if is_x86_feature_detected!("avx2")
+        if std::env::var_os("PUZZLEC_PORTABLE").is_none_or(|value| value.is_empty() || value == "0")
+            && is_x86_feature_detected!("avx2")
             && is_x86_feature_detected!("bmi1")
             && is_x86_feature_detected!("bmi2")
             && is_x86_feature_detected!("popcnt")

@@ -186,8 +186,9 @@ fn folders_of_format_1_are_resumed() {
     }
 }
 
-#[cfg(feature = "mpi")]
+/// These need `--features mpi`, or a build with that feature in `PUZZLEC_MPI`.
 mod ranks {
+    use std::env;
     use std::process::Command;
     use std::time::Duration;
 
@@ -197,7 +198,8 @@ mod ranks {
         let mut command = Command::new("mpirun");
         command.args(["--oversubscribe", "--mca", "btl", "self,vader", "-n", &ranks.to_string()]);
         command.envs([("OMPI_ALLOW_RUN_AS_ROOT", "1"), ("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1")]);
-        command.arg(env!("CARGO_BIN_EXE_puzzlec")).args(arguments.split_whitespace());
+        let program = env::var_os("PUZZLEC_MPI").unwrap_or(env!("CARGO_BIN_EXE_puzzlec").into());
+        command.arg(program).args(arguments.split_whitespace());
         command.args(["--threads", "1", "--format", "json"]).current_dir(folder.path(""));
         command
     }
@@ -209,6 +211,7 @@ mod ranks {
     }
 
     #[test]
+    #[cfg_attr(not(feature = "mpi"), ignore = "needs MPI")]
     fn one_two_and_three_ranks_count_as_one_process_does() {
         let folder = Folder::new();
         for question in ["analyze sliding", "analyze 333 --depth 4", "analyze cubes/gear"] {
@@ -226,6 +229,7 @@ mod ranks {
     }
 
     #[test]
+    #[cfg_attr(not(feature = "mpi"), ignore = "needs MPI")]
     fn a_lost_rank_is_recovered_by_another_number_of_ranks() {
         let (folder, question) = (Folder::new(), format!("{} --work w", SKEWB.0));
         let mut launcher = mpirun(&folder, 3, &question);
@@ -241,6 +245,7 @@ mod ranks {
     }
 
     #[test]
+    #[cfg_attr(not(feature = "mpi"), ignore = "needs MPI")]
     fn a_mistake_is_reported_once() {
         let output = mpirun(&Folder::new(), 2, "analyze 222 --metric slip").output().unwrap();
         let message = String::from_utf8_lossy(&output.stderr);

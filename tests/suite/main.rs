@@ -21,6 +21,7 @@ mod language;
 mod large;
 mod methods;
 mod pitfalls;
+mod portable;
 mod serve;
 mod shards;
 mod solve;

@@ -1,6 +1,6 @@
 //! Each row of `puzzles/gods-numbers.tsv` against its published figures, and the book's page.
 //!
-//! The two ignored tests take long. Run them with `cargo test --release -- --ignored`.
+//! The two ignored tests take long. Run them with `cargo test --release gods_numbers -- --ignored`.
 
 mod page;
 mod rows;
