@@ -15,7 +15,7 @@ pub(super) struct Compaction {
     /// The new pieces of each track.
     pub tracks: Vec<Vec<Range<usize>>>,
     /// The old number of each new sticker.
-    kept: Vec<usize>,
+    pub kept: Vec<usize>,
     renumbered: Vec<Option<Point>>,
 }
 

@@ -209,6 +209,11 @@ impl Space {
         |sticker| self.compaction.image(position, sticker)
     }
 
+    /// The number that each kept sticker has in the whole puzzle.
+    pub fn kept_stickers(&self) -> &[usize] {
+        &self.compaction.kept
+    }
+
     /// What undoing each step does to the whole puzzle, with the regrip that follows.
     pub fn undone_steps(&self) -> Vec<Perm> {
         self.script.steps.iter().map(|step| step.case.perm.inverse()).collect()

@@ -15,6 +15,7 @@ use super::targets::Targets;
 use super::turn_writer::TurnWriter;
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, ErrorKind, Result};
+use crate::group::Perm;
 use crate::plan::phases::{phase_size, phase_title};
 use crate::plan::setting::Setting;
 use crate::puzzle::{Condition, Goal, Method, Metric, TurnSet};
@@ -32,7 +33,7 @@ pub(super) struct Methods<'a> {
     /// The last stop of the method that is named, or else of the definition's first.
     end: Option<Option<Condition>>,
     /// For each target, the symmetries that take its goal to the last stop: one for each axis.
-    axes: FxHashMap<usize, Vec<usize>>,
+    axes: FxHashMap<usize, Vec<Perm>>,
 }
 
 impl<'a> Methods<'a> {
@@ -184,17 +185,17 @@ impl<'a> Methods<'a> {
             let (goal, target) =
                 targets.by_goal.get_index(entry.target).expect("a target of the targets");
             let axes = self.axes.entry(entry.target).or_insert_with(|| {
-                let leading =
-                    targets.symmetries.iter().positions(|by| goal.mapped(by, by) == *last);
-                let axis = |&at: &usize| {
-                    first.mapped(
-                        &targets.symmetries[at].inverse(),
-                        &targets.symmetries[at].inverse(),
-                    )
+                let axes = |symmetries: &[Perm]| {
+                    let leading = symmetries.iter().filter(|by| goal.mapped(by, by) == *last);
+                    let axis = |by: &&Perm| first.mapped(&by.inverse(), &by.inverse());
+                    leading.unique_by(axis).cloned().collect_vec()
                 };
-                leading.unique_by(axis).collect()
+                match axes(&targets.symmetries) {
+                    declared if declared.len() != 1 => declared,
+                    declared => axes(&[declared, targets.find_symmetries(setting)].concat()),
+                }
             });
-            for by in axes.iter().map(|&at| &targets.symmetries[at]) {
+            for by in &*axes {
                 let (start, by) =
                     (entry.member.conjugate(by), targets.symmetries[entry.by].then(by));
                 let inverse = target.problem.invertible.then(|| Variant {

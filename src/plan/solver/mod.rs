@@ -4,6 +4,7 @@ mod context;
 mod goal_test;
 mod group;
 mod guarded;
+mod handover;
 mod job;
 mod last_resort;
 mod methods;
@@ -16,6 +17,7 @@ mod subgroup_chain;
 mod table_source;
 mod tables;
 mod targets;
+mod trail;
 mod turn_writer;
 
 pub(crate) use request::{Detour, Effort, Listing, Means, Outcome, Solution, Stage, Task};
@@ -87,6 +89,7 @@ impl<'a> Solver<'a> {
             Self::Group(solver) => (&solver.source, solver.table_time, solver.total_time),
             Self::Guarded(solver) => (&solver.source, solver.table_time, solver.total_time),
         };
+        eprintln!("probes {:?}\nkids {:?}", crate::search::ida::PROBES, crate::search::ida::KIDS); //DBG
         if source.prepare || total_time >= Duration::from_secs(1) {
             let [search, tables] =
                 [total_time.saturating_sub(table_time), table_time].map(|time| time.as_secs_f64());

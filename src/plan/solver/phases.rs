@@ -5,12 +5,15 @@ use itertools::Itertools;
 use super::goal_test::GoalTest;
 use super::optimal::units;
 use super::targets::{Target, Targets};
+use super::trail::Followed;
 use super::turn_writer::TurnWriter;
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
 use crate::group::Perm;
 use crate::plan::setting::Setting;
 use crate::puzzle::{Condition, TurnSet};
+use crate::search::ida::{Fact, Walker};
+use crate::simd::Simd;
 use crate::space::Space;
 
 /// A phase as a method gives it.
@@ -24,7 +27,9 @@ pub(super) struct PhasePlan {
     pub phases: Vec<Phase>,
     /// The goal of each phase.
     pub stops: Vec<Condition>,
-    pub goal_test: GoalTest,
+    goal_test: GoalTest,
+    /// What a [`Trail`](super::trail::Trail) follows, if one can lead to the second phase.
+    pub followed: Option<Followed>,
 }
 
 pub(super) struct Phase {
@@ -80,11 +85,23 @@ impl PhasePlan {
             let scale = units(space.unit, writer.unit).max(1);
             Ok(Phase { name, steps: space.undone_steps(), scale, direct, targets })
         };
-        Ok(Self {
-            phases: phases.into_iter().enumerate().map(phase).collect::<Result<_>>()?,
-            stops,
-            goal_test,
-        })
+        let phases: Vec<_> = phases.into_iter().enumerate().map(phase).collect::<Result<_>>()?;
+        let followed = phases.get(1).and_then(|second| Followed::new(&phases[0], second));
+        Ok(Self { phases, stops, goal_test, followed })
+    }
+
+    /// Where a word of a phase leaves the puzzle, as [`play`](Self::play) says.
+    pub fn after(
+        &self,
+        at: usize,
+        start: &Perm,
+        word: &[usize],
+        writer: &TurnWriter,
+    ) -> Option<Perm> {
+        match self.phases[at].direct {
+            true => Some(self.phases[at].after(start, word)),
+            false => self.play(at, start, word, writer).map(|(_, end)| end),
+        }
     }
 
     /// The real moves of a word of a phase, from `start`. They end with any free move and rotation
@@ -132,8 +149,20 @@ impl Phase {
         problem.cheapest.max(problem.dearest / 8)
     }
 
+    pub fn walker(&self, simd: Simd) -> Walker<'_> {
+        Walker::new(&self.target().problem, &self.target().tables.probes, simd)
+    }
+
+    /// The state that a position of the whole puzzle is in this phase.
+    pub fn state(&self, position: &Perm) -> Vec<Fact> {
+        let held = self.space().regripped(position);
+        self.target().problem.facts.listing(self.space().kept(&held)).collect()
+    }
+
     /// Where a word's steps take a position, as the problem holds it.
-    pub fn after(&self, start: &Perm, word: &[usize]) -> Perm {
-        word.iter().fold(self.space().regripped(start), |made, &step| made.then(&self.steps[step]))
+    fn after(&self, start: &Perm, word: &[usize]) -> Perm {
+        let mut made = self.space().regripped(start);
+        word.iter().for_each(|&step| made.append(&self.steps[step]));
+        made
     }
 }

@@ -10,13 +10,13 @@ use num_traits::ToPrimitive;
 use super::phases::PhaseSpec;
 use super::turn_writer::TurnWriter;
 use crate::error::Result;
-use crate::group::{Chain, Perm};
+use crate::group::{Chain, Perm, Stabiliser};
 use crate::plan::setting::Setting;
 use crate::puzzle::{Case, Condition, Power, Turn, TurnSet};
 
 /// The most cases of a phase that joins several steps: where two such phases solve the puzzle, and
 /// where more are needed.
-const JOINED: [f64; 2] = [3e10, 2e7];
+const JOINED: [f64; 2] = [4e10, 2e7];
 /// The most cases of a single step.
 const SINGLE: f64 = 1e13;
 /// Moves times stickers, above which no chain is sought. Each try works out a group.
@@ -69,20 +69,26 @@ pub(super) fn subgroup_chain(
         moves = weaker;
     }
 
-    let joined =
-        JOINED[usize::from(steps[0].0.index(&steps[steps.len() - 1].0) > JOINED[0].powi(2))];
+    // The last phase need not tell alike stickers apart, as the stops before it do.
+    let last = steps.len() - 1;
+    let to_goal = |(group, _): &(Chain, _)| {
+        let alike = Stabiliser::new(group, &setting.puzzle.colours);
+        let patterns = alike.map_or(f64::INFINITY, |alike| group.index(alike.subgroup()));
+        group.index(&steps[last].0).min(patterns)
+    };
+    let to_goal = steps.iter().map(to_goal).collect_vec();
+    let joined = JOINED[usize::from(to_goal[0] > JOINED[0].powi(2))];
     let (mut specs, mut from) = (Vec::new(), 0);
-    while from + 1 < steps.len() {
+    while from < last {
         let near =
             steps[from + 2..].iter().take_while(|(group, _)| steps[from].0.index(group) <= joined);
-        let mut to = from + 1 + near.count();
+        let mut to = if to_goal[from] <= joined { last } else { from + 1 + near.count() };
         // Where one more phase will do either way, it should have as many moves as it can.
-        let finishes = |at: usize| steps[at].0.index(&steps[steps.len() - 1].0) <= joined;
-        while to > from + 1 && to + 1 < steps.len() && finishes(to - 1) {
+        while to > from + 1 && to < last && to_goal[to - 1] <= joined {
             to -= 1;
         }
         let (_, moves) = &steps[to];
-        let (stop, name) = if to + 1 == steps.len() {
+        let (stop, name) = if to == last {
             (goal.clone(), "the goal".to_owned())
         } else {
             let within = setting.puzzle.subgroup_condition(members(moves));

@@ -12,11 +12,11 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::goal_test::GoalTest;
 use super::tables::Tables;
 use crate::error::Result;
-use crate::group::{Chain, Perm, Point, Stabiliser, closure};
+use crate::group::{Automorphisms, Chain, Perm, Point, Stabiliser, closure};
 use crate::plan::setting::Setting;
 use crate::puzzle::{Condition, Cost, MoveKind, Question, TurnSet};
 use crate::search::ida::Problem;
-use crate::space::{Lens, SYMMETRIES, Space};
+use crate::space::{Lens, SYMMETRIES, Space, numbered};
 
 /// The problems of one set of turns.
 pub(super) struct Targets {
@@ -81,6 +81,17 @@ impl Targets {
             reduces,
             fine,
         })
+    }
+
+    /// The symmetries of the turns and the colours, whether or not they are declared.
+    pub fn find_symmetries(&self, setting: &Setting) -> Vec<Perm> {
+        let pieces = setting.pieces().all.iter().flat_map(|piece| piece.clone().map(|_| piece.start));
+        let partitions = [numbered(pieces), setting.puzzle.colours.clone()];
+        let turns = self.turns.turns.iter().chain(&self.turns.free).collect_vec();
+        let kinds = numbered(turns.iter().map(|turn| turn.cost));
+        let list = turns.iter().zip(kinds).map(|(turn, kind)| (&turn.cases[0].perm, kind.into()));
+        let no_hints = std::iter::empty::<fn(&Perm) -> Option<Perm>>();
+        Automorphisms::new(list, &partitions, &|_| true).find(no_hints, SYMMETRIES)
     }
 
     /// `None` if the turns cannot take the position to the goal.

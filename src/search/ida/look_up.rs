@@ -6,7 +6,7 @@
 
 use super::facts::{Fact, STRIDE};
 use super::problem::Problem;
-use crate::search::prune::{Keys, Probe, add};
+use crate::search::prune::{Keys, Reader, add};
 use crate::simd::prefetch;
 
 /// How far each read is behind the sum. Only the last is likely to miss every cache.
@@ -14,31 +14,23 @@ const LAGS: [usize; 3] = [2, 5, 21];
 /// Look-ups that are on their way, rounded up to a power of two.
 const RING: usize = 32;
 
-/// What a cell holds, and the symmetry that led to it.
-#[derive(Clone, Copy)]
-pub(super) struct Reading {
-    pub cell: u32,
-    pub symmetry: u32,
-}
-
-/// Reads the cell of each state that is `asked` for: one of `states`, and then a letter. The states'
-/// facts are multiplied by the number of letters.
+/// Finds the bound of each state that is `asked` for: one of `states`, and then a letter, in the
+/// view that has those terms. The states' facts are multiplied by the number of letters.
 #[inline(always)]
-pub(super) fn look_up(
-    (problem, probe): (&Problem, &Probe),
+pub(super) fn look_up<'a>(
+    (problem, reader): (&Problem, Reader),
     states: &[Fact],
-    mut asked: impl ExactSizeIterator<Item = (u32, u32)>,
-    readings: &mut Vec<Reading>,
+    mut asked: impl ExactSizeIterator<Item = (u32, u32, &'a [Keys])>,
+    bounds: &mut Vec<u32>,
 ) {
-    let (reader, width, count) = (probe.reader(), problem.facts.width(), asked.len());
-    let (after, terms) = (Ring::new(&problem.after), Ring::new(&probe.terms));
+    let (after, width, count) = (Ring::new(&problem.after), problem.facts.width(), asked.len());
     let (mut keys, mut rows, mut cells) = ([Keys::default(); RING], [&0; RING], [0; RING]);
-    readings.clear();
+    bounds.clear();
     for turn in 0..count + LAGS[2] {
         let behind =
             |lag: usize| (turn.wrapping_sub(lag) < count).then_some(turn.wrapping_sub(lag) % RING);
-        if let Some((state, letter)) = asked.next() {
-            let mut sum = [0; 4];
+        if let Some((state, letter, terms)) = asked.next() {
+            let (mut sum, terms) = ([0; 4], Ring::new(terms));
             for facts in states[state as usize * width..][..width].as_chunks::<STRIDE>().0 {
                 for &fact in facts {
                     sum = add(sum, terms.get(*after.get(fact.wrapping_add(letter))));
@@ -52,11 +44,11 @@ pub(super) fn look_up(
             prefetch(rows[at]);
         }
         if let Some(at) = behind(LAGS[1]) {
-            cells[at] = reader.index.cell(*rows[at], &keys[at]);
+            cells[at] = reader.index.number(reader.index.cell(*rows[at], &keys[at]));
             prefetch(reader.word(cells[at]));
         }
         if let Some(at) = behind(LAGS[2]) {
-            readings.push(Reading { cell: reader.read(cells[at]), symmetry: rows[at] & 255 });
+            bounds.push(reader.bound(reader.read(cells[at])));
         }
     }
 }

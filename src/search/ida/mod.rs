@@ -3,10 +3,14 @@
 mod automaton;
 mod deepening;
 mod facts;
+mod guided;
 mod look_up;
 mod problem;
+mod ranking;
 mod schedule;
+mod sieve;
 mod walk;
+pub(crate) use walk::{PROBES, KIDS}; //DBG
 
 pub(crate) use automaton::{Automaton, Word};
 pub(crate) use deepening::{Deepening, Pass};

@@ -120,6 +120,13 @@ impl Problem {
         self.space.states.to_f64().is_some_and(|states| patterns >= states)
     }
 
+    /// The end of the solution at which a letter is made, and its step.
+    #[inline(always)]
+    pub(super) fn step_of(&self, letter: usize) -> Option<(usize, usize)> {
+        let (steps, end) = (self.steps.len(), usize::from(letter > self.steps.len()));
+        (letter != steps).then(|| (end, letter - end * (steps + 1)))
+    }
+
     /// What `letter` makes of a state.
     pub fn then(&self, state: &[Fact], letter: usize) -> impl Iterator<Item = Fact> {
         state.iter().map(move |&fact| self.after[fact as usize * self.letters + letter])

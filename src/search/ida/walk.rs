@@ -11,15 +11,21 @@ use std::ops::ControlFlow;
 
 use super::automaton::{Automaton, Word};
 use super::facts::Fact;
-use super::look_up::{Reading, look_up};
+use super::guided::GuidedWalk;
+use super::look_up::look_up;
 use super::problem::Problem;
+use super::ranking::{Queue, Ranking, Views};
 use super::schedule::Schedule;
+use super::sieve::sieve;
 use crate::search::prune::Probe;
 use crate::simd::Simd;
 
 /// The fewest and the most children in a batch. Batches grow with the work done, so that a search
 /// that goes straight to the goal does not stray.
 const BATCHES: (u64, u64) = (16, 768);
+pub(crate) static PROBES: [std::sync::atomic::AtomicU64; 16] = [const { std::sync::atomic::AtomicU64::new(0) }; 16]; //DBG
+pub(crate) static KIDS: [std::sync::atomic::AtomicU64; 16] = [const { std::sync::atomic::AtomicU64::new(0) }; 16]; //DBG
+
 /// Where a search starts, but for the state.
 #[derive(Clone, Copy)]
 pub(crate) struct Root {
@@ -55,8 +61,11 @@ struct Child {
     parent: u32,
     letter: u32,
     left: u32,
-    /// 1 if some bound shows that it is not at the goal.
-    far: u16,
+    queue: Queue,
+    /// The ranked views whose bounds leave it nothing to spare.
+    tight: Views,
+    /// Whether some bound shows that it is not at the goal.
+    far: bool,
     /// The bounds on the state, less those on its inverse.
     lean: i16,
 }
@@ -92,9 +101,12 @@ pub(crate) struct Walker<'a> {
     probes: &'a [Probe],
     simd: Simd,
     schedule: Schedule,
+    ranking: Ranking,
     plies: Vec<Ply>,
     children: Vec<Child>,
-    readings: Vec<Reading>,
+    bounds: Vec<u32>,
+    /// The walk that takes this one's place, if some probe has a guide.
+    guided: Option<(&'a Probe, GuidedWalk<'a>)>,
     word: Word,
     /// Whether a root that is at the goal may leave it and come back.
     pub leaves: bool,
@@ -110,9 +122,11 @@ impl<'a> Walker<'a> {
             probes,
             simd,
             schedule,
+            ranking: Ranking::new(problem, probes),
             plies,
             children: vec![],
-            readings: vec![],
+            bounds: vec![],
+            guided: probes.iter().find_map(|p| Some((p, GuidedWalk::new(problem, p.reader())?))),
             word: vec![],
             leaves: false,
             work: 0,
@@ -122,7 +136,17 @@ impl<'a> Walker<'a> {
     /// Adds a root for the next walk.
     pub fn add_root(&mut self, root: Root, state: impl Iterator<Item = Fact>) {
         let Ply { nodes, states, .. } = &mut self.plies[0];
-        let child = Child { open: [0; 2], parent: 0, letter: 0, left: root.left, far: 0, lean: 0 };
+        let letter = self.problem.steps.len();
+        let child = Child {
+            open: [0; 2],
+            parent: 0,
+            letter: letter as u32,
+            left: root.left,
+            queue: self.ranking.queue(letter, 0),
+            tight: 0,
+            far: false,
+            lean: 0,
+        };
         nodes.push(Node { child, ends: [root.after, Automaton::START], root: nodes.len() as u32 });
         states.extend(state.map(|fact| fact * self.problem.letters as Fact));
     }
@@ -132,7 +156,18 @@ impl<'a> Walker<'a> {
     pub fn walk(&mut self, window: u32, visitor: &mut dyn Visitor) -> ControlFlow<()> {
         let flow = self.simd.run(
             #[inline(always)]
-            |_| self.descend(window, visitor),
+            |_| match &mut self.guided {
+                None => self.descend(window, visitor),
+                Some((probe, guided)) => {
+                    let (problem, Ply { nodes, states, .. }) = (self.problem, &self.plies[0]);
+                    let root = |(node, state): (&Node, &[Fact])| {
+                        let facts = state.iter().map(|fact| fact / problem.letters as Fact);
+                        (Root { left: node.child.left, after: node.ends[0] }, probe.cell(facts))
+                    };
+                    let roots = nodes.iter().zip(states.chunks(problem.facts.width())).map(root);
+                    guided.walk(roots, (window, self.leaves), &mut self.work, visitor)
+                }
+            },
         );
         self.plies[0].clear();
         flow
@@ -185,14 +220,8 @@ impl<'a> Walker<'a> {
         while let Some(&Node { child, ends, .. }) =
             ply.nodes.get(ply.done).filter(|_| children.len() < batch)
         {
-            let blank = Child {
-                open: ends.map(open),
-                parent: ply.done as u32,
-                letter: steps as u32,
-                left: child.left,
-                far: 0,
-                lean: 0,
-            };
+            let (parent, open_now) = (ply.done as u32, ends.map(open));
+            let blank = Child { open: open_now, parent, tight: 0, far: false, lean: 0, ..child };
             ply.done += 1;
             if depth == 0 {
                 children.push(blank);
@@ -210,12 +239,9 @@ impl<'a> Walker<'a> {
                         let own = open(automaton.next(ends[end], step));
                         let open =
                             if end == 0 { [own, blank.open[1]] } else { [blank.open[0], own] };
-                        children.push(Child {
-                            open,
-                            letter: (step + end * (steps + 1)) as u32,
-                            left,
-                            ..blank
-                        });
+                        let letter = step + end * (steps + 1);
+                        let queue = self.ranking.queue(letter, child.tight);
+                        children.push(Child { open, letter: letter as u32, left, queue, ..blank });
                     }
                 }
             }
@@ -230,9 +256,12 @@ impl<'a> Walker<'a> {
             (sum + u64::from(child.left), least.min(child.left))
         });
         let stratum = self.schedule.begin(sum / (listed * u64::from(self.problem.cheapest)).max(1));
-        let mut work = listed / 2 + 1;
+        let (mut work, mut rounds) = (listed / 2 + 1, 0..self.ranking.views);
         for turn in 0..self.schedule.length(stratum) {
+            // Any ranked probe stands for the next round, in which each child has its own view.
             let at = self.schedule.probe(stratum, turn);
+            let ranked = at < self.ranking.views;
+            let at = if ranked { rounds.next().expect("a round for each view") } else { at };
             let (probe, tried) = (&self.probes[at], self.children.len());
             if tried == 0 {
                 break;
@@ -240,9 +269,14 @@ impl<'a> Walker<'a> {
             let mut tight = 0;
             if probe.ceiling() >= least {
                 let states = &self.plies[depth].states;
-                let asked = self.children.iter().map(|child| (child.parent, child.letter));
-                look_up((self.problem, probe), states, asked, &mut self.readings);
-                tight = judge(probe, &self.readings, window, &mut self.children);
+                let (probes, children) = (self.probes, &mut self.children);
+                let view = |child: &Child| if ranked { &probes[child.queue.first()] } else { probe };
+                let asked =
+                    children.iter().map(|child| (child.parent, child.letter, &view(child).terms[..]));
+                look_up((self.problem, probe.reader()), states, asked, &mut self.bounds);
+                tight = judge((view, ranked), &self.bounds, window, children);
+                PROBES[(least as usize).min(15)].fetch_add(tried as u64, std::sync::atomic::Ordering::Relaxed); //DBG
+                if turn == 0 { KIDS[(least as usize).min(15)].fetch_add(tried as u64, std::sync::atomic::Ordering::Relaxed); } //DBG
                 work += tried as u64;
             }
             // A tight bound closes some of the steps.
@@ -269,7 +303,7 @@ impl<'a> Walker<'a> {
             let state = parent.iter().map(|&fact| problem.after[fact as usize + letter]);
             visitor.passed(root as usize);
             let reports = child.left <= window;
-            if child.far == 0 && (reports || !problem.two_ended) && problem.is_goal(state.clone()) {
+            if !child.far && (reports || !problem.two_ended) && problem.is_goal(state.clone()) {
                 if reports {
                     spell(above, child, steps, &mut self.word);
                     visitor.hit(Hit {
@@ -283,9 +317,8 @@ impl<'a> Walker<'a> {
                 }
             }
             if child.left >= problem.cheapest {
-                if letter != steps {
-                    let end = usize::from(letter > steps);
-                    ends[end] = problem.automaton.next(ends[end], letter - end * (steps + 1));
+                if let Some((end, step)) = problem.step_of(letter) {
+                    ends[end] = problem.automaton.next(ends[end], step);
                 }
                 next.nodes.push(Node { child, ends, root });
                 next.states.extend(state.map(|fact| fact * problem.letters as Fact));
@@ -297,28 +330,27 @@ impl<'a> Walker<'a> {
 
 /// Keeps the children whose cells allow a solution. Returns how many of those have nothing to spare.
 #[inline(always)]
-fn judge(probe: &Probe, readings: &[Reading], window: u32, children: &mut Vec<Child>) -> usize {
-    let (reader, mut kept, mut tights) = (probe.reader(), 0, 0);
-    for (at, &Reading { cell, symmetry }) in readings.iter().enumerate() {
-        let (mut child, bound) = (children[at], reader.bound(cell));
-        let tight = bound == child.left;
+fn judge<'a>((view, ranked): (impl Fn(&Child) -> &'a Probe, bool), bounds: &[u32], window: u32, children: &mut Vec<Child>) -> usize {
+    let mut tights = 0;
+    sieve(children, #[inline(always)] |at, child| {
+        let bound = bounds[at];
+        let (probe, tight) = (view(child), bound == child.left);
+        if ranked {
+            child.tight |= Views::from(tight) << child.queue.first();
+            child.queue.pop();
+        }
         let closing = 0u64.wrapping_sub(u64::from(tight));
         child.open = [
             child.open[0] & !(probe.closes[0] & closing),
             child.open[1] & !(probe.closes[1] & closing),
         ];
-        if let Some(guide) = reader.guide.filter(|_| tight) {
-            child.open[0] &= guide.steps(cell, symmetry as usize);
-        }
-        child.far |= u16::from(bound > 0);
+        child.far |= bound > 0;
         child.lean = child.lean.wrapping_add((bound as i32 * probe.side) as i16);
         let stuck = (child.left > window) & ((child.open[0] == 0) | (child.open[1] == 0));
         let lives = (bound <= child.left) & !stuck;
-        children[kept] = child;
-        kept += usize::from(lives);
         tights += usize::from(lives & tight);
-    }
-    children.truncate(kept);
+        lives
+    });
     tights
 }
 

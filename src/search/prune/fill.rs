@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
 use itertools::Itertools;
 
-use super::index::{Index, Links, total};
+use super::index::{Index, Links};
 use super::kernels::{Bulk, LANES, fetch, low_bits, matching, seek, spread};
 use super::pattern::solved_states;
 use crate::error::Result;
@@ -175,8 +175,8 @@ impl Filler<'_> {
     fn mark_goals<const BITS: usize>(&self, found: &[AtomicU32], unseen: &[AtomicU32]) {
         let terms = self.index.terms(&self.problem.facts);
         for goal in &solved_states(self.problem, &self.index.colours()) {
-            let keys = total(&terms, self.problem.facts.state(goal).into_iter());
-            let cell = self.index.cell(*self.index.row_place(&keys), &keys);
+            let state = self.problem.facts.state(goal);
+            let cell = self.index.number(self.index.find(&terms, state.into_iter()));
             let bit = 1 << (cell * BITS % 64);
             if self.cells[cell * BITS / 64].fetch_or(bit, Relaxed) & bit == 0 {
                 found[cell / self.index.row_cells()].fetch_add(1, Relaxed);

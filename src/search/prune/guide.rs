@@ -1,43 +1,129 @@
-//! A table of exact distances that also says which steps lead closer.
+//! What lets a search move about inside a table of exact distances.
 //!
 //! Listing every solution of a phase mostly follows shortest paths, where only one or two steps of
 //! many go the right way. Looking each up costs far more than reading them from the cell. A guided
 //! cell has 16 bits: its code, and a set of steps folded into the other 12. Steps that share a bit
 //! are all tried, so folding loses nothing.
+//!
+//! A cell stands for a whole class of states, and its steps are those of one of them. So a search
+//! carries along the symmetry that takes this one to its own state, and renames each step by it.
 
 use itertools::Itertools;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
-use super::index::{Index, Links};
+use super::index::{Cell, Index, Links};
 use crate::error::{Error, Result};
+use crate::group::Perm;
 use crate::search::Resources;
 use crate::search::ida::Problem;
+use crate::simd::prefetch;
 use crate::table::Table;
 
 /// Bits of a cell for its code, and for its steps.
 const CODE: usize = 4;
 const FOLDS: usize = 12;
 pub(super) const GUIDED_BITS: usize = CODE + FOLDS;
+/// The most steps, so that a set of them is one word.
+pub(super) const GUIDED_STEPS: usize = 64;
+/// Bits of a folded set that are unfolded together.
+const HALF: usize = FOLDS / 2;
 
-/// For each of a table's symmetries and each bit, the steps that the bit stands for.
-pub(crate) struct Guide(pub(super) Vec<u64>);
+pub(crate) struct Guide {
+    /// The move tables, as in [`Links`].
+    pub(super) rows: Vec<u32>,
+    pub(super) columns: [Vec<u16>; 2],
+    /// For each symmetry, what it makes of each step.
+    pub(super) images: Vec<u8>,
+    steps: usize,
+    symmetries: Vec<Symmetry>,
+}
+
+/// What a search needs to know of one symmetry.
+struct Symmetry {
+    /// The step that it takes to each step.
+    preimages: [u8; GUIDED_STEPS],
+    /// For each symmetry, the one that does that and then this.
+    products: [u8; 256],
+    /// For each half of a folded set, the images of the steps that it stands for.
+    unfolded: [[u64; 1 << HALF]; 2],
+}
 
 impl Guide {
-    /// The steps that may lead closer from a cell that was reached through `symmetry`.
-    #[inline(always)]
-    pub fn steps(&self, cell: u32, symmetry: usize) -> u64 {
-        let (mut bits, mut steps) = (cell >> CODE, 0);
-        while bits != 0 {
-            steps |= self.0[symmetry * FOLDS + bits.trailing_zeros() as usize];
-            bits &= bits - 1;
+    /// The symmetries are a group in what they do to the steps.
+    pub(super) fn new(
+        rows: Vec<u32>,
+        columns: [Vec<u16>; 2],
+        images: Vec<u8>,
+        steps: usize,
+    ) -> Self {
+        let numbers: FxHashMap<&[u8], u8> = images.chunks(steps).zip(0..=u8::MAX).collect();
+        let symmetry = |own: &[u8]| {
+            let mut symmetry = Symmetry {
+                preimages: [0; GUIDED_STEPS],
+                products: [0; 256],
+                unfolded: [[0; 1 << HALF]; 2],
+            };
+            for (step, &image) in own.iter().enumerate() {
+                symmetry.preimages[image as usize] = step as u8;
+                for (bits, set) in symmetry.unfolded[step % FOLDS / HALF].iter_mut().enumerate() {
+                    *set |= (bits as u64 >> (step % HALF) & 1) << image;
+                }
+            }
+            for (product, first) in symmetry.products.iter_mut().zip(images.chunks(steps)) {
+                *product = numbers[&first.iter().map(|&step| own[step as usize]).collect_vec()[..]];
+            }
+            symmetry
+        };
+        Self {
+            symmetries: images.chunks(steps).map(symmetry).collect(),
+            rows,
+            columns,
+            images,
+            steps,
         }
-        steps
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        let columns = self.columns.iter().map(|column| size_of_val(&column[..])).sum::<usize>();
+        size_of_val(&self.rows[..]) + columns + size_of_val(&self.symmetries[..])
+    }
+
+    /// The steps that may lead closer from a cell, given what was `read` there.
+    #[inline(always)]
+    pub fn closer(&self, cell: Cell, read: u32) -> u64 {
+        let [low, high] = &self.symmetries[cell.row as usize & 255].unfolded;
+        let bits = read as usize >> CODE;
+        low[bits % low.len()] | high[(bits >> HALF) % high.len()]
+    }
+
+    /// Starts to fetch what [`after`](Self::after) will read.
+    #[inline(always)]
+    pub fn prefetch(&self, cell: Cell) {
+        let links = &self.rows[(cell.row as usize >> 8) * self.steps..][..self.steps];
+        prefetch(&links[0]);
+        prefetch(&links[self.steps - 1]);
+    }
+
+    /// The cell that a step leads to.
+    #[inline(always)]
+    pub fn after(&self, index: &Index, cell: Cell, step: usize) -> Cell {
+        let own = &self.symmetries[cell.row as usize & 255];
+        let step = own.preimages[step % GUIDED_STEPS] as usize;
+        let link = self.rows[(cell.row as usize >> 8) * self.steps + step];
+        let symmetry = link as usize & 255;
+        let value = |at: usize| {
+            let column = &index.columns[at];
+            let moved = self.columns[at][step * column.size + cell.values[at] as usize];
+            column.mirrored[symmetry * column.size + moved as usize]
+        };
+        Cell { row: link & !255 | u32::from(own.products[symmetry]), values: [value(0), value(1)] }
     }
 }
 
-/// Widens the cells of an exact table of four bits. The problem has at most 64 steps.
+/// Widens the cells of an exact table of four bits.
 pub(super) fn guided(
-    (problem, index, links): (&Problem, &Index, &Links),
+    (problem, index, links): (&Problem, &Index, Links),
     cells: &[u64],
     resources: Resources,
 ) -> Result<(Table<u64>, Guide)> {
@@ -81,17 +167,8 @@ pub(super) fn guided(
         Error::unless_cancelled(resources.progress)
     })?;
 
-    let mut sets = vec![0; links.symmetries.len() * FOLDS];
-    for ((at, by), (step, perm)) in
-        links.symmetries.iter().enumerate().cartesian_product(problem.steps.iter().enumerate())
-    {
-        let image = perm.conjugate(&by.inverse());
-        let image = problem
-            .steps
-            .iter()
-            .position(|other| *other == image)
-            .expect("symmetries keep the steps");
-        sets[at * FOLDS + image % FOLDS] |= 1 << step;
-    }
-    Ok((wide, Guide(sets)))
+    let numbers: FxHashMap<&Perm, u8> = problem.steps.iter().zip(0..).collect();
+    let images = links.symmetries.iter().cartesian_product(&problem.steps);
+    let images = images.map(|(by, step)| numbers[&step.conjugate(by)]).collect();
+    Ok((wide, Guide::new(links.rows, links.columns, images, steps)))
 }

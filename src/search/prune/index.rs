@@ -35,6 +35,15 @@ pub(crate) struct Index {
     pub(super) line: usize,
 }
 
+/// A cell, as it is reached from some state.
+#[derive(Clone, Copy)]
+pub(crate) struct Cell {
+    /// A class times 256, plus the symmetry that takes the cell's own state to that one.
+    pub(super) row: u32,
+    /// The value of each column.
+    pub(super) values: [u16; 2],
+}
+
 pub(super) struct Column {
     pub size: usize,
     pub values: PerfectMap,
@@ -42,7 +51,7 @@ pub(super) struct Column {
     pub mirrored: Vec<u16>,
 }
 
-/// How steps move among the cells. Only filling a table needs this.
+/// How steps move among the cells. Filling a table needs this, and so does a guide.
 pub(super) struct Links {
     /// For each class and step, an entry as in [`Index::rows`].
     pub rows: Vec<u32>,
@@ -50,6 +59,13 @@ pub(super) struct Links {
     pub columns: [Vec<u16>; 2],
     /// What takes each class's chosen member to the others.
     pub symmetries: Vec<Perm>,
+}
+
+impl Links {
+    pub fn bytes(&self) -> u64 {
+        let columns = self.columns.iter().map(|column| size_of_val(&column[..]));
+        (size_of_val(&self.rows[..]) + columns.sum::<usize>()) as u64
+    }
 }
 
 impl Index {
@@ -115,21 +131,35 @@ impl Index {
     }
 
     #[inline(always)]
-    pub fn cell(&self, row: u32, keys: &Keys) -> usize {
-        let (class, symmetry) = (row as usize >> 8, row as usize & 255);
-        let [outer, inner] = &self.columns;
-        let line = class * outer.size + outer.value(column_key(keys, 0), symmetry);
-        line * self.line + inner.value(column_key(keys, 1), symmetry)
+    pub fn cell(&self, row: u32, keys: &Keys) -> Cell {
+        let ([outer, inner], symmetry) = (&self.columns, row as usize & 255);
+        let values = [
+            outer.value(column_key(keys, 0), symmetry),
+            inner.value(column_key(keys, 1), symmetry),
+        ];
+        Cell { row, values }
+    }
+
+    /// The cell of a state, from the terms of some view.
+    pub(super) fn find(&self, terms: &[Keys], state: impl Iterator<Item = Fact>) -> Cell {
+        let keys = total(terms, state);
+        self.cell(*self.row_place(&keys), &keys)
+    }
+
+    /// Where a cell is in the table.
+    #[inline(always)]
+    pub fn number(&self, Cell { row, values: [outer, inner] }: Cell) -> usize {
+        ((row as usize >> 8) * self.columns[0].size + outer as usize) * self.line + inner as usize
     }
 }
 
 impl Column {
     #[inline(always)]
-    fn value(&self, key: u64, symmetry: usize) -> usize {
+    fn value(&self, key: u64, symmetry: usize) -> u16 {
         if self.size == 1 {
             return 0;
         }
-        self.mirrored[symmetry * self.size + self.values.get(key) as usize] as usize
+        self.mirrored[symmetry * self.size + self.values.get(key) as usize]
     }
 }
 
@@ -153,7 +183,7 @@ pub(crate) fn add(a: Keys, b: &Keys) -> Keys {
     ]
 }
 
-pub(super) fn total(terms: &[Keys], state: impl Iterator<Item = Fact>) -> Keys {
+fn total(terms: &[Keys], state: impl Iterator<Item = Fact>) -> Keys {
     state.fold([0; 4], |keys, fact| add(keys, &terms[fact as usize]))
 }
 

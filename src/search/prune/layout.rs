@@ -7,6 +7,7 @@
 use itertools::Itertools;
 
 use super::candidates::{orders, packed, symmetric};
+use super::guide::GUIDED_STEPS;
 use super::pattern::{Colourings, Colours, Pattern, joined, through, views};
 use super::perfect::PerfectMap;
 use crate::group::{Perm, closure};
@@ -45,6 +46,8 @@ pub(crate) struct Layout {
     pub(super) guided: bool,
     /// The share of its cells that can occur.
     pub(super) density: f64,
+    /// The size of its move tables, which only a guided table keeps.
+    link_bytes: f64,
     /// The patterns that it tells apart, where solved ones count as one.
     pub count: f64,
     /// Roughly the logarithm of how much it speeds a search up.
@@ -59,6 +62,7 @@ struct Draft<'a> {
     patterns: [&'a Pattern; 3],
     keeps: Vec<bool>,
     cell_bytes: f64,
+    link_bytes: f64,
     bytes: f64,
     nanoseconds: f64,
 }
@@ -109,16 +113,19 @@ impl<'a> Planner<'a> {
 
     /// The same table with guided cells, if it can have them.
     fn guided(&self, layout: &Layout, budget: Budget) -> Option<Layout> {
-        let (problem, bytes) = (self.colourings.problem, 4.0 * layout.bytes);
+        let (problem, bytes) = (self.colourings.problem, 4.0 * layout.bytes + layout.link_bytes);
         let fits = bytes <= budget.bytes as f64 && bytes + layout.bytes <= budget.room as f64;
-        (budget.bits == 4 && fits && problem.steps.len() <= 64 && problem.is_whole(layout.count))
-            .then(|| Layout {
-                guided: true,
-                merit: layout.merit + 1.4,
-                bytes,
-                nanoseconds: 4.0 * layout.nanoseconds,
-                ..layout.clone()
-            })
+        (budget.bits == 4
+            && fits
+            && problem.steps.len() <= GUIDED_STEPS
+            && problem.is_whole(layout.count))
+        .then(|| Layout {
+            guided: true,
+            merit: layout.merit + 1.4,
+            bytes,
+            nanoseconds: 4.0 * layout.nanoseconds,
+            ..layout.clone()
+        })
     }
 
     fn following(&self, seen: &Colours, budget: Budget) -> Vec<Layout> {
@@ -207,6 +214,7 @@ impl<'a> Planner<'a> {
             patterns,
             keeps,
             cell_bytes,
+            link_bytes: steps * (4.0 * classes + 2.0 * values),
             bytes,
             nanoseconds,
         })
@@ -234,6 +242,7 @@ impl<'a> Planner<'a> {
             ),
             bits: if roomy { 4 } else { budget.bits },
             guided: false,
+            link_bytes: draft.link_bytes,
             density: whole.count
                 / draft.patterns.iter().map(|pattern| pattern.count).product::<f64>(),
             count,

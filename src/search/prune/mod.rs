@@ -11,7 +11,9 @@ mod perfect;
 mod probe;
 mod table;
 
-pub(super) use index::{Keys, add};
+pub(super) use guide::Guide;
+pub(super) use index::{Cell, Keys, add};
 pub(crate) use layout::{Budget, Layout, Planner};
 pub(crate) use probe::Probe;
+pub(super) use probe::Reader;
 pub(crate) use table::PruningTable;

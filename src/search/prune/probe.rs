@@ -10,13 +10,15 @@
 use std::sync::Arc;
 
 use super::guide::Guide;
-use super::index::{Index, Keys, total};
+use super::index::{Cell, Index, Keys};
 use super::pattern::views;
 use super::table::PruningTable;
 use crate::search::ida::{Fact, Problem};
 
 /// The most facts in all the views of one table.
 const TERMS: usize = 1 << 20;
+/// Bytes of a table that stays in the cache.
+const CACHE: u64 = 4 << 20;
 
 pub(crate) struct Probe {
     table: Arc<PruningTable>,
@@ -72,6 +74,11 @@ impl Probe {
         }
     }
 
+    /// Whether both are views of one table that is too large for the processor's cache.
+    pub fn shares_large_table(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.table, &other.table) && self.table.bytes() > CACHE
+    }
+
     /// The greatest bound that it can give.
     pub fn ceiling(&self) -> u32 {
         self.table.bounds[0]
@@ -85,8 +92,12 @@ impl Probe {
     }
 
     fn bound(&self, state: &[Fact]) -> u32 {
-        let (reader, keys) = (self.reader(), total(&self.terms, state.iter().copied()));
-        reader.bound(reader.read(reader.index.cell(*reader.index.row_place(&keys), &keys)))
+        let reader = self.reader();
+        reader.bound(reader.read(reader.index.number(self.cell(state.iter().copied()))))
+    }
+
+    pub fn cell(&self, state: impl Iterator<Item = Fact>) -> Cell {
+        self.table.index.find(&self.terms, state)
     }
 }
 

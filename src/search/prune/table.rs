@@ -20,7 +20,6 @@ use crate::table::Table;
 
 /// Changes with anything that alters what a stored table means.
 const FORMAT: u32 = 1;
-const SECTIONS: usize = 15;
 
 pub(crate) struct PruningTable {
     pub(super) index: Arc<Index>,
@@ -81,8 +80,8 @@ impl PruningTable {
             patterns: layout.count,
             merit: layout.merit,
         };
-        if layout.guided && table.exact && table.bytes() * 4 <= room {
-            let (cells, guide) = guided((problem, &table.index, &links), table.cells(), resources)?;
+        if layout.guided && table.exact && table.bytes() * 4 + links.bytes() <= room {
+            let (cells, guide) = guided((problem, &table.index, links), table.cells(), resources)?;
             table = Self {
                 cells: Cells::Own(cells),
                 bits: GUIDED_BITS,
@@ -106,7 +105,8 @@ impl PruningTable {
     }
 
     pub fn bytes(&self) -> u64 {
-        (size_of_val(self.cells()) + self.index.bytes()) as u64
+        let guide = self.guide.as_ref().map_or(0, |guide| guide.bytes());
+        (size_of_val(self.cells()) + self.index.bytes() + guide) as u64
     }
 
     pub fn is_guided(&self) -> bool {
@@ -146,14 +146,17 @@ impl PruningTable {
             sections.extend([cast_slice(&map.pilots), cast_slice(&map.values)]);
         }
         sections.extend([cast_slice(&outer.mirrored), cast_slice(&inner.mirrored)]);
-        sections.push(self.guide.as_ref().map_or(&[], |guide| cast_slice(&guide.0)));
+        sections.push(self.guide.as_ref().map_or(&[], |guide| &guide.images));
+        if let Some(Guide { rows, columns: [outer, inner], .. }) = self.guide.as_deref() {
+            sections.extend([cast_slice(rows), cast_slice(outer), cast_slice(inner)]);
+        }
         save(&sections)
     }
 
     /// A table as [`save`](Self::save) wrote it. The store has checked every byte.
     pub fn open(stored: Stored) -> Option<Self> {
         fn read<T: Pod>(stored: &Stored, section: usize) -> Option<Vec<T>> {
-            (stored.sections() == SECTIONS)
+            (section < stored.sections())
                 .then(|| try_cast_slice(stored.section(section)).ok())?
                 .map(<[T]>::to_vec)
         }
@@ -179,13 +182,18 @@ impl PruningTable {
             columns: [column(0, outer)?, column(1, inner)?],
             line: line as usize,
         };
+        let images: Vec<u8> = read(&stored, 14)?;
+        let mut guide = None;
+        if !images.is_empty() {
+            let (rows, columns) = (read(&stored, 15)?, [read(&stored, 16)?, read(&stored, 17)?]);
+            let steps = rows.len() / index.classes;
+            guide = Some(Arc::new(Guide::new(rows, columns, images, steps)));
+        }
         Some(Self {
             index: Arc::new(index),
             bits: bits as usize,
             exact: exact != 0,
-            guide: Some(Guide(read(&stored, 14)?))
-                .filter(|guide| !guide.0.is_empty())
-                .map(Arc::new),
+            guide,
             bounds: read(&stored, 2)?,
             patterns: f64::from_bits(patterns),
             merit: f64::from_bits(merit),
