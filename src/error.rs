@@ -6,13 +6,15 @@ use crate::diagnostic::Diagnostic;
 use crate::progress::Progress;
 use crate::units;
 
-const COUNT_LESS: &str = ", use the disk with `--work DIR`, or count less with `--depth`";
+const MORE_MEMORY: &str = "allow more with `--memory`";
 
 /// Why an operation gave no result.
 #[derive(Clone, Debug)]
 pub struct Error {
     kind: ErrorKind,
     diagnostics: Vec<Diagnostic>,
+    /// The bytes that were wanted, if memory was refused.
+    need: Option<f64>,
 }
 
 /// The broad cause of an [`Error`].
@@ -33,21 +35,21 @@ pub(crate) type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, diagnostic: Diagnostic) -> Self {
-        Self { kind, diagnostics: vec![diagnostic] }
+        Self { kind, diagnostics: vec![diagnostic], need: None }
     }
 
     /// A refusal such as "the whole census needs about" so many `bytes`.
     pub(crate) fn too_large(what_needs: &str, bytes: f64, limit: u64) -> Self {
         let (need, limit) = (units::bytes(bytes), units::bytes(limit as f64));
         let message = format!("{what_needs} {need} of memory, and the limit is {limit}");
-        let hint = format!("allow more with `--memory`{COUNT_LESS}");
-        Self::new(ErrorKind::TooLarge, Diagnostic::new(message).hint(hint))
+        let mistake = Diagnostic::new(message).hint(MORE_MEMORY);
+        Self { need: Some(bytes), ..Self::new(ErrorKind::TooLarge, mistake) }
     }
 
-    /// The same error, without the advice that only a census can follow.
-    pub(crate) fn outside_census(mut self) -> Self {
-        for hint in self.diagnostics.iter_mut().flat_map(|mistake| &mut mistake.hint) {
-            *hint = hint.replace(COUNT_LESS, "");
+    /// Adds to a refusal of memory the other ways out, which may depend on the bytes wanted.
+    pub(crate) fn or_try(mut self, ways: impl FnOnce(f64) -> &'static str) -> Self {
+        if let Some(bytes) = self.need {
+            self.diagnostics[0].hint = Some(format!("{MORE_MEMORY}, {}", ways(bytes)));
         }
         self
     }
@@ -78,7 +80,7 @@ impl From<Diagnostic> for Error {
 
 impl From<Vec<Diagnostic>> for Error {
     fn from(diagnostics: Vec<Diagnostic>) -> Self {
-        Self { kind: ErrorKind::Input, diagnostics }
+        Self { kind: ErrorKind::Input, diagnostics, need: None }
     }
 }
 

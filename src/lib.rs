@@ -69,6 +69,7 @@ mod space;
 mod store;
 mod syntax;
 mod table;
+mod team;
 mod units;
 
 /// Counts are exact, and have this type.

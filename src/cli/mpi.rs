@@ -4,17 +4,17 @@ use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
-use mpi::datatype::{Partition, PartitionMut};
+use mpi::request::WaitGuard;
 use mpi::topology::SimpleCommunicator;
-use mpi::traits::{Communicator, CommunicatorCollectives};
-use mpi::{Count, Threading};
+use mpi::traits::{Communicator, CommunicatorCollectives, Destination, Source};
+use mpi::{Threading, request};
 
 use super::Stop;
 use crate::diagnostic::Diagnostic;
 use crate::error::Error;
 use crate::plan::AnalyzeOptions;
 use crate::plan::machine::safe_memory;
-use crate::search::bucketed::Team;
+use crate::team::Team;
 
 /// Most mistakes are met by every rank. The first rank is given so long to report one, and to have
 /// the launcher end the others.
@@ -65,28 +65,30 @@ impl Team for Ranks {
         self.size
     }
 
-    fn exchange(&self, outgoing: Vec<Vec<u64>>) -> Vec<Vec<u64>> {
-        let world = SimpleCommunicator::world();
-        let count = |words: &Vec<u64>| Count::try_from(words.len()).expect("posts are kept small");
-        let sent: Vec<Count> = outgoing.iter().map(count).collect();
-        let mut received = vec![0; self.size];
+    /// The words go straight from and into their own vectors, with no copy made here.
+    fn exchange(&self, mut outgoing: Vec<Vec<u64>>) -> Vec<Vec<u64>> {
+        let (world, own) = (SimpleCommunicator::world(), std::mem::take(&mut outgoing[self.rank]));
+        let sent: Vec<u64> = outgoing.iter().map(|words| words.len() as u64).collect();
+        let mut received = vec![0u64; self.size];
         world.all_to_all_into(&sent[..], &mut received[..]);
 
-        let words = outgoing.concat();
-        drop(outgoing);
-        let mut incoming = vec![0u64; received.iter().map(|&count| count as usize).sum()];
-        world.all_to_all_varcount_into(
-            &Partition::new(&words[..], &sent[..], starts(&sent)),
-            &mut PartitionMut::new(&mut incoming[..], &received[..], starts(&received)),
-        );
-        let mut rest = &incoming[..];
-        received
-            .iter()
-            .filter_map(|&count| Some(rest.split_off(..count as usize)?.to_vec()))
-            .collect()
+        let mut incoming: Vec<_> =
+            received.iter().map(|&count| vec![0u64; count as usize]).collect();
+        request::scope(|scope| {
+            let mut waits = (Vec::new(), Vec::new());
+            for ((rank, sent), received) in (0..).zip(&outgoing).zip(&mut incoming) {
+                let other = world.process_at_rank(rank);
+                if !received.is_empty() {
+                    waits.0.push(WaitGuard::from(
+                        other.immediate_receive_into(scope, &mut received[..]),
+                    ));
+                }
+                if !sent.is_empty() {
+                    waits.1.push(WaitGuard::from(other.immediate_send(scope, &sent[..])));
+                }
+            }
+        });
+        incoming[self.rank] = own;
+        incoming
     }
-}
-
-fn starts(counts: &[Count]) -> Vec<Count> {
-    counts.iter().scan(0, |end, count| Some(std::mem::replace(end, *end + count))).collect()
 }

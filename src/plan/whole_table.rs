@@ -15,8 +15,11 @@ pub(super) fn whole_table<'a>(
     let symmetries = if symmetry { &space.symmetries } else { &space.symmetries[..1] };
     let memory = resources.memory;
     let floor = space.classes.to_f64().unwrap_or(f64::INFINITY) / symmetries.len() as f64 / 2.0;
-    let layouts =
-        if floor <= memory as f64 { Layout::candidates(space, symmetries) } else { vec![] };
+    let layouts = if floor <= memory as f64 {
+        Layout::candidates(space, symmetries, memory as f64 / 2.0)
+    } else {
+        vec![]
+    };
     // Room for 15 of the dearest turn is nearly always enough. If not, the census has said so.
     let mut planes = GridCensus::fewest_planes(space) + 2;
     loop {

@@ -8,6 +8,8 @@ use rayon::prelude::*;
 use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::simd::Simd;
+use crate::space::Building;
+use crate::team::Team;
 
 /// What a search may use.
 #[derive(Clone, Copy)]
@@ -17,7 +19,13 @@ pub(crate) struct Resources<'a> {
     pub progress: &'a dyn Progress,
 }
 
-impl Resources<'_> {
+impl<'a> Resources<'a> {
+    /// All of these, for building a grid that keeps its links.
+    pub fn building(self, team: &'a dyn Team) -> Building<'a> {
+        let Self { memory, simd, progress } = self;
+        Building { memory, row_bytes: 0, keeps_links: true, team, simd, progress }
+    }
+
     /// How many threads can each have `bytes` of their own, within a sixteenth of the memory.
     pub(super) fn workers(&self, bytes: usize) -> usize {
         rayon::current_num_threads().min((self.memory / 16) as usize / bytes.max(1)).max(1)

@@ -1,11 +1,14 @@
 //! The census of a space that fits in memory, with a few bits for each cell of its grid.
 
-use super::sweep::{Cell, ROW_BYTES, sweep};
-use super::{Census, Levels, Resources, planes};
+use super::column_list::words;
+use super::planes::ROW_BYTES;
+use super::sweep::{Cell, sweep};
+use super::{Census, Levels, Resources};
 use crate::error::Result;
 use crate::group::Perm;
-use crate::space::{Grid, Layout, Space};
+use crate::space::{Building, Grid, Layout, Space};
 use crate::table::Table;
+use crate::team::Alone;
 
 pub(crate) struct GridCensus<'a> {
     grid: Grid<'a>,
@@ -26,7 +29,7 @@ impl<'a> GridCensus<'a> {
 
     /// Bytes of planes for each row.
     pub fn plane_bytes(layout: &Layout, planes: usize) -> usize {
-        8 * planes * planes::words(layout.columns)
+        8 * planes * words(layout.columns)
     }
 
     /// An estimate of all the bytes that the census needs.
@@ -51,9 +54,10 @@ impl<'a> GridCensus<'a> {
         depth: u64,
         resources: Resources,
     ) -> Result<Self> {
-        let room = (resources.memory, row_bytes(space, layout, planes));
-        let grid = Grid::new(space, layout, symmetries, room, resources.progress)?;
-        let words = planes::words(grid.columns());
+        let building =
+            Building { row_bytes: row_bytes(space, layout, planes), ..resources.building(&Alone) };
+        let grid = Grid::new(space, layout, symmetries, building)?;
+        let words = words(grid.columns());
         let mut table = Table::zeroed(grid.rows() * planes * words)?;
         let (levels, farthest) = sweep(space, &grid, (&mut table, planes), depth, resources)?;
         Ok(Self { grid, planes: table, words, stride: planes * words, levels, farthest })

@@ -9,6 +9,7 @@
 
 mod antipodes;
 pub(crate) mod bucketed;
+mod column_list;
 mod cosets;
 mod crew;
 mod grid_census;

@@ -1,117 +1,302 @@
-//! One row of a grid as bit planes, and the kernels that work on a row's bits.
+//! Rows of a grid as bit planes, which all threads read and add states to.
 //!
 //! Each state has a tag of a few bits, one in each plane: 0 while it is unseen, and then its
-//! distance modulo the number of other tags. A tag is written once and never cleared.
+//! distance modulo the number of other tags. A tag is written once. With one plane, it says only
+//! whether the state is seen.
 
-use crate::simd::Simd;
-use crate::space::COLUMNS;
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard};
 
-/// One bit for each column.
-pub(super) type Bits = [u64; COLUMNS / 64];
+use bytemuck::Zeroable;
 
-/// Columns, with room for a vector store at the end.
-pub(super) type List = [u16; COLUMNS + 8];
+use super::column_list::{Bits, ColumnList, count, words};
+use crate::simd::{Simd, prefetch};
+use crate::space::{COLUMNS, ColumnMap, Grid, Link};
 
-/// Words in one plane of a row: whole vector registers.
-pub(super) fn words(columns: usize) -> usize {
-    columns.div_ceil(256) * 4
+/// What a row takes besides its planes.
+pub(super) const ROW_BYTES: usize = size_of::<Row>();
+/// The words of a row that are fetched ahead. The processor follows a longer one by itself.
+const WORDS_AHEAD: usize = 256;
+
+pub(super) struct Planes<'a> {
+    rows: Vec<Row<'a>>,
+    /// Where the first row's planes are, for fetching ahead without a lock.
+    address: usize,
+    columns: usize,
+    /// Words in one plane of a row, and in all of its planes.
+    words: usize,
+    stride: usize,
+    /// How many tags there are besides 0.
+    tags: u64,
 }
 
-/// Sets in `bits` the columns that have `tag`.
-#[inline(always)]
-pub(super) fn select(planes: &[u64], tag: u64, bits: &mut [u64]) {
-    bits.fill(!0);
-    for (plane, words) in planes.chunks_exact(bits.len()).enumerate() {
-        let flip = (tag >> plane & 1).wrapping_sub(1);
-        bits.iter_mut().zip(words).for_each(|(bits, word)| *bits &= word ^ flip);
+struct Row<'a> {
+    cells: Mutex<Cells<'a>>,
+    /// These two are written only under the lock.
+    unseen: AtomicU32,
+    /// One more than the latest distance that any of its states has.
+    beyond: AtomicU64,
+}
+
+pub(super) struct Cells<'a> {
+    pub planes: &'a mut [u64],
+    /// The least column that has the row's latest distance.
+    pub witness: u16,
+    /// How many of the row's classes have been counted.
+    pub counted: u32,
+}
+
+/// One thread's room for the work on a row.
+#[derive(Zeroable)]
+pub(super) struct Bench {
+    images: ColumnList,
+    bits: Bits,
+    masks: [u8; COLUMNS / 8],
+    bytes: [u8; COLUMNS],
+}
+
+impl Bench {
+    /// Keeps those of `list` that `map` sends to a set one of `bits`.
+    #[inline(always)]
+    pub fn keep_hits(&mut self, simd: Simd, list: &mut ColumnList, map: ColumnMap, bits: &Bits) {
+        self.images.set_to_images(list, map);
+        list.keep(simd, (&self.images, bits, true), &mut self.masks);
     }
 }
 
-/// Gives `tag` to those of `bits` that are unseen, and clears the rest of `bits`.
-#[inline(always)]
-pub(super) fn mark(planes: &mut [u64], tag: u64, bits: &mut [u64]) {
-    for words in planes.chunks_exact(bits.len()) {
-        bits.iter_mut().zip(words).for_each(|(bits, word)| *bits &= !word);
+impl<'a> Planes<'a> {
+    /// Divides a table of zeros into rows of so many `columns` and `planes`.
+    pub fn new(table: &'a mut [u64], columns: usize, planes: usize) -> Self {
+        let (address, words) = (table.as_ptr().addr(), words(columns));
+        let row = |planes| Row {
+            cells: Mutex::new(Cells { planes, witness: 0, counted: 0 }),
+            unseen: AtomicU32::new(columns as u32),
+            beyond: AtomicU64::new(0),
+        };
+        let rows = table.chunks_exact_mut(planes * words).map(row).collect();
+        Self { rows, address, columns, words, stride: planes * words, tags: (1 << planes) - 1 }
     }
-    for (plane, words) in planes.chunks_exact_mut(bits.len()).enumerate() {
-        if tag >> plane & 1 == 1 {
-            words.iter_mut().zip(&*bits).for_each(|(word, bits)| *word |= bits);
+
+    #[inline(always)]
+    pub fn lock(&self, row: usize) -> MutexGuard<'_, Cells<'a>> {
+        self.rows[row].cells.lock().expect("no thread panics while it holds a row")
+    }
+
+    #[inline(always)]
+    pub fn unseen(&self, row: usize) -> usize {
+        self.rows[row].unseen.load(Relaxed) as usize
+    }
+
+    /// Whether the row has states at `distance`, or at a later one.
+    #[inline(always)]
+    pub fn may_have(&self, row: usize, distance: u64) -> bool {
+        self.rows[row].beyond.load(Relaxed) > distance
+    }
+
+    /// Starts to fetch what is known of a row.
+    #[inline(always)]
+    pub fn expect_row(&self, row: usize) {
+        prefetch(self.rows.as_ptr().wrapping_add(row));
+    }
+
+    /// Starts to fetch a row's planes.
+    #[inline(always)]
+    pub fn expect_planes(&self, row: usize) {
+        for word in (0..self.stride.min(WORDS_AHEAD)).step_by(8) {
+            prefetch(std::ptr::without_provenance::<u64>(
+                self.address + 8 * (row * self.stride + word),
+            ));
         }
     }
-}
 
-#[inline(always)]
-pub(super) fn count(bits: impl Iterator<Item = u64>) -> u64 {
-    bits.map(|word| u64::from(word.count_ones())).sum()
-}
-
-/// For each byte, the places of its set bits.
-const PLACES: [[u16; 8]; 256] = {
-    let mut places = [[0; 8]; 256];
-    let mut byte = 0;
-    while byte < 256 {
-        let (mut rest, mut at) = (byte as u8, 0);
-        while rest != 0 {
-            places[byte][at] = rest.trailing_zeros() as u16;
-            (rest, at) = (rest & (rest - 1), at + 1);
-        }
-        byte += 1;
+    /// Lists a row's states that have the tag of `distance`, or with `None` its unseen ones.
+    #[inline(always)]
+    pub fn list(
+        &self,
+        row: usize,
+        distance: Option<u64>,
+        list: &mut ColumnList,
+        bench: &mut Bench,
+    ) {
+        self.select(row, distance, &mut bench.bits);
+        list.set_to(&bench.bits[..self.words]);
     }
-    places
-};
 
-/// Lists the set columns, eight bits at a time and without a branch on any one of them.
-#[inline(always)]
-pub(super) fn list<'a>(bits: &[u64], list: &'a mut List) -> &'a mut [u16] {
-    let mut length = 0;
-    for (index, word) in bits.iter().enumerate().filter(|&(_, &word)| word != 0) {
-        for (byte, first) in word.to_le_bytes().into_iter().zip((index * 64..).step_by(8)) {
-            let places = &PLACES[byte as usize];
-            // A plain loop, which is inlined and vectorised in every kind of build.
-            let columns = &mut list[length..length + 8];
-            for at in 0..8 {
-                columns[at] = places[at] + first as u16;
+    /// Keeps those of `list` that `map` does not send to a state of `row` with the tag of `distance`.
+    #[inline(always)]
+    pub fn keep_misses(
+        &self,
+        simd: Simd,
+        (list, map): (&mut ColumnList, ColumnMap),
+        (row, distance): (usize, u64),
+        bench: &mut Bench,
+    ) {
+        self.expect_planes(row);
+        bench.images.set_to_images(list, map);
+        self.select(row, Some(distance), &mut bench.bits);
+        list.keep(simd, (&bench.images, &bench.bits, false), &mut bench.masks);
+    }
+
+    /// Puts at `distance` those unseen states of `row` to which `map` sends `columns`.
+    #[inline(always)]
+    pub fn add_images(
+        &self,
+        simd: Simd,
+        (columns, map): (&[u16], ColumnMap),
+        (row, distance): (usize, u64),
+        bench: &mut Bench,
+    ) {
+        if 8 * columns.len() >= self.stride {
+            self.expect_planes(row);
+        }
+        bench.images.set_to_images(columns, map);
+        self.add_with(simd, &bench.images, (row, distance), &mut bench.bits, &mut bench.bytes);
+    }
+
+    /// Puts at `distance` those of `list` that are unseen.
+    #[inline(always)]
+    pub fn add(&self, simd: Simd, list: &ColumnList, to: (usize, u64), bench: &mut Bench) {
+        self.add_with(simd, list, to, &mut bench.bits, &mut bench.bytes);
+    }
+
+    #[inline(always)]
+    fn add_with(
+        &self,
+        simd: Simd,
+        list: &ColumnList,
+        to: (usize, u64),
+        bits: &mut Bits,
+        bytes: &mut [u8; COLUMNS],
+    ) {
+        if list.len() < self.words / 2 {
+            self.add_few(list, to);
+        } else {
+            list.write_bits(simd, &mut bits[..self.words], bytes);
+            self.add_bits(&mut bits[..self.words], to);
+        }
+    }
+
+    /// Puts at `distance` all of a row's unseen states but those of `list`.
+    #[inline(always)]
+    pub fn add_others(&self, simd: Simd, list: &ColumnList, to: (usize, u64), bench: &mut Bench) {
+        let bits = &mut bench.bits[..self.words];
+        list.write_bits(simd, bits, &mut bench.bytes);
+        bits.iter_mut().for_each(|word| *word = !*word);
+        self.trim(bits);
+        self.add_bits(bits, to);
+    }
+
+    /// As [`add`](Self::add), one state at a time.
+    #[inline(always)]
+    pub fn add_few(&self, columns: &[u16], (row, distance): (usize, u64)) {
+        let (cells, tag) = (&mut *self.lock(row), self.tag(distance));
+        let (mut new, mut least) = (0, u16::MAX);
+        for &column in columns {
+            let (first, bit) = (column as usize / 64, 1 << (column % 64));
+            let words = cells.planes[first..].iter().step_by(self.words);
+            let fresh = words.fold(bit, |fresh, word| fresh & !word);
+            for (plane, word) in cells.planes[first..].iter_mut().step_by(self.words).enumerate() {
+                *word |= fresh * (tag >> plane & 1);
             }
-            length += byte.count_ones() as usize;
+            new += u32::from(fresh != 0);
+            least = least.min(if fresh != 0 { column } else { u16::MAX });
+        }
+        if new > 0 {
+            self.record((row, distance), cells, (new, least));
         }
     }
-    &mut list[..length]
+
+    #[inline(always)]
+    fn add_bits(&self, bits: &mut [u64], (row, distance): (usize, u64)) {
+        let (cells, tag) = (&mut *self.lock(row), self.tag(distance));
+        for words in cells.planes.chunks_exact(self.words) {
+            bits.iter_mut().zip(words).for_each(|(bits, word)| *bits &= !word);
+        }
+        let Some(first) = bits.iter().position(|&word| word != 0) else { return };
+        for (plane, words) in cells.planes.chunks_exact_mut(self.words).enumerate() {
+            if tag >> plane & 1 == 1 {
+                words.iter_mut().zip(&*bits).for_each(|(word, bits)| *word |= bits);
+            }
+        }
+        let least = (first * 64) as u16 + bits[first].trailing_zeros() as u16;
+        self.record((row, distance), cells, (count(bits.iter().copied()) as u32, least));
+    }
+
+    #[inline(always)]
+    fn record(&self, (row, distance): (usize, u64), cells: &mut Cells, (new, least): (u32, u16)) {
+        cells.witness = if self.may_have(row, distance) { cells.witness.min(least) } else { least };
+        self.rows[row].beyond.store(distance + 1, Relaxed);
+        self.note_seen(row, new);
+    }
+
+    /// Notes that so many more of a row's states are seen. Its lock must be held.
+    #[inline(always)]
+    pub fn note_seen(&self, row: usize, states: u32) {
+        let unseen = &self.rows[row].unseen;
+        unseen.store(unseen.load(Relaxed) - states, Relaxed);
+    }
+
+    /// Adds the mirror images of a row's states at `distance` that lie in the same row.
+    #[inline(always)]
+    pub fn add_mirror_images(
+        &self,
+        simd: Simd,
+        (grid, keepers): (&Grid, &[Link]),
+        (row, distance): (usize, u64),
+        (list, bench): (&mut ColumnList, &mut Bench),
+    ) {
+        if !keepers.is_empty() {
+            self.list(row, Some(distance), list, bench);
+        }
+        for &link in keepers {
+            self.add_images(simd, (list, grid.map(link)), (row, distance), bench);
+        }
+    }
+
+    /// How many of a row's seen states are among `columns`.
+    pub fn seen_among(&self, row: usize, columns: &[u64], bench: &mut Bench) -> u64 {
+        self.select(row, None, &mut bench.bits);
+        count(columns.iter().zip(&bench.bits).map(|(columns, unseen)| columns & !unseen))
+    }
+
+    #[inline(always)]
+    fn tag(&self, distance: u64) -> u64 {
+        distance % self.tags + 1
+    }
+
+    #[inline(always)]
+    fn select(&self, row: usize, distance: Option<u64>, bits: &mut Bits) {
+        let (bits, tag) = (&mut bits[..self.words], distance.map_or(0, |it| self.tag(it)));
+        let cells = self.lock(row);
+        for (plane, words) in cells.planes.chunks_exact(self.words).enumerate() {
+            let (flip, pairs) = ((tag >> plane & 1).wrapping_sub(1), bits.iter_mut().zip(words));
+            match plane {
+                0 => pairs.for_each(|(bits, word)| *bits = word ^ flip),
+                _ => pairs.for_each(|(bits, word)| *bits &= word ^ flip),
+            }
+        }
+        if distance.is_none() {
+            self.trim(bits);
+        }
+    }
+
+    /// Clears the bits past the last column.
+    #[inline(always)]
+    fn trim(&self, bits: &mut [u64]) {
+        let keep = [(1 << (self.columns % 64)) - 1, 0, 0, 0];
+        bits[self.columns / 64..].iter_mut().zip(keep).for_each(|(word, keep)| *word &= keep);
+    }
 }
 
-/// Sets just the bits of `columns` in the first `words`. `bytes` is all zero before and after.
-#[inline(always)]
-pub(super) fn scatter(
-    simd: Simd,
-    columns: impl ExactSizeIterator<Item = u16>,
-    (bits, words): (&mut Bits, usize),
-    bytes: &mut [u8; COLUMNS],
-) {
-    if columns.len() < 4 * words {
-        bits[..words].fill(0);
-        columns.for_each(|column| bits[column as usize / 64] |= 1 << (column % 64));
-        return;
-    }
-    // A store of a byte is cheaper than changing a bit, and bytes are packed 32 at a time.
-    columns.for_each(|column| bytes[column as usize] = 1);
-    for (word, bytes) in bits[..words].iter_mut().zip(bytes.as_chunks_mut::<64>().0) {
-        let halves = bytes.as_chunks::<32>().0;
-        *word = u64::from(simd.equal(&halves[0], 1)) | u64::from(simd.equal(&halves[1], 1)) << 32;
-        *bytes = [0; 64];
-    }
-}
-
-/// Keeps the columns that `map` sends to a clear bit.
-#[inline(always)]
-pub(super) fn keep_misses<'a>(
-    columns: &'a mut [u16],
-    map: impl Fn(u16) -> u16,
-    bits: &Bits,
-) -> &'a mut [u16] {
-    let mut kept = 0;
-    for index in 0..columns.len() {
-        let (column, image) = (columns[index], map(columns[index]));
-        columns[kept] = column;
-        kept += (!bits[image as usize / 64] >> (image % 64) & 1) as usize;
-    }
-    &mut columns[..kept]
+/// If merging keeps a row: a bit for one column of each class, so that a class counts once.
+pub(super) fn class_columns(grid: &Grid, keepers: &[Link]) -> Option<Vec<u64>> {
+    let merges: Vec<_> = grid.merges(keepers).collect();
+    (!merges.is_empty()).then(|| {
+        let mut bits = vec![0; words(grid.columns())];
+        for column in 0..grid.columns() {
+            let is_least = merges.iter().all(|map| map[column] as usize >= column);
+            bits[column / 64] |= u64::from(is_least) << (column % 64);
+        }
+        bits
+    })
 }

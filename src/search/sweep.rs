@@ -8,16 +8,17 @@
 //! Tags repeat, so a level's tag also selects some much older states. Their neighbours are all
 //! seen already, so they do no harm.
 
-use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard};
-
+use bytemuck::zeroed_box;
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
-use super::planes::{self, Bits, List};
+use super::column_list::ColumnList;
+use super::planes::{Bench, Planes, class_columns};
 use super::{Levels, Resources};
 use crate::error::Result;
+use crate::progress::Silent;
 use crate::simd::Simd;
-use crate::space::{COLUMNS, Grid, Link, Space};
+use crate::space::{Grid, Links, Space};
 
 /// About how many states a thread takes on at a time.
 const BATCH: usize = 1 << 15;
@@ -28,28 +29,11 @@ const FEW_CELLS: u64 = 1000;
 /// A row and a column.
 pub(super) type Cell = (usize, usize);
 
-/// What a row takes besides its planes.
-pub(super) const ROW_BYTES: usize = size_of::<Row>();
-
-/// A row while the census runs.
-struct Row<'a> {
-    /// Its planes, and the least column that has the row's latest distance.
-    planes: Mutex<(&'a mut [u64], usize)>,
-    unseen: AtomicU32,
-    /// One more than the latest distance that any of its states has.
-    beyond: AtomicU64,
-    /// If merging keeps the row: one column of each class, so that a class counts once.
-    counted: Option<Box<[u64]>>,
-}
-
-/// One thread's room, and its share of the level's totals.
-struct Bench {
-    bits: Box<Bits>,
-    other: Box<Bits>,
-    list: Box<List>,
-    bytes: Box<[u8; COLUMNS]>,
+/// One thread's room, and its share of the level's classes.
+struct Worker {
+    list: Box<ColumnList>,
+    bench: Box<Bench>,
     classes: u128,
-    cells: u64,
 }
 
 /// Tags the states up to `depth` in a table of so many `planes`, all zero. Returns their counts,
@@ -61,53 +45,30 @@ pub(super) fn sweep(
     depth: u64,
     resources: Resources,
 ) -> Result<(Levels, Vec<Cell>)> {
-    let words = planes::words(grid.columns());
-    let row = |(index, planes)| Row {
-        planes: Mutex::new((planes, 0)),
-        unseen: AtomicU32::new(grid.columns() as u32),
-        beyond: AtomicU64::new(0),
-        counted: counted_columns(grid, index),
-    };
-    let rows = table.chunks_mut(planes * words).enumerate().map(row).collect_vec();
-    let sweep = Sweep { grid, rows: &rows, words, tags: (1 << planes) - 1 };
-    let (levels, last_unseen) = sweep.all_levels(space, depth, resources)?;
+    let merged = (0..grid.rows()).filter(|_| space.merges.len() > 1);
+    let merged =
+        merged.filter_map(|row| Some((row, class_columns(grid, links(grid, row).keepers)?)));
+    let planes = &Planes::new(table, grid.columns(), planes);
+    let sweep = Sweep { grid, planes, class_columns: merged.collect(), resources };
+    let (levels, last_unseen) = sweep.all_levels(space, depth)?;
     let last = levels.counts.last().map_or(0, |&(distance, _)| distance);
-    let witnesses = rows.iter().enumerate().filter(|(_, row)| row.may_have(last));
-    let witnesses = witnesses.map(|(index, row)| (index, row.lock().1)).take(FEW_CELLS as usize);
-    let farthest = last_unseen.unwrap_or_else(|| witnesses.collect());
-    Ok((levels, farthest))
+    let witnesses = (0..grid.rows()).filter(|&row| planes.may_have(row, last));
+    let witnesses = witnesses.map(|row| (row, planes.lock(row).witness.into()));
+    Ok((levels, last_unseen.unwrap_or_else(|| witnesses.take(FEW_CELLS as usize).collect())))
 }
 
-pub(super) fn counted_columns(grid: &Grid, row: usize) -> Option<Box<[u64]>> {
-    let merges = grid.keepers(row).iter().filter(|link| link.map.is_direct());
-    let merges = merges.map(|link| grid.tables(link.map)[1]).collect_vec();
-    (!merges.is_empty()).then(|| {
-        let mut bits = vec![0; planes::words(grid.columns())];
-        for column in (0..grid.columns()).filter(|&c| merges.iter().all(|map| map[c] as usize >= c))
-        {
-            bits[column / 64] |= 1 << (column % 64);
-        }
-        bits.into()
-    })
-}
-
-impl<'a> Row<'a> {
-    fn lock(&self) -> MutexGuard<'_, (&'a mut [u64], usize)> {
-        self.planes.lock().expect("no thread panics while it holds a row")
-    }
-
-    fn may_have(&self, distance: u64) -> bool {
-        self.beyond.load(Relaxed) > distance
-    }
+#[inline(always)]
+fn links<'a>(grid: &'a Grid, row: usize) -> Links<'a> {
+    grid.stored_links(row).expect("a grid in memory keeps its links")
 }
 
 /// The work of filling levels.
 struct Sweep<'a, 'b> {
     grid: &'a Grid<'a>,
-    rows: &'a [Row<'b>],
-    words: usize,
-    /// How many tags there are besides 0.
-    tags: u64,
+    planes: &'a Planes<'b>,
+    /// Those of each row that merging keeps.
+    class_columns: FxHashMap<usize, Vec<u64>>,
+    resources: Resources<'a>,
 }
 
 /// What one pass over the rows does to each.
@@ -115,128 +76,81 @@ struct Sweep<'a, 'b> {
 enum Pass<'a> {
     /// Pushes states along the steps of these costs.
     Forward(&'a [u64]),
-    /// Looks from unseen states along the steps of these costs.
+    /// Looks from unseen states along the steps of these costs, and counts the new classes.
     Backward(&'a [u64]),
-    /// Adds the mirror images that lie in the same row.
-    Mirror,
+    /// Adds the mirror images that lie in the same row, and counts the new classes.
+    Close,
 }
 
 impl Sweep<'_, '_> {
     /// Also returns what was unseen before the last level, if that was little.
-    fn all_levels(
-        &self,
-        space: &Space,
-        depth: u64,
-        resources: Resources,
-    ) -> Result<(Levels, Option<Vec<Cell>>)> {
-        let bench = |_| Bench {
-            bits: bytemuck::zeroed_box(),
-            other: bytemuck::zeroed_box(),
-            list: bytemuck::zeroed_box(),
-            bytes: bytemuck::zeroed_box(),
-            classes: 0,
-            cells: 0,
-        };
-        let benches = &mut (0..resources.workers(4 * self.grid.columns())).map(bench).collect_vec();
+    fn all_levels(&self, space: &Space, depth: u64) -> Result<(Levels, Option<Vec<Cell>>)> {
+        let (rows, columns) = (self.grid.rows(), self.grid.columns());
+        let worker = |_| Worker { list: zeroed_box(), bench: zeroed_box(), classes: 0 };
+        let workers = &mut (0..self.resources.workers(6 * columns)).map(worker).collect_vec();
         let (reversible, has_free_steps) = (space.is_reversible(), space.costs().contains(&0));
-        let cells = |benches: &[Bench]| benches.iter().map(|bench| bench.cells).sum::<u64>();
-        let mut unseen = (self.rows.len() * self.grid.columns()) as u64;
+        let classes = |workers: &[Worker]| workers.iter().map(|it| it.classes).sum::<u128>();
+        let mut unseen = (rows * columns) as u64;
         let (mut levels, mut level_cells) = (Levels::new(space), Vec::new());
         let mut last_unseen = None;
         while let Some(distance) = levels.next().filter(|&distance| distance <= depth) {
-            let pass = |benches: &mut [Bench], pass| self.pass(benches, pass, distance, resources);
             let (feeders, costs): (Vec<usize>, Vec<u64>) = levels.feeding(distance).unzip();
             let frontier = feeders.iter().map(|&level| level_cells[level]).max().unwrap_or(0);
             let stage = format!("depth {}", space.unit * distance);
-            resources.progress.stage(&stage, self.rows.len() as u64);
+            self.resources.progress.stage(&stage, rows as u64);
             if unseen <= FEW_CELLS {
-                last_unseen = Some(self.unseen_cells(&mut benches[0]));
+                last_unseen = Some(self.unseen_cells(&mut workers[0]));
             }
             if distance == 0 {
-                self.mark_goals(space, &mut benches[0]);
-                pass(benches, Pass::Mirror)?;
+                for (row, column) in space.goals.iter().map(|goal| self.grid.locate(goal)) {
+                    self.planes.add_few(&[column as u16], (row, 0));
+                }
+                self.pass(workers, Pass::Close, distance)?;
             } else if reversible && unseen < frontier * 3 / 2 {
-                pass(benches, Pass::Backward(&costs))?;
+                self.pass(workers, Pass::Backward(&costs), distance)?;
             } else {
-                pass(benches, Pass::Forward(&costs))?;
-                pass(benches, Pass::Mirror)?;
+                self.pass(workers, Pass::Forward(&costs), distance)?;
+                self.pass(workers, Pass::Close, distance)?;
             }
             let mut closed = 0;
-            while has_free_steps && cells(benches) > closed {
-                closed = cells(benches);
-                resources.progress.stage(&stage, self.rows.len() as u64);
-                pass(benches, Pass::Forward(&[0]))?;
-                pass(benches, Pass::Mirror)?;
+            while has_free_steps && classes(workers) > closed {
+                closed = classes(workers);
+                self.resources.progress.stage(&stage, rows as u64);
+                self.pass(workers, Pass::Forward(&[0]), distance)?;
+                self.pass(workers, Pass::Close, distance)?;
             }
-            levels.record(distance, benches.iter().map(|bench| bench.classes).sum());
-            level_cells.resize(levels.counts.len(), cells(benches));
-            unseen -= cells(benches);
-            benches.iter_mut().for_each(|bench| (bench.classes, bench.cells) = (0, 0));
+            levels.record(distance, classes(workers));
+            workers.iter_mut().for_each(|worker| worker.classes = 0);
+            let left = (0..rows).map(|row| self.planes.unseen(row) as u64).sum();
+            level_cells.resize(levels.counts.len(), std::mem::replace(&mut unseen, left) - left);
         }
         Ok((levels, last_unseen))
     }
 
-    fn unseen_cells(&self, bench: &mut Bench) -> Vec<Cell> {
+    fn unseen_cells(&self, Worker { list, bench, .. }: &mut Worker) -> Vec<Cell> {
         let mut cells = Vec::new();
-        for row in self.rows.iter().positions(|row| row.unseen.load(Relaxed) > 0) {
-            let columns = self.list_unseen(row, &mut bench.bits, &mut bench.list);
-            cells.extend(columns.iter().map(|&column| (row, column as usize)));
+        for row in (0..self.grid.rows()).filter(|&row| self.planes.unseen(row) > 0) {
+            self.planes.list(row, None, list, bench);
+            cells.extend(list.iter().map(|&column| (row, column as usize)));
         }
         cells
     }
 
-    /// Selects and lists a row's unseen states.
-    #[inline(always)]
-    fn list_unseen<'l>(&self, row: usize, bits: &mut Bits, list: &'l mut List) -> &'l mut [u16] {
-        let (whole, spare) = (self.grid.columns() / 64, self.grid.columns() % 64);
-        planes::select(self.rows[row].lock().0, 0, &mut bits[..self.words]);
-        for (word, keep) in bits[whole..self.words].iter_mut().zip([(1 << spare) - 1, 0, 0, 0]) {
-            *word &= keep;
-        }
-        planes::list(&bits[..self.words], list)
-    }
-
-    fn mark_goals(&self, space: &Space, bench: &mut Bench) {
-        for (row, column) in space.goals.iter().map(|goal| self.grid.locate(goal)) {
-            bench.bits.fill(0);
-            bench.bits[column / 64] = 1 << (column % 64);
-            self.mark(row, 0, &mut bench.bits, (&mut bench.classes, &mut bench.cells));
-        }
-    }
-
-    fn pass(
-        &self,
-        benches: &mut [Bench],
-        pass: Pass,
-        distance: u64,
-        resources: Resources,
-    ) -> Result<()> {
-        // Mirroring is a small share of the work, and is left out of the progress.
-        let quiet = Resources { progress: &crate::progress::Silent, ..resources };
-        let resources = if matches!(pass, Pass::Mirror) { quiet } else { resources };
-        let batch = BATCH.div_ceil(self.grid.columns());
-        resources.share(benches, (self.rows.len(), batch), |bench, rows| {
-            resources.simd.run(
+    fn pass(&self, workers: &mut [Worker], pass: Pass, distance: u64) -> Result<()> {
+        // Closing is a small share of the work, and is left out of the progress.
+        let progress = if matches!(pass, Pass::Close) { &Silent } else { self.resources.progress };
+        let items = (self.grid.rows(), BATCH.div_ceil(self.grid.columns()));
+        Resources { progress, ..self.resources }.share(workers, items, |worker, rows| {
+            self.resources.simd.run(
                 #[inline(always)]
                 |simd| {
                     for row in rows {
                         match pass {
-                            Pass::Forward(costs) => {
-                                for &cost in costs {
-                                    self.push(
-                                        simd,
-                                        bench,
-                                        row,
-                                        self.grid.steps(row),
-                                        cost,
-                                        distance,
-                                    );
-                                }
+                            Pass::Forward(costs) => self.push(simd, worker, (row, distance), costs),
+                            Pass::Backward(costs) => {
+                                self.pull(simd, worker, (row, distance), costs)
                             }
-                            Pass::Backward(costs) => self.pull(simd, bench, row, costs, distance),
-                            Pass::Mirror => {
-                                self.push(simd, bench, row, self.grid.keepers(row), 0, distance)
-                            }
+                            Pass::Close => self.close(simd, worker, (row, distance)),
                         }
                     }
                 },
@@ -244,102 +158,68 @@ impl Sweep<'_, '_> {
         })
     }
 
-    /// Follows those of `links` that have `cost`, from the row's states that so reach `distance`.
+    /// Follows the steps of each of `costs`, from the row's states that so reach `distance`.
     #[inline(always)]
-    fn push(
-        &self,
-        simd: Simd,
-        bench: &mut Bench,
-        row: usize,
-        links: &[Link],
-        cost: u64,
-        distance: u64,
-    ) {
-        let Bench { bits, list, bytes, classes, cells, .. } = bench;
-        if links.is_empty() || !self.select(row, distance - cost, bits) {
-            return;
-        }
-        let columns = planes::list(&bits[..self.words], list);
-        for link in links.iter().filter(|link| u64::from(link.cost) == cost) {
-            if self.rows[link.row as usize].unseen.load(Relaxed) > 0 {
-                let [mirror, shuffle] = self.grid.tables(link.map);
-                if link.map.is_direct() {
-                    let images = columns.iter().map(|&c| shuffle[c as usize]);
-                    planes::scatter(simd, images, (bits, self.words), bytes);
-                } else {
-                    let images = columns.iter().map(|&c| shuffle[mirror[c as usize] as usize]);
-                    planes::scatter(simd, images, (bits, self.words), bytes);
+    fn push(&self, simd: Simd, worker: &mut Worker, (row, distance): (usize, u64), costs: &[u64]) {
+        let (Self { grid, planes, .. }, Worker { list, bench, .. }) = (self, worker);
+        for &cost in costs {
+            if !planes.may_have(row, distance - cost) {
+                continue;
+            }
+            let steps = links(grid, row).steps;
+            steps.iter().for_each(|link| planes.expect_row(link.row()));
+            planes.list(row, Some(distance - cost), list, bench);
+            for &link in if list.is_empty() { &[] } else { steps } {
+                if grid.cost(link) == cost && planes.unseen(link.row()) > 0 {
+                    planes.add_images(simd, (list, grid.map(link)), (link.row(), distance), bench);
                 }
-                self.mark(link.row as usize, distance, bits, (classes, cells));
             }
         }
     }
 
     /// Finds the row's unseen states that have a step of one of `costs` to the level so far back.
     #[inline(always)]
-    fn pull(&self, simd: Simd, bench: &mut Bench, row: usize, costs: &[u64], distance: u64) {
-        let Bench { bits, other, list, bytes, classes, cells } = bench;
-        if self.rows[row].unseen.load(Relaxed) == 0 {
+    fn pull(&self, simd: Simd, worker: &mut Worker, (row, distance): (usize, u64), costs: &[u64]) {
+        let (Self { grid, planes, .. }, Worker { list, bench, .. }) = (self, &mut *worker);
+        if planes.unseen(row) == 0 {
             return;
         }
-        let mut missing = self.list_unseen(row, bits, list);
-        for link in self.grid.steps(row) {
-            let cost = u64::from(link.cost);
-            if !missing.is_empty()
-                && costs.contains(&cost)
-                && self.select(link.row as usize, distance - cost, other)
-            {
-                let [mirror, shuffle] = self.grid.tables(link.map);
-                missing = if link.map.is_direct() {
-                    planes::keep_misses(missing, |c| shuffle[c as usize], other)
-                } else {
-                    planes::keep_misses(missing, |c| shuffle[mirror[c as usize] as usize], other)
-                };
+        let steps = links(grid, row).steps;
+        steps.iter().for_each(|link| planes.expect_row(link.row()));
+        planes.list(row, None, list, bench);
+        for &link in steps {
+            let cost = grid.cost(link);
+            if list.is_empty() {
+                break;
+            } else if costs.contains(&cost) && planes.may_have(link.row(), distance - cost) {
+                let nearer = (link.row(), distance - cost);
+                planes.keep_misses(simd, (list, grid.map(link)), nearer, bench);
             }
         }
-        planes::scatter(simd, missing.iter().copied(), (other, self.words), bytes);
-        bits[..self.words].iter_mut().zip(&other[..]).for_each(|(bits, missing)| *bits &= !missing);
-        self.mark(row, distance, bits, (classes, cells));
-    }
-
-    /// Selects a row's states at `distance`, unless it has none.
-    #[inline(always)]
-    fn select(&self, row: usize, distance: u64, bits: &mut Bits) -> bool {
-        let some = self.rows[row].may_have(distance);
-        if some {
-            planes::select(
-                self.rows[row].lock().0,
-                distance % self.tags + 1,
-                &mut bits[..self.words],
-            );
+        if list.len() < planes.unseen(row) {
+            planes.add_others(simd, list, (row, distance), bench);
+            self.count(worker, row);
         }
-        some
     }
 
-    /// Puts the unseen ones of `bits` at `distance`, and counts them.
     #[inline(always)]
-    fn mark(
-        &self,
-        index: usize,
-        distance: u64,
-        bits: &mut Bits,
-        (classes, cells): (&mut u128, &mut u64),
-    ) {
-        let (row, bits) = (&self.rows[index], &mut bits[..self.words]);
-        let (planes, least) = &mut *row.lock();
-        planes::mark(planes, distance % self.tags + 1, bits);
-        let Some(word) = bits.iter().position(|&word| word != 0) else { return };
-        let first = word * 64 + bits[word].trailing_zeros() as usize;
-        *least = if row.may_have(distance) { first.min(*least) } else { first };
-        let new = planes::count(bits.iter().copied());
-        // The lock is held, so nothing else writes these.
-        row.beyond.store(distance + 1, Relaxed);
-        row.unseen.store(row.unseen.load(Relaxed) - new as u32, Relaxed);
-        let counted = match &row.counted {
-            Some(counted) => planes::count(bits.iter().zip(counted).map(|(a, b)| a & b)),
-            None => new,
+    fn close(&self, simd: Simd, worker: &mut Worker, (row, distance): (usize, u64)) {
+        if self.planes.may_have(row, distance) {
+            let keepers = (self.grid, links(self.grid, row).keepers);
+            let room = (&mut *worker.list, &mut *worker.bench);
+            self.planes.add_mirror_images(simd, keepers, (row, distance), room);
+            self.count(worker, row);
+        }
+    }
+
+    /// Counts the classes that a row has gained.
+    fn count(&self, worker: &mut Worker, row: usize) {
+        let seen = match self.class_columns.get(&row) {
+            Some(columns) => self.planes.seen_among(row, columns, &mut worker.bench) as u32,
+            None => (self.grid.columns() - self.planes.unseen(row)) as u32,
         };
-        *classes += u128::from(counted * self.grid.weight(index));
-        *cells += new;
+        let new = seen - std::mem::replace(&mut self.planes.lock(row).counted, seen);
+        worker.classes +=
+            u128::from(u64::from(new) * self.grid.weight(links(self.grid, row).keepers));
     }
 }

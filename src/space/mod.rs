@@ -7,13 +7,11 @@
 //! Two forms of a space suit the two engines. A [`Grid`] numbers every state, and a [`Packing`]
 //! fits one state into a few words.
 
-mod columns;
 mod compact;
 mod grid;
 mod grips;
 mod guards;
 mod labels;
-mod layout;
 mod lens;
 mod lower;
 mod obstacle;
@@ -21,19 +19,16 @@ mod packing;
 mod pattern_key;
 mod prints;
 mod reach;
-mod row_index;
-mod rows;
 mod shape_graph;
 mod shapes;
 mod states;
 mod symmetry;
 mod tower;
-mod views;
 
-pub(crate) use columns::COLUMNS;
-pub(crate) use grid::{Grid, Link};
+pub(crate) use grid::{
+    Building, COLUMNS, ColumnMap, Drafting, Grid, Layout, Link, Links, symmetric_sets,
+};
 pub(crate) use grips::{Spelled, spelled_closure};
-pub(crate) use layout::Layout;
 pub(crate) use lens::{Lens, Pieces, kinds};
 pub(crate) use lower::merging_group;
 pub(crate) use obstacle::{Obstacle, chain_memory};
@@ -43,7 +38,6 @@ pub(crate) use shape_graph::{ShapeGraph, Spot};
 pub(crate) use shapes::shape_colours;
 pub(crate) use symmetry::SYMMETRIES;
 pub(crate) use tower::{Judge, Tower, Walk};
-pub(crate) use views::symmetric_sets;
 
 use std::hash::Hash;
 use std::ops::Range;

@@ -44,7 +44,7 @@ pub(super) fn symmetries(space: &Space, declared: &[Perm]) -> Vec<Perm> {
         &on_whole.filter_map(|perm| Some((compaction.try_perm(perm)?, perm))).collect();
     let hint = |by| move |perm: &Perm| compaction.try_perm(&whole.get(perm)?.conjugate(by));
 
-    let list = space.steps.iter().map(|step| (&step.case.perm, step.cost));
+    let list = search_order(space).into_iter().map(|step| (&step.case.perm, step.cost));
     let list = list.chain(space.merges[1..].iter().map(|merge| (merge, u64::MAX)));
     let limit = SYMMETRIES.min(SYMMETRIES_AND_MERGES / space.merges.len());
     let found =
@@ -62,6 +62,28 @@ pub(super) fn symmetries(space: &Space, declared: &[Perm]) -> Vec<Perm> {
         .into_iter()
         .unique_by(|by| inner.iter().map(|merge| action(merge.then(by))).min())
         .collect()
+}
+
+/// The steps, in the order in which their images are to be chosen. Slides each move so few stickers
+/// that a choice for one says nothing of most others, so each is taken next to those before it.
+fn search_order(space: &Space) -> Vec<&Step> {
+    let moved = |step: &Step| step.case.perm.cycles().concat();
+    let mut left = space.steps.iter().collect_vec();
+    if !space.is_guarded() || left.iter().any(|step| 4 * moved(step).len() > space.degree()) {
+        return left;
+    }
+    let (mut order, mut met) = (Vec::new(), vec![false; space.degree()]);
+    while !left.is_empty() {
+        let touches = |step: &&Step| moved(step).iter().any(|&sticker| met[sticker]);
+        let (next, rest): (Vec<_>, _) = left.iter().copied().partition(touches);
+        let start = order.len();
+        (order, left) = match next.is_empty() {
+            true => ([order, rest[..1].to_vec()].concat(), rest[1..].to_vec()),
+            false => ([order, next].concat(), rest),
+        };
+        order[start..].iter().flat_map(|step| moved(step)).for_each(|sticker| met[sticker] = true);
+    }
+    order
 }
 
 /// The symmetries of the turns as they are written and of the merging group, each followed by those

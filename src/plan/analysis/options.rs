@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::diagnostic::Diagnostic;
 use crate::search::Shard;
-use crate::search::bucketed::{Alone, Team};
+use crate::team::{Alone, Team};
 
 /// The question put to [`Puzzle::analyze`](crate::Puzzle::analyze), and the resources for it.
 #[derive(Clone, Debug, Default)]

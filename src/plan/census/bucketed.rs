@@ -3,7 +3,7 @@
 use bytesize::ByteSize;
 
 use super::venue::{Method, Venue};
-use super::{KEY_NANOSECONDS, Sizes};
+use super::{KEY_NANOSECONDS, LARGEST_GRID, Sizes};
 use crate::error::Result;
 use crate::plan::analysis::{AnalyzeOptions, Study};
 use crate::plan::writer::Route;
@@ -11,8 +11,6 @@ use crate::progress::Silent;
 use crate::search::{Census, Resources, antipodes};
 use crate::space::Layout;
 
-/// No grid is planned for a work folder that would take more bytes than this.
-const LARGEST_GRID: f64 = 1e15;
 /// What the pilot run may take, where the census itself will not be held in memory.
 const PILOT_BYTES: u64 = 64 << 20;
 
@@ -39,10 +37,10 @@ impl<'a> Sizes<'a> {
                 vec![]
             }
         };
-        let layout = venue
-            .layout(layouts)?
+        let rows = venue
+            .rows(layouts)?
             .filter(|it| venue.has_rows() || venue.nanoseconds(it) < nanoseconds);
-        Ok(layout.map_or(keys, Method::Rows))
+        Ok(rows.map_or(keys, Method::Rows))
     }
 
     pub(super) fn run_bucketed(
@@ -53,6 +51,9 @@ impl<'a> Sizes<'a> {
     ) -> Result<Vec<Route>> {
         venue.check_room(&method)?;
         let mut census = venue.open(&method)?;
+        if options.hardest == Some(0) {
+            census.drop_old_levels();
+        }
         while self.next_level(census.levels()).is_some() {
             census.advance()?;
         }

@@ -33,6 +33,8 @@ const BUDGET_TURNS: u64 = 10_000;
 /// A grid is planned up to this many bytes even if it cannot fit, so that a refusal names a figure
 /// that is enough.
 const SIZED: f64 = 1e12;
+/// No grid is planned for a work folder, nor is one advised, for more bytes than this.
+const LARGEST_GRID: f64 = 1e15;
 /// The most steps that the pilot run tries for one level.
 const PILOT_STEPS: f64 = 200_000.0;
 /// The sorting engine's time for each key that it finds, in nanoseconds on one core.
@@ -89,42 +91,16 @@ impl<'a> Plan<'a> {
             budgeted: false,
             scale,
         };
-        let sized = SIZED.max(resources.memory as f64);
-        let venue =
-            Venue::of((space, study), (sizes.symmetries, sizes.inversion), options, resources)?;
-        if let Some(venue) = venue.filter(|_| reach != Reach::Depth(0.0)) {
-            sizes.budgeted = reach == Reach::Budget
-                && !sizes
-                    .layouts(&space.symmetries, BUDGET)
-                    .iter()
-                    .any(|it| sizes.is_in_budget(it));
-            let method = sizes.at_venue(&venue)?;
-            return Ok(Self { sizes, engine: Engine::Bucketed(Box::new((venue, method))) });
-        }
-        let engine = match reach {
-            Reach::Complete => sizes.to_the_end(sizes.layouts(sizes.symmetries, sized))?,
-            Reach::Depth(_) => sizes.to_a_depth()?,
-            Reach::Budget => {
-                let layouts = sizes.layouts(&space.symmetries, BUDGET);
-                sizes.budgeted = !layouts.iter().any(|layout| sizes.is_in_budget(layout));
-                match (sizes.budgeted, symmetry) {
-                    (true, _) => Engine::Sorted(sizes.pilot()?),
-                    (false, true) => sizes.to_the_end(layouts)?,
-                    (false, false) => sizes.to_the_end(sizes.layouts(sizes.symmetries, sized))?,
-                }
-            }
-        };
-        let Engine::Sorted(census) = engine else { return Ok(Self { sizes, engine }) };
-        sizes.check_room(&census)?;
-        let engine = match sizes.cosets(&census)? {
-            Some(cosets) => Engine::Cosets(census, Box::new(cosets)),
-            None => Engine::Sorted(census),
-        };
+        let engine = sizes.engine((study, symmetry), options).map_err(advise(options))?;
         Ok(Self { sizes, engine })
     }
 
     /// Fills in `study`, and returns its hardest cases.
     pub fn run(self, study: &mut Study, options: &AnalyzeOptions) -> Result<Vec<Route>> {
+        self.count(study, options).map_err(advise(options))
+    }
+
+    fn count(self, study: &mut Study, options: &AnalyzeOptions) -> Result<Vec<Route>> {
         let sizes = self.sizes;
         let census: Box<dyn Census> = match self.engine {
             Engine::Grid(layouts) => Box::new(sizes.run_grid(&layouts)?),
@@ -136,7 +112,7 @@ impl<'a> Plan<'a> {
             }
             Engine::Cosets(census, cosets) => {
                 let Some(levels) = sizes.run_cosets(*cosets, census.levels().clone())? else {
-                    return Self { sizes, engine: Engine::Sorted(census) }.run(study, options);
+                    return Self { sizes, engine: Engine::Sorted(census) }.count(study, options);
                 };
                 sizes.report(&levels, study);
                 return Ok(Vec::new());
@@ -218,7 +194,50 @@ impl<'a> Plan<'a> {
     }
 }
 
+/// Adds to a refusal what a census can do without more memory.
+fn advise(options: &AnalyzeOptions) -> impl Fn(Error) -> Error {
+    |error| {
+        error.or_try(|bytes| match options.work.is_none() && bytes <= LARGEST_GRID {
+            true => "use the disk with `--work DIR`, or count less with `--depth`",
+            false => "or count less with `--depth`",
+        })
+    }
+}
+
 impl<'a> Sizes<'a> {
+    /// Chooses the engine, and settles whether the budget cuts the census short.
+    fn engine(
+        &mut self,
+        (study, symmetry): (&str, bool),
+        options: &'a AnalyzeOptions,
+    ) -> Result<Engine<'a>> {
+        let (space, reach) = (self.space, options.reach);
+        let venue =
+            Venue::of((space, study), (self.symmetries, self.inversion), options, self.resources)?;
+        // A budget is worked out as if symmetry were on.
+        let in_budget = (reach == Reach::Budget).then(|| self.layouts(&space.symmetries, BUDGET));
+        self.budgeted =
+            in_budget.as_ref().is_some_and(|all| !all.iter().any(|it| self.is_in_budget(it)));
+        if let Some(venue) = venue.filter(|_| reach != Reach::Depth(0.0)) {
+            self.symmetries = venue.symmetries();
+            let method = self.at_venue(&venue)?;
+            return Ok(Engine::Bucketed(Box::new((venue, method))));
+        }
+        let sized = SIZED.max(self.resources.memory as f64);
+        let engine = match (reach, in_budget.filter(|_| symmetry)) {
+            (Reach::Depth(_), _) => self.to_a_depth()?,
+            _ if self.budgeted => Engine::Sorted(self.pilot()?),
+            (_, Some(layouts)) => self.to_the_end(layouts)?,
+            (_, None) => self.to_the_end(self.layouts(self.symmetries, sized))?,
+        };
+        let Engine::Sorted(census) = engine else { return Ok(engine) };
+        self.check_room(&census)?;
+        Ok(match self.cosets(&census)? {
+            Some(cosets) => Engine::Cosets(census, Box::new(cosets)),
+            None => Engine::Sorted(census),
+        })
+    }
+
     fn report(&self, levels: &Levels, study: &mut Study) {
         let depth = (!self.budgeted).then_some(self.depth);
         study.total = self.space.positions();
@@ -237,7 +256,7 @@ impl<'a> Sizes<'a> {
     /// Layouts, unless none could fit in `bytes`.
     fn layouts(&self, symmetries: &[Perm], bytes: f64) -> Vec<Layout> {
         if self.floor_bytes(symmetries) <= bytes && self.space.has_group() {
-            Layout::candidates(self.space, symmetries)
+            Layout::candidates(self.space, symmetries, BUDGET.min(self.resources.memory as f64))
         } else {
             vec![]
         }

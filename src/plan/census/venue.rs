@@ -11,10 +11,11 @@ use crate::group::Perm;
 use crate::plan::analysis::AnalyzeOptions;
 
 use crate::search::Resources;
-use crate::search::bucketed::{BucketedCensus, Buckets, Keys, Ledger, Numbering, Rows, Team};
-use crate::space::{Grid, Layout, Packing, Space};
+use crate::search::bucketed::{BucketedCensus, Buckets, Keys, Ledger, Numbering, Rows};
+use crate::space::{Building, Grid, Layout, Packing, Space};
 use crate::store::work::WorkFolder;
 use crate::store::{Shelf, fingerprint};
+use crate::team::Team;
 use crate::units::{bytes, duration};
 
 /// The share of the memory that move tables may take, and the share of the rest that a block may.
@@ -22,6 +23,8 @@ const TABLE_SHARE: f64 = 0.9;
 const BLOCK_SHARE: f64 = 0.8;
 /// What each block after the first adds to the time, as a share of it.
 const BLOCK_COST: f64 = 0.15;
+/// What a link that is not stored costs for each block, over all the levels that have its row.
+const LINK_NANOSECONDS: f64 = 1500.0;
 /// Nanoseconds to read or write a byte on a modest disk.
 const BYTE_NANOSECONDS: f64 = 4.0;
 
@@ -39,12 +42,47 @@ pub(super) struct Venue<'a> {
 }
 
 pub(super) enum Method {
-    Rows(Layout),
+    Rows(RowPlan),
     /// With the bytes of all keys and of the last level's children, and the nanoseconds for them.
     Keys {
         bytes: f64,
         nanoseconds: f64,
     },
+}
+
+impl Method {
+    /// By what factor its levels may turn out smaller than planned.
+    fn doubt(&self) -> f64 {
+        match self {
+            Self::Rows(_) => 4.0,
+            Self::Keys { .. } => 2.0,
+        }
+    }
+
+    /// How many quarters of the memory hold its levels, where there is no folder.
+    fn stored_quarters(&self) -> f64 {
+        match self {
+            Self::Rows(_) => 3.0,
+            Self::Keys { .. } => 2.0,
+        }
+    }
+}
+
+pub(super) struct RowPlan {
+    layout: Layout,
+    /// Whether the links are stored, and not worked out at each use.
+    keeps_links: bool,
+}
+
+impl RowPlan {
+    fn table_bytes(&self) -> f64 {
+        if self.keeps_links { self.layout.table_bytes } else { self.layout.linkless_bytes }
+    }
+
+    /// One bit for each state.
+    fn plane_bytes(&self) -> f64 {
+        self.layout.rows * Rows::row_bytes(self.layout.columns) as f64
+    }
 }
 
 impl<'a> Venue<'a> {
@@ -62,35 +100,51 @@ impl<'a> Venue<'a> {
         let steps =
             space.steps.iter().map(|it| (it.case.perm.images(), it.case.guard.demands(), it.cost));
         let solved = space.labels(&Perm::identity(space.degree()));
-        let groups = [&space.goals, &space.merges, symmetries].map(images);
-        let question = fingerprint(&(
-            solved,
-            steps.collect_vec(),
-            groups,
-            inversion,
-            space.classes.to_string(),
-        ));
+        let steps = steps.collect_vec();
+        let question = |symmetries: &[Perm]| {
+            let groups = [&space.goals, &space.merges, symmetries].map(images);
+            fingerprint(&(&solved, &steps, groups, inversion, space.classes.to_string()))
+        };
 
         let folder = options.work.as_deref().map(|work| WorkFolder::of_study(work, study));
         let team = options.team();
-        let begun = team.first_rank(|| {
-            folder.as_deref().map_or(Ok(Vec::new()), |it| Ledger::numberings(it, &question))
+        let numberings = |symmetries| {
+            folder
+                .as_deref()
+                .map_or(Ok(Vec::new()), |it| Ledger::numberings(it, &question(symmetries)))
+        };
+        // With guards, an earlier release may have found no symmetry, and then none is used.
+        let (used, begun) = team.first_rank(|| match numberings(symmetries) {
+            Err(_) if space.is_guarded() => numberings(&symmetries[..1]).map(|begun| (1, begun)),
+            begun => begun.map(|begun| (symmetries.len(), begun)),
         })?;
+        let symmetries = &symmetries[..used];
+        let question = question(symmetries);
         Ok(Some(Self { space, symmetries, inversion, resources, team, folder, question, begun }))
     }
 
-    /// The layout that the folder was begun with, or else the quickest whose tables fit. `layouts`
-    /// is asked only if need be.
-    pub fn layout(&self, layouts: impl FnOnce() -> Vec<Layout>) -> Result<Option<Layout>> {
-        for numbering in &self.begun {
-            if let Numbering::Rows { colours, .. } = numbering {
+    pub fn symmetries(&self) -> &'a [Perm] {
+        self.symmetries
+    }
+
+    /// The quickest plan whose tables fit, with the layout that the folder was begun with if there
+    /// is one. `layouts` is asked only if need be.
+    pub fn rows(&self, layouts: impl FnOnce() -> Vec<Layout>) -> Result<Option<RowPlan>> {
+        let begun = self.begun.iter().find_map(|numbering| match numbering {
+            Numbering::Rows { colours, .. } => {
                 let layout = Layout::showing(self.space, self.symmetries, colours);
-                return layout.map(Some).ok_or_else(|| self.numbered_otherwise());
+                Some(layout.ok_or_else(|| self.numbered_otherwise()))
             }
-        }
-        let fits = |it: &Layout| it.table_bytes <= TABLE_SHARE * self.resources.memory as f64;
-        let timed = layouts().into_iter().filter(fits).map(|it| (self.nanoseconds(&it), it));
-        Ok(timed.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, layout)| layout))
+            Numbering::Keys { .. } => None,
+        });
+        let begun = begun.transpose()?;
+        let layouts = begun.clone().map_or_else(layouts, |layout| vec![layout]);
+        let plans = layouts.into_iter().cartesian_product([true, false]);
+        let plans = plans.map(|(layout, keeps_links)| RowPlan { layout, keeps_links });
+        let fitting =
+            plans.filter(|it| it.table_bytes() <= TABLE_SHARE * self.resources.memory as f64);
+        let quickest = fitting.min_by(|a, b| self.nanoseconds(a).total_cmp(&self.nanoseconds(b)));
+        Ok(quickest.or(begun.map(|layout| RowPlan { layout, keeps_links: false })))
     }
 
     /// Whether the folder already has rows, which are then worth going on with.
@@ -104,20 +158,23 @@ impl<'a> Venue<'a> {
         if self.folder.is_some() { rest } else { rest / 4.0 }
     }
 
-    fn blocks(&self, layout: &Layout) -> f64 {
-        (plane_bytes(layout) / self.team.size() as f64 / self.room(layout.table_bytes)).ceil()
+    fn blocks(&self, plan: &RowPlan) -> f64 {
+        (plan.plane_bytes() / self.team.size() as f64 / self.room(plan.table_bytes())).ceil()
     }
 
     /// The time of a grid on one core.
-    pub fn nanoseconds(&self, layout: &Layout) -> f64 {
-        layout.nanoseconds * (1.0 + BLOCK_COST * (self.blocks(layout) - 1.0))
+    pub fn nanoseconds(&self, plan: &RowPlan) -> f64 {
+        let (blocks, redone) =
+            (self.blocks(plan), if plan.keeps_links { 0.0 } else { plan.layout.links });
+        plan.layout.nanoseconds * (1.0 + BLOCK_COST * (blocks - 1.0))
+            + redone * LINK_NANOSECONDS * (blocks + 1.0)
     }
 
     /// About the least bytes of levels that must be stored at once.
     fn stored_bytes(&self, method: &Method) -> f64 {
         match method {
-            Method::Rows(layout) => {
-                plane_bytes(layout) * (2 * self.space.costs().last().unwrap_or(&1) + 1) as f64
+            Method::Rows(plan) => {
+                plan.plane_bytes() * (2 * self.space.costs().last().unwrap_or(&1) + 1) as f64
             }
             Method::Keys { bytes, .. } => *bytes,
         }
@@ -126,7 +183,7 @@ impl<'a> Venue<'a> {
     /// Refuses a census that cannot fit. Its levels may be sparse, and so smaller than planned.
     pub fn check_room(&self, method: &Method) -> Result<()> {
         let (need, memory) = (self.stored_bytes(method), self.resources.memory);
-        let doubt = if matches!(method, Method::Rows(_)) { 4.0 } else { 2.0 };
+        let doubt = method.doubt();
         let Some(folder) = &self.folder else {
             let each = need / self.team.size() as f64;
             let fits = each / doubt <= memory as f64;
@@ -155,20 +212,20 @@ impl<'a> Venue<'a> {
         let (memory, ranks) = (self.resources.memory as f64, self.team.size() as f64);
         let stored = self.stored_bytes(method);
         let (engine, held, work, traffic) = match method {
-            Method::Rows(layout) => {
-                let (blocks, plane) = (self.blocks(layout), plane_bytes(layout));
+            Method::Rows(plan) => {
+                let (blocks, plane) = (self.blocks(plan), plan.plane_bytes());
                 let engine = format!(
                     "levels of a grid of about {:.0} rows of {} columns, made in {blocks} block{}",
-                    layout.rows,
-                    layout.columns,
+                    plan.layout.rows,
+                    plan.layout.columns,
                     if blocks > 1.0 { "s" } else { "" }
                 );
                 // All levels together are about four planes. Each is written, streamed past each
                 // block, and read twice for each of the two that follow it.
                 (
                     engine,
-                    layout.table_bytes + plane / ranks / blocks,
-                    self.nanoseconds(layout),
+                    plan.table_bytes() + plane / ranks / blocks,
+                    self.nanoseconds(plan),
                     4.0 * plane * (blocks + 5.0),
                 )
             }
@@ -193,17 +250,13 @@ impl<'a> Venue<'a> {
     pub fn open(self, method: &Method) -> Result<BucketedCensus<'a>> {
         let Self { space, resources, team, .. } = self;
         let (buckets, numbering, room): (Box<dyn Buckets>, _, _) = match method {
-            Method::Rows(layout) => {
-                let grid = Grid::new(
-                    space,
-                    layout,
-                    self.symmetries,
-                    (resources.memory, 0),
-                    resources.progress,
-                )?;
+            Method::Rows(plan) => {
+                let building =
+                    Building { keeps_links: plan.keeps_links, ..resources.building(team) };
+                let grid = Grid::new(space, &plan.layout, self.symmetries, building)?;
                 let room = self.room(grid.bytes());
                 let rows = Rows::new(space, grid, team.size(), room as u64);
-                let numbering = rows.numbering(layout.colours());
+                let numbering = rows.numbering(plan.layout.colours());
                 (Box::new(rows), numbering, room)
             }
             Method::Keys { .. } => {
@@ -225,11 +278,10 @@ impl<'a> Venue<'a> {
         if !self.begun.is_empty() {
             resources.progress.note("Resuming from the levels in the work folder.");
         }
-        let spare = if matches!(method, Method::Rows(_)) { 3.0 * room } else { 2.0 * room };
         let shelf = match &self.folder {
             // The system's cache is not to hold what the memory may not.
             Some(folder) => Shelf::Folder(folder.clone(), self.stored_bytes(method) <= room),
-            None => Shelf::in_memory(spare as u64),
+            None => Shelf::in_memory((method.stored_quarters() * room) as u64),
         };
         let ledger = Ledger::new(self.folder, self.question, numbering, team)?;
         Ok(BucketedCensus::new(space, buckets, (ledger, shelf), team, resources))
@@ -240,9 +292,4 @@ impl<'a> Venue<'a> {
             .hint("resume with the puzzlec that began it, or name another folder")
             .into()
     }
-}
-
-/// One bit for each state.
-fn plane_bytes(layout: &Layout) -> f64 {
-    layout.rows * Rows::row_bytes(layout.columns) as f64
 }

@@ -84,33 +84,31 @@ impl Puzzle {
         let request = options.resolve(self)?;
         let inquiry = &request.inquiry;
         let memory = options.memory.unwrap_or_else(machine::safe_memory);
-        machine::threads(options.threads)?
-            .install(|| {
-                let setting = Setting::new(self, &inquiry.frame, memory);
-                if options.goal.is_some() {
-                    setting.check(&inquiry.goal)?;
+        machine::threads(options.threads)?.install(|| {
+            let setting = Setting::new(self, &inquiry.frame, memory);
+            if options.goal.is_some() {
+                setting.check(&inquiry.goal)?;
+            }
+            let session = Session::new(&setting, &request, options)?;
+            let (question, means) = ((self, &inquiry.frame, &inquiry.turns), options.means());
+            let mut engine = match &request.steps {
+                Some((method, turns)) => {
+                    Engine::Stepwise(Stepwise::new(&setting, (method, turns), means, progress)?)
                 }
-                let session = Session::new(&setting, &request, options)?;
-                let (question, means) = ((self, &inquiry.frame, &inquiry.turns), options.means());
-                let mut engine = match &request.steps {
-                    Some((method, turns)) => {
-                        Engine::Stepwise(Stepwise::new(&setting, (method, turns), means, progress)?)
-                    }
-                    None => Engine::Whole(Solver::new(question, means, progress)?),
-                };
-                let most = (STICKERS_AT_ONCE / self.colours.len() / session.tasks_of_one()).max(1);
-                for batch in batches {
-                    for entries in batch.chunks(most) {
-                        if session.run(&mut engine, entries, &mut report)?.is_break() {
-                            return Ok(());
-                        }
+                None => Engine::Whole(Solver::new(question, means, progress)?),
+            };
+            let most = (STICKERS_AT_ONCE / self.colours.len() / session.tasks_of_one()).max(1);
+            for batch in batches {
+                for entries in batch.chunks(most) {
+                    if session.run(&mut engine, entries, &mut report)?.is_break() {
+                        return Ok(());
                     }
                 }
-                if let Engine::Whole(solver) = &engine {
-                    solver.note_times();
-                }
-                Ok(())
-            })
-            .map_err(Error::outside_census)
+            }
+            if let Engine::Whole(solver) = &engine {
+                solver.note_times();
+            }
+            Ok(())
+        })
     }
 }

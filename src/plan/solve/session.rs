@@ -12,7 +12,7 @@ use super::reason::Examiner;
 use super::stepwise::Stepwise;
 use super::{Entry, words};
 use crate::diagnostic::Diagnostic;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::group::Point;
 use crate::plan::setting::Setting;
 use crate::plan::solver::{Outcome, Solution, Solver, Stage, Task};
@@ -184,8 +184,7 @@ impl<'a> Session<'a> {
         tasks: &[Task],
         outcomes: Vec<Result<Outcome>>,
     ) -> std::result::Result<Answer, Refusal> {
-        let outcomes: Vec<Outcome> =
-            outcomes.into_iter().try_collect().map_err(Error::outside_census)?;
+        let outcomes: Vec<Outcome> = outcomes.into_iter().try_collect()?;
         let (mut solutions, mut unsolved) = (Vec::new(), Vec::new());
         for (task, outcome) in outcomes.iter().enumerate() {
             match outcome {

@@ -85,7 +85,8 @@ impl Targets {
 
     /// The symmetries of the turns and the colours, whether or not they are declared.
     pub fn find_symmetries(&self, setting: &Setting) -> Vec<Perm> {
-        let pieces = setting.pieces().all.iter().flat_map(|piece| piece.clone().map(|_| piece.start));
+        let pieces =
+            setting.pieces().all.iter().flat_map(|piece| piece.clone().map(|_| piece.start));
         let partitions = [numbered(pieces), setting.puzzle.colours.clone()];
         let turns = self.turns.turns.iter().chain(&self.turns.free).collect_vec();
         let kinds = numbered(turns.iter().map(|turn| turn.cost));

@@ -11,11 +11,11 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::Round;
-use super::team::Team;
 use crate::error::Error;
 use crate::search::Resources;
 use crate::store::work::unwritable;
 use crate::store::{Parcel, Pile, Shelf, file_name};
+use crate::team::Team;
 
 /// Ranks own whole multiples of a `2^-OWNED_BITS` share, however finely a set is divided.
 pub(super) const OWNED_BITS: u32 = 10;
@@ -101,12 +101,6 @@ pub(super) fn owned(rank: usize, ranks: usize, bits: u32) -> Range<usize> {
 pub(super) fn owner(bucket: usize, ranks: usize, bits: u32) -> usize {
     let coarse = bits.min(OWNED_BITS);
     ((bucket >> (bits - coarse)) * ranks) >> coarse
-}
-
-/// One of so many parts of a range.
-pub(super) fn part_of(range: Range<usize>, part: usize, parts: usize) -> Range<usize> {
-    let start = |part: usize| range.start + (range.len() * part).div_ceil(parts);
-    start(part)..start(part + 1)
 }
 
 impl Depot<'_> {
@@ -204,14 +198,8 @@ impl Depot<'_> {
         receive: impl Fn(&mut R, &[u64]) -> Result<()> + Sync,
     ) -> Result<()> {
         let ranks = self.team.size();
-        if ranks == 1 {
-            let buckets = set.parcels.keys().collect_vec();
-            return self.each(benches, (buckets.len(), 1), |(words, sender, receiver), at| {
-                self.read(set, *buckets[at], words)?;
-                send(sender, words, &mut |_, post| receive(receiver, post))
-            });
-        }
         let budget = (self.resources.memory / POST_SHARE).min(POST_BYTES) / growth.max(1);
+        let budget = if ranks == 1 { u64::MAX } else { budget };
         let batches = |rank| batches(set.parcels.range(owned(rank, ranks, set.bits)), budget);
         let (own, most) = (batches(self.team.rank()), (0..ranks).map(|it| batches(it).len()).max());
         let quiet = Resources { progress: &crate::progress::Silent, ..self.resources };
@@ -219,9 +207,12 @@ impl Depot<'_> {
             let buckets = own.get(index).map_or(&[][..], Vec::as_slice);
             // Each post is its length and then its words.
             let outgoing = (0..ranks).map(|_| Mutex::new(Vec::new())).collect_vec();
-            self.each(benches, (buckets.len(), 1), |(words, sender, _), at| {
+            self.each(benches, (buckets.len(), 1), |(words, sender, receiver), at| {
                 self.read(set, buckets[at], words)?;
                 send(sender, words, &mut |rank, post| {
+                    if rank == self.team.rank() {
+                        return receive(receiver, post);
+                    }
                     let mut posts = outgoing[rank].lock().expect("no thread panics while it posts");
                     posts.push(post.len() as u64);
                     posts.extend_from_slice(post);
@@ -230,8 +221,7 @@ impl Depot<'_> {
             })?;
             let outgoing = outgoing.into_iter().filter_map(|posts| posts.into_inner().ok());
             let outgoing = outgoing.collect_vec();
-            let words =
-                outgoing.iter().map(Vec::len).sum::<usize>() - outgoing[self.team.rank()].len();
+            let words = outgoing.iter().map(Vec::len).sum::<usize>();
             self.sent.fetch_add(8 * words as u64, Relaxed);
             let incoming = self.team.exchange(outgoing);
             let posts = incoming.iter().flat_map(|words| posts(words)).collect_vec();

@@ -9,7 +9,7 @@ use std::sync::Mutex;
 
 use itertools::Itertools;
 
-use super::depot::{Depot, Fault, OWNED_BITS, Post, Result, Set, Share, owner, part_of};
+use super::depot::{Depot, Fault, OWNED_BITS, Post, Result, Set, Share, owner};
 use super::{Buckets, Numbering, Round};
 use crate::error::Error;
 use crate::group::Perm;
@@ -17,6 +17,7 @@ use crate::search::sorted_level::{Sorter, bucket_of, in_bucket};
 use crate::space::{Bench, Packing, Space};
 use crate::store::fingerprint;
 use crate::store::{Parcel, Shelf};
+use crate::team::part_of;
 
 /// The most words that a bucket's children should come to.
 const BUCKET_WORDS: u64 = 1 << 16;

@@ -10,10 +10,10 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::depot::Set;
-use super::team::Team;
 use crate::error::Result;
 use crate::group::Point;
 use crate::store::work::{another_question, read_record, unwritable, write_record};
+use crate::team::Team;
 
 const RECORD: &str = "level";
 

@@ -15,12 +15,11 @@ mod depot;
 mod keys;
 mod ledger;
 mod rows;
-mod team;
+mod stored_row;
 
 pub(crate) use keys::Keys;
 pub(crate) use ledger::{Ledger, Numbering};
 pub(crate) use rows::Rows;
-pub(crate) use team::{Alone, Team};
 
 use std::sync::Mutex;
 
@@ -34,6 +33,7 @@ use crate::error::{Error, Result};
 use crate::group::Perm;
 use crate::space::Space;
 use crate::store::Shelf;
+use crate::team::Team;
 
 /// How often one level may be made again before its disk is given up on.
 const REMAKES: usize = 3;
@@ -77,6 +77,8 @@ pub(crate) struct BucketedCensus<'a> {
     stored: Vec<Level>,
     /// How much nearer the goal than a new state its repeats can be.
     lookback: u64,
+    /// Whether old levels are worth their room, since the farthest states will be written out.
+    keeps_old: bool,
     /// A level that a look-up found damaged.
     damaged: Mutex<Option<u64>>,
 }
@@ -99,8 +101,14 @@ impl<'a> BucketedCensus<'a> {
             levels: Levels::new(space),
             stored: Vec::new(),
             lookback: if space.is_reversible() { 2 * dearest } else { u64::MAX },
+            keeps_old: true,
             damaged: Mutex::new(None),
         }
+    }
+
+    /// From now on, levels are removed once no repair of a needed one would read them.
+    pub fn drop_old_levels(&mut self) {
+        self.keeps_old = false;
     }
 
     /// Counts the next level, or takes it from the folder.
@@ -207,7 +215,8 @@ impl<'a> BucketedCensus<'a> {
             need /= self.depot.team.size() as u64;
         }
         for (times, kept) in [(2, self.lookback.saturating_mul(2)), (1, self.lookback)] {
-            if !self.depot.team.any(self.depot.shelf.room() < need.saturating_mul(times)) {
+            let is_short = self.depot.shelf.room() < need.saturating_mul(times);
+            if !self.depot.team.any(is_short || times == 2 && !self.keeps_old) {
                 return Ok(());
             }
             let old = self.stored.iter_mut().filter(|it| distance - it.distance > kept);

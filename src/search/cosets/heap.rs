@@ -133,7 +133,8 @@ impl Piles<'_> {
     #[inline(never)]
     pub fn deal(&mut self, products: &[Product], absorbs: &mut impl Absorbs) -> Outcome {
         let (first, all) = (self.first, self.all);
-        let pile_of = |it: &Product| (((u64::from(it.hash) * all) >> 32) as usize).wrapping_sub(first);
+        let pile_of =
+            |it: &Product| (((u64::from(it.hash) * all) >> 32) as usize).wrapping_sub(first);
         let (batches, rest) = products.as_chunks::<ABREAST>();
         for batch in batches {
             let piles = batch.each_ref().map(pile_of);

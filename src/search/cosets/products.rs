@@ -156,7 +156,12 @@ impl<'a> Coset<'a> {
 
     /// One pass. Returns the products at each distance in all passes, and what this pass's repeats
     /// and merges change in that.
-    fn count(&self, simd: Simd, meetings: &[Meeting], mut piles: Piles) -> Outcome<(Vec<u64>, Vec<i64>)> {
+    fn count(
+        &self,
+        simd: Simd,
+        meetings: &[Meeting],
+        mut piles: Piles,
+    ) -> Outcome<(Vec<u64>, Vec<i64>)> {
         let distances = self.depth as usize + 1;
         let (mut made, mut change) = (vec![0; distances], vec![0; distances]);
         let (pages, spans) = (self.near.pages, &self.view.product.spans[..]);

@@ -75,7 +75,10 @@ impl<'a> GuidedWalk<'a> {
         loop {
             let look_ups = (self.plies[depth].nodes.len() / CHILDREN_IN_A_LOOK_UP + 1) as u64;
             *work += look_ups;
-            super::PROBES[15].fetch_add(self.plies[depth].nodes.len() as u64, std::sync::atomic::Ordering::Relaxed); //DBG
+            super::PROBES[15].fetch_add(
+                self.plies[depth].nodes.len() as u64,
+                std::sync::atomic::Ordering::Relaxed,
+            ); //DBG
             self.sift(depth, window, leaves && depth == 0);
             self.report(depth, visitor)?;
             visitor.worked(look_ups)?;
@@ -121,22 +124,30 @@ impl<'a> GuidedWalk<'a> {
     #[inline(always)]
     fn sift(&mut self, depth: usize, window: u32, leaves: bool) {
         let Self { problem, reader, guide, ref mut goals, ref mut plies, .. } = *self;
-        sieve(&mut plies[depth].nodes, #[inline(always)] |_, node| {
-            node.next = reader.read(node.next as usize).into();
-            reader.bound(node.next as u32) <= node.left
-        });
+        sieve(
+            &mut plies[depth].nodes,
+            #[inline(always)]
+            |_, node| {
+                node.next = reader.read(node.next as usize).into();
+                reader.bound(node.next as u32) <= node.left
+            },
+        );
         goals.clear();
-        sieve(&mut plies[depth].nodes, #[inline(always)] |_, node| {
-            let distance = reader.bound(node.next as u32);
-            if distance == 0 && node.left <= window {
-                goals.push(*node);
-            }
-            let spare = 0u64.wrapping_sub(u64::from(distance < node.left));
-            let steps = guide.closer(node.cell, node.next as u32) | spare;
-            node.next = problem.automaton.allowed(node.after)[0] & steps;
-            guide.prefetch(node.cell);
-            (node.next != 0) & (leaves | (distance > 0))
-        });
+        sieve(
+            &mut plies[depth].nodes,
+            #[inline(always)]
+            |_, node| {
+                let distance = reader.bound(node.next as u32);
+                if distance == 0 && node.left <= window {
+                    goals.push(*node);
+                }
+                let spare = 0u64.wrapping_sub(u64::from(distance < node.left));
+                let steps = guide.closer(node.cell, node.next as u32) | spare;
+                node.next = problem.automaton.allowed(node.after)[0] & steps;
+                guide.prefetch(node.cell);
+                (node.next != 0) & (leaves | (distance > 0))
+            },
+        );
     }
 
     fn report(&mut self, depth: usize, visitor: &mut dyn Visitor) -> ControlFlow<()> {

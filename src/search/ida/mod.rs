@@ -10,7 +10,7 @@ mod ranking;
 mod schedule;
 mod sieve;
 mod walk;
-pub(crate) use walk::{PROBES, KIDS}; //DBG
+pub(crate) use walk::{KIDS, PROBES}; //DBG
 
 pub(crate) use automaton::{Automaton, Word};
 pub(crate) use deepening::{Deepening, Pass};

@@ -51,15 +51,19 @@ impl Ranking {
             [own, set(&|_| true) & !own & !idle, idle]
         };
         Self {
- swap: std::env::var_os("SWAP").is_some(), //DBG
- views, letters: (0..problem.letters).map(sets).collect() }
+            swap: std::env::var_os("SWAP").is_some(), //DBG
+            views,
+            letters: (0..problem.letters).map(sets).collect(),
+        }
     }
 
     /// The queue of a child, whose parent had nothing to spare in the `tight` views.
     #[inline(always)]
     pub fn queue(&self, letter: usize, tight: Views) -> Queue {
         let [own, other, idle] = self.letters[letter];
-        if self.swap { return Queue(u32::from_le_bytes([other, own & tight, own & !tight, idle])); } //DBG
+        if self.swap {
+            return Queue(u32::from_le_bytes([other, own & tight, own & !tight, idle]));
+        } //DBG
         Queue(u32::from_le_bytes([own & tight, other, own & !tight, idle]))
     }
 }

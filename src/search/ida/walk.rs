@@ -23,8 +23,10 @@ use crate::simd::Simd;
 /// The fewest and the most children in a batch. Batches grow with the work done, so that a search
 /// that goes straight to the goal does not stray.
 const BATCHES: (u64, u64) = (16, 768);
-pub(crate) static PROBES: [std::sync::atomic::AtomicU64; 16] = [const { std::sync::atomic::AtomicU64::new(0) }; 16]; //DBG
-pub(crate) static KIDS: [std::sync::atomic::AtomicU64; 16] = [const { std::sync::atomic::AtomicU64::new(0) }; 16]; //DBG
+pub(crate) static PROBES: [std::sync::atomic::AtomicU64; 16] =
+    [const { std::sync::atomic::AtomicU64::new(0) }; 16]; //DBG
+pub(crate) static KIDS: [std::sync::atomic::AtomicU64; 16] =
+    [const { std::sync::atomic::AtomicU64::new(0) }; 16]; //DBG
 
 /// Where a search starts, but for the state.
 #[derive(Clone, Copy)]
@@ -270,13 +272,19 @@ impl<'a> Walker<'a> {
             if probe.ceiling() >= least {
                 let states = &self.plies[depth].states;
                 let (probes, children) = (self.probes, &mut self.children);
-                let view = |child: &Child| if ranked { &probes[child.queue.first()] } else { probe };
-                let asked =
-                    children.iter().map(|child| (child.parent, child.letter, &view(child).terms[..]));
+                let view =
+                    |child: &Child| if ranked { &probes[child.queue.first()] } else { probe };
+                let asked = children
+                    .iter()
+                    .map(|child| (child.parent, child.letter, &view(child).terms[..]));
                 look_up((self.problem, probe.reader()), states, asked, &mut self.bounds);
                 tight = judge((view, ranked), &self.bounds, window, children);
-                PROBES[(least as usize).min(15)].fetch_add(tried as u64, std::sync::atomic::Ordering::Relaxed); //DBG
-                if turn == 0 { KIDS[(least as usize).min(15)].fetch_add(tried as u64, std::sync::atomic::Ordering::Relaxed); } //DBG
+                PROBES[(least as usize).min(15)]
+                    .fetch_add(tried as u64, std::sync::atomic::Ordering::Relaxed); //DBG
+                if turn == 0 {
+                    KIDS[(least as usize).min(15)]
+                        .fetch_add(tried as u64, std::sync::atomic::Ordering::Relaxed);
+                } //DBG
                 work += tried as u64;
             }
             // A tight bound closes some of the steps.
@@ -330,27 +338,36 @@ impl<'a> Walker<'a> {
 
 /// Keeps the children whose cells allow a solution. Returns how many of those have nothing to spare.
 #[inline(always)]
-fn judge<'a>((view, ranked): (impl Fn(&Child) -> &'a Probe, bool), bounds: &[u32], window: u32, children: &mut Vec<Child>) -> usize {
+fn judge<'a>(
+    (view, ranked): (impl Fn(&Child) -> &'a Probe, bool),
+    bounds: &[u32],
+    window: u32,
+    children: &mut Vec<Child>,
+) -> usize {
     let mut tights = 0;
-    sieve(children, #[inline(always)] |at, child| {
-        let bound = bounds[at];
-        let (probe, tight) = (view(child), bound == child.left);
-        if ranked {
-            child.tight |= Views::from(tight) << child.queue.first();
-            child.queue.pop();
-        }
-        let closing = 0u64.wrapping_sub(u64::from(tight));
-        child.open = [
-            child.open[0] & !(probe.closes[0] & closing),
-            child.open[1] & !(probe.closes[1] & closing),
-        ];
-        child.far |= bound > 0;
-        child.lean = child.lean.wrapping_add((bound as i32 * probe.side) as i16);
-        let stuck = (child.left > window) & ((child.open[0] == 0) | (child.open[1] == 0));
-        let lives = (bound <= child.left) & !stuck;
-        tights += usize::from(lives & tight);
-        lives
-    });
+    sieve(
+        children,
+        #[inline(always)]
+        |at, child| {
+            let bound = bounds[at];
+            let (probe, tight) = (view(child), bound == child.left);
+            if ranked {
+                child.tight |= Views::from(tight) << child.queue.first();
+                child.queue.pop();
+            }
+            let closing = 0u64.wrapping_sub(u64::from(tight));
+            child.open = [
+                child.open[0] & !(probe.closes[0] & closing),
+                child.open[1] & !(probe.closes[1] & closing),
+            ];
+            child.far |= bound > 0;
+            child.lean = child.lean.wrapping_add((bound as i32 * probe.side) as i16);
+            let stuck = (child.left > window) & ((child.open[0] == 0) | (child.open[1] == 0));
+            let lives = (bound <= child.left) & !stuck;
+            tights += usize::from(lives & tight);
+            lives
+        },
+    );
     tights
 }
 

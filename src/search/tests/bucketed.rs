@@ -13,11 +13,12 @@ use super::{MEMORY, counts, random};
 use crate::Silent;
 use crate::group::Perm;
 use crate::puzzle::Power;
-use crate::search::bucketed::{BucketedCensus, Buckets, Keys, Ledger, Rows, Team};
+use crate::search::bucketed::{BucketedCensus, Buckets, Keys, Ledger, Rows};
 use crate::search::{Census, Resources, antipodes};
 use crate::simd::Simd;
-use crate::space::{Grid, Layout, Packing, Space};
+use crate::space::{Building, Grid, Layout, Packing, Space};
 use crate::store::Shelf;
+use crate::team::Team;
 
 /// A rank with a channel to and from each other. If one panics, so do those that wait for it.
 #[derive(Debug)]
@@ -68,7 +69,9 @@ fn open<'a>(
     let resources = Resources { memory: MEMORY, simd: Simd::detect(), progress: &Silent };
     let (buckets, numbering): (Box<dyn Buckets>, _) = match layout {
         Some(layout) => {
-            let grid = Grid::new(space, layout, &space.symmetries, (MEMORY, 0), &Silent).unwrap();
+            // A folder is begun with one kind of grid, and finished with either.
+            let building = Building { keeps_links: team.size() != 2, ..resources.building(team) };
+            let grid = Grid::new(space, layout, &space.symmetries, building).unwrap();
             let room = grid.rows() * Rows::row_bytes(grid.columns()) / 5;
             let rows = Rows::new(space, grid, team.size(), room as u64);
             let numbering = rows.numbering(layout.colours());

@@ -40,7 +40,7 @@ fn each_census(space: &Space, layouts: usize, mut check: impl FnMut(&dyn Census,
                 resources,
             )
             .unwrap();
-            check(&census, format!("{layout:?}, {simd:?}"));
+            check(&census, format!("{:?}, {simd:?}", layout.colours()));
         }
         let mut census = SortedCensus::new(space, (symmetries, inversion), resources).unwrap();
         while census.levels().next().is_some() {

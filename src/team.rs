@@ -1,6 +1,7 @@
 //! The processes that share a census.
 
 use std::fmt::Debug;
+use std::ops::Range;
 use std::panic::RefUnwindSafe;
 
 use itertools::Itertools;
@@ -43,6 +44,12 @@ impl dyn Team + '_ {
         let own = if self.rank() == 0 { job()? } else { T::default() };
         Ok(self.gather(own).swap_remove(0))
     }
+}
+
+/// One of so many parts of a range.
+pub(crate) fn part_of(range: Range<usize>, part: usize, parts: usize) -> Range<usize> {
+    let start = |part: usize| range.start + (range.len() * part).div_ceil(parts);
+    start(part)..start(part + 1)
 }
 
 /// A team of one.

@@ -12,12 +12,13 @@ use num_traits::ToPrimitive;
 use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 
-use super::Space;
+use super::Size;
 use super::columns::COLUMNS;
-use super::grid::Size;
+use super::link::Code;
 use super::rows::Rows;
 use super::views::{Kinds, View};
 use crate::group::{Chain, Perm, Point, random};
+use crate::space::Space;
 
 /// Views that are carried from one track to the next.
 const BEAM: usize = 3;
@@ -28,32 +29,56 @@ const SAMPLES: usize = 128;
 /// The most views that are sampled again, at length, and the most steps then.
 const FINALISTS: usize = 6;
 const MOST_SAMPLES: usize = 1 << 16;
+/// The most mirror images that are compared for those steps.
+const MOST_IMAGES: usize = 1 << 24;
 /// Rows shorter than this are not sought by showing more.
 const SHORTEST: usize = 100;
 /// An estimated time, in nanoseconds, that is not worth more planning.
 const QUICK: f64 = 2e6;
+/// Below this time, a plain view will do if it takes at most so many times the least conceivable.
+const SMALL: f64 = 1e8;
+const NEAR: f64 = 4.0;
+/// The least nanoseconds for a step from a state.
+const STEP_NANOSECONDS: f64 = 0.4;
 
 /// A way to number a space, with its estimated size.
 #[derive(Clone, Debug)]
 pub(crate) struct Layout {
     view: View,
     pub(super) colours: Vec<Point>,
+    /// What keeps those colours.
+    pub(super) group: Chain,
     pub columns: usize,
     /// Rows up to symmetry.
     pub rows: f64,
-    links: f64,
+    pub links: f64,
     /// How many symmetries send rows to rows.
     pub symmetries: usize,
-    /// Bytes of move tables.
+    /// Bytes of move tables, and the same without their links.
     pub table_bytes: f64,
+    pub linkless_bytes: f64,
     /// Time on one core.
     pub nanoseconds: f64,
 }
 
 impl Layout {
-    /// Layouts of a space under some of its symmetries, from the quickest to the smallest.
-    pub fn candidates(space: &Space, symmetries: &[Perm]) -> Vec<Layout> {
-        Self::ever_smaller(space, symmetries, Self::rough_bytes)
+    /// Layouts of a space under some of its symmetries, from the quickest to the smallest. A small
+    /// space may get just one, which is sure to fit in `memory`.
+    pub fn candidates(space: &Space, symmetries: &[Perm], memory: f64) -> Vec<Layout> {
+        match Self::plain(space, symmetries).filter(|it| 2.0 * it.rough_bytes() <= memory) {
+            Some(layout) => vec![layout],
+            None => Self::ever_smaller(space, symmetries, Self::rough_bytes),
+        }
+    }
+
+    /// A layout that hides one whole track, if a search would cost more than it could gain.
+    fn plain(space: &Space, symmetries: &[Perm]) -> Option<Layout> {
+        let steps = space.classes.to_f64()? / symmetries.len() as f64 * space.mean_steps();
+        let enough = Some(QUICK + NEAR * steps * STEP_NANOSECONDS).filter(|&it| it < SMALL)?;
+        let kinds = Kinds::new(space);
+        let weigh =
+            |view| Self::weigh(space, symmetries, (kinds.colours(&view), view), Some(SAMPLES));
+        kinds.plain_views().into_iter().filter_map(weigh).find(|it| it.nanoseconds < enough)
     }
 
     /// As [`candidates`](Self::candidates), where only the move tables have to be in memory.
@@ -83,7 +108,8 @@ impl Layout {
             front.drain(FINALISTS - 1..front.len() - 1);
         }
         let again = |layout: Layout| {
-            let samples = ((layout.links / 16.0) as usize).clamp(SAMPLES, MOST_SAMPLES);
+            let most = MOST_SAMPLES.min(MOST_IMAGES / (layout.symmetries * space.merges.len()));
+            let samples = ((layout.links / 16.0) as usize).min(most).max(SAMPLES);
             Layout::weigh(space, symmetries, (layout.colours, layout.view), Some(samples))
         };
         let mut finalists: Vec<Layout> = front.into_par_iter().filter_map(again).collect();
@@ -146,39 +172,42 @@ impl Layout {
         samples: Option<usize>,
     ) -> Option<Self> {
         let (group, columns) = row_group(space, &colours)?;
-        let rows = Rows::new(space, &colours, group, symmetries);
+        let rows = Rows::new(space, &colours, &group, symmetries);
         let sample = Sample::new(&rows, samples.unwrap_or(SAMPLES));
-        let mirrorings = rows.mirrorings() as f64;
+        let mirrorings = rows.mirrorings.len() as f64;
         let stored = space.states.to_f64()? / columns as f64 * sample.keepers / mirrorings;
         let links = stored * (sample.steps + sample.keepers - 1.0);
         let unseen = if samples.is_some() { sample.novelty * links } else { sample.unseen };
         let shuffles =
             (sample.shuffles + unseen).min(rows.group.order().to_f64()?).min(links + 1.0);
+        let code = Code::new(rows.symmetries.len(), space.costs().len());
+        (shuffles < code.no_shuffle() as f64).then_some(())?;
         let (width, degree) = (columns as f64, space.degree() as f64);
         let tables = shuffles + rows.symmetries.len() as f64;
         let shuffle_bytes = 2.0 * width * tables;
 
-        let looked_up =
-            shuffles.min(rows.group.stock() as f64) + rows.symmetries.len() as f64 + 4.0;
-        let building = links * (250.0 + 8.0 * degree + 4.0 * mirrorings)
-            + width * looked_up * (20.0 + rows.column_places.len() as f64)
-            + width * (shuffles * 1.5 + 100.0 + 4.0 * degree);
+        let looked_up = shuffles.min(rows.group.stock() as f64) + 8.0;
+        let building = links * (100.0 + 2.0 * degree + 2.0 * mirrorings)
+            + width * looked_up * (10.0 + rows.column_places.len() as f64)
+            + width * (tables + 100.0 + 2.0 * degree);
         // Tables that outgrow the caches are read from memory on every visit to a row.
         let each_state = if shuffle_bytes > 16e6 {
             1.2
         } else if shuffle_bytes > 4e5 {
             0.6
         } else {
-            0.4
+            STEP_NANOSECONDS
         };
         Some(Self {
-            table_bytes: Size { rows: stored, links, shuffles: tables }.bytes(space, columns),
-            nanoseconds: building + links * (400.0 + width * each_state),
+            table_bytes: Size { rows: stored, links, tables }.bytes(space, columns),
+            linkless_bytes: Size { rows: stored, links: 0.0, tables }.bytes(space, columns),
+            nanoseconds: building + links * (300.0 + width * each_state),
             symmetries: rows.symmetries.len(),
             rows: stored,
             links,
             view,
             colours,
+            group,
             columns,
         })
     }
@@ -226,11 +255,13 @@ impl Sample {
             if let Some(step) = allowed.choose(&mut random) {
                 state.append(&step.case.perm);
             }
-            let least = rows.least(&state);
+            let (occupants, mut mirrored) = (state.inverse(), Vec::new());
+            let least = rows.least(&occupants);
             keepers += least.len();
-            let (member, row) = rows.split(&state, least[0]);
-            shuffles.push(rows.shuffle_key(&member));
-            state = row;
+            rows.mirror(&occupants, least[0], &mut mirrored);
+            state = rows.least_state(&mirrored);
+            let shuffle = rows.column_places.iter().map(|&place| mirrored[state.image(place)]);
+            shuffles.push(shuffle.collect_vec());
         }
         // Chao's and Good's estimates, from the shuffles seen once and those seen twice.
         let counts = shuffles.iter().counts();

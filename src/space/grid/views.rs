@@ -5,8 +5,8 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 
-use super::{Space, numbered};
 use crate::group::{Perm, Point, orbits};
+use crate::space::{Space, numbered};
 
 /// What a view hides of some pieces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,6 +82,15 @@ impl<'a> Kinds<'a> {
         let mut view = vec![Some(Hidden::Both); self.kinds.len()];
         kinds.iter().for_each(|&kind| view[kind] = None);
         view
+    }
+
+    /// The views that hide something of all the pieces of one track.
+    pub fn plain_views(&self) -> Vec<View> {
+        let hiding = |track: usize, hidden: Hidden| {
+            self.kinds.iter().map(|&(on, _)| (on == track).then_some(hidden)).collect()
+        };
+        let ways = |track| self.ways_to_hide(track).iter().map(move |&it| hiding(track, it));
+        (0..self.space.tracks.len()).flat_map(ways).collect()
     }
 
     /// The ways in which a track's pieces can be hidden.

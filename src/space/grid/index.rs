@@ -1,0 +1,102 @@
+//! A numbering of short lists of points, all of one length, in the order in which they come.
+//!
+//! It is a hash table with open addressing, written out here so that a look-up can be started some
+//! time before its answer is needed.
+
+use crate::error::Result;
+use crate::group::{Point, mix};
+use crate::simd::prefetch;
+use crate::table::Table;
+
+pub(super) struct Index {
+    width: usize,
+    entries: Table<Point>,
+    /// 0 where empty. Otherwise an entry's hash, over one more than its number.
+    slots: Table<u64>,
+    /// A hash is a sum with these factors, which has no chain of products to wait for.
+    factors: Vec<u32>,
+    capacity: usize,
+    len: usize,
+}
+
+impl Index {
+    /// About what an entry takes.
+    pub fn entry_bytes(width: usize) -> usize {
+        2 * width + 18
+    }
+
+    pub fn with_capacity(width: usize, capacity: usize) -> Result<Self> {
+        Ok(Self {
+            width,
+            entries: Table::zeroed((capacity * width).max(1))?,
+            slots: Table::zeroed(2 * capacity + 1)?,
+            factors: (0..width as u64).map(|at| mix(at) as u32 | 1).collect(),
+            capacity,
+            len: 0,
+        })
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline(always)]
+    pub fn get(&self, number: usize) -> &[Point] {
+        &self.entries[number * self.width..][..self.width]
+    }
+
+    /// The hash of whatever tells an entry from the others, which is no longer than the entry.
+    #[inline(always)]
+    pub fn hash(&self, points: impl Iterator<Item = Point>) -> u32 {
+        let terms = points.zip(&self.factors).map(|(it, factor)| factor.wrapping_mul(it.into()));
+        mix(terms.fold(0, u32::wrapping_add).into()) as u32
+    }
+
+    #[inline(always)]
+    fn home(&self, hash: u32) -> usize {
+        ((u128::from(hash) * self.slots.len() as u128) >> 32) as usize
+    }
+
+    /// Starts to fetch what [`find`](Self::find) will read first.
+    #[inline(always)]
+    pub fn expect(&self, hash: u32) {
+        prefetch(&self.slots[self.home(hash)]);
+    }
+
+    /// The number of the first entry with this hash that `is_it`.
+    #[inline(always)]
+    pub fn find(&self, hash: u32, mut is_it: impl FnMut(&[Point]) -> bool) -> Option<usize> {
+        let (slots, mut at) = (&self.slots[..], self.home(hash));
+        while slots[at] != 0 {
+            let number = slots[at] as u32 as usize - 1;
+            if (slots[at] >> 32) as u32 == hash && is_it(self.get(number)) {
+                return Some(number);
+            }
+            at = if at + 1 == slots.len() { 0 } else { at + 1 };
+        }
+        None
+    }
+
+    /// Gives the next number to an entry that is not there yet.
+    pub fn push(&mut self, hash: u32, entry: &[Point]) -> Result<usize> {
+        if self.len == self.capacity {
+            let more = (self.len / 4).max(self.len.min(1 << 16)).max(1);
+            let mut larger = Self::with_capacity(self.width, self.len + more)?;
+            let used = self.len * self.width;
+            larger.entries[..used].copy_from_slice(&self.entries[..used]);
+            self.slots.iter().filter(|&&slot| slot != 0).for_each(|&slot| larger.place(slot));
+            *self = Self { len: self.len, ..larger };
+        }
+        self.entries[self.len * self.width..][..self.width].copy_from_slice(entry);
+        self.len += 1;
+        self.place(u64::from(hash) << 32 | self.len as u64);
+        Ok(self.len - 1)
+    }
+
+    fn place(&mut self, slot: u64) {
+        let home = self.home((slot >> 32) as u32);
+        let (before, after) = self.slots.split_at_mut(home);
+        let empty = after.iter_mut().chain(before).find(|slot| **slot == 0);
+        *empty.expect("half of the slots are empty") = slot;
+    }
+}
