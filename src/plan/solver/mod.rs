@@ -89,7 +89,6 @@ impl<'a> Solver<'a> {
             Self::Group(solver) => (&solver.source, solver.table_time, solver.total_time),
             Self::Guarded(solver) => (&solver.source, solver.table_time, solver.total_time),
         };
-        eprintln!("probes {:?}\nkids {:?}", crate::search::ida::PROBES, crate::search::ida::KIDS); //DBG
         if source.prepare || total_time >= Duration::from_secs(1) {
             let [search, tables] =
                 [total_time.saturating_sub(table_time), table_time].map(|time| time.as_secs_f64());

@@ -75,10 +75,6 @@ impl<'a> GuidedWalk<'a> {
         loop {
             let look_ups = (self.plies[depth].nodes.len() / CHILDREN_IN_A_LOOK_UP + 1) as u64;
             *work += look_ups;
-            super::PROBES[15].fetch_add(
-                self.plies[depth].nodes.len() as u64,
-                std::sync::atomic::Ordering::Relaxed,
-            ); //DBG
             self.sift(depth, window, leaves && depth == 0);
             self.report(depth, visitor)?;
             visitor.worked(look_ups)?;

@@ -10,7 +10,6 @@ mod ranking;
 mod schedule;
 mod sieve;
 mod walk;
-pub(crate) use walk::{KIDS, PROBES}; //DBG
 
 pub(crate) use automaton::{Automaton, Word};
 pub(crate) use deepening::{Deepening, Pass};

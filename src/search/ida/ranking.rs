@@ -31,7 +31,6 @@ impl Queue {
 pub(super) struct Ranking {
     /// How many probes it orders. They are the first ones.
     pub views: usize,
-    swap: bool, //DBG
     /// For each letter: the views of its own side, the other ones, and those where it is idle.
     letters: Vec<[Views; 3]>,
 }
@@ -40,7 +39,6 @@ impl Ranking {
     pub fn new(problem: &Problem, probes: &[Probe]) -> Self {
         let views = probes.iter().take_while(|probe| probe.shares_large_table(&probes[0])).count();
         let views = if views > Views::BITS as usize { 0 } else { views };
-        let views = if std::env::var_os("NORANK").is_some() { 0 } else { views }; //DBG
         let set = |has: &dyn Fn(&Probe) -> bool| -> Views {
             probes[..views].iter().zip(0..).map(|(probe, at)| Views::from(has(probe)) << at).sum()
         };
@@ -50,20 +48,13 @@ impl Ranking {
             let idle = set(&|probe| step < 64 && probe.closes[end] >> step & 1 == 1);
             [own, set(&|_| true) & !own & !idle, idle]
         };
-        Self {
-            swap: std::env::var_os("SWAP").is_some(), //DBG
-            views,
-            letters: (0..problem.letters).map(sets).collect(),
-        }
+        Self { views, letters: (0..problem.letters).map(sets).collect() }
     }
 
     /// The queue of a child, whose parent had nothing to spare in the `tight` views.
     #[inline(always)]
     pub fn queue(&self, letter: usize, tight: Views) -> Queue {
         let [own, other, idle] = self.letters[letter];
-        if self.swap {
-            return Queue(u32::from_le_bytes([other, own & tight, own & !tight, idle]));
-        } //DBG
         Queue(u32::from_le_bytes([own & tight, other, own & !tight, idle]))
     }
 }

@@ -23,10 +23,6 @@ use crate::simd::Simd;
 /// The fewest and the most children in a batch. Batches grow with the work done, so that a search
 /// that goes straight to the goal does not stray.
 const BATCHES: (u64, u64) = (16, 768);
-pub(crate) static PROBES: [std::sync::atomic::AtomicU64; 16] =
-    [const { std::sync::atomic::AtomicU64::new(0) }; 16]; //DBG
-pub(crate) static KIDS: [std::sync::atomic::AtomicU64; 16] =
-    [const { std::sync::atomic::AtomicU64::new(0) }; 16]; //DBG
 
 /// Where a search starts, but for the state.
 #[derive(Clone, Copy)]
@@ -279,12 +275,6 @@ impl<'a> Walker<'a> {
                     .map(|child| (child.parent, child.letter, &view(child).terms[..]));
                 look_up((self.problem, probe.reader()), states, asked, &mut self.bounds);
                 tight = judge((view, ranked), &self.bounds, window, children);
-                PROBES[(least as usize).min(15)]
-                    .fetch_add(tried as u64, std::sync::atomic::Ordering::Relaxed); //DBG
-                if turn == 0 {
-                    KIDS[(least as usize).min(15)]
-                        .fetch_add(tried as u64, std::sync::atomic::Ordering::Relaxed);
-                } //DBG
                 work += tried as u64;
             }
             // A tight bound closes some of the steps.
