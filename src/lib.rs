@@ -58,6 +58,7 @@ mod expr;
 #[cfg(test)]
 mod fuzz;
 mod group;
+mod numbering;
 mod plan;
 mod progress;
 mod puzzle;

@@ -8,10 +8,10 @@ use std::ops::Range;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::distinct::Distinct;
 use super::junction::{Steps, only};
 use crate::error::{Error, Result};
 use crate::group::{Perm, Point};
+use crate::numbering::Numbering;
 use crate::puzzle::Case;
 use crate::search::Resources;
 use crate::space::Space;
@@ -76,7 +76,7 @@ struct RowStep {
 }
 
 pub(super) struct Ball {
-    rows: Distinct<Point>,
+    rows: Numbering<Point>,
     /// For each member, the steps in which its shortest paths end.
     pub lasts: Vec<Steps>,
     /// Each distance that has members, with their numbers.
@@ -90,7 +90,7 @@ pub(super) struct Ball {
 
 impl Ball {
     /// The goals, to be grown into the states near them.
-    pub fn of_states(places: &Places, space: &Space) -> Self {
+    pub fn of_states(places: &Places, space: &Space) -> Result<Self> {
         let mut least = FxHashMap::default();
         let standing = (0..).zip(space.colours()).map(|(at, it)| *least.entry(it).or_insert(at));
         let steps = space.steps.iter().map(|step| (step.case.clone(), step.cost));
@@ -99,7 +99,7 @@ impl Ball {
 
     /// The empty word, to be grown into the words that can end at `state`. Each is walked
     /// backwards, so its row says where the word takes each place.
-    pub fn of_words(places: &Places, space: &Space, state: &Perm) -> Self {
+    pub fn of_words(places: &Places, space: &Space, state: &Perm) -> Result<Self> {
         let start = Perm::identity(space.degree());
         let steps = space.steps.iter().map(|step| (step.case.inverse(), step.cost));
         Self::new(
@@ -117,11 +117,11 @@ impl Ball {
         steps: impl Iterator<Item = (Case, u64)>,
         standing: Vec<Point>,
         seen: Perm,
-    ) -> Self {
+    ) -> Result<Self> {
         let firsts = || places.stickers.iter().map(|piece| piece.start);
-        let mut rows = Distinct::new(places.stickers.len());
+        let mut rows = Numbering::with_capacity(places.stickers.len(), 1 << 10)?;
         for back in starts.iter().map(Perm::inverse) {
-            rows.insert(&firsts().map(|first| standing[back.image(first)]).collect_vec());
+            rows.insert(&firsts().map(|first| standing[back.image(first)]).collect_vec())?;
         }
         let on_rows = |(case, cost): (Case, u64)| {
             let back = case.perm.inverse();
@@ -129,7 +129,7 @@ impl Ball {
             RowStep { changes: sources.filter(|&(to, from)| from != (to, 0)).collect(), case, cost }
         };
         let steps = steps.map(on_rows).collect();
-        Self {
+        Ok(Self {
             levels: vec![(0, 0..rows.len())],
             lasts: vec![0; rows.len()],
             rows,
@@ -137,7 +137,7 @@ impl Ball {
             steps,
             standing: places.each_turned(|sticker| standing[sticker]),
             seen: places.each_turned(|sticker| seen.images()[sticker]),
-        }
+        })
     }
 
     pub fn len(&self) -> usize {
@@ -145,7 +145,7 @@ impl Ball {
     }
 
     pub fn row(&self, number: usize) -> &[Point] {
-        self.rows.row(number)
+        self.rows.get(number)
     }
 
     /// Each member's number and distance, nearest first.
@@ -158,7 +158,7 @@ impl Ball {
     }
 
     fn member_bytes(&self) -> f64 {
-        Distinct::<Point>::row_bytes(self.row(0).len()) + size_of::<Steps>() as f64
+        (<Numbering>::entry_bytes(self.row(0).len()) + size_of::<Steps>()) as f64
     }
 
     /// An estimate of the bytes at `radius`, if growth goes on as over the last dearest step.
@@ -206,7 +206,7 @@ impl Ball {
         while self.radius < radius {
             let (distance, start) = (self.radius + 1, self.len());
             let expected = (self.forecast(distance) / row_bytes) as usize;
-            self.rows.reserve(expected.min(most).saturating_sub(start));
+            self.rows.reserve(expected.min(most))?;
             for step in 0..self.steps.len() {
                 let from = u64::from(distance).checked_sub(self.steps[step].cost);
                 let level = self.levels.binary_search_by_key(&from, |(at, _)| Some((*at).into()));
@@ -214,9 +214,9 @@ impl Ball {
                     if self.step(places, self.row(parent), step, &mut next).is_none() {
                         continue;
                     }
-                    match self.rows.insert(&next) {
+                    match self.rows.insert(&next)? {
                         (_, true) => self.lasts.push(only(step)),
-                        (old, _) if old as usize >= start => self.lasts[old as usize] |= only(step),
+                        (old, _) if old >= start => self.lasts[old] |= only(step),
                         _ => {}
                     }
                     if self.len() > most {

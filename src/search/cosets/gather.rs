@@ -106,3 +106,9 @@ pub(super) fn hash_line(hash: u64, line: Line) -> u64 {
     let second = fold(c ^ 0x8ebc_6af0_9c88_c6e3, d ^ 0x5899_65cc_7537_4cc3);
     fold(first ^ second, 0x9e37_79b9_7f4a_7c15)
 }
+
+/// The hash by which a coset is numbered.
+#[inline(always)]
+pub(super) fn hash_lines(lines: &[Line]) -> u32 {
+    lines.iter().copied().fold(0, hash_line) as u32
+}

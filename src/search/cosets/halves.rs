@@ -1,22 +1,19 @@
 //! The two halves of the products, laid out for making them in bulk.
 
-use std::ops::Range;
-
 use bytemuck::{Pod, Zeroable};
 use itertools::Itertools;
 
 use super::ball::{Ball, Places};
-use super::distinct::Distinct;
-use super::gather::{Line, PAGE, Page, Pick};
+use super::gather::{Line, PAGE, Page, Pick, hash_lines};
 use super::junction::{Barred, Junctions, Steps};
 use super::view::View;
 use crate::error::Result;
-use crate::group::Point;
+use crate::numbering::Numbering;
 use crate::table::Table;
 
 /// The near states, by coset.
 pub(super) struct Near {
-    pub cosets: Distinct<Line>,
+    pub cosets: Numbering<Line>,
     pub runs: Vec<Run>,
     /// For each state, pages with the shade at each sticker, and then its [`Arrival`].
     pub states: Table<Page>,
@@ -42,24 +39,24 @@ pub(super) struct Run {
 
 impl Near {
     pub fn bytes(places: &Places, ball: &Ball, view: &View) -> f64 {
-        let run = Distinct::<Line>::row_bytes(view.coset.lines()) + 2.0 * size_of::<Run>() as f64;
+        let run = Numbering::<Line>::entry_bytes(view.coset.lines()) + 2 * size_of::<Run>();
         let state = places.place_of.len().next_multiple_of(PAGE) + PAGE + size_of::<u32>();
-        (ball.len() * state) as f64 + view.cosets.min(ball.len() as f64) * run
+        (ball.len() * state) as f64 + view.cosets.min(ball.len() as f64) * run as f64
     }
 
     pub fn new(places: &Places, (ball, rim): (&Ball, u16), view: &View) -> Result<Self> {
         let mut coset = view.blank_coset();
         let most = ball.len().min(view.cosets as usize);
-        let (mut cosets, mut runs) = (Distinct::with_capacity(coset.len(), most), Vec::new());
+        let (mut cosets, mut runs) = (Numbering::with_capacity(coset.len(), most)?, Vec::new());
         let number = |(member, distance): (usize, u16)| {
             view.coset_of(ball.row(member), &mut coset);
-            let (number, _) = cosets.insert(&coset);
+            let (number, _) = cosets.insert_by(hash_lines(&coset), &coset)?;
             runs.resize(cosets.len(), Run::default());
-            runs[number as usize].all += 1;
-            runs[number as usize].rim += u32::from(distance >= rim);
-            number
+            runs[number].all += 1;
+            runs[number].rim += u32::from(distance >= rim);
+            Ok(number as u32)
         };
-        let numbers = ball.members().map(number).collect_vec();
+        let numbers: Vec<u32> = ball.members().map(number).collect::<Result<_>>()?;
         runs.iter_mut().fold(0, |start, run| {
             run.start = start;
             start + run.all
@@ -94,18 +91,20 @@ impl Near {
 
 /// The words, in families that do the same to every coset.
 pub(super) struct Words {
-    /// In order of family, and within one of cost.
+    /// In order of cost, and then of family. The empty word is the first, and of the first family.
     pub all: Vec<Word>,
     /// For each word, the picks that make a product from a near state.
     pub picks: Vec<Pick>,
-    pub families: Vec<Range<u32>>,
-    /// For each family, the picks that make a near state's coset from a product's.
+    /// For each family, its number of words, and the picks that make a near state's coset from a
+    /// product's.
+    pub sizes: Vec<u32>,
     pub back: Vec<Pick>,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Word {
-    pub cost: u64,
+    pub cost: u32,
+    pub family: u32,
     pub barred: Barred,
 }
 
@@ -113,49 +112,53 @@ impl Words {
     /// The bytes that making them takes, were each a family of its own.
     pub fn bytes(ball: &Ball, view: &View) -> f64 {
         let picks = size_of::<Pick>() * (view.product.lines() + view.coset.lines());
-        let family = Distinct::<Point>::row_bytes(view.watched.len());
-        ball.len() as f64 * ((picks + size_of::<Word>() + 20) as f64 + family)
+        let family = <Numbering>::entry_bytes(view.watched.len());
+        (ball.len() * (picks + size_of::<Word>() + 20 + family)) as f64
     }
 
     pub fn held(&self) -> f64 {
         let picks = size_of_val(&self.picks[..]) + size_of_val(&self.back[..]);
-        (picks + size_of_val(&self.all[..]) + size_of_val(&self.families[..])) as f64
+        (picks + size_of_val(&self.all[..]) + size_of_val(&self.sizes[..])) as f64
     }
 
-    pub fn new(places: &Places, (ball, junctions): (&Ball, &Junctions), view: &View) -> Self {
-        let (mut families, mut family) = (Distinct::new(view.watched.len()), Vec::new());
-        let keyed = |(member, cost): (usize, u16)| {
-            let row = ball.row(member);
-            family.clear();
-            family.extend(view.watched.iter().map(|&at| view.untwisted[usize::from(row[at])]));
-            (families.insert(&family).0, member as u32, cost)
-        };
-        let mut order = Vec::with_capacity(ball.len());
-        order.extend(ball.members().map(keyed));
-        order.sort_unstable();
-
+    pub fn new(
+        places: &Places,
+        (ball, junctions): (&Ball, &Junctions),
+        view: &View,
+    ) -> Result<Self> {
         let mut words = Self {
             all: Vec::with_capacity(ball.len()),
             picks: Vec::with_capacity(ball.len() * view.product.lines()),
-            families: Vec::with_capacity(families.len()),
-            back: Vec::with_capacity(families.len() * view.coset.lines()),
+            sizes: Vec::new(),
+            back: Vec::new(),
         };
-        let mut behind = vec![0; places.stickers.len()];
-        for family in order.chunk_by(|a, b| a.0 == b.0) {
-            let (first, ahead) = (words.all.len() as u32, ball.row(family[0].1 as usize));
-            words.families.push(first..first + family.len() as u32);
-            words.back.extend(view.coset.picks(|place| ahead[place].into()));
-            for &(_, member, cost) in family {
-                for (piece, &image) in places.stickers.iter().zip(ball.row(member as usize)) {
-                    let (place, twist) = places.split(image.into());
-                    behind[place] = if twist == 0 { piece.start } else { piece.end - twist };
-                }
-                words.picks.extend(view.product.picks(|place| behind[place]));
-                // Words are walked backwards, so the last step taken is the word's first.
-                let barred = junctions.before(ball.lasts[member as usize]);
-                words.all.push(Word { cost: cost.into(), barred });
+        let mut families = Numbering::with_capacity(view.watched.len(), ball.len())?;
+        let (mut order, mut effect) = (Vec::with_capacity(ball.len()), Vec::new());
+        for (member, cost) in ball.members() {
+            let row = ball.row(member);
+            effect.clear();
+            effect.extend(view.watched.iter().map(|&at| view.untwisted[usize::from(row[at])]));
+            let (family, is_new) = families.insert(&effect)?;
+            if is_new {
+                words.sizes.push(0);
+                words.back.extend(view.coset.picks(|place| row[place].into()));
             }
+            words.sizes[family] += 1;
+            order.push((cost, family as u32, member as u32));
         }
-        words
+        order.sort_unstable();
+
+        let mut behind = vec![0; places.stickers.len()];
+        for (cost, family, member) in order {
+            for (piece, &image) in places.stickers.iter().zip(ball.row(member as usize)) {
+                let (place, twist) = places.split(image.into());
+                behind[place] = if twist == 0 { piece.start } else { piece.end - twist };
+            }
+            words.picks.extend(view.product.picks(|place| behind[place]));
+            // Words are walked backwards, so the last step taken is the word's first.
+            let barred = junctions.before(ball.lasts[member as usize]);
+            words.all.push(Word { cost: cost.into(), family, barred });
+        }
+        Ok(words)
     }
 }

@@ -15,7 +15,6 @@
 
 mod ball;
 mod classes;
-mod distinct;
 mod gather;
 mod halves;
 mod heap;
@@ -28,9 +27,9 @@ use num_traits::ToPrimitive;
 
 use self::ball::{Ball, Places};
 use self::classes::Class;
-use self::halves::{Near, Words};
+use self::halves::{Near, Run, Words};
 use self::junction::Junctions;
-use self::products::{Bench, Coset, Meeting};
+use self::products::{Bench, Coset};
 use self::view::{Job, View};
 use super::{Resources, Shard};
 use crate::error::{Error, Result};
@@ -118,8 +117,8 @@ impl<'a> Cosets<'a> {
         let radii = Radii { depth, near: near as u16, rim: rim as u16 };
 
         resources.progress.stage("halves", near);
-        let mut near = Ball::of_states(&places, space);
-        let mut words = Ball::of_words(&places, space, &space.goals[0]);
+        let mut near = Ball::of_states(&places, space)?;
+        let mut words = Ball::of_words(&places, space, &space.goals[0])?;
         let small_space = most / space.symmetries.len() as f64 / 4.0 <= resources.memory as f64;
         for distance in 1..=radii.near.max(radii.words()) {
             near.grow(&places, distance.min(radii.near), (words.bytes(), resources))?;
@@ -171,7 +170,7 @@ impl<'a> Cosets<'a> {
             return Err(Error::too_large("each share needs at least", tables, resources.memory));
         }
         let (own_ball, each_word) = (words.bytes(), Words::bytes(&words, &view));
-        let lookups = (size_of::<Meeting>() * words.len()) as f64;
+        let lookups = (size_of::<Run>() * words.len()) as f64;
         let mut held = Near::bytes(&places, &near, &view) + classes::bytes(space, &view);
         let junctions = Junctions::new(space);
         let (sorted, (shared, listed)) = rayon::join(
@@ -183,7 +182,7 @@ impl<'a> Cosets<'a> {
             },
         );
         drop((near, words));
-        let (near, (mut classes, split)) = (sorted?, listed?);
+        let (near, shared, (mut classes, split)) = (sorted?, shared.transpose()?, listed?);
         // A thread keeps its words for as long as the shape stays the same.
         classes.sort_by_cached_key(|class| class.member.carry(space.shape_colours()));
 
@@ -207,9 +206,9 @@ impl<'a> Cosets<'a> {
                     if own.is_none() {
                         bench.release();
                         let others = resources.memory as f64 - room / 3.0;
-                        let mut ball = Ball::of_words(&places, space, &class.member);
+                        let mut ball = Ball::of_words(&places, space, &class.member)?;
                         ball.grow(&places, radii.words(), (others, resources))?;
-                        *own = Some((shape, Words::new(&places, (&ball, &junctions), &view)));
+                        *own = Some((shape, Words::new(&places, (&ball, &junctions), &view)?));
                     }
                     let (_, words) = own.as_ref().expect("they were just made");
                     room -= words.held();

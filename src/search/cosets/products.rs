@@ -8,7 +8,7 @@ use itertools::izip;
 
 use super::ball::Places;
 use super::classes::Class;
-use super::gather::{PAGE, Page, Pick, hash_line};
+use super::gather::{Line, PAGE, Page, Pick, hash_line, hash_lines};
 use super::halves::{Arrival, Near, Run, Word, Words};
 use super::heap::{Absorbs, Heap, Outcome, Overflow, PASSES, PRODUCT_BYTES, Piles, Product};
 use super::view::View;
@@ -18,11 +18,13 @@ use crate::search::Resources;
 use crate::simd::{Simd, prefetch};
 use crate::space::Space;
 
-/// How many meetings ahead the near states are fetched, and how many lines of the cache.
-const AHEAD: usize = 6;
-const FETCHED: usize = 6;
-/// The products that are made before any is dealt.
-const TRAY: usize = 256;
+/// The families that are looked up together.
+const FAMILIES: usize = 64;
+/// The products that are made before any is dealt, and how far ahead their states are fetched.
+const TRAY: usize = 512;
+const AHEAD: usize = 24;
+/// The pairs that are listed at one stroke, whether or not there are so many.
+const STROKE: usize = 8;
 
 /// A coset, with the halves that its states are made of. The states agree in their coarse colours,
 /// so they are told apart by the shade at each place.
@@ -33,22 +35,23 @@ pub(super) struct Coset<'a> {
     words: &'a Words,
     /// The coarse colour at each sticker.
     colours: Vec<Page>,
-    depth: u64,
+    depth: u32,
     weight: u64,
     /// The merges that keep the coset, but for the identity.
     keepers: Vec<&'a Perm>,
 }
 
-/// A family of words, and the near states that it takes into the coset.
-pub(super) struct Meeting {
-    words: Range<u32>,
-    run: Run,
+/// Near states, each with a word that is to follow it.
+struct Pairs {
+    states: [u32; TRAY + AHEAD],
+    words: [u32; TRAY + STROKE],
 }
 
 /// One thread's room, and its share of the result.
 pub(super) struct Bench {
     heap: Heap,
-    meetings: Vec<Meeting>,
+    /// For each family of words, the near states that it takes into the coset.
+    meetings: Vec<Run>,
     pub counts: Vec<u128>,
 }
 
@@ -80,78 +83,116 @@ impl<'a> Coset<'a> {
 
     /// Finds the near states of each family, and returns at least the number of products.
     #[inline(always)]
-    fn meet(&self, simd: Simd, meetings: &mut Vec<Meeting>) -> usize {
-        let Self { view, near, words, .. } = self;
-        let (mut coset, mut products) = (view.blank_coset(), 0);
+    fn meet(&self, simd: Simd, spans: &[Range<usize>], meetings: &mut Vec<Run>) -> usize {
+        let (Self { near, words, .. }, lines) = (self, spans.len());
+        let (mut cosets, mut hashes) = (vec![Line::default(); FAMILIES * lines], [0; FAMILIES]);
         meetings.clear();
-        for (family, picks) in words.families.iter().zip(words.back.chunks_exact(coset.len())) {
-            for ((line, pick), span) in coset.iter_mut().zip(picks).zip(&view.coset.spans) {
-                *line = pick.line(simd, &self.colours[span.clone()]);
+        for picks in words.back.chunks(FAMILIES * lines) {
+            let (cosets, hashes) = (&mut cosets[..picks.len()], &mut hashes[..picks.len() / lines]);
+            let families = cosets.chunks_exact_mut(lines).zip(picks.chunks_exact(lines));
+            for ((coset, picks), hash) in families.zip(&mut *hashes) {
+                for (line, pick, span) in izip!(&mut *coset, picks, spans) {
+                    *line = pick.line(simd, &self.colours[span.clone()]);
+                }
+                *hash = hash_lines(coset);
+                near.cosets.expect(*hash);
             }
-            let Some(number) = near.cosets.find(&coset) else { continue };
-            let run = near.runs[number as usize];
-            // The empty word is the first of all.
-            let inner = if family.start == 0 { run.all - run.rim } else { 0 };
-            products += family.len() * run.rim as usize + inner as usize;
-            if run.rim + inner > 0 {
-                meetings.push(Meeting { words: family.clone(), run });
+            let mut guesses = [0; FAMILIES];
+            for (guess, &hash) in guesses.iter_mut().zip(&*hashes) {
+                *guess = near.cosets.find(hash, |_| true).unwrap_or(usize::MAX);
+                prefetch(near.cosets.get(if *guess == usize::MAX { 0 } else { *guess }).as_ptr());
+                prefetch(near.runs.as_ptr().wrapping_add(*guess));
+            }
+            for (coset, &hash, guess) in izip!(cosets.chunks_exact(lines), &*hashes, guesses) {
+                let is_it = |known: &[Line]| coset.iter().zip(known).all(|(a, b)| a == b);
+                let number = match guess {
+                    usize::MAX => None,
+                    _ if is_it(near.cosets.get(guess)) => Some(guess),
+                    _ => near.cosets.find(hash, is_it),
+                };
+                meetings.push(number.map_or(Run::default(), |number| near.runs[number]));
             }
         }
-        products
+        let from_rim = meetings.iter().zip(&words.sizes);
+        let from_rim = from_rim.map(|(run, &size)| run.rim as usize * size as usize);
+        from_rim.sum::<usize>() + (meetings[0].all - meetings[0].rim) as usize
     }
 
-    /// Hands all products to `deal`, a few at a time, and counts the wanted ones by distance. It is
-    /// much quicker where the `pages` of a state and the `spans` of a product's lines are constants.
+    /// Hands all products to `deal`, a tray at a time, and counts the wanted ones by distance.
+    ///
+    /// Most words follow only a few states, and a loop over those would end where no processor can
+    /// foresee. So the pairs are listed first, several at a stroke, and then made in one long loop.
     #[inline(always)]
     fn make(
         &self,
-        (simd, pages, spans): (Simd, usize, &[Range<usize>]),
-        (meetings, counts): (&[Meeting], &mut [u64]),
+        layout: (Simd, usize, &[Range<usize>]),
+        (meetings, counts): (&[Run], &mut [u64]),
         deal: &mut dyn FnMut(&[Product]) -> Outcome,
     ) -> Outcome {
-        let (states, words, lines) = (&self.near.states[..], self.words, spans.len());
-        let (mut tray, mut filled) = ([Product::zeroed(); TRAY], 0);
-        // Distances seldom change from one product to the next.
-        let (mut last, mut streak) = (0, 0);
-        for (at, &Meeting { words: ref family, run }) in meetings.iter().enumerate() {
-            if let Some(Meeting { run, words: next }) = meetings.get(at + AHEAD) {
-                let first = run.start as usize * (pages + 1);
-                for line in 0..FETCHED {
-                    prefetch(&states[(first + 4 * line).min(states.len() - 1)]);
+        let mut pairs = Pairs { states: [0; TRAY + AHEAD], words: [0; TRAY + STROKE] };
+        let (mut tray, mut listed) = ([Product::zeroed(); TRAY], 0);
+        for (number, word) in (0..).zip(&self.words.all) {
+            let run = meetings[word.family as usize];
+            let (mut first, mut left) = (run.start, if number == 0 { run.all } else { run.rim });
+            loop {
+                let states: [u32; STROKE] = std::array::from_fn(|at| first + at as u32);
+                pairs.states[listed % TRAY..][..STROKE].copy_from_slice(&states);
+                pairs.words[listed % TRAY..][..STROKE].fill(number);
+                let taken = left.min(STROKE as u32);
+                (first, left, listed) = (first + taken, left - taken, listed + taken as usize);
+                if listed > TRAY - STROKE {
+                    self.multiply(layout, &pairs, &mut tray[..listed], counts);
+                    deal(&tray[..std::mem::take(&mut listed)])?;
                 }
-                prefetch(&words.picks[next.start as usize * lines]);
-            }
-            for word in family.clone() {
-                let Word { cost, barred } = words.all[word as usize];
-                let picks = &words.picks[word as usize * lines..][..lines];
-                let starts = if cost == 0 { run.all } else { run.rim } as usize;
-                let starts = &states[run.start as usize * (pages + 1)..][..starts * (pages + 1)];
-                for (state, shades) in (run.start..).zip(starts.chunks_exact(pages + 1)) {
-                    let Arrival { lasts, distance } = bytemuck::cast(shades[pages]);
-                    if distance + cost != last {
-                        if distance + cost > self.depth {
-                            break;
-                        }
-                        counts[last as usize] += streak;
-                        (last, streak) = (distance + cost, 0);
-                    }
-                    let mut hash = 0;
-                    for (pick, span) in picks.iter().zip(spans) {
-                        hash = hash_line(hash, pick.line(simd, &shades[span.clone()]));
-                    }
-                    let wanted = barred.allows(lasts);
-                    streak += u64::from(wanted);
-                    let word = select_unpredictable(wanted, word, Product::SKIPPED);
-                    tray[filled % TRAY] = Product { hash: hash as u32, state, word };
-                    filled += 1;
-                    if filled % TRAY == 0 {
-                        deal(&tray)?;
-                    }
+                if left == 0 {
+                    break;
                 }
             }
         }
+        self.multiply(layout, &pairs, &mut tray[..listed], counts);
+        deal(&tray[..listed])
+    }
+
+    /// Fills `tray` with the products of the first pairs. It is much quicker where the `pages` of a
+    /// state and the `spans` of a product's lines are constants.
+    #[inline(always)]
+    fn multiply(
+        &self,
+        (simd, pages, spans): (Simd, usize, &[Range<usize>]),
+        pairs: &Pairs,
+        tray: &mut [Product],
+        counts: &mut [u64],
+    ) {
+        let (states, words, lines) = (&self.near.states[..], self.words, spans.len());
+        let fetch = |state: u32| {
+            let first = states.as_ptr().wrapping_add(state as usize * (pages + 1));
+            (0..=pages).step_by(4).for_each(|page| prefetch(first.wrapping_add(page)));
+        };
+        pairs.states[..AHEAD].iter().copied().for_each(fetch);
+        // Distances seldom change from one product to the next.
+        let (mut last, mut streak) = (0, 0);
+        for (product, &state, &word, &later) in
+            izip!(tray, &pairs.states, &pairs.words, &pairs.states[AHEAD..])
+        {
+            fetch(later);
+            let Word { cost, barred, .. } = words.all[word as usize];
+            let shades = &states[state as usize * (pages + 1)..][..pages + 1];
+            let Arrival { lasts, distance } = bytemuck::cast(shades[pages]);
+            let distance = distance as u32 + cost;
+            let wanted = barred.allows(lasts) & (distance <= self.depth);
+            if distance.min(self.depth) != last {
+                counts[last as usize] += streak;
+                (last, streak) = (distance.min(self.depth), 0);
+            }
+            streak += u64::from(wanted);
+            let mut hash = 0;
+            for (pick, span) in words.picks[word as usize * lines..][..lines].iter().zip(spans) {
+                hash = hash_line(hash, pick.line(simd, &shades[span.clone()]));
+            }
+            let word = select_unpredictable(wanted, word, Product::SKIPPED);
+            *product = Product { hash: hash as u32, state, word };
+        }
         counts[last as usize] += streak;
-        deal(&tray[..filled % TRAY])
     }
 
     /// One pass. Returns the products at each distance in all passes, and what this pass's repeats
@@ -159,7 +200,7 @@ impl<'a> Coset<'a> {
     fn count(
         &self,
         simd: Simd,
-        meetings: &[Meeting],
+        meetings: &[Run],
         mut piles: Piles,
     ) -> Outcome<(Vec<u64>, Vec<i64>)> {
         let distances = self.depth as usize + 1;
@@ -214,7 +255,7 @@ impl<'a> Coset<'a> {
     fn halves(&self, Product { state, word, .. }: Product) -> (&[Page], &[Pick], usize) {
         let ((shades, distance), lines) = (self.near.state(state), self.view.product.lines());
         let picks = &self.words.picks[word as usize * lines..][..lines];
-        (shades, picks, (distance + self.words.all[word as usize].cost) as usize)
+        (shades, picks, distance as usize + self.words.all[word as usize].cost as usize)
     }
 
     /// How many of the keepers leave a product as it is. By Burnside's lemma, summing the merges
@@ -246,7 +287,10 @@ impl Bench {
     pub fn count(&mut self, coset: &Coset, room: f64, resources: Resources) -> Result<()> {
         let products = resources.simd.run(
             #[inline(always)]
-            |simd| coset.meet(simd, &mut self.meetings),
+            |simd| match &coset.view.coset.spans[..] {
+                [span] => coset.meet(simd, std::slice::from_ref(span), &mut self.meetings),
+                spans => coset.meet(simd, spans, &mut self.meetings),
+            },
         );
         let mut passes = Heap::passes(products, room);
         if passes > PASSES {

@@ -11,8 +11,7 @@ use itertools::{Itertools, iproduct};
 use rand::RngExt;
 
 use super::ball::{Ball, Places};
-use super::distinct::Distinct;
-use super::gather::{Gather, Line};
+use super::gather::{Gather, Line, hash_lines};
 use super::heap::PRODUCT_BYTES;
 use super::{Radii, Unless, keeps_partition};
 use crate::group::{Perm, Point, orbits, random};
@@ -301,13 +300,13 @@ impl<'a> Job<'a> {
 
     /// A low estimate of the share of the states that are in the largest coset.
     fn largest_share(&self, view: &View) -> f64 {
-        let (mut coset, mut counts) = (view.blank_coset(), vec![0u32; self.sample.len()]);
-        let mut cosets = Distinct::with_capacity(coset.len(), self.sample.len());
-        for row in &self.sample {
+        let mut coset = view.blank_coset();
+        let hash = |row: &Vec<Point>| {
             view.coset_of(row, &mut coset);
-            counts[cosets.insert(&coset).0 as usize] += 1;
-        }
-        let most = f64::from(counts.into_iter().max().unwrap_or(0));
+            hash_lines(&coset)
+        };
+        let counts = self.sample.iter().map(hash).sorted_unstable().dedup_with_count();
+        let most = counts.map(|(count, _)| count).max().unwrap_or(0) as f64;
         (most - 2.0 * most.sqrt()) / self.sample.len() as f64
     }
 }

@@ -8,12 +8,12 @@
 
 use itertools::Itertools;
 
-use super::index::Index;
 use super::link::{Code, Link};
 use super::rows::{Mirroring, Rows};
 use super::sieve::{Sieve, Sifting};
 use crate::error::Result;
 use crate::group::{Perm, Point};
+use crate::numbering::Numbering;
 use crate::simd::{Simd, prefetch};
 
 const NO_ROW: u32 = u32::MAX;
@@ -32,9 +32,9 @@ pub(super) struct Linker<'a> {
     /// The pieces that differ within a row, which are all that matters of a shuffle.
     varying: Vec<usize>,
     /// The starts of each row's least state, under the hash of its pattern.
-    pub states: Index,
+    pub states: Numbering,
     /// The starts of the inverse of a member of the row group, for each shuffle.
-    pub shuffles: Index,
+    pub shuffles: Numbering,
 }
 
 /// One thread's room.
@@ -66,8 +66,8 @@ impl<'a> Linker<'a> {
             code: Code::new(rows.symmetries.len(), costs.len()),
             backs: backs.collect(),
             varying: starts.iter().positions(varies).collect(),
-            states: Index::with_capacity(starts.len(), capacity)?,
-            shuffles: Index::with_capacity(starts.len(), capacity.min(1 << 12))?,
+            states: Numbering::with_capacity(starts.len(), capacity)?,
+            shuffles: Numbering::with_capacity(starts.len(), capacity.min(1 << 12))?,
             simd,
             costs,
             starts,
@@ -132,8 +132,7 @@ impl<'a> Linker<'a> {
             if link.row == NO_ROW {
                 let hash = take(1)[0] as u32;
                 let state = &bytemuck::cast_slice(take(width.div_ceil(4)))[..width];
-                let known = self.states.find(hash, |known| known == state);
-                link.row = known.map_or_else(|| self.states.push(hash, state), Ok)? as u32;
+                link.row = self.states.insert_by(hash, state)?.0 as u32;
             }
             if code.shuffle(link) == code.no_shuffle() {
                 let member = &bytemuck::cast_slice(take(width.div_ceil(4)))[..width];

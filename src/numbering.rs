@@ -1,16 +1,18 @@
-//! A numbering of short lists of points, all of one length, in the order in which they come.
+//! A numbering of short lists, all of one length, in the order in which they come.
 //!
 //! It is a hash table with open addressing, written out here so that a look-up can be started some
 //! time before its answer is needed.
+
+use bytemuck::Pod;
 
 use crate::error::Result;
 use crate::group::{Point, mix};
 use crate::simd::prefetch;
 use crate::table::Table;
 
-pub(super) struct Index {
+pub(crate) struct Numbering<T = Point> {
     width: usize,
-    entries: Table<Point>,
+    entries: Table<T>,
     /// 0 where empty. Otherwise an entry's hash, over one more than its number.
     slots: Table<u64>,
     /// A hash is a sum with these factors, which has no chain of products to wait for.
@@ -19,10 +21,25 @@ pub(super) struct Index {
     len: usize,
 }
 
-impl Index {
+impl Numbering {
+    /// The hash of whatever tells an entry from the others, which is no longer than the entry.
+    #[inline(always)]
+    pub fn hash(&self, points: impl Iterator<Item = Point>) -> u32 {
+        let terms = points.zip(&self.factors).map(|(it, factor)| factor.wrapping_mul(it.into()));
+        mix(terms.fold(0, u32::wrapping_add).into()) as u32
+    }
+
+    /// As [`insert_by`](Self::insert_by), with the hash of the whole entry.
+    #[inline]
+    pub fn insert(&mut self, entry: &[Point]) -> Result<(usize, bool)> {
+        self.insert_by(self.hash(entry.iter().copied()), entry)
+    }
+}
+
+impl<T: Pod + PartialEq> Numbering<T> {
     /// About what an entry takes.
     pub fn entry_bytes(width: usize) -> usize {
-        2 * width + 18
+        size_of::<T>() * width + 18
     }
 
     pub fn with_capacity(width: usize, capacity: usize) -> Result<Self> {
@@ -41,15 +58,8 @@ impl Index {
     }
 
     #[inline(always)]
-    pub fn get(&self, number: usize) -> &[Point] {
+    pub fn get(&self, number: usize) -> &[T] {
         &self.entries[number * self.width..][..self.width]
-    }
-
-    /// The hash of whatever tells an entry from the others, which is no longer than the entry.
-    #[inline(always)]
-    pub fn hash(&self, points: impl Iterator<Item = Point>) -> u32 {
-        let terms = points.zip(&self.factors).map(|(it, factor)| factor.wrapping_mul(it.into()));
-        mix(terms.fold(0, u32::wrapping_add).into()) as u32
     }
 
     #[inline(always)]
@@ -65,7 +75,7 @@ impl Index {
 
     /// The number of the first entry with this hash that `is_it`.
     #[inline(always)]
-    pub fn find(&self, hash: u32, mut is_it: impl FnMut(&[Point]) -> bool) -> Option<usize> {
+    pub fn find(&self, hash: u32, mut is_it: impl FnMut(&[T]) -> bool) -> Option<usize> {
         let (slots, mut at) = (&self.slots[..], self.home(hash));
         while slots[at] != 0 {
             let number = slots[at] as u32 as usize - 1;
@@ -77,15 +87,31 @@ impl Index {
         None
     }
 
-    /// Gives the next number to an entry that is not there yet.
-    pub fn push(&mut self, hash: u32, entry: &[Point]) -> Result<usize> {
-        if self.len == self.capacity {
-            let more = (self.len / 4).max(self.len.min(1 << 16)).max(1);
-            let mut larger = Self::with_capacity(self.width, self.len + more)?;
+    /// The entry's number, and whether it is new.
+    #[inline]
+    pub fn insert_by(&mut self, hash: u32, entry: &[T]) -> Result<(usize, bool)> {
+        match self.find(hash, |known| known == entry) {
+            Some(number) => Ok((number, false)),
+            None => Ok((self.push(hash, entry)?, true)),
+        }
+    }
+
+    /// Makes room for so many entries in all.
+    pub fn reserve(&mut self, capacity: usize) -> Result<()> {
+        if capacity > self.capacity {
+            let mut larger = Self::with_capacity(self.width, capacity)?;
             let used = self.len * self.width;
             larger.entries[..used].copy_from_slice(&self.entries[..used]);
             self.slots.iter().filter(|&&slot| slot != 0).for_each(|&slot| larger.place(slot));
             *self = Self { len: self.len, ..larger };
+        }
+        Ok(())
+    }
+
+    /// Gives the next number to an entry that is not there yet.
+    pub fn push(&mut self, hash: u32, entry: &[T]) -> Result<usize> {
+        if self.len == self.capacity {
+            self.reserve(self.len + (self.len / 4).max(self.len.min(1 << 16)).max(1))?;
         }
         self.entries[self.len * self.width..][..self.width].copy_from_slice(entry);
         self.len += 1;
