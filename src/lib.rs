@@ -47,6 +47,7 @@
 //! # Ok::<(), puzzlec::Error>(())
 //! ```
 
+mod catalogue;
 #[doc(hidden)]
 pub mod cli;
 mod compile;
@@ -58,7 +59,6 @@ mod expr;
 #[cfg(test)]
 mod fuzz;
 mod group;
-mod numbering;
 mod plan;
 mod progress;
 mod puzzle;

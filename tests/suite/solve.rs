@@ -312,7 +312,7 @@ fn a_facelets_line_lists_each_face_once() {
     let folder = folder();
     let cases = [
         ("use \"333\"\nfacelets U R F D L", "must list every face"),
-        ("use \"333\"\nfacelets U R F D L U", "listed twice"),
+        ("use \"333\"\nfacelets U R F D L U", "the face `U` is used twice"),
         ("use \"333\"\nfacelets U R F D L Q", "no face `Q`"),
         ("orbit o { a b }\nmove A { (a b) }\nfacelets U", "need a solid"),
     ];

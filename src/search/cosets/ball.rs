@@ -9,9 +9,9 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::junction::{Steps, only};
+use crate::catalogue::Catalogue;
 use crate::error::{Error, Result};
 use crate::group::{Perm, Point};
-use crate::numbering::Numbering;
 use crate::puzzle::Case;
 use crate::search::Resources;
 use crate::space::Space;
@@ -76,7 +76,7 @@ struct RowStep {
 }
 
 pub(super) struct Ball {
-    rows: Numbering<Point>,
+    rows: Catalogue<Point>,
     /// For each member, the steps in which its shortest paths end.
     pub lasts: Vec<Steps>,
     /// Each distance that has members, with their numbers.
@@ -119,7 +119,7 @@ impl Ball {
         seen: Perm,
     ) -> Result<Self> {
         let firsts = || places.stickers.iter().map(|piece| piece.start);
-        let mut rows = Numbering::with_capacity(places.stickers.len(), 1 << 10)?;
+        let mut rows = Catalogue::with_capacity(places.stickers.len(), 1 << 10)?;
         for back in starts.iter().map(Perm::inverse) {
             rows.insert(&firsts().map(|first| standing[back.image(first)]).collect_vec())?;
         }
@@ -158,7 +158,7 @@ impl Ball {
     }
 
     fn member_bytes(&self) -> f64 {
-        (<Numbering>::entry_bytes(self.row(0).len()) + size_of::<Steps>()) as f64
+        (<Catalogue>::entry_bytes(self.row(0).len()) + size_of::<Steps>()) as f64
     }
 
     /// An estimate of the bytes at `radius`, if growth goes on as over the last dearest step.

@@ -8,9 +8,9 @@ use twox_hash::XxHash3_128;
 use super::ball::Places;
 use super::gather::{Line, hash_lines};
 use super::view::View;
+use crate::catalogue::Catalogue;
 use crate::error::{Error, Result};
 use crate::group::{Perm, Point};
-use crate::numbering::Numbering;
 use crate::search::{Resources, Shard};
 use crate::space::Space;
 
@@ -22,7 +22,7 @@ pub(super) struct Class {
 
 /// An estimate of the bytes that [`list`] takes.
 pub(super) fn bytes(space: &Space, view: &View) -> f64 {
-    view.cosets * Numbering::<Line>::entry_bytes(view.coset.lines()) as f64
+    view.cosets * Catalogue::<Line>::entry_bytes(view.coset.lines()) as f64
         + view.classes * (2 * space.degree() + 2 * size_of::<Class>()) as f64
 }
 
@@ -44,7 +44,7 @@ pub(super) fn list(
     hash(&view.colours);
 
     let mut coset = view.blank_coset();
-    let mut seen = Numbering::with_capacity(coset.len(), view.cosets as usize)?;
+    let mut seen = Catalogue::with_capacity(coset.len(), view.cosets as usize)?;
     let (mut own, mut found) = (Vec::new(), 0);
     let (mut met, mut waiting) = (space.goals.clone(), VecDeque::new());
     loop {

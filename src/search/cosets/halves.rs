@@ -7,13 +7,13 @@ use super::ball::{Ball, Places};
 use super::gather::{Line, PAGE, Page, Pick, hash_lines};
 use super::junction::{Barred, Junctions, Steps};
 use super::view::View;
+use crate::catalogue::Catalogue;
 use crate::error::Result;
-use crate::numbering::Numbering;
 use crate::table::Table;
 
 /// The near states, by coset.
 pub(super) struct Near {
-    pub cosets: Numbering<Line>,
+    pub cosets: Catalogue<Line>,
     pub runs: Vec<Run>,
     /// For each state, pages with the shade at each sticker, and then its [`Arrival`].
     pub states: Table<Page>,
@@ -39,7 +39,7 @@ pub(super) struct Run {
 
 impl Near {
     pub fn bytes(places: &Places, ball: &Ball, view: &View) -> f64 {
-        let run = Numbering::<Line>::entry_bytes(view.coset.lines()) + 2 * size_of::<Run>();
+        let run = Catalogue::<Line>::entry_bytes(view.coset.lines()) + 2 * size_of::<Run>();
         let state = places.place_of.len().next_multiple_of(PAGE) + PAGE + size_of::<u32>();
         (ball.len() * state) as f64 + view.cosets.min(ball.len() as f64) * run as f64
     }
@@ -47,7 +47,7 @@ impl Near {
     pub fn new(places: &Places, (ball, rim): (&Ball, u16), view: &View) -> Result<Self> {
         let mut coset = view.blank_coset();
         let most = ball.len().min(view.cosets as usize);
-        let (mut cosets, mut runs) = (Numbering::with_capacity(coset.len(), most)?, Vec::new());
+        let (mut cosets, mut runs) = (Catalogue::with_capacity(coset.len(), most)?, Vec::new());
         let number = |(member, distance): (usize, u16)| {
             view.coset_of(ball.row(member), &mut coset);
             let (number, _) = cosets.insert_by(hash_lines(&coset), &coset)?;
@@ -112,7 +112,7 @@ impl Words {
     /// The bytes that making them takes, were each a family of its own.
     pub fn bytes(ball: &Ball, view: &View) -> f64 {
         let picks = size_of::<Pick>() * (view.product.lines() + view.coset.lines());
-        let family = <Numbering>::entry_bytes(view.watched.len());
+        let family = <Catalogue>::entry_bytes(view.watched.len());
         (ball.len() * (picks + size_of::<Word>() + 20 + family)) as f64
     }
 
@@ -132,7 +132,7 @@ impl Words {
             sizes: Vec::new(),
             back: Vec::new(),
         };
-        let mut families = Numbering::with_capacity(view.watched.len(), ball.len())?;
+        let mut families = Catalogue::with_capacity(view.watched.len(), ball.len())?;
         let (mut order, mut effect) = (Vec::with_capacity(ball.len()), Vec::new());
         for (member, cost) in ball.members() {
             let row = ball.row(member);

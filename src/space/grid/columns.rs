@@ -11,9 +11,9 @@ use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::rows::Rows;
+use crate::catalogue::Catalogue;
 use crate::error::Result;
 use crate::group::{Perm, Point};
-use crate::numbering::Numbering;
 use crate::table::Table;
 
 /// The most columns. With exactly this many entries, a table needs no check of a `u16` index.
@@ -27,7 +27,7 @@ const RUN: usize = 64;
 
 pub(super) struct Columns {
     /// What each column shows at the places that vary.
-    names: Numbering,
+    names: Catalogue,
     /// For each column in turn, which sticker is at each place.
     occupants: Vec<Point>,
     degree: usize,
@@ -37,7 +37,7 @@ impl Columns {
     /// They are numbered breadth first, and work folders rely on that.
     pub fn new(rows: &Rows, count: usize) -> Result<Self> {
         let (degree, identity) = (rows.space.degree(), Perm::identity(rows.space.degree()));
-        let names = Numbering::with_capacity(rows.column_places.len(), count)?;
+        let names = Catalogue::with_capacity(rows.column_places.len(), count)?;
         let mut columns = Self { names, occupants: Vec::with_capacity(count * degree), degree };
         let mut name = Vec::new();
         let mut visit = |columns: &mut Self, back: &Perm, occupants: &[Point]| -> Result<()> {

@@ -11,9 +11,9 @@ use itertools::Itertools;
 use super::link::{Code, Link};
 use super::rows::{Mirroring, Rows};
 use super::sieve::{Sieve, Sifting};
+use crate::catalogue::Catalogue;
 use crate::error::Result;
 use crate::group::{Perm, Point};
-use crate::numbering::Numbering;
 use crate::simd::{Simd, prefetch};
 
 const NO_ROW: u32 = u32::MAX;
@@ -32,9 +32,9 @@ pub(super) struct Linker<'a> {
     /// The pieces that differ within a row, which are all that matters of a shuffle.
     varying: Vec<usize>,
     /// The starts of each row's least state, under the hash of its pattern.
-    pub states: Numbering,
+    pub states: Catalogue,
     /// The starts of the inverse of a member of the row group, for each shuffle.
-    pub shuffles: Numbering,
+    pub shuffles: Catalogue,
 }
 
 /// One thread's room.
@@ -66,8 +66,8 @@ impl<'a> Linker<'a> {
             code: Code::new(rows.symmetries.len(), costs.len()),
             backs: backs.collect(),
             varying: starts.iter().positions(varies).collect(),
-            states: Numbering::with_capacity(starts.len(), capacity)?,
-            shuffles: Numbering::with_capacity(starts.len(), capacity.min(1 << 12))?,
+            states: Catalogue::with_capacity(starts.len(), capacity)?,
+            shuffles: Catalogue::with_capacity(starts.len(), capacity.min(1 << 12))?,
             simd,
             costs,
             starts,

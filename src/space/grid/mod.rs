@@ -27,9 +27,9 @@ use self::columns::{ColumnTable, Columns};
 use self::linker::Linker;
 use self::rows::Rows;
 use super::Space;
+use crate::catalogue::Catalogue;
 use crate::error::{Error, Result};
 use crate::group::Perm;
-use crate::numbering::Numbering;
 use crate::progress::Progress;
 use crate::simd::{Simd, prefetch};
 use crate::table::Table;
@@ -224,7 +224,7 @@ struct Size<T> {
 
 impl<T: num_traits::AsPrimitive<f64>> Size<T> {
     fn bytes(&self, space: &Space, columns: usize) -> f64 {
-        let (entry, columns) = (<Numbering>::entry_bytes(space.pieces().count()), columns as f64);
+        let (entry, columns) = (<Catalogue>::entry_bytes(space.pieces().count()), columns as f64);
         let (perm, ends) = (2 * space.degree() + 32, if self.links.as_() > 0.0 { 8 } else { 0 });
         self.rows.as_() * (entry + ends) as f64
             + self.links.as_() * size_of::<Link>() as f64

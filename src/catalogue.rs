@@ -10,7 +10,7 @@ use crate::group::{Point, mix};
 use crate::simd::prefetch;
 use crate::table::Table;
 
-pub(crate) struct Numbering<T = Point> {
+pub(crate) struct Catalogue<T = Point> {
     width: usize,
     entries: Table<T>,
     /// 0 where empty. Otherwise an entry's hash, over one more than its number.
@@ -21,7 +21,7 @@ pub(crate) struct Numbering<T = Point> {
     len: usize,
 }
 
-impl Numbering {
+impl Catalogue {
     /// The hash of whatever tells an entry from the others, which is no longer than the entry.
     #[inline(always)]
     pub fn hash(&self, points: impl Iterator<Item = Point>) -> u32 {
@@ -36,7 +36,7 @@ impl Numbering {
     }
 }
 
-impl<T: Pod + PartialEq> Numbering<T> {
+impl<T: Pod + PartialEq> Catalogue<T> {
     /// About what an entry takes.
     pub fn entry_bytes(width: usize) -> usize {
         size_of::<T>() * width + 18
