@@ -8,7 +8,7 @@ use clap::{Args, ValueHint};
 use super::args::{Definition, Output, Resources, svg_path};
 use super::{Stop, file, foreign, output, print, progress, ranks};
 use crate::error::Error;
-use crate::plan::{Analysis, AnalyzeOptions, Reach};
+use crate::plan::{Analysis, AnalyzeOptions, Reach, Study};
 use crate::progress::Silent;
 use crate::report::plot;
 use crate::search::Shard;
@@ -129,6 +129,10 @@ fn analyze(args: &Analyze, options: &AnalyzeOptions, speaks: bool) -> Result<(),
     }
     args.plot.as_deref().map_or(Ok(()), |path| file::check("chart", path))?;
     let analysis = progress::watch(|progress| puzzle.analyze(options, progress))?;
+    let is_trivial = |study: &Study| study.total == 1u8.into() && study.unsolvable != study.total;
+    if options.goal.is_some() && options.from.is_none() && analysis.studies.iter().any(is_trivial) {
+        output::note("This goal always holds. All the pieces on a face are `solved(face NAME)`.\n");
+    }
     present(&analysis, &args.output, args.plot.as_deref())
 }
 

@@ -29,6 +29,8 @@ pub(crate) struct OrbitFacts {
 #[derive(Clone, Default)]
 pub(crate) struct Formulas {
     pub program: Program,
+    /// Only for the hint to someone who takes one for a value.
+    pub studies: Vec<String>,
     pub(super) orbits: Vec<OrbitFacts>,
     /// `None` for a name whose declaration has a mistake.
     pub(super) definitions: IndexMap<String, Option<Arc<Definition>>>,
@@ -369,6 +371,9 @@ impl<'a> Checker<'a> {
         let (label, hint) = match orbit {
             _ if known.contains(&text) => {
                 ("it is not a function", "leave out the brackets, or put `*` before them".into())
+            }
+            _ if self.formulas.studies.iter().any(|study| study == text) => {
+                ("this is a study", "give its value a name with `let`, and use that".into())
             }
             Some(orbit) if builtins::is_orbit_field(text) => {
                 ("this is a field", format!("say of which orbit, as in `{}.{text}`", orbit.name))

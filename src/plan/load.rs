@@ -210,5 +210,6 @@ fn not_found(name: &str, folder: Option<&Path>) -> Diagnostic {
             None => format!("the shipped definitions are: {}", shipped.join(" ")),
         },
     };
-    Diagnostic::new(format!("there is no file or shipped definition named `{name}`")).hint(hint)
+    let what = if folder.is_some() { "file or shipped definition" } else { "shipped definition" };
+    Diagnostic::new(format!("there is no {what} named `{name}`")).hint(hint)
 }

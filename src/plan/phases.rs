@@ -60,8 +60,7 @@ impl Puzzle {
         if region.draw(&mut random(), TRIES).is_none() {
             return Ok(());
         }
-        let inquiry = self.phase_inquiry(method, phase, &self.turn_set(None, None)?);
-        let title = phase_title(method, phase, inquiry.and_then(|i| phase_size(setting, &i)).ok());
+        let title = phase_title(method, phase, None);
         let hint = match stray {
             Some(entry) => format!("the moves of the stop before do not make `{}`", entry.text),
             None => "a stop must keep all that the one before has done: join them with `&`".into(),

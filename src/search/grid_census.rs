@@ -2,7 +2,7 @@
 
 use super::column_list::words;
 use super::planes::ROW_BYTES;
-use super::sweep::{Cell, sweep};
+use super::sweep::{Cell, RECORDED_LEVELS, sweep};
 use super::{Census, Levels, Resources};
 use crate::error::Result;
 use crate::group::Perm;
@@ -95,5 +95,9 @@ impl Census for GridCensus<'_> {
 }
 
 fn row_bytes(space: &Space, layout: &Layout, planes: usize) -> usize {
-    ROW_BYTES + GridCensus::plane_bytes(layout, planes + usize::from(space.merges.len() > 1))
+    // Each level that a step can come from has a bit for the row.
+    let levels = RECORDED_LEVELS.min(*space.costs().last().unwrap_or(&0) as usize);
+    ROW_BYTES
+        + levels / 8
+        + GridCensus::plane_bytes(layout, planes + usize::from(space.merges.len() > 1))
 }

@@ -26,6 +26,9 @@ const BATCH: usize = 1 << 15;
 /// A last level of up to so many cells is remembered whole.
 const FEW_CELLS: u64 = 1000;
 
+/// About the most levels for which it is recorded, at one time, which rows have states there.
+pub(super) const RECORDED_LEVELS: usize = 512;
+
 /// A row and a column.
 pub(super) type Cell = (usize, usize);
 
@@ -71,13 +74,21 @@ struct Sweep<'a, 'b> {
     resources: Resources<'a>,
 }
 
+/// A level from which the steps of some cost lead to the new one.
+struct Feeder<'a> {
+    cost: u64,
+    /// A bit for each row that has states there. With fine costs, few have. `None` if that
+    /// is not recorded.
+    rows: Option<&'a [u64]>,
+}
+
 /// What one pass over the rows does to each.
 #[derive(Clone, Copy)]
 enum Pass<'a> {
-    /// Pushes states along the steps of these costs.
-    Forward(&'a [u64]),
-    /// Looks from unseen states along the steps of these costs, and counts the new classes.
-    Backward(&'a [u64]),
+    /// Pushes states from these levels.
+    Forward(&'a [Feeder<'a>]),
+    /// Looks from unseen states to these levels, and counts the new classes.
+    Backward(&'a [Feeder<'a>]),
     /// Adds the mirror images that lie in the same row, and counts the new classes.
     Close,
 }
@@ -92,10 +103,15 @@ impl Sweep<'_, '_> {
         let classes = |workers: &[Worker]| workers.iter().map(|it| it.classes).sum::<u128>();
         let mut unseen = (rows * columns) as u64;
         let (mut levels, mut level_cells) = (Levels::new(space), Vec::new());
-        let mut last_unseen = None;
+        let (mut level_rows, mut forgotten) = (Vec::<Option<Vec<u64>>>::new(), 0);
+        let (mut last_unseen, dearest) = (None, space.costs().last().copied().unwrap_or(0));
         while let Some(distance) = levels.next().filter(|&distance| distance <= depth) {
-            let (feeders, costs): (Vec<usize>, Vec<u64>) = levels.feeding(distance).unzip();
-            let frontier = feeders.iter().map(|&level| level_cells[level]).max().unwrap_or(0);
+            let near = levels.counts.partition_point(|&(at, _)| distance - at > dearest);
+            level_rows[std::mem::replace(&mut forgotten, near)..near].fill(None);
+            let feeder =
+                |(level, cost): (usize, u64)| Feeder { cost, rows: level_rows[level].as_deref() };
+            let feeders = levels.feeding(distance).map(feeder).collect_vec();
+            let frontier = levels.feeding(distance).map(|(level, _)| level_cells[level]).max();
             let stage = format!("depth {}", space.unit * distance);
             self.resources.progress.stage(&stage, rows as u64);
             if unseen <= FEW_CELLS {
@@ -106,25 +122,46 @@ impl Sweep<'_, '_> {
                     self.planes.add_few(&[column as u16], (row, 0));
                 }
                 self.pass(workers, Pass::Close, distance)?;
-            } else if reversible && unseen < frontier * 3 / 2 {
-                self.pass(workers, Pass::Backward(&costs), distance)?;
+            } else if reversible && unseen < frontier.unwrap_or(0) * 3 / 2 {
+                self.pass(workers, Pass::Backward(&feeders), distance)?;
             } else {
-                self.pass(workers, Pass::Forward(&costs), distance)?;
+                self.pass(workers, Pass::Forward(&feeders), distance)?;
                 self.pass(workers, Pass::Close, distance)?;
             }
             let mut closed = 0;
             while has_free_steps && classes(workers) > closed {
                 closed = classes(workers);
                 self.resources.progress.stage(&stage, rows as u64);
-                self.pass(workers, Pass::Forward(&[0]), distance)?;
+                self.pass(workers, Pass::Forward(&[Feeder { cost: 0, rows: None }]), distance)?;
                 self.pass(workers, Pass::Close, distance)?;
             }
             levels.record(distance, classes(workers));
             workers.iter_mut().for_each(|worker| worker.classes = 0);
             let left = (0..rows).map(|row| self.planes.unseen(row) as u64).sum();
             level_cells.resize(levels.counts.len(), std::mem::replace(&mut unseen, left) - left);
+            let has_room = level_rows.len() - near <= RECORDED_LEVELS;
+            level_rows
+                .resize_with(levels.counts.len(), || has_room.then(|| self.rows_at(distance)));
         }
         Ok((levels, last_unseen))
+    }
+
+    /// A bit for each row that has states at the latest distance.
+    fn rows_at(&self, distance: u64) -> Vec<u64> {
+        let mut bits = vec![0; self.grid.rows().div_ceil(64)];
+        for row in 0..self.grid.rows() {
+            bits[row / 64] |= u64::from(self.planes.may_have(row, distance)) << (row % 64);
+        }
+        bits
+    }
+
+    /// Whether a row has states in a level that feeds the one at `distance`.
+    #[inline(always)]
+    fn feeds(&self, feeder: &Feeder, (row, distance): (usize, u64)) -> bool {
+        match feeder.rows {
+            Some(bits) => bits[row / 64] >> (row % 64) & 1 == 1,
+            None => self.planes.may_have(row, distance - feeder.cost),
+        }
     }
 
     fn unseen_cells(&self, Worker { list, bench, .. }: &mut Worker) -> Vec<Cell> {
@@ -146,10 +183,8 @@ impl Sweep<'_, '_> {
                 |simd| {
                     for row in rows {
                         match pass {
-                            Pass::Forward(costs) => self.push(simd, worker, (row, distance), costs),
-                            Pass::Backward(costs) => {
-                                self.pull(simd, worker, (row, distance), costs)
-                            }
+                            Pass::Forward(from) => self.push(simd, worker, (row, distance), from),
+                            Pass::Backward(from) => self.pull(simd, worker, (row, distance), from),
                             Pass::Close => self.close(simd, worker, (row, distance)),
                         }
                     }
@@ -158,12 +193,18 @@ impl Sweep<'_, '_> {
         })
     }
 
-    /// Follows the steps of each of `costs`, from the row's states that so reach `distance`.
+    /// Follows the steps from the row's states in each level that feeds the one at `distance`.
     #[inline(always)]
-    fn push(&self, simd: Simd, worker: &mut Worker, (row, distance): (usize, u64), costs: &[u64]) {
+    fn push(
+        &self,
+        simd: Simd,
+        worker: &mut Worker,
+        (row, distance): (usize, u64),
+        from: &[Feeder],
+    ) {
         let (Self { grid, planes, .. }, Worker { list, bench, .. }) = (self, worker);
-        for &cost in costs {
-            if !planes.may_have(row, distance - cost) {
+        for feeder @ &Feeder { cost, .. } in from {
+            if !self.feeds(feeder, (row, distance)) {
                 continue;
             }
             let steps = links(grid, row).steps;
@@ -177,9 +218,15 @@ impl Sweep<'_, '_> {
         }
     }
 
-    /// Finds the row's unseen states that have a step of one of `costs` to the level so far back.
+    /// Finds the row's unseen states that have a step to a level that feeds the one at `distance`.
     #[inline(always)]
-    fn pull(&self, simd: Simd, worker: &mut Worker, (row, distance): (usize, u64), costs: &[u64]) {
+    fn pull(
+        &self,
+        simd: Simd,
+        worker: &mut Worker,
+        (row, distance): (usize, u64),
+        from: &[Feeder],
+    ) {
         let (Self { grid, planes, .. }, Worker { list, bench, .. }) = (self, &mut *worker);
         if planes.unseen(row) == 0 {
             return;
@@ -189,9 +236,10 @@ impl Sweep<'_, '_> {
         planes.list(row, None, list, bench);
         for &link in steps {
             let cost = grid.cost(link);
+            let feeder = from.iter().find(|feeder| feeder.cost == cost);
             if list.is_empty() {
                 break;
-            } else if costs.contains(&cost) && planes.may_have(link.row(), distance - cost) {
+            } else if feeder.is_some_and(|feeder| self.feeds(feeder, (link.row(), distance))) {
                 let nearer = (link.row(), distance - cost);
                 planes.keep_misses(simd, (list, grid.map(link)), nearer, bench);
             }

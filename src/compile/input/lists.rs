@@ -78,7 +78,8 @@ impl<'a> List<'a> {
         let text = bare(self.unlabelled(rest), phrases);
         let hanging = self.hanging.take().filter(|&first| number.is_none() && indent > first);
         self.number = number.unwrap_or(self.number);
-        if text.is_empty() {
+        // A list may be pasted with the fence of its Markdown block.
+        if text.is_empty() || flush.starts_with("```") {
             return;
         }
         if let Some(last) = self.items.last_mut().filter(|_| hanging.is_some())

@@ -99,7 +99,9 @@ impl Heap {
 
     /// The piles of a pass, and the products that each can hold.
     fn shape(products: usize, passes: usize) -> (usize, usize) {
-        let piles = (products / passes / PILE).clamp(1, PILES);
+        // The sifting table takes more than its pile does, so even a few products make several.
+        let each = products / passes;
+        let piles = (each / PILE).max(each.isqrt() / 8).clamp(1, PILES);
         (piles, (products as f64 * SLACK) as usize / passes / piles + 64)
     }
 

@@ -163,7 +163,8 @@ impl<'a> Coset<'a> {
         tray: &mut [Product],
         counts: &mut [u64],
     ) {
-        let (states, words, lines) = (&self.near.states[..], self.words, spans.len());
+        let (states, lines, depth) = (&self.near.states[..], spans.len(), self.depth);
+        let (words, picks) = (&self.words.all[..], &self.words.picks[..]);
         let fetch = |state: u32| {
             let first = states.as_ptr().wrapping_add(state as usize * (pages + 1));
             (0..=pages).step_by(4).for_each(|page| prefetch(first.wrapping_add(page)));
@@ -175,18 +176,18 @@ impl<'a> Coset<'a> {
             izip!(tray, &pairs.states, &pairs.words, &pairs.states[AHEAD..])
         {
             fetch(later);
-            let Word { cost, barred, .. } = words.all[word as usize];
+            let Word { cost, barred, .. } = words[word as usize];
             let shades = &states[state as usize * (pages + 1)..][..pages + 1];
             let Arrival { lasts, distance } = bytemuck::cast(shades[pages]);
             let distance = distance as u32 + cost;
-            let wanted = barred.allows(lasts) & (distance <= self.depth);
-            if distance.min(self.depth) != last {
+            let wanted = barred.allows(lasts) & (distance <= depth);
+            if distance.min(depth) != last {
                 counts[last as usize] += streak;
-                (last, streak) = (distance.min(self.depth), 0);
+                (last, streak) = (distance.min(depth), 0);
             }
             streak += u64::from(wanted);
             let mut hash = 0;
-            for (pick, span) in words.picks[word as usize * lines..][..lines].iter().zip(spans) {
+            for (pick, span) in picks[word as usize * lines..][..lines].iter().zip(spans) {
                 hash = hash_line(hash, pick.line(simd, &shades[span.clone()]));
             }
             let word = select_unpredictable(wanted, word, Product::SKIPPED);

@@ -113,18 +113,9 @@ impl Deepening {
             if shared.stopped.load(Relaxed) {
                 return;
             }
-            let (mut state, mut next) = (Vec::new(), Vec::new());
-            for opening in &self.openings[range.clone()] {
-                state.clone_from(&self.facts);
-                for &step in &opening.word {
-                    next.clear();
-                    next.extend(problem.then(&state, step));
-                    std::mem::swap(&mut state, &mut next);
-                }
-                walker.add_root(
-                    Root { left: pass.most - opening.cost, after: opening.after },
-                    state.iter().copied(),
-                );
+            for Opening { word, cost, after, .. } in &self.openings[range.clone()] {
+                let root = Root { left: pass.most - cost, after: *after };
+                walker.add_root(root, problem.then_all(&self.facts, word));
             }
             let mut collector =
                 Collector { shared: &shared, openings: &self.openings[range], unchecked: 0 };
@@ -164,11 +155,12 @@ impl Deepening {
             if self.finer > most || !fits(length + 1) || self.finer <= words.len() {
                 break;
             }
-            let longer = |(word, after): &(Word, u32)| {
+            let mut longer = Vec::with_capacity(self.finer);
+            for (word, after) in &words {
                 let next = problem.automaton.successors(*after);
-                next.map(|(step, after)| ([&word[..], &[step]].concat(), after)).collect_vec()
-            };
-            words = words.iter().flat_map(longer).collect();
+                longer.extend(next.map(|(step, after)| ([&word[..], &[step]].concat(), after)));
+            }
+            words = longer;
         }
         let class = |(word, _): &(Word, u32)| images(problem, &self.symmetries, word).min();
         let words = if self.symmetries.is_empty() {

@@ -11,7 +11,6 @@ use super::problem::Problem;
 use super::sieve::sieve;
 use super::walk::{Hit, Root, Visitor};
 use crate::search::prune::{Cell, Guide, Reader};
-use crate::simd::prefetch;
 
 /// Children in a batch.
 const BATCH: usize = 256;
@@ -109,10 +108,10 @@ impl<'a> GuidedWalk<'a> {
                 let cell = guide.after(reader.index, node.cell, step as usize);
                 let (number, after) =
                     (reader.index.number(cell), problem.automaton.next(node.after, step as usize));
-                prefetch(reader.word(number));
                 children.push(Node { cell, next: number as u64, step, parent, left, after });
             }
         }
+        reader.expect(children.iter().map(|child| child.next as usize));
         below[0] = Ply { nodes: children, done: 0 };
     }
 

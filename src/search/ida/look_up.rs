@@ -1,18 +1,18 @@
 //! Looking many states up in one table.
 //!
-//! A look-up is a sum and then three reads, each at an address that the one before gives. All four
-//! stages run in one loop, each some states behind the last, so that every read has been prefetched
-//! and the sums are done while the memory is busy.
+//! A look-up is a sum and then three reads, each at an address that the one before gives. Each stage
+//! is a loop of its own over a block of states, so that the reads of many are on their way together.
+//!
+//! The prefetches of the last read come in one burst. A large table outgrows the processor's list of
+//! pages, and a prefetch does not retire until its page is found. With a sum between every two of
+//! them, those walks are made one at a time, and take as long as all the rest.
 
 use super::facts::{Fact, STRIDE};
 use super::problem::Problem;
 use crate::search::prune::{Keys, Reader, add};
 use crate::simd::prefetch;
 
-/// How far each read is behind the sum. Only the last is likely to miss every cache.
-const LAGS: [usize; 3] = [2, 5, 21];
-/// Look-ups that are on their way, rounded up to a power of two.
-const RING: usize = 32;
+const BLOCK: usize = 128;
 
 /// Finds the bound of each state that is `asked` for: one of `states`, and then a letter, in the
 /// view that has those terms. The states' facts are multiplied by the number of letters.
@@ -21,35 +21,36 @@ pub(super) fn look_up<'a>(
     (problem, reader): (&Problem, Reader),
     states: &[Fact],
     mut asked: impl ExactSizeIterator<Item = (u32, u32, &'a [Keys])>,
-    bounds: &mut Vec<u32>,
+    (cells, bounds): (&mut Vec<usize>, &mut Vec<u32>),
 ) {
-    let (after, width, count) = (Ring::new(&problem.after), problem.facts.width(), asked.len());
-    let (mut keys, mut rows, mut cells) = ([Keys::default(); RING], [&0; RING], [0; RING]);
-    bounds.clear();
-    for turn in 0..count + LAGS[2] {
-        let behind =
-            |lag: usize| (turn.wrapping_sub(lag) < count).then_some(turn.wrapping_sub(lag) % RING);
-        if let Some((state, letter, terms)) = asked.next() {
+    static SIZE: std::sync::LazyLock<usize> =
+        std::sync::LazyLock::new(|| std::env::var("BLOCK").map_or(32, |it| it.parse().unwrap())); //DBG
+    let (after, width, index) = (Ring::new(&problem.after), problem.facts.width(), reader.index);
+    let (mut keys, mut rows) = ([Keys::default(); BLOCK], [&0; BLOCK]);
+    cells.resize(asked.len(), 0);
+    for cells in cells.chunks_mut((*SIZE).min(BLOCK)) {
+        let (keys, rows) = (&mut keys[..cells.len()], &mut rows[..cells.len()]);
+        for (keys, (state, letter, terms)) in keys.iter_mut().zip(&mut asked) {
             let (mut sum, terms) = ([0; 4], Ring::new(terms));
             for facts in states[state as usize * width..][..width].as_chunks::<STRIDE>().0 {
                 for &fact in facts {
                     sum = add(sum, terms.get(*after.get(fact.wrapping_add(letter))));
                 }
             }
-            keys[turn % RING] = sum;
-            prefetch(reader.index.pilot(&keys[turn % RING]));
+            *keys = sum;
         }
-        if let Some(at) = behind(LAGS[0]) {
-            rows[at] = reader.index.row_place(&keys[at]);
-            prefetch(rows[at]);
+        for (row, keys) in rows.iter_mut().zip(&*keys) {
+            *row = index.row_place(keys);
         }
-        if let Some(at) = behind(LAGS[1]) {
-            cells[at] = reader.index.number(reader.index.cell(*rows[at], &keys[at]));
-            prefetch(reader.word(cells[at]));
+        rows.iter().for_each(|&row| prefetch(row));
+        for ((cell, row), keys) in cells.iter_mut().zip(rows).zip(keys) {
+            *cell = index.number(index.cell(**row, keys));
         }
-        if let Some(at) = behind(LAGS[2]) {
-            bounds.push(reader.bound(reader.read(cells[at])));
-        }
+        reader.expect(cells.iter().copied());
+    }
+    bounds.resize(cells.len(), 0);
+    for (bound, &cell) in bounds.iter_mut().zip(&*cells) {
+        *bound = reader.bound(reader.read(cell));
     }
 }
 

@@ -129,7 +129,15 @@ impl Problem {
 
     /// What `letter` makes of a state.
     pub fn then(&self, state: &[Fact], letter: usize) -> impl Iterator<Item = Fact> {
-        state.iter().map(move |&fact| self.after[fact as usize * self.letters + letter])
+        let (after, letters) = (&self.after[..], self.letters);
+        state.iter().map(move |&fact| after[fact as usize * letters + letter])
+    }
+
+    /// What the steps of `word` make of a state.
+    pub(super) fn then_all(&self, state: &[Fact], word: &[usize]) -> impl Iterator<Item = Fact> {
+        let (after, letters) = (&self.after[..], self.letters);
+        let step = move |fact: Fact, &step: &usize| after[fact as usize * letters + step];
+        state.iter().map(move |&fact| word.iter().fold(fact, step))
     }
 
     /// Patterns are compared by keys of 64 bits. A wrong match would be caught when the solution

@@ -102,6 +102,8 @@ pub(crate) struct Walker<'a> {
     ranking: Ranking,
     plies: Vec<Ply>,
     children: Vec<Child>,
+    /// For each child, its cell in the table that is being read, and its bound.
+    cells: Vec<usize>,
     bounds: Vec<u32>,
     /// The walk that takes this one's place, if some probe has a guide.
     guided: Option<(&'a Probe, GuidedWalk<'a>)>,
@@ -123,6 +125,7 @@ impl<'a> Walker<'a> {
             ranking: Ranking::new(problem, probes),
             plies,
             children: vec![],
+            cells: vec![],
             bounds: vec![],
             guided: probes.iter().find_map(|p| Some((p, GuidedWalk::new(problem, p.reader())?))),
             word: vec![],
@@ -146,7 +149,8 @@ impl<'a> Walker<'a> {
             lean: 0,
         };
         nodes.push(Node { child, ends: [root.after, Automaton::START], root: nodes.len() as u32 });
-        states.extend(state.map(|fact| fact * self.problem.letters as Fact));
+        let letters = self.problem.letters as Fact;
+        states.extend(state.map(|fact| fact * letters));
     }
 
     /// Finds the canonical solutions from each root that leave at most `window` unspent, and clears
@@ -273,7 +277,12 @@ impl<'a> Walker<'a> {
                 let asked = children
                     .iter()
                     .map(|child| (child.parent, child.letter, &view(child).terms[..]));
-                look_up((self.problem, probe.reader()), states, asked, &mut self.bounds);
+                look_up(
+                    (self.problem, probe.reader()),
+                    states,
+                    asked,
+                    (&mut self.cells, &mut self.bounds),
+                );
                 tight = judge((view, ranked), &self.bounds, window, children);
                 work += tried as u64;
             }
@@ -293,12 +302,13 @@ impl<'a> Walker<'a> {
         let (problem, (above, below)) = (self.problem, self.plies.split_at_mut(depth + 1));
         let (ply, next, steps, width) =
             (&above[depth], &mut below[0], problem.steps.len(), problem.facts.width());
+        let (after, letters) = (&problem.after[..], problem.letters as Fact);
         next.clear();
         for &child in &self.children {
             let Node { mut ends, root, .. } = ply.nodes[child.parent as usize];
             let (letter, parent) =
                 (child.letter as usize, &ply.states[child.parent as usize * width..][..width]);
-            let state = parent.iter().map(|&fact| problem.after[fact as usize + letter]);
+            let state = parent.iter().map(move |&fact| after[fact as usize + letter]);
             visitor.passed(root as usize);
             let reports = child.left <= window;
             if !child.far && (reports || !problem.two_ended) && problem.is_goal(state.clone()) {
@@ -319,7 +329,7 @@ impl<'a> Walker<'a> {
                     ends[end] = problem.automaton.next(ends[end], step);
                 }
                 next.nodes.push(Node { child, ends, root });
-                next.states.extend(state.map(|fact| fact * problem.letters as Fact));
+                next.states.extend(state.map(move |fact| fact * letters));
             }
         }
         ControlFlow::Continue(())

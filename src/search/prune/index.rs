@@ -118,12 +118,6 @@ impl Index {
         self.rows.bytes() + self.columns.iter().map(column).sum::<usize>()
     }
 
-    /// The first thing that [`row_place`](Self::row_place) reads.
-    #[inline(always)]
-    pub fn pilot(&self, keys: &Keys) -> &u16 {
-        &self.rows.pilots[self.rows.bucket(row_key(keys))]
-    }
-
     /// The row's entry, which [`cell`](Self::cell) needs.
     #[inline(always)]
     pub fn row_place(&self, keys: &Keys) -> &u32 {

@@ -14,6 +14,7 @@ use super::index::{Cell, Index, Keys};
 use super::pattern::views;
 use super::table::PruningTable;
 use crate::search::ida::{Fact, Problem};
+use crate::simd::prefetch;
 
 /// The most facts in all the views of one table.
 const TERMS: usize = 1 << 20;
@@ -102,14 +103,16 @@ impl Probe {
 }
 
 impl Reader<'_> {
+    /// Starts to fetch some cells. It is quickest for many at once.
     #[inline(always)]
-    pub fn word(&self, cell: usize) -> &u64 {
-        &self.cells[cell * self.bits / 64]
+    pub fn expect(&self, cells: impl Iterator<Item = usize>) {
+        cells.for_each(|cell| prefetch(self.cells.as_ptr().wrapping_add(cell * self.bits / 64)));
     }
 
     #[inline(always)]
     pub fn read(&self, cell: usize) -> u32 {
-        (self.word(cell) >> (cell * self.bits % 64)) as u32 & ((1 << self.bits) - 1)
+        (self.cells[cell * self.bits / 64] >> (cell * self.bits % 64)) as u32
+            & ((1 << self.bits) - 1)
     }
 
     /// The least distance that what was read stands for.

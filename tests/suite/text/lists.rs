@@ -17,6 +17,7 @@ fn a_list_may_be_numbered_labelled_or_headed() {
         "Scramble 1: R U\nScramble #2: F2\nExtra: U'\n",
         "Scramble #1: R U\nScramble #2: F2\nScramble #3: U'\n",
         "Spring Open\n3x3x3 Round 1, Group A\n\n• RU\n“F2'”\nU′\u{200E} // last",
+        "```text\nR U\nF2\nU'\n```\n",
         "1. R\n   U\n2. F\n   F  # twice\n3. U'\n",
     ] {
         assert_eq!(solutions("333", list), ANSWERS, "{list}");
