@@ -11,6 +11,7 @@ mod compact;
 mod grid;
 mod grips;
 mod guards;
+mod judge;
 mod labels;
 mod lens;
 mod lower;
@@ -29,6 +30,7 @@ pub(crate) use grid::{
     Building, COLUMNS, ColumnMap, Drafting, Grid, Layout, Link, Links, symmetric_sets,
 };
 pub(crate) use grips::{Spelled, spelled_closure};
+pub(crate) use judge::Judge;
 pub(crate) use lens::{Lens, Pieces, kinds};
 pub(crate) use lower::merging_group;
 pub(crate) use obstacle::{Obstacle, chain_memory};
@@ -37,7 +39,7 @@ pub(crate) use pattern_key::PatternKey;
 pub(crate) use shape_graph::{ShapeGraph, Spot};
 pub(crate) use shapes::shape_colours;
 pub(crate) use symmetry::SYMMETRIES;
-pub(crate) use tower::{Judge, Tower, Walk};
+pub(crate) use tower::{Tower, Walk};
 
 use std::hash::Hash;
 use std::ops::Range;

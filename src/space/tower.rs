@@ -7,9 +7,10 @@
 
 use itertools::Itertools;
 
+use super::judge::Judge;
 use super::lens::{Lens, Pieces};
 use crate::error::{Error, Result};
-use crate::group::{Chain, Perm, Point, Stabiliser, orbits};
+use crate::group::{Chain, Perm, Point, Stabiliser};
 use crate::puzzle::Condition;
 
 pub(crate) struct Tower<'a> {
@@ -119,67 +120,5 @@ impl<'a> Tower<'a> {
             }
         }
         Walk::Done
-    }
-}
-
-/// Settles conditions for all positions that are a member of a group and then a given state.
-pub(crate) struct Judge<'a> {
-    lens: &'a Lens,
-    orbit: Vec<usize>,
-    sizes: Vec<usize>,
-    /// For each of the lens's subgroups, whether it holds the whole group.
-    contained: Vec<bool>,
-}
-
-impl<'a> Judge<'a> {
-    pub fn new(open: &Chain, lens: &'a Lens) -> Self {
-        let orbit = orbits(open.degree(), open.generators());
-        let mut sizes = vec![0; orbit.len()];
-        orbit.iter().for_each(|&least| sizes[least] += 1);
-        let contained =
-            lens.subgroups.iter().map(|(_, s)| open.generators().all(|g| s.contains(g)));
-        Self { lens, orbit, sizes, contained: contained.collect() }
-    }
-
-    /// Whether the condition holds in all of them, or in none. `None` if that is not plain.
-    pub fn verdict(&self, condition: &Condition, state: &Perm) -> Option<bool> {
-        self.settle(condition, state, &state.inverse())
-    }
-
-    fn settle(&self, condition: &Condition, state: &Perm, occupants: &Perm) -> Option<bool> {
-        let either = |parts: &[Condition], decisive: bool| {
-            let mut verdict = Some(!decisive);
-            for part in parts {
-                match self.settle(part, state, occupants) {
-                    Some(found) if found == decisive => return Some(decisive),
-                    Some(_) => {}
-                    None => verdict = None,
-                }
-            }
-            verdict
-        };
-        match condition {
-            Condition::Count { places, stickers, least, most } => {
-                let (mut sure, mut possible) = (0, 0);
-                for &place in places {
-                    let orbit = self.orbit[occupants.image(place as usize)];
-                    let listed =
-                        stickers.iter().filter(|&&s| self.orbit[s as usize] == orbit).count();
-                    sure += usize::from(listed == self.sizes[orbit]);
-                    possible += usize::from(listed > 0);
-                }
-                let (never, always) =
-                    (sure > *most || possible < *least, sure >= *least && possible <= *most);
-                (never || always).then_some(!never)
-            }
-            Condition::Within { members, then } => {
-                let at = self.lens.subgroups.iter().position(|(named, _)| named == members)?;
-                self.contained[at]
-                    .then(|| self.lens.subgroups[at].1.contains(&state.then(&then.inverse())))
-            }
-            Condition::Not(inner) => self.settle(inner, state, occupants).map(|holds| !holds),
-            Condition::All(parts) => either(parts, false),
-            Condition::Any(parts) => either(parts, true),
-        }
     }
 }

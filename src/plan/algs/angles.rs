@@ -12,10 +12,9 @@ use itertools::{Itertools, iproduct};
 use crate::error::Result;
 use crate::group::Perm;
 use crate::plan::setting::Setting;
-use crate::plan::setting::exact;
 use crate::plan::solver::Task;
 use crate::puzzle::{Condition, Inquiry};
-use crate::space::{Lens, Spelled};
+use crate::space::{Judge, Lens, Spelled};
 
 pub(super) struct Angles<'a> {
     pub pre: &'a Spelled,
@@ -102,10 +101,10 @@ impl<'a> Angles<'a> {
 
     /// The index of the first adjustment that finishes a position, and the grip that it needs.
     pub fn ending<'g>(&self, position: &Perm, grips: &'g Spelled) -> Option<(usize, &'g Perm)> {
-        let judge = exact(&self.lens);
+        let judge = Judge::exact(&self.lens);
         let held = grips.keys().map(|by| (by, position.then(by))).collect_vec();
         let mut ways = iproduct!(&self.endings, &held);
-        let met = ways.find(|((_, goal), (_, held))| judge.verdict(goal, held) == Some(true));
+        let met = ways.find(|((_, goal), (_, held))| judge.holds(goal, held));
         met.map(|((ending, _), (by, _))| (*ending, *by))
     }
 }

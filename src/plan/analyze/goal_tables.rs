@@ -117,8 +117,7 @@ impl GoalSpaces {
         let judge = Judge::new(moves, &lens);
         for root in roots {
             // Cases have the frame solved, so a part of the puzzle where it cannot be has none.
-            let has_cases =
-                judge.verdict(&setting.frame.mapped(&root, identity), identity) != Some(false);
+            let has_cases = judge.may_hold(&setting.frame.mapped(&root, identity), identity);
             if !has_cases || self.spaces[first..].iter().any(|space| space.enter(&root).is_some()) {
                 continue;
             }

@@ -7,12 +7,12 @@ use num_bigint::BigUint;
 use rand::RngExt;
 
 use self::reduction::{Reduction, reduce};
-use super::setting::{LISTING_STEPS, Setting, contradiction, exact};
+use super::setting::{LISTING_STEPS, Setting, contradiction};
 use crate::error::Result;
 use crate::group::{Chain, Perm, Point, Random, Stabiliser};
 use crate::puzzle::{Condition, Inquiry, Question};
 use crate::search::{Rival, TALLY_COLUMNS, Tally};
-use crate::space::{Lens, Space, Tower, Walk};
+use crate::space::{Judge, Lens, Space, Tower, Walk};
 use crate::store::fingerprint;
 
 /// Starts that give every thread enough to do.
@@ -159,13 +159,11 @@ impl<'a> Cases<'a> {
 
     /// Whether a position is the least of the cases that merge with it.
     fn stands_for_its_class(&self) -> impl Fn(&Perm) -> bool + Sync {
-        let exact = exact(&self.lens);
+        let exact = Judge::exact(&self.lens);
         move |position| {
             let name = self.lens.name(position);
             let mut merged = self.merges.iter().map(|merge| position.then(merge));
-            !merged.any(|other| {
-                self.lens.name(&other) < name && exact.verdict(&self.from, &other) == Some(true)
-            })
+            !merged.any(|other| self.lens.name(&other) < name && exact.holds(&self.from, &other))
         }
     }
 

@@ -7,11 +7,9 @@ use rand::seq::IndexedRandom;
 
 use crate::error::Result;
 use crate::group::{Perm, Random};
-use crate::plan::setting::Setting;
-use crate::plan::setting::exact;
-use crate::plan::setting::out_of_reach;
+use crate::plan::setting::{Setting, out_of_reach};
 use crate::puzzle::{Condition, Goal, Question, TurnSet};
-use crate::space::{Lens, ShapeGraph, Spot};
+use crate::space::{Judge, Lens, ShapeGraph, Spot};
 
 /// A way to draw among the positions that `turns` make, and in which `from` holds in some grip.
 pub(super) fn guarded_drawer<'a>(
@@ -40,9 +38,9 @@ pub(super) fn guarded_drawer<'a>(
         let member = ignored.random_element(random).then(member);
         let position = graph.position(&Spot { shape: *shape, member });
         // If the moves can, the scramble leaves the puzzle held as the goal is written.
-        let judge = exact(&lens);
+        let judge = Judge::exact(&lens);
         let suits = |held: &Perm| {
-            [&goal, &required].iter().all(|asked| judge.verdict(asked, held) == Some(true))
+            [&goal, &required].iter().all(|asked| judge.holds(asked, held))
                 && graph.locate(held).is_some_and(|at| graph.group.contains(&at.member))
         };
         Ok(setting.rotations.iter().map(|by| position.then(by)).find(suits).unwrap_or(position))

@@ -12,8 +12,7 @@ use rand::SeedableRng;
 
 use self::guarded::guarded_drawer;
 use super::machine;
-use super::setting::{Region, exact};
-use super::setting::{Setting, out_of_reach};
+use super::setting::{Region, Setting, out_of_reach};
 use super::solver::Means;
 use super::writer::Writer;
 use crate::diagnostic::Diagnostic;
@@ -21,7 +20,7 @@ use crate::error::{Error, Result};
 use crate::group::{Chain, Perm, Random};
 use crate::progress::Progress;
 use crate::puzzle::{Goal, Puzzle, TurnSet};
-use crate::space::Lens;
+use crate::space::{Judge, Lens};
 
 /// The most scrambles of one run.
 const MOST: usize = 10_000_000;
@@ -196,8 +195,8 @@ fn drawer<'a>(
                 .hint("say which pieces are `solved`, `oriented` or `among` their slots")
         })?;
         // If the moves can, the scramble leaves the puzzle held as the goal is written.
-        let judge = exact(&lens);
+        let judge = Judge::exact(&lens);
         let mut regripped = grips.iter().map(|by| position.then(by));
-        Ok(regripped.find(|p| judge.verdict(&held, p) == Some(true)).unwrap_or(position))
+        Ok(regripped.find(|p| judge.holds(&held, p)).unwrap_or(position))
     })
 }

@@ -139,7 +139,7 @@ impl<'a> Setting<'a> {
         let held =
             self.rotations.iter().map(|rotation| (condition.mapped(identity, rotation), rotation));
         let (held, rotations): (Vec<_>, _) =
-            held.filter(|(held, _)| judge.verdict(held, identity) != Some(false)).unzip();
+            held.filter(|(held, _)| judge.may_hold(held, identity)).unzip();
         Ok((Condition::any(held), lens, rotations))
     }
 
@@ -203,8 +203,8 @@ impl<'a> Setting<'a> {
     pub fn check(&self, goal: &Goal) -> Result<()> {
         let condition = self.framed(goal);
         let lens = Lens::new(self.pieces(), &[&condition])?;
-        let exact = exact(&lens);
-        let holds = |state: &Perm| exact.verdict(&condition, state) == Some(true);
+        let exact = Judge::exact(&lens);
+        let holds = |state: &Perm| exact.holds(&condition, state);
         let alike =
             self.puzzle.colours.iter().enumerate().any(|(at, &colour)| at != colour as usize);
         if alike && !lens.subgroups.is_empty() {
@@ -233,11 +233,6 @@ impl<'a> Setting<'a> {
         }
         Ok(())
     }
-}
-
-/// A judge of single positions.
-pub(super) fn exact(lens: &Lens) -> Judge<'_> {
-    Judge::new(&Chain::trivial(0..lens.colours.len()), lens)
 }
 
 /// The parts of a condition that must all hold.

@@ -11,7 +11,7 @@ use num_bigint::BigUint;
 use num_integer::binomial;
 use rand::RngExt;
 
-use super::{Setting, conjuncts, exact};
+use super::{Setting, conjuncts};
 use crate::error::Result;
 use crate::group::{Chain, Perm, Point, Random, Stabiliser, below, orbits, random};
 use crate::puzzle::Condition;
@@ -47,7 +47,7 @@ impl Region {
         let lens = Lens::new(setting.pieces(), &[condition])?;
         let whole = Judge::new(group, &lens);
         let cover = |alternative: Condition| {
-            let possible = whole.verdict(&alternative, &setting.rotations[0]) != Some(false);
+            let possible = whole.may_hold(&alternative, &setting.rotations[0]);
             let pinned = possible.then(|| Envelope::pinned(pieces, group, alternative, &lens));
             Result::Ok(pinned.transpose()?.flatten())
         };
@@ -80,12 +80,12 @@ impl Region {
     /// A uniform member, unless so many `tries` all miss.
     pub fn draw(&self, random: &mut Random, tries: usize) -> Option<Perm> {
         let total = self.ends.last()?;
-        let exact = exact(&self.lens);
+        let exact = Judge::exact(&self.lens);
         (0..tries).find_map(|_| {
             let ticket = below(total, random);
             let own = self.ends.partition_point(|end| *end <= ticket);
             let position = self.envelopes[own].draw(random);
-            let holds = |e: &Envelope| exact.verdict(&e.condition, &position) == Some(true);
+            let holds = |e: &Envelope| exact.holds(&e.condition, &position);
             let kept = holds(&self.envelopes[own]) && !self.envelopes[..own].iter().any(holds);
             kept.then_some(position)
         })
@@ -140,7 +140,7 @@ impl Envelope {
     /// Splits the cosets until the envelope is tight enough, and says whether it then is.
     fn tighten(&mut self, pieces: Pieces, lens: &Lens) -> bool {
         let judge = Judge::new(&self.open, lens);
-        self.starts.retain(|start| judge.verdict(&self.condition, start) != Some(false));
+        self.starts.retain(|start| judge.may_hold(&self.condition, start));
         if self.is_tight(lens) {
             return true;
         }
@@ -167,15 +167,15 @@ impl Envelope {
             let start = chosen.pop().expect("the start is last").clone();
             chosen.into_iter().fold(start, |state, choice| choice.then(&state))
         });
-        let kept = cosets.filter(|start| judge.verdict(&self.condition, start) != Some(false));
+        let kept = cosets.filter(|start| judge.may_hold(&self.condition, start));
         let kept = Some(kept.take(most + 1).collect_vec()).filter(|kept| kept.len() <= most)?;
         (self.open, self.starts) = (tower.rest().clone(), kept);
         Some(())
     }
 
     fn is_tight(&self, lens: &Lens) -> bool {
-        let (exact, mut random) = (exact(lens), random());
-        let kept = |_: &_| exact.verdict(&self.condition, &self.draw(&mut random)) == Some(true);
+        let (exact, mut random) = (Judge::exact(lens), random());
+        let kept = |_: &_| exact.holds(&self.condition, &self.draw(&mut random));
         self.starts.is_empty() || (0..PILOT).filter(kept).nth(1).is_some()
     }
 }

@@ -2,12 +2,12 @@
 
 use itertools::Itertools;
 
-use super::{Setting, exact};
+use super::Setting;
+use crate::space::{Judge, Lens, ShapeGraph, Spot};
 
 use crate::error::Result;
 use crate::group::{Perm, Stabiliser};
 use crate::puzzle::Condition;
-use crate::space::{Judge, Lens, ShapeGraph, Spot};
 
 impl Setting<'_> {
     /// What a goal sees of the members of a graph's group.
@@ -39,15 +39,15 @@ impl Setting<'_> {
         let (keeping, tower) = (keeping.transpose()?, tower.transpose()?);
 
         let most = pieces.memory as usize / (16 * identity.degree() + 200);
-        let (exact, mut spots) = (exact(lens), Vec::new());
+        let (exact, mut spots) = (Judge::exact(lens), Vec::new());
         for shape in 0..graph.shapes() as u32 {
             let mut members = Vec::new();
             // Free moves have no guards, and so also lead to where no sequence may stop. The
             // turns' guards ask that too, so the shape settles it.
             let stops = free.iter().map(|free| graph.path(shape).then(free));
-            let stops = stops.filter(|stop| exact.verdict(&required, stop) == Some(true));
+            let stops = stops.filter(|stop| exact.holds(&required, stop));
             for way in stops.cartesian_product(&self.rotations).map(|(stop, by)| stop.then(by)) {
-                if judge.verdict(&renamed, &way) == Some(false) {
+                if !judge.may_hold(&renamed, &way) {
                     continue;
                 }
                 if let Some(keeping) = &keeping {

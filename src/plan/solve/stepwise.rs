@@ -7,11 +7,11 @@ use itertools::Itertools;
 
 use crate::error::Result;
 use crate::group::Perm;
-use crate::plan::setting::{Setting, exact};
+use crate::plan::setting::Setting;
 use crate::plan::solver::{Effort, Listing, Means, Outcome, Solution, Solver, Stage, Task};
 use crate::progress::Progress;
 use crate::puzzle::{Condition, Cost, Goal, GoalKind, Method, Power, Sequence, TurnSet};
-use crate::space::{Lens, Spelled};
+use crate::space::{Judge, Lens, Spelled};
 
 pub(super) struct Stepwise<'a> {
     setting: &'a Setting<'a>,
@@ -96,9 +96,8 @@ impl<'a> Stepwise<'a> {
         };
         let met = self.setting.framed(stop);
         let lens = Lens::new(self.setting.pieces(), &[&met])?;
-        let judge = exact(&lens);
-        let grip =
-            self.grips.iter().find(|(by, _)| judge.verdict(&met, &position.then(by)) == Some(true));
+        let judge = Judge::exact(&lens);
+        let grip = self.grips.iter().find(|(by, _)| judge.holds(&met, &position.then(by)));
         Ok(grip.map(|(_, written)| written.clone()).unwrap_or_default())
     }
 }

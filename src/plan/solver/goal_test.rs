@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::error::Result;
-use crate::group::{Chain, Perm};
+use crate::group::Perm;
 use crate::plan::setting::Setting;
 use crate::puzzle::Condition;
 use crate::space::{Judge, Lens};
@@ -12,7 +12,6 @@ pub(super) struct GoalTest {
     rotations: Vec<Perm>,
     alternatives: Vec<Condition>,
     lens: Lens,
-    nothing_open: Chain,
 }
 
 impl GoalTest {
@@ -20,7 +19,6 @@ impl GoalTest {
         Ok(Self {
             rotations: setting.rotations.clone(),
             lens: Lens::new(setting.pieces(), &alternatives.iter().collect_vec())?,
-            nothing_open: Chain::trivial(0..setting.puzzle.colours.len()),
             alternatives: alternatives.to_vec(),
         })
     }
@@ -31,10 +29,8 @@ impl GoalTest {
 
     /// The first free rotation after which an alternative holds.
     pub fn rotation(&self, alternative: usize, position: &Perm) -> Option<&Perm> {
-        let judge = Judge::new(&self.nothing_open, &self.lens);
-        let holds = |by: &&Perm| {
-            judge.verdict(&self.alternatives[alternative], &position.then(by)) == Some(true)
-        };
+        let judge = Judge::exact(&self.lens);
+        let holds = |by: &&Perm| judge.holds(&self.alternatives[alternative], &position.then(by));
         self.rotations.iter().find(holds)
     }
 
