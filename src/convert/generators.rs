@@ -36,11 +36,11 @@ pub(super) fn choose(
 
     // Turns that need no regrip come first, so that they keep their names.
     let mut turns = IndexMap::<Perm, (&Turn, bool)>::new();
-    let regripped = set.turns.iter().map(|turn| (turn, regrips(&turn.cases[0].perm)));
+    let regripped = set.turns.iter().map(|turn| (turn, regrips(turn.perm())));
     for (turn, regrip) in
         regripped.sorted_by_key(|(turn, by)| (!by.is_identity(), turn.powers.len()))
     {
-        turns.entry(turn.cases[0].perm.then(&regrip)).or_insert((turn, !regrip.is_identity()));
+        turns.entry(turn.perm().then(&regrip)).or_insert((turn, !regrip.is_identity()));
     }
     turns.retain(|perm, _| !perm.is_identity());
 
@@ -183,7 +183,7 @@ fn best_hold(puzzle: &Puzzle, held: &[usize], merging: &[Perm], set: &TurnSet) -
         merging.iter().map(|by| held.iter().map(|&sticker| by.image(sticker)).collect_vec());
     let distinct = copies.filter(|copy| copy.iter().all(|&it| sizes[&puzzle.colours[it]] == 1));
     let untouched = |copy: &Vec<usize>| {
-        let leaves = |turn: &Turn| copy.iter().all(|&it| turn.cases[0].perm.image(it) == it);
+        let leaves = |turn: &Turn| copy.iter().all(|&it| turn.perm().image(it) == it);
         set.turns.iter().map(leaves).collect_vec()
     };
     distinct.max_by_key(untouched).unwrap_or_else(|| held.to_vec())

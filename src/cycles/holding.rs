@@ -11,7 +11,7 @@ use num_bigint::BigUint;
 use crate::diagnostic::Diagnostic;
 use crate::error::Result;
 use crate::group::{Chain, Intractable, Perm, Point, Stabiliser};
-use crate::puzzle::{Frame, Puzzle, Tracing, TurnSet};
+use crate::puzzle::{Frame, Puzzle, Tracing, Turn, TurnSet};
 use crate::space::{Obstacle, chain_memory};
 
 /// The label of a sticker that plays no part in holding the puzzle.
@@ -43,7 +43,7 @@ impl<'a> Holding<'a> {
                 .hint("their statistics come from the puzzle's group, and such a puzzle has none")
                 .into());
         }
-        let turns = turns.all().map(|turn| &turn.cases[0].perm);
+        let turns = turns.all().map(Turn::perm);
         let (mut rotations, degree) = (puzzle.rotation_group(), puzzle.colours.len());
         let frame = match frame {
             Frame::Pieces(stickers) => stickers.iter().map(|&sticker| sticker.into()).collect(),

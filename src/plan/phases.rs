@@ -5,8 +5,7 @@ use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
 use super::cases::Cases;
-use super::setting::Region;
-use super::setting::Setting;
+use super::setting::{Region, Setting};
 use crate::diagnostic::{Diagnostic, grouped};
 use crate::error::{ErrorKind, Result};
 use crate::group::{Perm, Powers, random};
@@ -94,14 +93,14 @@ impl Puzzle {
         }
         // A move that is none of the metric's turns costs what it would in a written sequence.
         let length = |powers: &[Power]| self.length(&Sequence::of(powers), metric);
-        let is_turn = |perm: &Perm| turns.turns.iter().any(|turn| turn.cases[0].perm == *perm);
+        let is_turn = |perm: &Perm| turns.turns.iter().any(|turn| turn.perm() == perm);
         let mut widened: Metric = metric.clone();
         if let Rule::Costs(prices) = &mut widened.rule {
             let others = listed.iter().filter(|entry| !is_turn(&self.perm_of(entry.power)));
             prices.extend(others.filter_map(|entry| Some((entry.power, length(&[entry.power])?))));
         }
         let mut priced = self.price(&widened, listed)?;
-        for turn in priced.turns.iter_mut().filter(|turn| !is_turn(&turn.cases[0].perm)) {
+        for turn in priced.turns.iter_mut().filter(|turn| !is_turn(turn.perm())) {
             turn.cost = length(&turn.powers).unwrap_or(turn.cost);
         }
         Ok(priced)
@@ -110,8 +109,7 @@ impl Puzzle {
     /// The least power of a listed move that is also a power of one of `turns`.
     fn least_allowed(&self, entry: &Listed, turns: &TurnSet) -> Option<Listed> {
         let perm = self.perm_of(entry.power);
-        let all = turns.all();
-        let allowed = all.map(|turn| Powers::of(&turn.cases[0].perm)).collect_vec();
+        let allowed = turns.all().map(|turn| Powers::of(turn.perm())).collect_vec();
         let order = perm.order().to_i64()?;
         let times = (1..order.min(limits::TURNS as i64))
             .filter(|times| order % times == 0)

@@ -7,7 +7,7 @@ use rand::{RngExt, SeedableRng};
 use crate::diagnostic::{Diagnostic, grouped};
 use crate::error::Result;
 use crate::group::{Perm, Random};
-use crate::puzzle::{Algebra, Power, Puzzle, Sequence};
+use crate::puzzle::{Algebra, Power, Puzzle, Sequence, undone};
 
 /// Every move of a sequence in turn, or `None` once there are more than so many.
 struct Unrolled(usize);
@@ -30,7 +30,7 @@ impl Algebra for Unrolled {
     }
 
     fn inverse(&mut self, value: &Self::Value) -> Self::Value {
-        value.as_deref().map(super::writer::undone)
+        value.as_deref().map(undone)
     }
 }
 

@@ -24,7 +24,7 @@ pub(crate) use expectation::{Claim, Expectation, Run, Stated, Table, ValueClaim,
 pub(crate) use given::{Axes, Factored, Given, GivenMetric, log10};
 pub(crate) use goal::{Goal, GoalKind, condition::Condition};
 pub(crate) use guard::{Case, Guard, cases::Cases, overlap::Overlap};
-pub(crate) use metric::turn::{Cost, Power, Turn, TurnSet};
+pub(crate) use metric::turn::{Cost, Power, Turn, TurnSet, undone};
 pub(crate) use metric::{Listed, Metric, Rule};
 pub(crate) use numbering::Mark;
 pub(crate) use orbit::{FaceNames, Orbit, Piece};

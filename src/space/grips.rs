@@ -15,7 +15,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::Step;
 use super::obstacle::Obstacle;
 use crate::group::{Perm, Point, closure, orbits};
-use crate::puzzle::{Case, Power, Question, counting_bound};
+use crate::puzzle::{Case, Power, Question, Turn, counting_bound};
 
 /// The most elements in a group of rotations and free moves.
 pub(super) const GRIPS: usize = 10_000;
@@ -83,7 +83,7 @@ impl Script {
         reached: impl Iterator<Item = &'a Perm>,
     ) -> Result<Self, Obstacle> {
         let degree = question.degree();
-        let words = question.free.iter().map(|turn| (turn.powers.clone(), &turn.cases[0].perm));
+        let words = question.free.iter().map(|turn| (turn.powers.clone(), turn.perm()));
         let free = spelled_closure(degree, &words.collect_vec()).ok_or(Obstacle::TooManyGrips)?;
         if (free.len() - 1) * turns.len() * degree > REGRIPPED_STICKERS {
             return Err(Obstacle::TooManyRegrippedTurns);
@@ -93,7 +93,7 @@ impl Script {
             regripped.map(|(by, (step, _))| Step { case: step.case.conjugate(by), ..*step });
         let mut walks = cheapest(regripped, |step| step);
         let costs: FxHashMap<&Case, u64> = walks.iter().map(|s| (&s.case, s.cost)).collect();
-        let free_moves = || question.free.iter().map(|turn| &turn.cases[0].perm);
+        let free_moves = || question.free.iter().map(Turn::perm);
         let keeps_moves = |by: &Perm| {
             walks.iter().all(|step| costs.get(&step.case.conjugate(by)) == Some(&step.cost))
                 && free_moves().all(|perm| free.contains_key(&perm.conjugate(by)))

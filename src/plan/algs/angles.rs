@@ -64,7 +64,7 @@ impl<'a> Angles<'a> {
         symmetries.retain(|by| {
             keeps(&alternatives, by)
                 && turns.is_closed_under(|turn| turn.conjugate(by))
-                && turns.free.iter().all(|free| free.cases[0].perm.commutes_with(by))
+                && turns.free.iter().all(|free| free.perm().commutes_with(by))
         });
         let lens =
             Lens::new(setting.pieces(), &endings.iter().map(|(_, each)| each).collect_vec())?;

@@ -179,9 +179,9 @@ fn nanoseconds(rows: &Rows, parts: &[Part]) -> f64 {
 /// A group of symmetries of the whole puzzle, the identity first, that keep the question's turns
 /// and free rotations and that are accepted. The declared ones serve if there are any.
 fn symmetries(setting: &Setting, question: &Question, accept: &dyn Fn(&Perm) -> bool) -> Vec<Perm> {
-    let paid = question.turns.iter().map(|turn| (&turn.cases[0].perm, Some(turn.cost)));
+    let paid = question.turns.iter().map(|turn| (turn.perm(), Some(turn.cost)));
     let costs: FxHashMap<&Perm, _> =
-        paid.chain(question.free.iter().map(|t| (&t.cases[0].perm, None))).collect();
+        paid.chain(question.free.iter().map(|t| (t.perm(), None))).collect();
     let keeps_question = |by: &Perm| {
         let free = |perm: &Perm| costs.get(perm).or(costs.get(&perm.inverse())) == Some(&None);
         let keeps = |(perm, cost): (&&Perm, &Option<Cost>)| match (perm.conjugate(by), cost) {
@@ -205,8 +205,8 @@ fn symmetries(setting: &Setting, question: &Question, accept: &dyn Fn(&Perm) -> 
             let pieces =
                 question.pieces.iter().flat_map(|piece| piece.clone().map(|_| piece.start));
             let turns = question.turns.iter().chain(&question.free);
-            let list = turns
-                .map(|turn| (&turn.cases[0].perm, *turn.cost.numer() << 32 | *turn.cost.denom()));
+            let list =
+                turns.map(|turn| (turn.perm(), *turn.cost.numer() << 32 | *turn.cost.denom()));
             let no_hints = std::iter::empty::<fn(&Perm) -> Option<Perm>>();
             Automorphisms::new(list, &[numbered(pieces)], &keeps_question)
                 .find(no_hints, SYMMETRIES)

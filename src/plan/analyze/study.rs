@@ -171,10 +171,9 @@ fn sizes(setting: &Setting, inquiry: &Inquiry, lens: &Lens, moves: &Chain) -> Op
     let meeting =
         |condition| Cases::meeting(setting, inquiry, (lens.clone(), true), condition).ok();
     let (cases, at_goal) = (meeting(from.clone())?, meeting(Condition::all([from, goal]))?);
-    let mut turns = inquiry.turns.all();
+    let are_paid = inquiry.turns.all().all(|turn| turn.cost > Cost::ZERO);
     let are_solvable = cases.group.generators().all(|case| moves.contains(case));
-    (are_solvable && turns.all(|turn| turn.cost > Cost::ZERO))
-        .then_some([cases.total, at_goal.total])
+    (are_solvable && are_paid).then_some([cases.total, at_goal.total])
 }
 
 impl StudyPlan<'_> {

@@ -5,7 +5,6 @@ mod values;
 use std::sync::Arc;
 
 use num_bigint::BigUint;
-use num_integer::Integer;
 use num_traits::{ToPrimitive, Zero};
 
 use super::analysis::{Analysis, AnalyzeOptions, Reach};
@@ -13,7 +12,7 @@ use crate::diagnostic::Diagnostic;
 use crate::error::Result;
 use crate::expr::{Number, Value};
 use crate::progress::Progress;
-use crate::puzzle::{Claim, Cost, Puzzle, Run, SOLVED, Table};
+use crate::puzzle::{Claim, Cost, Puzzle, Run, SOLVED, Table, Turn};
 
 /// What an `expect` line states, or what was found in its place.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -82,7 +81,7 @@ impl Puzzle {
                     table(run, ask)?.counts.iter().take(counts.len()).cloned().collect()
                 } else {
                     let turns = self.turn_set(Some(&run.metric), run.moves.as_deref())?.turns;
-                    let scale = turns.iter().fold(1, |scale, turn| turn.cost.denom().lcm(&scale));
+                    let scale = Turn::denominator(&turns);
                     let count_to = |depth| ask(Some(run), Reach::Depth(depth));
                     first_counts(counts.len(), 1.0 / scale as f64, count_to)?
                 };

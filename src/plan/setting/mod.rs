@@ -89,8 +89,7 @@ impl<'a> Setting<'a> {
 
     /// What some turns reach, the free ones included, or would reach if no guard stopped them.
     pub fn moves(&self, turns: &TurnSet) -> Result<Chain> {
-        let turns = turns.all();
-        self.pieces().group(turns.flat_map(|turn| &turn.cases).map(|case| &case.perm))
+        self.pieces().group(turns.all().flat_map(|turn| &turn.cases).map(|case| &case.perm))
     }
 
     /// The free rotations and free moves that join cases into one: those that keep the turns and the

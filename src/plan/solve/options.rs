@@ -3,13 +3,11 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use num_integer::Integer;
-
 use crate::diagnostic::Diagnostic;
 use crate::error::Result;
 use crate::plan::AnalyzeOptions;
 use crate::plan::solver::{Effort, Listing, Means};
-use crate::puzzle::{Cost, Inquiry, Method, Metric, Puzzle, SOLVED, TurnSet};
+use crate::puzzle::{Cost, Inquiry, Method, Metric, Puzzle, SOLVED, Turn, TurnSet};
 
 /// A longer length or time is as good as none, and this much keeps sums from overflowing.
 const LONGEST: f64 = 1e9;
@@ -143,7 +141,7 @@ pub(in crate::plan) fn as_cost(length: f64, turns: &TurnSet) -> Result<Cost> {
     if length.is_nan() || length < 0.0 {
         return Err(Diagnostic::new("a length must be 0 or more").into());
     }
-    let parts = turns.turns.iter().fold(1, |parts: u64, turn| parts.lcm(turn.cost.denom()));
+    let parts = Turn::denominator(&turns.turns);
     // So that 0.3333 allows a third.
     Ok(Cost::new((length.min(LONGEST) * parts as f64 + 1e-3) as u64, parts))
 }

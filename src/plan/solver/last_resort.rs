@@ -9,6 +9,7 @@ use crate::diagnostic::Diagnostic;
 use crate::error::{Error, ErrorKind, Result};
 use crate::group::{Perm, Words};
 use crate::plan::setting::Setting;
+use crate::puzzle::Turn;
 use crate::space::Lens;
 
 /// The most repeats of a one-way turn that may stand for its inverse.
@@ -26,8 +27,7 @@ pub(super) struct LastResort {
 impl LastResort {
     pub fn new(setting: &Setting, targets: &Targets, target: usize) -> Result<Self> {
         let (goal, _) = targets.by_goal.get_index(target).expect("a target of the targets");
-        let turns =
-            targets.turns.turns.iter().chain(&targets.turns.free).map(|turn| &turn.cases[0].perm);
+        let turns = targets.turns.all().map(Turn::perm);
         let forwards = turns.clone().map(|turn| Some((turn.clone(), (turn.clone(), 1))));
         let backwards =
             turns.map(|turn| Some((turn.inverse(), (turn.clone(), turn.order().to_usize()? - 1))));

@@ -33,14 +33,15 @@ pub(super) fn subgroup_chain(
     turns: &TurnSet,
     goal: &Condition,
 ) -> Result<Option<Vec<PhaseSpec>>> {
-    let single = turns.turns.iter().filter_map(|turn| {
-        Some((*turn.powers.iter().exactly_one().ok()?, turn.cases[0].perm.clone()))
-    });
+    let single = turns
+        .turns
+        .iter()
+        .filter_map(|turn| Some((*turn.powers.iter().exactly_one().ok()?, turn.perm().clone())));
     let least =
         single.sorted_by_key(|(power, _)| (power.base, power.amount.abs(), power.amount < 0));
     let mut moves = least.dedup_by(|a, b| a.0.base == b.0.base).collect_vec();
     let members = |moves: &[Generator]| {
-        let free = turns.free.iter().map(|turn| turn.cases[0].perm.clone());
+        let free = turns.free.iter().map(|turn| turn.perm().clone());
         moves.iter().map(|(_, perm)| perm.clone()).chain(free).collect_vec()
     };
     let group = |moves: &[Generator]| setting.pieces().group(&members(moves));
@@ -136,7 +137,7 @@ fn turns_within(
     turns: &TurnSet,
     (group, moves): &(Chain, Vec<Generator>),
 ) -> TurnSet {
-    let own = turns.turns.iter().filter(|turn| group.contains(&turn.cases[0].perm)).cloned();
+    let own = turns.turns.iter().filter(|turn| group.contains(turn.perm())).cloned();
     let runs = moves
         .iter()
         .flat_map(|(power, perm)| [(*power, perm.clone()), (power.times(-1), perm.inverse())]);
@@ -148,7 +149,7 @@ fn turns_within(
         })
     });
     TurnSet {
-        turns: own.chain(runs).unique_by(|turn| turn.cases[0].perm.clone()).collect(),
+        turns: own.chain(runs).unique_by(|turn| turn.perm().clone()).collect(),
         listed: moves.iter().map(|&(power, _)| setting.puzzle.spell_by_name(power)).collect(),
         ..turns.clone()
     }

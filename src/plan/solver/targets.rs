@@ -56,11 +56,9 @@ pub(super) struct Start {
 impl Targets {
     /// `fine` asks for tables that are exact near the goal.
     pub fn new(setting: &Setting, turns: &TurnSet, (reduces, fine): (bool, bool)) -> Result<Self> {
-        let (puzzle, mut turns) = (setting.puzzle, turns.clone());
-        turns.free.extend(turns.turns.extract_if(.., |turn| turn.cost == Cost::ZERO));
-        let all = turns.turns.iter().chain(&turns.free);
+        let (puzzle, turns) = (setting.puzzle, turns.with_costless_free());
         let costs: FxHashMap<&Perm, Cost> =
-            all.map(|turn| (&turn.cases[0].perm, turn.cost)).collect();
+            turns.all().map(|turn| (turn.perm(), turn.cost)).collect();
         let declared = puzzle.moves.iter().filter(|declared| declared.kind != MoveKind::Move);
         let declared = declared.map(|declared| declared.perm().clone()).collect_vec();
         let is_rotation = |perm: &Perm| setting.rotations.contains(perm);
@@ -88,9 +86,9 @@ impl Targets {
         let pieces =
             setting.pieces().all.iter().flat_map(|piece| piece.clone().map(|_| piece.start));
         let partitions = [numbered(pieces), setting.puzzle.colours.clone()];
-        let turns = self.turns.turns.iter().chain(&self.turns.free).collect_vec();
+        let turns = self.turns.all().collect_vec();
         let kinds = numbered(turns.iter().map(|turn| turn.cost));
-        let list = turns.iter().zip(kinds).map(|(turn, kind)| (&turn.cases[0].perm, kind.into()));
+        let list = turns.iter().zip(kinds).map(|(turn, kind)| (turn.perm(), kind.into()));
         let no_hints = std::iter::empty::<fn(&Perm) -> Option<Perm>>();
         Automorphisms::new(list, &partitions, &|_| true).find(no_hints, SYMMETRIES)
     }

@@ -30,7 +30,7 @@ pub(super) struct TurnWriter {
 impl TurnWriter {
     /// The first `declared` of the free turns are free in any power. The others cost 0 as they are.
     pub fn new(puzzle: &Puzzle, turns: &TurnSet, declared: usize) -> Result<Self> {
-        let entry = |turn: &Turn| (turn.cases[0].perm.clone(), (turn.powers.clone(), turn.cost));
+        let entry = |turn: &Turn| (turn.perm().clone(), (turn.powers.clone(), turn.cost));
         Ok(Self {
             turns: turns.turns.iter().map(entry).collect(),
             free: spelled_free(puzzle, turns, declared)?,
@@ -158,8 +158,7 @@ pub(super) fn spelled_free(puzzle: &Puzzle, turns: &TurnSet, declared: usize) ->
     let degree = puzzle.colours.len();
     // The free turns are spelled by their numbers first, so that a run of one can be told.
     let numbered = turns.free.iter().enumerate();
-    let numbered =
-        numbered.map(|(base, turn)| (vec![Power { base, amount: 1 }], &turn.cases[0].perm));
+    let numbered = numbered.map(|(base, turn)| (vec![Power { base, amount: 1 }], turn.perm()));
     let mut free = spelled_closure(degree, &numbered.collect_vec()).ok_or_else(too_many)?;
     let written = |&Power { base, amount }: &Power| match &turns.free[base].powers[..] {
         [power] if base < declared => vec![power.times(amount)],

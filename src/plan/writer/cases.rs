@@ -56,8 +56,7 @@ pub(crate) fn sequences(
             Err(error) => return Err(error),
         }
     }
-    let turns = turns.all();
-    let turns = turns.map(|turn| (turn.powers.clone(), &turn.cases[0].perm));
+    let turns = turns.all().map(|turn| (turn.powers.clone(), turn.perm()));
     // A move that is blocked at times is no member of a group.
     let is_usable =
         |kind| kind == MoveKind::Rotation || kind == MoveKind::Move && !puzzle.is_guarded();
@@ -126,14 +125,13 @@ fn shortest(
     cases: &[Perm],
     resources: Resources,
 ) -> Result<Vec<Option<Vec<Power>>>> {
-    let all = turns.all();
     let group = setting.moves(turns)?;
     if group.index(&lens.ignored(setting.pieces(), &group)?) > TABLE_STATES {
         return Ok(Vec::new());
     }
     let question = Question {
         target: lens.target(setting.pieces(), &group, &[])?,
-        turns: all.map(|turn| Turn { cost: Cost::ONE, ..turn.clone() }).collect(),
+        turns: turns.all().map(|turn| Turn { cost: Cost::ONE, ..turn.clone() }).collect(),
         free: Vec::new(),
         ..setting.puzzle.question(turns, &Frame::Fixed)
     };

@@ -19,7 +19,7 @@ use super::solver::{Effort, Means, Outcome, Solver, Task};
 use crate::error::Result;
 use crate::group::{Chain, Perm, Point};
 use crate::progress::Progress;
-use crate::puzzle::{Case, Condition, Frame, Power, Puzzle, Turn, TurnSet};
+use crate::puzzle::{Case, Condition, Frame, Power, Puzzle, Turn, TurnSet, undone};
 use crate::space::shape_colours;
 
 pub(super) struct Writer<'a> {
@@ -105,10 +105,6 @@ impl<'a> Writer<'a> {
         })?;
         flow
     }
-}
-
-pub(super) fn undone(moves: &[Power]) -> Vec<Power> {
-    moves.iter().rev().map(|power| power.times(-1)).collect()
 }
 
 fn reversed(turns: &TurnSet) -> TurnSet {

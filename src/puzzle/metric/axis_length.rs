@@ -43,15 +43,13 @@ pub(super) fn along_axis(
     rotations: &[Perm],
     known: Option<Cost>,
 ) -> Option<Cost> {
-    let own = turns
-        .iter()
-        .filter(|turn| turn.powers.len() == 1 && turn.cases[0].perm.commutes_with(perm));
+    let own = turns.iter().filter(|turn| turn.powers.len() == 1 && turn.perm().commutes_with(perm));
     let by_move = own.copied().into_group_map_by(|turn| turn.powers[0].base);
     // A half turn can also commute with half turns of other axes. Its own has more that do.
     let by_move = by_move.into_iter().sorted_by_key(|(base, turns)| (Reverse(turns.len()), *base));
     let (mut layers, mut taken) = (Vec::new(), Vec::<&Perm>::new());
     for (_, turns) in by_move.take(LAYERS) {
-        let perms = turns.iter().map(|turn| &turn.cases[0].perm);
+        let perms = turns.iter().map(|turn| turn.perm());
         if perms.clone().all(|own| taken.iter().all(|other| own.commutes_with(other))) {
             taken.extend(perms);
             layers.push(Layer::new(perm.degree(), &turns));
@@ -71,16 +69,13 @@ impl Layer {
         let mut open = vec![(Cost::ZERO, Perm::identity(degree))];
         while let Some(at) = open.iter().position_min().filter(|_| costs.len() < AMOUNTS) {
             let (cost, perm) = open.swap_remove(at);
-            if !costs.contains_key(&perm) {
-                open.extend(
-                    turns.iter().map(|turn| (cost + turn.cost, perm.then(&turn.cases[0].perm))),
-                );
-                costs.insert(perm, cost);
-            }
+            costs.entry(perm).or_insert_with_key(|perm| {
+                open.extend(turns.iter().map(|turn| (cost + turn.cost, perm.then(turn.perm()))));
+                cost
+            });
         }
-        let moves = |&sticker: &usize| {
-            turns.iter().any(|turn| turn.cases[0].perm.image(sticker) != sticker)
-        };
+        let moves =
+            |&sticker: &usize| turns.iter().any(|turn| turn.perm().image(sticker) != sticker);
         let undoings = costs.into_iter().map(|(perm, cost)| (cost, perm.inverse()));
         Self {
             stickers: (0..degree).filter(moves).collect(),

@@ -100,7 +100,7 @@ impl Prices<'_> {
     /// Puts each turn before `perm`, since the rotation has to stay at the end.
     fn expand(&mut self, perm: &Perm, cost: Cost) {
         for turn in &self.turns {
-            let (next, cost) = (self.coset(&turn.cases[0].perm.then(perm)), cost + turn.cost);
+            let (next, cost) = (self.coset(&turn.perm().then(perm)), cost + turn.cost);
             if self.best.get(&next).is_none_or(|&known| cost < known) {
                 self.best.insert(next.clone(), cost);
                 self.frontier.push(Reverse((cost, next)));

@@ -18,6 +18,11 @@ pub(crate) struct Power {
     pub amount: i64,
 }
 
+/// The moves that undo these.
+pub(crate) fn undone(moves: &[Power]) -> Vec<Power> {
+    moves.iter().rev().map(|power| power.times(-1)).collect()
+}
+
 /// One step of a metric.
 #[derive(Clone, Debug)]
 pub(crate) struct Turn {
@@ -28,6 +33,11 @@ pub(crate) struct Turn {
 }
 
 impl Turn {
+    /// What it does, if it is not guarded.
+    pub fn perm(&self) -> &Perm {
+        &self.cases[0].perm
+    }
+
     /// Whether it is blocked in some position, or does not always do the same.
     pub fn is_guarded(&self) -> bool {
         !matches!(&self.cases[..], [case] if case.guard.is_empty())
@@ -38,12 +48,16 @@ impl Turn {
         self.cases.iter().find(|case| case.guard.allows(position))
     }
 
+    /// The least common denominator of these turns' costs.
+    pub fn denominator(turns: &[Self]) -> u64 {
+        turns.iter().fold(1, |multiple, turn| turn.cost.denom().lcm(&multiple))
+    }
+
     /// The greatest cost that divides the costs of all these turns.
     pub fn unit(turns: &[Self]) -> Cost {
-        let costs = || turns.iter().map(|turn| turn.cost);
-        let denominator = costs().fold(1, |multiple, cost| cost.denom().lcm(&multiple));
+        let (costs, denominator) = (turns.iter().map(|turn| turn.cost), Self::denominator(turns));
         let numerator =
-            costs().fold(0, |common, cost| (cost * denominator).to_integer().gcd(&common));
+            costs.fold(0, |common, cost| (cost * denominator).to_integer().gcd(&common));
         Cost::new(numerator.max(1), denominator)
     }
 }
@@ -65,6 +79,13 @@ impl TurnSet {
         self.turns.iter().chain(&self.free)
     }
 
+    /// The same, with the turns that cost nothing put after the free moves.
+    pub fn with_costless_free(&self) -> Self {
+        let mut set = self.clone();
+        set.free.extend(set.turns.extract_if(.., |turn| turn.cost == Cost::ZERO));
+        set
+    }
+
     /// Whether any turn has a guard, so that they make no single group.
     pub fn is_guarded(&self) -> bool {
         self.turns.iter().any(Turn::is_guarded)
@@ -72,7 +93,7 @@ impl TurnSet {
 
     /// Whether `image` takes each turn to one of the same cost.
     pub fn is_closed_under(&self, image: impl Fn(&Perm) -> Perm) -> bool {
-        let turns = self.turns.iter().map(|turn| (&turn.cases[0].perm, turn.cost));
+        let turns = self.turns.iter().map(|turn| (turn.perm(), turn.cost));
         let priced: FxHashSet<_> = turns.collect();
         priced.iter().all(|&(perm, cost)| priced.contains(&(&image(perm), cost)))
     }

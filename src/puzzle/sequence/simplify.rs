@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::puzzle::{Algebra, Power, Puzzle, Sequence};
+use crate::puzzle::{Algebra, Power, Puzzle, Sequence, undone};
 
 /// The most moves that a simplified sequence is written out to.
 const LONGEST: usize = 100_000;
@@ -67,6 +67,6 @@ impl Algebra for Simplifier<'_> {
     }
 
     fn inverse(&mut self, value: &Self::Value) -> Self::Value {
-        Some(value.as_ref()?.iter().rev().map(|power| power.times(-1)).collect())
+        value.as_deref().map(undone)
     }
 }

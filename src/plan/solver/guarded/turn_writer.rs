@@ -39,8 +39,7 @@ pub(super) struct Replay {
 impl TurnWriter {
     pub fn new(setting: &Setting, turns: &TurnSet) -> Result<Self> {
         let puzzle = setting.puzzle;
-        let (declared, mut turns) = (turns.free.len(), turns.clone());
-        turns.free.extend(turns.turns.extract_if(.., |turn| turn.cost == Cost::ZERO));
+        let (declared, turns) = (turns.free.len(), turns.with_costless_free());
         if let Some(turn) = turns.free.iter().find(|turn| turn.is_guarded()) {
             let name = puzzle.spell(&turn.powers);
             let message = format!(
