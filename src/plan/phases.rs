@@ -55,7 +55,7 @@ impl Puzzle {
         }
         let outside = Condition::Not(Box::new(setting.in_any_grip(&setting.framed(outer))));
         let strays = Condition::all([setting.framed(inner), outside]);
-        let region = Region::new(setting, &setting.positions()?, &strays)?;
+        let region = Region::new(setting, setting.positions()?, &strays)?;
         if region.draw(&mut random(), TRIES).is_none() {
             return Ok(());
         }

@@ -44,7 +44,7 @@ impl<'a> Angles<'a> {
         inquiry: &Inquiry,
         (pre, post): (&'a Spelled, &'a Spelled),
     ) -> Result<Self> {
-        let (puzzle, identity) = (setting.puzzle, &setting.rotations[0]);
+        let (puzzle, identity) = (setting.puzzle, setting.identity());
         let named = puzzle.alternatives(&inquiry.goal, &inquiry.frame);
         let plain = named.into_iter().map(|(_, alternative)| alternative).collect_vec();
         let endings = iproduct!(post.keys().map(Perm::inverse).enumerate(), &plain)

@@ -13,8 +13,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use crate::diagnostic::{Diagnostic, grouped};
 use crate::error::{Error, ErrorKind, Result};
 use crate::group::{Perm, Point, closure, random};
-use crate::plan::setting::Region;
-use crate::plan::setting::{LISTING_STEPS, Setting, contradiction};
+use crate::plan::setting::{LISTING_STEPS, Region, Setting, contradiction};
 use crate::puzzle::{Condition, Inquiry, limits};
 use crate::space::{Lens, Pieces, Spelled, Tower, Walk, merging_group};
 
@@ -83,7 +82,7 @@ fn renamings(
     goal: &Condition,
     (pre, post): (&Spelled, &Spelled),
 ) -> Result<Vec<Perm>> {
-    let identity = &setting.rotations[0];
+    let identity = setting.identity();
     // A rotation before the algorithm is undone after it by the free rotation of the goal.
     let rotations = pre.keys().filter(|by| setting.rotations.contains(by));
     let generators = post.keys().chain(rotations).cloned().collect_vec();
@@ -94,7 +93,7 @@ fn renamings(
         let renamed = goal.mapped(&renaming, identity);
         let strays = || {
             let outside = Condition::Not(Box::new(setting.in_any_grip(goal)));
-            Region::new(setting, &setting.positions()?, &Condition::all([renamed.clone(), outside]))
+            Region::new(setting, setting.positions()?, &Condition::all([renamed.clone(), outside]))
         };
         if renamed == *goal || strays()?.is_empty() {
             kept.push(renaming);
@@ -105,10 +104,10 @@ fn renamings(
 
 /// A position of each case, by what the lens sees of it.
 fn list(setting: &Setting, inquiry: &Inquiry, lens: &Lens, most: usize) -> Result<Listed> {
-    let (pieces, identity) = (Pieces { memory: MEMORY, ..setting.pieces() }, &setting.rotations[0]);
+    let (pieces, identity) = (Pieces { memory: MEMORY, ..setting.pieces() }, setting.identity());
     let most = most.min(MEMORY as usize / (4 * identity.degree() * (1 + lens.subgroups.len())));
     let (group, from) = match &inquiry.from {
-        Some(from) => (setting.positions()?, setting.framed(from)),
+        Some(from) => (setting.positions()?.clone(), setting.framed(from)),
         None => (setting.moves(&inquiry.turns)?, Condition::ALWAYS),
     };
     let region = Region::new(setting, &group, &from)?;

@@ -71,7 +71,7 @@ impl GoalSpaces {
             (!reached && inquiry.from.is_some()).then(|| setting.positions()).transpose()?;
         // Tables that go beyond the moves are shared only by a symmetry of all that they cover.
         let keeps_tables = |by: &&Perm| {
-            positions.as_ref().is_none_or(|positions| {
+            positions.is_none_or(|positions| {
                 positions.is_normalised_by(by) && setting.frame.mapped(by, by) == setting.frame
             })
         };
@@ -86,12 +86,7 @@ impl GoalSpaces {
             });
             let first = all.spaces.len();
             if twin.is_none() {
-                all.add_spaces(
-                    (setting, inquiry),
-                    condition,
-                    (moves, positions.as_ref()),
-                    reached,
-                )?;
+                all.add_spaces((setting, inquiry), condition, (moves, positions), reached)?;
             }
             all.alternatives.push(twin.unwrap_or((first..all.spaces.len(), None)));
         }
@@ -106,8 +101,7 @@ impl GoalSpaces {
         (moves, positions): (&Chain, Option<&Chain>),
         reached: bool,
     ) -> Result<()> {
-        let (pieces, identity, first) =
-            (setting.pieces(), &setting.rotations[0], self.spaces.len());
+        let (pieces, identity, first) = (setting.pieces(), setting.identity(), self.spaces.len());
         let lens = Lens::new(pieces, &[condition])?;
         let (mut roots, mut cosets) = (vec![identity.clone()], None);
         if let Some(positions) = positions {

@@ -47,7 +47,7 @@ impl GuardedStudy {
 
         let whole = setting.whole_question(&inquiry.turns);
         let unturned = Question { rotations: Vec::new(), ..whole.clone() };
-        let graph = ShapeGraph::new(&unturned, setting.rotations[0].clone(), memory)?;
+        let graph = ShapeGraph::new(&unturned, setting.identity().clone(), memory)?;
         let meeting = |condition: &Condition| -> Result<Vec<Perm>> {
             let spots = setting.spots_meeting((&graph, graph.merges.iter()), condition, &lens)?;
             Ok(spots.iter().map(|spot| graph.position(spot)).collect())

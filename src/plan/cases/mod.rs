@@ -108,7 +108,7 @@ impl<'a> Cases<'a> {
             from: Condition::ALWAYS,
             tower: Tower::new(pieces, group.clone()),
             group,
-            starts: vec![setting.rotations[0].clone()],
+            starts: vec![setting.identity().clone()],
             merges: merges.cloned().collect(),
             total,
         })
@@ -123,7 +123,7 @@ impl<'a> Cases<'a> {
     ) -> Result<Self> {
         let pieces = setting.pieces();
         let frame = Lens::new(pieces, &[&setting.frame])?;
-        let group = frame.ignored(pieces, &setting.positions()?)?;
+        let group = frame.ignored(pieces, setting.positions()?)?;
         let mut merges = if merged { setting.merges(&inquiry.turns)? } else { Vec::new() };
         let mut tower = Tower::new(pieces, group.clone());
         let from_lens = Lens::new(pieces, &[&from])?;
@@ -134,7 +134,7 @@ impl<'a> Cases<'a> {
         }
         // Most rotations take every case out of `from`, and so join none.
         merges.retain(|merge| {
-            let both = Condition::all([from.clone(), from.mapped(&setting.rotations[0], merge)]);
+            let both = Condition::all([from.clone(), from.mapped(setting.identity(), merge)]);
             tower.walk(tower.floors.len(), (&both, &from_lens), LISTING_STEPS, |_| false)
                 != Walk::Done
         });
@@ -201,7 +201,7 @@ impl<'a> Cases<'a> {
         self.tower.add_lens(&self.lens)?;
 
         let mut floors = self.tower.floors[first..].to_vec();
-        let mut columns = vec![self.setting.rotations[0].clone()];
+        let mut columns = vec![self.setting.identity().clone()];
         loop {
             let most = if floors.len() > places { TALLY_COLUMNS } else { SHORT_ROW };
             let Some(floor) = floors.pop_if(|floor| floor.len() * columns.len() <= most) else {

@@ -17,7 +17,7 @@ pub(super) fn guarded_drawer<'a>(
     turns: &TurnSet,
     from: Option<&Goal>,
 ) -> Result<impl Fn(&mut Random) -> Result<Perm> + 'a> {
-    let (pieces, identity) = (setting.pieces(), &setting.rotations[0]);
+    let (pieces, identity) = (setting.pieces(), setting.identity());
     let unmerged = Question {
         turns: turns.all().cloned().collect(),
         free: Vec::new(),

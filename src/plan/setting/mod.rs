@@ -1,25 +1,26 @@
 //! A study's surroundings: its puzzle's pieces and groups, and its goals as lists of states.
 
 mod alternatives;
+mod check;
 mod region;
 mod spots;
 
+pub(super) use check::contradiction;
 pub(super) use region::Region;
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use itertools::Itertools;
 
 use crate::diagnostic::Diagnostic;
-use crate::error::{Error, ErrorKind, Result};
-use crate::group::{Chain, Perm, Stabiliser, random};
+use crate::error::{Error, Result};
+use crate::group::{Chain, Perm};
 use crate::puzzle::{Condition, Frame, Goal, Inquiry, MoveKind, Power, Puzzle, Question, TurnSet};
 use crate::space::{Judge, Lens, Pieces, Spelled, Tower, Walk, merging_group, spelled_closure};
 
 /// Choices that may be tried in listing a goal's states or a study's cases: some minutes.
 pub(super) const LISTING_STEPS: u64 = 1 << 28;
-/// Choices that are tried in looking for one position that meets a goal.
-const WITNESS_STEPS: u64 = 100_000;
 
 /// A puzzle, as held by one frame.
 pub(super) struct Setting<'a> {
@@ -32,6 +33,7 @@ pub(super) struct Setting<'a> {
     pieces: Vec<Range<usize>>,
     orbit: Vec<usize>,
     memory: u64,
+    positions: OnceLock<Result<Chain>>,
 }
 
 impl<'a> Setting<'a> {
@@ -47,7 +49,12 @@ impl<'a> Setting<'a> {
             pieces: puzzle.pieces(),
             orbit: orbits.flat_map(|(index, orbit)| orbit.stickers().map(move |_| index)).collect(),
             memory,
+            positions: OnceLock::new(),
         }
+    }
+
+    pub fn identity(&self) -> &Perm {
+        &self.rotations[0]
     }
 
     pub fn pieces(&self) -> Pieces<'_> {
@@ -68,7 +75,7 @@ impl<'a> Setting<'a> {
 
     /// The positions that a free rotation takes into `condition`.
     pub fn in_any_grip(&self, condition: &Condition) -> Condition {
-        Condition::any(self.rotations.iter().map(|by| condition.mapped(&self.rotations[0], by)))
+        Condition::any(self.rotations.iter().map(|by| condition.mapped(self.identity(), by)))
     }
 
     /// The free rotations, the identity first, each with a way to write it.
@@ -77,14 +84,12 @@ impl<'a> Setting<'a> {
     }
 
     /// All the puzzle's positions, however it is held. With blocked moves it may be more than that.
-    pub fn positions(&self) -> Result<Chain> {
+    pub fn positions(&self) -> Result<&Chain> {
         let moves = self.puzzle.moves.iter().filter(|declared| declared.kind == MoveKind::Move);
-        self.pieces().group(
-            moves
-                .flat_map(|declared| &declared.cases)
-                .map(|case| &case.perm)
-                .chain(&self.rotations),
-        )
+        let perms = moves.flat_map(|declared| &declared.cases).map(|case| &case.perm);
+        let group =
+            self.positions.get_or_init(|| self.pieces().group(perms.chain(&self.rotations)));
+        group.as_ref().map_err(Error::clone)
     }
 
     /// What some turns reach, the free ones included, or would reach if no guard stopped them.
@@ -134,7 +139,7 @@ impl<'a> Setting<'a> {
         group: &Chain,
     ) -> Result<(Condition, Lens, Vec<&Perm>)> {
         let lens = Lens::new(self.pieces(), &[condition])?;
-        let (judge, identity) = (Judge::new(group, &lens), &self.rotations[0]);
+        let (judge, identity) = (Judge::new(group, &lens), self.identity());
         let held =
             self.rotations.iter().map(|rotation| (condition.mapped(identity, rotation), rotation));
         let (held, rotations): (Vec<_>, _) =
@@ -197,41 +202,6 @@ impl<'a> Setting<'a> {
             ..self.whole_question(turns)
         })
     }
-
-    /// Refuses a goal that no position meets, or that needs alike pieces told apart.
-    pub fn check(&self, goal: &Goal) -> Result<()> {
-        let condition = self.framed(goal);
-        let lens = Lens::new(self.pieces(), &[&condition])?;
-        let exact = Judge::exact(&lens);
-        let holds = |state: &Perm| exact.holds(&condition, state);
-        let alike =
-            self.puzzle.colours.iter().enumerate().any(|(at, &colour)| at != colour as usize);
-        if alike && !lens.subgroups.is_empty() {
-            let swaps =
-                self.pieces().check(Stabiliser::new(&self.positions()?, &self.puzzle.colours))?;
-            if !swaps.subgroup().generators().all(|swap| lens.ignores(swap)) {
-                let mistake = Diagnostic::new("this goal would tell alike pieces apart")
-                    .label(&goal.span, "its subgroup cannot swap all the pieces that are alike")
-                    .hint("describe the goal with `solved`, `oriented` and `among`");
-                return Err(mistake.into());
-            }
-        }
-        if holds(&self.rotations[0]) {
-            return Ok(());
-        }
-        let (positions, mut random) = (self.positions()?, random());
-        if (0..64).any(|_| holds(&positions.random_element(&mut random))) {
-            return Ok(());
-        }
-        // A goal that is too large to settle here is left to the study that uses it.
-        let mut tower = Tower::new(Pieces { memory: 1 << 24, ..self.pieces() }, positions);
-        let whole = tower.add_lens(&lens).is_ok();
-        let walk = tower.walk(tower.floors.len(), (&condition, &lens), WITNESS_STEPS, |_| false);
-        if condition == Condition::NEVER || whole && walk == Walk::Done {
-            return Err(contradiction(goal).into());
-        }
-        Ok(())
-    }
 }
 
 /// The parts of a condition that must all hold.
@@ -250,12 +220,6 @@ fn too_many_cases() -> Error {
     mistake.hint("let the goal look at fewer pieces").into()
 }
 
-pub(super) fn contradiction(goal: &Goal) -> Diagnostic {
-    Diagnostic::new("no position meets this goal")
-        .label(&goal.span, "it can never hold")
-        .hint("its parts contradict each other, or ask for what no sequence can do")
-}
-
 impl Puzzle {
     /// The identity and, if they are `wanted`, all other rotations, each with a way to write it.
     pub(super) fn spelled_rotations(&self, wanted: bool) -> Spelled {
@@ -264,27 +228,5 @@ impl Puzzle {
         let rotations = rotations.map(|(base, it)| (vec![Power { base, amount: 1 }], it.perm()));
         let group = spelled_closure(self.colours.len(), &rotations.collect_vec());
         group.expect("the compiler refuses a larger group")
-    }
-
-    /// Reports each declared goal that can never hold. This needs the puzzle's group, so it comes
-    /// after compiling.
-    pub(super) fn check_goals(&self) -> Result<()> {
-        const MEMORY: u64 = 1 << 28;
-        let named = self.goals.iter().map(|(_, goal)| (goal, &self.frame));
-        let in_studies = self.studies.iter().flat_map(|study| {
-            let frame = study.frame.as_ref().unwrap_or(&self.frame);
-            [&study.goal].into_iter().chain(&study.from).map(move |goal| (goal, frame))
-        });
-        let mistakes = |goals: Vec<(&Goal, &Frame)>| {
-            let errors = goals
-                .into_iter()
-                .filter_map(|(goal, frame)| Setting::new(self, frame, MEMORY).check(goal).err());
-            let errors = errors.filter(|error| error.kind() == ErrorKind::Input);
-            errors.flat_map(|error| error.diagnostics().to_vec()).collect_vec()
-        };
-        // A study of a goal that is wrong would only say the same again.
-        let found = Some(mistakes(named.collect())).filter(|found| !found.is_empty());
-        let found = found.unwrap_or_else(|| mistakes(in_studies.collect()));
-        if found.is_empty() { Ok(()) } else { Err(found.into()) }
     }
 }

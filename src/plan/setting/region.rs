@@ -47,7 +47,7 @@ impl Region {
         let lens = Lens::new(setting.pieces(), &[condition])?;
         let whole = Judge::new(group, &lens);
         let cover = |alternative: Condition| {
-            let possible = whole.may_hold(&alternative, &setting.rotations[0]);
+            let possible = whole.may_hold(&alternative, setting.identity());
             let pinned = possible.then(|| Envelope::pinned(pieces, group, alternative, &lens));
             Result::Ok(pinned.transpose()?.flatten())
         };
@@ -222,7 +222,7 @@ mod tests {
         let puzzle = Puzzle::load(name).unwrap();
         let setting = Setting::new(&puzzle, &puzzle.frame, 1 << 28);
         let read = |text: &str| setting.framed(&puzzle.read_goal("goal", text).unwrap());
-        let region = Region::new(&setting, &setting.positions().unwrap(), &read(goal)).unwrap();
+        let region = Region::new(&setting, setting.positions().unwrap(), &read(goal)).unwrap();
         let one = read(&format!("count(stickers({face}) showing {face}) == 2"));
         let stickers = one.atoms().into_iter().find_map(|atom| match atom {
             Condition::Count { stickers, least: 2, .. } => Some(stickers.clone()),

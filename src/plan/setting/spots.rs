@@ -12,7 +12,7 @@ use crate::puzzle::Condition;
 impl Setting<'_> {
     /// What a goal sees of the members of a graph's group.
     pub fn lens_from(&self, root: &Perm, goal: &Condition) -> Result<Lens> {
-        Lens::new(self.pieces(), &[&goal.mapped(root, &self.rotations[0])])
+        Lens::new(self.pieces(), &[&goal.mapped(root, self.identity())])
     }
 
     /// One spot for each thing that `lens` tells apart, and after which a goal holds in some free
@@ -23,7 +23,7 @@ impl Setting<'_> {
         goal: &Condition,
         lens: &Lens,
     ) -> Result<Vec<Spot>> {
-        let (pieces, identity) = (self.pieces(), &self.rotations[0]);
+        let (pieces, identity) = (self.pieces(), self.identity());
         let (renamed, judge) = (goal.mapped(&graph.root, identity), Judge::new(&graph.group, lens));
         let required = Condition::all(self.puzzle.requirements.clone());
         let (required, free) = (required.mapped(&graph.root, identity), free.collect_vec());

@@ -120,7 +120,7 @@ impl<'a> Examiner<'a> {
     fn can_meet(&self, group: &Chain, position: &Perm, goals: &[Condition]) -> Option<bool> {
         let pieces = self.setting.pieces();
         for goal in goals {
-            let wanted = goal.mapped(position, &self.setting.rotations[0]);
+            let wanted = goal.mapped(position, self.setting.identity());
             let lens = Lens::new(pieces, &[&wanted]).ok()?;
             let mut tower = Tower::new(pieces, group.clone());
             tower.add_lens(&lens).ok()?;

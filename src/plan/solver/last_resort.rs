@@ -37,11 +37,10 @@ impl LastResort {
         if spellings.iter().any(|&(_, times)| times > REPEATS) {
             return Err(too_hard());
         }
-        let at_home = GoalTest::new(setting, std::slice::from_ref(goal))?
-            .met(&setting.rotations[0])
-            .is_some();
+        let at_home =
+            GoalTest::new(setting, std::slice::from_ref(goal))?.met(setting.identity()).is_some();
         let met = if at_home {
-            Some(setting.rotations[0].clone())
+            Some(setting.identity().clone())
         } else {
             setting.witness(goal, &targets.group)?
         };

@@ -136,7 +136,7 @@ impl<'a> Methods<'a> {
             .iter()
             .find_map(|goal| targets.enter(setting, &task.position, goal).ok()?)?;
         let (goal, _) = targets.by_goal.get_index(entry.target)?;
-        GoalTest::new(setting, std::slice::from_ref(goal)).ok()?.met(&setting.rotations[0])?;
+        GoalTest::new(setting, std::slice::from_ref(goal)).ok()?.met(setting.identity())?;
         let specs = subgroup_chain(setting, writer, &targets.turns, goal).ok()??;
         PhasePlan::new(setting, writer, specs, self.reduces).ok()
     }

@@ -69,7 +69,7 @@ impl Targets {
         let candidates = closure(puzzle.colours.len(), &declared, SYMMETRIES).unwrap_or_default();
         let others = candidates.into_iter().skip(1).filter(keeps);
         Ok(Self {
-            symmetries: [setting.rotations[0].clone()].into_iter().chain(others).collect(),
+            symmetries: [setting.identity().clone()].into_iter().chain(others).collect(),
             group: setting.moves(&turns)?,
             by_goal: IndexMap::default(),
             known: FxHashMap::default(),
@@ -159,7 +159,7 @@ impl Targets {
         position: &Perm,
         goal: &Condition,
     ) -> Result<Option<Start>> {
-        let identity = &setting.rotations[0];
+        let identity = setting.identity();
         let Some(solving) = setting.witness(&goal.mapped(position, identity), &self.group)? else {
             return Ok(None);
         };

@@ -65,7 +65,7 @@ impl Targets {
     ) -> Result<Option<Start>> {
         for at in 0.. {
             if at == self.components.len() {
-                let root = if at == 0 { &setting.rotations[0] } else { position };
+                let root = if at == 0 { setting.identity() } else { position };
                 let graph = ShapeGraph::new(&self.question, root.clone(), setting.pieces().memory)?;
                 let (by_goal, lookalikes, automata) = Default::default();
                 self.components.push(Component { graph, by_goal, lookalikes, automata });
