@@ -12,7 +12,7 @@ use crate::diagnostic::Diagnostic;
 use crate::error::Result;
 use crate::group::{Chain, Intractable, Perm, Point, Stabiliser};
 use crate::puzzle::{Frame, Puzzle, Tracing, Turn, TurnSet};
-use crate::space::{Obstacle, chain_memory};
+use crate::space::{chain_memory, given_up};
 
 /// The label of a sticker that plays no part in holding the puzzle.
 const LOOSE: Point = Point::MAX;
@@ -107,7 +107,7 @@ impl<'a> Holding<'a> {
     }
 
     fn checked<T>(&self, result: std::result::Result<T, Intractable>) -> Result<T> {
-        result.map_err(|cause| Obstacle::from(cause).into_error(self.memory))
+        result.map_err(|cause| given_up(cause, self.memory))
     }
 
     /// A piece to hold the puzzle by: the one farthest from the buffer.

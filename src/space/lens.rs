@@ -1,13 +1,11 @@
 //! What a condition looks at. Two positions that look the same through its lens are one case.
 
-use std::ops::Range;
-
 use itertools::Itertools;
 
-use super::obstacle::{Obstacle, chain_memory};
+use super::pieces::{Pieces, kinds};
 use super::{marked_colours, numbered};
 use crate::error::Result;
-use crate::group::{Chain, Intractable, Perm, Point, Stabiliser};
+use crate::group::{Chain, Perm, Point};
 use crate::puzzle::{Condition, Target};
 
 #[derive(Clone, Debug)]
@@ -23,27 +21,6 @@ impl PartialEq for Lens {
         let names =
             |lens: &Self| lens.subgroups.iter().map(|(members, _)| members.clone()).collect_vec();
         self.colours == other.colours && names(self) == names(other)
-    }
-}
-
-/// A puzzle's pieces, and the memory for work on its groups.
-#[derive(Clone, Copy)]
-pub(crate) struct Pieces<'a> {
-    pub all: &'a [Range<usize>],
-    /// For each sticker, the index of its orbit.
-    pub orbit: &'a [usize],
-    pub memory: u64,
-}
-
-impl Pieces<'_> {
-    pub fn group<'p>(&self, generators: impl IntoIterator<Item = &'p Perm>) -> Result<Chain> {
-        let generators = generators.into_iter().cloned().collect_vec();
-        self.check(Chain::new(self.orbit.len(), &generators, chain_memory(self.memory)))
-    }
-
-    /// Says in words why work on a group was given up.
-    pub fn check<T>(&self, result: std::result::Result<T, Intractable>) -> Result<T> {
-        result.map_err(|cause| Obstacle::from(cause).into_error(self.memory))
     }
 }
 
@@ -83,7 +60,7 @@ impl Lens {
 
     /// The members of `group` that it ignores.
     pub fn ignored(&self, pieces: Pieces, group: &Chain) -> Result<Chain> {
-        let keeping = pieces.check(Stabiliser::new(group, &self.colours))?.subgroup().clone();
+        let keeping = pieces.stabiliser(group, &self.colours)?.subgroup().clone();
         pieces.check(
             self.subgroups.iter().try_fold(keeping, |kept, (_, other)| kept.intersection(other)),
         )
@@ -91,7 +68,7 @@ impl Lens {
 
     /// Whether its colours alone tell the members of `group` apart as it does.
     pub fn is_pattern(&self, pieces: Pieces, group: &Chain) -> Result<bool> {
-        let keeping = || pieces.check(Stabiliser::new(group, &self.colours));
+        let keeping = || pieces.stabiliser(group, &self.colours);
         Ok(self.subgroups.is_empty() || keeping()?.subgroup().generators().all(|g| self.ignores(g)))
     }
 
@@ -118,11 +95,4 @@ impl Lens {
     pub fn kinds(&self, pieces: Pieces) -> Vec<Vec<usize>> {
         kinds(pieces.all, &self.colours)
     }
-}
-
-pub(crate) fn kinds(pieces: &[Range<usize>], colours: &[Point]) -> Vec<Vec<usize>> {
-    let kind = |piece: &Range<usize>| colours[piece.clone()].iter().min().copied();
-    let kinds = pieces.iter().cloned().into_group_map_by(kind).into_values();
-    let kinds = kinds.sorted_by_key(|pieces| (pieces.len(), pieces[0].start));
-    kinds.map(|pieces| pieces.into_iter().flatten().collect()).collect()
 }

@@ -6,7 +6,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::compact::Compaction;
 use super::grips::{GRIPS, Hold, Script, Start, cheapest};
-use super::obstacle::{Obstacle, chain_memory};
+use super::obstacle::{Obstacle, chain_memory, given_up};
 use super::states::States;
 use super::symmetry::symmetries;
 use super::{Space, Step};
@@ -22,7 +22,7 @@ impl Space {
     /// The space of a question. The whole job may take `memory` bytes.
     pub fn new(question: &Question, memory: u64) -> Result<Self, Error> {
         let space = Self::for_census(question, false, memory, &Silent)?;
-        space.reach.group.try_chain().map_err(|cause| Obstacle::from(cause).into_error(memory))?;
+        space.reach.group.try_chain().map_err(|cause| given_up(cause, memory))?;
         Ok(space)
     }
 

@@ -13,7 +13,7 @@ pub(crate) fn chain_memory(memory: u64) -> u64 {
 
 const CHAINS: u64 = 8;
 
-pub(crate) enum Obstacle {
+pub(super) enum Obstacle {
     Group(Intractable),
     TooManyGrips,
     TooManyRegrippedTurns,
@@ -25,6 +25,11 @@ impl From<Intractable> for Obstacle {
     fn from(cause: Intractable) -> Self {
         Self::Group(cause)
     }
+}
+
+/// Says in words why work on a group was given up, in a job that may take `memory` bytes.
+pub(crate) fn given_up(cause: Intractable, memory: u64) -> Error {
+    Obstacle::from(cause).into_error(memory)
 }
 
 impl Obstacle {

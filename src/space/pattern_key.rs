@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::lens::{Pieces, kinds};
+use super::pieces::{Pieces, kinds};
 use crate::group::{Chain, Point, orbits};
 
 pub(crate) struct PatternKey {

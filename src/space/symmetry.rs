@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::shapes::ShapeGuard;
-use super::{Space, Step, numbered};
+use super::{Space, Step, by_piece, numbered};
 use crate::group::{Automorphisms, Perm, Point, closure};
 use crate::puzzle::{Case, Guard};
 
@@ -22,8 +22,8 @@ const GUARDED_SYMMETRIES_AND_MERGES: usize = 10_000;
 /// Tries the `declared` symmetries of the whole puzzle first, and then searches for more.
 pub(super) fn symmetries(space: &Space, declared: &[Perm]) -> Vec<Perm> {
     let compaction = &space.compaction;
-    let piece_of = space.pieces().flat_map(|piece| piece.clone().map(|_| piece.start));
-    let partitions = [numbered(piece_of), space.colours.clone(), space.reach.shape_colours.clone()];
+    let partitions =
+        [by_piece(space.pieces()), space.colours.clone(), space.reach.shape_colours.clone()];
     let goals: FxHashSet<_> = space.goals.iter().map(|goal| space.labels(goal)).collect();
     let steps: FxHashSet<&Step> = space.steps.iter().collect();
     let legal = OnceCell::new();

@@ -8,9 +8,10 @@
 use itertools::Itertools;
 
 use super::judge::Judge;
-use super::lens::{Lens, Pieces};
+use super::lens::Lens;
+use super::pieces::Pieces;
 use crate::error::{Error, Result};
-use crate::group::{Chain, Perm, Point, Stabiliser};
+use crate::group::{Chain, Perm, Point};
 use crate::puzzle::Condition;
 
 pub(crate) struct Tower<'a> {
@@ -66,7 +67,7 @@ impl<'a> Tower<'a> {
         if self.rest().generators().all(|member| member.carry(&colours) == colours) {
             return Ok(());
         }
-        self.add(self.pieces.check(Stabiliser::new(self.rest(), &colours))?.subgroup().clone())
+        self.add(self.pieces.stabiliser(self.rest(), &colours)?.subgroup().clone())
     }
 
     fn add(&mut self, subgroup: Chain) -> Result<()> {

@@ -16,6 +16,7 @@ use num_bigint::BigUint;
 
 use super::analysis::{Analysis, AnalyzeOptions, Explanation, Reach};
 use super::machine;
+use crate::space::{Space, chain_memory, given_up};
 
 use crate::error::Error;
 use crate::group::{Budget, Group};
@@ -23,7 +24,6 @@ use crate::progress::{Progress, Silent};
 use crate::puzzle::{Inquiry, Puzzle, TurnSet};
 use crate::search::Resources;
 use crate::simd::Simd;
-use crate::space::{Obstacle, Space, chain_memory};
 use crate::store::work::WorkFolder;
 
 impl Puzzle {
@@ -81,7 +81,7 @@ impl Puzzle {
         let perms = cases.map(|case| case.perm.clone()).unique().collect();
         let memory = options.memory.unwrap_or_else(machine::safe_memory);
         let group = Group::new(self.colours.len(), perms, Budget::of(chain_memory(memory)));
-        Ok(group.map_err(|cause| Obstacle::from(cause).into_error(memory))?.order())
+        Ok(group.map_err(|cause| given_up(cause, memory))?.order())
     }
 
     /// Locks the work folder, if there is one. The first rank does that for all.

@@ -9,7 +9,7 @@ use rand::RngExt;
 use self::reduction::{Reduction, reduce};
 use super::setting::{LISTING_STEPS, Setting, contradiction};
 use crate::error::Result;
-use crate::group::{Chain, Perm, Point, Random, Stabiliser};
+use crate::group::{Chain, Perm, Point, Random};
 use crate::puzzle::{Condition, Inquiry, Question};
 use crate::search::{Rival, TALLY_COLUMNS, Tally};
 use crate::space::{Judge, Lens, Space, Tower, Walk};
@@ -94,7 +94,7 @@ impl<'a> Cases<'a> {
         if let Some(held) = space.held() {
             let marks = (0..group.degree())
                 .map(|s| if held.contains(&s) { s as Point } else { Point::MAX });
-            group = pieces.check(Stabiliser::new(&group, &marks.collect_vec()))?.subgroup().clone();
+            group = pieces.stabiliser(&group, &marks.collect_vec())?.subgroup().clone();
         }
         let total = match (merged, inquiry.is_whole_puzzle()) {
             (false, _) => group.order() / lens.ignored(pieces, &group)?.order(),

@@ -9,7 +9,7 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 
 use crate::error::Result;
-use crate::group::{Perm, Point, Stabiliser};
+use crate::group::{Perm, Point};
 use crate::plan::setting::Setting;
 use crate::puzzle::Condition;
 use crate::search::{RIVALS, Rival};
@@ -62,7 +62,7 @@ pub(super) fn reduce(
     for set in
         symmetric_sets(moving.len(), &actions, KINDS).into_iter().filter(|_| actions.len() > 1)
     {
-        let keeping = pieces.check(Stabiliser::new(&group, &colouring(&set)))?;
+        let keeping = pieces.stabiliser(&group, &colouring(&set))?;
         let placements = group.index(keeping.subgroup());
         // Placements that a symmetry keeps are about the square root of all.
         let order = actions.iter().filter(|action| image(&set, action) == set).count() as f64;

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::Setting;
 use crate::diagnostic::Diagnostic;
 use crate::error::{ErrorKind, Result};
-use crate::group::{Perm, Stabiliser, random};
+use crate::group::{Perm, random};
 use crate::puzzle::{Condition, Goal, Puzzle};
 use crate::space::{Judge, Lens, Pieces, Tower, Walk};
 
@@ -24,8 +24,7 @@ impl Setting<'_> {
         let alike =
             self.puzzle.colours.iter().enumerate().any(|(at, &colour)| at != colour as usize);
         if alike && !lens.subgroups.is_empty() {
-            let swaps =
-                self.pieces().check(Stabiliser::new(self.positions()?, &self.puzzle.colours))?;
+            let swaps = self.pieces().stabiliser(self.positions()?, &self.puzzle.colours)?;
             if !swaps.subgroup().generators().all(|swap| lens.ignores(swap)) {
                 let mistake = Diagnostic::new("this goal would tell alike pieces apart")
                     .label(&goal.span, "its subgroup cannot swap all the pieces that are alike")

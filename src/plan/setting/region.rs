@@ -13,7 +13,7 @@ use rand::RngExt;
 
 use super::{Setting, conjuncts};
 use crate::error::Result;
-use crate::group::{Chain, Perm, Point, Random, Stabiliser, below, orbits, random};
+use crate::group::{Chain, Perm, Point, Random, below, orbits, random};
 use crate::puzzle::Condition;
 use crate::space::{Judge, Lens, Pieces, Tower, numbered};
 
@@ -112,7 +112,7 @@ impl Envelope {
         }
         let marks = numbered(marks);
         let (colours, pattern) = marks.split_at(degree);
-        let stabiliser = pieces.check(Stabiliser::new(group, colours))?;
+        let stabiliser = pieces.stabiliser(group, colours)?;
         let Some(mut start) = pieces.check(stabiliser.transporter(pattern))? else {
             return Ok(None);
         };

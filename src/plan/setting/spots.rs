@@ -6,7 +6,7 @@ use super::Setting;
 use crate::space::{Judge, Lens, ShapeGraph, Spot};
 
 use crate::error::Result;
-use crate::group::{Perm, Stabiliser};
+use crate::group::Perm;
 use crate::puzzle::Condition;
 
 impl Setting<'_> {
@@ -33,8 +33,7 @@ impl Setting<'_> {
             && lens.subgroups.is_empty()
             && *lens == self.lens_from(&graph.root, goal)?;
         let pattern = graph.root.inverse().carry(&lens.colours);
-        let keeping =
-            is_pattern.then(|| pieces.check(Stabiliser::new(&graph.group, &lens.colours)));
+        let keeping = is_pattern.then(|| pieces.stabiliser(&graph.group, &lens.colours));
         let tower = (!is_pattern).then(|| self.tower(lens, &graph.group));
         let (keeping, tower) = (keeping.transpose()?, tower.transpose()?);
 

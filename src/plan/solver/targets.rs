@@ -12,11 +12,11 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::goal_test::GoalTest;
 use super::tables::Tables;
 use crate::error::Result;
-use crate::group::{Automorphisms, Chain, Perm, Point, Stabiliser, closure};
+use crate::group::{Automorphisms, Chain, Perm, Point, closure};
 use crate::plan::setting::Setting;
 use crate::puzzle::{Condition, Cost, MoveKind, Question, TurnSet};
 use crate::search::ida::Problem;
-use crate::space::{Lens, SYMMETRIES, Space, numbered};
+use crate::space::{Lens, Lookalikes, SYMMETRIES, Space, numbered};
 
 /// The problems of one set of turns.
 pub(super) struct Targets {
@@ -28,8 +28,7 @@ pub(super) struct Targets {
     pub by_goal: IndexMap<Condition, Target, FxBuildHasher>,
     /// For each goal and rotation, where the positions with that root go.
     known: FxHashMap<Condition, FxHashMap<usize, Option<(usize, usize)>>>,
-    /// For each pattern that is a goal in some grip, the members that keep it.
-    lookalikes: FxHashMap<Vec<Point>, Stabiliser>,
+    lookalikes: Lookalikes,
     solved: Condition,
     reduces: bool,
     fine: bool,
@@ -73,7 +72,7 @@ impl Targets {
             group: setting.moves(&turns)?,
             by_goal: IndexMap::default(),
             known: FxHashMap::default(),
-            lookalikes: FxHashMap::default(),
+            lookalikes: Lookalikes::default(),
             solved: puzzle.solved_condition(&(0..puzzle.colours.len() as Point).collect_vec()),
             turns,
             reduces,
@@ -141,11 +140,7 @@ impl Targets {
             setting.rotations.iter().enumerate().filter(|_| !colours.iter().all_unique())
         {
             let turned = rotation.carry(colours);
-            if !self.lookalikes.contains_key(&turned) {
-                let keeping = pieces.check(Stabiliser::new(&self.group, &turned))?;
-                self.lookalikes.insert(turned.clone(), keeping);
-            }
-            if let Some(member) = pieces.check(self.lookalikes[&turned].transporter(&shown))? {
+            if let Some(member) = self.lookalikes.find((pieces, &self.group), &turned, &shown)? {
                 return Ok(Some((at, member)));
             }
         }
@@ -225,7 +220,7 @@ impl Targets {
     pub fn forget(&mut self) {
         self.by_goal.clear();
         self.known.clear();
-        self.lookalikes.clear();
+        self.lookalikes = Lookalikes::default();
     }
 
     pub fn bytes(&self) -> u64 {

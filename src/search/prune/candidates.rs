@@ -12,9 +12,9 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::layout::{COLUMN_VALUES, ROW_PATTERNS};
-use super::pattern::{Colourings, Colours, Pattern, joined, kinds};
+use super::pattern::{Colourings, Colours, Pattern, joined};
 use crate::group::{Perm, orbits};
-use crate::space::numbered;
+use crate::space::{alike_pieces, numbered};
 
 /// Stickers, and steps, above which subgroups are not tried. Measuring them would take seconds.
 const STICKERS: usize = 160;
@@ -64,7 +64,7 @@ pub(super) fn symmetric(colourings: &Colourings) -> Vec<Pattern> {
         for (colours, track) in orbit_colours.unique().cartesian_product(tracks) {
             // All of the track, or just the pieces that the symmetries exchange.
             let colours = colourings.only(track, &colours);
-            let parts = kinds(track, &related);
+            let parts = alike_pieces(track, &related);
             for shown in [&colours, &colourings.places(&colours)] {
                 found.push(colourings.only(track, shown));
                 found.extend(parts.iter().map(|part| colourings.only(part, shown)));
@@ -129,7 +129,7 @@ pub(super) fn orders(colourings: &Colourings, seen: &Colours) -> Vec<Vec<Colours
             }
         };
         features.extend(by_slot.then(|| feature(twists, &[])));
-        let kinds = kinds(track, space.colours()).into_iter().sorted_by_key(Vec::len);
+        let kinds = alike_pieces(track, space.colours()).into_iter().sorted_by_key(Vec::len);
         features.extend(kinds.map(|kind| feature(colourings.only(&kind, shown), &kind)));
     }
     features.retain(|feature| feature.colours != colourings.plain);

@@ -141,13 +141,6 @@ impl<'a> Colourings<'a> {
     }
 }
 
-/// The pieces of a track, grouped with those that look alike.
-pub(super) fn kinds(track: &[Range<usize>], colours: &[Point]) -> Vec<Vec<Range<usize>>> {
-    let kinds =
-        track.iter().cloned().into_group_map_by(|piece| colours[piece.clone()].iter().min());
-    kinds.into_values().sorted_by_key(|kind| kind[0].start).collect()
-}
-
 /// The colouring that shows what any of these shows.
 pub(super) fn joined<'a>(all: impl IntoIterator<Item = &'a [Point]>) -> Colours {
     let join = |a: Colours, b: Colours| numbered(a.into_iter().zip(b));

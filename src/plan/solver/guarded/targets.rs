@@ -6,16 +6,16 @@
 use std::sync::OnceLock;
 
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 
 use super::tables::Tables;
 use crate::error::Result;
-use crate::group::{Perm, Point, Stabiliser};
+use crate::group::Perm;
 use crate::plan::setting::Setting;
 use crate::puzzle::{Condition, Question};
 use crate::search::Resources;
 use crate::search::guarded::{Aim, Automaton, LoopWords, Search, Strictness};
-use crate::space::{ShapeGraph, Spelled, Spot};
+use crate::space::{Lookalikes, ShapeGraph, Spelled, Spot};
 
 /// Graphs and goals whose tables are kept in memory between positions.
 const KEPT: usize = 256;
@@ -29,8 +29,7 @@ pub(super) struct Component {
     pub graph: ShapeGraph,
     /// `None` for a goal that holds nowhere in the graph.
     by_goal: IndexMap<Condition, Option<Target>, FxBuildHasher>,
-    /// For each pattern that a goal looks at, the members that keep it.
-    lookalikes: FxHashMap<Vec<Point>, Stabiliser>,
+    lookalikes: Lookalikes,
     /// One for each [`Strictness`].
     automata: [OnceLock<Automaton>; 2],
 }
@@ -144,11 +143,7 @@ impl Component {
         if !lens.subgroups.is_empty() {
             return Ok(None);
         }
-        if !self.lookalikes.contains_key(&lens.colours) {
-            let keeping = pieces.check(Stabiliser::new(&self.graph.group, &lens.colours))?;
-            self.lookalikes.insert(lens.colours.clone(), keeping);
-        }
-        pieces.check(self.lookalikes[&lens.colours].transporter(&perm.carry(&lens.colours)))
+        self.lookalikes.find((pieces, &self.graph.group), &lens.colours, &perm.carry(&lens.colours))
     }
 
     fn open(
