@@ -73,9 +73,14 @@ impl<'a> Automorphisms<'a> {
         Self { list, partitions, accept, probes, candidates, roots, product_types, steps: 0 }
     }
 
-    /// A group of at most `limit` symmetries, the identity first. Each of `hints` says, for some
-    /// known symmetry, what it makes of a permutation; those are tried before any search.
-    pub fn find(
+    /// A group of at most `limit` symmetries, the identity first.
+    pub fn find(self, limit: usize) -> Vec<Perm> {
+        self.find_from(std::iter::empty::<fn(&Perm) -> Option<Perm>>(), limit)
+    }
+
+    /// As [`find`](Self::find). Each of `hints` says, for some known symmetry, what it makes of a
+    /// permutation; those are tried before any search.
+    pub fn find_from(
         mut self,
         hints: impl Iterator<Item = impl Fn(&Perm) -> Option<Perm>>,
         limit: usize,

@@ -48,7 +48,7 @@ pub(super) fn symmetries(space: &Space, declared: &[Perm]) -> Vec<Perm> {
     let list = list.chain(space.merges[1..].iter().map(|merge| (merge, u64::MAX)));
     let limit = SYMMETRIES.min(SYMMETRIES_AND_MERGES / space.merges.len());
     let found =
-        Automorphisms::new(list, &partitions, &accept).find(declared.iter().map(hint), limit);
+        Automorphisms::new(list, &partitions, &accept).find_from(declared.iter().map(hint), limit);
 
     // A merging element that leaves the goal as it looks already does what conjugating by it would.
     // Symmetries that differ by one would only make every image twice.
@@ -99,8 +99,7 @@ fn with_merges(
     let turns = turns.filter(|(perm, _)| !perm.is_identity()).collect_vec();
     let merges = space.merges[1..].iter().map(|merge| (merge, u64::MAX));
     let list = merges.chain(turns.iter().map(|(perm, cost)| (perm, *cost)));
-    let no_hints = std::iter::empty::<fn(&Perm) -> Option<Perm>>();
-    let rough = Automorphisms::new(list, &partitions[..1], &|_| true).find(no_hints, SYMMETRIES);
+    let rough = Automorphisms::new(list, &partitions[..1], &|_| true).find(SYMMETRIES);
 
     let limit = SYMMETRIES.min(GUARDED_SYMMETRIES_AND_MERGES / space.merges.len());
     let candidates =

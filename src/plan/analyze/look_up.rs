@@ -3,19 +3,18 @@
 
 use itertools::Itertools;
 use num_bigint::BigUint;
-use rustc_hash::FxHashMap;
 
 use super::goal_tables::GoalSpaces;
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, ErrorKind, Result};
-use crate::group::{Automorphisms, Chain, Perm, closure};
+use crate::group::{Chain, Perm};
 use crate::plan::analysis::{AnalyzeOptions, Explanation, Reach, Sample, Study};
 use crate::plan::cases::{Cases, Rows};
 use crate::plan::setting::Setting;
 use crate::plan::writer::Route;
-use crate::puzzle::{Condition, Cost, Inquiry, Question};
+use crate::puzzle::{Condition, Cost, Inquiry};
 use crate::search::{Part, Resources, Tally, sample};
-use crate::space::{Lens, SYMMETRIES, numbered};
+use crate::space::{Lens, numbered};
 use crate::units::duration;
 
 /// The longest tally, in nanoseconds on one core, that is begun without `--complete`.
@@ -48,9 +47,8 @@ impl<'a> LookUp<'a> {
         moves: &Chain,
     ) -> Result<Self> {
         let pieces = setting.pieces();
-        let question = setting.puzzle.question(&inquiry.turns, &inquiry.frame);
         let symmetries = |accept: &dyn Fn(&Perm) -> bool| {
-            let mut found = symmetries(setting, &question, accept);
+            let mut found = setting.symmetries(&inquiry.turns, accept);
             found.truncate(if options.no_symmetry { 1 } else { usize::MAX });
             found
         };
@@ -174,42 +172,4 @@ impl<'a> LookUp<'a> {
 
 fn nanoseconds(rows: &Rows, parts: &[Part]) -> f64 {
     rows.tally().nanoseconds(parts) + parts.iter().map(|part| part.nanoseconds).sum::<f64>()
-}
-
-/// A group of symmetries of the whole puzzle, the identity first, that keep the question's turns
-/// and free rotations and that are accepted. The declared ones serve if there are any.
-fn symmetries(setting: &Setting, question: &Question, accept: &dyn Fn(&Perm) -> bool) -> Vec<Perm> {
-    let paid = question.turns.iter().map(|turn| (turn.perm(), Some(turn.cost)));
-    let costs: FxHashMap<&Perm, _> =
-        paid.chain(question.free.iter().map(|t| (t.perm(), None))).collect();
-    let keeps_question = |by: &Perm| {
-        let free = |perm: &Perm| costs.get(perm).or(costs.get(&perm.inverse())) == Some(&None);
-        let keeps = |(perm, cost): (&&Perm, &Option<Cost>)| match (perm.conjugate(by), cost) {
-            (image, None) => free(&image),
-            (image, cost) => costs.get(&image) == Some(cost),
-        };
-        costs.iter().all(keeps)
-            && question
-                .rotations
-                .iter()
-                .all(|rotation| setting.rotations.contains(&rotation.conjugate(by)))
-            && accept(by)
-    };
-    match closure(question.degree(), &question.symmetries, SYMMETRIES) {
-        Some(declared) if declared.len() > 1 => {
-            // Goals are compared as written, so those that pass need not be all of their group.
-            let passing = declared.into_iter().filter(keeps_question).collect_vec();
-            closure(question.degree(), &passing, SYMMETRIES).into_iter().flatten().collect()
-        }
-        _ => {
-            let pieces =
-                question.pieces.iter().flat_map(|piece| piece.clone().map(|_| piece.start));
-            let turns = question.turns.iter().chain(&question.free);
-            let list =
-                turns.map(|turn| (turn.perm(), *turn.cost.numer() << 32 | *turn.cost.denom()));
-            let no_hints = std::iter::empty::<fn(&Perm) -> Option<Perm>>();
-            Automorphisms::new(list, &[numbered(pieces)], &keeps_question)
-                .find(no_hints, SYMMETRIES)
-        }
-    }
 }

@@ -4,6 +4,7 @@ mod alternatives;
 mod check;
 mod region;
 mod spots;
+mod symmetries;
 
 pub(super) use check::contradiction;
 pub(super) use region::Region;

@@ -192,7 +192,9 @@ impl<'a> Methods<'a> {
                 };
                 match axes(&targets.symmetries) {
                     declared if declared.len() != 1 => declared,
-                    declared => axes(&[declared, targets.find_symmetries(setting)].concat()),
+                    declared => {
+                        axes(&[declared, setting.colour_symmetries(&targets.turns)].concat())
+                    }
                 }
             });
             for by in &*axes {

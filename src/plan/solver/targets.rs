@@ -12,11 +12,11 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::goal_test::GoalTest;
 use super::tables::Tables;
 use crate::error::Result;
-use crate::group::{Automorphisms, Chain, Perm, Point, closure};
+use crate::group::{Chain, Perm, Point};
 use crate::plan::setting::Setting;
-use crate::puzzle::{Condition, Cost, MoveKind, Question, TurnSet};
+use crate::puzzle::{Condition, Question, TurnSet};
 use crate::search::ida::Problem;
-use crate::space::{Lens, Lookalikes, SYMMETRIES, Space, numbered};
+use crate::space::{Lens, Lookalikes, Space};
 
 /// The problems of one set of turns.
 pub(super) struct Targets {
@@ -56,19 +56,8 @@ impl Targets {
     /// `fine` asks for tables that are exact near the goal.
     pub fn new(setting: &Setting, turns: &TurnSet, (reduces, fine): (bool, bool)) -> Result<Self> {
         let (puzzle, turns) = (setting.puzzle, turns.with_costless_free());
-        let costs: FxHashMap<&Perm, Cost> =
-            turns.all().map(|turn| (turn.perm(), turn.cost)).collect();
-        let declared = puzzle.moves.iter().filter(|declared| declared.kind != MoveKind::Move);
-        let declared = declared.map(|declared| declared.perm().clone()).collect_vec();
-        let is_rotation = |perm: &Perm| setting.rotations.contains(perm);
-        let keeps = |by: &Perm| {
-            costs.iter().all(|(perm, cost)| costs.get(&perm.conjugate(by)) == Some(cost))
-                && declared.iter().filter(|d| is_rotation(d)).all(|d| is_rotation(&d.conjugate(by)))
-        };
-        let candidates = closure(puzzle.colours.len(), &declared, SYMMETRIES).unwrap_or_default();
-        let others = candidates.into_iter().skip(1).filter(keeps);
         Ok(Self {
-            symmetries: [setting.identity().clone()].into_iter().chain(others).collect(),
+            symmetries: setting.declared_symmetries(&turns),
             group: setting.moves(&turns)?,
             by_goal: IndexMap::default(),
             known: FxHashMap::default(),
@@ -78,18 +67,6 @@ impl Targets {
             reduces,
             fine,
         })
-    }
-
-    /// The symmetries of the turns and the colours, whether or not they are declared.
-    pub fn find_symmetries(&self, setting: &Setting) -> Vec<Perm> {
-        let pieces =
-            setting.pieces().all.iter().flat_map(|piece| piece.clone().map(|_| piece.start));
-        let partitions = [numbered(pieces), setting.puzzle.colours.clone()];
-        let turns = self.turns.all().collect_vec();
-        let kinds = numbered(turns.iter().map(|turn| turn.cost));
-        let list = turns.iter().zip(kinds).map(|(turn, kind)| (turn.perm(), kind.into()));
-        let no_hints = std::iter::empty::<fn(&Perm) -> Option<Perm>>();
-        Automorphisms::new(list, &partitions, &|_| true).find(no_hints, SYMMETRIES)
     }
 
     /// `None` if the turns cannot take the position to the goal.
