@@ -105,7 +105,8 @@ impl Holding<'_> {
         let tracks = orbits.iter().flat_map(|(_, tracks, _)| *tracks).collect_vec();
         let settings = self.settings(&tracks, span)?;
         let indices = orbits.iter().map(|&(orbit, ..)| orbit).collect_vec();
-        let per_setting: BigUint = tracks.iter().copied().map(per_setting).product();
+        // Each setting of the dials has as many positions as the one with all at zero.
+        let per_setting: BigUint = tracks.iter().copied().map(Track::neutral_order).product();
         self.prove(&indices, per_setting * settings.len(), span)?;
 
         let mut steps = vec![FxHashMap::default(); orbits.len()];
@@ -141,10 +142,4 @@ impl Holding<'_> {
         );
         Err(Diagnostic::new(message).label(span, "this looks at them").hint(hint).into())
     }
-}
-
-/// How many positions of a track have any one setting of its dials.
-fn per_setting(track: &Track) -> BigUint {
-    let even_orders: BigUint = (3..=track.blocks()).product();
-    even_orders * BigUint::from(track.twist).pow(track.blocks() as u32 - 1)
 }

@@ -91,7 +91,8 @@ impl<'a> Sampler<'a> {
     pub fn draw(&self, random: &mut Random) -> Perm {
         // A uniform member gives the other orbits; it is then corrected on those that are seen.
         let member = self.group.random_element(random);
-        let mut images = member.images().iter().map(|&image| image.into()).collect_vec();
+        let mut images: Vec<usize> =
+            member.images().iter().map(|&image| image.into()).collect_vec();
         let mut row = pick(&self.weights, random);
         for stage in self.stages.iter().rev() {
             let links = &stage.links[row];
@@ -100,7 +101,7 @@ impl<'a> Sampler<'a> {
             stage.deal(own as usize, self.program, random, &mut images);
             row = before as usize;
         }
-        let wanted = Perm::from_fn(images.len(), |sticker| images[sticker]);
+        let wanted = Perm::from_images(&images);
         let correction = self.group.undoing(&wanted.inverse_then(&member));
         correction.into_iter().fold(member, |so_far, factor| so_far.then(factor))
     }

@@ -32,7 +32,7 @@ impl Track {
     }
 
     /// How many permutations of the blocks are even and have no total twist.
-    pub(super) fn neutral_order(&self) -> BigUint {
+    pub fn neutral_order(&self) -> BigUint {
         let even: BigUint = (3..=self.blocks()).product();
         even * BigUint::from(self.twist).pow(self.blocks() as u32 - 1)
     }

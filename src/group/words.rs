@@ -23,6 +23,7 @@ type Word = Vec<usize>;
 type Table = FxHashMap<usize, (Perm, Word)>;
 
 pub(crate) struct Words {
+    degree: usize,
     /// They include the inverse of each.
     generators: Vec<Perm>,
     inverses: Vec<usize>,
@@ -47,6 +48,7 @@ impl Words {
         let needed =
             group.active().iter().filter(|&&at| Some(at) <= last).map(|&at| &group.levels()[at]);
         let mut words = Self {
+            degree: group.degree(),
             inverses: generators.iter().map(|generator| index[&generator.inverse()]).collect(),
             levels: needed
                 .map(|level| (level.point, level.orbit.len(), FxHashMap::default()))
@@ -104,7 +106,7 @@ impl Words {
     fn random_word(&self, length: usize, random: &mut Random) -> (Perm, Word) {
         let mut word = Word::new();
         self.extend(&mut word, (0..length).map(|_| random.random_range(0..self.generators.len())));
-        let identity = Perm::identity(self.generators[0].degree());
+        let identity = Perm::identity(self.degree);
         (word.iter().fold(identity, |perm, &at| perm.then(&self.generators[at])), word)
     }
 

@@ -30,9 +30,8 @@ pub(crate) fn antipodes(
     let inverses =
         stored.iter().filter(|_| space.allows_inversion()).map(Perm::inverse).collect_vec();
     let images = space.symmetries.iter().cartesian_product(stored.iter().chain(&inverses));
-    let class =
-        |state: &Perm| space.merges.iter().map(|merge| space.labels(&state.then(merge))).min();
-    let states = images.map(|(by, state)| state.conjugate(by)).unique_by(class).take(count);
+    let states =
+        images.map(|(by, state)| state.conjugate(by)).unique_by(|it| space.class(it)).take(count);
     routes(space, census, states.map(|state| (state, distance))).flatten().collect()
 }
 

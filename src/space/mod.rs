@@ -187,6 +187,12 @@ impl Space {
         labels(&self.colours, self.subgroup.as_ref(), state)
     }
 
+    /// Equal for two states just when a merging element joins them.
+    pub fn class(&self, state: &Perm) -> Vec<Point> {
+        let merged = self.merges.iter().map(|merge| self.labels(&state.then(merge)));
+        merged.min().expect("the identity is a merging element")
+    }
+
     /// The state of a position that the moves make.
     pub fn state_of(&self, position: &Perm) -> Perm {
         self.compaction.perm(&self.regripped(position))

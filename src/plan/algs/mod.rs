@@ -20,7 +20,6 @@ use crate::error::Result;
 use crate::progress::Progress;
 use crate::puzzle::{Cost, Inquiry, Power, Puzzle, Sequence, undone};
 use crate::search::Resources;
-use crate::simd::Simd;
 use crate::space::{Lens, Spelled, spelled_closure};
 use angles::Angles;
 use classes::{Class, classes};
@@ -131,8 +130,7 @@ impl Puzzle {
         let (slack, max_length) = (cost(options.slack)?, cost(options.max_length)?);
         let &AnalyzeOptions { threads, memory, no_symmetry, .. } = &options.step;
         let means = Means { memory, no_symmetry, cache: options.cache.clone(), ..Means::default() };
-        let setting =
-            Setting::new(self, &inquiry.frame, memory.unwrap_or_else(machine::safe_memory));
+        let setting = Setting::new(self, &inquiry.frame, options.step.memory_limit());
         inquiry.from.iter().chain([&inquiry.goal]).try_for_each(|goal| setting.check(goal))?;
 
         let lens = setting.lens_of(&inquiry)?;
@@ -235,8 +233,7 @@ impl Puzzle {
         }
         let left = lacking(cases);
         let routes = left.iter().map(|&at| (classes[at].position.clone(), vec![])).collect_vec();
-        let resources =
-            Resources { memory: setting.pieces().memory, simd: Simd::detect(), progress };
+        let resources = Resources::new(setting.pieces().memory, progress);
         for (at, setup) in
             left.into_iter().zip(sequences(setting, &turns, lens, &routes, resources)?)
         {

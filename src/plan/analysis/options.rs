@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::diagnostic::Diagnostic;
+use crate::plan::machine;
 use crate::search::Shard;
 use crate::team::{Alone, Team};
 
@@ -56,6 +57,14 @@ pub struct AnalyzeOptions {
 impl AnalyzeOptions {
     pub(crate) fn team(&self) -> &dyn Team {
         self.team.as_deref().unwrap_or(&Alone)
+    }
+
+    pub(crate) fn memory_limit(&self) -> u64 {
+        self.memory.unwrap_or_else(machine::safe_memory)
+    }
+
+    pub(crate) fn shard(&self) -> Shard {
+        self.shard.unwrap_or(Shard::WHOLE)
     }
 
     pub(crate) fn check(&self) -> Result<(), Diagnostic> {

@@ -57,10 +57,7 @@ impl GuardedStudy {
         let question = Question { target: Target::Pattern(lens.colours.clone()), goals, ..whole };
         let space = Space::new(&question, memory)?;
 
-        let class = |position: &Perm| {
-            let state = space.state_of(position);
-            space.merges.iter().map(|merge| space.labels(&state.then(merge))).min()
-        };
+        let class = |position: &Perm| space.class(&space.state_of(position));
         let cases = from.as_ref().map(meeting).transpose()?;
         let cases = cases.map(|all| all.into_iter().unique_by(class).collect());
         Ok(Self { space, lens, cases })

@@ -23,7 +23,6 @@ use crate::group::{Budget, Group};
 use crate::progress::{Progress, Silent};
 use crate::puzzle::{Inquiry, Puzzle, TurnSet};
 use crate::search::Resources;
-use crate::simd::Simd;
 use crate::store::work::WorkFolder;
 
 impl Puzzle {
@@ -50,7 +49,7 @@ impl Puzzle {
         options: &AnalyzeOptions,
     ) -> Result<Analysis, Error> {
         let outline = |name| {
-            let memory = options.memory.unwrap_or_else(machine::safe_memory);
+            let memory = options.memory_limit();
             self.method_outline((self.method_named(name)?, &turns), memory)
         };
         let method = options.method.as_deref().map(outline).transpose()?;
@@ -79,7 +78,7 @@ impl Puzzle {
     fn unblocked_order(&self, turns: &TurnSet, options: &AnalyzeOptions) -> Result<BigUint, Error> {
         let cases = turns.all().flat_map(|turn| &turn.cases);
         let perms = cases.map(|case| case.perm.clone()).unique().collect();
-        let memory = options.memory.unwrap_or_else(machine::safe_memory);
+        let memory = options.memory_limit();
         let group = Group::new(self.colours.len(), perms, Budget::of(chain_memory(memory)));
         Ok(group.map_err(|cause| given_up(cause, memory))?.order())
     }
@@ -123,8 +122,8 @@ impl Puzzle {
         let inquiries = self.inquiries(options)?;
         let method = options.method.as_deref().map(|name| self.method_named(name)).transpose()?;
         let turns = self.turn_set(options.metric.as_deref(), options.moves.as_deref())?;
-        let memory = options.memory.unwrap_or_else(machine::safe_memory);
-        let resources = Resources { memory, simd: Simd::detect(), progress };
+        let memory = options.memory_limit();
+        let resources = Resources::new(memory, progress);
         machine::threads(options.threads)?.install(|| {
             let (question, only_goals) =
                 (self.question(&turns, &self.frame), options.reach == Reach::Depth(0.0));

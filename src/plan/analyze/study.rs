@@ -35,7 +35,7 @@ pub(crate) struct StudyPlan<'a> {
 
 pub(crate) enum Engine<'a> {
     Census(Plan<'a>, Lens),
-    /// A census in a share, which plans it only if it is to count it whole.
+    /// A census that is yet to be planned. A share plans it only if it is to count it whole.
     Unplanned(&'a Space, Lens),
     LookUp(Box<LookUp<'a>>),
     /// The cases of a study with `from`, where moves can be blocked.
@@ -55,20 +55,9 @@ impl Puzzle {
         job: impl FnOnce(StudyPlan) -> Result<T>,
     ) -> Result<T> {
         let setting = &Setting::new(self, &inquiry.frame, resources.memory);
-        let planned = |engine| job(StudyPlan { setting, inquiry, options, resources, engine });
-        let census = |space, lens| {
-            let plan = StudyPlan {
-                setting,
-                inquiry,
-                options,
-                resources,
-                engine: Engine::Unplanned(space, lens),
-            };
-            if options.shard.is_some() {
-                Ok(plan.engine)
-            } else {
-                plan.planned().map(|it| it.engine)
-            }
+        let planned = |engine| {
+            let plan = StudyPlan { setting, inquiry, options, resources, engine };
+            job(if options.shard.is_some() { plan } else { plan.planned()? })
         };
         if inquiry.is_whole_puzzle() && options.sample.is_none() {
             let own = solved.is_none().then(|| {
@@ -79,7 +68,7 @@ impl Puzzle {
             let own = own.transpose()?;
             let space = own.as_ref().or(solved).expect("one of the two is there");
             let lens = Lens { colours: self.colours.clone(), subgroups: Vec::new() };
-            return planned(census(space, lens)?);
+            return planned(Engine::Unplanned(space, lens));
         }
 
         [&inquiry.goal]
@@ -90,7 +79,7 @@ impl Puzzle {
             let study = GuardedStudy::new(setting, inquiry, options)?;
             return planned(match &study.cases {
                 Some(cases) => Engine::Listed(&study, cases),
-                None => census(&study.space, study.lens.clone())?,
+                None => Engine::Unplanned(&study.space, study.lens.clone()),
             });
         }
         let (goal, moves) = (setting.framed(&inquiry.goal), setting.moves(&inquiry.turns)?);
@@ -103,7 +92,7 @@ impl Puzzle {
                 return Err(out_of_reach(inquiry));
             }
             let space = Space::new(&question, resources.memory)?;
-            return planned(census(&space, lens)?);
+            return planned(Engine::Unplanned(&space, lens));
         }
         let look_up =
             |cases| LookUp::new((setting, inquiry, options), &alternatives, cases, &moves);

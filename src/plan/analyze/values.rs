@@ -8,8 +8,7 @@ use crate::cycles::{Counts, Holding, Query};
 use crate::diagnostic::Diagnostic;
 use crate::error::Result;
 use crate::expr::{Formulas, Program};
-use crate::plan::analysis::ValueStudy;
-use crate::plan::analysis::{AnalyzeOptions, Explanation, no_goal};
+use crate::plan::analysis::{AnalyzeOptions, Explanation, ValueStudy, no_goal};
 use crate::plan::machine;
 use crate::progress::Progress;
 use crate::puzzle::{DeclaredStudy, Formula, Puzzle};
@@ -81,7 +80,7 @@ impl Puzzle {
                 moves_of(other) == own_moves && frame_of(other) == frame
             };
             let studies = waiting.extract_if(.., is_alike).collect_vec();
-            let memory = options.memory.unwrap_or_else(machine::safe_memory);
+            let memory = options.memory_limit();
             let frame = frame.as_ref().unwrap_or(&self.frame);
             let batch = Batch {
                 holding: Holding::new((self, &self.tracing), &turns, frame, memory)?,

@@ -33,12 +33,6 @@ pub(crate) struct Share {
     values: Vec<ValueStudy>,
 }
 
-impl AnalyzeOptions {
-    pub(super) fn shard(&self) -> Shard {
-        self.shard.unwrap_or(Shard::WHOLE)
-    }
-}
-
 impl Puzzle {
     /// Does the share of [`analyze`](Self::analyze) that `options` names.
     pub(crate) fn share(&self, options: &AnalyzeOptions, progress: &dyn Progress) -> Result<Share> {

@@ -111,7 +111,7 @@ impl<'a> Reader<'a> {
             slots.clear();
         }
         Ok(Position {
-            perm: Perm::from_fn(images.len(), |sticker| images[sticker]),
+            perm: Perm::from_images(&images),
             slots,
             own_goal: None,
             is_arbitrary: *is_arbitrary,

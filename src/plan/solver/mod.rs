@@ -34,7 +34,6 @@ use crate::error::Result;
 use crate::progress::Progress;
 use crate::puzzle::{Frame, Puzzle, TurnSet};
 use crate::search::Resources;
-use crate::simd::Simd;
 use crate::store::Store;
 
 /// The most memory that tables take unless the caller allows more.
@@ -56,7 +55,7 @@ impl<'a> Solver<'a> {
         let memory = means.memory.unwrap_or_else(|| machine::safe_memory().min(DEFAULT_MEMORY));
         let setting = Setting::new(puzzle, frame, memory.max(64 << 20));
         let source = TableSource {
-            resources: Resources { memory, simd: Simd::detect(), progress },
+            resources: Resources::new(memory, progress),
             store: means.cache.map(Store::new),
             prepare: means.prepare,
             repeatable: means.repeatable,

@@ -5,7 +5,6 @@
 //! the two sides are alike, and it is enough to list whichever is the shorter.
 
 use std::ops::ControlFlow;
-use std::time::Instant;
 
 use itertools::Itertools;
 
@@ -170,8 +169,7 @@ impl Visitor for Sink<'_> {
     }
 
     fn worked(&mut self, _: u64) -> ControlFlow<()> {
-        let late = self.pass.deadline.is_some_and(|deadline| Instant::now() >= deadline);
-        if late || self.context.resources.progress.cancelled() {
+        if self.context.resources.must_stop(self.pass.deadline) {
             ControlFlow::Break(())
         } else {
             ControlFlow::Continue(())

@@ -52,7 +52,7 @@ impl Search<'_> {
                     ranked.push((guess + child.cost, next.nodes.len() as u32, parent));
                     next.push(*child, self.values(&children, child));
                 }
-                if parent % 1024 == 0 && self.is_late(deadline) {
+                if parent % 1024 == 0 && self.resources.must_stop(deadline) {
                     return (None, work);
                 }
             }

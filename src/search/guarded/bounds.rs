@@ -277,10 +277,4 @@ impl<'a> Search<'a> {
         }
         (1 + (successors.len() + reads) / 2) as u64
     }
-
-    /// Whether a search must stop, for the clock or for its caller.
-    pub(super) fn is_late(&self, deadline: Option<std::time::Instant>) -> bool {
-        self.resources.progress.cancelled()
-            || deadline.is_some_and(|deadline| std::time::Instant::now() >= deadline)
-    }
 }

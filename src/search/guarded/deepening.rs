@@ -162,7 +162,7 @@ impl Shared<'_> {
 
     fn worked(&self, work: u64) {
         let is_spent = self.work.fetch_add(work, Relaxed) + work > self.allowance;
-        if is_spent || self.search.is_late(self.pass.deadline) {
+        if is_spent || self.search.resources.must_stop(self.pass.deadline) {
             self.stopped.store(true, Relaxed);
         }
     }

@@ -75,7 +75,7 @@ impl LoopWords {
     pub fn solve(&self, graph: &ShapeGraph, start: &Spot) -> Word {
         let inward = &self.inward[start.shape as usize];
         let left = self.goal.inverse_then(&start.member).then(&product(graph, inward));
-        let word = if self.spellings.is_empty() { Vec::new() } else { self.words.write(&left) };
+        let word = self.words.write(&left);
         let loops = self.words.inverse(&word).flat_map(|at| &self.spellings[at]);
         inward.iter().chain(loops).chain(&self.outward).copied().collect()
     }

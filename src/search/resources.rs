@@ -1,7 +1,8 @@
-//! Sharing a stage of work among threads.
+//! What a search may use, and sharing a stage of its work among threads.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Instant;
 
 use rayon::prelude::*;
 
@@ -20,6 +21,16 @@ pub(crate) struct Resources<'a> {
 }
 
 impl<'a> Resources<'a> {
+    /// With the best instructions that this machine has.
+    pub fn new(memory: u64, progress: &'a dyn Progress) -> Self {
+        Self { memory, simd: Simd::detect(), progress }
+    }
+
+    /// Whether a search must stop, for its caller or for the clock.
+    pub fn must_stop(&self, deadline: Option<Instant>) -> bool {
+        self.progress.cancelled() || deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+
     /// All of these, for building a grid that keeps its links.
     pub fn building(self, team: &'a dyn Team) -> Building<'a> {
         let Self { memory, simd, progress } = self;
