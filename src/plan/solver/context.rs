@@ -1,20 +1,14 @@
 //! One task's surroundings, and the replay that turns moves into a solution of it.
 
-use itertools::Itertools;
-use rustc_hash::FxHashSet;
-
 use super::goal_test::GoalTest;
-use super::request::{Detour, Solution};
+use super::listing::stops_sooner;
+use super::request::Solution;
 use super::targets::Targets;
 use super::turn_writer::TurnWriter;
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
 use crate::group::Perm;
 use crate::search::Resources;
-
-/// Moves, in all the ways of stopping a solution early, that are looked at. Only very long
-/// solutions, or those whose turns mostly commute, have more.
-const SHORTCUTS: usize = 1 << 17;
 
 /// What a search for one task reads.
 #[derive(Clone, Copy)]
@@ -56,8 +50,7 @@ impl<'a> Context<'a> {
             on_inverse,
             length: length + more,
             alternative,
-            phases: Vec::new(),
-            detour: Detour::default(),
+            ..Solution::default()
         }))
     }
 
@@ -68,14 +61,7 @@ impl<'a> Context<'a> {
         let (ending, alternative) = self.ending(&made)?;
         moves.push(ending.clone());
         let (moves, length) = self.writer.write(&moves);
-        Some(Solution {
-            moves,
-            on_inverse: Vec::new(),
-            length,
-            alternative,
-            phases: Vec::new(),
-            detour: Detour::default(),
-        })
+        Some(Solution { moves, length, alternative, ..Solution::default() })
     }
 
     /// A free move after which the goal holds, and the alternative that does.
@@ -90,33 +76,6 @@ impl<'a> Context<'a> {
 pub(super) fn failed_replay() -> Error {
     let fault = Diagnostic::new("a solution failed its replay, so no answer can be trusted");
     fault.hint("this is a fault in puzzlec").into()
-}
-
-/// Whether the goal is met before the end, in any order of the moves that commute. A move, given by
-/// its index, is made only in a position that `allows` it.
-pub(super) fn stops_sooner(
-    start: &Perm,
-    moves: &[Perm],
-    meets: &dyn Fn(&Perm) -> bool,
-    allows: &dyn Fn(&Perm, usize) -> bool,
-) -> bool {
-    let mut seen = FxHashSet::default();
-    let mut pending = vec![(start.clone(), (0..moves.len()).collect_vec())];
-    while let Some((made, left)) = pending.pop().filter(|_| seen.len() * moves.len() < SHORTCUTS) {
-        if !left.is_empty() && meets(&made) {
-            return true;
-        }
-        for (at, &next) in left.iter().enumerate() {
-            let rest = || [&left[..at], &left[at + 1..]].concat();
-            let passes = |&other: &usize| {
-                moves[other] != moves[next] && moves[other].commutes_with(&moves[next])
-            };
-            if left[..at].iter().all(passes) && allows(&made, next) && seen.insert(rest()) {
-                pending.push((made.then(&moves[next]), rest()));
-            }
-        }
-    }
-    false
 }
 
 fn then(start: &Perm, moves: &[Perm]) -> Perm {

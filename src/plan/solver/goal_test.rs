@@ -1,12 +1,19 @@
 //! Judging whole positions against a goal as it was asked, with nothing that the search used.
 
+use std::collections::hash_map::Entry::{Occupied, Vacant};
+use std::sync::Arc;
+
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use crate::error::Result;
 use crate::group::Perm;
 use crate::plan::setting::Setting;
 use crate::puzzle::Condition;
 use crate::space::{Judge, Lens};
+
+/// Different goals that are kept between positions.
+const KEPT: usize = 256;
 
 pub(super) struct GoalTest {
     rotations: Vec<Perm>,
@@ -37,5 +44,28 @@ impl GoalTest {
     /// The first alternative that holds.
     pub fn met(&self, position: &Perm) -> Option<usize> {
         (0..self.alternatives.len()).find(|&at| self.rotation(at, position).is_some())
+    }
+}
+
+/// The tests of the goals that tasks have had, each made once.
+#[derive(Default)]
+pub(super) struct GoalTests(FxHashMap<Arc<[Condition]>, Arc<GoalTest>>);
+
+impl GoalTests {
+    pub fn get(&mut self, setting: &Setting, goal: &Arc<[Condition]>) -> Result<Arc<GoalTest>> {
+        Ok(match self.0.entry(goal.clone()) {
+            Occupied(known) => known.get().clone(),
+            Vacant(new) => new.insert(Arc::new(GoalTest::new(setting, goal)?)).clone(),
+        })
+    }
+
+    /// Drops them all if they have piled up, and says whether it has. Positions with unknown
+    /// stickers can each bring a goal of their own.
+    pub fn tidy(&mut self) -> bool {
+        let is_full = self.0.len() > KEPT;
+        if is_full {
+            self.0.clear();
+        }
+        is_full
     }
 }

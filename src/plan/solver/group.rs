@@ -4,36 +4,36 @@
 //! on all threads if the step is long. Between rounds the tables are reviewed, with the work of the
 //! whole batch in view. A batch is small while jobs are slow, so that answers come as they are found.
 
+use std::collections::VecDeque;
 use std::collections::hash_map::Entry::{Occupied, Vacant};
 use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use indexmap::IndexMap;
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::DEFAULT_MEMORY;
 use super::context::Context;
-use super::goal_test::GoalTest;
+use super::goal_test::{GoalTest, GoalTests};
 use super::job::{Job, Need, Site};
 use super::last_resort::LastResort;
 use super::methods::Methods;
 use super::multiphase::MultiPhase;
-use super::optimal::{OptimalSearch, units};
-use super::request::{Effort, Listing, Outcome, Task};
+use super::optimal::{OptimalSearch, most_units};
+use super::request::{Effort, Outcome, Task};
 use super::table_source::TableSource;
 use super::tables::Tables;
 use super::targets::{Target, Targets};
 use super::turn_writer::TurnWriter;
 use crate::error::{Error, Result};
 use crate::plan::setting::Setting;
-use crate::puzzle::{Condition, TurnSet};
+use crate::puzzle::TurnSet;
 
 /// An effort that any table repays.
 const ENDLESS: f64 = 1e100;
-/// Different goals whose tables are kept in memory.
-const GOALS: usize = 256;
 /// Batches double while they take less than this, up to so many tasks.
 const QUICK_BATCH: Duration = Duration::from_millis(100);
 const LARGEST_BATCH: usize = 256;
@@ -44,7 +44,7 @@ pub(crate) struct GroupSolver<'a> {
     writer: TurnWriter,
     methods: Methods<'a>,
     pub(super) source: TableSource<'a>,
-    goal_tests: FxHashMap<Arc<[Condition]>, Arc<GoalTest>>,
+    goal_tests: GoalTests,
     last_resorts: FxHashMap<usize, LastResort>,
     /// Tasks that have been started.
     started: usize,
@@ -76,7 +76,7 @@ impl<'a> GroupSolver<'a> {
         Ok(Self {
             writer: TurnWriter::new(setting.puzzle, &targets.turns, turns.free.len())?,
             methods: Methods::new(turns, reduces, memory),
-            goal_tests: FxHashMap::default(),
+            goal_tests: GoalTests::default(),
             last_resorts: FxHashMap::default(),
             started: 0,
             table_time: Duration::ZERO,
@@ -98,9 +98,7 @@ impl<'a> GroupSolver<'a> {
         }
         let (mut done, mut size) = (0, rayon::current_num_threads());
         while done < tasks.len() {
-            // Positions with unknown stickers can each bring a goal of their own.
-            if self.goal_tests.len() > GOALS {
-                self.goal_tests.clear();
+            if self.goal_tests.tidy() {
                 self.last_resorts.clear();
                 self.methods.forget_targets();
                 self.targets.forget();
@@ -110,8 +108,7 @@ impl<'a> GroupSolver<'a> {
                 task,
                 state: self.start(task, effort).unwrap_or_else(|error| State::Done(Err(error))),
             };
-            let mut unanswered: std::collections::VecDeque<Pending> =
-                batch.iter().map(pending).collect();
+            let mut unanswered: VecDeque<Pending> = batch.iter().map(pending).collect();
             self.started += batch.len();
             let waiting = tasks.len() - done - batch.len();
             while !unanswered.is_empty() {
@@ -134,12 +131,7 @@ impl<'a> GroupSolver<'a> {
     }
 
     fn start(&mut self, task: &Task, effort: &Effort) -> Result<State> {
-        let goal_test = match self.goal_tests.entry(task.alternatives.clone()) {
-            Occupied(known) => known.get().clone(),
-            Vacant(new) => {
-                new.insert(Arc::new(GoalTest::new(&self.setting, &task.alternatives)?)).clone()
-            }
-        };
+        let goal_test = self.goal_tests.get(&self.setting, &task.alternatives)?;
         let entries = task
             .alternatives
             .iter()
@@ -148,9 +140,7 @@ impl<'a> GroupSolver<'a> {
         if entries.is_empty() {
             return Ok(State::Done(Ok(Outcome::Unreachable)));
         }
-        let (Effort::Optimal(Listing { max_length, .. }) | Effort::Short { max_length, .. }) =
-            effort;
-        let most = max_length.map_or(1 << 30, |most| units(most, self.writer.unit));
+        let most = most_units(effort.max_length(), self.writer.unit);
         let has_method = self.methods.is_ready_for(&self.setting, &task.alternatives);
         let job = Job::new(
             OptimalSearch::new(&self.targets, entries, most),
@@ -199,7 +189,7 @@ impl<'a> GroupSolver<'a> {
         effort: &Effort,
         waiting: usize,
     ) -> Result<()> {
-        let mut forecasts = indexmap::IndexMap::<Site, f64>::new();
+        let mut forecasts = IndexMap::<Site, f64>::new();
         for pending in unanswered {
             let State::Working(job, goal_test) = &mut pending.state else { continue };
             if let Err(error) = self.supply(job, (pending.task, goal_test), effort) {

@@ -7,6 +7,7 @@
 use std::time::{Duration, Instant};
 
 use super::context::Context;
+use super::listing::CUT_SHORT;
 use super::multiphase::{Limits, MultiPhase};
 use super::optimal::{OptimalSearch, units};
 use super::phases::PhasePlan;
@@ -31,7 +32,7 @@ const LONG_RUN: u64 = 15_000_000;
 /// Look-ups after which a method that has found nothing is given up. A named one gets far more.
 const PATIENCE: u64 = 30_000_000;
 
-/// A tables: that of a target of the question's own targets, or that of a phase.
+/// Whose tables some effort is spent in: one of the question's own targets, or a phase.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Site {
     Target(usize),
@@ -70,7 +71,6 @@ impl Job {
         effort: &Effort,
         has_method: bool,
     ) -> Self {
-        let (Effort::Optimal(Listing { time, .. }) | Effort::Short { time, .. }) = effort;
         let is_small = optimal
             .entries()
             .all(|entry| targets.by_goal[entry.target].problem.space.states <= FEW_STATES.into());
@@ -81,7 +81,7 @@ impl Job {
             best: None,
             need: None,
             offered: vec![],
-            time_left: *time,
+            time_left: effort.time(),
             overdue: false,
             spent: vec![],
             has_method,
@@ -236,10 +236,7 @@ impl Job {
                 return Some(Outcome::TooLong);
             };
             if !self.optimal.is_over() {
-                context
-                    .resources
-                    .progress
-                    .note("The time ran out, so there may be more solutions.");
+                context.resources.progress.note(CUT_SHORT);
             }
             let shortest = solutions[0].length <= at_least;
             return solved(solutions, shortest);

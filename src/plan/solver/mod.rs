@@ -7,6 +7,7 @@ mod guarded;
 mod handover;
 mod job;
 mod last_resort;
+mod listing;
 mod methods;
 mod multiphase;
 mod niss;

@@ -6,18 +6,16 @@ use itertools::Itertools;
 
 use super::context::Context;
 use super::job::Site;
+use super::listing::{SOLUTIONS, check_count, narrow};
 use super::request::{Listing, Solution};
 use super::targets::{Start, Targets};
-use crate::diagnostic::Diagnostic;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::Result;
 use crate::puzzle::Cost;
 use crate::search::ida::{Deepening, Pass};
 
-/// The most solutions that are listed.
-pub(super) const SOLUTIONS: usize = 1_000_000;
-/// Turns beyond the shortest solution that are searched for the sake of a count. A small puzzle
-/// may have no more solutions at all.
-const EXTRA_TURNS: u32 = 40;
+/// The greatest cost that is searched, in units.
+const MOST_UNITS: u32 = 1 << 30;
+
 pub(super) struct OptimalSearch {
     alternatives: Vec<Alternative>,
     /// All cheaper solutions have been found. Costs are in the writer's unit.
@@ -164,24 +162,6 @@ impl OptimalSearch {
     }
 }
 
-/// Lowers the greatest cost to what the solutions so far leave wanted.
-pub(super) fn narrow(
-    (found, most): (&mut Vec<Solution>, &mut u32),
-    listing: &Listing,
-    unit: Cost,
-    dearest: u32,
-) {
-    let Some(first) = found.first().map(|first| units(first.length, unit)) else { return };
-    let slack =
-        listing.slack.map_or(EXTRA_TURNS.saturating_mul(dearest), |slack| units(slack, unit));
-    let last = listing.count.and_then(|count| found.get(count.checked_sub(1)?));
-    let last = last.map_or(u32::MAX, |last| units(last.length, unit));
-    // Every sequence starts with the empty one.
-    let slack = if first == 0 { 0 } else { slack };
-    *most = first.saturating_add(slack).min(last).min(*most);
-    found.retain(|solution| units(solution.length, unit) <= *most);
-}
-
 impl Alternative {
     fn forecast(&self, targets: &Targets, most: u32) -> f64 {
         let problem = &targets.by_goal[self.entry.target].problem;
@@ -193,16 +173,14 @@ impl Alternative {
     }
 }
 
-pub(super) fn check_count(solutions: usize) -> Result<()> {
-    if solutions <= SOLUTIONS {
-        return Ok(());
-    }
-    let mistake = Diagnostic::new(format!("there are more than {SOLUTIONS} solutions to list"));
-    Err(Error::new(ErrorKind::TooLarge, mistake.hint("ask for less slack, or for fewer moves")))
+/// The greatest cost that a search with this greatest length wants.
+pub(super) fn most_units(max_length: Option<Cost>, unit: Cost) -> u32 {
+    max_length.map_or(MOST_UNITS, |most| units(most, unit))
 }
 
 /// How many whole units a cost is, kept well within a `u32`.
 pub(super) fn units(cost: Cost, unit: Cost) -> u32 {
     let wide = |a: &u64, b: &u64| u128::from(*a) * u128::from(*b);
-    (wide(cost.numer(), unit.denom()) / wide(cost.denom(), unit.numer())).min(1 << 30) as u32
+    (wide(cost.numer(), unit.denom()) / wide(cost.denom(), unit.numer())).min(MOST_UNITS.into())
+        as u32
 }

@@ -40,6 +40,18 @@ pub(crate) enum Effort<'a> {
     Short { method: Option<&'a Method>, max_length: Option<Cost>, time: Option<Duration> },
 }
 
+impl Effort<'_> {
+    pub(super) fn max_length(&self) -> Option<Cost> {
+        let (Self::Optimal(Listing { max_length, .. }) | Self::Short { max_length, .. }) = self;
+        *max_length
+    }
+
+    pub(super) fn time(&self) -> Option<Duration> {
+        let (Self::Optimal(Listing { time, .. }) | Self::Short { time, .. }) = self;
+        *time
+    }
+}
+
 /// Which solutions an optimal search lists. Solutions that differ only in the order of commuting
 /// turns count once, and none goes on after it has met the goal.
 #[derive(Clone, Debug, Default)]
@@ -71,7 +83,7 @@ pub(crate) enum Outcome {
 }
 
 /// A sequence that has been replayed on its position, and meets the goal.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Solution {
     pub moves: Vec<Power>,
     /// The moves that are made on the inverse, which are written in parentheses.

@@ -16,7 +16,6 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
 
 use self::optimal::OptimalSearch;
 use self::short::Ending;
@@ -24,7 +23,7 @@ use self::tables::Site;
 use self::targets::{Start, Targets};
 use self::turn_writer::{Replay, TurnWriter};
 use super::DEFAULT_MEMORY;
-use super::goal_test::GoalTest;
+use super::goal_test::{GoalTest, GoalTests};
 use super::request::{Effort, Listing, Outcome, Task};
 use super::table_source::TableSource;
 use crate::diagnostic::Diagnostic;
@@ -33,15 +32,12 @@ use crate::group::Perm;
 use crate::plan::setting::Setting;
 use crate::puzzle::{Condition, TurnSet};
 
-/// Goals whose tests are kept between positions.
-const GOAL_TESTS: usize = 256;
-
 pub(crate) struct GuardedSolver<'a> {
     setting: Setting<'a>,
     writer: TurnWriter,
     targets: Targets,
     pub(super) source: TableSource<'a>,
-    goal_tests: FxHashMap<Arc<[Condition]>, Arc<GoalTest>>,
+    goal_tests: GoalTests,
     /// The bytes that its tables may take, and what they are called in the store.
     memory: u64,
     title: String,
@@ -66,7 +62,7 @@ impl<'a> GuardedSolver<'a> {
                 turns.listed.join(" ")
             ),
             memory: if source.repeatable { DEFAULT_MEMORY / 8 } else { source.resources.memory },
-            goal_tests: FxHashMap::default(),
+            goal_tests: GoalTests::default(),
             table_time: Duration::ZERO,
             total_time: Duration::ZERO,
             setting,
@@ -90,6 +86,7 @@ impl<'a> GuardedSolver<'a> {
         }
         for (at, task) in tasks.iter().enumerate() {
             self.targets.tidy();
+            self.goal_tests.tidy();
             let began = Instant::now();
             let outcome = self.outcome(task, effort);
             self.total_time += began.elapsed();
@@ -106,10 +103,9 @@ impl<'a> GuardedSolver<'a> {
         if entries.is_empty() {
             return Ok(Outcome::Unreachable);
         }
-        let (Effort::Optimal(Listing { max_length, time, .. })
-        | Effort::Short { max_length, time, .. }) = effort;
+        let (max_length, time) = (effort.max_length(), effort.time());
         let deadline = time.and_then(|time| Instant::now().checked_add(time));
-        let limits = (*max_length, self.writer.unit);
+        let limits = (max_length, self.writer.unit);
         let optimal =
             &mut OptimalSearch::new((&task.position, &goal_test), &entries, limits, deadline);
         if self.source.prepare {
@@ -146,15 +142,10 @@ impl<'a> GuardedSolver<'a> {
         position: &Perm,
         goals: &Arc<[Condition]>,
     ) -> Result<(Vec<Start>, Arc<GoalTest>)> {
-        if !self.goal_tests.contains_key(goals) {
-            if self.goal_tests.len() > GOAL_TESTS {
-                self.goal_tests.clear();
-            }
-            self.goal_tests.insert(goals.clone(), Arc::new(GoalTest::new(&self.setting, goals)?));
-        }
+        let goal_test = self.goal_tests.get(&self.setting, goals)?;
         let enter = |goal| self.targets.enter((&self.setting, &self.writer.free), position, goal);
         let entries = goals.iter().map(enter).flatten_ok().collect::<Result<_>>()?;
-        Ok((entries, self.goal_tests[goals].clone()))
+        Ok((entries, goal_test))
     }
 
     /// Gets the tables that a target has paid for, and at least so many tiers. The task's clock stops.

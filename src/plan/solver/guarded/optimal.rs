@@ -10,7 +10,8 @@ use super::turn_writer::Replay;
 use crate::error::Result;
 use crate::group::Perm;
 use crate::plan::solver::goal_test::GoalTest;
-use crate::plan::solver::optimal::{SOLUTIONS, check_count, narrow, units};
+use crate::plan::solver::listing::{CUT_SHORT, SOLUTIONS, check_count, narrow};
+use crate::plan::solver::optimal::{most_units, units};
 use crate::plan::solver::request::{Listing, Outcome, Solution};
 use crate::puzzle::Cost;
 use crate::search::guarded::{Found, Strictness};
@@ -44,7 +45,7 @@ impl<'t> OptimalSearch<'t> {
         (max_length, unit): (Option<Cost>, Cost),
         deadline: Option<Instant>,
     ) -> Self {
-        let most = max_length.map_or(1 << 30, |most| units(most, unit));
+        let most = most_units(max_length, unit);
         let (best, found) = (None, Vec::new());
         Self {
             position,
@@ -158,10 +159,7 @@ impl GuardedSolver<'_> {
                 (optimal.least, optimal.last_work) = (beyond, u64::MAX - allowance);
                 narrow((&mut optimal.found, &mut optimal.most), listing, optimal.unit, dearest);
             } else if !optimal.found.is_empty() {
-                self.source
-                    .resources
-                    .progress
-                    .note("The time ran out, so there may be more solutions.");
+                self.source.resources.progress.note(CUT_SHORT);
             }
         }
         Ok(())

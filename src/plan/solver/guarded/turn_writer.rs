@@ -9,9 +9,10 @@ use crate::diagnostic::Diagnostic;
 use crate::error::Result;
 use crate::group::Perm;
 use crate::plan::setting::Setting;
-use crate::plan::solver::context::{failed_replay, stops_sooner};
+use crate::plan::solver::context::failed_replay;
 use crate::plan::solver::goal_test::GoalTest;
-use crate::plan::solver::request::{Detour, Solution};
+use crate::plan::solver::listing::stops_sooner;
+use crate::plan::solver::request::Solution;
 use crate::plan::solver::turn_writer::spelled_free;
 use crate::puzzle::{Case, Condition, Cost, Turn, TurnSet};
 use crate::space::{ShapeGraph, Spelled, Spot};
@@ -58,15 +59,11 @@ impl TurnWriter {
         (position, goal_test): (&Perm, &GoalTest),
         (graph, trail): (&ShapeGraph, &[Spot]),
     ) -> Result<Replay> {
-        let solution = Solution {
-            moves: Vec::new(),
-            on_inverse: Vec::new(),
-            length: Cost::ZERO,
-            alternative: 0,
-            phases: Vec::new(),
-            detour: Detour::default(),
+        let mut replay = Replay {
+            solution: Solution::default(),
+            positions: vec![position.clone()],
+            turns: Vec::new(),
         };
-        let mut replay = Replay { solution, positions: vec![position.clone()], turns: Vec::new() };
         for wanted in trail.iter().map(|spot| graph.position(spot)) {
             let is_there = |made: &Perm| graph.merges.contains(&made.inverse_then(&wanted));
             if is_there(replay.end()) {
