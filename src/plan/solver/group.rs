@@ -132,18 +132,18 @@ impl<'a> GroupSolver<'a> {
 
     fn start(&mut self, task: &Task, effort: &Effort) -> Result<State> {
         let goal_test = self.goal_tests.get(&self.setting, &task.alternatives)?;
-        let entries = task
+        let starts = task
             .alternatives
             .iter()
             .map(|goal| self.targets.enter(&self.setting, &task.position, goal));
-        let entries: Vec<_> = entries.flatten_ok().collect::<Result<_>>()?;
-        if entries.is_empty() {
+        let starts: Vec<_> = starts.flatten_ok().collect::<Result<_>>()?;
+        if starts.is_empty() {
             return Ok(State::Done(Ok(Outcome::Unreachable)));
         }
         let most = most_units(effort.max_length(), self.writer.unit);
         let has_method = self.methods.is_ready_for(&self.setting, &task.alternatives);
         let job = Job::new(
-            OptimalSearch::new(&self.targets, entries, most),
+            OptimalSearch::new(&self.targets, starts, most),
             &self.targets,
             effort,
             has_method,
@@ -265,14 +265,14 @@ impl<'a> GroupSolver<'a> {
             && (job.multiphase.is_none()
                 || !matches!(effort, Effort::Short { max_length: Some(_), .. }))
         {
-            let entry = job.optimal.entries().next().expect("a job has an alternative to reach");
-            let resort = match self.last_resorts.entry(entry.target) {
+            let start = job.optimal.starts().next().expect("a job has an alternative to reach");
+            let resort = match self.last_resorts.entry(start.target) {
                 Occupied(known) => known.into_mut(),
                 Vacant(new) => {
-                    new.insert(LastResort::new(&self.setting, &self.targets, entry.target)?)
+                    new.insert(LastResort::new(&self.setting, &self.targets, start.target)?)
                 }
             };
-            let moves = resort.solve(&self.targets, entry);
+            let moves = resort.solve(&self.targets, start);
             let context = self.context(task, goal_test);
             job.offer(context.replayed(moves), context);
         }

@@ -72,8 +72,8 @@ impl Job {
         has_method: bool,
     ) -> Self {
         let is_small = optimal
-            .entries()
-            .all(|entry| targets.by_goal[entry.target].problem.space.states <= FEW_STATES.into());
+            .starts()
+            .all(|start| targets.by_goal[start.target].problem.space.states <= FEW_STATES.into());
         Self {
             is_small,
             optimal,
@@ -179,7 +179,7 @@ impl Job {
     }
 
     fn is_bare(&self, context: Context) -> bool {
-        self.optimal.entries().any(|entry| context.targets.by_goal[entry.target].tables.is_bare())
+        self.optimal.starts().any(|start| context.targets.by_goal[start.target].tables.is_bare())
     }
 
     fn may_deepen(&self, context: Context, effort: &Effort) -> bool {

@@ -26,7 +26,7 @@ pub(super) struct LastResort {
 
 impl LastResort {
     pub fn new(setting: &Setting, targets: &Targets, target: usize) -> Result<Self> {
-        let (goal, _) = targets.by_goal.get_index(target).expect("a target of the targets");
+        let (goal, _) = targets.by_goal.get_index(target).expect("a start has its target");
         let turns = targets.turns.all().map(Turn::perm);
         let forwards = turns.clone().map(|turn| Some((turn.clone(), (turn.clone(), 1))));
         let backwards =
@@ -54,10 +54,10 @@ impl LastResort {
         })
     }
 
-    pub fn solve(&self, targets: &Targets, entry: &Start) -> Vec<Perm> {
+    pub fn solve(&self, targets: &Targets, start: &Start) -> Vec<Perm> {
         let (word, back) = (
-            self.words.write(&self.undo_goal.then(&entry.member)),
-            targets.symmetries[entry.by].inverse(),
+            self.words.write(&self.undo_goal.then(&start.member)),
+            targets.symmetries[start.by].inverse(),
         );
         let moves = self.words.inverse(&word).map(|at| &self.spellings[at]);
         moves.flat_map(|(turn, times)| std::iter::repeat_n(turn.conjugate(&back), *times)).collect()

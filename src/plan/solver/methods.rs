@@ -131,11 +131,11 @@ impl<'a> Methods<'a> {
         targets: &mut Targets,
         task: &Task,
     ) -> Option<PhasePlan> {
-        let entry = task
+        let start = task
             .alternatives
             .iter()
             .find_map(|goal| targets.enter(setting, &task.position, goal).ok()?)?;
-        let (goal, _) = targets.by_goal.get_index(entry.target)?;
+        let (goal, _) = targets.by_goal.get_index(start.target)?;
         GoalTest::new(setting, std::slice::from_ref(goal)).ok()?.met(setting.identity())?;
         let specs = subgroup_chain(setting, writer, &targets.turns, goal).ok()??;
         PhasePlan::new(setting, writer, specs, self.reduces).ok()
@@ -181,10 +181,10 @@ impl<'a> Methods<'a> {
         };
         let mut variants = Vec::new();
         for goal in &goals {
-            let Some(entry) = targets.enter(setting, &task.position, goal)? else { continue };
+            let Some(start) = targets.enter(setting, &task.position, goal)? else { continue };
             let (goal, target) =
-                targets.by_goal.get_index(entry.target).expect("a target of the targets");
-            let axes = self.axes.entry(entry.target).or_insert_with(|| {
+                targets.by_goal.get_index(start.target).expect("a start has its target");
+            let axes = self.axes.entry(start.target).or_insert_with(|| {
                 let axes = |symmetries: &[Perm]| {
                     let leading = symmetries.iter().filter(|by| goal.mapped(by, by) == *last);
                     let axis = |by: &&Perm| first.mapped(&by.inverse(), &by.inverse());
@@ -198,14 +198,14 @@ impl<'a> Methods<'a> {
                 }
             });
             for by in &*axes {
-                let (start, by) =
-                    (entry.member.conjugate(by), targets.symmetries[entry.by].then(by));
+                let (member, by) =
+                    (start.member.conjugate(by), targets.symmetries[start.by].then(by));
                 let inverse = target.problem.invertible.then(|| Variant {
-                    start: start.inverse(),
+                    start: member.inverse(),
                     by: by.clone(),
                     inverse: true,
                 });
-                variants.push(Variant { start, by, inverse: false });
+                variants.push(Variant { start: member, by, inverse: false });
                 variants.extend(inverse);
             }
         }

@@ -26,10 +26,10 @@ pub(super) struct Found {
     pub complete: bool,
 }
 
-pub(super) fn pass(context: Context, entry: &Start, pass: Pass) -> Result<Found> {
-    let (targets, target) = (context.targets, &context.targets.by_goal[entry.target]);
+pub(super) fn pass(context: Context, start: &Start, pass: Pass) -> Result<Found> {
+    let (targets, target) = (context.targets, &context.targets.by_goal[start.target]);
     let space = &target.problem.space;
-    let root = entry
+    let root = start
         .rotation
         .map(|at| &context.goal_test.rotations()[at])
         .filter(|root| targets.group.is_normalised_by(root));
@@ -47,7 +47,7 @@ pub(super) fn pass(context: Context, entry: &Start, pass: Pass) -> Result<Found>
     }
     let mut lister = Lister {
         context,
-        entry,
+        start,
         pass,
         walker: Walker::new(&target.problem, &target.tables.probes, context.resources.simd),
         roots: Vec::new(),
@@ -57,15 +57,15 @@ pub(super) fn pass(context: Context, entry: &Start, pass: Pass) -> Result<Found>
     let subgroup = matches!(&space.goals[..], [goal] if space.labels(goal) == space.labels(&identity))
         && space.merging().count() == 1
         && root.is_identity();
-    let by = &targets.symmetries[entry.by];
+    let by = &targets.symmetries[start.by];
     let flow = match subgroup {
-        true => match lister.list(&entry.member, by, pass.most / 2, false)? {
+        true => match lister.list(&start.member, by, pass.most / 2, false)? {
             ControlFlow::Continue(()) => {
-                lister.list(&entry.member.inverse(), by, pass.most.saturating_sub(1) / 2, true)?
+                lister.list(&start.member.inverse(), by, pass.most.saturating_sub(1) / 2, true)?
             }
             stopped => stopped,
         },
-        false => lister.list(&entry.member, &root.then(by), pass.most, false)?,
+        false => lister.list(&start.member, &root.then(by), pass.most, false)?,
     };
     let work = lister.walker.work;
     Ok(Found { work, complete: flow.is_continue(), ..lister.result })
@@ -73,7 +73,7 @@ pub(super) fn pass(context: Context, entry: &Start, pass: Pass) -> Result<Found>
 
 struct Lister<'a> {
     context: Context<'a>,
-    entry: &'a Start,
+    start: &'a Start,
     pass: Pass,
     walker: Walker<'a>,
     /// The turns that were listed for each root, and the member that they lead to.
@@ -92,7 +92,7 @@ impl Lister<'_> {
         swapped: bool,
     ) -> Result<ControlFlow<()>> {
         let (writer, problem) =
-            (self.context.writer, &self.context.targets.by_goal[self.entry.target].problem);
+            (self.context.writer, &self.context.targets.by_goal[self.start.target].problem);
         let turns = (0..self.context.targets.turns.turns.len())
             .map(|at| writer.turn(at).0.conjugate(by).inverse());
         let undone = turns.collect_vec();
@@ -128,7 +128,7 @@ impl Lister<'_> {
         let roots = std::mem::take(&mut self.roots);
         let mut sink = Sink {
             context: self.context,
-            entry: self.entry,
+            start: self.start,
             pass: self.pass,
             roots: &roots,
             swapped,
@@ -140,7 +140,7 @@ impl Lister<'_> {
 
 struct Sink<'a> {
     context: Context<'a>,
-    entry: &'a Start,
+    start: &'a Start,
     pass: Pass,
     roots: &'a [(Word, Perm)],
     swapped: bool,
@@ -152,8 +152,8 @@ impl Visitor for Sink<'_> {
         let (listed, member) = &self.roots[hit.root];
         let listed =
             listed.iter().map(|&turn| self.context.writer.turn(turn).0.clone()).collect_vec();
-        let entry = Start { member: member.clone(), ..*self.entry };
-        let found = self.context.targets.turns_of(&entry, hit.word);
+        let start = Start { member: member.clone(), ..*self.start };
+        let found = self.context.targets.turns_of(&start, hit.word);
         if !(self.swapped && found.is_empty()) {
             self.result.solutions.push(if self.swapped {
                 (listed, found)

@@ -32,24 +32,24 @@ pub(super) struct OptimalSearch {
 
 /// One alternative that can be reached.
 struct Alternative {
-    entry: Start,
+    start: Start,
     deepening: Deepening,
     /// The effort of its last pass, and the cost that this went up to.
     last: (f64, u32),
 }
 
 impl OptimalSearch {
-    pub fn new(targets: &Targets, entries: Vec<Start>, most: u32) -> Self {
-        let alternative = |entry: Start| {
-            let problem = &targets.by_goal[entry.target].problem;
+    pub fn new(targets: &Targets, starts: Vec<Start>, most: u32) -> Self {
+        let alternative = |start: Start| {
+            let problem = &targets.by_goal[start.target].problem;
             Alternative {
-                deepening: Deepening::new(problem, problem.space.state_of(&entry.member)),
-                entry,
+                deepening: Deepening::new(problem, problem.space.state_of(&start.member)),
+                start,
                 last: (0.0, 0),
             }
         };
         Self {
-            alternatives: entries.into_iter().map(alternative).collect(),
+            alternatives: starts.into_iter().map(alternative).collect(),
             least: 0,
             most,
             span: 1,
@@ -59,8 +59,8 @@ impl OptimalSearch {
         }
     }
 
-    pub fn entries(&self) -> impl Iterator<Item = &Start> {
-        self.alternatives.iter().map(|alternative| &alternative.entry)
+    pub fn starts(&self) -> impl Iterator<Item = &Start> {
+        self.alternatives.iter().map(|alternative| &alternative.start)
     }
 
     pub fn is_over(&self) -> bool {
@@ -70,7 +70,7 @@ impl OptimalSearch {
     /// The target of each alternative, and the effort that its next pass is expected to take.
     pub fn forecasts<'a>(&'a self, targets: &'a Targets) -> impl Iterator<Item = (usize, f64)> {
         self.alternatives.iter().map(|alternative| {
-            (alternative.entry.target, alternative.forecast(targets, self.least + self.span - 1))
+            (alternative.start.target, alternative.forecast(targets, self.least + self.span - 1))
         })
     }
 
@@ -92,7 +92,7 @@ impl OptimalSearch {
     ) -> Result<()> {
         let Context { targets, writer, .. } = context;
         let bound = |alternative: &Alternative| {
-            let target = &targets.by_goal[alternative.entry.target];
+            let target = &targets.by_goal[alternative.start.target];
             alternative.deepening.bound(&target.problem, &target.tables.probes, self.least)
         };
         let bounds = self.alternatives.iter().map(bound).collect_vec();
@@ -106,7 +106,7 @@ impl OptimalSearch {
         let may_overshoot = listing.count != Some(1) && (least < most || !self.found.is_empty());
         let (mut found, mut work, mut complete) = (Vec::new(), 0, true);
         for (alternative, bound) in self.alternatives.iter_mut().zip(bounds) {
-            let target = &targets.by_goal[alternative.entry.target];
+            let target = &targets.by_goal[alternative.start.target];
             let forecast = alternative.forecast(targets, most) / target.tables.strength();
             let pass = Pass { least, most, enough, forecast, deadline, alone: context.repeatable };
             let mut own_work = 0;
@@ -119,14 +119,14 @@ impl OptimalSearch {
                 check_count(self.found.len() + found.len() + result.words.len())?;
                 for word in &result.words {
                     found.extend(context.listed(
-                        [targets.turns_of(&alternative.entry, word), Vec::new()],
+                        [targets.turns_of(&alternative.start, word), Vec::new()],
                         may_overshoot,
                     )?);
                 }
                 (own_work, complete) = (result.work, complete && result.complete);
             }
             if listing.niss && found.len() < enough {
-                let result = super::niss::pass(context, &alternative.entry, pass)?;
+                let result = super::niss::pass(context, &alternative.start, pass)?;
                 check_count(self.found.len() + found.len() + result.solutions.len())?;
                 for sides in result.solutions {
                     found.extend(context.listed(sides.into(), may_overshoot)?);
@@ -135,7 +135,7 @@ impl OptimalSearch {
             }
             if own_work > 0 {
                 alternative.last = (own_work as f64 * target.tables.strength(), most);
-                spent.push((Site::Target(alternative.entry.target), alternative.last.0));
+                spent.push((Site::Target(alternative.start.target), alternative.last.0));
                 work += own_work;
             }
         }
@@ -144,7 +144,7 @@ impl OptimalSearch {
         let problems = || {
             self.alternatives
                 .iter()
-                .map(|alternative| &targets.by_goal[alternative.entry.target].problem)
+                .map(|alternative| &targets.by_goal[alternative.start.target].problem)
         };
         let dearest = problems().map(|problem| problem.dearest).max().unwrap_or(1);
         // With fine costs, a pass for each would repeat nearly all the work of the last. So would a
@@ -164,7 +164,7 @@ impl OptimalSearch {
 
 impl Alternative {
     fn forecast(&self, targets: &Targets, most: u32) -> f64 {
-        let problem = &targets.by_goal[self.entry.target].problem;
+        let problem = &targets.by_goal[self.start.target].problem;
         let deeper =
             problem.possible_length(self.deepening.state(), most).saturating_sub(self.last.1);
         self.last.0

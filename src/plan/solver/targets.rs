@@ -187,13 +187,13 @@ impl Targets {
     }
 
     /// The free moves and turns that a word on the problem stands for.
-    pub fn turns_of(&self, entry: &Start, word: &[usize]) -> Vec<Perm> {
-        let back = self.symmetries[entry.by].inverse();
-        let turns = self.by_goal[entry.target].problem.space.unwind(&entry.member, word);
+    pub fn turns_of(&self, start: &Start, word: &[usize]) -> Vec<Perm> {
+        let back = self.symmetries[start.by].inverse();
+        let turns = self.by_goal[start.target].problem.space.unwind(&start.member, word);
         turns.iter().map(|turn| turn.conjugate(&back)).collect()
     }
 
-    /// Drops every target. Entries made so far mean nothing after this.
+    /// Drops every target. Starts made so far mean nothing after this.
     pub fn forget(&mut self) {
         self.by_goal.clear();
         self.known.clear();

@@ -22,14 +22,14 @@ pub(super) struct Coordinate {
 }
 
 enum Reading {
-    Places(Patterns),
+    Places(Placings),
     /// The stickers of each piece.
     Parity(Vec<Feature>),
 }
 
 /// The placings of some features, numbered. A placing's key is a sum of random terms, as wide as a
 /// stored table's name, so that two never share one.
-pub(super) struct Patterns {
+pub(super) struct Placings {
     stickers: Vec<Point>,
     /// For each of those stickers and each place, its term.
     terms: Vec<Vec<u128>>,
@@ -44,10 +44,10 @@ impl Coordinate {
         let (actions, kinds) = graph.actions(within);
         let mut moves = vec![Vec::new(); actions.len()];
         let record = |action: usize, value| moves[action].push(value);
-        let patterns = Patterns::list(features, &actions, VALUES, record)?;
-        let size = patterns.count();
+        let placings = Placings::list(features, &actions, VALUES, record)?;
+        let size = placings.count();
         let offsets = kinds.iter().map(|&kind| kind * size as u32).collect();
-        Some(Self { size, offsets, moves: moves.concat(), reading: Reading::Places(patterns) })
+        Some(Self { size, offsets, moves: moves.concat(), reading: Reading::Places(placings) })
     }
 
     /// The parity of some pieces, which only trade places among themselves.
@@ -60,14 +60,14 @@ impl Coordinate {
     /// The value of a member of the group.
     pub fn value(&self, member: &Perm) -> u16 {
         match &self.reading {
-            Reading::Places(patterns) => patterns.value(member),
+            Reading::Places(placings) => placings.value(member),
             Reading::Parity(pieces) => parity(pieces, member),
         }
     }
 
     /// Where the stickers that it follows are.
     pub fn places(&self, value: usize) -> &[Point] {
-        if let Reading::Places(patterns) = &self.reading { patterns.places(value) } else { &[] }
+        if let Reading::Places(placings) = &self.reading { placings.places(value) } else { &[] }
     }
 
     /// What a shuffle makes of a value.
@@ -87,7 +87,7 @@ pub(super) fn parity(pieces: &[Feature], member: &Perm) -> u16 {
     places.array_combinations().filter(|[a, b]| a > b).count() as u16 % 2
 }
 
-impl Patterns {
+impl Placings {
     /// All that `actions` make of the features, unless there are more than `most`. For each value in
     /// turn, `record` is told what each action makes of it.
     pub fn list(
@@ -105,32 +105,32 @@ impl Patterns {
             std::iter::repeat_n((0..degree).map(term).collect_vec(), feature.len())
         });
         let stickers = features.concat();
-        let mut patterns = Self {
+        let mut placings = Self {
             terms: terms.collect(),
             values: FxHashMap::default(),
             places: stickers.clone(),
             stickers,
         };
-        patterns.values.insert(patterns.key(patterns.stickers.iter().copied()), 0);
+        placings.values.insert(placings.key(placings.stickers.iter().copied()), 0);
         let (mut next, mut places) = (0, Vec::new());
-        while next < patterns.count() {
+        while next < placings.count() {
             places.clear();
-            places.extend(patterns.places(next));
+            places.extend(placings.places(next));
             for (at, action) in actions.iter().enumerate() {
                 let moved = places.iter().map(|&place: &Point| action.images()[place as usize]);
-                let (key, count) = (patterns.key(moved.clone()), patterns.count());
-                let value = *patterns.values.entry(key).or_insert(count as u16);
-                if patterns.count() > count {
-                    patterns.places.extend(moved);
+                let (key, count) = (placings.key(moved.clone()), placings.count());
+                let value = *placings.values.entry(key).or_insert(count as u16);
+                if placings.count() > count {
+                    placings.places.extend(moved);
                 }
                 record(at, value);
             }
-            if patterns.count() > most {
+            if placings.count() > most {
                 return None;
             }
             next += 1;
         }
-        Some(patterns)
+        Some(placings)
     }
 
     pub fn count(&self) -> usize {

@@ -14,7 +14,7 @@ use petgraph::graphmap::UnGraphMap;
 use rustc_hash::FxHashMap;
 
 use super::aim::Aim;
-use super::coordinate::{Feature, Patterns, VALUES, parity};
+use super::coordinate::{Feature, Placings, VALUES, parity};
 use crate::group::{Perm, Point, orbits, random};
 use crate::space::{Pieces, ShapeGraph, kinds, numbered};
 
@@ -155,7 +155,7 @@ impl<'a> Planner<'a> {
 
     fn count(&self, features: &[Feature], most: usize) -> Option<usize> {
         let generators = self.generators.iter().collect_vec();
-        Patterns::list(features, &generators, most, |_, _| {}).map(|patterns| patterns.count())
+        Placings::list(features, &generators, most, |_, _| {}).map(|placings| placings.count())
     }
 
     fn distances(&self) -> Vec<Vec<(usize, usize)>> {

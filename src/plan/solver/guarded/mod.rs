@@ -99,17 +99,17 @@ impl<'a> GuardedSolver<'a> {
     }
 
     fn outcome(&mut self, task: &Task, effort: &Effort) -> Result<Outcome> {
-        let (entries, goal_test) = self.enter(&task.position, &task.alternatives)?;
-        if entries.is_empty() {
+        let (starts, goal_test) = self.enter(&task.position, &task.alternatives)?;
+        if starts.is_empty() {
             return Ok(Outcome::Unreachable);
         }
         let (max_length, time) = (effort.max_length(), effort.time());
         let deadline = time.and_then(|time| Instant::now().checked_add(time));
         let limits = (max_length, self.writer.unit);
         let optimal =
-            &mut OptimalSearch::new((&task.position, &goal_test), &entries, limits, deadline);
+            &mut OptimalSearch::new((&task.position, &goal_test), &starts, limits, deadline);
         if self.source.prepare {
-            entries.iter().try_for_each(|entry| self.grow_tables(optimal, entry, usize::MAX))?;
+            starts.iter().try_for_each(|start| self.grow_tables(optimal, start, usize::MAX))?;
         }
         match effort {
             Effort::Optimal(Listing { count: Some(1), exhaustive: false, .. }) => {
@@ -136,7 +136,7 @@ impl<'a> GuardedSolver<'a> {
         Ok(optimal.outcome())
     }
 
-    /// An entry for each alternative that can be reached, and the judge of them all.
+    /// A start for each alternative that can be reached, and the judge of them all.
     fn enter(
         &mut self,
         position: &Perm,
@@ -144,19 +144,19 @@ impl<'a> GuardedSolver<'a> {
     ) -> Result<(Vec<Start>, Arc<GoalTest>)> {
         let goal_test = self.goal_tests.get(&self.setting, goals)?;
         let enter = |goal| self.targets.enter((&self.setting, &self.writer.free), position, goal);
-        let entries = goals.iter().map(enter).flatten_ok().collect::<Result<_>>()?;
-        Ok((entries, goal_test))
+        let starts = goals.iter().map(enter).flatten_ok().collect::<Result<_>>()?;
+        Ok((starts, goal_test))
     }
 
     /// Gets the tables that a target has paid for, and at least so many tiers. The task's clock stops.
     fn grow_tables(
         &mut self,
         optimal: &mut OptimalSearch,
-        entry: &Start,
+        start: &Start,
         tiers: usize,
     ) -> Result<()> {
         let (began, taken) = (Instant::now(), self.targets.bytes());
-        let (graph, target) = self.targets.target(entry);
+        let (graph, target) = self.targets.target(start);
         let room = (self.memory + target.tables.bounds.bytes()).saturating_sub(taken);
         let site = Site {
             graph,
@@ -172,9 +172,9 @@ impl<'a> GuardedSolver<'a> {
         Ok(())
     }
 
-    fn replay(&self, optimal: &OptimalSearch, entry: &Start, word: &[u32]) -> Result<Replay> {
-        let graph = self.targets.graph(entry);
+    fn replay(&self, optimal: &OptimalSearch, start: &Start, word: &[u32]) -> Result<Replay> {
+        let graph = self.targets.graph(start);
         self.writer
-            .replay((optimal.position, optimal.goal_test), (graph, &graph.trail(&entry.spot, word)))
+            .replay((optimal.position, optimal.goal_test), (graph, &graph.trail(&start.spot, word)))
     }
 }

@@ -22,7 +22,7 @@ pub(super) struct OptimalSearch<'t> {
     pub position: &'t Perm,
     pub goal_test: &'t GoalTest,
     /// One for each alternative that can be reached.
-    pub entries: &'t [Start],
+    pub starts: &'t [Start],
     pub deadline: Option<Instant>,
     /// No dearer solution is wanted. Costs are in the turn writer's unit.
     pub most: u32,
@@ -41,7 +41,7 @@ pub(super) struct OptimalSearch<'t> {
 impl<'t> OptimalSearch<'t> {
     pub fn new(
         (position, goal_test): (&'t Perm, &'t GoalTest),
-        entries: &'t [Start],
+        starts: &'t [Start],
         (max_length, unit): (Option<Cost>, Cost),
         deadline: Option<Instant>,
     ) -> Self {
@@ -50,7 +50,7 @@ impl<'t> OptimalSearch<'t> {
         Self {
             position,
             goal_test,
-            entries,
+            starts,
             deadline,
             most,
             best,
@@ -105,20 +105,20 @@ impl GuardedSolver<'_> {
         while !optimal.is_over() {
             let (most, before) = (optimal.least.saturating_add(optimal.span - 1), allowance);
             let (mut beyond, mut dearest) = (u32::MAX, 1);
-            for entry in optimal.entries {
+            for start in optimal.starts {
                 if optimal.is_over() {
                     return Ok(());
                 }
                 let result =
-                    self.pass(optimal, entry, (most.min(optimal.most), 1), &mut allowance)?;
+                    self.pass(optimal, start, (most.min(optimal.most), 1), &mut allowance)?;
                 for word in &result.words {
-                    optimal.offer(self.replay(optimal, entry, word)?);
+                    optimal.offer(self.replay(optimal, start, word)?);
                 }
                 if !result.complete {
                     return Ok(());
                 }
                 (beyond, dearest) =
-                    (beyond.min(result.beyond), self.targets.graph(entry).dearest());
+                    (beyond.min(result.beyond), self.targets.graph(start).dearest());
             }
             // With fine costs, a pass for each would repeat nearly all the work of the last.
             let work = before - allowance;
@@ -137,12 +137,12 @@ impl GuardedSolver<'_> {
         while complete && !optimal.is_over() {
             let (mut found, mut beyond, mut dearest) = (Vec::new(), u32::MAX, 1);
             let mut allowance = u64::MAX;
-            for entry in optimal.entries {
+            for start in optimal.starts {
                 let result =
-                    self.pass(optimal, entry, (optimal.least, SOLUTIONS + 1), &mut allowance)?;
+                    self.pass(optimal, start, (optimal.least, SOLUTIONS + 1), &mut allowance)?;
                 check_count(optimal.found.len() + found.len() + result.words.len())?;
                 for word in &result.words {
-                    let replay = self.replay(optimal, entry, word)?;
+                    let replay = self.replay(optimal, start, word)?;
                     if optimal.found.is_empty()
                         || !self.writer.overshoots(&replay, optimal.goal_test)
                     {
@@ -151,7 +151,7 @@ impl GuardedSolver<'_> {
                 }
                 complete &= result.complete;
                 (beyond, dearest) =
-                    (beyond.min(result.beyond), self.targets.graph(entry).dearest());
+                    (beyond.min(result.beyond), self.targets.graph(start).dearest());
             }
             let found = found.into_iter().sorted_by_cached_key(|(_, solution)| solution.order());
             optimal.found.extend(found.unique_by(|(name, _)| *name).map(|(_, solution)| solution));
@@ -170,19 +170,19 @@ impl GuardedSolver<'_> {
     fn pass(
         &mut self,
         optimal: &mut OptimalSearch,
-        entry: &Start,
+        start: &Start,
         (most, enough): (u32, usize),
         allowance: &mut u64,
     ) -> Result<Found> {
         let strictness = if enough == 1 { Strictness::Shortest } else { Strictness::Listing };
         let mut forecast = 4.0 * optimal.last_work as f64;
         loop {
-            self.grow_tables(optimal, entry, 0)?;
+            self.grow_tables(optimal, start, 0)?;
             let (least, deadline, alone) =
                 (optimal.least, optimal.deadline, self.source.repeatable);
             let pass = Pass { least, most, enough, forecast, deadline, alone };
-            let own = self.targets.target(entry).1.tables.allowance().min(*allowance);
-            let search = self.targets.search(entry, strictness, self.source.resources);
+            let own = self.targets.target(start).1.tables.allowance().min(*allowance);
+            let search = self.targets.search(start, strictness, self.source.resources);
             let mut result = match search.bound() {
                 beyond if beyond > most => {
                     Found { words: Vec::new(), work: 0, complete: true, beyond }
@@ -193,7 +193,7 @@ impl GuardedSolver<'_> {
                 _ => search.pass(pass, own)?,
             };
             result.beyond = result.beyond.max(most + 1);
-            self.targets.target(entry).1.tables.spent += result.work;
+            self.targets.target(start).1.tables.spent += result.work;
             *allowance = allowance.saturating_sub(result.work);
             forecast = forecast.max(result.work as f64);
             if result.complete || *allowance == 0 || optimal.is_late() {

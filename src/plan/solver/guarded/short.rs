@@ -68,13 +68,10 @@ impl GuardedSolver<'_> {
         if optimal.is_over() {
             return Ok(());
         }
-        optimal
-            .entries
-            .iter()
-            .try_for_each(|entry| self.grow_tables(optimal, entry, FOR_A_BEAM))?;
+        optimal.starts.iter().try_for_each(|start| self.grow_tables(optimal, start, FOR_A_BEAM))?;
         self.find_shortest(optimal, GLANCES[1])?;
 
-        let first = &optimal.entries[0];
+        let first = &optimal.starts[0];
         let (graph, target) = self.targets.target(first);
         let tables = target.tables.bounds.sections().len();
         let patience = PATIENCE[usize::from(target.tables.failures > 2 || tables > MANY_TABLES)];
@@ -124,31 +121,31 @@ impl GuardedSolver<'_> {
     /// A beam for each alternative. Returns the look-ups that they took.
     fn beams(&mut self, optimal: &mut OptimalSearch, width: usize, ending: Ending) -> Result<u64> {
         let mut spent = 0;
-        for entry in optimal.entries {
-            self.grow_tables(optimal, entry, 0)?;
+        for start in optimal.starts {
+            self.grow_tables(optimal, start, 0)?;
             // With no length to keep to, there is always an answer, however short the time.
             let deadline =
                 optimal.deadline.filter(|_| optimal.best.is_some() || ending == Ending::Length);
-            let search = self.targets.search(entry, Strictness::Shortest, self.source.resources);
+            let search = self.targets.search(start, Strictness::Shortest, self.source.resources);
             let (word, work) = search.beam(width, optimal.most, deadline);
             Error::unless_cancelled(self.source.resources.progress)?;
             if let Some(word) = word {
-                optimal.offer(self.replay(optimal, entry, &word)?);
+                optimal.offer(self.replay(optimal, start, &word)?);
             }
-            self.targets.target(entry).1.tables.spent += work;
+            self.targets.target(start).1.tables.spent += work;
             spent += work;
         }
         Ok(spent)
     }
 
     /// `None` if the tables of words do not fill in good time.
-    fn last_resort(&mut self, optimal: &OptimalSearch, entry: &Start) -> Result<Option<Replay>> {
-        let search = self.targets.search(entry, Strictness::Shortest, self.source.resources);
+    fn last_resort(&mut self, optimal: &OptimalSearch, start: &Start) -> Result<Option<Replay>> {
+        let search = self.targets.search(start, Strictness::Shortest, self.source.resources);
         let (mut word, work) = search.by_stages(STAGE);
         Error::unless_cancelled(self.source.resources.progress)?;
-        let (graph, Target { aim, tables, loops }) = self.targets.target(entry);
+        let (graph, Target { aim, tables, loops }) = self.targets.target(start);
         tables.spent += work;
-        let end = graph.after(&entry.lookalike, &word);
+        let end = graph.after(&start.lookalike, &word);
         if !aim.is_met(&end) {
             if loops.is_none() {
                 *loops = LoopWords::new(graph, self.setting.pieces(), aim, &tables.layout);
@@ -156,7 +153,7 @@ impl GuardedSolver<'_> {
             let Some(loops) = loops else { return Ok(None) };
             word.extend(loops.solve(graph, &end));
         }
-        let trail = graph.trail(&entry.spot, &word);
+        let trail = graph.trail(&start.spot, &word);
         let trail = shortened(graph, &trail);
         self.writer.replay((optimal.position, optimal.goal_test), (graph, &trail)).map(Some)
     }
@@ -166,13 +163,13 @@ impl GuardedSolver<'_> {
         let (mut positions, mut phases) = (vec![optimal.position.clone()], Vec::new());
         let before = self.table_time;
         for stop in &method.phases {
-            let (start, goal) = (positions[positions.len() - 1].clone(), self.setting.framed(stop));
-            let (entries, goal_test) = self.enter(&start, &[goal].into())?;
-            if entries.is_empty() {
+            let (from, goal) = (positions[positions.len() - 1].clone(), self.setting.framed(stop));
+            let (starts, goal_test) = self.enter(&from, &[goal].into())?;
+            if starts.is_empty() {
                 return Ok(None);
             }
             let mut phase =
-                OptimalSearch::new((&start, &goal_test), &entries, (None, self.writer.unit), None);
+                OptimalSearch::new((&from, &goal_test), &starts, (None, self.writer.unit), None);
             self.find_short(&mut phase, None, Ending::Content)?;
             let Replay { solution, positions: passed, .. } = phase.best.ok_or_else(too_hard)?;
             let goal = stop.span.on_one_line();
@@ -183,7 +180,7 @@ impl GuardedSolver<'_> {
         if optimal.goal_test.met(&positions[positions.len() - 1]).is_none() {
             return Ok(None);
         }
-        let graph = self.targets.graph(&optimal.entries[0]);
+        let graph = self.targets.graph(&optimal.starts[0]);
         let spot = |position| graph.locate(position).expect("turns do not leave a graph");
         let trail = shortened(graph, &positions.iter().map(spot).collect::<Vec<Spot>>());
         let mut replay =

@@ -81,34 +81,34 @@ impl Targets {
         unreachable!("a position is in the graph whose root it is")
     }
 
-    pub fn graph(&self, entry: &Start) -> &ShapeGraph {
-        &self.components[entry.component].graph
+    pub fn graph(&self, start: &Start) -> &ShapeGraph {
+        &self.components[start.component].graph
     }
 
-    pub fn target(&mut self, entry: &Start) -> (&ShapeGraph, &mut Target) {
-        let Component { graph, by_goal, .. } = &mut self.components[entry.component];
-        (graph, by_goal[entry.target].as_mut().expect("an entry's goal can be reached"))
+    pub fn target(&mut self, start: &Start) -> (&ShapeGraph, &mut Target) {
+        let Component { graph, by_goal, .. } = &mut self.components[start.component];
+        (graph, by_goal[start.target].as_mut().expect("a start's goal can be reached"))
     }
 
     pub fn search<'a>(
         &'a self,
-        entry: &'a Start,
+        start: &'a Start,
         strictness: Strictness,
         resources: Resources<'a>,
     ) -> Search<'a> {
-        let Component { graph, by_goal, automata, .. } = &self.components[entry.component];
-        let target = by_goal[entry.target].as_ref().expect("an entry's goal can be reached");
+        let Component { graph, by_goal, automata, .. } = &self.components[start.component];
+        let target = by_goal[start.target].as_ref().expect("a start's goal can be reached");
         let automaton =
             automata[strictness as usize].get_or_init(|| Automaton::new(graph, strictness));
         Search::new(
             (graph, automaton),
             (&target.aim, &target.tables.bounds),
-            &entry.lookalike,
+            &start.lookalike,
             resources,
         )
     }
 
-    /// Drops what has piled up. Entries made so far mean nothing after this.
+    /// Drops what has piled up. Starts made so far mean nothing after this.
     pub fn tidy(&mut self) {
         if self
             .components
