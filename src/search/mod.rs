@@ -24,7 +24,6 @@ mod sorted_census;
 mod sorted_level;
 mod sweep;
 mod tally;
-mod tally_part;
 #[cfg(test)]
 mod tests;
 
@@ -36,8 +35,7 @@ pub(crate) use resources::Resources;
 pub(crate) use sampling::sample;
 pub(crate) use shard::Shard;
 pub(crate) use sorted_census::SortedCensus;
-pub(crate) use tally::{RIVALS, Rival, TALLY_COLUMNS, Tally};
-pub(crate) use tally_part::{Part, Rank};
+pub(crate) use tally::{Part, RIVALS, Rank, Rival, TALLY_COLUMNS, Tally};
 
 use crate::group::Perm;
 

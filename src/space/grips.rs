@@ -14,43 +14,12 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Step;
 use super::obstacle::Obstacle;
+use super::spelled::{GRIPS, Spelled, spelled_closure};
 use crate::group::{Perm, Point, closure, orbits};
 use crate::puzzle::{Case, Power, Question, Turn, counting_bound};
 
-/// The most elements in a group of rotations and free moves.
-pub(super) const GRIPS: usize = 10_000;
-
 /// The most stickers in all turns from all places where free moves lead.
 const REGRIPPED_STICKERS: usize = 1 << 26;
-
-/// A small group, each element with a way to write it.
-pub(crate) type Spelled = IndexMap<Perm, Vec<Power>, FxBuildHasher>;
-
-/// `None` if it has more than [`GRIPS`] elements.
-pub(crate) fn spelled_closure(
-    degree: usize,
-    generators: &[(Vec<Power>, &Perm)],
-) -> Option<Spelled> {
-    let perms = generators.iter().map(|(_, perm)| (*perm).clone()).collect_vec();
-    let mut spelled = Spelled::default();
-    for element in closure(degree, &perms, GRIPS)? {
-        let via = |(word, perm): &(Vec<Power>, &Perm)| {
-            let before = spelled.get(&element.then(&perm.inverse()))?;
-            Some(joined(before.iter().chain(word).copied()))
-        };
-        let word = generators.iter().filter_map(via).min_by_key(Vec::len).unwrap_or_default();
-        spelled.insert(element, word);
-    }
-    Some(spelled)
-}
-
-/// Writes neighbouring powers of one move as one.
-fn joined(powers: impl Iterator<Item = Power>) -> Vec<Power> {
-    let join = |a: Power, b: Power| {
-        if a.base == b.base { Ok(Power { amount: a.amount + b.amount, ..a }) } else { Err((a, b)) }
-    };
-    powers.coalesce(join).collect()
-}
 
 /// A question's steps on the whole puzzle, and the means to write a path of them as a sequence.
 pub(super) struct Script {

@@ -5,8 +5,9 @@ use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::compact::Compaction;
-use super::grips::{GRIPS, Hold, Script, Start, cheapest};
+use super::grips::{Hold, Script, Start, cheapest};
 use super::obstacle::{Obstacle, chain_memory, given_up};
+use super::spelled::GRIPS;
 use super::states::States;
 use super::symmetry::symmetries;
 use super::{Space, Step};

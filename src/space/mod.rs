@@ -23,6 +23,7 @@ mod prints;
 mod reach;
 mod shape_graph;
 mod shapes;
+mod spelled;
 mod states;
 mod symmetry;
 mod tower;
@@ -30,7 +31,6 @@ mod tower;
 pub(crate) use grid::{
     Building, COLUMNS, ColumnMap, Drafting, Grid, Layout, Link, Links, symmetric_sets,
 };
-pub(crate) use grips::{Spelled, spelled_closure};
 pub(crate) use judge::Judge;
 pub(crate) use lens::Lens;
 pub(crate) use lower::merging_group;
@@ -40,6 +40,7 @@ pub(crate) use pattern_key::PatternKey;
 pub(crate) use pieces::{Lookalikes, Pieces, alike_pieces, by_piece, kinds};
 pub(crate) use shape_graph::{ShapeGraph, Spot};
 pub(crate) use shapes::shape_colours;
+pub(crate) use spelled::{Spelled, spelled_closure};
 pub(crate) use symmetry::SYMMETRIES;
 pub(crate) use tower::{Tower, Walk};
 

@@ -1,6 +1,6 @@
 //! Why a question may have no space, and how to say so.
 
-use super::grips::GRIPS;
+use super::spelled::GRIPS;
 use crate::diagnostic::Diagnostic;
 use crate::error::Error;
 use crate::group::Intractable;

@@ -3,7 +3,7 @@
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, ErrorKind};
 use crate::plan::solver::Detour;
-use crate::puzzle::{Cost, Puzzle};
+use crate::puzzle::Cost;
 use crate::units::float;
 
 /// The result of [`Puzzle::solve`]: one solution or more, the best first.
@@ -115,17 +115,5 @@ impl Refusal {
 impl From<Error> for Refusal {
     fn from(error: Error) -> Self {
         Self { error, faults: Vec::new() }
-    }
-}
-
-impl Puzzle {
-    /// The name of the piece that has a sticker, with its orbit's if another has that name too.
-    pub(crate) fn slot_name(&self, sticker: usize) -> String {
-        let (orbit, piece) = self.piece_at(sticker);
-        let name = &self.orbits[orbit].pieces[piece].name;
-        match self.orbits.iter().filter(|o| o.pieces.iter().any(|p| p.name == *name)).count() {
-            1 => name.clone(),
-            _ => format!("{}.{name}", self.orbits[orbit].name),
-        }
     }
 }

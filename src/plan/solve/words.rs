@@ -1,6 +1,6 @@
 //! Speaking of pieces by the names that a definition gives them.
 
-use crate::puzzle::Orbit;
+use crate::puzzle::{Orbit, Puzzle};
 
 /// A longer list is cut short.
 const LISTED: usize = 12;
@@ -39,4 +39,16 @@ pub(super) fn list(names: &[String]) -> String {
 /// `the piece at UF`, `the pieces at UF and UR`.
 pub(super) fn pieces_at(slots: &[String]) -> String {
     format!("the piece{} at {}", if slots.len() == 1 { "" } else { "s" }, list(slots))
+}
+
+impl Puzzle {
+    /// The name of the piece that has a sticker, with its orbit's if another has that name too.
+    pub(crate) fn slot_name(&self, sticker: usize) -> String {
+        let (orbit, piece) = self.piece_at(sticker);
+        let name = &self.orbits[orbit].pieces[piece].name;
+        match self.orbits.iter().filter(|o| o.pieces.iter().any(|p| p.name == *name)).count() {
+            1 => name.clone(),
+            _ => format!("{}.{name}", self.orbits[orbit].name),
+        }
+    }
 }

@@ -12,7 +12,7 @@ use std::time::Instant;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::Word;
-use super::bounds::{Nodes, Search};
+use super::search::{Nodes, Search};
 
 /// Depths without progress after which a beam is given up, besides half of those before, and a few
 /// times the way to the goal's shape.

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed};
 use itertools::Itertools;
 
 use super::Word;
-use super::bounds::{Node, Nodes, Search};
+use super::search::{Node, Nodes, Search};
 use crate::error::{Error, Result};
 use crate::search::ida::Pass;
 

@@ -17,14 +17,16 @@ mod deepening;
 mod fill;
 mod layout;
 mod loops;
+mod search;
 mod shorten;
 
 pub(crate) use aim::Aim;
 pub(crate) use automaton::{Automaton, Strictness};
-pub(crate) use bounds::{Bounds, Search};
+pub(crate) use bounds::Bounds;
 pub(crate) use deepening::Found;
 pub(crate) use layout::Layout;
 pub(crate) use loops::LoopWords;
+pub(crate) use search::Search;
 pub(crate) use shorten::shortened;
 
 /// A sequence of arrows, by number.

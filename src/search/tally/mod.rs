@@ -7,10 +7,14 @@
 //! twelve. Their distances are looked up once, and a byte shuffle spreads them over 32 columns at a
 //! time. A goal is brought in on the floor where its pieces are all placed, not on every row below.
 
+mod part;
+
+pub(crate) use part::{Part, Rank};
+
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::tally_part::{BLOCK, Memo, Part, Rank};
+use self::part::{BLOCK, Memo};
 use super::{Resources, Shard};
 use crate::error::Result;
 use crate::group::{Perm, Point};
