@@ -1,4 +1,4 @@
-//! Patterns: which elements of a group keep a labelling of the points, or turn it into another.
+//! Finding which elements of a group keep a labelling of the points, or turn it into another.
 //!
 //! The search picks an element level by level down a stabiliser chain. Two facts keep it from
 //! thrashing. The labels on each orbit of the remaining subgroup must already agree, as multisets.

@@ -1,4 +1,14 @@
-//! The planner, and the public operations built on it.
+//! The operations, and the choice of an engine for each.
+//!
+//! Each operation is a method of `Puzzle`, in the module of its name: [`load`], [`analyze`],
+//! [`solve`], [`scramble`], [`algs`], [`apply`], [`memo`], [`playback`], [`expect`] and [`shard`].
+//! They share the other modules:
+//!
+//! - [`setting`] turns goals and turns into groups, lenses and questions.
+//! - [`analysis`] has what `analyze` is asked and what it answers, and [`phases`] a method's steps.
+//! - [`census`] chooses how a space is counted, and [`whole_table`] counts one for look-ups.
+//! - [`cases`] lays out a study's cases.
+//! - [`solver`] finds solutions, and [`writer`] sequences that make a position.
 
 mod algs;
 mod analysis;

@@ -1,11 +1,16 @@
-//! The census engines: counting a space's states by their distance from the goal.
+//! The engines. They see a [`Space`](crate::space::Space) or a graph of shapes, and never a puzzle.
 //!
-//! Both work level by level, in order of distance. [`GridCensus`] keeps a few bits for every state
-//! of the space. [`SortedCensus`] keeps only the states that it has reached.
+//! A *census* counts a space's states by their distance from the goal:
 //!
-//! The census in [`bucketed`] has both forms, and keeps its levels on disk or among ranks.
+//! - [`GridCensus`] keeps a few bits for every state of the space.
+//! - [`SortedCensus`] keeps only the states that it has reached.
+//! - The census in [`bucketed`] has both forms, and keeps its levels on disk or among ranks.
+//! - [`Cosets`] counts the first depths of a huge space one coset at a time, and keeps no level.
 //!
-//! A [`Tally`] searches nothing. It counts a large space by looking its cases up in small ones.
+//! A [`Tally`] searches nothing. It counts a large space by looking its cases up in small ones, and
+//! [`sample`] does so for cases that are drawn at random.
+//!
+//! One position is solved by [`ida`] with the tables of [`prune`], or else by [`guarded`].
 
 mod antipodes;
 pub(crate) mod bucketed;

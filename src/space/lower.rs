@@ -1,4 +1,8 @@
 //! From a question to its space.
+//!
+//! The states are worked out twice. Those of the whole puzzle say which free rotations the moves
+//! reach, and which stickers can be held still. The steps are then regripped, the stickers that say
+//! nothing are dropped, and the states of what is left are the space's own.
 
 use indexmap::IndexMap;
 use itertools::Itertools;

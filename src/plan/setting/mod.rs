@@ -1,4 +1,7 @@
-//! A study's surroundings: its puzzle's pieces and groups, and its goals as lists of states.
+//! A puzzle as one frame holds it: its pieces, its groups, and its goals as lists of states.
+//!
+//! This is where names end. A goal becomes a condition with the frame in it, and with some turns that
+//! becomes a [`Question`], from which a space is made.
 
 mod alternatives;
 mod check;

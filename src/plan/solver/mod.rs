@@ -1,4 +1,12 @@
 //! Solving positions: from what is asked to the searches that answer it.
+//!
+//! There are two solvers. Both take a [`request`], get their tables from a [`table_source`], keep to
+//! the rules of a [`listing`], and replay each solution against a [`goal_test`].
+//!
+//! The one for turns with guards is in [`guarded`]. The other is in [`group`], and the rest of this
+//! folder is its parts. [`targets`] puts a position on a problem. A [`job`] then shares its work
+//! between the [`optimal`] search and the [`multiphase`] one, which follows one of the [`methods`],
+//! and falls back on the [`last_resort`]. The [`turn_writer`] spells what is found.
 
 mod context;
 mod goal_test;

@@ -2,8 +2,8 @@
 //!
 //! The optimal search gets a moment. Then come the phases of a method, if there is one, and ever wider
 //! beams. If those find nothing, beams solve a few more pieces at a time, and loops in the root's group
-//! do the rest. With a length to meet or time to
-//! spare, the optimal search gets as much work as the beams, and so may prove the answer shortest.
+//! do the rest. With a length to meet or time to spare, the optimal search gets as much work as the
+//! beams, and so may prove the answer shortest.
 
 use super::GuardedSolver;
 use super::optimal::OptimalSearch;
