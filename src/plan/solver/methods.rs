@@ -88,7 +88,7 @@ impl<'a> Methods<'a> {
         let puzzle = setting.puzzle;
         puzzle.check_method(method)?;
         let phase = |(at, stop): (usize, &Goal)| {
-            let name = stop.span.text().split_whitespace().join(" ");
+            let name = stop.span.on_one_line();
             Ok(PhaseSpec {
                 turns: puzzle.phase_turns(method, at, self.turns)?,
                 stop: setting.framed(stop),
