@@ -157,7 +157,7 @@ fn by_cosets(mut study: Study, split: &ByCosets, counts: &[u128]) -> Option<Stud
     let copies = split.scale.copies as u128;
     let levels = Levels::of_counts(split.steps.clone(), split.classes.clone(), counts)
         .filter(|_| counts.iter().all(|count| count.checked_rem(copies) == Some(0)))?;
-    let depth = counts.len() as u64 - 1;
+    let depth = counts.len().checked_sub(1)? as u64;
     split.scale.fill(&mut study, (&levels, Some(depth)), || split.counting_bound);
     Some(study)
 }
