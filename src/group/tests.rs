@@ -146,7 +146,7 @@ fn puzzle_like(random: &mut Random, most_orbits: usize) -> Vec<Perm> {
         }
         orbits.push((twist, moves));
     }
-    generators.iter().map(|images| Perm::from_images(&images)).collect()
+    generators.iter().map(|images| Perm::from_images(images)).collect()
 }
 
 /// The group by its giants, if it has any, and by a chain.
