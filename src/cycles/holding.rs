@@ -11,8 +11,8 @@ use num_bigint::BigUint;
 use crate::diagnostic::Diagnostic;
 use crate::error::Result;
 use crate::group::{Chain, Intractable, Perm, Point, Stabiliser};
-use crate::puzzle::{Frame, Puzzle, Tracing, TurnSet};
-use crate::space::{Obstacle, chain_memory};
+use crate::puzzle::{Frame, Puzzle, Tracing, Turn, TurnSet};
+use crate::space::{chain_memory, given_up};
 
 /// The label of a sticker that plays no part in holding the puzzle.
 const LOOSE: Point = Point::MAX;
@@ -43,7 +43,7 @@ impl<'a> Holding<'a> {
                 .hint("their statistics come from the puzzle's group, and such a puzzle has none")
                 .into());
         }
-        let turns = turns.all().map(|turn| &turn.cases[0].perm);
+        let turns = turns.all().map(Turn::perm);
         let (mut rotations, degree) = (puzzle.rotation_group(), puzzle.colours.len());
         let frame = match frame {
             Frame::Pieces(stickers) => stickers.iter().map(|&sticker| sticker.into()).collect(),
@@ -107,7 +107,7 @@ impl<'a> Holding<'a> {
     }
 
     fn checked<T>(&self, result: std::result::Result<T, Intractable>) -> Result<T> {
-        result.map_err(|cause| Obstacle::from(cause).into_error(self.memory))
+        result.map_err(|cause| given_up(cause, self.memory))
     }
 
     /// A piece to hold the puzzle by: the one farthest from the buffer.

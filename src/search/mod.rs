@@ -1,43 +1,46 @@
-//! The census engines: counting a space's states by their distance from the goal.
+//! The engines. They see a [`Space`](crate::space::Space) or a graph of shapes, and never a puzzle.
 //!
-//! Both work level by level, in order of distance. [`GridCensus`] keeps a few bits for every state
-//! of the space. [`SortedCensus`] keeps only the states that it has reached.
+//! A *census* counts a space's states by their distance from the goal:
 //!
-//! The census in [`bucketed`] has both forms, and keeps its levels on disk or among ranks.
+//! - [`GridCensus`] keeps a few bits for every state of the space.
+//! - [`SortedCensus`] keeps only the states that it has reached.
+//! - The census in [`bucketed`] has both forms, and keeps its levels on disk or among ranks.
+//! - [`Cosets`] counts the first depths of a huge space one coset at a time, and keeps no level.
 //!
-//! A [`Tally`] searches nothing. It counts a large space by looking its cases up in small ones.
+//! A [`Tally`] searches nothing. It counts a large space by looking its cases up in small ones, and
+//! [`sample`] does so for cases that are drawn at random.
+//!
+//! One position is solved by [`ida`] with the tables of [`prune`], or else by [`guarded`].
 
 mod antipodes;
 pub(crate) mod bucketed;
 mod column_list;
 mod cosets;
-mod crew;
 mod grid_census;
 pub(crate) mod guarded;
 pub(crate) mod ida;
 mod levels;
 mod planes;
 pub(crate) mod prune;
+mod resources;
 mod sampling;
 mod shard;
 mod sorted_census;
 mod sorted_level;
 mod sweep;
 mod tally;
-mod tally_part;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use antipodes::{antipodes, routes};
 pub(crate) use cosets::Cosets;
-pub(crate) use crew::Resources;
 pub(crate) use grid_census::GridCensus;
 pub(crate) use levels::Levels;
+pub(crate) use resources::Resources;
 pub(crate) use sampling::sample;
 pub(crate) use shard::Shard;
 pub(crate) use sorted_census::SortedCensus;
-pub(crate) use tally::{RIVALS, Rival, TALLY_COLUMNS, Tally};
-pub(crate) use tally_part::{Part, Rank};
+pub(crate) use tally::{Part, RIVALS, Rank, Rival, TALLY_COLUMNS, Tally};
 
 use crate::group::Perm;
 

@@ -1,12 +1,17 @@
 //! From a question to its space.
+//!
+//! The states are worked out twice. Those of the whole puzzle say which free rotations the moves
+//! reach, and which stickers can be held still. The steps are then regripped, the stickers that say
+//! nothing are dropped, and the states of what is left are the space's own.
 
 use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::compact::Compaction;
-use super::grips::{GRIPS, Hold, Script, Start, cheapest};
-use super::obstacle::{Obstacle, chain_memory};
+use super::grips::{Hold, Script, Start, cheapest};
+use super::obstacle::{Obstacle, chain_memory, given_up};
+use super::spelled::GRIPS;
 use super::states::States;
 use super::symmetry::symmetries;
 use super::{Space, Step};
@@ -22,7 +27,7 @@ impl Space {
     /// The space of a question. The whole job may take `memory` bytes.
     pub fn new(question: &Question, memory: u64) -> Result<Self, Error> {
         let space = Self::for_census(question, false, memory, &Silent)?;
-        space.reach.group.try_chain().map_err(|cause| Obstacle::from(cause).into_error(memory))?;
+        space.reach.group.try_chain().map_err(|cause| given_up(cause, memory))?;
         Ok(space)
     }
 

@@ -11,16 +11,19 @@ mod compact;
 mod grid;
 mod grips;
 mod guards;
+mod judge;
 mod labels;
 mod lens;
 mod lower;
 mod obstacle;
 mod packing;
 mod pattern_key;
+mod pieces;
 mod prints;
 mod reach;
 mod shape_graph;
 mod shapes;
+mod spelled;
 mod states;
 mod symmetry;
 mod tower;
@@ -28,16 +31,18 @@ mod tower;
 pub(crate) use grid::{
     Building, COLUMNS, ColumnMap, Drafting, Grid, Layout, Link, Links, symmetric_sets,
 };
-pub(crate) use grips::{Spelled, spelled_closure};
-pub(crate) use lens::{Lens, Pieces, kinds};
+pub(crate) use judge::Judge;
+pub(crate) use lens::Lens;
 pub(crate) use lower::merging_group;
-pub(crate) use obstacle::{Obstacle, chain_memory};
+pub(crate) use obstacle::{chain_memory, given_up};
 pub(crate) use packing::{Bench, Packing};
 pub(crate) use pattern_key::PatternKey;
+pub(crate) use pieces::{Lookalikes, Pieces, alike_pieces, by_piece, kinds};
 pub(crate) use shape_graph::{ShapeGraph, Spot};
 pub(crate) use shapes::shape_colours;
+pub(crate) use spelled::{Spelled, spelled_closure};
 pub(crate) use symmetry::SYMMETRIES;
-pub(crate) use tower::{Judge, Tower, Walk};
+pub(crate) use tower::{Tower, Walk};
 
 use std::hash::Hash;
 use std::ops::Range;
@@ -181,6 +186,12 @@ impl Space {
     /// What each place shows in a state. Two permutations name one state just when these agree.
     pub fn labels(&self, state: &Perm) -> Vec<Point> {
         labels(&self.colours, self.subgroup.as_ref(), state)
+    }
+
+    /// Equal for two states just when a merging element joins them.
+    pub fn class(&self, state: &Perm) -> Vec<Point> {
+        let merged = self.merges.iter().map(|merge| self.labels(&state.then(merge)));
+        merged.min().expect("the identity is a merging element")
     }
 
     /// The state of a position that the moves make.

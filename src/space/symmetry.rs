@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::shapes::ShapeGuard;
-use super::{Space, Step, numbered};
+use super::{Space, Step, by_piece, numbered};
 use crate::group::{Automorphisms, Perm, Point, closure};
 use crate::puzzle::{Case, Guard};
 
@@ -22,8 +22,8 @@ const GUARDED_SYMMETRIES_AND_MERGES: usize = 10_000;
 /// Tries the `declared` symmetries of the whole puzzle first, and then searches for more.
 pub(super) fn symmetries(space: &Space, declared: &[Perm]) -> Vec<Perm> {
     let compaction = &space.compaction;
-    let piece_of = space.pieces().flat_map(|piece| piece.clone().map(|_| piece.start));
-    let partitions = [numbered(piece_of), space.colours.clone(), space.reach.shape_colours.clone()];
+    let partitions =
+        [by_piece(space.pieces()), space.colours.clone(), space.reach.shape_colours.clone()];
     let goals: FxHashSet<_> = space.goals.iter().map(|goal| space.labels(goal)).collect();
     let steps: FxHashSet<&Step> = space.steps.iter().collect();
     let legal = OnceCell::new();
@@ -48,7 +48,7 @@ pub(super) fn symmetries(space: &Space, declared: &[Perm]) -> Vec<Perm> {
     let list = list.chain(space.merges[1..].iter().map(|merge| (merge, u64::MAX)));
     let limit = SYMMETRIES.min(SYMMETRIES_AND_MERGES / space.merges.len());
     let found =
-        Automorphisms::new(list, &partitions, &accept).find(declared.iter().map(hint), limit);
+        Automorphisms::new(list, &partitions, &accept).find_from(declared.iter().map(hint), limit);
 
     // A merging element that leaves the goal as it looks already does what conjugating by it would.
     // Symmetries that differ by one would only make every image twice.
@@ -99,8 +99,7 @@ fn with_merges(
     let turns = turns.filter(|(perm, _)| !perm.is_identity()).collect_vec();
     let merges = space.merges[1..].iter().map(|merge| (merge, u64::MAX));
     let list = merges.chain(turns.iter().map(|(perm, cost)| (perm, *cost)));
-    let no_hints = std::iter::empty::<fn(&Perm) -> Option<Perm>>();
-    let rough = Automorphisms::new(list, &partitions[..1], &|_| true).find(no_hints, SYMMETRIES);
+    let rough = Automorphisms::new(list, &partitions[..1], &|_| true).find(SYMMETRIES);
 
     let limit = SYMMETRIES.min(GUARDED_SYMMETRIES_AND_MERGES / space.merges.len());
     let candidates =

@@ -12,10 +12,9 @@ use itertools::{Itertools, iproduct};
 use crate::error::Result;
 use crate::group::Perm;
 use crate::plan::setting::Setting;
-use crate::plan::setting::exact;
 use crate::plan::solver::Task;
 use crate::puzzle::{Condition, Inquiry};
-use crate::space::{Lens, Spelled};
+use crate::space::{Judge, Lens, Spelled};
 
 pub(super) struct Angles<'a> {
     pub pre: &'a Spelled,
@@ -45,7 +44,7 @@ impl<'a> Angles<'a> {
         inquiry: &Inquiry,
         (pre, post): (&'a Spelled, &'a Spelled),
     ) -> Result<Self> {
-        let (puzzle, identity) = (setting.puzzle, &setting.rotations[0]);
+        let (puzzle, identity) = (setting.puzzle, setting.identity());
         let named = puzzle.alternatives(&inquiry.goal, &inquiry.frame);
         let plain = named.into_iter().map(|(_, alternative)| alternative).collect_vec();
         let endings = iproduct!(post.keys().map(Perm::inverse).enumerate(), &plain)
@@ -65,7 +64,7 @@ impl<'a> Angles<'a> {
         symmetries.retain(|by| {
             keeps(&alternatives, by)
                 && turns.is_closed_under(|turn| turn.conjugate(by))
-                && turns.free.iter().all(|free| free.cases[0].perm.commutes_with(by))
+                && turns.free.iter().all(|free| free.perm().commutes_with(by))
         });
         let lens =
             Lens::new(setting.pieces(), &endings.iter().map(|(_, each)| each).collect_vec())?;
@@ -102,10 +101,10 @@ impl<'a> Angles<'a> {
 
     /// The index of the first adjustment that finishes a position, and the grip that it needs.
     pub fn ending<'g>(&self, position: &Perm, grips: &'g Spelled) -> Option<(usize, &'g Perm)> {
-        let judge = exact(&self.lens);
+        let judge = Judge::exact(&self.lens);
         let held = grips.keys().map(|by| (by, position.then(by))).collect_vec();
         let mut ways = iproduct!(&self.endings, &held);
-        let met = ways.find(|((_, goal), (_, held))| judge.verdict(goal, held) == Some(true));
+        let met = ways.find(|((_, goal), (_, held))| judge.holds(goal, held));
         met.map(|((ending, _), (by, _))| (*ending, *by))
     }
 }

@@ -7,12 +7,12 @@ use num_bigint::BigUint;
 use rand::RngExt;
 
 use self::reduction::{Reduction, reduce};
-use super::setting::{LISTING_STEPS, Setting, contradiction, exact};
+use super::setting::{LISTING_STEPS, Setting, contradiction};
 use crate::error::Result;
-use crate::group::{Chain, Perm, Point, Random, Stabiliser};
+use crate::group::{Chain, Perm, Point, Random};
 use crate::puzzle::{Condition, Inquiry, Question};
 use crate::search::{Rival, TALLY_COLUMNS, Tally};
-use crate::space::{Lens, Space, Tower, Walk};
+use crate::space::{Judge, Lens, Space, Tower, Walk};
 use crate::store::fingerprint;
 
 /// Starts that give every thread enough to do.
@@ -94,7 +94,7 @@ impl<'a> Cases<'a> {
         if let Some(held) = space.held() {
             let marks = (0..group.degree())
                 .map(|s| if held.contains(&s) { s as Point } else { Point::MAX });
-            group = pieces.check(Stabiliser::new(&group, &marks.collect_vec()))?.subgroup().clone();
+            group = pieces.stabiliser(&group, &marks.collect_vec())?.subgroup().clone();
         }
         let total = match (merged, inquiry.is_whole_puzzle()) {
             (false, _) => group.order() / lens.ignored(pieces, &group)?.order(),
@@ -108,7 +108,7 @@ impl<'a> Cases<'a> {
             from: Condition::ALWAYS,
             tower: Tower::new(pieces, group.clone()),
             group,
-            starts: vec![setting.rotations[0].clone()],
+            starts: vec![setting.identity().clone()],
             merges: merges.cloned().collect(),
             total,
         })
@@ -123,7 +123,7 @@ impl<'a> Cases<'a> {
     ) -> Result<Self> {
         let pieces = setting.pieces();
         let frame = Lens::new(pieces, &[&setting.frame])?;
-        let group = frame.ignored(pieces, &setting.positions()?)?;
+        let group = frame.ignored(pieces, setting.positions()?)?;
         let mut merges = if merged { setting.merges(&inquiry.turns)? } else { Vec::new() };
         let mut tower = Tower::new(pieces, group.clone());
         let from_lens = Lens::new(pieces, &[&from])?;
@@ -134,7 +134,7 @@ impl<'a> Cases<'a> {
         }
         // Most rotations take every case out of `from`, and so join none.
         merges.retain(|merge| {
-            let both = Condition::all([from.clone(), from.mapped(&setting.rotations[0], merge)]);
+            let both = Condition::all([from.clone(), from.mapped(setting.identity(), merge)]);
             tower.walk(tower.floors.len(), (&both, &from_lens), LISTING_STEPS, |_| false)
                 != Walk::Done
         });
@@ -159,13 +159,11 @@ impl<'a> Cases<'a> {
 
     /// Whether a position is the least of the cases that merge with it.
     fn stands_for_its_class(&self) -> impl Fn(&Perm) -> bool + Sync {
-        let exact = exact(&self.lens);
+        let exact = Judge::exact(&self.lens);
         move |position| {
             let name = self.lens.name(position);
             let mut merged = self.merges.iter().map(|merge| position.then(merge));
-            !merged.any(|other| {
-                self.lens.name(&other) < name && exact.verdict(&self.from, &other) == Some(true)
-            })
+            !merged.any(|other| self.lens.name(&other) < name && exact.holds(&self.from, &other))
         }
     }
 
@@ -203,7 +201,7 @@ impl<'a> Cases<'a> {
         self.tower.add_lens(&self.lens)?;
 
         let mut floors = self.tower.floors[first..].to_vec();
-        let mut columns = vec![self.setting.rotations[0].clone()];
+        let mut columns = vec![self.setting.identity().clone()];
         loop {
             let most = if floors.len() > places { TALLY_COLUMNS } else { SHORT_ROW };
             let Some(floor) = floors.pop_if(|floor| floor.len() * columns.len() <= most) else {

@@ -1,18 +1,24 @@
 //! Judging whole positions against a goal as it was asked, with nothing that the search used.
 
+use std::collections::hash_map::Entry::{Occupied, Vacant};
+use std::sync::Arc;
+
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use crate::error::Result;
-use crate::group::{Chain, Perm};
+use crate::group::Perm;
 use crate::plan::setting::Setting;
 use crate::puzzle::Condition;
 use crate::space::{Judge, Lens};
+
+/// Different goals that are kept between positions.
+const KEPT: usize = 256;
 
 pub(super) struct GoalTest {
     rotations: Vec<Perm>,
     alternatives: Vec<Condition>,
     lens: Lens,
-    nothing_open: Chain,
 }
 
 impl GoalTest {
@@ -20,7 +26,6 @@ impl GoalTest {
         Ok(Self {
             rotations: setting.rotations.clone(),
             lens: Lens::new(setting.pieces(), &alternatives.iter().collect_vec())?,
-            nothing_open: Chain::trivial(0..setting.puzzle.colours.len()),
             alternatives: alternatives.to_vec(),
         })
     }
@@ -31,15 +36,36 @@ impl GoalTest {
 
     /// The first free rotation after which an alternative holds.
     pub fn rotation(&self, alternative: usize, position: &Perm) -> Option<&Perm> {
-        let judge = Judge::new(&self.nothing_open, &self.lens);
-        let holds = |by: &&Perm| {
-            judge.verdict(&self.alternatives[alternative], &position.then(by)) == Some(true)
-        };
+        let judge = Judge::exact(&self.lens);
+        let holds = |by: &&Perm| judge.holds(&self.alternatives[alternative], &position.then(by));
         self.rotations.iter().find(holds)
     }
 
     /// The first alternative that holds.
     pub fn met(&self, position: &Perm) -> Option<usize> {
         (0..self.alternatives.len()).find(|&at| self.rotation(at, position).is_some())
+    }
+}
+
+/// The tests of the goals that tasks have had, each made once.
+#[derive(Default)]
+pub(super) struct GoalTests(FxHashMap<Arc<[Condition]>, Arc<GoalTest>>);
+
+impl GoalTests {
+    pub fn get(&mut self, setting: &Setting, goal: &Arc<[Condition]>) -> Result<Arc<GoalTest>> {
+        Ok(match self.0.entry(goal.clone()) {
+            Occupied(known) => known.get().clone(),
+            Vacant(new) => new.insert(Arc::new(GoalTest::new(setting, goal)?)).clone(),
+        })
+    }
+
+    /// Drops them all if they have piled up, and says whether it has. Positions with unknown
+    /// stickers can each bring a goal of their own.
+    pub fn tidy(&mut self) -> bool {
+        let is_full = self.0.len() > KEPT;
+        if is_full {
+            self.0.clear();
+        }
+        is_full
     }
 }

@@ -9,6 +9,7 @@ use crate::diagnostic::Diagnostic;
 use crate::error::{Error, ErrorKind, Result};
 use crate::group::{Perm, Words};
 use crate::plan::setting::Setting;
+use crate::puzzle::Turn;
 use crate::space::Lens;
 
 /// The most repeats of a one-way turn that may stand for its inverse.
@@ -25,9 +26,8 @@ pub(super) struct LastResort {
 
 impl LastResort {
     pub fn new(setting: &Setting, targets: &Targets, target: usize) -> Result<Self> {
-        let (goal, _) = targets.by_goal.get_index(target).expect("a target of the targets");
-        let turns =
-            targets.turns.turns.iter().chain(&targets.turns.free).map(|turn| &turn.cases[0].perm);
+        let (goal, _) = targets.by_goal.get_index(target).expect("a start has its target");
+        let turns = targets.turns.all().map(Turn::perm);
         let forwards = turns.clone().map(|turn| Some((turn.clone(), (turn.clone(), 1))));
         let backwards =
             turns.map(|turn| Some((turn.inverse(), (turn.clone(), turn.order().to_usize()? - 1))));
@@ -37,11 +37,10 @@ impl LastResort {
         if spellings.iter().any(|&(_, times)| times > REPEATS) {
             return Err(too_hard());
         }
-        let at_home = GoalTest::new(setting, std::slice::from_ref(goal))?
-            .met(&setting.rotations[0])
-            .is_some();
+        let at_home =
+            GoalTest::new(setting, std::slice::from_ref(goal))?.met(setting.identity()).is_some();
         let met = if at_home {
-            Some(setting.rotations[0].clone())
+            Some(setting.identity().clone())
         } else {
             setting.witness(goal, &targets.group)?
         };
@@ -55,10 +54,10 @@ impl LastResort {
         })
     }
 
-    pub fn solve(&self, targets: &Targets, entry: &Start) -> Vec<Perm> {
+    pub fn solve(&self, targets: &Targets, start: &Start) -> Vec<Perm> {
         let (word, back) = (
-            self.words.write(&self.undo_goal.then(&entry.member)),
-            targets.symmetries[entry.by].inverse(),
+            self.words.write(&self.undo_goal.then(&start.member)),
+            targets.symmetries[start.by].inverse(),
         );
         let moves = self.words.inverse(&word).map(|at| &self.spellings[at]);
         moves.flat_map(|(turn, times)| std::iter::repeat_n(turn.conjugate(&back), *times)).collect()

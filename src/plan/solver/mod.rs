@@ -1,4 +1,12 @@
 //! Solving positions: from what is asked to the searches that answer it.
+//!
+//! There are two solvers. Both take a [`request`], get their tables from a [`table_source`], keep to
+//! the rules of a [`listing`], and replay each solution against a [`goal_test`].
+//!
+//! The one for turns with guards is in [`guarded`]. The other is in [`group`], and the rest of this
+//! folder is its parts. [`targets`] puts a position on a problem. A [`job`] then shares its work
+//! between the [`optimal`] search and the [`multiphase`] one, which follows one of the [`methods`],
+//! and falls back on the [`last_resort`]. The [`turn_writer`] spells what is found.
 
 mod context;
 mod goal_test;
@@ -7,6 +15,7 @@ mod guarded;
 mod handover;
 mod job;
 mod last_resort;
+mod listing;
 mod methods;
 mod multiphase;
 mod niss;
@@ -34,7 +43,6 @@ use crate::error::Result;
 use crate::progress::Progress;
 use crate::puzzle::{Frame, Puzzle, TurnSet};
 use crate::search::Resources;
-use crate::simd::Simd;
 use crate::store::Store;
 
 /// The most memory that tables take unless the caller allows more.
@@ -56,7 +64,7 @@ impl<'a> Solver<'a> {
         let memory = means.memory.unwrap_or_else(|| machine::safe_memory().min(DEFAULT_MEMORY));
         let setting = Setting::new(puzzle, frame, memory.max(64 << 20));
         let source = TableSource {
-            resources: Resources { memory, simd: Simd::detect(), progress },
+            resources: Resources::new(memory, progress),
             store: means.cache.map(Store::new),
             prepare: means.prepare,
             repeatable: means.repeatable,

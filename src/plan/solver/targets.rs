@@ -12,11 +12,11 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::goal_test::GoalTest;
 use super::tables::Tables;
 use crate::error::Result;
-use crate::group::{Automorphisms, Chain, Perm, Point, Stabiliser, closure};
+use crate::group::{Chain, Perm, Point};
 use crate::plan::setting::Setting;
-use crate::puzzle::{Condition, Cost, MoveKind, Question, TurnSet};
+use crate::puzzle::{Condition, Question, TurnSet};
 use crate::search::ida::Problem;
-use crate::space::{Lens, SYMMETRIES, Space, numbered};
+use crate::space::{Lens, Lookalikes, Space};
 
 /// The problems of one set of turns.
 pub(super) struct Targets {
@@ -28,8 +28,7 @@ pub(super) struct Targets {
     pub by_goal: IndexMap<Condition, Target, FxBuildHasher>,
     /// For each goal and rotation, where the positions with that root go.
     known: FxHashMap<Condition, FxHashMap<usize, Option<(usize, usize)>>>,
-    /// For each pattern that is a goal in some grip, the members that keep it.
-    lookalikes: FxHashMap<Vec<Point>, Stabiliser>,
+    lookalikes: Lookalikes,
     solved: Condition,
     reduces: bool,
     fine: bool,
@@ -56,43 +55,18 @@ pub(super) struct Start {
 impl Targets {
     /// `fine` asks for tables that are exact near the goal.
     pub fn new(setting: &Setting, turns: &TurnSet, (reduces, fine): (bool, bool)) -> Result<Self> {
-        let (puzzle, mut turns) = (setting.puzzle, turns.clone());
-        turns.free.extend(turns.turns.extract_if(.., |turn| turn.cost == Cost::ZERO));
-        let all = turns.turns.iter().chain(&turns.free);
-        let costs: FxHashMap<&Perm, Cost> =
-            all.map(|turn| (&turn.cases[0].perm, turn.cost)).collect();
-        let declared = puzzle.moves.iter().filter(|declared| declared.kind != MoveKind::Move);
-        let declared = declared.map(|declared| declared.perm().clone()).collect_vec();
-        let is_rotation = |perm: &Perm| setting.rotations.contains(perm);
-        let keeps = |by: &Perm| {
-            costs.iter().all(|(perm, cost)| costs.get(&perm.conjugate(by)) == Some(cost))
-                && declared.iter().filter(|d| is_rotation(d)).all(|d| is_rotation(&d.conjugate(by)))
-        };
-        let candidates = closure(puzzle.colours.len(), &declared, SYMMETRIES).unwrap_or_default();
-        let others = candidates.into_iter().skip(1).filter(keeps);
+        let (puzzle, turns) = (setting.puzzle, turns.with_costless_free());
         Ok(Self {
-            symmetries: [setting.rotations[0].clone()].into_iter().chain(others).collect(),
+            symmetries: setting.declared_symmetries(&turns),
             group: setting.moves(&turns)?,
             by_goal: IndexMap::default(),
             known: FxHashMap::default(),
-            lookalikes: FxHashMap::default(),
+            lookalikes: Lookalikes::default(),
             solved: puzzle.solved_condition(&(0..puzzle.colours.len() as Point).collect_vec()),
             turns,
             reduces,
             fine,
         })
-    }
-
-    /// The symmetries of the turns and the colours, whether or not they are declared.
-    pub fn find_symmetries(&self, setting: &Setting) -> Vec<Perm> {
-        let pieces =
-            setting.pieces().all.iter().flat_map(|piece| piece.clone().map(|_| piece.start));
-        let partitions = [numbered(pieces), setting.puzzle.colours.clone()];
-        let turns = self.turns.turns.iter().chain(&self.turns.free).collect_vec();
-        let kinds = numbered(turns.iter().map(|turn| turn.cost));
-        let list = turns.iter().zip(kinds).map(|(turn, kind)| (&turn.cases[0].perm, kind.into()));
-        let no_hints = std::iter::empty::<fn(&Perm) -> Option<Perm>>();
-        Automorphisms::new(list, &partitions, &|_| true).find(no_hints, SYMMETRIES)
     }
 
     /// `None` if the turns cannot take the position to the goal.
@@ -143,11 +117,7 @@ impl Targets {
             setting.rotations.iter().enumerate().filter(|_| !colours.iter().all_unique())
         {
             let turned = rotation.carry(colours);
-            if !self.lookalikes.contains_key(&turned) {
-                let keeping = pieces.check(Stabiliser::new(&self.group, &turned))?;
-                self.lookalikes.insert(turned.clone(), keeping);
-            }
-            if let Some(member) = pieces.check(self.lookalikes[&turned].transporter(&shown))? {
+            if let Some(member) = self.lookalikes.find((pieces, &self.group), &turned, &shown)? {
                 return Ok(Some((at, member)));
             }
         }
@@ -161,7 +131,7 @@ impl Targets {
         position: &Perm,
         goal: &Condition,
     ) -> Result<Option<Start>> {
-        let identity = &setting.rotations[0];
+        let identity = setting.identity();
         let Some(solving) = setting.witness(&goal.mapped(position, identity), &self.group)? else {
             return Ok(None);
         };
@@ -217,17 +187,17 @@ impl Targets {
     }
 
     /// The free moves and turns that a word on the problem stands for.
-    pub fn turns_of(&self, entry: &Start, word: &[usize]) -> Vec<Perm> {
-        let back = self.symmetries[entry.by].inverse();
-        let turns = self.by_goal[entry.target].problem.space.unwind(&entry.member, word);
+    pub fn turns_of(&self, start: &Start, word: &[usize]) -> Vec<Perm> {
+        let back = self.symmetries[start.by].inverse();
+        let turns = self.by_goal[start.target].problem.space.unwind(&start.member, word);
         turns.iter().map(|turn| turn.conjugate(&back)).collect()
     }
 
-    /// Drops every target. Entries made so far mean nothing after this.
+    /// Drops every target. Starts made so far mean nothing after this.
     pub fn forget(&mut self) {
         self.by_goal.clear();
         self.known.clear();
-        self.lookalikes.clear();
+        self.lookalikes = Lookalikes::default();
     }
 
     pub fn bytes(&self) -> u64 {

@@ -12,7 +12,7 @@ use std::time::Instant;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::Word;
-use super::bounds::{Nodes, Search};
+use super::search::{Nodes, Search};
 
 /// Depths without progress after which a beam is given up, besides half of those before, and a few
 /// times the way to the goal's shape.
@@ -52,7 +52,7 @@ impl Search<'_> {
                     ranked.push((guess + child.cost, next.nodes.len() as u32, parent));
                     next.push(*child, self.values(&children, child));
                 }
-                if parent % 1024 == 0 && self.is_late(deadline) {
+                if parent % 1024 == 0 && self.resources.must_stop(deadline) {
                     return (None, work);
                 }
             }

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed};
 use itertools::Itertools;
 
 use super::Word;
-use super::bounds::{Node, Nodes, Search};
+use super::search::{Node, Nodes, Search};
 use crate::error::{Error, Result};
 use crate::search::ida::Pass;
 
@@ -162,7 +162,7 @@ impl Shared<'_> {
 
     fn worked(&self, work: u64) {
         let is_spent = self.work.fetch_add(work, Relaxed) + work > self.allowance;
-        if is_spent || self.search.is_late(self.pass.deadline) {
+        if is_spent || self.search.resources.must_stop(self.pass.deadline) {
             self.stopped.store(true, Relaxed);
         }
     }

@@ -6,16 +6,16 @@
 use std::sync::OnceLock;
 
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 
 use super::tables::Tables;
 use crate::error::Result;
-use crate::group::{Perm, Point, Stabiliser};
+use crate::group::Perm;
 use crate::plan::setting::Setting;
 use crate::puzzle::{Condition, Question};
 use crate::search::Resources;
 use crate::search::guarded::{Aim, Automaton, LoopWords, Search, Strictness};
-use crate::space::{ShapeGraph, Spelled, Spot};
+use crate::space::{Lookalikes, ShapeGraph, Spelled, Spot};
 
 /// Graphs and goals whose tables are kept in memory between positions.
 const KEPT: usize = 256;
@@ -29,8 +29,7 @@ pub(super) struct Component {
     pub graph: ShapeGraph,
     /// `None` for a goal that holds nowhere in the graph.
     by_goal: IndexMap<Condition, Option<Target>, FxBuildHasher>,
-    /// For each pattern that a goal looks at, the members that keep it.
-    lookalikes: FxHashMap<Vec<Point>, Stabiliser>,
+    lookalikes: Lookalikes,
     /// One for each [`Strictness`].
     automata: [OnceLock<Automaton>; 2],
 }
@@ -65,7 +64,7 @@ impl Targets {
     ) -> Result<Option<Start>> {
         for at in 0.. {
             if at == self.components.len() {
-                let root = if at == 0 { &setting.rotations[0] } else { position };
+                let root = if at == 0 { setting.identity() } else { position };
                 let graph = ShapeGraph::new(&self.question, root.clone(), setting.pieces().memory)?;
                 let (by_goal, lookalikes, automata) = Default::default();
                 self.components.push(Component { graph, by_goal, lookalikes, automata });
@@ -82,34 +81,34 @@ impl Targets {
         unreachable!("a position is in the graph whose root it is")
     }
 
-    pub fn graph(&self, entry: &Start) -> &ShapeGraph {
-        &self.components[entry.component].graph
+    pub fn graph(&self, start: &Start) -> &ShapeGraph {
+        &self.components[start.component].graph
     }
 
-    pub fn target(&mut self, entry: &Start) -> (&ShapeGraph, &mut Target) {
-        let Component { graph, by_goal, .. } = &mut self.components[entry.component];
-        (graph, by_goal[entry.target].as_mut().expect("an entry's goal can be reached"))
+    pub fn target(&mut self, start: &Start) -> (&ShapeGraph, &mut Target) {
+        let Component { graph, by_goal, .. } = &mut self.components[start.component];
+        (graph, by_goal[start.target].as_mut().expect("a start's goal can be reached"))
     }
 
     pub fn search<'a>(
         &'a self,
-        entry: &'a Start,
+        start: &'a Start,
         strictness: Strictness,
         resources: Resources<'a>,
     ) -> Search<'a> {
-        let Component { graph, by_goal, automata, .. } = &self.components[entry.component];
-        let target = by_goal[entry.target].as_ref().expect("an entry's goal can be reached");
+        let Component { graph, by_goal, automata, .. } = &self.components[start.component];
+        let target = by_goal[start.target].as_ref().expect("a start's goal can be reached");
         let automaton =
             automata[strictness as usize].get_or_init(|| Automaton::new(graph, strictness));
         Search::new(
             (graph, automaton),
             (&target.aim, &target.tables.bounds),
-            &entry.lookalike,
+            &start.lookalike,
             resources,
         )
     }
 
-    /// Drops what has piled up. Entries made so far mean nothing after this.
+    /// Drops what has piled up. Starts made so far mean nothing after this.
     pub fn tidy(&mut self) {
         if self
             .components
@@ -144,11 +143,7 @@ impl Component {
         if !lens.subgroups.is_empty() {
             return Ok(None);
         }
-        if !self.lookalikes.contains_key(&lens.colours) {
-            let keeping = pieces.check(Stabiliser::new(&self.graph.group, &lens.colours))?;
-            self.lookalikes.insert(lens.colours.clone(), keeping);
-        }
-        pieces.check(self.lookalikes[&lens.colours].transporter(&perm.carry(&lens.colours)))
+        self.lookalikes.find((pieces, &self.graph.group), &lens.colours, &perm.carry(&lens.colours))
     }
 
     fn open(
