@@ -12,7 +12,7 @@ pub(super) fn whole_table<'a>(
     symmetry: bool,
     resources: Resources,
 ) -> Result<(GridCensus<'a>, u64)> {
-    let symmetries = if symmetry { &space.symmetries } else { &space.symmetries[..1] };
+    let symmetries = space.symmetries_if(symmetry);
     let memory = resources.memory;
     let floor = space.classes.to_f64().unwrap_or(f64::INFINITY) / symmetries.len() as f64 / 2.0;
     let layouts = if floor <= memory as f64 {

@@ -24,7 +24,7 @@ pub(crate) struct GridCensus<'a> {
 impl<'a> GridCensus<'a> {
     /// The fewest planes whose tags tell apart the levels on both sides of a state.
     pub fn fewest_planes(space: &Space) -> usize {
-        (2 * space.costs().last().unwrap_or(&0).max(&1) + 1).ilog2() as usize + 1
+        (2 * space.dearest().max(1) + 1).ilog2() as usize + 1
     }
 
     /// Bytes of planes for each row.
@@ -96,7 +96,7 @@ impl Census for GridCensus<'_> {
 
 fn row_bytes(space: &Space, layout: &Layout, planes: usize) -> usize {
     // Each level that a step can come from has a bit for the row.
-    let levels = RECORDED_LEVELS.min(*space.costs().last().unwrap_or(&0) as usize);
+    let levels = RECORDED_LEVELS.min(space.dearest() as usize);
     ROW_BYTES
         + levels / 8
         + GridCensus::plane_bytes(layout, planes + usize::from(space.merges.len() > 1))

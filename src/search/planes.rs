@@ -193,13 +193,13 @@ impl<'a> Planes<'a> {
         let (mut new, mut least) = (0, u16::MAX);
         for &column in columns {
             let (first, bit) = (column as usize / 64, 1 << (column % 64));
-            let words = cells.planes[first..].iter().step_by(self.words);
-            let fresh = words.fold(bit, |fresh, word| fresh & !word);
-            for (plane, word) in cells.planes[first..].iter_mut().step_by(self.words).enumerate() {
-                *word |= fresh * (tag >> plane & 1);
+            if cells.planes[first..].iter().step_by(self.words).any(|word| word & bit != 0) {
+                continue;
             }
-            new += u32::from(fresh != 0);
-            least = least.min(if fresh != 0 { column } else { u16::MAX });
+            for (plane, word) in cells.planes[first..].iter_mut().step_by(self.words).enumerate() {
+                *word |= bit * (tag >> plane & 1);
+            }
+            (new, least) = (new + 1, least.min(column));
         }
         if new > 0 {
             self.record((row, distance), cells, (new, least));

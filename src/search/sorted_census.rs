@@ -38,7 +38,6 @@ pub(crate) struct SortedCensus<'a> {
     levels: Levels,
     /// For each level, its keys: one set, and one more for each round of steps that cost nothing.
     stored: Vec<Vec<SortedKeys>>,
-    /// How much nearer the goal than a new state its repeats can be.
     lookback: u64,
     /// Whether the last level is stored whole.
     whole: bool,
@@ -63,14 +62,13 @@ impl<'a> SortedCensus<'a> {
         if bytes > resources.memory as f64 {
             return Err(Error::too_large("the move tables need about", bytes, resources.memory));
         }
-        let dearest = space.costs().last().copied().unwrap_or(0);
         Ok(Self {
             space,
             packing: Packing::new(space, symmetries, inversion),
             reduction: (symmetries.len() << usize::from(inversion)) as f64,
             levels: Levels::new(space),
             stored: Vec::new(),
-            lookback: if space.is_reversible() { 2 * dearest } else { u64::MAX },
+            lookback: space.lookback(),
             whole: true,
             bytes,
             fertility: 1.0,

@@ -3,6 +3,8 @@
 //! A key is a few words, the first of them evenly spread. So a key's top bits pick its bucket, and
 //! the next ones very nearly its place there.
 
+use std::ops::Range;
+
 use std::cmp::Ordering;
 
 /// Distinct keys in order, in `2^bits` buckets.
@@ -32,12 +34,17 @@ impl SortedKeys {
 
     /// The keys that would be in one of `2^bits` buckets, in order.
     pub fn within(&self, bucket: usize, bits: u32, width: usize) -> impl Iterator<Item = &[u64]> {
-        let (first, count) = match self.bits.checked_sub(bits) {
-            Some(finer) => (bucket << finer, 1 << finer),
-            None => (bucket >> (bits - self.bits), 1),
-        };
-        let buckets = self.buckets[first.min(self.buckets.len())..].iter().take(count);
+        let own = covering(self.bits, bucket, bits);
+        let buckets = self.buckets[own.start.min(self.buckets.len())..].iter().take(own.len());
         buckets.flat_map(move |keys| in_bucket(keys, bucket, bits, width))
+    }
+}
+
+/// Those of `2^own_bits` buckets that hold the keys of one bucket out of `2^bits`.
+pub(super) fn covering(own_bits: u32, bucket: usize, bits: u32) -> Range<usize> {
+    match own_bits.checked_sub(bits) {
+        Some(finer) => bucket << finer..(bucket + 1) << finer,
+        None => bucket >> (bits - own_bits)..(bucket >> (bits - own_bits)) + 1,
     }
 }
 

@@ -104,7 +104,7 @@ impl Sweep<'_, '_> {
         let mut unseen = (rows * columns) as u64;
         let (mut levels, mut level_cells) = (Levels::new(space), Vec::new());
         let (mut level_rows, mut forgotten) = (Vec::<Option<Vec<u64>>>::new(), 0);
-        let (mut last_unseen, dearest) = (None, space.costs().last().copied().unwrap_or(0));
+        let (mut last_unseen, dearest) = (None, space.dearest());
         while let Some(distance) = levels.next().filter(|&distance| distance <= depth) {
             let near = levels.counts.partition_point(|&(at, _)| distance - at > dearest);
             level_rows[std::mem::replace(&mut forgotten, near)..near].fill(None);

@@ -155,6 +155,21 @@ impl Space {
         self.script.separate_goals > self.copies
     }
 
+    /// The symmetries to use: all, or else only the identity.
+    pub fn symmetries_if(&self, wanted: bool) -> &[Perm] {
+        if wanted { &self.symmetries } else { &self.symmetries[..1] }
+    }
+
+    /// The cost of the dearest step, or 0.
+    pub fn dearest(&self) -> u64 {
+        self.steps.iter().map(|step| step.cost).max().unwrap_or(0)
+    }
+
+    /// How much nearer the goal than a new state its repeats can be.
+    pub fn lookback(&self) -> u64 {
+        if self.is_reversible() { 2 * self.dearest() } else { u64::MAX }
+    }
+
     /// The costs that steps have, ascending.
     pub fn costs(&self) -> Vec<u64> {
         let mut costs: Vec<u64> = self.steps.iter().map(|step| step.cost).collect();

@@ -257,3 +257,19 @@ fn holds(result: &Value, expected: &Value) -> bool {
         _ => result == expected,
     }
 }
+
+/// A work folder has sorted keys, which share no code with the cosets.
+#[test]
+fn a_plain_census_by_cosets_agrees_with_sorted_keys() {
+    let folder = Folder::new();
+    folder.write("dear.puz", "use \"333\"\nmetric dear = costs { U 1 U' 1 R 1 R' 1 F 2 F' 1 }\n");
+    let questions = ["333 --moves U,R,F --depth 8", "dear.puz --metric dear --depth 11"];
+    for (work, question) in questions.into_iter().enumerate() {
+        let plan = folder.run(&format!("analyze {question} --explain")).stdout;
+        assert!(plan.contains("one coset at a time"), "{plan}");
+        let [by_cosets, sorted] = [String::new(), format!("--work {work}")]
+            .map(|more| folder.run(&format!("analyze {question} {more} --format csv")));
+        assert!(sorted.code == 0 && sorted.stdout.lines().count() > 9, "{}", sorted.stderr);
+        assert_eq!(by_cosets.stdout, sorted.stdout);
+    }
+}

@@ -80,11 +80,11 @@ impl<'a> Plan<'a> {
         let scale = Scale::of(space);
         let mut sizes = Sizes {
             space,
-            symmetries: if symmetry { &space.symmetries } else { &space.symmetries[..1] },
+            symmetries: space.symmetries_if(symmetry),
             inversion: symmetry && inversion,
             resources,
             depth: match reach {
-                Reach::Budget => BUDGET_TURNS * space.costs().last().unwrap_or(&0),
+                Reach::Budget => BUDGET_TURNS * space.dearest(),
                 Reach::Depth(depth) => scale.distance(depth),
                 Reach::Complete => u64::MAX,
             },

@@ -5,7 +5,6 @@
 //! tightens, one look-up disposes of nearly every candidate.
 
 use std::ops::{ControlFlow, Range};
-use std::time::Instant;
 
 use itertools::Itertools;
 
@@ -96,8 +95,7 @@ impl Visitor for Handover<'_> {
             || self.multiphase.best.is_some() && self.multiphase.work >= content;
         if self.unchecked >= BETWEEN_CHECKS {
             self.unchecked = 0;
-            stop |= self.context.resources.progress.cancelled()
-                || deadline.is_some_and(|deadline| Instant::now() >= deadline);
+            stop |= self.context.resources.must_stop(deadline);
         }
         if stop { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }

@@ -54,13 +54,13 @@ impl PhasePlan {
     ) -> Result<Self> {
         let stops = phases.iter().map(|spec| spec.stop.clone()).collect_vec();
         let goal_test = GoalTest::new(setting, &stops)?;
-        let identity = &setting.rotations[0];
+        let identity = setting.identity();
         let phase = |(at, PhaseSpec { turns, stop, name }): (usize, PhaseSpec)| {
             let fault = |what: &str| {
                 let message = format!("phase {} of this method {what}", at + 1);
                 Error::from(Diagnostic::new(message).hint("use other moves, or another method"))
             };
-            if !turns.turns.iter().all(|turn| writer.price(&turn.cases[0].perm).is_some()) {
+            if !turns.turns.iter().all(|turn| writer.price(turn.perm()).is_some()) {
                 return Err(fault("needs turns that the metric does not have"));
             }
             let mut targets = Targets::new(setting, &turns, (reduces, true))?;

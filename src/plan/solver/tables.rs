@@ -94,12 +94,12 @@ impl Tables {
         self.small.is_none()
     }
 
-    /// The effort for which a bare tables gets the small tables.
+    /// The effort that justifies the small tables.
     pub fn first_effort() -> f64 {
         strength(BARE) * FIRST_TABLES / LOOK_UP
     }
 
-    /// Gets the tables that suit so much effort, within `room` bytes for all of this tables's.
+    /// Gets the tables that suit so much effort, within `room` bytes for them all.
     pub fn grow(
         &mut self,
         problem: &Problem,

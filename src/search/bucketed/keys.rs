@@ -9,11 +9,11 @@ use std::sync::Mutex;
 
 use itertools::Itertools;
 
-use super::depot::{Depot, Fault, OWNED_BITS, Post, Result, Set, Share, owner};
+use super::depot::{Depot, Fault, OWNED_BITS, Post, Result, Share, owner};
 use super::{Buckets, Numbering, Round};
 use crate::error::Error;
 use crate::group::Perm;
-use crate::search::sorted_level::{Sorter, bucket_of, in_bucket};
+use crate::search::sorted_level::{Sorter, bucket_of, covering, in_bucket};
 use crate::space::{Bench, Packing, Space};
 use crate::store::fingerprint;
 use crate::store::{Parcel, Shelf};
@@ -171,7 +171,7 @@ impl<'a> Keys<'a> {
         }
         sieve.known.resize_with(round.known.len(), Default::default);
         for (set, (held, words)) in round.known.iter().zip(&mut sieve.known) {
-            let wanted = covering(set, bucket, bits);
+            let wanted = covering(set.bits, bucket, bits);
             if *held != wanted {
                 words.clear();
                 for (&bucket, _) in set.parcels.range(wanted.clone()) {
@@ -191,14 +191,6 @@ impl<'a> Keys<'a> {
 }
 
 const SCRATCH: &str = "children";
-
-/// The buckets of a set that hold one bucket out of `2^bits`.
-fn covering(set: &Set, bucket: usize, bits: u32) -> Range<usize> {
-    match set.bits.checked_sub(bits) {
-        Some(finer) => bucket << finer..(bucket + 1) << finer,
-        None => bucket >> (bits - set.bits)..(bucket >> (bits - set.bits)) + 1,
-    }
-}
 
 impl Buckets for Keys<'_> {
     fn reach(&self, round: &Round, depot: &Depot) -> Result<Share> {

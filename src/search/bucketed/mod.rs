@@ -75,7 +75,6 @@ pub(crate) struct BucketedCensus<'a> {
     levels: Levels,
     /// One for each of the levels' counts.
     stored: Vec<Level>,
-    /// How much nearer the goal than a new state its repeats can be.
     lookback: u64,
     /// Whether old levels are worth their room, since the farthest states will be written out.
     keeps_old: bool,
@@ -92,7 +91,6 @@ impl<'a> BucketedCensus<'a> {
         team: &'a dyn Team,
         resources: Resources<'a>,
     ) -> Self {
-        let dearest = space.costs().last().copied().unwrap_or(0);
         Self {
             space,
             buckets,
@@ -100,7 +98,7 @@ impl<'a> BucketedCensus<'a> {
             ledger,
             levels: Levels::new(space),
             stored: Vec::new(),
-            lookback: if space.is_reversible() { 2 * dearest } else { u64::MAX },
+            lookback: space.lookback(),
             keeps_old: true,
             damaged: Mutex::new(None),
         }

@@ -97,7 +97,7 @@ impl Pick {
 /// Takes one more line into a hash, as wyhash does: by products whose halves are folded together.
 #[inline(always)]
 pub(super) fn hash_line(hash: u64, line: Line) -> u64 {
-    let [a, b, c, d]: [u64; 4] = bytemuck::cast(line);
+    let [a, b, c, d] = bytemuck::cast::<_, [u64; 4]>(line).map(u64::from_le);
     let fold = |a: u64, b: u64| {
         let product = u128::from(a) * u128::from(b);
         product as u64 ^ (product >> 64) as u64

@@ -126,7 +126,7 @@ impl<'a> Job<'a> {
         Self {
             space,
             places,
-            symmetries: if symmetry { &space.symmetries } else { &space.symmetries[..1] },
+            symmetries: space.symmetries_if(symmetry),
             inversion: symmetry && space.allows_inversion(),
             shares: shares as f64,
             rim: (near.len() - first) as f64,

@@ -225,8 +225,7 @@ impl Visitor for Collector<'_> {
         }
         let Shared { pass, resources, stopped, work, .. } = self.shared;
         work.fetch_add(std::mem::take(&mut self.unchecked), Relaxed);
-        let late = pass.deadline.is_some_and(|deadline| Instant::now() >= deadline);
-        if late || stopped.load(Relaxed) || resources.progress.cancelled() {
+        if stopped.load(Relaxed) || resources.must_stop(pass.deadline) {
             return ControlFlow::Break(());
         }
         ControlFlow::Continue(())

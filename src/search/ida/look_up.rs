@@ -12,7 +12,7 @@ use super::problem::Problem;
 use crate::search::prune::{Keys, Reader, add};
 use crate::simd::prefetch;
 
-const BLOCK: usize = 128;
+const BLOCK: usize = 32;
 
 /// Finds the bound of each state that is `asked` for: one of `states`, and then a letter, in the
 /// view that has those terms. The states' facts are multiplied by the number of letters.
@@ -23,12 +23,10 @@ pub(super) fn look_up<'a>(
     mut asked: impl ExactSizeIterator<Item = (u32, u32, &'a [Keys])>,
     (cells, bounds): (&mut Vec<usize>, &mut Vec<u32>),
 ) {
-    static SIZE: std::sync::LazyLock<usize> =
-        std::sync::LazyLock::new(|| std::env::var("BLOCK").map_or(32, |it| it.parse().unwrap())); //DBG
     let (after, width, index) = (Ring::new(&problem.after), problem.facts.width(), reader.index);
     let (mut keys, mut rows) = ([Keys::default(); BLOCK], [&0; BLOCK]);
     cells.resize(asked.len(), 0);
-    for cells in cells.chunks_mut((*SIZE).min(BLOCK)) {
+    for cells in cells.chunks_mut(BLOCK) {
         let (keys, rows) = (&mut keys[..cells.len()], &mut rows[..cells.len()]);
         for (keys, (state, letter, terms)) in keys.iter_mut().zip(&mut asked) {
             let (mut sum, terms) = ([0; 4], Ring::new(terms));

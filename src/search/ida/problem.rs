@@ -48,7 +48,7 @@ pub(crate) struct Problem {
 impl Problem {
     /// No step of the space may cost nothing.
     pub fn new(space: Space, symmetry: bool, memory: u64) -> Result<Self> {
-        if space.steps.iter().any(|step| !step.case.guard.is_empty()) {
+        if space.is_guarded() {
             return Err(
                 Diagnostic::new("the solver cannot use moves that are blocked at times").into()
             );
