@@ -122,6 +122,16 @@ impl Levels {
             .sum()
     }
 
+    /// Whether the growth over the last dearest step was within a hundredth of that before it.
+    pub fn is_steady(&self) -> bool {
+        let dearest = self.costs.last().map_or(1, |&dearest| dearest.max(1));
+        let Some(first) = self.counted.and_then(|it| it.checked_sub(2 * dearest)) else {
+            return false;
+        };
+        let [a, b, c] = [0, 1, 2].map(|spans| self.forecast(first + spans * dearest));
+        (a * c / (b * b) - 1.0).abs() < 0.01
+    }
+
     /// An estimate of the classes within `distance`, if growth goes on as over the last dearest step.
     pub fn forecast(&self, distance: u64) -> f64 {
         let counted = self.counted.unwrap_or(0);

@@ -96,6 +96,13 @@ impl<'a> SortedCensus<'a> {
         ((stored + children / PASSES) / PLANNED, (stored + children) / PLANNED)
     }
 
+    /// An estimate of the time on one core for the level at `depth`, and those before it.
+    pub fn nanoseconds(&self, depth: u64) -> f64 {
+        let before = self.levels.forecast(depth.saturating_sub(self.space.dearest()));
+        let tries = self.levels.children(depth).max(before * self.space.steps.len() as f64);
+        tries / self.reduction * self.packing.nanoseconds()
+    }
+
     /// Counts the next level. Unless it is `kept`, no level can follow it.
     pub fn advance(&mut self, kept: bool) -> Result<()> {
         let distance = self.levels.next().expect("the census is not complete");

@@ -129,6 +129,16 @@ impl<'a> Packing<'a> {
         self.fields.words.len()
     }
 
+    /// About what it takes to try a step from a key, and to sort what comes of it.
+    pub fn nanoseconds(&self) -> f64 {
+        let sides = 1 + usize::from(self.inverted.is_some());
+        if self.has_one_image() { 40.0 } else { (7 * sides * self.labels.places.len()) as f64 }
+    }
+
+    fn has_one_image(&self) -> bool {
+        self.mirrorings.len() == 1 && self.inverted.is_none() && self.space.subgroup.is_none()
+    }
+
     pub fn bench(&self) -> Bench {
         let (labels, key) = (vec![0; self.labels.places.len()], vec![0; self.width()]);
         let prints = self.prints.blank();
@@ -180,7 +190,7 @@ impl<'a> Packing<'a> {
         self.unpack(key, parent);
         let steps =
             self.guards.as_ref().map_or(steps, |guards| guards.allowed(parent, steps, legal));
-        if self.mirrorings.len() == 1 && self.inverted.is_none() && self.space.subgroup.is_none() {
+        if self.has_one_image() {
             return self.only_images(key, parent, steps, &mut child.key, emit);
         }
         for side in 0..1 + usize::from(self.inverted.is_some()) {

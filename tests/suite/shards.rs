@@ -273,3 +273,10 @@ fn a_plain_census_by_cosets_agrees_with_sorted_keys() {
         assert_eq!(by_cosets.stdout, sorted.stdout);
     }
 }
+
+#[test]
+fn cosets_go_on_where_sorted_levels_would_not_fit() {
+    let run = Folder::new().run("analyze 333 --depth 8 --memory 32M");
+    // OEIS A080601.
+    assert!(run.stdout.contains("1,332,343,288"), "{}", run.stderr);
+}

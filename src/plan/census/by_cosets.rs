@@ -1,27 +1,40 @@
-//! Finishing the first depths of a huge space by cosets, where that is quicker than sorting.
+//! Finishing the first depths of a huge space by cosets, where that is quicker than sorting, or
+//! where sorting does not fit.
 //!
 //! The counts are the same either way, and so is the depth at which a budget runs out.
 
-use super::{KEY_NANOSECONDS, Sizes};
+use super::Sizes;
 use crate::error::{ErrorKind, Result};
 use crate::search::{Census, Cosets, Levels, Shard, SortedCensus};
 
-/// Planning the cosets takes a few milliseconds, so a sort that is about as quick is left alone.
-const WORTH_PLANNING: f64 = 3e7;
+/// Planning the cosets takes some milliseconds, so a sort that is about as quick is left alone.
+const WORTH_PLANNING: f64 = 6e7;
+/// Cosets need so little memory that it would refuse few counts, however long. One that takes over
+/// an hour of one core is left to shards, and a class takes at least so long.
+const LONGEST: f64 = 3.6e12;
+const CLASS_NANOSECONDS: f64 = 20.0;
+/// About the bytes for each state of the near half, with a word of the other.
+const HALF_BYTES: f64 = 300.0;
 
 impl<'a> Sizes<'a> {
-    /// The quicker way to finish what `census` has begun, if there is one.
-    pub(super) fn cosets(&self, census: &SortedCensus) -> Result<Option<Cosets<'a>>> {
+    /// A better way to finish what `census` has begun, if there is one. That `fits` or does not.
+    pub(super) fn cosets(&self, census: &SortedCensus, fits: bool) -> Result<Option<Cosets<'a>>> {
         let (levels, depth) = (census.levels(), self.last_depth(census.levels()));
-        let sorting = levels.forecast(depth) / census.reduction() * KEY_NANOSECONDS;
-        if self.next_level(levels).is_none() || !census.can_go_on() || sorting < WORTH_PLANNING {
-            return Ok(None);
-        }
+        let (reached, memory) = (levels.forecast(depth), self.resources.memory as f64);
         // Cosets count no census to its end, and so have no farthest positions to give.
-        if levels.forecast(depth) >= levels.forecast(u64::MAX) {
+        let is_first_depths = reached < levels.forecast(u64::MAX);
+        if self.next_level(levels).is_none() || !census.can_go_on() || !is_first_depths {
             return Ok(None);
         }
-        Ok(self.cosets_to(depth)?.filter(|cosets| cosets.nanoseconds() < sorting))
+        let sorting = if fits { census.nanoseconds(depth) } else { LONGEST };
+        let half = levels.forecast(depth.saturating_add(self.space.dearest()) / 2);
+        let is_within_reach = reached / census.reduction() * CLASS_NANOSECONDS < sorting
+            && half * HALF_BYTES <= memory;
+        if sorting < WORTH_PLANNING || !is_within_reach {
+            return Ok(None);
+        }
+        let is_better = |it: &Cosets| it.nanoseconds() < sorting && it.least_bytes() <= memory;
+        Ok(self.cosets_to(depth)?.filter(is_better))
     }
 
     fn cosets_to(&self, depth: u64) -> Result<Option<Cosets<'a>>> {

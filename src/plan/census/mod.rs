@@ -2,7 +2,7 @@
 //!
 //! A census to the end goes to a grid if one fits. For the first depths, the sorting engine makes a
 //! *pilot* run of a few milliseconds. The growth that it sees says what the rest would cost, and so
-//! whether to go on, to change to a grid, or to refuse before any real work is done.
+//! whether to go on, to change to a grid or to cosets, or to refuse before any real work is done.
 
 mod bucketed;
 mod by_cosets;
@@ -35,8 +35,9 @@ const BUDGET_TURNS: u64 = 10_000;
 const SIZED: f64 = 1e12;
 /// No grid is planned for a work folder, nor is one advised, for more bytes than this.
 const LARGEST_GRID: f64 = 1e15;
-/// The most steps that the pilot run tries for one level.
+/// The most steps that the pilot run tries for one level, and the most once growth is steady.
 const PILOT_STEPS: f64 = 200_000.0;
+const STEADY_PILOT_STEPS: f64 = 25_000.0;
 /// The sorting engine's time for each key that it finds, in nanoseconds on one core.
 const KEY_NANOSECONDS: f64 = 150.0;
 
@@ -112,6 +113,7 @@ impl<'a> Plan<'a> {
             }
             Engine::Cosets(census, cosets) => {
                 let Some(levels) = sizes.run_cosets(*cosets, census.levels().clone())? else {
+                    sizes.check_room(&census)?;
                     return Self { sizes, engine: Engine::Sorted(census) }.count(study, options);
                 };
                 sizes.report(&levels, study);
@@ -231,11 +233,11 @@ impl<'a> Sizes<'a> {
             (_, None) => self.to_the_end(self.layouts(self.symmetries, sized))?,
         };
         let Engine::Sorted(census) = engine else { return Ok(engine) };
-        self.check_room(&census)?;
-        Ok(match self.cosets(&census)? {
-            Some(cosets) => Engine::Cosets(census, Box::new(cosets)),
-            None => Engine::Sorted(census),
-        })
+        let room = self.check_room(&census);
+        match self.cosets(&census, room.is_ok())? {
+            Some(cosets) => Ok(Engine::Cosets(census, Box::new(cosets))),
+            None => room.map(|()| Engine::Sorted(census)),
+        }
     }
 
     fn report(&self, levels: &Levels, study: &mut Study) {
@@ -316,8 +318,9 @@ impl<'a> Sizes<'a> {
             SortedCensus::new(self.space, (self.symmetries, self.inversion), self.resources)?;
         let cheap = |census: &SortedCensus| {
             let levels = census.levels();
+            let most = if levels.is_steady() { STEADY_PILOT_STEPS } else { PILOT_STEPS };
             levels.next().is_some_and(|next| {
-                levels.children(next).max(levels.forecast(next)) / census.reduction() < PILOT_STEPS
+                levels.children(next).max(levels.forecast(next)) / census.reduction() < most
             })
         };
         while cheap(&census) && self.advance(&mut census)? {}
@@ -375,7 +378,7 @@ impl<'a> Sizes<'a> {
             return Ok(());
         };
         let depth = self.last_depth(levels);
-        let turns_left = (depth - next) / self.space.costs().last().unwrap_or(&1).max(&1);
+        let turns_left = (depth - next) / self.space.dearest().max(1);
         let doubt = 1.0 + (turns_left.min(20).pow(2) as f64) / 40.0;
         let (need, memory) = (census.need(depth).0, self.resources.memory);
         if need <= memory as f64 * doubt {

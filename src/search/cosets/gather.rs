@@ -83,6 +83,17 @@ impl Pick {
     /// The line that this makes from the pages of its span.
     #[inline(always)]
     pub fn line(&self, simd: Simd, pages: &[Page]) -> Line {
+        // A loop of known length is unrolled.
+        match pages.len() {
+            2 => self.gather(simd, &pages[..2]),
+            3 => self.gather(simd, &pages[..3]),
+            4 => self.gather(simd, &pages[..4]),
+            _ => self.gather(simd, pages),
+        }
+    }
+
+    #[inline(always)]
+    fn gather(&self, simd: Simd, pages: &[Page]) -> Line {
         let mut line = [0; LINE];
         for (number, &page) in pages.iter().enumerate() {
             let picked = simd.shuffle([page; 2], &self.byte);

@@ -140,14 +140,18 @@ impl<'a> Cosets<'a> {
     /// Labelled facts for `--explain`.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
         let View { cosets, classes, .. } = self.view;
-        let least = self.tables() + self.view.heaviest / heap::PASSES as f64;
-        let [least, all] = [least, self.tables() + self.view.heaviest]
+        let [least, all] = [self.least_bytes(), self.tables() + self.view.heaviest]
             .map(|bytes| bytesize::ByteSize(bytes as u64));
         vec![
             ("halves", format!("{} states and {} words", self.near.len(), self.words.len())),
             ("cosets", format!("about {cosets:.0}, in about {classes:.0} classes")),
             ("memory", format!("about {all} on one thread, or {least} in several passes")),
         ]
+    }
+
+    /// An estimate of the least memory in which it can count.
+    pub fn least_bytes(&self) -> f64 {
+        self.tables() + self.view.heaviest / heap::PASSES as f64
     }
 
     /// An estimate of one share's time on one core.

@@ -28,11 +28,11 @@ const SAMPLE: usize = 2048;
 const USUAL_MEMORY: f64 = (1 << 30) as f64;
 /// Nanoseconds to list a coset, to try a word on one, to find a word under guards, to make one line
 /// of a product from one page, and to be rid of its repeats.
-const LIST: f64 = 150.0;
-const LOOK_UP: f64 = 15.0;
+const LIST: f64 = 300.0;
+const LOOK_UP: f64 = 25.0;
 const FIND_WORD: f64 = 400.0;
-const MAKE: f64 = 1.5;
-const SIFT: f64 = 5.0;
+const MAKE: f64 = 3.0;
+const SIFT: f64 = 10.0;
 
 /// A coarse colouring, with what is estimated of it.
 pub(super) struct View {
