@@ -59,7 +59,8 @@ impl Puzzle {
         if region.draw(&mut random(), TRIES).is_none() {
             return Ok(());
         }
-        let title = phase_title(method, phase, None);
+        let inquiry = self.phase_inquiry(method, phase, &self.turn_set(None, None)?);
+        let title = phase_title(method, phase, inquiry.and_then(|i| phase_size(setting, &i)).ok());
         let hint = match stray {
             Some(entry) => format!("the moves of the stop before do not make `{}`", entry.text),
             None => "a stop must keep all that the one before has done: join them with `&`".into(),

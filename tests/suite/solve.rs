@@ -313,7 +313,7 @@ fn a_facelets_line_lists_each_face_once() {
     let cases = [
         ("use \"333\"\nfacelets U R F D L", "must list every face"),
         ("use \"333\"\nfacelets U R F D L U", "the face `U` is used twice"),
-        ("use \"333\"\nfacelets U R F D L Q", "no face `Q`"),
+        ("use \"333\"\nfacelets U R F D L Q", "no face named `Q`"),
         ("orbit o { a b }\nmove A { (a b) }\nfacelets U", "need a solid"),
     ];
     for (definition, complaint) in cases {

@@ -79,6 +79,14 @@ fn the_other_puzzles_have_their_sizes_and_witnesses() {
 }
 
 #[test]
+fn the_big_puzzles_have_their_sizes_and_witnesses() {
+    for row in rows().into_iter().filter(Row::is_big) {
+        let args = row.args.replace("--complete", "--depth 4");
+        check(&Row { args, status: Status::Cited, ..row });
+    }
+}
+
+#[test]
 #[ignore = "takes long"]
 fn the_big_puzzles_are_recomputed() {
     check_all(Row::is_big);
