@@ -374,6 +374,20 @@ fn a_census_that_cannot_fit_exits_with_4() {
 }
 
 #[test]
+fn a_name_of_the_wrong_kind_gets_a_hint() {
+    let folder = folder();
+    folder.write("saved.puz", "use \"333\"\nstudy saved { value count(edges.cycles) }");
+    for (args, code, hint) in [
+        ("analyze 333 --goal solved(D)", 0, "`solved(face NAME)`"),
+        ("scramble saved.puz --where saved>9", 1, "this is a study"),
+        ("show saved.puz", 1, "no shipped definition"),
+    ] {
+        let run = folder.run(args);
+        assert!(run.code == code && run.stderr.contains(hint), "`{args}`: {}", run.stderr);
+    }
+}
+
+#[test]
 fn a_chart_comes_with_the_usual_output() {
     let folder = folder();
     folder.write("a.svg", &"an older and longer file ".repeat(10_000));

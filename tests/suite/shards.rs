@@ -263,7 +263,8 @@ fn holds(result: &Value, expected: &Value) -> bool {
 fn a_plain_census_by_cosets_agrees_with_sorted_keys() {
     let folder = Folder::new();
     folder.write("dear.puz", "use \"333\"\nmetric dear = costs { U 1 U' 1 R 1 R' 1 F 2 F' 1 }\n");
-    let questions = ["333 --moves U,R,F --depth 8", "dear.puz --metric dear --depth 11 --memory 24M"];
+    let questions =
+        ["333 --moves U,R,F --depth 9", "dear.puz --metric dear --depth 11 --memory 24M"];
     for (work, question) in questions.into_iter().enumerate() {
         let plan = folder.run(&format!("analyze {question} --explain")).stdout;
         assert!(plan.contains("one coset at a time"), "{plan}");

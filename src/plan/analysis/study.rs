@@ -31,7 +31,7 @@ pub struct Study {
     pub(crate) scrambled_mean: Option<BigRational>,
     /// Sequences that make some of the farthest cases. Empty unless complete.
     pub(crate) antipodes: Vec<String>,
-    /// If a depth stopped it: the next distance, and about how many bytes counting it needs, if
+    /// If a depth stopped it: the next distance, and about how many bytes storing it takes, if
     /// that is more than was used.
     pub(crate) next: Option<(Cost, Option<BigUint>)>,
 }

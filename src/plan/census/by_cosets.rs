@@ -7,8 +7,8 @@ use super::Sizes;
 use crate::error::{ErrorKind, Result};
 use crate::search::{Census, Cosets, Levels, Shard, SortedCensus};
 
-/// Planning the cosets takes some milliseconds, so a sort that is about as quick is left alone.
-const WORTH_PLANNING: f64 = 6e7;
+/// Planning the cosets takes time, so a sort of fewer nanoseconds for each sticker is left alone.
+const WORTH_PLANNING: f64 = 1.8e6;
 /// Cosets need so little memory that it would refuse few counts, however long. One that takes over
 /// an hour of one core is left to shards, and a class takes at least so long.
 const LONGEST: f64 = 3.6e12;
@@ -30,7 +30,7 @@ impl<'a> Sizes<'a> {
         let half = levels.forecast(depth.saturating_add(self.space.dearest()) / 2);
         let is_within_reach = reached / census.reduction() * CLASS_NANOSECONDS < sorting
             && half * HALF_BYTES <= memory;
-        if sorting < WORTH_PLANNING || !is_within_reach {
+        if sorting < WORTH_PLANNING * self.space.degree() as f64 || !is_within_reach {
             return Ok(None);
         }
         let is_better = |it: &Cosets| it.nanoseconds() < sorting && it.least_bytes() <= memory;

@@ -107,7 +107,8 @@ fn where_it_stopped(study: &Study) -> Vec<String> {
         let depth = number::cost(distance);
         match bytes.as_ref().and_then(BigUint::to_f64).map(units::bytes) {
             Some(bytes) => format!(
-                "Depth {depth} would need about {bytes} of memory. Count it with --depth {depth}."
+                "Depth {depth} would take about {bytes} to store, and often less to count. \
+                 Count it with --depth {depth}."
             ),
             None => "Leave out --depth to see the rest.".into(),
         }
