@@ -56,3 +56,11 @@ impl<T: Pod> DerefMut for Table<T> {
         bytemuck::cast_slice_mut(&mut self.memory)
     }
 }
+
+/// Appends `items` four to a word, in the machine's byte order. The last word is filled with zeros.
+#[inline]
+pub(crate) fn append_packed(items: &[u16], words: &mut Vec<u64>) {
+    let start = words.len();
+    words.resize(start + items.len().div_ceil(4), 0);
+    bytemuck::cast_slice_mut(&mut words[start..])[..items.len()].copy_from_slice(items);
+}

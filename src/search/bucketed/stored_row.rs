@@ -2,6 +2,7 @@
 //! list of their columns or, if that is shorter, a bit for each column.
 
 use crate::search::column_list::{ColumnList, count};
+use crate::table::append_packed;
 
 #[derive(Clone, Copy)]
 pub(super) struct StoredRow<'a> {
@@ -45,9 +46,7 @@ impl<'a> StoredRow<'a> {
         bucket.push(row as u64 | count << 32);
         if is_list(count as usize, bits.len()) {
             list.set_to(bits);
-            let start = bucket.len();
-            bucket.resize(start + list.len().div_ceil(4), 0);
-            bytemuck::cast_slice_mut(&mut bucket[start..])[..list.len()].copy_from_slice(list);
+            append_packed(list, bucket);
         } else {
             bucket.extend_from_slice(bits);
         }

@@ -50,7 +50,7 @@ impl PerfectMap {
     }
 
     #[inline(always)]
-    pub fn bucket(&self, key: u64) -> usize {
+    fn bucket(&self, key: u64) -> usize {
         (((key >> 32) * self.pilots.len() as u64) >> 32) as usize
     }
 

@@ -15,6 +15,7 @@ use crate::catalogue::Catalogue;
 use crate::error::Result;
 use crate::group::{Perm, Point};
 use crate::simd::{Simd, prefetch};
+use crate::table::append_packed;
 
 const NO_ROW: u32 = u32::MAX;
 
@@ -198,10 +199,10 @@ impl<'a> Linker<'a> {
             words.push(bytemuck::cast(self.code.link(number, symmetry, cost, shuffle)));
             if let Err(state) = row {
                 words.push(hash.into());
-                write_points(&state, words);
+                append_packed(&state, words);
             }
             if shuffle == self.code.no_shuffle() {
-                write_points(member, words);
+                append_packed(member, words);
             }
         }
     }
@@ -239,10 +240,4 @@ impl<'a> Linker<'a> {
         let state = self.rows.least_state(occupants);
         self.starts.iter().map(|&(start, _)| state.images()[start]).collect()
     }
-}
-
-fn write_points(points: &[Point], words: &mut Vec<u64>) {
-    let start = words.len();
-    words.resize(start + points.len().div_ceil(4), 0);
-    bytemuck::cast_slice_mut(&mut words[start..])[..points.len()].copy_from_slice(points);
 }
