@@ -7,6 +7,7 @@ use crate::progress::Progress;
 use crate::units;
 
 const MORE_MEMORY: &str = "allow more with `--memory`";
+const REPORT: &str = "this is a bug in puzzlec; please report it, with the command and its files";
 
 /// Why an operation gave no result.
 #[derive(Clone, Debug)]
@@ -29,6 +30,8 @@ pub enum ErrorKind {
     NoSolution,
     /// The caller's [`Progress`](crate::Progress) asked to stop.
     Cancelled,
+    /// One of puzzlec's own checks failed. This is a bug, and not the caller's mistake.
+    Internal,
 }
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
@@ -52,6 +55,12 @@ impl Error {
             self.diagnostics[0].hint = Some(format!("{MORE_MEMORY}, {}", ways(bytes)));
         }
         self
+    }
+
+    /// A failed check of puzzlec's own work, such as "a solution does not solve its position".
+    pub(crate) fn internal(what: impl fmt::Display) -> Self {
+        let mistake = Diagnostic::new(format!("internal error: {what}")).hint(REPORT);
+        Self::new(ErrorKind::Internal, mistake)
     }
 
     pub(crate) fn cancelled() -> Self {

@@ -90,6 +90,7 @@ fn exit_code(kind: ErrorKind) -> ExitCode {
         ErrorKind::Input => 1,
         ErrorKind::NoSolution => 3,
         ErrorKind::TooLarge => 4,
+        ErrorKind::Internal => 5,
         // What a shell reports for Ctrl-C.
         ErrorKind::Cancelled => 130,
     })

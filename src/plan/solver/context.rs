@@ -5,7 +5,6 @@ use super::listing::stops_sooner;
 use super::request::Solution;
 use super::targets::Targets;
 use super::turn_writer::TurnWriter;
-use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
 use crate::group::Perm;
 use crate::search::Resources;
@@ -74,8 +73,7 @@ impl<'a> Context<'a> {
 }
 
 pub(super) fn failed_replay() -> Error {
-    let fault = Diagnostic::new("a solution failed its replay, so no answer can be trusted");
-    fault.hint("this is a fault in puzzlec").into()
+    Error::internal("a solution does not solve its position")
 }
 
 fn then(start: &Perm, moves: &[Perm]) -> Perm {
