@@ -16,12 +16,15 @@ pub(super) struct Apply {
     /// Measure its length with these moves in place of each metric's own, as in U,M
     #[arg(long, value_name = "LIST")]
     moves: Option<String>,
+    /// Read moves in parentheses as made on the inverse scramble
+    #[arg(long)]
+    niss: bool,
     #[command(flatten)]
     output: Output,
 }
 
 pub(super) fn run(args: &Apply) -> Result<(), Stop> {
     let puzzle = args.puzzle.load()?;
-    let applied = puzzle.apply(&args.sequence.join(" "), args.moves.as_deref())?;
+    let applied = puzzle.apply(&args.sequence.join(" "), args.moves.as_deref(), args.niss)?;
     print(&AppliedReport { puzzle: &puzzle, applied: &applied }, &args.output)
 }

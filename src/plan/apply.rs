@@ -25,21 +25,28 @@ pub(crate) struct Applied {
 }
 
 impl Puzzle {
-    /// What `sequence` does to the solved puzzle. `moves` replaces each metric's list.
-    pub(crate) fn apply(&self, sequence: &str, moves: Option<&str>) -> Result<Applied, Error> {
+    /// What `sequence` does to the solved puzzle. `moves` replaces each metric's list, and `niss`
+    /// reads parentheses as moves on the inverse.
+    pub(crate) fn apply(
+        &self,
+        sequence: &str,
+        moves: Option<&str>,
+        niss: bool,
+    ) -> Result<Applied, Error> {
         let mut metrics = self.metrics.clone();
         if let Some(listed) = moves.map(|list| self.read_list("--moves", list)).transpose()? {
             metrics.iter_mut().for_each(|metric| metric.listed.clone_from(&listed));
         }
-        let sequence = self.read_sequence(sequence)?;
+        let sequence = self.read_moves(sequence, niss)?;
         let position = self.play(&sequence)?;
         let lengths = metrics.iter().map(|m| (m.name.clone(), self.length(&sequence, m)));
+        let inverse = if niss { sequence.inverse().ungrouped() } else { sequence.inverse() };
         Ok(Applied {
             cycles: self.cycles_of(&position),
             order: self.round_trip(&sequence).map(|(times, all)| self.visible_order(&all) * times),
             solved: self.looks_solved(&position),
             facelets: self.facelets(&position),
-            inverse: self.write(&sequence.inverse()),
+            inverse: self.write(&inverse),
             simplified: self.simplify(&sequence).map(|powers| self.spell(&powers)),
             lengths: lengths.collect(),
         })

@@ -392,19 +392,20 @@ fn each_alternative_is_solved_as_if_alone() {
 
 #[test]
 fn niss_reads_and_writes_the_inverse_in_parentheses() {
-    // `(U) R (F)` is `R F' U'`.
+    // `(U) R (F)` is `F' U' R`.
     for scramble in ["(U) R (F)", "^(U) R ^(F)"] {
         let answer = solve(&format!("333 '{scramble}' --niss"));
         assert_eq!(answer["length"], 3);
         let solution = text(&answer["solution"]).trim_end_matches(')');
         let (normal, inverse) = solution.split_once('(').unwrap_or((solution, ""));
-        let whole = format!("R F' U' {normal} ({inverse})'");
+        let whole = format!("({inverse})' F' U' R {normal}");
         assert_eq!(apply("333", &whole)["solved"], true, "{whole}");
     }
     // Only the first move flips an edge, so on the inverse one move undoes that.
     let edges = "studies/steps 'F R U L2 D R U' --goal eo";
     assert_eq!(solve(&format!("{edges} --niss"))["length"], 1);
     assert!(solve(&format!("{edges} --optimal"))["length"].as_u64() > Some(1));
+    assert_eq!(solve("studies/steps 'F R U L2 D R U (F)' --goal eo --niss")["length"], 0);
 }
 
 #[test]

@@ -14,7 +14,7 @@ use crate::compile::moves::check_work;
 use crate::compile::notation::{Found, Notation, amount};
 use crate::diagnostic::{Diagnostic, Mistakes, Source, Span, excerpt, suggest};
 use crate::error::Result;
-use crate::puzzle::{Phrase, Phrases, Power, Puzzle, Sequence, is_blank, is_in_name, limits};
+use crate::puzzle::{Phrase, Phrases, Power, Puzzle, Sequence, Term, is_blank, is_in_name, limits};
 use crate::syntax::parse_sequence;
 
 impl Puzzle {
@@ -30,6 +30,22 @@ impl Puzzle {
         let sequence = mistakes.finish(sequence)?;
         check_work(sequence.products(), self.colours.len(), &written.span.part(0..0))?;
         Ok(sequence)
+    }
+
+    /// The moves that make a scramble's position. With `niss`, brackets that take no amount hold
+    /// moves on the inverse: they are joined, inverted and done first, as premoves.
+    pub(crate) fn read_moves(&self, text: &str, niss: bool) -> Result<Sequence> {
+        if !niss {
+            return self.read_sequence(text);
+        }
+        let (mut normal, mut inverse) = (Vec::new(), Vec::new());
+        for term in self.read_sequence(&text.replace("^(", " ("))?.0 {
+            match term {
+                Term::Repeat(inner, 1) => inverse.extend(inner.0),
+                term => normal.push(term),
+            }
+        }
+        Ok(Sequence([Sequence(inverse).inverse().0, normal].concat()))
     }
 }
 

@@ -14,7 +14,7 @@ use crate::compile::pieces::Pieces;
 use crate::diagnostic::{Diagnostic, Mistakes, Source, Span, excerpt, outside_comments};
 use crate::error::Result;
 use crate::group::Perm;
-use crate::puzzle::{Face, FaceNames, Facelet, MoveKind, Puzzle, Sequence, Term, is_blank};
+use crate::puzzle::{Face, FaceNames, Facelet, MoveKind, Puzzle, is_blank};
 use crate::syntax::parse_cycles;
 
 const UNKNOWN: &str = "?";
@@ -136,21 +136,9 @@ impl Puzzle {
         self.form_of(text, layout) != Form::Scramble || self.read_sequence(text).is_ok()
     }
 
-    /// The position that a scramble makes. With `niss`, brackets that take no amount hold moves on
-    /// the inverse: they are joined, inverted and done last.
+    /// The position that a scramble makes. See [`read_moves`](Self::read_moves) for `niss`.
     pub(crate) fn read_scramble(&self, text: &str, niss: bool) -> Result<Perm> {
-        if !niss {
-            return Ok(self.play(&self.read_sequence(text)?)?);
-        }
-        let (mut normal, mut inverse) = (Vec::new(), Vec::new());
-        for term in self.read_sequence(&text.replace("^(", " ("))?.0 {
-            match term {
-                Term::Repeat(inner, 1) => inverse.extend(inner.0),
-                term => normal.push(term),
-            }
-        }
-        normal.push(Term::Repeat(Sequence(inverse), -1));
-        Ok(self.play(&Sequence(normal))?)
+        Ok(self.play(&self.read_moves(text, niss)?)?)
     }
 
     /// The position that some cycles make, written as in a move.

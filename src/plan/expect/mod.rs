@@ -65,7 +65,7 @@ impl Puzzle {
             Claim::GroupOrder(n) => (Figure::Count(n.clone()), known(sizes(None)?.group_order)?),
             Claim::Order { sequence, order } => {
                 let blocked = || Diagnostic::new("this sequence is blocked when it is repeated");
-                let found = self.apply(sequence, None)?.order.ok_or_else(blocked)?;
+                let found = self.apply(sequence, None, false)?.order.ok_or_else(blocked)?;
                 (Figure::Count(order.clone()), Figure::Count(found))
             }
             Claim::Cases(run, cases) => {

@@ -82,6 +82,15 @@ impl Sequence {
         self.0.iter().map(products).sum()
     }
 
+    /// The same moves, without the outermost parentheses that take no amount.
+    pub fn ungrouped(self) -> Self {
+        let opened = |term| match term {
+            Term::Repeat(inner, 1) => inner.ungrouped().0,
+            term => vec![term],
+        };
+        Self(self.0.into_iter().flat_map(opened).collect())
+    }
+
     /// The sequence that undoes this one, with its brackets kept.
     pub fn inverse(&self) -> Self {
         let inverse = |term: &Term| match term {

@@ -175,3 +175,10 @@ fn mistakes_in_notation_are_shown() {
     let pasted = pasted.map(|args| refusal(&folder, &format!("apply {args}"), 1));
     insta::assert_snapshot!(said.concat() + &pasted.concat());
 }
+
+#[test]
+fn moves_on_the_inverse_are_premoves() {
+    let applied = ask(&Folder::new(), "apply 333 --niss \"(U) R (F D2) (L B)' (L B)2\"");
+    assert_eq!(applied["cycles"], apply("333", "D2 F' U' R B' L' L B L B")["cycles"]);
+    assert_eq!(applied["inverse"], "(B' L')2 L B R' U F D2");
+}
