@@ -1,6 +1,8 @@
 //! The one error type of the library.
 
-use std::fmt;
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::{fmt, io};
 
 use crate::diagnostic::Diagnostic;
 use crate::progress::Progress;
@@ -34,6 +36,17 @@ pub enum ErrorKind {
     Internal,
 }
 
+impl ErrorKind {
+    /// Of a write that failed: either there is no room, or the place is wrong.
+    pub(crate) fn of_write(cause: &io::Error) -> Self {
+        use io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
+        match cause.kind() {
+            StorageFull | QuotaExceeded | FileTooLarge => Self::TooLarge,
+            _ => Self::Input,
+        }
+    }
+}
+
 pub(crate) type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
@@ -61,6 +74,17 @@ impl Error {
     pub(crate) fn internal(what: impl fmt::Display) -> Self {
         let mistake = Diagnostic::new(format!("internal error: {what}")).hint(REPORT);
         Self::new(ErrorKind::Internal, mistake)
+    }
+
+    /// What `job` gives, or an internal error if it panics.
+    pub(crate) fn catching<T, E: From<Self>>(
+        job: impl FnOnce() -> std::result::Result<T, E>,
+    ) -> std::result::Result<T, E> {
+        let said = |panic: Box<dyn Any + Send>| {
+            let text = panic.downcast_ref::<String>().map(String::as_str);
+            Self::internal(text.or(panic.downcast_ref().copied()).unwrap_or("a check failed"))
+        };
+        catch_unwind(AssertUnwindSafe(job)).unwrap_or_else(|panic| Err(said(panic).into()))
     }
 
     pub(crate) fn cancelled() -> Self {

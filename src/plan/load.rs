@@ -1,7 +1,7 @@
 //! Finding and reading definitions. This is the only part of compiling that touches a file.
 
 use std::fs;
-use std::io::{self, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -115,9 +115,11 @@ impl Puzzle {
     }
 
     fn from_file(file: &File, library: &Definitions, settings: &[Setting]) -> Result<Self, Error> {
-        let puzzle = compile(file, library, settings)?;
-        puzzle.check_goals()?;
-        Ok(puzzle)
+        Error::catching(|| {
+            let puzzle = compile(file, library, settings)?;
+            puzzle.check_goals()?;
+            Ok(puzzle)
+        })
     }
 }
 
@@ -163,10 +165,22 @@ fn read(path: &Path) -> io::Result<File> {
 
 /// All of a text, or else enough to show that it has more than `limit` bytes.
 pub(crate) fn read_source(name: &str, input: impl Read, limit: usize) -> io::Result<Arc<Source>> {
-    // UTF-16 takes two bytes a character.
-    let mut bytes = Vec::new();
-    input.take(2 * limit as u64 + 4).read_to_end(&mut bytes)?;
-    Ok(Source::new(name, encoding_rs::UTF_8.decode(&bytes).0))
+    let (mut input, mut text) = (BufReader::new(input), String::new());
+    let mut decoder = encoding_rs::UTF_8.new_decoder();
+    while text.len() <= limit {
+        let bytes = input.fill_buf()?;
+        let is_last = bytes.is_empty();
+        // The decoder touches all the spare room of its string, so it gets a small one.
+        let room = decoder.max_utf8_buffer_length(bytes.len()).expect("a buffer is small");
+        let mut piece = String::with_capacity(room);
+        let (_, read, _) = decoder.decode_to_string(bytes, &mut piece, is_last);
+        text.push_str(&piece);
+        input.consume(read);
+        if is_last {
+            break;
+        }
+    }
+    Ok(Source::new(name, text))
 }
 
 /// `puzzles/333.puz` and `333.puz` are both `333`.

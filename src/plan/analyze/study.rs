@@ -149,8 +149,10 @@ pub(crate) fn scrambled_mean(
         Result::Ok(unmerged.exact_mean())
     };
     // The table stands without it.
-    count()
-        .or_else(|error| if error.kind() == ErrorKind::Cancelled { Err(error) } else { Ok(None) })
+    count().or_else(|error| match error.kind() {
+        ErrorKind::Cancelled | ErrorKind::Internal => Err(error),
+        _ => Ok(None),
+    })
 }
 
 /// The cases of a study with `from`, and those at distance 0, if the group alone tells both. It does
