@@ -13,6 +13,7 @@ use serde::de::DeserializeOwned;
 use super::fingerprint;
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, ErrorKind, Result};
+use crate::progress::Progress;
 
 const VERSION: u32 = 1;
 const HEADING: &str = "puzzlec work";
@@ -24,19 +25,14 @@ pub(crate) struct WorkFolder {
 
 impl WorkFolder {
     /// Makes or opens a folder for `question`, which is in words.
-    pub fn open(folder: &Path, question: &str) -> Result<Self> {
+    pub fn open(folder: &Path, question: &str, progress: &dyn Progress) -> Result<Self> {
         let failed = |cause| unwritable(folder, &cause);
-        fs::create_dir_all(folder).map_err(failed)?;
-        let lock = File::options().append(true).create(true).open(folder.join("puzzlec.lock"));
-        let lock = lock.map_err(failed)?;
-        lock.try_lock().map_err(|cause| match cause {
-            TryLockError::Error(cause) => failed(cause),
-            TryLockError::WouldBlock => {
-                Diagnostic::new(format!("the work folder `{}` is in use", folder.display()))
-                    .hint("another run has it locked: wait for that, or name another folder")
-                    .into()
-            }
-        })?;
+        make_folder(folder).map_err(failed)?;
+        // Windows locks no file that is open only to append, and NFS none that is only read.
+        let mut options = File::options();
+        options.read(true).write(true).create(true).truncate(false);
+        let lock = options.open(folder.join("puzzlec.lock")).map_err(failed)?;
+        check_lock(folder, lock.try_lock(), progress)?;
         let path = folder.join("puzzlec.question");
         match read_record::<String>(&path)? {
             Some(held) if held != question => return Err(another_question(folder, &held)),
@@ -52,6 +48,28 @@ impl WorkFolder {
     }
 }
 
+/// Some file systems of clusters have no locks, and long runs need them most.
+fn check_lock(
+    folder: &Path,
+    locked: std::result::Result<(), TryLockError>,
+    progress: &dyn Progress,
+) -> Result<()> {
+    let folder = folder.display();
+    match locked {
+        Ok(()) => {}
+        Err(TryLockError::Error(cause)) => progress.note(&format!(
+            "The file system of `{folder}` cannot lock files: {cause}. \
+             Start no other run there while this one lasts."
+        )),
+        Err(TryLockError::WouldBlock) => {
+            return Err(Diagnostic::new(format!("the work folder `{folder}` is in use"))
+                .hint("another run has it locked: wait for that, or name another folder")
+                .into());
+        }
+    }
+    Ok(())
+}
+
 pub(crate) fn another_question(folder: &Path, held: &str) -> Error {
     Diagnostic::new(format!(
         "the work folder `{}` holds another question: {held}",
@@ -62,14 +80,32 @@ pub(crate) fn another_question(folder: &Path, held: &str) -> Error {
 }
 
 pub(crate) fn unwritable(folder: &Path, cause: &io::Error) -> Error {
-    use io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
     let mistake = Diagnostic::new(format!("cannot write in `{}`: {cause}", folder.display()));
-    match cause.kind() {
-        StorageFull | QuotaExceeded | FileTooLarge => Error::new(
+    match ErrorKind::of_write(cause) {
+        ErrorKind::TooLarge => Error::new(
             ErrorKind::TooLarge,
             mistake.hint("the finished levels are kept: make room, and run the same command again"),
         ),
         _ => mistake.into(),
+    }
+}
+
+/// Makes a folder and those above it, so that they outlast a power cut.
+pub(crate) fn make_folder(folder: &Path) -> io::Result<()> {
+    let new: Vec<_> = folder.ancestors().take_while(|it| !it.join(".").exists()).collect();
+    fs::create_dir_all(folder)?;
+    new.into_iter().try_for_each(sync_name)
+}
+
+/// Waits until a file's name is on the disk, and so are all the others in its folder.
+fn sync_name(path: &Path) -> io::Result<()> {
+    use io::ErrorKind::{InvalidInput, PermissionDenied, Unsupported};
+    match File::open(path.with_file_name(".")).and_then(|folder| folder.sync_all()) {
+        // Windows opens no folder so, and some file systems sync none.
+        Err(cause) if matches!(cause.kind(), PermissionDenied | InvalidInput | Unsupported) => {
+            Ok(())
+        }
+        synced => synced,
     }
 }
 
@@ -79,7 +115,8 @@ pub(crate) fn write_record(path: &Path, record: &impl Serialize) -> io::Result<(
     let checksum = fingerprint(&(VERSION, &body));
     file.write_all(format!("{HEADING} {VERSION} {checksum}\n{body}\n").as_bytes())?;
     file.sync_data()?;
-    fs::rename(draft, path)
+    fs::rename(draft, path)?;
+    sync_name(path)
 }
 
 /// `None` if the record is missing or damaged.
@@ -100,5 +137,28 @@ pub(crate) fn read_record<T: DeserializeOwned>(path: &Path) -> Result<Option<T>>
         ))
         .hint("resume with a newer puzzlec")
         .into()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Mutex;
+
+    use super::*;
+
+    #[derive(Default)]
+    struct Notes(Mutex<String>);
+
+    impl Progress for Notes {
+        fn note(&self, text: &str) {
+            self.0.lock().unwrap().push_str(text);
+        }
+    }
+
+    #[test]
+    fn a_file_system_without_locks_is_used_and_named() {
+        let (notes, lockless) = (Notes::default(), io::ErrorKind::Unsupported.into());
+        check_lock(Path::new("w"), Err(TryLockError::Error(lockless)), &notes).unwrap();
+        assert!(notes.0.lock().unwrap().starts_with("The file system of `w` cannot lock files"));
     }
 }

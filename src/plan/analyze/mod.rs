@@ -35,7 +35,7 @@ impl Puzzle {
         if let Some(given) = &self.given {
             return self.analyze_given(given, options, progress);
         }
-        let _held = self.work_folder(options)?;
+        let _held = self.work_folder(options, progress)?;
         let value_studies = self.count_values(options, progress)?;
         let (turns, space, studies) = self.each_study(options, progress, |plan| plan.run())?;
         Ok(self.heading(turns, space, options)?.with_studies(studies, value_studies))
@@ -84,7 +84,11 @@ impl Puzzle {
     }
 
     /// Locks the work folder, if there is one. The first rank does that for all.
-    fn work_folder(&self, options: &AnalyzeOptions) -> Result<Option<WorkFolder>, Error> {
+    fn work_folder(
+        &self,
+        options: &AnalyzeOptions,
+        progress: &dyn Progress,
+    ) -> Result<Option<WorkFolder>, Error> {
         let Some(folder) = &options.work else { return Ok(None) };
         let described = |it: &Inquiry| format!("{} in {}", it.name, it.turns.metric);
         let studies = match &options.method {
@@ -92,9 +96,9 @@ impl Puzzle {
             None => self.inquiries(options)?.iter().map(described).join(", "),
         };
         let mut held = None;
-        options
-            .team()
-            .first_rank(|| WorkFolder::open(folder, &studies).map(|it| held = Some(it)))?;
+        options.team().first_rank(|| {
+            WorkFolder::open(folder, &studies, progress).map(|it| held = Some(it))
+        })?;
         Ok(held)
     }
 

@@ -221,7 +221,6 @@ impl<'a> Sizes<'a> {
         self.budgeted =
             in_budget.as_ref().is_some_and(|all| !all.iter().any(|it| self.is_in_budget(it)));
         if let Some(venue) = venue.filter(|_| reach != Reach::Depth(0.0)) {
-            self.symmetries = venue.symmetries();
             let method = self.at_venue(&venue)?;
             return Ok(Engine::Bucketed(Box::new((venue, method))));
         }

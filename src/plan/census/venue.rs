@@ -101,30 +101,15 @@ impl<'a> Venue<'a> {
             space.steps.iter().map(|it| (it.case.perm.images(), it.case.guard.demands(), it.cost));
         let solved = space.labels(&Perm::identity(space.degree()));
         let steps = steps.collect_vec();
-        let question = |symmetries: &[Perm]| {
-            let groups = [&space.goals, &space.merges, symmetries].map(images);
-            fingerprint(&(&solved, &steps, groups, inversion, space.classes.to_string()))
-        };
+        let groups = [&space.goals, &space.merges, symmetries].map(images);
+        let question = fingerprint(&(solved, steps, groups, inversion, space.classes.to_string()));
 
         let folder = options.work.as_deref().map(|work| WorkFolder::of_study(work, study));
         let team = options.team();
-        let numberings = |symmetries| {
-            folder
-                .as_deref()
-                .map_or(Ok(Vec::new()), |it| Ledger::numberings(it, &question(symmetries)))
-        };
-        // With guards, an earlier release may have found no symmetry, and then none is used.
-        let (used, begun) = team.first_rank(|| match numberings(symmetries) {
-            Err(_) if space.is_guarded() => numberings(&symmetries[..1]).map(|begun| (1, begun)),
-            begun => begun.map(|begun| (symmetries.len(), begun)),
+        let begun = team.first_rank(|| {
+            folder.as_deref().map_or(Ok(Vec::new()), |it| Ledger::numberings(it, &question))
         })?;
-        let symmetries = &symmetries[..used];
-        let question = question(symmetries);
         Ok(Some(Self { space, symmetries, inversion, resources, team, folder, question, begun }))
-    }
-
-    pub fn symmetries(&self) -> &'a [Perm] {
-        self.symmetries
     }
 
     /// The quickest plan whose tables fit, with the layout that the folder was begun with if there

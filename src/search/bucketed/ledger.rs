@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::depot::Set;
 use crate::error::Result;
 use crate::group::Point;
-use crate::store::work::{another_question, read_record, unwritable, write_record};
+use crate::store::work::{another_question, make_folder, read_record, unwritable, write_record};
 use crate::team::Team;
 
 const RECORD: &str = "level";
@@ -77,7 +77,7 @@ impl Ledger {
     ) -> Result<Self> {
         if let Some(folder) = &folder {
             team.first_rank(|| -> Result<()> {
-                fs::create_dir_all(folder).map_err(|cause| unwritable(folder, &cause))?;
+                make_folder(folder).map_err(|cause| unwritable(folder, &cause))?;
                 let levels = records(folder)?.into_iter().map(|record| record.level);
                 let sets = levels.filter(|level| !level.is_dropped).flat_map(|level| level.rounds);
                 let kept: HashSet<_> =
