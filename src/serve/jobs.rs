@@ -4,20 +4,20 @@
 //! to say so, costs a few seconds of work and no more.
 
 use std::collections::HashMap;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use oxhttp::model::StatusCode;
+use hyper::StatusCode;
 use serde_json::{Value, json};
 
 use super::lock;
 use super::trouble::Trouble;
+use crate::error::Error;
 use crate::progress::Progress;
 
-const MOST_RUNNING: usize = 4;
+pub(super) const MOST_RUNNING: usize = 4;
 /// A job that nobody has asked about for so long is cancelled.
 const LEASE: Duration = Duration::from_secs(5);
 /// A question waits this long for the job to end. The page then needs no timer, which a browser
@@ -99,8 +99,8 @@ impl Jobs {
         }
         let own = job.clone();
         thread::spawn(move || {
-            let outcome = catch_unwind(AssertUnwindSafe(|| work(&own)));
-            *lock(&own.outcome) = Some(outcome.unwrap_or_else(|_| Err(failure())));
+            let outcome = Error::catching(|| work(&own));
+            *lock(&own.outcome) = Some(outcome);
             own.ended.notify_all();
         });
         known.insert(id, (job, Instant::now()));
@@ -114,7 +114,6 @@ impl Jobs {
         let waited = job.ended.wait_timeout_while(lock(&job.outcome), WAIT, |it| it.is_none());
         let outcome = waited.unwrap_or_else(PoisonError::into_inner).0.clone();
         if let Some(outcome) = outcome {
-            lock(&self.known).remove(&id);
             return Ok(json!({ "job": id, "result": outcome? }));
         }
         let (stage, steps) = lock(&job.stage).clone();
@@ -136,7 +135,26 @@ impl Jobs {
     }
 }
 
-/// For a job that has panicked.
-pub(super) fn failure() -> Trouble {
-    Trouble::refusal(StatusCode::INTERNAL_SERVER_ERROR, "the job failed: see the server's terminal")
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn finish(jobs: &Jobs, work: fn(&Arc<Job>) -> Outcome) -> Outcome {
+        let mut news = jobs.start(work)?;
+        while news.get("stage").is_some() {
+            news = jobs.ask(news["job"].as_u64().unwrap())?;
+        }
+        Ok(news["result"].take())
+    }
+
+    #[test]
+    fn a_job_that_panics_is_an_internal_error_and_harms_no_other() {
+        let jobs = Jobs::new();
+        for _ in 0..=MOST_RUNNING {
+            let trouble = finish(&jobs, |_| panic!("the sums differ")).unwrap_err();
+            assert_eq!(trouble.status, StatusCode::INTERNAL_SERVER_ERROR);
+            assert_eq!(json!(trouble.details)["error"], "internal error: the sums differ");
+        }
+        assert_eq!(finish(&jobs, |_| Ok(json!(7))).unwrap(), 7);
+    }
 }

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use include_dir::{Dir, include_dir};
-use oxhttp::model::header::{
-    CACHE_CONTROL, CONTENT_SECURITY_POLICY, CONTENT_TYPE, X_CONTENT_TYPE_OPTIONS,
+use hyper::body::Bytes;
+use hyper::header::{
+    ALLOW, CACHE_CONTROL, CONTENT_SECURITY_POLICY, CONTENT_TYPE, X_CONTENT_TYPE_OPTIONS,
 };
-use oxhttp::model::{Body, Method, Request, Response, StatusCode};
+use hyper::{Method, Response, StatusCode};
+use include_dir::{Dir, include_dir};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -24,6 +25,8 @@ static PAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/web/page");
 const POLICY: &str = "default-src 'self'; img-src 'self' blob:; base-uri 'none'; \
                       form-action 'none'; frame-ancestors 'none'";
 
+const READ: &str = "GET, HEAD";
+
 /// A request about one puzzle.
 #[derive(Deserialize)]
 struct About<T> {
@@ -33,21 +36,22 @@ struct About<T> {
     rest: T,
 }
 
-/// The type of a body, and the body.
-type Content = (&'static str, Body);
+pub(super) type Request = hyper::Request<Vec<u8>>;
 
-pub(super) fn respond(
-    state: &Arc<State>,
-    port: u16,
-    request: &mut Request<Body>,
-) -> Response<Body> {
-    let answer = gate::admit(request, port).and_then(|()| route(state, request));
-    let (status, (kind, body)) = match answer {
-        Ok(content) => (StatusCode::OK, content),
-        Err(trouble) => (trouble.status, as_json(trouble.details)),
+/// The type of a body, and the body.
+type Content = (&'static str, Bytes);
+
+pub(super) fn response(content: Result<Content, Trouble>) -> Response<Bytes> {
+    let mut response = Response::builder();
+    let (kind, body) = match content {
+        Ok(content) => content,
+        Err(Trouble { status, allowed, details }) => {
+            let headers = allowed.into_iter();
+            response = headers.fold(response.status(status), |it, all| it.header(ALLOW, all));
+            as_json(details)
+        }
     };
-    let response = Response::builder()
-        .status(status)
+    let response = response
         .header(CONTENT_TYPE, kind)
         .header(CONTENT_SECURITY_POLICY, POLICY)
         .header(X_CONTENT_TYPE_OPTIONS, "nosniff")
@@ -55,34 +59,50 @@ pub(super) fn respond(
     response.body(body).expect("the headers are valid")
 }
 
-fn route(state: &Arc<State>, request: &mut Request<Body>) -> Result<Content, Trouble> {
-    let (method, path) = (request.method().clone(), request.uri().path().to_owned());
-    let job = path.strip_prefix("/api/jobs/").and_then(|id| id.parse().ok());
-    let missing = || Trouble::refusal(StatusCode::NOT_FOUND, "there is no such page");
-    match (method, &*path, job) {
-        (Method::GET, "/api/status", _) => Ok(as_json(json!({
-            "served": state.options.puzzle,
-            "version": state.puzzles.version(),
-            "jobs": state.jobs.running(),
-        }))),
-        (Method::GET, "/api/list", _) => Ok(as_json(shipped().json())),
-        (Method::POST, "/api/scene", _) => {
+/// `HEAD` is answered as `GET` is, and the connection leaves out the body.
+pub(super) fn route(state: &Arc<State>, request: &Request) -> Result<Content, Trouble> {
+    gate::admit(request, state.port)?;
+    let allow = |methods: &'static str| {
+        if methods.split(", ").any(|method| method == request.method().as_str()) {
+            return Ok(());
+        }
+        let refusal =
+            Trouble::refusal(StatusCode::METHOD_NOT_ALLOWED, format!("this page takes {methods}"));
+        Err(Trouble { allowed: Some(methods), ..refusal })
+    };
+    let path = request.uri().path();
+    match (path, path.strip_prefix("/api/jobs/").and_then(|id| id.parse().ok())) {
+        ("/api/status", _) => allow(READ).map(|()| {
+            as_json(json!({
+                "served": state.options.puzzle,
+                "version": state.puzzles.version(),
+                "jobs": state.jobs.running(),
+            }))
+        }),
+        ("/api/list", _) => allow(READ).map(|()| as_json(shipped().json())),
+        ("/api/scene", _) => {
+            allow("POST")?;
             Ok(as_json(state.puzzles.load(&gate::read(request)?)?.scene()))
         }
-        (Method::POST, "/api/play", _) => {
+        ("/api/play", _) => {
+            allow("POST")?;
             let About::<Play> { choice, rest: play } = gate::read(request)?;
             state.puzzles.load(&choice)?.timeline(&play).map(as_json)
         }
-        (Method::POST, "/api/jobs", _) => {
+        ("/api/jobs", _) => {
+            allow("POST")?;
             let About::<Task> { choice, rest: task } = gate::read(request)?;
             let (loaded, shared) = (state.puzzles.load(&choice)?, state.clone());
             state.jobs.start(move |job| task.run(&shared, &loaded, job)).map(as_json)
         }
-        (Method::GET, _, Some(id)) => state.jobs.ask(id).map(as_json),
-        (Method::DELETE, _, Some(id)) => state.jobs.cancel(id).map(as_json),
-        (Method::GET, "/", _) => embedded("index.html").ok_or_else(missing),
-        (Method::GET, path, _) => path.strip_prefix('/').and_then(embedded).ok_or_else(missing),
-        _ => Err(missing()),
+        (_, Some(id)) if request.method() == Method::DELETE => state.jobs.cancel(id).map(as_json),
+        (_, Some(id)) => allow("GET, HEAD, DELETE").and_then(|()| state.jobs.ask(id)).map(as_json),
+        _ => {
+            let name = if path == "/" { Some("index.html") } else { path.strip_prefix('/') };
+            let missing = || Trouble::refusal(StatusCode::NOT_FOUND, "there is no such page");
+            let file = name.and_then(embedded).ok_or_else(missing)?;
+            allow(READ).map(|()| file)
+        }
     }
 }
 

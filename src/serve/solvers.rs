@@ -11,6 +11,7 @@ use std::thread;
 use super::jobs::Job;
 use super::lock;
 use super::puzzles::Loaded;
+use crate::error::Error;
 use crate::plan::{Answer, Entry, Refusal, SolveOptions};
 use crate::progress::Progress;
 
@@ -54,13 +55,19 @@ impl Progress for Relay {
 }
 
 impl Solvers {
-    /// `None` if the solver has panicked.
+    /// Lets idle solvers go, the least lately used first, until at most `kept` are left.
+    pub fn shed(&self, kept: usize) {
+        let mut idle = lock(&self.0);
+        let surplus = idle.len().saturating_sub(kept);
+        idle.drain(..surplus);
+    }
+
     pub fn solve(
         &self,
         (loaded, options): (&Arc<Loaded>, SolveOptions),
         entry: Entry,
         job: &Arc<Job>,
-    ) -> Option<Result<Answer, Refusal>> {
+    ) -> Result<Answer, Refusal> {
         let fits = |solver: &mut Solver| {
             Arc::ptr_eq(&solver.loaded, loaded)
                 && (solver.options.optimal, &solver.options.metric)
@@ -71,14 +78,11 @@ impl Solvers {
         *solver.relay.0.write().unwrap_or_else(PoisonError::into_inner) = job.clone();
         // A solver that could not start has stopped listening, and its answer says why.
         let _ = solver.entries.send(entry);
-        let answer = solver.answers.recv().ok()?;
-        if answer.is_ok() {
-            let mut idle = lock(&self.0);
-            idle.push(solver);
-            let surplus = idle.len().saturating_sub(MOST_IDLE);
-            idle.drain(..surplus);
-        }
-        Some(answer)
+        let answer =
+            solver.answers.recv().map_err(|_| Error::internal("a solver has stopped"))??;
+        lock(&self.0).push(solver);
+        self.shed(MOST_IDLE);
+        Ok(answer)
     }
 }
 

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::State;
-use super::jobs::{Job, Outcome, failure};
+use super::jobs::{Job, MOST_RUNNING, Outcome};
 use super::puzzles::Loaded;
 use super::timeline::cycles_form;
 use super::trouble::Trouble;
@@ -42,6 +42,9 @@ impl Task {
     pub fn run(self, state: &State, loaded: &Arc<Loaded>, job: &Arc<Job>) -> Outcome {
         let (puzzle, cache) = (&loaded.puzzle, state.options.cache.clone());
         let AnalyzeOptions { threads, memory, no_symmetry, .. } = state.options.resources;
+        // Each running job and each idle solver has an equal share.
+        let memory = memory.map(|bytes| bytes.div_ceil(MOST_RUNNING as u64));
+        state.solvers.shed(MOST_RUNNING.saturating_sub(state.jobs.running()));
         match self {
             Self::Solve { cycles, optimal, metric } => {
                 let options = SolveOptions {
@@ -60,8 +63,7 @@ impl Task {
                     name: None,
                 };
                 let result = state.solvers.solve((loaded, options), entry.clone(), job);
-                let answer =
-                    result.ok_or_else(failure)?.map_err(|it| Trouble::of_position(it, loaded))?;
+                let answer = result.map_err(|it| Trouble::of_position(it, loaded))?;
                 let metric = json!(answer.metric);
                 let mut solution = SolveReport { entry: &entry, result: &Ok(answer) }.json();
                 solution["metric"] = metric;
@@ -82,7 +84,7 @@ impl Task {
             }
             Self::Study { study } => {
                 let studies = study.into_iter().collect();
-                let options = AnalyzeOptions { studies, ..state.options.resources.clone() };
+                let options = AnalyzeOptions { studies, memory, ..state.options.resources.clone() };
                 let analysis = puzzle.analyze(&options, &**job)?;
                 let report = analysis.render(Format::Text);
                 Ok(json!({ "svg": plot(&analysis), "report": strip_str(&report).to_string() }))

@@ -1,16 +1,20 @@
 //! Why a request has no answer, as the page is told it.
 
-use oxhttp::model::StatusCode;
+use std::fmt::Display;
+
+use hyper::StatusCode;
 use serde::Serialize;
 
 use super::puzzles::Loaded;
 use crate::diagnostic::{Diagnostic, Span};
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 use crate::plan::Refusal;
 
 #[derive(Clone, Debug)]
 pub(super) struct Trouble {
     pub status: StatusCode,
+    /// The methods that the page takes, if the request had another.
+    pub allowed: Option<&'static str>,
     pub details: Box<Details>,
 }
 
@@ -32,6 +36,10 @@ pub(super) struct Details {
 impl Trouble {
     pub fn refusal(status: StatusCode, message: impl Into<String>) -> Self {
         Self { status, ..Error::from(Diagnostic::new(message)).into() }
+    }
+
+    pub fn unreadable(cause: impl Display) -> Self {
+        Self::refusal(StatusCode::BAD_REQUEST, format!("cannot read the request: {cause}"))
     }
 
     pub fn of_position(Refusal { error, faults }: Refusal, loaded: &Loaded) -> Self {
@@ -63,6 +71,10 @@ impl From<Error> for Trouble {
             patches: Vec::new(),
             facelets: None,
         };
-        Self { status: StatusCode::UNPROCESSABLE_ENTITY, details: Box::new(details) }
+        let status = match error.kind() {
+            ErrorKind::Internal => StatusCode::INTERNAL_SERVER_ERROR,
+            _ => StatusCode::UNPROCESSABLE_ENTITY,
+        };
+        Self { status, allowed: None, details: Box::new(details) }
     }
 }

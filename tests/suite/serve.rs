@@ -86,6 +86,49 @@ fn only_its_own_page_is_answered() {
     );
 }
 
+/// RFC 9110: 9.3.2 for `HEAD`, 15.5.6 for 405, 4.2.3 and 8.3.1 for case. RFC 9112: 3.2 for `Host`.
+#[test]
+fn requests_are_read_as_http_says() {
+    let server = Server::start(&Folder::new(), "222");
+    let host = format!("Host: {}\r\n", server.host);
+    let length = |response: &str| {
+        response
+            .lines()
+            .find_map(|line| line.strip_prefix("content-length: ")?.parse::<usize>().ok())
+    };
+    for (path, status) in [("/", 200), ("/api/list", 200), ("/absent", 404), ("/api/play", 405)] {
+        let [get, head] = ["GET", "HEAD"].map(|it| server.raw(&format!("{it} {path}"), &host, ""));
+        assert_eq!((get.0, head.0), (status, status), "{path}");
+        assert!(head.1.ends_with("\r\n\r\n") && length(&head.1) == length(&get.1), "{}", head.1);
+    }
+    let (status, response) = server.raw("PUT /", &host, "");
+    assert!(status == 405 && response.contains("allow: GET, HEAD\r\n"), "{response}");
+
+    let name = server.host.replace("127.0.0.1", "LocalHost");
+    let kind = "Content-Type: Application/JSON ; charset=UTF-8";
+    let headers = format!("Host: {name}\r\nOrigin: HTTP://{name}\r\n{kind}\r\n");
+    assert_eq!(server.raw("POST /api/scene", &headers, "{}").0, 200);
+    assert_eq!(server.raw("GET /", "", "").0, 400);
+    assert_eq!(server.raw("GET /", &host.repeat(2), "").0, 400);
+    assert_eq!(server.raw("GET http://a.test/", &host, "").0, 403);
+}
+
+#[test]
+fn idle_connections_hold_up_nobody_and_are_closed() {
+    let server = Server::start(&Folder::new(), "222");
+    let mut idle: Vec<_> = (0..150).map(|_| TcpStream::connect(&server.host).unwrap()).collect();
+    let unfinished = "POST /api/play HTTP/1.1\r\nContent-Length: 9\r\n\r\n{";
+    idle[1..].iter_mut().for_each(|stream| stream.write_all(unfinished.as_bytes()).unwrap());
+    assert_eq!(server.status("served"), "222");
+    let [silent, slow] = [0, 1].map(|at| {
+        let mut response = String::new();
+        idle[at].set_read_timeout(Some(Duration::from_secs(120))).unwrap();
+        idle[at].read_to_string(&mut response).unwrap();
+        response
+    });
+    assert!(silent.is_empty() && slow.starts_with("HTTP/1.1 408"), "{silent}{slow}");
+}
+
 #[test]
 #[cfg(target_os = "linux")]
 fn it_listens_on_loopback_only() {
