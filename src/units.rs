@@ -17,6 +17,14 @@ pub(crate) fn bytes(count: f64) -> String {
     }
 }
 
+/// Memory is sold in binary units, so `4G` and `4GB` are both 4 GiB.
+pub(crate) fn read_bytes(text: &str) -> Option<u64> {
+    let text = text.trim().to_ascii_lowercase();
+    let short = text.strip_suffix("ib").or(text.strip_suffix(['b', 'i'])).unwrap_or(&text);
+    let unit = if short.ends_with(['k', 'm', 'g', 't', 'p']) { "ib" } else { "b" };
+    format!("{short}{unit}").parse().ok().map(|ByteSize(bytes)| bytes)
+}
+
 /// `0.4 seconds`, `12 minutes` or `3e7 years`.
 pub(crate) fn duration(nanoseconds: f64) -> String {
     let units = [("years", 3.15e16), ("days", 8.64e13), ("hours", 3.6e12), ("minutes", 6e10)];

@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use bytesize::ByteSize;
 use clap::builder::RangedU64ValueParser;
 use clap::{Args, Parser, Subcommand, ValueHint};
 
@@ -10,8 +9,8 @@ use crate::error::Error;
 use crate::plan::AnalyzeOptions;
 use crate::puzzle::Puzzle;
 use crate::report::Format;
-
 use crate::store;
+use crate::units;
 
 /// A compiler for permutation puzzles: God's number and distance tables from a readable definition
 #[derive(Debug, Parser)]
@@ -161,13 +160,9 @@ pub(super) fn svg_path(text: &str) -> Result<PathBuf, &'static str> {
     is_svg.then(|| text.into()).ok_or("the picture is SVG, so its file's name must end in .svg")
 }
 
-/// Memory is sold in binary units, so `4G` and `4GB` are both 4 GiB.
 fn memory(text: &str) -> Result<u64, &'static str> {
-    let text = text.trim().to_ascii_lowercase();
-    let short = text.strip_suffix("ib").or(text.strip_suffix(['b', 'i'])).unwrap_or(&text);
-    let unit = if short.ends_with(['k', 'm', 'g', 't', 'p']) { "ib" } else { "b" };
-    let size = format!("{short}{unit}").parse().ok().map(|ByteSize(bytes)| bytes);
-    size.filter(|&bytes| bytes > 0)
+    units::read_bytes(text)
+        .filter(|&bytes| bytes > 0)
         .ok_or("a size is a number above 0 and a unit, such as 4G or 256M")
 }
 

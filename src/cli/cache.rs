@@ -14,7 +14,7 @@ use crate::store::{self, Store};
 
 #[derive(Debug, Args)]
 pub(super) struct Cache {
-    /// What to do with the tables. PUZZLEC_CACHE names their folder
+    /// What to do with the tables. PUZZLEC_CACHE names their folder, and PUZZLEC_CACHE_LIMIT bounds its size
     #[arg(value_enum, default_value = "list")]
     action: Action,
     /// The same as `cache clear`
@@ -36,7 +36,8 @@ pub(super) fn run(args: &Cache) -> Result<(), Stop> {
     let homeless = || Diagnostic::new("there is no cache folder").hint("name one in PUZZLEC_CACHE");
     let store = Store::new(store::default_folder().ok_or_else(|| Error::from(homeless()))?);
     let entries = store.all().map_err(|cause| cannot("read", store.folder(), &cause))?;
-    let mut report = CacheReport::new(store.folder(), &entries);
+    let mut report =
+        CacheReport::new(store.folder(), &entries, store::limit().map_err(Error::from)?);
     if args.clear || args.action == Action::Clear {
         store.remove_abandoned_drafts();
         // One table that must stay does not keep the others.

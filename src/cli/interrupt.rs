@@ -6,6 +6,8 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
+use crate::store::{Store, default_folder};
+
 /// Whether a file is being written that must not be cut short.
 static IS_WRITING: AtomicBool = AtomicBool::new(false);
 
@@ -17,25 +19,30 @@ pub(super) fn hold<T>(write: impl FnOnce() -> T) -> T {
     written
 }
 
+/// Removes the tables that are being stored, when the process is about to end.
+pub(super) fn tidy() {
+    default_folder().into_iter().for_each(|folder| Store::new(folder).remove_own_drafts());
+}
+
 #[cfg(unix)]
 pub(super) fn watch() {
     use std::thread;
     use std::time::Duration;
 
-    use signal_hook::consts::{SIGINT, SIGTERM};
+    use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
     use signal_hook::iterator::Signals;
-
-    use crate::store::{Store, default_folder};
 
     /// A write that takes longer than this many milliseconds is stuck, as on a pipe that nothing reads.
     const PATIENCE: usize = 2000;
 
+    // A write past `ulimit -f` then fails as on a full disk, and does not end the process.
+    let _ = signal_hook::flag::register(SIGXFSZ, std::sync::Arc::new(AtomicBool::new(false)));
     // If there is no thread or no handler, the signal just ends the process.
     let _ = thread::Builder::new().spawn(|| {
         let signal = Signals::new([SIGINT, SIGTERM]).ok()?.forever().next()?;
         let writing = (0..PATIENCE).take_while(|_| IS_WRITING.load(SeqCst));
         writing.for_each(|_| thread::sleep(Duration::from_millis(1)));
-        default_folder().into_iter().for_each(|folder| Store::new(folder).remove_own_drafts());
+        tidy();
         signal_hook::low_level::emulate_default_handler(signal).ok()
     });
 }

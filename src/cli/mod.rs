@@ -17,6 +17,7 @@ mod merge;
 #[cfg(feature = "mpi")]
 mod mpi;
 mod output;
+mod panics;
 mod position;
 mod progress;
 mod ranks;
@@ -26,7 +27,6 @@ mod solve;
 mod test;
 
 use std::io;
-
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
@@ -35,24 +35,26 @@ use crate::diagnostic::Diagnostic;
 use crate::error::{Error, ErrorKind};
 use crate::plan::{shipped, shipped_source};
 use crate::report::{Report, diagnostic};
+use crate::store;
 use args::{Cli, Command};
 
 /// Runs the command line that the process was given. A wrong one exits with 2, inside clap.
 pub fn main() -> ExitCode {
+    panics::report(panics::Then::Exit);
     interrupt::watch();
+    ranks::plain_output();
     match run(Cli::try_parse().unwrap_or_else(|error| without_escape_tip(error).exit()).command) {
         Ok(()) => ExitCode::SUCCESS,
-        Err(Stop::Reported(kind)) => exit_code(kind),
+        Err(Stop::Reported(kind)) => exit_code(kind).into(),
         Err(Stop::Failed(error)) => {
             show(&error);
-            exit_code(error.kind())
+            exit_code(error.kind()).into()
         }
         // The reader has all that it wants, as with `| head`.
         Err(Stop::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
         Err(Stop::Output(error)) => {
             show(&Diagnostic::new(format!("cannot write the output: {error}")).into());
-            let full = error.kind() == io::ErrorKind::StorageFull;
-            exit_code(if full { ErrorKind::TooLarge } else { ErrorKind::Input })
+            exit_code(ErrorKind::of_write(&error)).into()
         }
     }
 }
@@ -85,14 +87,22 @@ impl From<io::Error> for Stop {
     }
 }
 
-fn exit_code(kind: ErrorKind) -> ExitCode {
-    ExitCode::from(match kind {
+fn exit_code(kind: ErrorKind) -> u8 {
+    match kind {
         ErrorKind::Input => 1,
         ErrorKind::NoSolution => 3,
         ErrorKind::TooLarge => 4,
         ErrorKind::Internal => 5,
         // What a shell reports for Ctrl-C.
         ErrorKind::Cancelled => 130,
+    }
+}
+
+/// The cause that the exit code of several failures tells of. A bug matters most, and a mistake more
+/// than a job that was too large.
+fn gravest(kinds: impl IntoIterator<Item = ErrorKind>) -> Option<ErrorKind> {
+    kinds.into_iter().max_by_key(|&kind| {
+        (kind == ErrorKind::Internal, kind == ErrorKind::Input, kind != ErrorKind::NoSolution)
     })
 }
 
@@ -105,6 +115,10 @@ fn print(report: &impl Report, output: &args::Output) -> Result<(), Stop> {
 }
 
 fn run(command: Command) -> Result<(), Stop> {
+    if let Command::Solve(_) | Command::Algs(_) | Command::Scramble(_) | Command::Serve(_) = command
+    {
+        store::limit().map_err(Error::from)?;
+    }
     match command {
         Command::Analyze(args) => analyze::run(&args),
         Command::Merge(args) => args.run(),

@@ -1,24 +1,35 @@
 //! A team of MPI ranks.
 
 use std::sync::Arc;
-use std::thread;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::Duration;
+use std::{env, fs, thread};
 
 use mpi::request::WaitGuard;
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::{Communicator, CommunicatorCollectives, Destination, Source};
 use mpi::{Threading, request};
 
-use super::Stop;
+use super::{Stop, output};
 use crate::diagnostic::Diagnostic;
 use crate::error::Error;
 use crate::plan::AnalyzeOptions;
-use crate::plan::machine::safe_memory;
+use crate::plan::machine::{cores, safe_memory};
 use crate::team::Team;
 
 /// Most mistakes are met by every rank. The first rank is given so long to report one, and to have
 /// the launcher end the others.
 const GRACE: Duration = Duration::from_secs(3);
+
+/// Whether MPI has been started, and not yet finalised.
+static IS_JOINED: AtomicBool = AtomicBool::new(false);
+
+/// Ends all the ranks, if this process is one of a team.
+pub(super) fn abort(code: u8) {
+    if IS_JOINED.load(SeqCst) {
+        SimpleCommunicator::world().abort(code.into());
+    }
+}
 
 /// As [`ranks::join`](super::ranks::join), under a launcher.
 pub(super) fn join(
@@ -32,14 +43,26 @@ pub(super) fn join(
             Error::from(Diagnostic::new("this MPI library cannot work with threads")).into()
         );
     };
+    IS_JOINED.store(true, SeqCst);
     let world = universe.world();
     let ranks = Ranks { rank: world.rank() as usize, size: world.size() as usize };
-    let neighbours = world.split_shared(0).size() as u64;
+    let neighbours = world.split_shared(0).size() as usize;
     let (team, is_first): (Arc<dyn Team>, _) = (Arc::new(ranks), ranks.rank == 0);
     // All ranks must come to the same plan.
-    let memory = options.memory.unwrap_or_else(|| safe_memory() / neighbours);
+    let memory = options.memory.unwrap_or_else(|| safe_memory() / neighbours as u64);
     options.memory = team.gather(memory).into_iter().min();
     options.team = Some(team);
+    if let Some((own, all)) = allowed_cores("self").zip(launchers_cores()) {
+        // Ranks that are not bound to cores of their own divide the machine's.
+        let threads = *options.threads.get_or_insert((all / neighbours).clamp(1, cores()));
+        let is_bound = own * neighbours < all && threads >= own;
+        if is_first && is_bound && env::var_os("OMPI_COMM_WORLD_SIZE").is_some() {
+            output::note(&format!(
+                "mpirun has bound each rank to {own} of this machine's {all} cores. \
+                 To use them all, give it `--bind-to none`.\n"
+            ));
+        }
+    }
 
     let result = job(&options, is_first);
     if result.is_err() {
@@ -47,7 +70,24 @@ pub(super) fn join(
         std::mem::forget(universe);
         thread::sleep(if is_first { Duration::ZERO } else { GRACE });
     }
+    IS_JOINED.store(false, SeqCst);
     result
+}
+
+/// The cores of the process that started this one, which has all that the job has on this machine.
+fn launchers_cores() -> Option<usize> {
+    allowed_cores(&status("self", "PPid:")?)
+}
+
+fn allowed_cores(process: &str) -> Option<usize> {
+    let mask = status(process, "Cpus_allowed:")?;
+    Some(mask.chars().filter_map(|it| it.to_digit(16)).map(|it| it.count_ones() as usize).sum())
+}
+
+/// A line of what Linux tells of a process.
+fn status(process: &str, name: &str) -> Option<String> {
+    let text = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    text.lines().find_map(|line| Some(line.strip_prefix(name)?.trim().to_owned()))
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -1,9 +1,30 @@
 //! Whether `analyze` runs alone, or as one of the ranks that a launcher has started.
 
-use std::env;
+use std::{env, process};
+
+use anstream::ColorChoice;
 
 use super::{Stop, output};
 use crate::plan::AnalyzeOptions;
+
+/// Launchers give each rank one of these variables.
+fn is_launched() -> bool {
+    ["OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK"].iter().any(|it| env::var_os(it).is_some())
+}
+
+/// A launcher gives a rank a terminal to write to, wherever the output then goes.
+pub(super) fn plain_output() {
+    if is_launched() && env::var_os("CLICOLOR_FORCE").is_none_or(|value| value.is_empty()) {
+        ColorChoice::Never.write_global();
+    }
+}
+
+/// Ends this process, and all the ranks of its team.
+pub(super) fn abort(code: u8) -> ! {
+    #[cfg(feature = "mpi")]
+    super::mpi::abort(code);
+    process::exit(code.into())
+}
 
 /// Does `job` with the team in its options, if there is one, and tells it whether this rank speaks
 /// for all.
@@ -15,10 +36,9 @@ pub(super) fn join(
     if options.shard.is_some() {
         return job(&options, true);
     }
-    // Launchers give each rank one of these. Without one, starting MPI would only cost time.
+    // Without a launcher, starting MPI would only cost time.
     #[cfg(feature = "mpi")]
-    if ["OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK"].iter().any(|it| env::var_os(it).is_some())
-    {
+    if is_launched() {
         return super::mpi::join(options, job);
     }
     if env::var("OMPI_COMM_WORLD_SIZE").is_ok_and(|ranks| ranks != "1") {

@@ -3,7 +3,7 @@
 use clap::{Args, ValueHint};
 
 use super::args::{Parameters, Resources, Storage};
-use super::{Stop, output, show};
+use super::{Stop, output, panics, show};
 use crate::serve::{Options, Server};
 
 #[derive(Debug, Args)]
@@ -33,5 +33,6 @@ pub(super) fn run(args: &Serve) -> Result<(), Stop> {
     output::print(&format!("{}\n", server.address))?;
     server.mistakes.iter().for_each(show);
     output::note("Open that address in a browser. Ctrl-C stops the server.\n");
+    panics::report(panics::Then::Unwind);
     Ok(server.wait()?)
 }

@@ -3,8 +3,7 @@
 use clap::{Args, ValueHint};
 
 use super::args::{Output, Parameters, Resources};
-use super::{Stop, output, progress, show};
-use crate::error::ErrorKind;
+use super::{Stop, gravest, output, progress, show};
 use crate::puzzle::{Expectation, Puzzle};
 use crate::report::{Format, Report, Verdict, Verdicts, inert};
 
@@ -52,9 +51,8 @@ pub(super) fn run(args: &Test) -> Result<(), Stop> {
         if as_text { verdicts.tally() + "\n" } else { verdicts.render(args.output.format) };
     let written = written.and_then(|()| output::print(&ending));
 
-    // A wrong figure matters more than one that was too large to check.
     let kinds = verdicts.0.iter().filter_map(|verdict| Some(verdict.failure.as_ref()?.kind()));
-    match kinds.min_by_key(|&kind| kind != ErrorKind::Input) {
+    match gravest(kinds) {
         Some(kind) => Err(Stop::Reported(kind)),
         None => Ok(written?),
     }

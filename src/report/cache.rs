@@ -15,6 +15,7 @@ use crate::units;
 pub(crate) struct CacheReport<'a> {
     folder: &'a Path,
     tables: Vec<Line>,
+    limit: u64,
     pub cleared: bool,
 }
 
@@ -26,7 +27,7 @@ struct Line {
 }
 
 impl<'a> CacheReport<'a> {
-    pub fn new(folder: &'a Path, entries: &[Entry]) -> Self {
+    pub fn new(folder: &'a Path, entries: &[Entry], limit: u64) -> Self {
         let line = |entry: &Entry| Line {
             title: entry.title().unwrap_or_else(|damage| format!("unusable: {damage}")),
             file: entry.path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
@@ -35,7 +36,7 @@ impl<'a> CacheReport<'a> {
         };
         let mut tables: Vec<Line> = entries.iter().map(line).collect();
         tables.sort_by_key(|table| std::cmp::Reverse(table.bytes));
-        Self { folder, tables, cleared: false }
+        Self { folder, tables, limit, cleared: false }
     }
 
     fn bytes(&self) -> u64 {
@@ -54,6 +55,7 @@ impl Report for CacheReport<'_> {
         document.facts([
             Fact::new("Folder", self.folder.to_string_lossy()),
             Fact::new(if self.cleared { "Removed" } else { "Holds" }, total),
+            Fact::new("Limit", size(self.limit)),
         ]);
         if !self.cleared && !self.tables.is_empty() {
             let row =
@@ -80,6 +82,7 @@ impl Report for CacheReport<'_> {
             "folder": self.folder.to_string_lossy(),
             "cleared": self.cleared,
             "bytes": self.bytes(),
+            "limit_bytes": self.limit,
             "tables": self.tables.iter().map(table).collect::<Value>(),
         })
     }

@@ -41,6 +41,13 @@ pub(super) struct Contents {
     pub sections: Vec<Range<usize>>,
 }
 
+/// The size of the file that [`write`] makes.
+pub(super) fn bytes(title: &str, sections: &[&[u8]]) -> u64 {
+    let own = [size_of::<Header>(), sections.len() * size_of::<u64>(), title.len()];
+    let parts = own.into_iter().chain(sections.iter().map(|section| section.len()));
+    parts.map(|length| length.next_multiple_of(ALIGNMENT) as u64).sum()
+}
+
 pub(super) fn write(
     file: &mut impl Write,
     (family, name): (Key, Key),

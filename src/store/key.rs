@@ -10,10 +10,15 @@ use twox_hash::XxHash3_128;
 pub(crate) struct Key(pub(super) u128);
 
 impl Key {
-    /// `Hash` may differ between platforms and compilers, which at worst builds a table again.
+    /// Another version may build its tables in another way, so each has keys of its own. `Hash` may
+    /// also differ between platforms and compilers, which at worst builds a table again.
     pub fn of(content: &impl Hash) -> Self {
+        Self::in_version(env!("CARGO_PKG_VERSION"), content)
+    }
+
+    pub(super) fn in_version(version: &str, content: &impl Hash) -> Self {
         let mut hasher = Wide(XxHash3_128::new());
-        content.hash(&mut hasher);
+        (version, content).hash(&mut hasher);
         Self(hasher.0.finish_128())
     }
 

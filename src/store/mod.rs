@@ -7,6 +7,7 @@
 mod fingerprint;
 mod format;
 mod key;
+mod limit;
 mod shelf;
 #[cfg(test)]
 mod tests;
@@ -14,6 +15,7 @@ pub(crate) mod work;
 
 pub(crate) use fingerprint::fingerprint;
 pub(crate) use key::Key;
+pub(crate) use limit::limit;
 pub(crate) use shelf::{Parcel, Pile, Shelf, file_name};
 
 use std::fs::{self, DirEntry, File};
@@ -54,6 +56,7 @@ pub(crate) struct Entry {
     pub name: Key,
     pub bytes: u64,
     pub written: Option<SystemTime>,
+    pub used: Option<SystemTime>,
     pub path: PathBuf,
 }
 
@@ -105,6 +108,7 @@ impl Store {
             #[cfg(target_os = "linux")]
             let _ = file.advise(memmap2::Advice::HugePage);
             contents.verify(&file)?;
+            entry.touch();
             Ok(Stored { file, sections: contents.sections })
         });
         if let Err(Damage::Corrupt(_)) = loaded {
@@ -118,14 +122,19 @@ impl Store {
     pub fn save(&self, family: Key, name: Key, title: &str, sections: &[&[u8]]) -> io::Result<()> {
         fs::create_dir_all(&self.folder)?;
         self.remove_abandoned_drafts();
+        let limit = limit().map_err(|mistake| io::Error::other(mistake.message))?;
+        self.make_room(format::bytes(title, sections), limit)?;
         let stem = format!("{family}-{name}");
         let mut draft = self.draft(&stem)?;
         // Where there are no locks, a draft is safe until it is `FORGOTTEN`.
         let _ = draft.as_file().lock();
         // There is no wait for the disk: the checksum finds a file that a power cut has spoiled.
         format::write(draft.as_file_mut(), (family, name), title, sections)?;
+        // The system's own stamp is too coarse to be compared with those of `touch`.
+        let _ = draft.as_file().set_modified(SystemTime::now());
         draft.persist(self.folder.join(stem + TABLE))?;
-        Ok(())
+        // Another process may have taken the same room.
+        self.make_room(0, limit)
     }
 
     /// A draft's name has its table's keys, the id of its writer, and random letters.
@@ -141,7 +150,6 @@ impl Store {
     }
 
     /// Removes what this process is writing, when it is about to be ended.
-    #[cfg_attr(not(unix), expect(dead_code))]
     pub fn remove_own_drafts(&self) {
         self.remove_drafts(|_, writer| writer.parse() == Ok(process::id()));
     }
@@ -185,7 +193,15 @@ impl Entry {
         let (family, name) = keys(file.file_name().to_str()?.strip_suffix(TABLE)?)?;
         let path = file.path();
         let facts = fs::metadata(&path).ok().filter(fs::Metadata::is_file)?;
-        Some(Self { family, name, bytes: facts.len(), written: facts.modified().ok(), path })
+        let used = facts.modified().ok();
+        Some(Self {
+            family,
+            name,
+            bytes: facts.len(),
+            written: facts.created().ok().or(used),
+            used,
+            path,
+        })
     }
 
     fn keys(&self) -> (Key, Key) {
@@ -224,6 +240,13 @@ impl Stored {
     /// It starts on a cache line.
     pub fn section(&self, index: usize) -> &[u8] {
         &self.file[self.sections[index].clone()]
+    }
+}
+
+impl Damage {
+    /// Whether the table was only dropped since it was listed, which is no fault.
+    pub fn is_absence(&self) -> bool {
+        matches!(self, Self::Unreadable(cause) if cause.kind() == io::ErrorKind::NotFound)
     }
 }
 

@@ -163,3 +163,28 @@ fn no_mangled_table_is_loaded() {
         }
     }
 }
+
+#[test]
+fn no_other_version_has_the_same_keys() {
+    assert_eq!(Key::of(&"table"), Key::in_version(env!("CARGO_PKG_VERSION"), &"table"));
+    assert_ne!(Key::of(&"table"), Key::in_version("0.1.0", &"table"));
+}
+
+#[test]
+fn the_least_recently_used_tables_make_room() {
+    let (_folder, store) = store();
+    let (table, family) = (noise(1000), Key::of(&"family"));
+    (0..4).for_each(|name| store.save(family, Key::of(&name), "t", &[&table]).unwrap());
+    let entry = |name: i32| store.entries(family).into_iter().find(|it| it.name == Key::of(&name));
+    let bytes = format::bytes("t", &[&table]);
+    assert_eq!(entry(0).unwrap().bytes, bytes);
+    store.load(&entry(0).unwrap()).unwrap();
+    let kept = || (0..4).filter(|&name| entry(name).is_some()).collect_vec();
+
+    assert!(store.make_room(4 * bytes + 1, 4 * bytes).is_err());
+    assert_eq!(kept(), [0, 1, 2, 3]);
+    store.make_room(bytes, 4 * bytes).unwrap();
+    assert_eq!(kept(), [0, 2, 3]);
+    store.make_room(3 * bytes, 4 * bytes).unwrap();
+    assert_eq!(kept(), [0]);
+}

@@ -1,9 +1,6 @@
-//! Algorithm sets, scrambles, the phases of methods, and the cache of tables.
+//! Algorithm sets, scrambles, and the phases of methods.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
-use std::fs;
-use std::path::PathBuf;
-use std::process::{Command, Stdio};
 
 use itertools::Itertools;
 use serde_json::{Value, json};
@@ -366,61 +363,4 @@ fn a_method_that_is_not_nested_stops_only_its_own_use() {
         define(stops);
         output(&folder, "check m.puz");
     }
-}
-
-/// A folder with a cache of its own.
-struct Cached(Folder);
-
-impl Cached {
-    fn command(&self, args: &str) -> Command {
-        let mut command = self.0.command(args);
-        command.env("PUZZLEC_CACHE", self.0.path("cache")).stdout(Stdio::piped());
-        command
-    }
-
-    fn run(&self, args: &str) -> String {
-        let output = self.command(args).output().unwrap();
-        assert!(output.status.success(), "`{args}`: {output:?}");
-        String::from_utf8(output.stdout).unwrap()
-    }
-
-    fn tables(&self) -> Vec<PathBuf> {
-        let listing: Value = serde_json::from_str(&self.run("cache --format json")).unwrap();
-        let path = |table: &Value| self.0.path("cache").join(text(&table["file"]));
-        list(&listing["tables"]).iter().map(path).collect()
-    }
-}
-
-/// A question that stores a table.
-const SOLVE: &str = "solve rings.puz \"A B C A2 C B' A C' B2 A' C2 B\" --all --prepare --memory 2M";
-const RINGS: &str = "orbit beads { a b c d e f g h i }
-move A { beads (a b c d e) }
-move B { beads (e f g h) }
-move C { beads (b i g c) }
-";
-
-fn cached() -> Cached {
-    let folder = Folder::new();
-    folder.write("rings.puz", RINGS);
-    Cached(folder)
-}
-
-#[test]
-fn two_processes_share_a_cache_and_none_needs_one() {
-    let cache = cached();
-    let both = [(); 2].map(|()| cache.command(SOLVE).spawn().unwrap());
-    let [first, second] = both.map(|child| child.wait_with_output().unwrap());
-    assert!(first.status.success() && first == second);
-    assert_eq!(fs::read_dir(cache.0.path("cache")).unwrap().count(), cache.tables().len());
-
-    // Not even root can write under a plain file.
-    let unwritable = cached();
-    unwritable.0.write("cache", "not a folder");
-    assert_eq!(unwritable.run(SOLVE).into_bytes(), first.stdout);
-
-    cache.0.write("cache/notes.txt", "mine");
-    assert!(!cache.tables().is_empty() && cache.run("cache clear").contains("Removed"));
-    let left = fs::read_dir(cache.0.path("cache")).unwrap().map(|file| file.unwrap().file_name());
-    assert_eq!(left.collect_vec(), ["notes.txt"]);
-    assert!(cache.run("cache --clear").contains("no tables"));
 }

@@ -10,7 +10,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use serde_json::Value;
 
-use crate::common::Folder;
+use crate::common::{Folder, Run};
 
 /// A question and its published table.
 type Known = (&'static str, &'static [u64]);
@@ -27,6 +27,19 @@ const SKEWB: Known = (
     &[1, 8, 48, 288, 1728, 10248, 59304, 315198, 1225483, 1455856, 81028, 90],
 );
 const FIRST_DEPTHS: Known = ("analyze 333 --depth 6", &[1, 18, 243, 3240, 43239, 574908, 7618438]);
+/// OEIS A079761.
+const POCKET_CUBE: Known = (
+    "analyze 222 --study solved --complete",
+    &[1, 9, 54, 321, 1847, 9992, 50136, 227536, 870072, 1887748, 623800, 2644],
+);
+/// OEIS A089473.
+const EIGHT_PUZZLE: Known = (
+    "analyze sliding --set width=3 --set height=3 --complete",
+    &[
+        1, 2, 4, 8, 16, 20, 39, 62, 116, 152, 286, 396, 748, 1024, 1893, 2512, 4485, 5638, 9529,
+        10878, 16993, 17110, 23952, 20224, 24047, 15578, 14560, 6274, 3910, 760, 221, 2,
+    ],
+);
 
 fn check_table(json: &str, (question, table): Known) -> Value {
     let study = serde_json::from_str::<Value>(json).unwrap()["studies"][0].take();
@@ -124,11 +137,8 @@ fn one_flipped_bit_costs_only_its_level() {
 #[test]
 fn a_full_disk_keeps_the_finished_levels() {
     let folder = Folder::new();
-    // With the signal ignored, a write past the limit fails as it does on a full disk.
-    let script = format!("trap '' XFSZ; ulimit -f 400; exec \"$0\" {} --work w", TWO_FACES.0);
-    let mut shell = std::process::Command::new("sh");
-    shell.args(["-c", &script, env!("CARGO_BIN_EXE_puzzlec")]).current_dir(folder.path(""));
-    let output = shell.output().unwrap();
+    let question = format!("{} --work w", TWO_FACES.0);
+    let output = folder.command_with_room(&question, 200 << 10).output().unwrap();
     let message = String::from_utf8_lossy(&output.stderr);
     assert_eq!((output.status.code(), &output.stdout[..]), (Some(4), &[][..]), "{message}");
     assert!(message.contains("make room"), "{message}");
@@ -170,20 +180,109 @@ fn a_census_that_cannot_fit_is_refused_with_what_it_needs() {
     assert!(!folder.path("x").exists());
 }
 
-/// Every later release must go on with these folders, and so number positions as their writer did.
+/// A folder with a copy of one of `tests/stored` as `w`.
+fn with_stored(name: &str) -> Folder {
+    let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored").join(name);
+    let folder = Folder::new();
+    for path in files(&stored) {
+        let copy = folder.path("w").join(path.strip_prefix(&stored).unwrap());
+        fs::create_dir_all(copy.parent().unwrap()).unwrap();
+        fs::write(copy, fs::read(path).unwrap()).unwrap();
+    }
+    folder
+}
+
+/// These were written by version 0.1.0. Never renew them: every release must go on with them, and so
+/// number positions as their writer did.
 #[test]
 fn folders_of_format_1_are_resumed() {
-    let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored");
-    for (name, known) in [("work-rows", SKEWB), ("work-keys", FIRST_DEPTHS)] {
-        let folder = Folder::new();
-        for path in files(&stored.join(name)) {
-            let copy = folder.path("w").join(path.strip_prefix(stored.join(name)).unwrap());
-            fs::create_dir_all(copy.parent().unwrap()).unwrap();
-            fs::copy(path, copy).unwrap();
-        }
+    for (name, known) in [
+        ("work-rows", SKEWB),
+        ("work-keys", FIRST_DEPTHS),
+        ("released/work-333", ("analyze 333 --depth 5", &FIRST_DEPTHS.1[..6])),
+        ("released/work-222", POCKET_CUBE),
+        ("released/work-sliding", EIGHT_PUZZLE),
+    ] {
+        let folder = with_stored(name);
         let (_, notes) = finish(&folder, known, "--hardest 0");
-        assert!(notes.contains("Resuming") && !notes.contains("damaged"), "{notes}");
+        assert!(notes.contains("Resuming") && !notes.contains("damaged"), "{name}: {notes}");
     }
+}
+
+#[test]
+fn released_shards_merge() {
+    let folder = with_stored("released");
+    // OEIS A080601, and Lars Vandenbergh's table of the better of two opposite crosses.
+    let cube: &[u64] = &[1, 18, 243, 3240, 43239, 574908, 7618438, 100803036];
+    let cross: &[u64] =
+        &[53759, 806253, 8484602, 74437062, 506855983, 2031420585, 2311536662, 175751822, 3672];
+    for (name, table) in [("333", cube), ("cross", cross)] {
+        let run =
+            folder.run(&format!("merge w/shard-{name}-2.json w/shard-{name}-1.json --format json"));
+        assert_eq!(run.code, 0, "{run:?}");
+        check_table(&run.stdout, (name, table));
+    }
+}
+
+/// Half of a job may have been run before an upgrade.
+#[test]
+fn a_released_shard_merges_with_a_new_one() {
+    let folder = with_stored("released");
+    folder.write("new.json", &folder.run("analyze 333 --depth 7 --shard 2/2").stdout);
+    let run = folder.run("merge w/shard-333-1.json new.json");
+    assert!(run.stdout.contains("100,803,036"), "{run:?}");
+}
+
+/// A folder whose record of a level has a good checksum and a count that cannot be.
+fn miscounted() -> Folder {
+    let folder = with_stored("work-rows");
+    let path = file(&folder, "rows-3.level").unwrap();
+    let mut record: Value =
+        serde_json::from_str(fs::read_to_string(&path).unwrap().lines().nth(1).unwrap()).unwrap();
+    record["level"]["classes"] = 4_000_000.into();
+    let hashed = serde_json::to_vec(&(1, record.to_string())).unwrap();
+    let checksum = twox_hash::XxHash3_128::oneshot(&hashed);
+    fs::write(path, format!("puzzlec work 1 {checksum:032x}\n{record}\n")).unwrap();
+    folder
+}
+
+#[test]
+fn a_failed_check_is_an_internal_error_that_asks_for_a_report() {
+    for format in ["text", "json"] {
+        let run = miscounted().run(&format!("{} --work w --format {format}", SKEWB.0));
+        assert_eq!((run.code, &*run.stdout), (5, ""), "{run:?}");
+        assert_eq!(run.stderr.matches("internal error: the census and the group").count(), 1);
+        assert!(
+            run.stderr.contains("please report") && !run.stderr.contains("panicked"),
+            "{run:?}"
+        );
+    }
+
+    let (folder, mut options) = (miscounted(), puzzlec::AnalyzeOptions::default());
+    (options.work, options.reach) = (Some(folder.path("w")), puzzlec::Reach::Complete);
+    let result = puzzlec::Puzzle::load("skewb").unwrap().analyze(&options, &puzzlec::Silent);
+    assert_eq!(result.unwrap_err().kind(), puzzlec::ErrorKind::Internal);
+}
+
+/// By sbatch's manual, `--signal=B:USR1@N` signals the script before its time is up, and a job that
+/// times out is not requeued.
+#[cfg(unix)]
+#[test]
+fn the_slurm_script_requeues_itself_just_when_its_time_is_short() {
+    let page = include_str!("../../book/src/large.md").replace('\r', "");
+    let script = page.split("```").find(|block| block.contains("#SBATCH")).unwrap();
+    assert!(script.contains("--signal=B:USR1@") && script.contains("--requeue"));
+    let run = |job: &str| {
+        let mocks = format!("scontrol() {{ echo \"$@\"; }}; mpirun() {{ {job}; }}");
+        let mut shell = std::process::Command::new("bash");
+        shell.args(["-c", &script.replacen("sh", &mocks, 1)]).env("SLURM_JOB_ID", "7");
+        let folder = Folder::new();
+        let run = Run::of(shell.current_dir(folder.path("")));
+        (run.code, run.stdout)
+    };
+    assert_eq!(run("exit 0"), (0, String::new()));
+    assert_eq!(run("exit 4"), (4, String::new()));
+    assert_eq!(run("kill -USR1 $$; sleep 0.2").1, "requeue 7\n");
 }
 
 /// These need `--features mpi`, or a build with that feature in `PUZZLEC_MPI`.
@@ -194,12 +293,19 @@ mod ranks {
 
     use super::*;
 
-    fn mpirun(folder: &Folder, ranks: usize, arguments: &str) -> Command {
+    fn launch(flags: &[&str], ranks: usize) -> Command {
         let mut command = Command::new("mpirun");
+        command.args(flags).env_remove("CLICOLOR_FORCE").env("TERM", "xterm");
         command.args(["--oversubscribe", "--mca", "btl", "self,vader", "-n", &ranks.to_string()]);
         command.envs([("OMPI_ALLOW_RUN_AS_ROOT", "1"), ("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1")]);
         let program = env::var_os("PUZZLEC_MPI").unwrap_or(env!("CARGO_BIN_EXE_puzzlec").into());
-        command.arg(program).args(arguments.split_whitespace());
+        command.arg(program);
+        command
+    }
+
+    fn mpirun(folder: &Folder, ranks: usize, arguments: &str) -> Command {
+        let mut command = launch(&[], ranks);
+        command.args(arguments.split_whitespace());
         command.args(["--threads", "1", "--format", "json"]).current_dir(folder.path(""));
         command
     }
@@ -242,6 +348,34 @@ mod ranks {
         assert!(Command::new("pkill").args(newest).status().unwrap().success());
         assert!(!launcher.wait().unwrap().success());
         check_table(&output(mpirun(&folder, 2, &question)), SKEWB);
+    }
+
+    #[test]
+    #[cfg_attr(not(feature = "mpi"), ignore = "needs MPI")]
+    fn a_failed_check_aborts_all_ranks() {
+        let run = Run::of(&mut mpirun(&miscounted(), 2, &format!("{} --work w", SKEWB.0)));
+        assert!(run.code == 5 && run.stderr.contains("internal error"), "{run:?}");
+    }
+
+    #[test]
+    #[cfg_attr(not(feature = "mpi"), ignore = "needs MPI")]
+    fn the_books_command_uses_the_cores_and_prints_plain_text() {
+        let explain = |binding: &str, ranks: usize| {
+            let mut command = launch(&["--bind-to", binding], ranks);
+            let run = Run::of(command.args(["analyze", "222", "--explain"]));
+            assert!(run.code == 0 && !run.stdout.contains('\x1b'), "{run:?}");
+            let threads = run.stdout.lines().find_map(|line| line.strip_prefix("Threads"));
+            (threads.unwrap().trim().parse::<usize>().unwrap(), run.stderr)
+        };
+        let commands = include_str!("../../book/src/large.md").lines();
+        assert!(
+            commands.filter(|it| it.starts_with("mpirun")).all(|it| it.contains("--bind-to none"))
+        );
+        let cores = std::thread::available_parallelism().unwrap().get();
+        assert_eq!(explain("none", 1), (cores, String::new()));
+        assert!(explain("none", 2).0 >= cores / 2);
+        let (threads, notes) = explain("hwthread", 1);
+        assert!(threads == 1 && (cores == 1 || notes.contains("--bind-to none")), "{notes}");
     }
 
     #[test]

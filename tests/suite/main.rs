@@ -7,6 +7,7 @@ mod algs;
 mod api;
 mod architecture;
 mod book;
+mod cache;
 mod census;
 mod cli;
 mod common;
@@ -14,11 +15,15 @@ mod counting;
 mod cycles;
 mod diagnostics;
 mod families;
+#[cfg(unix)]
+mod files;
 mod formats;
 mod geometry;
 mod gods_numbers;
 mod language;
 mod large;
+#[cfg(target_os = "linux")]
+mod memory;
 mod methods;
 mod pitfalls;
 mod portable;

@@ -198,7 +198,9 @@ fn damaged_shares_are_refused() {
     let checksum = twox_hash::XxHash3_128::oneshot(forged.to_string().as_bytes());
     forged["checksum"] = json!(format!("{checksum:032x}"));
     folder.write("2.json", &forged.to_string());
-    refused(&folder, "1.json 2.json", "do not add up");
+    let run = folder.run("merge 1.json 2.json");
+    assert_eq!((run.code, &*run.stdout), (5, ""));
+    assert!(run.stderr.contains("do not add up") && run.stderr.contains("report it"), "{run:?}");
 }
 
 #[test]

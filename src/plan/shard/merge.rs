@@ -8,7 +8,7 @@ use num_bigint::BigUint;
 use super::part::{ByCases, ByCosets, HardCase, Part, Split};
 use super::{Share, format};
 use crate::diagnostic::Diagnostic;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::plan::{Analysis, AnalyzeOptions, Reach, Study};
 use crate::search::Levels;
 
@@ -54,14 +54,14 @@ impl Merger {
             let parts = shares.iter().map(|share| &share.parts[at]).collect_vec();
             joined(&parts).ok_or_else(|| {
                 let name = &parts[0].study.name;
-                Diagnostic::new(format!("the shares of `{name}` do not add up to its total"))
-                    .hint("one was altered or miscounted: run them again, and compare")
+                // Each has passed its checksum, and they agree on the question and its split.
+                Error::internal(format!("the shares of `{name}` do not add up to its total"))
             })
         };
         let studies: Vec<Study> = (0..shares[0].parts.len()).map(study).try_collect()?;
         let last = shares.pop().expect("none is missing");
         if last.heading.method.as_ref().is_some_and(|it| it.stops.len() != studies.len()) {
-            return Err(Diagnostic::new("the shares do not have all the method's phases").into());
+            return Err(Error::internal("the shares do not have all the method's phases"));
         }
         Ok(last.heading.with_studies(studies, last.values))
     }

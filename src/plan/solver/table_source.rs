@@ -47,7 +47,9 @@ impl TableSource<'_> {
     pub fn load(&self, entry: &Entry) -> Option<Stored> {
         let stored = self.store.as_ref()?.load(entry).inspect_err(|damage| {
             let note = format!("The stored table {} is not used: {damage}.", entry.path.display());
-            self.resources.progress.note(&note);
+            if !damage.is_absence() {
+                self.resources.progress.note(&note);
+            }
         });
         stored.ok()
     }
