@@ -9,12 +9,8 @@ use std::{env, fs};
 use itertools::Itertools;
 use puzzlec::{AnalyzeOptions, Puzzle, Reach, Silent};
 
-fn corpus() -> Option<PathBuf> {
-    let folder = env::var_os("PUZZLEC_CORPUS").map(PathBuf::from);
-    if folder.is_none() {
-        eprintln!("PUZZLEC_CORPUS is not set, so the corpus is not checked.");
-    }
-    folder
+fn corpus() -> PathBuf {
+    env::var_os("PUZZLEC_CORPUS").expect("PUZZLEC_CORPUS must name the corpus's folder").into()
 }
 
 fn load(path: &Path) -> Result<Puzzle, String> {
@@ -22,8 +18,9 @@ fn load(path: &Path) -> Result<Puzzle, String> {
 }
 
 #[test]
+#[ignore = "needs the folder of samples that PUZZLEC_CORPUS names"]
 fn every_definition_loads() {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     let listing =
         |folder: &Path| fs::read_dir(folder).into_iter().flatten().map(|it| it.unwrap().path());
     let is_definition = |path: &PathBuf| match path.extension().and_then(|it| it.to_str()) {
@@ -37,8 +34,9 @@ fn every_definition_loads() {
 }
 
 #[test]
+#[ignore = "needs the folder of samples that PUZZLEC_CORPUS names"]
 fn every_expected_row_matches() {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     let table = fs::read_to_string(corpus.join("expected.tsv")).unwrap();
     let check = |row: &str| {
         let (path, order, counts, complete, moves) = row.split('\t').next_tuple().unwrap();
