@@ -7,9 +7,9 @@ use clap::Args;
 use clap::builder::RangedU64ValueParser;
 
 use super::args::{Output, Resources, Storage};
-use super::{Stop, output, print, progress};
+use super::{Stop, output, progress};
 use crate::plan::{AnalyzeOptions, ScrambleOptions};
-use crate::report::{Format, ScrambleReport, chance_in_words, inert};
+use crate::report::{Format, ScrambleReport, chance_in_words};
 
 #[derive(Debug, Args)]
 pub(super) struct Scramble {
@@ -64,17 +64,16 @@ pub(super) fn run(args: &Scramble) -> Result<(), Stop> {
         memory,
         cache: args.storage.folder(),
     };
-    let (mut kept, mut written, mut seed_known) = (Vec::new(), Ok(()), args.seed.is_some());
+    let report = ScrambleReport { puzzle: &puzzle.name, seed, format: args.output.format };
+    let (mut count, mut written, mut seed_known) = (0, Ok(()), args.seed.is_some());
     let chance = progress::watch_with("Finished", |meter| {
         puzzle.each_scramble(&options, meter, &mut |scramble| {
             meter.aside(|| {
                 if !std::mem::replace(&mut seed_known, true) {
                     output::note(&format!("Repeat this with --seed {seed}\n"));
                 }
-                match args.output.format {
-                    Format::Text => written = output::print(&(inert(&scramble) + "\n")),
-                    _ => kept.push(scramble),
-                }
+                count += 1;
+                written = output::print(&report.scramble(count, &scramble));
             });
             if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         })
@@ -83,11 +82,5 @@ pub(super) fn run(args: &Scramble) -> Result<(), Stop> {
     if let (Some(chance), Format::Text | Format::Csv) = (chance, args.output.format) {
         output::note(&(chance_in_words(chance) + "\n"));
     }
-    match args.output.format {
-        Format::Text => Ok(written?),
-        _ => print(
-            &ScrambleReport { puzzle: &puzzle.name, seed, scrambles: &kept, chance },
-            &args.output,
-        ),
-    }
+    Ok(written.and_then(|()| output::print(&report.ending(chance)))?)
 }

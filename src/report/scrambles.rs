@@ -1,19 +1,16 @@
-//! What `scramble` prints, in the formats that are more than one scramble a line.
+//! What `scramble` prints. Each scramble is written as soon as it is known, so none is kept.
 
 use num_rational::BigRational;
 use num_traits::ToPrimitive;
 use serde_json::{Value, json};
 
-use super::document::{Column, Document, Table};
-use super::{JSON_FORMAT, Report, number, strings};
+use super::{Format, JSON_FORMAT, escape, inert, number, strings};
 use crate::plan::Chance;
 
 pub(crate) struct ScrambleReport<'a> {
     pub puzzle: &'a str,
     pub seed: u64,
-    pub scrambles: &'a [String],
-    /// That of the condition, if there is one.
-    pub chance: Option<&'a Chance>,
+    pub format: Format,
 }
 
 fn exactly(Chance { count, total }: &Chance) -> BigRational {
@@ -27,41 +24,57 @@ pub(crate) fn chance_in_words(chance @ Chance { count, total }: &Chance) -> Stri
 }
 
 impl ScrambleReport<'_> {
-    fn rows(&self) -> impl Iterator<Item = Vec<String>> {
-        (1..)
-            .zip(self.scrambles)
-            .map(|(n, scramble): (usize, _)| strings([&n.to_string(), scramble]))
+    /// What is written for a scramble. They are counted from 1, and the first brings the heading.
+    pub fn scramble(&self, count: usize, scramble: &str) -> String {
+        let heading = if count == 1 { self.heading() } else { String::new() };
+        heading
+            + &match self.format {
+                Format::Text => inert(scramble) + "\n",
+                Format::Markdown => format!("| {count} | {} |\n", escape::markdown(scramble)),
+                Format::Csv => escape::csv(&[strings([&count.to_string(), scramble])]),
+                Format::Json => {
+                    let comma = if count == 1 { "" } else { "," };
+                    format!("{comma}{}", escape::json(&json!(scramble)).trim_end())
+                }
+            }
+    }
+
+    fn heading(&self) -> String {
+        match self.format {
+            Format::Text => String::new(),
+            Format::Markdown => "| Number | Scramble |\n|--:|---|\n".into(),
+            Format::Csv => escape::csv(&[strings(["number", "scramble"])]),
+            Format::Json => {
+                let seed = number::json_integer(&self.seed.into());
+                let top = json!({"format": JSON_FORMAT, "puzzle": self.puzzle, "seed": seed});
+                format!("{{{},\"scrambles\":[", members(&top))
+            }
+        }
+    }
+
+    /// What follows the last scramble. `chance` is that of the condition, if there is one.
+    pub fn ending(&self, chance: Option<&Chance>) -> String {
+        match (self.format, chance) {
+            (Format::Markdown, Some(chance)) => {
+                format!("\n{}\n", escape::markdown(&chance_in_words(chance)))
+            }
+            (Format::Json, Some(chance)) => {
+                let odds = json!({
+                    "count": number::digits(&chance.count),
+                    "total": number::digits(&chance.total),
+                    "probability": exactly(chance).to_f64(),
+                    "exact_probability": exactly(chance).to_string(),
+                });
+                format!("],{}}}\n", members(&odds))
+            }
+            (Format::Json, None) => "]}\n".into(),
+            _ => String::new(),
+        }
     }
 }
 
-impl Report for ScrambleReport<'_> {
-    fn document(&self) -> Document {
-        let mut document = Document::default();
-        self.chance.iter().for_each(|chance| document.note(vec![chance_in_words(chance)]));
-        document.table(Table {
-            columns: vec![("Number", Column::Numbers), ("Scramble", Column::Words)],
-            rows: self.rows().collect(),
-        });
-        document
-    }
-
-    fn json(&self) -> Value {
-        let mut object = json!({
-            "format": JSON_FORMAT,
-            "puzzle": self.puzzle,
-            "seed": number::json_integer(&self.seed.into()),
-            "scrambles": self.scrambles,
-        });
-        if let Some(chance) = self.chance {
-            object["count"] = json!(number::digits(&chance.count));
-            object["total"] = json!(number::digits(&chance.total));
-            object["probability"] = json!(exactly(chance).to_f64());
-            object["exact_probability"] = json!(exactly(chance).to_string());
-        }
-        object
-    }
-
-    fn records(&self) -> Vec<Vec<String>> {
-        [strings(["number", "scramble"])].into_iter().chain(self.rows()).collect()
-    }
+/// An object without its braces.
+fn members(object: &Value) -> String {
+    let line = escape::json(object);
+    line[1..line.trim_end().len() - 1].to_owned()
 }
