@@ -30,7 +30,7 @@ pub(crate) struct Request<'a> {
     pub target: Target,
     pub metric: Option<&'a str>,
     pub moves: Option<&'a str>,
-    /// Whether a `.tws` file gets the rotations, with which twsearch counts up to symmetry.
+    /// Whether a `.tws` file or a KPuzzle gets the rotations, which change what other tools count.
     pub rotations: bool,
 }
 

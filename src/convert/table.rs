@@ -38,7 +38,7 @@ impl Table {
             let same = named.get(perm).map(|&index| (index, ""));
             let same = same.or_else(|| Some((*named.get(&perm.inverse())?, "'")));
             match (declared.kind, same) {
-                (MoveKind::Rotation, _) if request.rotations || request.target != Target::Tws => {
+                (MoveKind::Rotation, _) if request.rotations => {
                     moves.push(Generator { name, perm: perm.clone() });
                 }
                 (MoveKind::Move, Some(same)) if !declared.is_guarded() => {
@@ -53,6 +53,10 @@ impl Table {
             (MoveKind::Mirror, "mirrors"),
         ] {
             notes.left_out(heading, lost.iter().filter(|it| it.kind == kind).map(|it| &it.name));
+        }
+        if request.target == Target::Kpuzzle && moves.len() > generators {
+            let rotations = moves[generators..].iter().map(|it| &it.name);
+            notes.list("Rotations, which other tools will count as moves", rotations);
         }
         // The names of imported moves imply their notation, and still do in their own format.
         let is_implied = |text: &String| {

@@ -1,5 +1,7 @@
 //! `convert`: what it writes, and what it refuses.
 
+use std::collections::HashSet;
+
 use itertools::Itertools;
 use serde_json::Value;
 
@@ -25,6 +27,59 @@ fn shipped_puzzles_keep_their_counts() {
             assert_eq!(found, counts, "{args} as {target}");
         }
     }
+}
+
+/// The first counts of a KPuzzle as other tools find them: every power of every move is a turn.
+fn plain_counts(definition: &Value) -> [usize; 3] {
+    type State = Vec<Vec<(u64, u64)>>;
+    let orbits = definition["orbits"].as_array().unwrap();
+    let row = |rows: &Value, orbit: &Value, key: &str| -> Vec<u64> {
+        serde_json::from_value(rows[orbit["orbitName"].as_str().unwrap()][key].clone()).unwrap()
+    };
+    let state = |rows: &Value, [first, second]: [&str; 2]| -> State {
+        let pairs = |orbit| row(rows, orbit, first).into_iter().zip(row(rows, orbit, second));
+        orbits.iter().map(|orbit| pairs(orbit).collect()).collect()
+    };
+    let after = |old: &State, turn: &State| -> State {
+        let orbit = |(at, orbit): (usize, &Value)| {
+            let twists = orbit["numOrientations"].as_u64().unwrap();
+            let slot = |&(from, gain): &(u64, u64)| {
+                let (piece, twist) = old[at][from as usize];
+                (piece, (twist + gain) % twists)
+            };
+            turn[at].iter().map(slot).collect()
+        };
+        orbits.iter().enumerate().map(orbit).collect()
+    };
+    let moves = definition["moves"].as_object().unwrap().values();
+    let moves = moves.map(|it| state(it, ["permutation", "orientationDelta"])).collect_vec();
+    let mut level = vec![state(&definition["defaultPattern"], ["pieces", "orientation"])];
+    let mut seen: HashSet<State> = level.iter().cloned().collect();
+    [(); 3].map(|()| {
+        let count = level.len();
+        let powers = level.iter().cartesian_product(&moves).flat_map(|(start, turn)| {
+            let next = move |it: &State| Some(after(it, turn)).filter(|it| it != start);
+            std::iter::successors(next(start), next)
+        });
+        level = powers.filter(|it| seen.insert(it.clone())).collect();
+        count
+    })
+}
+
+#[test]
+fn other_tools_count_the_published_numbers() {
+    let folder = folder(&[]);
+    for (puzzle, counts) in [("222", [1, 9, 54]), ("333", [1, 18, 243]), ("skewb", [1, 8, 48])] {
+        let [kpuzzle, tws] =
+            ["kpuzzle", "tws"].map(|to| folder.output(&format!("convert {puzzle} --to {to}")));
+        assert_eq!(plain_counts(&serde_json::from_str(&kpuzzle).unwrap()), counts, "{puzzle}");
+        // ksolve+ takes every `Move` for a generator, whatever its name.
+        folder.write("copy.def", &tws);
+        assert_eq!(folder.counts("copy.def --depth 2"), counts.map(|it| it as u64), "{puzzle}");
+    }
+    let run = folder.run("convert 222 --to kpuzzle --rotations");
+    assert_eq!(plain_counts(&serde_json::from_str(&run.stdout).unwrap()), [1, 18, 179]);
+    assert!(run.stderr.contains("other tools will count as moves: x, y, z"), "{}", run.stderr);
 }
 
 #[test]
