@@ -1,18 +1,19 @@
 //! The positions of `--input`, in batches.
 //!
 //! A thread reads ahead. A batch is all that has come by the time the input pauses, so a file is
-//! solved as a whole, and a person or a program that waits for each answer gets it.
+//! solved in large ones, and a person or a program that waits for each answer gets it.
 
 use std::io::{self, Read};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::time::{Duration, Instant};
 
+use super::batches::{Batch, Room};
 use super::output;
 use crate::compile::{Item, List};
 use crate::diagnostic::{Diagnostic, excerpt};
 use crate::error::Error;
 use crate::plan::Entry;
-use crate::puzzle::{Puzzle, limits};
+use crate::puzzle::Puzzle;
 use crate::report::inert;
 
 /// Input that is silent for this long has paused.
@@ -21,14 +22,19 @@ const PAUSE: Duration = Duration::from_millis(10);
 const LONG_PAUSE: Duration = Duration::from_millis(100);
 /// Input that trickles without a pause is answered this often.
 const PATIENCE: Duration = Duration::from_millis(500);
-/// A batch ends once its text is this long.
-const BATCH_BYTES: usize = 16 << 20;
-const CHUNK_BYTES: usize = 64 << 10;
+const CHUNK_BYTES: usize = 16 << 10;
+const CHUNKS_AHEAD: usize = 16;
 
 pub(super) struct Entries<'a> {
     list: List<'a>,
     name: String,
-    lines: Receiver<io::Result<Vec<String>>>,
+    room: Room,
+    /// Whole lines, each ended by a line feed.
+    chunks: Receiver<io::Result<String>>,
+    /// The last chunk, and how much of it the list has been given.
+    chunk: (String, usize),
+    /// How many lines that has been in all.
+    lines: usize,
     is_file: bool,
     /// Why the reading stopped short.
     pub failure: Option<Error>,
@@ -40,40 +46,50 @@ impl<'a> Entries<'a> {
         source: Box<dyn Read + Send>,
         is_file: bool,
         puzzle: &'a Puzzle,
+        room: Room,
     ) -> Result<Self, Error> {
-        let (sender, lines) = mpsc::sync_channel(BATCH_BYTES / CHUNK_BYTES);
+        let (sender, chunks) = mpsc::sync_channel(CHUNKS_AHEAD);
         let start = || {
             // It is never joined: it may be waiting for a terminal when the work ends.
             std::thread::Builder::new().spawn(move || {
-                if let Err(cause) = send_lines(source, &sender) {
+                if let Err(cause) = send_lines(source, room.position_bytes(), &sender) {
                     let _ = sender.send(Err(cause));
                 }
             })
         };
         start().map_err(|cause| unreadable(&name, &cause))?;
-        Ok(Self { list: List::new(puzzle), name, lines, is_file, failure: None })
-    }
-
-    pub fn is_blank(&self) -> bool {
-        !self.list.has_positions()
+        let (list, chunk) = (List::new(puzzle, room.position_bytes()), Default::default());
+        Ok(Self { list, name, room, chunks, chunk, lines: 0, is_file, failure: None })
     }
 
     /// Reads until the input pauses or a batch is full. Says whether it was the second.
     fn fill(&mut self) -> bool {
         let (mut bytes, mut began) = (0, None::<Instant>);
-        while bytes < BATCH_BYTES && began.is_none_or(|began| began.elapsed() < PATIENCE) {
-            // A file never pauses, however slowly it is read.
-            let lines = match self.is_file || self.list.is_waiting() {
-                true => self.lines.recv().map_err(RecvTimeoutError::from),
-                false if self.list.may_go_on() => self.lines.recv_timeout(LONG_PAUSE),
-                false => self.lines.recv_timeout(PAUSE),
-            };
-            match lines {
-                Ok(Ok(lines)) => {
-                    bytes +=
-                        lines.iter().map(|line| line.len() + size_of::<Entry>()).sum::<usize>();
-                    lines.iter().for_each(|line| self.list.push(line));
+        while !self.room.is_full(self.list.count(), bytes) || bytes == 0 {
+            let (chunk, given) = &mut self.chunk;
+            if let Some((line, _)) = chunk[*given..].split_once('\n') {
+                self.lines += 1;
+                if line.len() > self.room.position_bytes() {
+                    self.failure = Some(self.room.long_position(self.lines));
+                    return false;
                 }
+                self.list.push(line);
+                (*given, bytes) = (*given + line.len() + 1, bytes + line.len() + 1);
+                continue;
+            }
+            let is_waiting = self.list.count() == 0;
+            began = began.or_else(|| (!is_waiting).then(Instant::now));
+            // A file never pauses, however slowly it is read.
+            if !self.is_file && began.is_some_and(|began| began.elapsed() >= PATIENCE) {
+                break;
+            }
+            let chunk = match self.is_file || is_waiting {
+                true => self.chunks.recv().map_err(RecvTimeoutError::from),
+                false if self.list.may_go_on() => self.chunks.recv_timeout(LONG_PAUSE),
+                false => self.chunks.recv_timeout(PAUSE),
+            };
+            match chunk {
+                Ok(Ok(chunk)) => self.chunk = (chunk, 0),
                 Ok(Err(cause)) => self.failure = Some(unreadable(&self.name, &cause)),
                 Err(RecvTimeoutError::Timeout) => return false,
                 Err(RecvTimeoutError::Disconnected) => {
@@ -81,18 +97,17 @@ impl<'a> Entries<'a> {
                     return false;
                 }
             }
-            began = began.or_else(|| (!self.list.is_waiting()).then(Instant::now));
         }
         true
     }
 }
 
 impl Iterator for Entries<'_> {
-    type Item = Vec<Entry>;
+    type Item = Batch;
 
-    fn next(&mut self) -> Option<Vec<Entry>> {
-        let batch = loop {
-            if !self.fill() {
+    fn next(&mut self) -> Option<Batch> {
+        let mut batch = loop {
+            if self.failure.is_some() || !self.fill() {
                 break self.list.take_all();
             }
             match self.list.take_finished() {
@@ -100,6 +115,12 @@ impl Iterator for Entries<'_> {
                 finished => break finished,
             }
         };
+        // Short lines can add up to a long position.
+        if let Some(at) = batch.iter().position(|it| it.text.len() > self.room.position_bytes()) {
+            self.failure = Some(self.room.long_position(batch[at].line));
+            batch.truncate(at);
+            self.list.take_all();
+        }
         if let all @ [first, ..] = &self.list.take_title()[..] {
             let lines = match all {
                 [_, .., last] => format!("Lines {} to {} are", first.line, last.line),
@@ -108,7 +129,7 @@ impl Iterator for Entries<'_> {
             output::note(&format!("{lines} taken for a title: {}\n", inert(&excerpt(&first.text))));
         }
         let entry = |Item { line, text }| Entry { text, form: None, line: Some(line), name: None };
-        (!batch.is_empty()).then(|| batch.into_iter().map(entry).collect())
+        (!batch.is_empty()).then(|| Batch::of(batch.into_iter().map(entry).collect()))
     }
 }
 
@@ -116,32 +137,36 @@ fn unreadable(name: &str, cause: &io::Error) -> Error {
     Diagnostic::new(format!("cannot read {name}: {cause}")).into()
 }
 
-/// Sends the lines as they come, whichever way they end.
+/// Sends the lines as they come, whichever way they end. One that is past `longest` is the last.
 fn send_lines(
     mut source: impl Read,
-    sender: &SyncSender<io::Result<Vec<String>>>,
+    longest: usize,
+    sender: &SyncSender<io::Result<String>>,
 ) -> io::Result<()> {
     let mut decoder = encoding_rs::UTF_8.new_decoder();
-    let (mut bytes, mut line, mut last) = (vec![0; CHUNK_BYTES], String::new(), ' ');
+    let (mut bytes, mut lines, mut last) = (vec![0; CHUNK_BYTES], String::new(), ' ');
     loop {
         let count = source.read(&mut bytes)?;
         let mut text = String::with_capacity(decoder.max_utf8_buffer_length(count).unwrap_or(0));
         let _ = decoder.decode_to_string(&bytes[..count], &mut text, count == 0);
-        let mut lines = Vec::new();
+        let mut whole = 0;
         for c in text.chars() {
             match (std::mem::replace(&mut last, c), c) {
                 ('\r', '\n') => {}
-                (_, '\r' | '\n') => lines.push(std::mem::take(&mut line)),
-                _ => line.push(c),
+                (_, '\r' | '\n') => {
+                    lines.push('\n');
+                    whole = lines.len();
+                }
+                _ => lines.push(c),
             }
         }
-        lines.extend((count == 0).then(|| std::mem::take(&mut line)));
-        if sender.send(Ok(lines)).is_err() || count == 0 {
+        if count == 0 || lines.len() - whole > longest {
+            let _ = sender.send(Ok(lines + "\n"));
             return Ok(());
         }
-        if line.len() > limits::FILE_BYTES {
-            let limit = limits::FILE_BYTES >> 20;
-            return Err(io::Error::other(format!("a line is longer than {limit} MiB")));
+        let chunk = lines.drain(..whole).collect();
+        if sender.send(Ok(chunk)).is_err() {
+            return Ok(());
         }
     }
 }

@@ -8,15 +8,24 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::{output, progress};
-use crate::compile::{Content, Form, Run, Settings};
+use super::batches::{Batch, Room};
+use crate::compile::{Settings, Unreadable};
 use crate::diagnostic::{Diagnostic, Source};
 use crate::error::{Error, Result};
-use crate::plan::{Entry, ScrambleOptions, SolveOptions, read_source};
+use crate::plan::{ScrambleOptions, SolveOptions, read_source};
+use crate::progress::Progress;
 use crate::puzzle::{Puzzle, limits};
 
 /// An input whose kind is still in doubt after so many bytes is a plain list.
-const HEAD_BYTES: usize = 1 << 20;
+const HEAD_BYTES: usize = 64 << 10;
+
+/// How files start that hold scrambles and are not text, and what each is.
+const PACKED: [(&str, &str); 4] = [
+    ("PK\u{3}\u{4}", "a workbook or a zip archive"),
+    ("SQLite format 3", "an SQLite database"),
+    ("%PDF", "a PDF"),
+    ("{\\rtf", "rich text"),
+];
 
 pub(super) enum Input {
     /// A position on each line, with its name for messages.
@@ -26,32 +35,38 @@ pub(super) enum Input {
 
 impl Input {
     /// Reads only as far as it takes to tell the kind, so that a list is still answered line by line.
-    pub fn open(path: &Path, puzzle: &Puzzle) -> Result<Self> {
+    pub fn open(path: &Path, puzzle: &Puzzle, room: Room) -> Result<Self> {
         let is_stdin = path == Path::new("-");
         let name = if is_stdin { "standard input".into() } else { path.display().to_string() };
         let quoted = if is_stdin { name.clone() } else { format!("`{name}`") };
-        let read = || {
-            let mut source: Box<dyn Read + Send> =
-                if is_stdin { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
-            let (head, has_cases) = peek(&mut source, puzzle)?;
-            let source = Cursor::new(head).chain(source);
-            if !has_cases {
-                return Ok(Self::List(quoted.clone(), Box::new(source)));
-            }
-            let source = read_source(&name, source, limits::CASES_BYTES)?;
-            if source.text.len() > limits::CASES_BYTES {
-                let limit = limits::CASES_BYTES >> 20;
-                return Err(io::Error::other(format!(
-                    "the limit for this kind of file is {limit} MiB"
-                )));
-            }
-            Ok(Self::Cases(source))
+        let unreadable =
+            |cause: io::Error| Diagnostic::new(format!("cannot read {quoted}: {cause}"));
+        let mut source: Box<dyn Read + Send> = match is_stdin {
+            true => Box::new(io::stdin()),
+            false => Box::new(File::open(path).map_err(unreadable)?),
         };
-        read().map_err(|cause| Diagnostic::new(format!("cannot read {quoted}: {cause}")).into())
+        let (head, has_cases) = peek(&mut source, puzzle).map_err(unreadable)?;
+        let (text, ..) = encoding_rs::UTF_8.decode(&head);
+        let packed = PACKED.iter().find(|(start, _)| text.starts_with(start));
+        // A stray NUL further on spoils only its own line.
+        let is_binary = text.lines().next().is_some_and(|first| first.contains('\0'));
+        if let Some(what) = packed.map(|(_, what)| *what).or(is_binary.then_some("not text")) {
+            let hint = "export the scrambles as CSV, or save them as plain text in UTF-8";
+            return Err(Diagnostic::new(format!("{quoted} is {what}")).hint(hint).into());
+        }
+        let source = Cursor::new(head).chain(source);
+        if !has_cases {
+            return Ok(Self::List(quoted, Box::new(source)));
+        }
+        let source = read_source(&name, source, room.file_bytes()).map_err(unreadable)?;
+        if source.text.len() > room.file_bytes() {
+            return Err(room.long_file(&quoted));
+        }
+        Ok(Self::Cases(source))
     }
 }
 
-/// The first bytes of an input, and whether they open a scramble file or a KPattern.
+/// The first bytes of an input, and whether they open a scramble file or JSON.
 fn peek(source: &mut impl Read, puzzle: &Puzzle) -> io::Result<(Vec<u8>, bool)> {
     let (mut head, mut chunk) = (Vec::new(), vec![0; 1 << 14]);
     loop {
@@ -67,35 +82,23 @@ fn peek(source: &mut impl Read, puzzle: &Puzzle) -> io::Result<(Vec<u8>, bool)> 
     }
 }
 
-/// Each run of a file's cases, with the options that its settings and the command line come to.
-pub(super) fn runs(
-    puzzle: &Puzzle,
+/// The cases of a file. A mistake in its outline is found before any is solved.
+pub(super) fn batches<'a>(
+    puzzle: &'a Puzzle,
     source: &Arc<Source>,
-    flags: &SolveOptions,
-) -> Result<Vec<(SolveOptions, Vec<Entry>)>> {
-    let mut notes = Vec::new();
-    let run = |Run { settings, cases }| {
-        let options = options(puzzle, &settings, flags, &mut notes)?;
-        let count = cases.iter().filter(|case| matches!(case.content, Content::Random)).count();
-        let mut random = random_scrambles(puzzle, count, &options)?.into_iter();
-        let entries = cases.into_iter().map(|case| {
-            let (text, form) = match case.content {
-                Content::Rows(text) => (text, Form::Rows),
-                Content::Moves(text) => (text, Form::Scramble),
-                Content::Random => (random.next().expect("one for each"), Form::Scramble),
-            };
-            Entry { text, form: Some(form), line: Some(case.line), name: Some(case.name) }
-        });
-        Ok((options, entries.collect()))
-    };
-    let runs = puzzle.read_cases(source)?.into_iter().map(run).collect::<Result<Vec<_>>>()?;
-    notes.extend(runs.is_empty().then(|| "The input has no positions.".into()));
-    notes.iter().unique().for_each(|note| output::note(&format!("{note}\n")));
-    Ok(runs)
+    room: Room,
+) -> Result<impl Iterator<Item = Batch> + Send + use<'a>> {
+    let cases = || puzzle.read_cases(source, room.position_bytes());
+    let flaw = cases()?.find_map(|case| case.err());
+    match flaw {
+        Some(Unreadable::Mistake(mistake)) => Err(mistake.into()),
+        Some(Unreadable::TooLong(line)) => Err(room.long_position(line)),
+        None => Ok(Batch::all(cases()?.flatten(), source.text.len(), room)),
+    }
 }
 
-/// A flag outranks the file's setting, and a note says so.
-fn options(
+/// What a file's settings and the flags come to. A flag outranks a setting, and a note says so.
+pub(super) fn options(
     puzzle: &Puzzle,
     settings: &Settings,
     flags: &SolveOptions,
@@ -140,9 +143,16 @@ fn options(
     Ok(options)
 }
 
-fn random_scrambles(puzzle: &Puzzle, count: usize, solving: &SolveOptions) -> Result<Vec<String>> {
+/// Gives each random case of a batch its scramble.
+pub(super) fn draw(
+    puzzle: &Puzzle,
+    batch: &mut Batch,
+    solving: &SolveOptions,
+    progress: &dyn Progress,
+) -> Result<()> {
+    let count = batch.random.len();
     if count == 0 {
-        return Ok(Vec::new());
+        return Ok(());
     }
     let SolveOptions { metric, moves, threads, memory, cache, .. } = solving.clone();
     let seed = RandomState::new().hash_one(());
@@ -156,7 +166,10 @@ fn random_scrambles(puzzle: &Puzzle, count: usize, solving: &SolveOptions) -> Re
         cache,
         ..Default::default()
     };
-    progress::watch(|progress| puzzle.scramble(&options, progress))
+    for (at, scramble) in batch.random.drain(..).zip(puzzle.scramble(&options, progress)?) {
+        batch.entries[at].text = scramble;
+    }
+    Ok(())
 }
 
 /// Makes goals of those flags' values that are KPattern files.

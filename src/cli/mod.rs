@@ -4,6 +4,7 @@ mod algs;
 mod analyze;
 mod apply;
 mod args;
+mod batches;
 mod cache;
 mod check;
 mod convert;

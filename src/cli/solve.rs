@@ -1,5 +1,6 @@
 //! The `solve` command. The doc comments on its arguments are the `--help` text.
 
+use std::collections::HashSet;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -8,6 +9,7 @@ use clap::builder::RangedU64ValueParser;
 use clap::{ArgGroup, Args, ValueHint};
 
 use super::args::{Output, Resources, Storage};
+use super::batches::{Batch, Room};
 use super::entries::Entries;
 use super::foreign::{self, Input};
 use super::progress::{self, Meter};
@@ -15,6 +17,7 @@ use super::{Stop, output, show};
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, ErrorKind};
 use crate::plan::{Entry, SolveOptions};
+use crate::progress::Progress;
 use crate::puzzle::Puzzle;
 use crate::report::SolveReport;
 
@@ -26,7 +29,7 @@ pub(super) struct Solve {
     puzzle: super::args::Definition,
     #[command(flatten)]
     position: super::position::Position,
-    /// Solve each line of this file, or each case of a ksolve, twsearch or KPattern file; - is standard input
+    /// Solve each line of this file, or each case of a timer's export or a ksolve, twsearch or KPattern file; - is standard input
     #[arg(long, value_name = "PATH", group = "position", value_hint = ValueHint::FilePath)]
     input: Option<PathBuf>,
 
@@ -137,63 +140,73 @@ impl Solve {
         let mut puzzle = self.puzzle.load()?;
         foreign::adopt_goals(&mut puzzle, &[&self.goal])?;
         let Some(path) = &self.input else {
-            return self.answer(&puzzle, [(self.options(), [vec![self.position.entry()]])]);
+            let only = Batch::of(vec![self.position.entry()]);
+            return self.answer(&puzzle, [only].into_iter()).map(drop);
         };
-        let mut entries = match Input::open(path, &puzzle)? {
-            Input::List(name, source) => Entries::open(name, source, path.is_file(), &puzzle)?,
-            Input::Cases(source) => {
-                let runs = foreign::runs(&puzzle, &source, &self.options())?.into_iter();
-                return self.answer(&puzzle, runs.map(|(options, entries)| (options, [entries])));
+        let room = Room::new(self.options().memory);
+        let answered = match Input::open(path, &puzzle, room)? {
+            Input::Cases(source) => self.answer(&puzzle, foreign::batches(&puzzle, &source, room)?),
+            Input::List(name, source) => {
+                let mut entries = Entries::open(name, source, path.is_file(), &puzzle, room)?;
+                let answered = self.answer(&puzzle, &mut entries);
+                entries.failure.map_or(answered, |failure| Err(failure.into()))
             }
         };
-        let answered = self.answer(&puzzle, [(self.options(), &mut entries)]);
-        if let Some(failure) = entries.failure {
-            return Err(failure.into());
-        }
-        if answered.is_ok() && entries.is_blank() {
+        if answered? == 0 {
             output::note("The input has no positions.\n");
         }
-        answered
+        Ok(())
     }
 
-    /// Each run is some batches of positions, and the options for them.
+    /// Says how many positions there were. Batches share one solver, and so its tables, until one
+    /// has other settings or needs more of the memory.
     fn answer(
         &self,
         puzzle: &Puzzle,
-        runs: impl IntoIterator<
-            Item = (SolveOptions, impl IntoIterator<Item = Vec<Entry>, IntoIter: Send>),
-        >,
-    ) -> Result<(), Stop> {
-        let (mut written, mut is_first, mut failures) = (Ok(()), true, Vec::new());
+        mut batches: impl Iterator<Item = Batch> + Send,
+    ) -> Result<usize, Stop> {
+        let (mut written, mut is_first, mut count) = (Ok(()), true, 0);
+        let (flags, mut worst, mut noted) = (self.options(), None, HashSet::new());
+        // Input that is wrong matters most, and a position that has no solution least.
+        let gravity =
+            |kind: &ErrorKind| (*kind == ErrorKind::Input, *kind != ErrorKind::NoSolution);
+        let mut next = Some(batches.next().unwrap_or_default());
         progress::watch_with("Finished", |meter: &Meter| {
-            for (options, batches) in runs {
-                let mut batches = batches.into_iter();
-                let batches = std::iter::from_fn(|| {
+            while let Some(mut first) = next.take() {
+                let mut notes = Vec::new();
+                let mut options = foreign::options(puzzle, &first.settings, &flags, &mut notes)?;
+                notes.iter().filter(|&it| noted.insert(it.clone())).for_each(|it| meter.note(it));
+                let reserve = flags.memory.map(|_| first.reserve());
+                options.memory = flags.memory.zip(reserve).map(|(all, it)| all.saturating_sub(it));
+                foreign::draw(puzzle, &mut first, &options, meter)?;
+                let rest = std::iter::from_fn(|| {
                     meter.rest();
-                    batches.next()
+                    next = batches.next();
+                    let is_alike = |batch: &mut Batch| {
+                        batch.settings == first.settings
+                            && batch.random.is_empty()
+                            && reserve.is_none_or(|reserve| batch.reserve() <= reserve)
+                    };
+                    Some(next.take_if(is_alike)?.entries)
                 });
-                puzzle.solve_each(batches, &options, meter, |entry, result| {
+                let run = [first.entries].into_iter().chain(rest);
+                puzzle.solve_each(run, &options, meter, |entry, result| {
                     let text =
                         SolveReport { entry, result: &result }.render(self.output.format, is_first);
-                    is_first &= text.is_empty();
+                    (is_first, count) = (is_first && text.is_empty(), count + 1);
                     meter.aside(|| {
                         written = output::print(&text);
                         if let Err(refusal) = &result {
                             show(&located(&refusal.error, entry));
-                            failures.push(refusal.error.kind());
+                            let kinds = worst.into_iter().chain([refusal.error.kind()]);
+                            worst = kinds.max_by_key(gravity);
                         }
                     });
                     if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
                 })?;
                 std::mem::replace(&mut written, Ok(()))?;
             }
-            // Input that is wrong matters most, and a position that has no solution least.
-            let gravity =
-                |kind: &ErrorKind| (*kind == ErrorKind::Input, *kind != ErrorKind::NoSolution);
-            failures
-                .into_iter()
-                .max_by_key(gravity)
-                .map_or(Ok(()), |kind| Err(Stop::Reported(kind)))
+            worst.map_or(Ok(count), |kind| Err(Stop::Reported(kind)))
         })
     }
 }

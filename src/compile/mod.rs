@@ -27,7 +27,7 @@ mod tests;
 mod tracing;
 
 pub(crate) use geometry::Surface;
-pub(crate) use import::{Content, Run, Settings, names_rotation};
+pub(crate) use import::{Content, NamedCase, Settings, Unreadable, names_rotation};
 pub(crate) use input::{Colouring, Form, Item, List};
 pub(crate) use parameters::Setting;
 pub(crate) use scope::{File, Library};

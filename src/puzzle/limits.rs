@@ -2,8 +2,8 @@
 //! ends in a message and not in exhausted memory. The language reference lists them.
 
 pub(crate) const FILE_BYTES: usize = 4 << 20;
-/// A scramble file of ksolve+ or twsearch, or a file of KPatterns. A plain list has no limit.
-pub(crate) const CASES_BYTES: usize = 16 << 20;
+/// A scramble file of ksolve+ or twsearch, or positions in JSON. A plain list has no limit.
+pub(crate) const CASES_BYTES: usize = 64 << 20;
 /// Files that `use` one another in a chain.
 pub(crate) const USE_DEPTH: usize = 16;
 /// Brackets inside brackets. The parser and the evaluator recurse once for each.

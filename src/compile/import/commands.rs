@@ -147,6 +147,18 @@ impl Commands {
         Self { rest: source.whole() }
     }
 
+    /// The next command, unless it has more than `longest` bytes. Then it is where that starts.
+    pub fn next_within(&mut self, longest: usize) -> Option<Result<Command, Span>> {
+        let start = padding(self.rest.text());
+        let rest = self.rest.part(start..self.rest.bytes.len());
+        let end = rest.text().floor_char_boundary(longest);
+        let command = Self { rest: rest.part(0..end) }.next()?;
+        let length = command.span.bytes.len();
+        self.rest = rest.part(length..rest.bytes.len());
+        let is_cut = end < rest.bytes.len() && (command.lacks_end || length == end);
+        Some(if is_cut { Err(command.head) } else { Ok(command) })
+    }
+
     /// The keyword that a text starts with, comments aside.
     pub fn opening(text: &str) -> Option<Keyword> {
         Keyword::named(first_word(&text[padding(text)..]))

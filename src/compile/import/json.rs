@@ -1,22 +1,21 @@
 //! JSON values that know where they are written.
 //!
 //! serde_json judges the text: it names the cause of a slip, and limits nesting. It keeps no places,
-//! so the grammar then finds those.
+//! so those are found by having it pass over one value at a time.
 
+use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use pest::Parser as _;
-use pest::iterators::Pair;
+use itertools::Itertools;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::{Deserializer, Value};
 
 use crate::diagnostic::{Diagnostic, Source, Span, excerpt, nearest};
 
-#[derive(pest_derive::Parser)]
-#[grammar = "../grammar/json.pest"]
-struct Grammar;
-
 pub(super) struct Json {
-    pub span: Span,
+    span: Span,
     form: Form,
 }
 
@@ -38,33 +37,107 @@ pub(super) struct Object<'a> {
 
 const BOM: char = '\u{FEFF}';
 
-/// Whether a text starts as an object does, or an array of objects.
-pub(super) fn opens(text: &str) -> bool {
-    let text = text.trim_start_matches(BOM).trim_start();
-    text.strip_prefix('[').unwrap_or(text).trim_start().starts_with('{')
+/// The length of the comment, or the fence of a Markdown block, that a text starts with.
+fn comment(text: &[u8]) -> usize {
+    let end = match text {
+        [b'/', b'*', rest @ ..] => rest.windows(2).position(|it| it == b"*/").map(|at| at + 4),
+        [b'/', b'/', ..] | [b'`', b'`', b'`', ..] => text.iter().position(|b| b"\r\n".contains(b)),
+        _ => Some(0),
+    };
+    end.unwrap_or(text.len())
 }
 
-/// The values of a text. JSON Lines has several.
-pub(super) fn values(source: &Arc<Source>) -> Result<Vec<Json>, Diagnostic> {
+/// The text from its first value on.
+pub(super) fn unpadded(text: &str) -> &str {
+    let mut text = text.trim_start_matches(BOM).trim_start();
+    while let length @ 1.. = comment(text.as_bytes()) {
+        text = text[length..].trim_start();
+    }
+    text
+}
+
+/// Whether a text starts as an object does, or an array of objects or of strings.
+pub(super) fn opens(text: &str) -> bool {
+    let text = unpadded(text);
+    text.strip_prefix('[').map_or(text.starts_with('{'), |it| unpadded(it).starts_with(['{', '"']))
+}
+
+/// The text with spaces for the comments and trailing commas that JavaScript allows.
+fn strict(source: &Arc<Source>) -> Arc<Source> {
+    let text = source.text.as_bytes();
+    let mut kept = Cow::Borrowed(text);
+    let mut erase = |bytes: Range<usize>| {
+        let inked = kept.to_mut()[bytes].iter_mut().filter(|byte| !byte.is_ascii_whitespace());
+        inked.for_each(|byte| *byte = b' ');
+    };
+    // `last` is the last character that counts.
+    let (mut at, mut last, mut in_string) = (0, 0, false);
+    while at < text.len() {
+        if let length @ 1.. = if in_string { 0 } else { comment(&text[at..]) } {
+            erase(at..at + length);
+            at += length;
+            continue;
+        }
+        match text[at] {
+            b'"' => in_string = !in_string,
+            b'\\' if in_string => at += 1,
+            b']' | b'}' if !in_string && text[last] == b',' => erase(last..last + 1),
+            _ => {}
+        }
+        last = if text.get(at).is_none_or(u8::is_ascii_whitespace) { last } else { at };
+        at += 1;
+    }
+    match kept {
+        Cow::Borrowed(_) => source.clone(),
+        Cow::Owned(bytes) => Source::new(
+            &source.name,
+            String::from_utf8(bytes).expect("whole characters were erased"),
+        ),
+    }
+}
+
+/// The text as strict JSON, if each of its values reads as a `T`. JSON Lines has several.
+pub(super) fn checked<T: DeserializeOwned>(source: &Arc<Source>) -> Result<Span, Diagnostic> {
+    let source = strict(source);
     let text = source.text.trim_start_matches(BOM);
     let whole = source.span(source.text.len() - text.len()..source.text.len());
-    let mut stream = serde_json::Deserializer::from_str(text).into_iter::<serde_json::Value>();
-    if let Some(error) = stream.find_map(Result::err) {
-        return Err(invalid(&whole, &error));
+    match Deserializer::from_str(text).into_iter::<T>().find_map(Result::err) {
+        Some(error) => Err(invalid(&whole, &error)),
+        None => Ok(whole),
     }
-    let values = Grammar::parse(Rule::values, text).ok().and_then(|mut pairs| pairs.next());
-    let values = values.ok_or_else(|| Diagnostic::new(format!("`{}` is not JSON", source.name)))?;
-    let values = values.into_inner().filter(|pair| pair.as_rule() != Rule::EOI);
-    Ok(values.map(|pair| Json::new(pair, &whole)).collect())
+}
+
+/// The values that follow one another in a checked text. A key counts as one.
+pub(super) fn values(mut rest: Span) -> impl Iterator<Item = Span> + Send {
+    std::iter::from_fn(move || {
+        let text = rest.text().trim_start_matches([' ', '\t', '\r', '\n', ',', ':']);
+        let mut stream = Deserializer::from_str(text).into_iter::<IgnoredAny>();
+        stream.next()?.ok()?;
+        let start = rest.bytes.len() - text.len();
+        let value = rest.part(start..start + stream.byte_offset());
+        rest = rest.part(start + value.bytes.len()..rest.bytes.len());
+        Some(value)
+    })
+}
+
+/// What is between the brackets of an array or an object. Any other value has nothing.
+pub(super) fn inside(value: &Span) -> impl Iterator<Item = Span> + Send + use<> {
+    let has_brackets = value.text().starts_with(['[', '{']);
+    values(value.part(if has_brackets { 1..value.bytes.len() - 1 } else { 0..0 }))
+}
+
+/// What a value says, if it is a string.
+pub(super) fn string(value: &Span) -> Option<String> {
+    serde_json::from_str(value.text()).ok()
 }
 
 /// The one value of a text.
 pub(super) fn value(source: &Arc<Source>) -> Result<Json, Diagnostic> {
-    let mut values = values(source)?.into_iter();
+    let mut values = values(checked::<Value>(source)?);
     match (values.next(), values.next()) {
-        (Some(only), None) => Ok(only),
+        (Some(only), None) => Ok(Json::new(only)),
         (_, Some(second)) => Err(Diagnostic::new("expected one JSON value, and found more")
-            .label(&second.start(), "the second starts here")),
+            .label(&second.part(0..1), "the second starts here")),
         (None, _) => Err(Diagnostic::new(format!("`{}` is empty", source.name))),
     }
 }
@@ -80,18 +153,17 @@ fn invalid(whole: &Span, error: &serde_json::Error) -> Diagnostic {
 }
 
 impl Json {
-    fn new(pair: Pair<Rule>, whole: &Span) -> Self {
-        let span = whole.part(pair.as_span().start()..pair.as_span().end());
-        let rule = pair.as_rule();
-        let mut parts = pair.into_inner().map(|part| Self::new(part, whole));
-        let form = match rule {
-            Rule::object => {
-                let member = || Some((parts.next()?.unquoted(), parts.next()?));
-                Form::Object(std::iter::from_fn(member).collect())
+    fn new(span: Span) -> Self {
+        let parts = inside(&span).map(Self::new);
+        let is_row = |rest: &[u8]| rest.iter().all(|byte| b"0123456789, \t\r\n".contains(byte));
+        let form = match span.text().as_bytes() {
+            [b'{', ..] => {
+                Form::Object(parts.tuples().map(|(key, value)| (key.unquoted(), value)).collect())
             }
-            Rule::array => Form::Array(parts.collect()),
-            Rule::row => Form::Row,
-            Rule::string => Form::Text,
+            // Most of a file is rows of numbers. Each is split only when it is read.
+            [b'[', rest @ .., _] if is_row(rest) => Form::Row,
+            [b'[', ..] => Form::Array(parts.collect()),
+            [b'"', ..] => Form::Text,
             _ => Form::Scalar,
         };
         Self { span, form }
@@ -107,7 +179,7 @@ impl Json {
         if !inner.text().contains('\\') {
             return inner;
         }
-        inner.spelled(&serde_json::from_str::<String>(self.span.text()).expect("it was checked"))
+        inner.spelled(&string(&self.span).expect("it was checked"))
     }
 
     fn expected(&self, what: &str) -> Diagnostic {
@@ -129,6 +201,12 @@ impl Json {
             .ok_or_else(|| self.expected("a string"))
     }
 
+    /// What should be a number. Some programs write those as strings.
+    pub fn number(&self) -> Span {
+        let quoted = self.text().ok().filter(|text| text.text().parse::<f64>().is_ok());
+        quoted.unwrap_or_else(|| self.span.clone())
+    }
+
     pub fn array(&self) -> Result<&[Json], Diagnostic> {
         match &self.form {
             Form::Array(items) => Ok(items),
@@ -140,7 +218,7 @@ impl Json {
     /// The entries of an array that has one for each of so many slots.
     pub fn row(&self, slots: usize) -> Result<Vec<Span>, Diagnostic> {
         let entries: Vec<Span> = match &self.form {
-            Form::Array(items) => items.iter().map(|item| item.span.clone()).collect(),
+            Form::Array(items) => items.iter().map(Self::number).collect(),
             Form::Row => {
                 let mut end = 0;
                 let runs = self.span.text().as_bytes();

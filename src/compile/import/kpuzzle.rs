@@ -80,7 +80,7 @@ fn pieces(top: &Object, source: &Source) -> Result<Definition, Diagnostic> {
         let orbit = orbit.object()?;
         let name = orbit.required("orbitName")?.text()?;
         let (slots, twist) = (orbit.required("numPieces")?, orbit.required("numOrientations")?);
-        definition.add_set(&name, &slots.span, &twist.span)?;
+        definition.add_set(&name, &slots.number(), &twist.number())?;
     }
     let solved = pattern(top.required("defaultPattern")?, &definition.shapes)?;
     definition.sets.iter_mut().zip(solved).for_each(|(set, marks)| set.solved = marks);
@@ -89,13 +89,13 @@ fn pieces(top: &Object, source: &Source) -> Result<Definition, Diagnostic> {
 
 /// What a KPattern shows in each orbit.
 pub(super) fn pattern(json: &Json, shapes: &Shapes) -> Result<Vec<Vec<Mark>>, Diagnostic> {
-    each_orbit(json, shapes, |(_, name, shape), rows| {
+    each_orbit(json, shapes, |(.., shape), rows| {
         let pieces = rows.required("pieces")?.row(shape.slots)?;
         let twists = rows.required("orientation")?.row(shape.slots)?;
         let periods = rows.optional("orientationMod")?.map(|it| it.row(shape.slots)).transpose()?;
         let mark = |slot: usize| {
             let period = periods.as_ref().map_or(Ok(shape.twist), |it| period(&it[slot], shape))?;
-            let twist = rows::twist(&twists[slot], name, shape)? % period;
+            let twist = rows::modulo(&twists[slot], period)?;
             Ok(Mark { label: rows::integer(&pieces[slot])?, twist, period })
         };
         (0..shape.slots).map(mark).collect()
@@ -117,7 +117,7 @@ fn shuffle(
 ) -> Result<Shuffle, Diagnostic> {
     let sources = rows::permutation(&rows.required("permutation")?.row(shape.slots)?, 0, name)?;
     let twists = rows.required("orientationDelta")?.row(shape.slots)?;
-    let twists = twists.iter().map(|word| rows::twist(word, name, shape)).try_collect()?;
+    let twists = twists.iter().map(|word| rows::modulo(word, shape.twist)).try_collect()?;
     Ok(Shuffle { set, sources, twists })
 }
 

@@ -162,8 +162,12 @@ impl Reader {
     fn twist(&self, word: &Span, rows: &Rows, shape: Shape) -> Result<usize, Diagnostic> {
         match self.dialect {
             _ if shape.twist == 1 => Ok(usize::from(rows::integer(word)? != 0)),
-            Dialect::Ksolve => Ok(rows::integer(word)?.rem_euclid(shape.twist as i64) as usize),
-            Dialect::Twsearch => rows::twist(word, &rows.name, shape),
+            // twsearch refuses a twist that is too large, which is likely a piece in the wrong row.
+            Dialect::Twsearch if rows::integer(word)? >= 0 => {
+                let what = || format!("a twist of `{}`", rows.name.text());
+                rows::bounded(word, (0, shape.twist - 1), what)
+            }
+            _ => rows::modulo(word, shape.twist),
         }
     }
 

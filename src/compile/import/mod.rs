@@ -11,12 +11,13 @@ mod kpuzzle;
 mod ksolve;
 mod notation;
 mod position;
+mod records;
 mod restrictions;
 mod rows;
 mod scrambles;
 mod target;
 
-pub(crate) use scrambles::{Content, Run, Settings};
+pub(crate) use scrambles::{Content, NamedCase, Settings, Unreadable};
 
 use std::path::Path;
 use std::sync::Arc;

@@ -76,9 +76,14 @@ impl Puzzle {
         let mut is_partial = false;
         for (orbit, mut slots) in self.orbits.iter().zip(orbits) {
             let (mut marks, mask) = (self.marks(orbit), self.mask.get(&orbit.name));
-            let homes = deal(orbit, &marks, &slots, first).or_else(|mistake| {
-                marks = mask.ok_or(mistake)?.clone();
-                deal(orbit, &marks, &slots, first)
+            let mut homes = deal(orbit, &marks, &slots, first);
+            if let (Err(_), Some(mask)) = (&homes, mask) {
+                homes = deal(orbit, mask, &slots, first);
+                marks = if homes.is_ok() { mask.clone() } else { marks };
+            }
+            let homes = homes.or_else(|mistake| {
+                let numbered = told_apart(&marks, slots.iter().map(|slot| slot.label));
+                deal(orbit, &numbered.ok_or(mistake)?, &slots, first)
             })?;
             for (place, (slot, &home)) in slots.iter_mut().zip(&homes).enumerate() {
                 for step in 0..orbit.twist {
@@ -140,16 +145,21 @@ impl Puzzle {
         })?;
         let mut digits = digits.into_iter();
         let orbit = |orbit: &Orbit| {
-            let labels =
-                self.marks(orbit).iter().map(|mark| mark.label).sorted().dedup().collect_vec();
-            let slot = |_| {
-                let value = digits.by_ref().take(width(orbit)).fold(0, |n, d| n * DIGITS.len() + d);
+            let marks = self.marks(orbit);
+            let value = |_| digits.by_ref().take(width(orbit)).fold(0, |n, d| n * DIGITS.len() + d);
+            let values = orbit.pieces.iter().map(value).collect_vec();
+            let pieces = values.iter().map(|value| value / orbit.twist);
+            let labels = match told_apart(&marks, pieces.map(|piece| Some(piece as i64))) {
+                Some(numbered) if numbered[0].label == 0 => (0..marks.len() as i64).collect_vec(),
+                _ => marks.iter().map(|mark| mark.label).sorted().dedup().collect_vec(),
+            };
+            let slot = |value: usize| {
                 let label = *labels.get(value / orbit.twist).ok_or_else(|| {
                     Diagnostic::new(format!("this `CPOS` has a piece that `{}` lacks", orbit.name))
                 })?;
                 Ok(Mark { label, twist: value % orbit.twist, period: orbit.twist }.into())
             };
-            orbit.pieces.iter().map(slot).collect()
+            values.into_iter().map(slot).collect()
         };
         self.orbits.iter().map(orbit).collect()
     }
@@ -171,6 +181,20 @@ fn row_slots(rows: &Rows, first: i64, period: usize) -> Result<Vec<Slot>> {
         Ok(Slot { label, twist, period, checks: (checks_piece, checks_twist) })
     };
     rows.pieces.iter().enumerate().map(slot).collect()
+}
+
+/// The pieces at home, each labelled by its slot, if some are alike and `labels` number them so.
+/// The numbers start at 0, or at 1 if the last is there to show it.
+pub(super) fn told_apart(
+    marks: &[Mark],
+    labels: impl Iterator<Item = Option<i64>>,
+) -> Option<Vec<Mark>> {
+    let (labels, count) = (labels.flatten().collect_vec(), marks.len() as i64);
+    let first = i64::from(labels.len() == marks.len() && labels.contains(&count));
+    let fits = labels.iter().all_unique()
+        && labels.iter().all(|label| (first..first + count).contains(label))
+        && !marks.iter().map(|mark| mark.label).all_unique();
+    fits.then(|| (first..).zip(marks).map(|(label, &mark)| Mark { label, ..mark }).collect())
 }
 
 /// For each slot, the home of a piece that it may hold. `marks` are the pieces at home.
@@ -211,7 +235,7 @@ fn no_such_piece(
         }
     };
     Diagnostic::new(message).hint(
-        "a position has the pieces of the solved puzzle, or those of a KPattern given to `--goal`",
+        "use the labels of the solved puzzle or of a KPattern given to `--goal`, or number every piece",
     )
 }
 

@@ -55,8 +55,9 @@ pub(super) fn bounded(
     })
 }
 
-pub(super) fn twist(word: &Span, set: &Span, shape: Shape) -> Result<usize, Diagnostic> {
-    bounded(word, (0, shape.twist - 1), || format!("a twist of `{}`", set.text()))
+/// A twist of any size or sign, among so many orientations.
+pub(super) fn modulo(word: &Span, orientations: usize) -> Result<usize, Diagnostic> {
+    Ok(integer(word)?.rem_euclid(orientations as i64) as usize)
 }
 
 /// For each slot, the slot that its piece comes from. `row` counts slots from `first`.

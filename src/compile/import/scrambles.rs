@@ -1,22 +1,16 @@
-//! The scramble files of ksolve+ and twsearch, and files of KPatterns: their cases and settings.
+//! The scramble files of ksolve+ and twsearch: their cases and settings.
 //!
 //! Only the outline is read here. Each position is read when its turn comes, and may fail alone.
 
 use std::sync::Arc;
 
 use itertools::Itertools;
+use serde::de::IgnoredAny;
 
 use super::commands::{Command, Commands, Keyword};
 use super::{json, rows};
 use crate::diagnostic::{Diagnostic, Result, Source, Span};
 use crate::puzzle::{Puzzle, is_in_name, limits};
-
-/// Cases that follow one another under the same settings.
-#[derive(Default)]
-pub(crate) struct Run {
-    pub settings: Settings,
-    pub cases: Vec<NamedCase>,
-}
 
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Settings {
@@ -28,27 +22,50 @@ pub(crate) struct Settings {
 }
 
 pub(crate) struct NamedCase {
-    pub name: String,
+    pub name: Option<String>,
     pub line: usize,
     pub content: Content,
+    pub settings: Arc<Settings>,
 }
 
 pub(crate) enum Content {
     /// The text that [`Puzzle::read_rows`] reads.
     Rows(String),
     Moves(String),
+    /// Moves, cycles or facelets.
+    Text(String),
     Random,
 }
 
+impl Content {
+    pub fn text(&self) -> &str {
+        match self {
+            Self::Rows(text) | Self::Moves(text) | Self::Text(text) => text,
+            Self::Random => "",
+        }
+    }
+}
+
+/// Why the cases of a file cannot be read.
+pub(crate) enum Unreadable {
+    Mistake(Diagnostic),
+    /// The case on this line is longer than it may be.
+    TooLong(usize),
+}
+
+pub(crate) type Cases<'a> = Box<dyn Iterator<Item = Result<NamedCase, Unreadable>> + Send + 'a>;
+
 impl Puzzle {
-    /// Whether a text that starts with these whole lines is one of these files, and no plain list.
+    /// Whether a text that starts with these whole lines is one of these files or JSON, and no plain list.
     /// `None` if it takes more lines to tell.
     ///
     /// A list may well be headed `Scramble`, so that word counts only if a set's name follows.
     pub(crate) fn opens_cases(&self, head: &str) -> Option<bool> {
         use Keyword::*;
-        if head.trim_start().starts_with(['{', '[']) && head.contains(['{', '"']) {
-            return Some(json::opens(head));
+        if json::opens(head) {
+            return Some(true);
+        } else if json::unpadded(json::unpadded(head).trim_start_matches('[')).is_empty() {
+            return None;
         }
         let mut commands = Commands::of(&Source::new("", head));
         let is_setting =
@@ -75,9 +92,6 @@ impl Puzzle {
                 Some(false)
             }
             Some(Scramble | ScrambleState | StartState) if first.lacks_end => names_set,
-            None if first.head.text() == "[" && first.arguments.is_empty() => {
-                commands.next().map(|_| false)
-            }
             Some(Scramble | ScrambleState | StartState | ScrambleAlg | RandomScramble) => {
                 Some(true)
             }
@@ -86,39 +100,35 @@ impl Puzzle {
         }
     }
 
-    pub(crate) fn read_cases(&self, source: &Arc<Source>) -> Result<Vec<Run>> {
-        let mut lines = Lines { source, byte: 0, line: 1 };
+    /// The cases of a scramble file or of JSON, one at a time. Each may have `longest` bytes.
+    pub(crate) fn read_cases(&self, source: &Arc<Source>, longest: usize) -> Result<Cases<'_>> {
+        let mut lines = Lines { source: source.clone(), byte: 0, line: 1 };
+        let mut settings = Arc::new(Settings::default());
         if json::opens(&source.text) {
-            let values = json::values(source)?;
-            let patterns =
-                values.iter().flat_map(|it| it.array().unwrap_or(std::slice::from_ref(it)));
-            let case = |(index, pattern): (usize, &json::Json)| NamedCase {
-                name: format!("pattern {}", index + 1),
-                line: lines.of(&pattern.span),
-                content: Content::Rows(pattern.span.text().to_owned()),
-            };
-            let cases = patterns.enumerate().map(case).collect();
-            return Ok(vec![Run { settings: Settings::default(), cases }]);
+            let records = self.records(json::checked::<IgnoredAny>(source)?);
+            return Ok(Box::new(records.map(move |record| {
+                let (place, name, content) = record.map_err(Unreadable::Mistake)?;
+                let line = lines.of(&place);
+                match content.text().len() <= longest {
+                    true => Ok(NamedCase { name, line, content, settings: settings.clone() }),
+                    false => Err(Unreadable::TooLong(line)),
+                }
+            })));
         }
-        let (mut runs, mut settings) = (Vec::<Run>::new(), Settings::default());
-        let mut is_changed = true;
-        for command in Commands::of(source) {
-            let Some(content) = self.obey(&command, &mut settings)? else {
-                is_changed = runs.last().is_none_or(|run| run.settings != settings);
-                continue;
-            };
-            if std::mem::take(&mut is_changed) {
-                runs.push(Run { settings: settings.clone(), cases: Vec::new() });
-            }
-            let name = command.arguments.first().unwrap_or(&command.head).text().to_owned();
-            let case = NamedCase { name, line: lines.of(&command.head), content };
-            runs.last_mut().expect("a run was just begun").cases.push(case);
-        }
-        Ok(runs)
+        let mut commands = Commands::of(source);
+        let commands = std::iter::from_fn(move || commands.next_within(longest));
+        let case = move |command: Result<Command, Span>| {
+            let command = command.map_err(|head| Unreadable::TooLong(lines.of(&head)))?;
+            let content = self.obey(&command, &mut settings).map_err(Unreadable::Mistake)?;
+            let name = Some(command.arguments.first().unwrap_or(&command.head).text().to_owned());
+            let (line, settings) = (lines.of(&command.head), settings.clone());
+            Ok(content.map(|content| NamedCase { name, line, content, settings }))
+        };
+        Ok(Box::new(commands.map(case).flatten_ok()))
     }
 
     /// The position that a command gives, or else `None` with its setting made.
-    fn obey(&self, command: &Command, settings: &mut Settings) -> Result<Option<Content>> {
+    fn obey(&self, command: &Command, settings: &mut Arc<Settings>) -> Result<Option<Content>> {
         use Keyword::*;
         let is_set = |word: &str| self.orbits.iter().any(|orbit| orbit.name == word);
         command.check_closed(|word| is_set(word) || self.moves.iter().any(|it| it.name == word))?;
@@ -136,14 +146,15 @@ impl Puzzle {
             RandomScramble => return Ok(Some(Content::Random)),
             // The greatest depth that ksolve+ ever tries stands for none.
             MaxDepth => {
-                settings.max_depth = Some(number("MaxDepth 12")?).filter(|&depth| depth != 999)
+                Arc::make_mut(settings).max_depth =
+                    Some(number("MaxDepth 12")?).filter(|&depth| depth != 999)
             }
-            Slack => settings.slack = number("Slack 2")?,
+            Slack => Arc::make_mut(settings).slack = number("Slack 2")?,
             keyword @ (Htm | Qtm) => {
                 command.exactly::<0>(command.head.text())?;
-                settings.metric = Some(if keyword == Htm { "htm" } else { "qtm" });
+                Arc::make_mut(settings).metric = Some(if keyword == Htm { "htm" } else { "qtm" });
             }
-            MoveLimits => settings.barred = self.barred(command)?,
+            MoveLimits => Arc::make_mut(settings).barred = self.barred(command)?,
             _ => {
                 let message = format!("`{}` has no place in a scramble file", command.head.text());
                 return Err(
@@ -181,13 +192,13 @@ impl Puzzle {
 }
 
 /// Finds the lines of places that come in order.
-struct Lines<'a> {
-    source: &'a Source,
+struct Lines {
+    source: Arc<Source>,
     byte: usize,
     line: usize,
 }
 
-impl Lines<'_> {
+impl Lines {
     fn of(&mut self, place: &Span) -> usize {
         let passed = &self.source.text[self.byte..place.bytes.start];
         self.line += passed.matches(['\n', '\r']).count() - passed.matches("\r\n").count();

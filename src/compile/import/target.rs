@@ -7,8 +7,10 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
+use num_integer::Integer;
 
 use super::json;
+use super::position::told_apart;
 use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::group::Point;
 use crate::puzzle::{Goal, GoalKind, Mark, Orbit, Puzzle};
@@ -23,13 +25,28 @@ impl Puzzle {
         let span = json.start().spelled(&source.name);
         let mut parts = Vec::new();
         for (orbit, pattern) in self.orbits.iter().zip(self.read_pattern(&json)?) {
-            let at_home = at_home(&self.marks(orbit), &pattern);
+            let solved = self.marks(orbit);
+            let pattern = masked(&solved, pattern);
+            let at_home = at_home(&solved, &pattern);
             parts.extend(counts(orbit, &at_home, &pattern, &span));
             self.mask.insert(orbit.name.clone(), at_home);
         }
         self.goals.push((source.name.clone(), Goal { span, kind: GoalKind::All(parts) }));
         Ok(())
     }
+}
+
+/// A pattern that tells alike pieces apart, as the puzzle shows it. Any other is left as it is.
+fn masked(solved: &[Mark], pattern: Vec<Mark>) -> Vec<Mark> {
+    let Some(numbered) = told_apart(solved, pattern.iter().map(|mark| Some(mark.label))) else {
+        return pattern;
+    };
+    let shown = |mark: Mark| {
+        let own = solved[(mark.label - numbered[0].label) as usize];
+        let period = own.period.gcd(&mark.period);
+        Mark { label: own.label, twist: mark.twist % period, period }
+    };
+    pattern.into_iter().map(shown).collect()
 }
 
 /// What each piece shows at home, in the pattern's terms.

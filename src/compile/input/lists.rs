@@ -2,16 +2,14 @@
 //!
 //! Lines come one at a time, since the list may be a pipe. Most lines are a position, perhaps with
 //! a number or a label before it. Lines of words at the top are a title. If one of those names a
-//! column of scrambles, the rest is a table.
+//! column of scrambles, the rest is a table. So is a line that has a time or a date in a cell.
 
 use itertools::Itertools;
 
 use super::positions::{Form, row_length};
-use crate::puzzle::{Facelet, Phrases, Puzzle, is_blank, limits};
+use super::tables::{self, Table};
+use crate::puzzle::{Facelet, Phrases, Puzzle, is_blank};
 
-/// The headings of a column of positions, the best first.
-const HEADINGS: [&str; 5] = ["scramble", "scrambles", "position", "facelets", "input"];
-const DELIMITERS: [u8; 3] = *b";\t,";
 /// More lines of words than this are a file of something else.
 const TITLE_LINES: usize = 100;
 
@@ -25,6 +23,8 @@ pub(crate) struct Item {
 pub(crate) struct List<'a> {
     puzzle: &'a Puzzle,
     layout: Option<Vec<Facelet>>,
+    /// No line is added to a position that has more bytes than this.
+    longest: usize,
     /// Lines read so far.
     line: usize,
     /// The lines of words before the first position.
@@ -32,6 +32,10 @@ pub(crate) struct List<'a> {
     has_begun: bool,
     items: Vec<Item>,
     table: Option<Table>,
+    /// The shape of the last record that had no heading.
+    unheaded: Option<Table>,
+    /// A record whose quotes are still open.
+    open: Option<Item>,
     /// The last number that a line had.
     number: u64,
     /// The indent of the last line, if it was numbered or went on from one that was.
@@ -40,24 +44,19 @@ pub(crate) struct List<'a> {
     rows: (usize, usize),
 }
 
-struct Table {
-    width: usize,
-    column: usize,
-    delimiter: u8,
-    /// A record whose quotes are still open.
-    open: Option<Item>,
-}
-
 impl<'a> List<'a> {
-    pub fn new(puzzle: &'a Puzzle) -> Self {
+    pub fn new(puzzle: &'a Puzzle, longest: usize) -> Self {
         Self {
             puzzle,
             layout: puzzle.facelet_layout(),
+            longest,
             line: 0,
             title: Vec::new(),
             has_begun: false,
             items: Vec::new(),
             table: None,
+            unheaded: None,
+            open: None,
             number: 0,
             hanging: None,
             rows: (0, 0),
@@ -66,24 +65,97 @@ impl<'a> List<'a> {
 
     pub fn push(&mut self, line: &str) {
         self.line += 1;
-        let item = Item { line: self.line, text: line.to_owned() };
-        if let Some(table) = &mut self.table {
-            let found = table.push(item);
-            return found.into_iter().for_each(|item| self.add(item));
+        let Some(item) = self.record(line) else { return };
+        // A list may be pasted with the fence of its Markdown block.
+        if item.text.trim_start_matches(is_blank).starts_with("```") {
+            return;
         }
+        let cell = match &self.table {
+            Some(table) => Some(table.position(&item.text)),
+            None => self.cell(&item.text).or_else(|| {
+                // A table of one column has no delimiter, and its cells may still run over lines.
+                item.text.contains('\n').then(|| item.text.trim_matches(is_wrapping).to_owned())
+            }),
+        };
+        match cell {
+            Some(text) if text.is_empty() => {}
+            Some(text) => {
+                self.hanging = None;
+                self.add(Item { text, ..item });
+            }
+            None => self.push_plain(item),
+        }
+    }
+
+    /// The line, with the lines before it that a quoted cell runs over. `None` if that goes on.
+    fn record(&mut self, line: &str) -> Option<Item> {
+        let is_odd = line.bytes().filter(|&byte| byte == b'"').count() % 2 == 1;
+        let (record, stays_open) = match self.open.take() {
+            Some(Item { line: first, text }) => {
+                (Item { line: first, text: text + "\n" + line }, !is_odd)
+            }
+            None => {
+                let end = self.table.is_none().then(|| uncommented(line, &self.puzzle.phrases));
+                let is_quoted = tables::quotes_cell(end.unwrap_or(line));
+                (Item { line: self.line, text: line.to_owned() }, is_odd && is_quoted)
+            }
+        };
+        if stays_open && record.text.len() <= self.longest {
+            self.open = Some(record);
+            return None;
+        }
+        Some(record)
+    }
+
+    /// The position in a record of a table that has no heading, if there is no doubt which cell it is.
+    fn cell(&mut self, record: &str) -> Option<String> {
+        let (puzzle, layout) = (self.puzzle, self.layout.as_deref());
+        let mut readings = tables::readings(record).peekable();
+        readings.peek()?;
+        let is_position = |text: &str| {
+            let text = bare(text, &puzzle.phrases);
+            text.contains(|c| !matches!(c, '.' | '?')) && puzzle.is_position(text, layout)
+        };
+        let plain = numbered(record.trim_start_matches(is_blank), &puzzle.phrases, None).1;
+        let is_comment = uncommented(record, &puzzle.phrases).trim_matches(is_blank).is_empty()
+            && !tables::opens_with_error(record);
+        // The `#` of a quoted cell starts no comment, so such a line is never taken as it is.
+        if is_comment || !record.contains('"') && is_position(plain) {
+            return None;
+        }
+        let table = readings.find_map(|(delimiter, cells)| {
+            let known = self.unheaded.filter(|table| table.fits(delimiter, &cells));
+            let fitting = cells.iter().positions(|it| !tables::is_figure(it) && is_position(it));
+            let mut columns = fitting.collect_vec();
+            if columns.len() > 1 && known.is_none() {
+                // A category such as `BLD` is three moves on a cube.
+                let is_word = |cell: &str| cell.trim().chars().all(char::is_alphabetic);
+                let is_name = |cell: &str| is_word(cell) && !puzzle.is_one_move(cell);
+                columns.retain(|&column| !is_name(&cells[column]));
+            }
+            let found = columns.into_iter().exactly_one().ok();
+            known.or(found.map(|column| Table { width: cells.len(), column, delimiter }))
+        })?;
+        self.unheaded = Some(table);
+        Some(table.position(record))
+    }
+
+    fn push_plain(&mut self, item: Item) {
+        let line = &item.text[..];
         let phrases = &self.puzzle.phrases;
         let flush = line.trim_start_matches(is_blank);
         let indent = line[..line.len() - flush.len()].chars().filter(|&c| c != '\u{FEFF}').count();
-        let (number, rest) = numbered(flush, phrases, self.number.checked_add(1));
+        // `15.23 R U` has a time, and no number.
+        let timeless = untimed(flush).trim_start_matches(is_blank);
+        let (number, rest) = numbered(timeless, phrases, self.number.checked_add(1));
         let text = bare(self.unlabelled(rest), phrases);
         let hanging = self.hanging.take().filter(|&first| number.is_none() && indent > first);
         self.number = number.unwrap_or(self.number);
-        // A list may be pasted with the fence of its Markdown block.
-        if text.is_empty() || flush.starts_with("```") {
+        if text.is_empty() {
             return;
         }
         if let Some(last) = self.items.last_mut().filter(|_| hanging.is_some())
-            && last.text.len() <= limits::FILE_BYTES
+            && last.text.len() <= self.longest
         {
             last.text.extend([" ", text]);
             (self.hanging, self.rows) = (hanging, (0, 0));
@@ -98,25 +170,26 @@ impl<'a> List<'a> {
             if self.table.is_some()
                 || !is_position && self.puzzle.is_title(whole, self.layout.as_deref())
             {
-                self.title.push(Item { text: whole.to_owned(), ..item });
+                self.title.push(Item { line: item.line, text: whole.to_owned() });
                 return;
             }
         }
         self.hanging = number.map(|_| indent);
-        self.add(Item { text: text.to_owned(), ..item });
+        self.add(Item { line: item.line, text: text.to_owned() });
     }
 
     fn add(&mut self, item: Item) {
         self.has_begun = true;
-        let length = self.layout.as_ref().and_then(|_| row_length(&item.text));
+        let total = self.layout.as_ref().map_or(0, Vec::len);
+        let is_part = |length: &usize| *length < total && total.is_multiple_of(*length);
+        let length = self.layout.as_ref().and_then(|_| row_length(&item.text)).filter(is_part);
         self.items.push(item);
         self.rows = match length {
             Some(length) if length == self.rows.1 => (self.rows.0 + 1, length),
             Some(length) => (1, length),
             None => (0, 0),
         };
-        let (rows, length) = self.rows;
-        if rows > 1 && self.layout.as_ref().is_some_and(|layout| layout.len() == rows * length) {
+        if self.rows.0 > 1 && self.rows.0 * self.rows.1 == total {
             self.join_rows();
         }
     }
@@ -159,9 +232,10 @@ impl<'a> List<'a> {
         self.items.drain(..self.items.len().saturating_sub(open)).collect()
     }
 
-    /// All the positions so far. With nothing under it, a title was meant as one.
+    /// All the positions so far. With nothing under it, a title was meant as one, but for a heading.
     pub fn take_all(&mut self) -> Vec<Item> {
-        if !self.has_begun && self.table.is_none() && !self.title.is_empty() {
+        let is_headed = |last: &Item| self.table.is_some() || tables::is_heading(&last.text);
+        if !self.has_begun && self.title.last().is_some_and(|last| !is_headed(last)) {
             (self.items, self.has_begun) = (std::mem::take(&mut self.title), true);
         }
         (self.hanging, self.rows) = (None, (0, 0));
@@ -170,12 +244,7 @@ impl<'a> List<'a> {
 
     /// Takes note that no more lines will come.
     pub fn end(&mut self) {
-        let open = self.table.as_mut().and_then(|table| table.open.take());
-        open.into_iter().for_each(|item| self.add(item));
-    }
-
-    pub fn has_positions(&self) -> bool {
-        self.has_begun
+        self.open.take().into_iter().for_each(|item| self.add(item));
     }
 
     /// Whether the next line might be more of the last position.
@@ -183,64 +252,10 @@ impl<'a> List<'a> {
         self.rows.0 > 0 || self.hanging.is_some()
     }
 
-    /// Whether there is no position to take.
-    pub fn is_waiting(&self) -> bool {
-        self.items.is_empty()
+    /// How many positions there are to take.
+    pub fn count(&self) -> usize {
+        self.items.len()
     }
-}
-
-impl Table {
-    fn headed(line: &str) -> Option<Self> {
-        DELIMITERS.into_iter().find_map(|delimiter| {
-            let cells = cells(line, delimiter);
-            let find = |name| cells.iter().position(|cell| cell.trim().eq_ignore_ascii_case(name));
-            let column = HEADINGS.into_iter().find_map(find).filter(|_| cells.len() > 1)?;
-            Some(Self { width: cells.len(), column, delimiter, open: None })
-        })
-    }
-
-    /// The position of the record that this line ends. A record too short to have one is given
-    /// whole, to be refused.
-    fn push(&mut self, line: Item) -> Option<Item> {
-        let is_odd = line.text.bytes().filter(|&byte| byte == b'"').count() % 2 == 1;
-        let stays_open = is_odd != self.open.is_some();
-        let opens_cell = |at: usize| at == 0 || DELIMITERS.contains(&line.text.as_bytes()[at - 1]);
-        let is_quoted = line.text.match_indices('"').any(|(at, _)| opens_cell(at));
-        let record = match self.open.take() {
-            Some(Item { line: first, text }) => {
-                Item { line: first, text: text + "\n" + &line.text }
-            }
-            None => line.clone(),
-        };
-        if stays_open
-            && (is_quoted || record.line < line.line)
-            && record.text.len() <= limits::FILE_BYTES
-        {
-            self.open = Some(record);
-            return None;
-        }
-        // Some timers head their columns with one delimiter and fill them with another.
-        let mut tries = [self.delimiter].into_iter().chain(DELIMITERS);
-        let cells =
-            tries.find_map(|by| Some(cells(&record.text, by)).filter(|c| c.len() == self.width));
-        let text = match &cells {
-            Some(cells) => &cells[self.column],
-            None if record.text.trim_start().starts_with('#') => "",
-            None => &record.text,
-        };
-        // A spreadsheet's mark for text, on a cell that would look like a formula.
-        let text =
-            text.strip_prefix('\'').filter(|rest| rest.starts_with(['-', '+'])).unwrap_or(text);
-        let text = Some(text.trim_matches(is_wrapping)).filter(|text| !text.is_empty())?;
-        Some(Item { line: record.line, text: text.to_owned() })
-    }
-}
-
-fn cells(record: &str, delimiter: u8) -> Vec<String> {
-    let mut reader = csv::ReaderBuilder::new();
-    reader.has_headers(false).delimiter(delimiter).buffer_capacity(record.len() + 1);
-    let first = reader.from_reader(record.as_bytes()).into_records().flatten().next();
-    first.iter().flatten().map(str::to_owned).collect()
 }
 
 /// The number that a line starts with, and the line without it or the time of a solve after it.
@@ -278,6 +293,10 @@ fn untimed(text: &str) -> &str {
 
 /// The text without its comment, a timer's `@date`, and what a spreadsheet puts round it.
 fn bare<'t>(text: &'t str, phrases: &Phrases) -> &'t str {
+    uncommented(text, phrases).trim_matches(is_wrapping)
+}
+
+fn uncommented<'t>(text: &'t str, phrases: &Phrases) -> &'t str {
     let ends = |&(at, sign): &(usize, &str)| match sign {
         "@" => {
             text[..at].ends_with(is_blank)
@@ -287,9 +306,9 @@ fn bare<'t>(text: &'t str, phrases: &Phrases) -> &'t str {
         _ => phrases.opens_comment(&text[at..]),
     };
     let end = text.match_indices(['#', '/', '@']).find(ends).map_or(text.len(), |(at, _)| at);
-    text[..end].trim_matches(is_wrapping)
+    &text[..end]
 }
 
-fn is_wrapping(c: char) -> bool {
+pub(super) fn is_wrapping(c: char) -> bool {
     is_blank(c) || matches!(c, '\n' | ',' | ';' | '"' | '“' | '”' | '•')
 }

@@ -2,10 +2,13 @@
 //! of those.
 
 mod arguments;
+mod face_order;
 mod lists;
 mod pasted;
 mod positions;
 mod schemes;
+mod tables;
 
 pub(crate) use lists::{Item, List};
 pub(crate) use positions::{Colouring, Form};
+pub(super) use tables::HEADINGS;

@@ -1,8 +1,9 @@
 //! Reading a position: a scramble, cycles of pieces, or facelets.
 //!
-//! Spaces between moves are optional, so `UUUUUUUUURRR…` and `(UF UR UB)` are scrambles too. Nobody
-//! means them so, and [`Puzzle::form_of`] goes by what a person would see. It must also recognise
-//! facelets and cycles that have a slip, or they would be solved as scrambles without a word.
+//! Text that reads as moves is a scramble. But spaces between moves are optional, so `UUUUUUUUURRR…`
+//! and `(UF UR UB)` read as moves too. Nobody means them so, and [`Puzzle::form_of`] goes by what a
+//! person would see. It must also recognise facelets and cycles that have a slip, or they would be
+//! solved as scrambles without a word.
 
 use std::ops::Range;
 
@@ -42,7 +43,10 @@ pub(crate) struct Colouring {
 impl Puzzle {
     /// How `text` is meant. `layout` is the puzzle's facelets, if it has any.
     pub(crate) fn form_of(&self, text: &str, layout: Option<&[Facelet]>) -> Form {
-        if layout.is_some_and(|layout| self.looks_like_facelets(text, layout.len())) {
+        let is_facelets = |layout: &[Facelet]| {
+            self.looks_like_facelets(text, layout.len()) && !self.looks_like_moves(text, layout)
+        };
+        if layout.is_some_and(is_facelets) {
             Form::Facelets
         } else if text.contains('(') && self.looks_like_cycles(text) && !self.is_phrased(text) {
             Form::Cycles
@@ -83,6 +87,29 @@ impl Puzzle {
             || fitting + share >= total.max(marks.len())
                 && counts.values().all(|&count| count <= share + 1)
             || 2 * fitting <= marks.len() && are_colours()
+    }
+
+    /// Whether a text that could be facelets is written as moves are. Either its words are moves
+    /// with longer names, such as `UFR`, or no letter follows itself and the letters make no position.
+    fn looks_like_moves(&self, text: &str, layout: &[Facelet]) -> bool {
+        let names = FaceNames::of(self.solid.as_ref());
+        let (marks, words) = (marks(text, names, layout.len()), words(text, letters(text)));
+        let written = marks.iter().map(|bytes| &text[bytes.clone()]);
+        let mut kinds = words.iter().map(|bytes| &text[bytes.clone()]).unique();
+        let are_named = (words.len() < marks.len()
+            || written.clone().any(|mark| face_named(mark, names).is_none()))
+            && kinds.all(|word| self.is_one_move(word));
+        let are_faces = || {
+            let faces: Option<Vec<Face>> =
+                written.clone().map(|it| face_named(it, names)).collect();
+            faces.is_some_and(|faces| self.shows_each_piece(layout, &faces))
+        };
+        let has_no_repeat = written.clone().tuple_windows().all(|(mark, next)| mark != next);
+        (are_named || has_no_repeat && !are_faces()) && self.read_sequence(text).is_ok()
+    }
+
+    pub(super) fn is_one_move(&self, word: &str) -> bool {
+        self.read_sequence(word).is_ok_and(|moves| moves.0.len() == 1)
     }
 
     /// Whether it is a sequence that opens in the definition's own notation, as `(1,2)` may.
@@ -126,7 +153,7 @@ impl Puzzle {
         };
         let moves = || words.iter().filter(|word| is_move(word)).count();
         has_word
-            && !text.contains(['\'', '[', '?'])
+            && !text.replace("'s ", " ").contains(['\'', '[', '?'])
             && !self.is_position(text, layout)
             && 2 * moves() < words.len()
     }
@@ -182,10 +209,16 @@ impl Puzzle {
         let marks = marks.iter().map(|bytes| source.span(bytes.clone())).collect_vec();
         let mut called = names.0.iter().map(|&name| name.to_owned()).collect_vec();
         if strays.is_empty() {
-            let faces = marks.iter().map(|mark| face_named(mark.text(), names)).collect();
+            let faces = marks.iter().map(|mark| face_named(mark.text(), names)).collect_vec();
+            if let Some(known) = faces.iter().copied().collect::<Option<Vec<Face>>>() {
+                self.check_face_order(layout, &known, None)?;
+            }
             return Ok(Colouring { faces, names: called, is_arbitrary: false });
         }
         let (colours, shown) = tell_apart(&marks, names.0.len())?;
+        if let Some(known) = shown.iter().copied().collect::<Option<Vec<usize>>>() {
+            self.check_face_order(layout, &known, Some(&colours))?;
+        }
         let (scheme, is_arbitrary) = self.scheme(layout, &shown, &colours)?;
         scheme.iter().zip(colours).for_each(|(&face, name)| called[face] = excerpt(name));
         let faces = shown.iter().map(|&colour| Some(scheme[colour?])).collect();
@@ -229,6 +262,12 @@ fn face_named(mark: &str, names: FaceNames) -> Option<Face> {
 /// unless only the other way makes `total` of them.
 fn marks(text: &str, names: FaceNames, total: usize) -> Vec<Range<usize>> {
     let letters = letters(text);
+    let words = words(text, letters.clone());
+    let (usual, other) = if names.are_letters() { (letters, words) } else { (words, letters) };
+    if usual.len() != total && other.len() == total { other } else { usual }
+}
+
+fn words(text: &str, letters: Vec<Range<usize>>) -> Vec<Range<usize>> {
     let join = |a: Range<usize>, b: Range<usize>| {
         let is_letter = |bytes: &Range<usize>| !text[bytes.clone()].starts_with(UNKNOWN);
         if a.end == b.start && is_letter(&a) && is_letter(&b) {
@@ -237,9 +276,7 @@ fn marks(text: &str, names: FaceNames, total: usize) -> Vec<Range<usize>> {
             Err((a, b))
         }
     };
-    let words = letters.iter().cloned().coalesce(join).collect_vec();
-    let (usual, other) = if names.are_letters() { (letters, words) } else { (words, letters) };
-    if usual.len() != total && other.len() == total { other } else { usual }
+    letters.into_iter().coalesce(join).collect()
 }
 
 fn letters(text: &str) -> Vec<Range<usize>> {

@@ -30,7 +30,7 @@ use session::{Engine, Session};
 use stepwise::Stepwise;
 
 /// The stickers of all the positions that the solver is handed at once.
-const STICKERS_AT_ONCE: usize = 1 << 24;
+const STICKERS_AT_ONCE: usize = 1 << 21;
 
 /// A position as it is written.
 #[derive(Clone, Debug)]

@@ -24,6 +24,22 @@ fn twists_go_by_source_in_a_move_and_by_destination_elsewhere() {
 }
 
 #[test]
+fn a_twist_is_read_modulo_the_orientations() {
+    let solved = r#""orientation": [0, 0, 0]}"#;
+    let json = DISCS_JSON.replace("[0, 0, 1]", "[-3, 3, -2]");
+    let folder = folder(&[
+        ("a.json", &json.replace(solved, r#""orientation": [-3, 0, 6]}"#)),
+        ("a.tws", &DISCS.replace("1 0 0", "-2 0 -3")),
+        ("plain.json", DISCS_JSON),
+        ("plain.tws", DISCS),
+    ]);
+    for ending in ["json", "tws"] {
+        let written = |name| folder.output(&format!("convert {name}.{ending} --to kpuzzle"));
+        assert_eq!(written("a"), written("plain"));
+    }
+}
+
+#[test]
 fn labels_of_alike_pieces_need_not_be_consecutive() {
     let text = "Set P 5 1\nSolved\nP\n7 7 30 30 30\nEnd\nMove A\nP\n2 3 4 5 1\nEnd\nMove B\nP\n2 1 3 4 5\nEnd";
     let folder =
@@ -191,9 +207,9 @@ fn mistakes_in_a_kpuzzle() {
         "discs.json",
         DISCS_JSON,
         &[
-            ("[1, 2, 0]", "[1, 2, 0,]"),
+            ("[1, 2, 0]", "[1, 2 0]"),
             ("[1, 2, 0]", "[1, 2]"),
-            ("[1, 2, 0]", "[1, 2, \"0\"]"),
+            ("[1, 2, 0]", "[1, 2, \"n/a\"]"),
             ("orientationDelta", "orientation"),
             ("\"B\"", "\"A\""),
             ("[0, 0, 0]}", "[0, 0, 0], \"orientationMod\": [0, 2, 0]}"),

@@ -159,14 +159,16 @@ fn a_wrong_case_fails_alone() {
         "Scramble a\nBEAD\n1 1 3 4\nEnd\nScramble b\nBEAD\n2 1 3 4 5\nEnd\nCPOS 36\nScramble c\n{AFTER_A}"
     );
     let unclosed = format!("Scramble a\nBEAD\n1 2 3 4\nScramble b\n{AFTER_A}");
-    let huge = format!("CPOS 3610123\n#{}", " ".repeat(16 << 20));
+    let huge = format!("CPOS 3610123\n#{}", " ".repeat(64 << 20));
     let folder =
         folder(&[("a.tws", DISCS), ("a.scr", &cases), ("b.scr", &unclosed), ("c.scr", &huge)]);
     let run = folder.run("solve a.tws --input a.scr");
     insta::assert_snapshot!(
         run.stdout + &run.stderr + &folder.refusal("solve a.tws --input b.scr")
     );
-    assert!(folder.refusal("solve a.tws --input c.scr").contains("16 MiB"));
+    assert!(
+        folder.refusal("solve a.tws --input c.scr --memory 1G").contains("longer than 64.0 MiB")
+    );
 }
 
 #[test]
@@ -206,4 +208,39 @@ fn rows_fit_a_puz_file_as_convert_numbers_it() {
     folder.write("f.json", &pattern.to_string());
     assert_eq!(folder.solutions("333 --input f.json"), ["F'"]);
     assert!(folder.refusal("solve 333 --input theirs.scr").contains("were written for"));
+}
+
+#[test]
+fn a_state_that_tells_alike_pieces_apart_is_masked() {
+    let text = "Set P 5 1\nSolved\nP\n7 7 30 30 30\nEnd\nMove A\nP\n2 3 4 5 1\nEnd\nMove B\nP\n2 1 3 4 5\nEnd";
+    let state =
+        |pieces: [usize; 5]| json!({"P": {"pieces": pieces, "orientation": [0, 0, 0, 0, 0]}});
+    // Each shows `30 7 7 30 30`, but for the last, which only swaps alike pieces.
+    let cases = "Scramble s\nP\n5 1 2 3 4\nEnd\nScrambleState s\nP\n2 1 0 4 3\nEnd\nCPOS 40123\n\
+        Scramble s\nP\n5 1 2 ?3 ?4\nEnd\nScramble s\nP\n2 1 5 3 4\nEnd";
+    let patterns = json!([state([4, 0, 1, 2, 3]), state([3, 2, 1, 4, 5])]).to_string();
+    let folder = folder(&[
+        ("a.tws", text),
+        ("a.scr", cases),
+        ("p.json", &patterns),
+        ("goal.json", &state([4, 0, 1, 2, 3]).to_string()),
+        ("twice.scr", "Scramble s\nP\n5 1 2 3 3\nEnd"),
+    ]);
+    assert_eq!(folder.solutions("a.tws --input a.scr"), ["A", "A", "A", "A", ""]);
+    assert_eq!(folder.solutions("a.tws --input p.json"), ["A", "A"]);
+    assert_eq!(folder.solutions("a.tws '' --goal goal.json"), ["A'"]);
+    assert!(folder.refusal("solve a.tws --input twice.scr").contains("or number every piece"));
+}
+
+#[test]
+fn json_may_be_written_as_javascript_is() {
+    let loose = |text: &str| {
+        let text = text.replace("]}", "],}").replace("[1,", "[\"1\", /* é */");
+        format!("```json\n// saved \"today\n{text} // end\n```\n")
+    };
+    let definition = loose(&DISCS_JSON.replace("Discs", "a // b,] \\\" /*"));
+    let folder = folder(&[("a.txt", &definition), ("p.json", &loose(&after_a()))]);
+    assert_eq!(folder.json_lines("check a.txt")[0]["puzzle"], "a // b,] \" /*");
+    assert_eq!(folder.solutions("a.txt --input p.json"), ["A'"]);
+    assert_eq!(folder.solutions("a.txt '' --goal p.json"), ["A"]);
 }

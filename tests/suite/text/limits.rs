@@ -88,9 +88,12 @@ fn a_definition_past_a_limit_is_refused() {
 #[test]
 fn a_list_past_a_limit_is_refused() {
     let folder = Folder::new();
-    assert_refused(&folder, "solve 222 --input /dev/zero", "a line is longer than 4 MiB");
+    assert_refused(&folder, "solve 222 --input /dev/zero", "`/dev/zero` is not text");
+    folder.write("list.txt", &format!("R\n{}", "R U ".repeat((1 << 20) + 1)));
+    let args = "solve 222 --input list.txt --memory 8G";
+    assert_refused(&folder, args, "the position on line 2 is longer than 4.0 MiB");
     folder.write("list.txt", &format!("R\n{}", "(".repeat(1_000_000)));
-    assert_refused(&folder, "solve 222 --input list.txt", "nested too deeply");
+    assert_refused(&folder, args, "nested too deeply");
 }
 
 #[test]

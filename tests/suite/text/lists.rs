@@ -17,11 +17,13 @@ fn a_list_may_be_numbered_labelled_or_headed() {
         "Scramble 1: R U\nScramble #2: F2\nExtra: U'\n",
         "Scramble #1: R U\nScramble #2: F2\nScramble #3: U'\n",
         "Spring Open\n3x3x3 Round 1, Group A\n\n• RU\n“F2'”\nU′\u{200E} // last",
+        "Today's scrambles\nR U\nF2\nU'",
         "```text\nR U\nF2\nU'\n```\n",
         "1. R\n   U\n2. F\n   F  # twice\n3. U'\n",
     ] {
         assert_eq!(solutions("333", list), ANSWERS, "{list}");
     }
+    assert!(solutions("333", "scramble\n").is_empty());
     assert_eq!(apply("333", "12) R U")["order"], 105);
 }
 
@@ -35,6 +37,28 @@ fn a_timers_export_is_a_list() {
          2;9.10+;\"a; \"\"b\"\"\";\"F\r\nF\";2024-05-01;7.10\r\n;;;;;\r\n3;DNF(9.80);12\" away;U';;\r\n",
         "Puzzle,Time(millis),Scramble,Penalty\n\"333\";\"8990\";\"R U\";\"0\"\n\
          \"333\";\"9100\";\"F2\";\"1\"\n\"333\";\"9800\";\"U'\";\"2\"\n",
+        // Rows with no heading.
+        "\"15.23\";\"R U\";\"2024-01-03\"\n\"1:02.50\";\"F\nF\";\"2024-01-03T10:00:00.000+01:00\"\n\
+         \"9.80\";\"U'\";\"2024-01-03\";\"DNF\"\n",
+        "\"333\";\"BLD\";\"8990\";\"R U\";\"#1\"\n\"333\";\"BLD\";\"9100\";\"F2\";\"B\"\n\
+         \"333\";\"OH\";\"9800\";\"U'\";\"\"\n",
+        "1\t3 Jan 2024\t15.23\t\tR U\n2\t3 Jan 2024\t9.10\t+2\tF2\n3\t4 Jan 2024\t9.80\tDNF\tU'\n",
+        "Zeit;Verdrehung;Datum\n15,23;R U;03.01.2024\n9,10;F2;03.01.2024\nDNF;U';04.01.2024\n",
+        "15.23,R U,1/3/2024\n# 9.00,L,1/3/2024\n9.10,F2,1/3/2024\n9.80,U',1/4/2024\n",
+        "#N/A,R U,1/3/2024\n#DIV/0!,F2,1/3/2024\n9.80,U',1/4/2024\n",
+        "scramble\n\"R\nU\"\nF2\n\"U'\"\n",
+        "15.23 R U\n(1:02.50) F2\nDNF(9.80) U'\n",
+        "```csv\nn,scramble\n1,R U\n2,F2\n3,U'\n```\n",
+        "| Scramble | Note |\n|---|:-:|\n| `R U` | a |\n| F2 | |\n| U' | b |\n\nThat is all.\n",
+        // JSON.
+        r#"{"session1":[[[0,15230],"R U","F",1700000000],[[0,900],"","",1700000001]],"session2":[],
+           "session3":[[[2000,9100,4000],"F2","",1700000002,["F2@0","333"]],[[-1,9800],"U'",""]],
+           "properties":{"input":"t","sessionData":"{}"}}"#,
+        r#"{"properties":"{}","session1":"[[[0,1],\"R U\",\"\"],[[0,2],\"F2\",\"\"],[[0,3],\"U'\",\"\"]]"}"#,
+        r#"{"sessions":[{"name":"L"}],"solves":[{"scramble":"R U"},{"scramble":"F2"},{"scramble":"U'"}]}"#,
+        r#"{"puzzles":[{"scrambler":"3x3x3","sessions":[{"records":[{"scramble":"R U"}]}]}],
+           "set":{"scrambles":["F2"],"extraScrambles":["U'"]}}"#,
+        "[\n  \"R U\",\n  {\"time\": 9.1, \"Scramble\": \"F2\"},\n  \"U'\"\n]",
         "My cases\nname\tSCRAMBLE\nR\tR U\nB\tF2\nL\tU'",
     ] {
         assert_eq!(solutions("333", list), ANSWERS, "{list}");
@@ -42,15 +66,34 @@ fn a_timers_export_is_a_list() {
 }
 
 #[test]
-fn the_scrambles_that_it_writes_as_csv_are_a_list() {
+fn what_it_writes_in_any_format_is_a_list() {
     let folder = Folder::new();
-    let drawn = |format| {
-        folder
-            .run(&format!("scramble 333 --moves R2,U2 --seed 3 --count 4 --format {format}"))
-            .stdout
-    };
-    let plain = solutions("333", &drawn("text"));
-    assert!(!plain.is_empty() && solutions("333", &drawn("csv")) == plain);
+    let printed = |args: &str, format| folder.run(&format!("{args} --format {format}")).stdout;
+    let drawing = "scramble 333 --moves R2,U2 --seed 3 --count 4";
+    let plain = solutions("333", &printed(drawing, "text"));
+    assert!(!plain.is_empty());
+    for format in ["csv", "json", "markdown"] {
+        assert_eq!(solutions("333", &printed(drawing, format)), plain, "{format}");
+    }
+    folder.write("list.txt", "R U\nF2\nU'");
+    for format in ["csv", "json"] {
+        assert_eq!(solutions("333", &printed("solve 333 --input list.txt", format)), ANSWERS);
+    }
+}
+
+#[test]
+fn an_export_that_cannot_be_read_is_named() {
+    let folder = Folder::new();
+    for (export, words) in [
+        ("SQLite format 3\0\u{10}\0", "is an SQLite database"),
+        ("PK\u{3}\u{4}\u{14}\0", "is a workbook"),
+        (r#"{"solves": [{"time": 9.1}]}"#, "this JSON has no position"),
+        (r#"{"session1": [[0, 15230]]}"#, "not a solve as csTimer writes them"),
+    ] {
+        folder.write("export", export);
+        let said = refusal(&folder, "solve 333 --input export", 1);
+        assert!(said.contains(words) && said.contains("CSV"), "{said}");
+    }
 }
 
 #[test]
@@ -59,6 +102,8 @@ fn what_is_doubtful_in_a_list_is_refused() {
     for (list, words) in [
         ("R U\n2 R U\n", "line 2: `2` follows no move"),
         ("R U\nR U: F\n", "line 2: unexpected `:`"),
+        ("1,R U,F\n", "line 1: unexpected `,`"),
+        ("9.1;R U;a\n9.2;R Q;F\n", "line 2: there is no move named `Q`"),
         ("R U,F\n", "line 1: unexpected `,`"),
         ("number,scramble\n1,R U\n2,R,U\n", "line 3"),
         ("R U\nRound 2\nF\n", "line 2: there is no move named `Round`"),

@@ -7,6 +7,8 @@ mod facelets;
 #[cfg(target_os = "linux")]
 mod limits;
 mod lists;
+#[cfg(target_os = "linux")]
+mod memory;
 mod notation;
 
 use serde_json::Value;
