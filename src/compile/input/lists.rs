@@ -133,7 +133,14 @@ impl<'a> List<'a> {
                 let is_name = |cell: &str| is_word(cell) && !puzzle.is_one_move(cell);
                 columns.retain(|&column| !is_name(&cells[column]));
             }
-            let found = columns.into_iter().exactly_one().ok();
+            // A position may have commas of its own, so no other cell may look like a part of one.
+            let is_cut = |&column: &usize| {
+                let mut others = cells.iter().enumerate().filter(|&(at, _)| at != column);
+                delimiter == b','
+                    && !record.contains('"')
+                    && others.any(|(_, cell)| !tables::is_figure(cell) && puzzle.is_fragment(cell))
+            };
+            let found = columns.into_iter().exactly_one().ok().filter(|column| !is_cut(column));
             known.or(found.map(|column| Table { width: cells.len(), column, delimiter }))
         })?;
         self.unheaded = Some(table);
@@ -255,6 +262,15 @@ impl<'a> List<'a> {
     /// How many positions there are to take.
     pub fn count(&self) -> usize {
         self.items.len()
+    }
+}
+
+impl Puzzle {
+    /// Whether a text has a move, a phrase, or a bracket that it does not close.
+    fn is_fragment(&self, text: &str) -> bool {
+        text.matches(['(', '[']).count() != text.matches([')', ']']).count()
+            || text.split_whitespace().any(|word| self.is_one_move(word))
+            || text.char_indices().any(|(at, _)| self.phrases.longest(&text[at..]).is_some())
     }
 }
 

@@ -96,9 +96,7 @@ impl Puzzle {
         let (marks, words) = (marks(text, names, layout.len()), words(text, letters(text)));
         let written = marks.iter().map(|bytes| &text[bytes.clone()]);
         let mut kinds = words.iter().map(|bytes| &text[bytes.clone()]).unique();
-        let are_named = (words.len() < marks.len()
-            || written.clone().any(|mark| face_named(mark, names).is_none()))
-            && kinds.all(|word| self.is_one_move(word));
+        let are_named = words.len() < marks.len() && kinds.all(|word| self.is_one_move(word));
         let are_faces = || {
             let faces: Option<Vec<Face>> =
                 written.clone().map(|it| face_named(it, names)).collect();
@@ -144,6 +142,10 @@ impl Puzzle {
             .chars()
             .tuple_windows()
             .any(|(a, b, c)| a.is_alphabetic() && b.is_alphabetic() && c.is_alphabetic());
+        // A date, or a size such as `3x3x3`.
+        let is_figure = text.starts_with(|c: char| c.is_ascii_digit())
+            && text.contains(['x', '×', '-', '.', '/'])
+            && text.chars().all(|c| c.is_ascii_digit() || "x×-./".contains(c));
         let words = text.split_whitespace().take(100).collect_vec();
         // `My` is two moves on a cube, but a reader sees a word.
         let is_move = |word: &str| {
@@ -152,7 +154,7 @@ impl Puzzle {
             self.read_sequence(word).is_ok_and(|moves| !is_word || moves.0.len() == 1)
         };
         let moves = || words.iter().filter(|word| is_move(word)).count();
-        has_word
+        (has_word || is_figure)
             && !text.replace("'s ", " ").contains(['\'', '[', '?'])
             && !self.is_position(text, layout)
             && 2 * moves() < words.len()

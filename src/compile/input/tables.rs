@@ -39,6 +39,8 @@ impl Table {
         let is_markdown = self.delimiter == b'|';
         let text = match &cells {
             Some(_) if is_markdown && record.chars().all(|c| "|-: ".contains(c)) => "",
+            // Exports that were joined repeat their headings.
+            Some(cells) if is_heading(cells[self.column].trim()) => "",
             Some(cells) => &cells[self.column],
             None if record.trim_start().starts_with('#') => "",
             // A Markdown table ends at a line that has no cells.
@@ -71,6 +73,8 @@ pub(super) fn is_figure(cell: &str) -> bool {
     let inner = inner.strip_prefix('(').and_then(|it| it.strip_suffix(')')).unwrap_or(inner);
     inner.starts_with(|c: char| c.is_ascii_digit())
         && inner.chars().all(|c| c.is_ascii_digit() || " .,:+-/TZ".contains(c))
+        && matches!(inner.matches('/').count(), 0 | 2)
+        && !inner.contains(" /")
 }
 
 pub(super) fn is_heading(cell: &str) -> bool {

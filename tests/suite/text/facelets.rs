@@ -146,4 +146,7 @@ fn facelets_are_not_moves_though_they_read_so() {
     assert_eq!(apply("333", &format!("U2 D2 F2 B2 R2 L2 {solution}"))["solved"], true);
     let said = refusal(&Folder::new(), &format!("solve 333 '{}'", spaced(&CUBE[1..])), 1);
     assert!(said.contains("54 facelets, and this gives 53"), "{said}");
+    let slipped = spaced(CUBE).replacen('D', "S", 1);
+    let said = refusal(&Folder::new(), &format!("solve 333 '{slipped}'"), 1);
+    assert!(said.contains("`S` is not a face"), "{said}");
 }

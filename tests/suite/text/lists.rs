@@ -18,6 +18,7 @@ fn a_list_may_be_numbered_labelled_or_headed() {
         "Scramble #1: R U\nScramble #2: F2\nScramble #3: U'\n",
         "Spring Open\n3x3x3 Round 1, Group A\n\n• RU\n“F2'”\nU′\u{200E} // last",
         "Today's scrambles\nR U\nF2\nU'",
+        "3x3x3\n2024-05-01\nR U\nF2\nU'",
         "```text\nR U\nF2\nU'\n```\n",
         "1. R\n   U\n2. F\n   F  # twice\n3. U'\n",
     ] {
@@ -47,6 +48,7 @@ fn a_timers_export_is_a_list() {
         "15.23,R U,1/3/2024\n# 9.00,L,1/3/2024\n9.10,F2,1/3/2024\n9.80,U',1/4/2024\n",
         "#N/A,R U,1/3/2024\n#DIV/0!,F2,1/3/2024\n9.80,U',1/4/2024\n",
         "scramble\n\"R\nU\"\nF2\n\"U'\"\n",
+        "n;Scramble\n1;R U\n2;F2\nn;Scramble\n1;U'\n",
         "15.23 R U\n(1:02.50) F2\nDNF(9.80) U'\n",
         "```csv\nn,scramble\n1,R U\n2,F2\n3,U'\n```\n",
         "| Scramble | Note |\n|---|:-:|\n| `R U` | a |\n| F2 | |\n| U' | b |\n\nThat is all.\n",
@@ -104,6 +106,8 @@ fn what_is_doubtful_in_a_list_is_refused() {
         ("R U\nR U: F\n", "line 2: unexpected `:`"),
         ("1,R U,F\n", "line 1: unexpected `,`"),
         ("9.1;R U;a\n9.2;R Q;F\n", "line 2: there is no move named `Q`"),
+        ("1, [R, U], F\n", "line 1: unexpected `,`"),
+        ("1, R U, F Q\n", "line 1: unexpected `,`"),
         ("R U,F\n", "line 1: unexpected `,`"),
         ("number,scramble\n1,R U\n2,R,U\n", "line 3"),
         ("R U\nRound 2\nF\n", "line 2: there is no move named `Round`"),
@@ -112,6 +116,8 @@ fn what_is_doubtful_in_a_list_is_refused() {
         let said = refusal(&folder, "solve 333 --input list.txt", 1);
         assert!(said.contains(words), "{list}: {said}");
     }
+    folder.write("list.txt", "1,0 / 3,0 / 1,1,/\n");
+    assert!(refusal(&folder, "solve square1 --input list.txt", 1).contains("unexpected `,`"));
 }
 
 #[test]
