@@ -1,4 +1,4 @@
-//! The rows of `puzzles/gods-numbers.tsv` that are recomputed. Each is run once.
+//! The rows of `puzzles/gods-numbers.tsv` that are recomputed, or whose witness is solved. Each is run once.
 
 #[path = "../../tests/suite/gods_numbers/rows.rs"]
 #[expect(dead_code, reason = "only some columns are needed")]
@@ -31,10 +31,23 @@ fn rows() -> Vec<Row> {
     });
     let each = recomputed().map(|row| {
         let (name, task) = (row.id.clone(), format!("`{}`", row.args));
-        let needs_naming = !row.is_big() || row.log10_positions() >= 9.0;
+        let needs_naming = !row.is_big() || row.is_huge();
         Row::new(&name, &task, move || Ok(time(&row)?.alone())).only_by_name(needs_naming)
     });
-    [together.aim(Aim::Seconds(60.0))].into_iter().chain(each).collect()
+    let solved = listed::rows().into_iter().filter(|row| row.status == listed::Status::Solved);
+    let witnesses = solved.map(|row| {
+        let (name, task) = (row.id.clone(), format!("The witness of `{}`", row.args));
+        Row::new(&name, &task, move || Ok(time_witness(&row)?.alone())).only_by_name(true)
+    });
+    [together.aim(Aim::Seconds(60.0))].into_iter().chain(each).chain(witnesses).collect()
+}
+
+fn time_witness(row: &listed::Row) -> Result<Figure> {
+    let puzzle = row.arguments(&["--set", "--moves", "--metric"]);
+    let run = once(puzzlec(&format!("solve {puzzle} --optimal --format json")).arg(&row.witness))?;
+    let answer = run.json()?;
+    agree(answer["length"].as_u64().filter(|_| answer["optimal"] == true), row.proven)?;
+    Ok(run.time)
 }
 
 fn time(row: &listed::Row) -> Result<Figure> {

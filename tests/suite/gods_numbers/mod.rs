@@ -1,6 +1,6 @@
 //! Each row of `puzzles/gods-numbers.tsv` against its published figures, and the book's page.
 //!
-//! The two ignored tests take long. Run them with `cargo test --release gods_numbers -- --ignored`.
+//! Rows that take minutes are proved by the benchmarks. Here they have only their sizes checked.
 
 mod page;
 mod rows;
@@ -18,13 +18,6 @@ fn json_of(arguments: &str) -> Value {
     let run = Folder::new().run(&format!("{arguments} --format json"));
     assert_eq!(run.code, 0, "{arguments}\n{}", run.stderr);
     serde_json::from_str(&run.stdout).unwrap()
-}
-
-/// The row's puzzle, and those of its flags that are in `kept`.
-fn arguments(row: &Row, kept: &[&str]) -> String {
-    let words = row.args.split(' ');
-    let flags = words.clone().tuple_windows().filter(|(flag, _)| kept.contains(flag));
-    words.take(1).chain(flags.flat_map(|(flag, value)| [flag, value])).join(" ")
 }
 
 fn check(row: &Row) {
@@ -49,7 +42,7 @@ fn check(row: &Row) {
         }
     }
     if !row.witness.is_empty() {
-        let puzzle = arguments(row, &["--set", "--moves"]);
+        let puzzle = row.arguments(&["--set", "--moves"]);
         let applied = json_of(&format!("apply {puzzle} \"{}\"", row.witness));
         let length = &applied["lengths"][study["metric"].as_str().unwrap()];
         assert_eq!(length.to_string(), row.lower, "the witness of {id}");
@@ -79,24 +72,24 @@ fn the_other_puzzles_have_their_sizes_and_witnesses() {
 }
 
 #[test]
-fn the_big_puzzles_have_their_sizes_and_witnesses() {
-    for row in rows().into_iter().filter(Row::is_big) {
+fn the_huge_puzzles_have_their_sizes_and_witnesses() {
+    for row in rows().into_iter().filter(Row::is_huge) {
         let args = row.args.replace("--complete", "--depth 4");
         check(&Row { args, status: Status::Cited, ..row });
     }
 }
 
 #[test]
-#[ignore = "takes long"]
 fn the_big_puzzles_are_recomputed() {
-    check_all(Row::is_big);
+    check_all(|row| row.is_big() && !row.is_huge());
 }
 
 #[test]
-#[ignore = "takes long"]
-fn the_witnesses_are_solved() {
-    for row in rows().iter().filter(|row| row.status == Status::Solved) {
-        let puzzle = arguments(row, &["--set", "--moves", "--metric"]);
+fn the_quick_witnesses_are_solved() {
+    let rows = rows();
+    for id in ["333-uf2r-htm", "444-u2r-stm", "444-u2r-sqtm"] {
+        let row = rows.iter().find(|row| row.id == id).unwrap();
+        let puzzle = row.arguments(&["--set", "--moves", "--metric"]);
         let answer = json_of(&format!("solve {puzzle} \"{}\" --optimal", row.witness));
         assert_eq!(answer["length"].as_u64(), row.proven, "{}", row.id);
         assert_eq!(answer["optimal"], true, "{}", row.id);

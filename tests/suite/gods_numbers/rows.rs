@@ -1,5 +1,6 @@
 //! The rows of `puzzles/gods-numbers.tsv`.
 
+use itertools::Itertools;
 use serde::Deserialize;
 
 #[derive(Debug, Deserialize)]
@@ -48,7 +49,19 @@ impl Row {
         }
     }
 
-    /// Whether recomputing it takes more than a few seconds.
+    /// Its puzzle, and those of its flags that are in `kept`.
+    pub fn arguments(&self, kept: &[&str]) -> String {
+        let words = self.args.split(' ');
+        let flags = words.clone().tuple_windows().filter(|(flag, _)| kept.contains(flag));
+        words.take(1).chain(flags.flat_map(|(flag, value)| [flag, value])).join(" ")
+    }
+
+    /// Whether recomputing it takes minutes, or gigabytes.
+    pub fn is_huge(&self) -> bool {
+        self.is_big() && self.log10_positions() >= 9.0
+    }
+
+    /// Whether recomputing it takes about a second, or more.
     pub fn is_big(&self) -> bool {
         self.status == Status::Recomputed && self.log10_positions() > 8.0
     }
