@@ -13,9 +13,9 @@ use super::batches::{Batch, Room};
 use super::entries::Entries;
 use super::foreign::{self, Input};
 use super::progress::{self, Meter};
-use super::{Stop, output, show};
+use super::{Stop, gravest, output, show};
 use crate::diagnostic::Diagnostic;
-use crate::error::{Error, ErrorKind};
+use crate::error::Error;
 use crate::plan::{Entry, SolveOptions};
 use crate::progress::Progress;
 use crate::puzzle::Puzzle;
@@ -167,9 +167,6 @@ impl Solve {
     ) -> Result<usize, Stop> {
         let (mut written, mut is_first, mut count) = (Ok(()), true, 0);
         let (flags, mut worst, mut noted) = (self.options(), None, HashSet::new());
-        // Input that is wrong matters most, and a position that has no solution least.
-        let gravity =
-            |kind: &ErrorKind| (*kind == ErrorKind::Input, *kind != ErrorKind::NoSolution);
         let mut next = Some(batches.next().unwrap_or_default());
         progress::watch_with("Finished", |meter: &Meter| {
             while let Some(mut first) = next.take() {
@@ -199,7 +196,7 @@ impl Solve {
                         if let Err(refusal) = &result {
                             show(&located(&refusal.error, entry));
                             let kinds = worst.into_iter().chain([refusal.error.kind()]);
-                            worst = kinds.max_by_key(gravity);
+                            worst = gravest(kinds);
                         }
                     });
                     if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
