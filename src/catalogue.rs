@@ -57,6 +57,11 @@ impl<T: Pod + PartialEq> Catalogue<T> {
         self.len
     }
 
+    /// What its room for more entries takes already. Their slots are spread among the others.
+    pub fn spare_bytes(&self) -> usize {
+        2 * size_of::<u64>() * (self.capacity - self.len)
+    }
+
     #[inline(always)]
     pub fn get(&self, number: usize) -> &[T] {
         &self.entries[number * self.width..][..self.width]
@@ -99,11 +104,17 @@ impl<T: Pod + PartialEq> Catalogue<T> {
     /// Makes room for so many entries in all.
     pub fn reserve(&mut self, capacity: usize) -> Result<()> {
         if capacity > self.capacity {
-            let mut larger = Self::with_capacity(self.width, capacity)?;
-            let used = self.len * self.width;
-            larger.entries[..used].copy_from_slice(&self.entries[..used]);
-            self.slots.iter().filter(|&&slot| slot != 0).for_each(|&slot| larger.place(slot));
-            *self = Self { len: self.len, ..larger };
+            let old = std::mem::replace(self, Self::with_capacity(self.width, capacity)?);
+            let used = old.len * old.width;
+            old.entries.drain(|start, entries| {
+                let count = entries.len().min(used.saturating_sub(start));
+                self.entries[start..][..count].copy_from_slice(&entries[..count]);
+            });
+            // Slots are nearly in order of their hashes, so the new ones fill as the old ones go.
+            old.slots.drain(|_, slots| {
+                slots.iter().filter(|&&slot| slot != 0).for_each(|&slot| self.place(slot));
+            });
+            self.len = old.len;
         }
         Ok(())
     }

@@ -16,8 +16,8 @@ const REPORT: &str = "this is a bug in puzzlec; please report it, with the comma
 pub struct Error {
     kind: ErrorKind,
     diagnostics: Vec<Diagnostic>,
-    /// The bytes that were wanted, if memory was refused.
-    need: Option<f64>,
+    /// If memory was refused: what needs it, the bytes that were wanted, and the limit.
+    need: Option<Box<(String, f64, u64)>>,
 }
 
 /// The broad cause of an [`Error`].
@@ -56,15 +56,31 @@ impl Error {
 
     /// A refusal such as "the whole census needs about" so many `bytes`.
     pub(crate) fn too_large(what_needs: &str, bytes: f64, limit: u64) -> Self {
-        let (need, limit) = (units::bytes(bytes), units::bytes(limit as f64));
-        let message = format!("{what_needs} {need} of memory, and the limit is {limit}");
+        let (need, most) = (units::bytes(bytes), units::bytes(limit as f64));
+        let message = format!("{what_needs} {need} of memory, and the limit is {most}");
         let mistake = Diagnostic::new(message).hint(MORE_MEMORY);
-        Self { need: Some(bytes), ..Self::new(ErrorKind::TooLarge, mistake) }
+        let need = Some(Box::new((what_needs.into(), bytes, limit)));
+        Self { need, ..Self::new(ErrorKind::TooLarge, mistake) }
+    }
+
+    /// A refusal of memory to one part of a job, restated for the whole, whose rest holds `held`.
+    pub(crate) fn besides(self, held: u64) -> Self {
+        match self.need.as_deref().filter(|_| held > 0) {
+            Some((what, bytes, limit)) => Self::too_large(what, bytes + held as f64, limit + held),
+            None => self,
+        }
+    }
+
+    /// The end of a job that has taken all the memory that it may.
+    pub(crate) fn outgrown(limit: u64) -> Self {
+        let message =
+            format!("this needs more memory than the limit of {}", units::bytes(limit as f64));
+        Self::new(ErrorKind::TooLarge, Diagnostic::new(message).hint(MORE_MEMORY))
     }
 
     /// Adds to a refusal of memory the other ways out, which may depend on the bytes wanted.
     pub(crate) fn or_try(mut self, ways: impl FnOnce(f64) -> &'static str) -> Self {
-        if let Some(bytes) = self.need {
+        if let Some(&(_, bytes, _)) = self.need.as_deref() {
             self.diagnostics[0].hint = Some(format!("{MORE_MEMORY}, {}", ways(bytes)));
         }
         self

@@ -30,6 +30,27 @@ impl<T: Pod> Table<T> {
         let _ = memory.advise(memmap2::Advice::HugePage);
         Ok(Self { memory, element: PhantomData })
     }
+
+    /// Hands over the table a stretch at a time, each with its start, and gives each stretch's memory
+    /// back. So a table that is copied is never held twice.
+    pub fn drain(self, mut take: impl FnMut(usize, &[T])) {
+        // A whole number of huge pages.
+        const STRETCH: usize = 2 << 20;
+        let length = STRETCH >> size_of::<T>().trailing_zeros();
+        for start in (0..self.len()).step_by(length) {
+            let end = self.len().min(start + length);
+            take(start, &self[start..end]);
+            #[cfg(unix)]
+            {
+                let (advice, size) = (memmap2::UncheckedAdvice::DontNeed, size_of::<T>());
+                // SAFETY: the stretch may now read as zeros, but it is no longer borrowed and is not
+                // read again. It starts on a page, and ends on one or with the table.
+                let _ = unsafe {
+                    self.memory.unchecked_advise_range(advice, start * size, (end - start) * size)
+                };
+            }
+        }
+    }
 }
 
 impl Table<u64> {
@@ -63,4 +84,21 @@ pub(crate) fn append_packed(items: &[u16], words: &mut Vec<u64>) {
     let start = words.len();
     words.resize(start + items.len().div_ceil(4), 0);
     bytemuck::cast_slice_mut(&mut words[start..])[..items.len()].copy_from_slice(items);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn draining_gives_what_reading_does() {
+        let mut table = Table::<[u16; 3]>::zeroed(2_500_001).unwrap();
+        table.iter_mut().enumerate().for_each(|(at, item)| *item = [at as u16, 1, 2]);
+        let (read, mut drained) = (table.to_vec(), Vec::new());
+        table.drain(|start, stretch| {
+            assert_eq!(start, drained.len());
+            drained.extend_from_slice(stretch);
+        });
+        assert!(drained == read);
+    }
 }

@@ -111,6 +111,10 @@ pub(super) fn run(args: &Analyze) -> Result<(), Stop> {
 
 /// Of several ranks, only one `speaks`.
 fn analyze(args: &Analyze, options: &AnalyzeOptions, speaks: bool) -> Result<(), Stop> {
+    // An MPI library's buffers are its own affair.
+    if options.team.is_none() {
+        args.resources.enforce();
+    }
     let mut puzzle = args.puzzle.load_or_given()?;
     if args.plot.is_some() {
         puzzle.check_built("`--plot`").map_err(Error::from)?;

@@ -121,7 +121,7 @@ pub(super) struct Resources {
     /// Threads to use, from 1 to 1024 [default: one for each core]
     #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=1024))]
     threads: Option<usize>,
-    /// Memory that tables may take, as in 4G or 256M [default: a safe share of what is free]
+    /// Memory that the job may take, as in 4G or 256M [default: a safe share of what is free]
     #[arg(long, value_name = "SIZE", value_parser = memory)]
     memory: Option<u64>,
     /// Work without reducing by symmetry
@@ -143,6 +143,11 @@ impl Storage {
 }
 
 impl Resources {
+    /// Ends the process if it outgrows a limit that was given.
+    pub fn enforce(&self) {
+        self.memory.into_iter().for_each(super::ceiling::keep_within);
+    }
+
     pub fn options(&self) -> AnalyzeOptions {
         let &Self { threads, memory, no_symmetry } = self;
         AnalyzeOptions { threads, memory, no_symmetry, ..AnalyzeOptions::default() }

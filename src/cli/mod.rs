@@ -6,6 +6,7 @@ mod apply;
 mod args;
 mod batches;
 mod cache;
+mod ceiling;
 mod check;
 mod convert;
 mod draw;

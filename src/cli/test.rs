@@ -22,6 +22,7 @@ pub(super) struct Test {
 
 pub(super) fn run(args: &Test) -> Result<(), Stop> {
     let as_text = args.output.format == Format::Text;
+    args.resources.enforce();
     let options = args.resources.options();
     // The exit code is the verdict, so a reader that leaves early must not turn it into a pass.
     let mut written = Ok(());

@@ -10,6 +10,8 @@
 //! Renamings that do the same to the list count as one. The search has a fixed budget, and may
 //! miss symmetries, but never returns a wrong one.
 
+use std::rc::Rc;
+
 use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -29,10 +31,11 @@ pub(crate) struct Automorphisms<'a> {
     accept: &'a dyn Fn(&Perm) -> bool,
     probes: Vec<usize>,
     /// For each probe, the members of the list with its kind and cycle type.
-    candidates: Vec<Vec<usize>>,
+    candidates: Vec<Rc<[usize]>>,
     /// The least point of each orbit.
     roots: Vec<usize>,
-    product_types: FxHashMap<(usize, usize), u64>,
+    /// There can be a million, so each is kept small.
+    product_types: FxHashMap<(Point, Point), [u8; 8]>,
     steps: usize,
 }
 
@@ -61,11 +64,15 @@ impl<'a> Automorphisms<'a> {
                 probes.push(index);
             }
         }
-        let alike = |&probe: &usize| types.iter().positions(|t| *t == types[probe]).collect();
+        let mut by_type = FxHashMap::<_, Rc<[usize]>>::default();
+        let alike = |&probe: &usize| {
+            let all = || types.iter().positions(|t| *t == types[probe]).collect();
+            by_type.entry(types[probe]).or_insert_with(all).clone()
+        };
         let candidates = if list.len() * probes.len() < STEPS {
             probes.iter().map(alike).collect()
         } else {
-            vec![Vec::new(); probes.len()]
+            probes.iter().map(|_| Rc::default()).collect()
         };
         let orbit = orbits(partitions[0].len(), list.keys().copied());
         let roots = (0..orbit.len()).filter(|&point| orbit[point] == point).collect();
@@ -97,11 +104,14 @@ impl<'a> Automorphisms<'a> {
             }
         }
         for level in (0..self.probes.len()).rev() {
-            for image in self.candidates[level].clone() {
-                let mut images = self.probes[..level].to_vec();
+            let mut images = self.probes[..level].to_vec();
+            for &image in self.candidates[level].clone().iter() {
+                if self.steps >= STEPS {
+                    break;
+                }
+                images.truncate(level);
                 images.push(image);
-                if self.steps < STEPS
-                    && self.agrees(&images)
+                if self.agrees(&images)
                     && !group.elements.keys().any(|action| self.makes(action, &images))
                     && let Some(symmetry) = self.extend(&mut images)
                 {
@@ -131,12 +141,12 @@ impl<'a> Automorphisms<'a> {
         })
     }
 
-    fn product_type(&mut self, first: usize, second: usize) -> u64 {
+    fn product_type(&mut self, first: usize, second: usize) -> [u8; 8] {
         let (a, b) = (self.perm(first), self.perm(second));
         self.steps += 8;
-        *self.product_types.entry((first, second)).or_insert_with(|| {
+        *self.product_types.entry((first as Point, second as Point)).or_insert_with(|| {
             self.steps += 4 * a.degree();
-            cycle_type(&a.then(b)) ^ u64::from(a.commutes_with(b))
+            (cycle_type(&a.then(b)) ^ u64::from(a.commutes_with(b))).to_ne_bytes()
         })
     }
 

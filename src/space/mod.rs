@@ -109,6 +109,12 @@ impl Space {
         self.colours.len()
     }
 
+    /// About the bytes that it holds, with the turns that it was made from.
+    pub fn bytes(&self) -> u64 {
+        let forms = 6 * self.steps.len() + 4 * self.shapes();
+        (forms * (2 * self.whole.colours.len() + 100)) as u64
+    }
+
     pub fn tracks(&self) -> &[Vec<Range<usize>>] {
         &self.tracks
     }

@@ -40,10 +40,14 @@ const PILOT_STEPS: f64 = 200_000.0;
 const STEADY_PILOT_STEPS: f64 = 25_000.0;
 /// The sorting engine's time for each key that it finds, in nanoseconds on one core.
 const KEY_NANOSECONDS: f64 = 150.0;
+/// The bytes of a space that count as part of the program.
+const SMALL_SPACE: u64 = 8 << 20;
 
 pub(super) struct Plan<'a> {
     sizes: Sizes<'a>,
     engine: Engine<'a>,
+    /// What the space itself takes of the memory limit. The engine has the rest.
+    held: u64,
 }
 
 enum Engine<'a> {
@@ -79,6 +83,8 @@ impl<'a> Plan<'a> {
         let (reach, symmetry) = (options.reach, !options.no_symmetry);
         let inversion = space.allows_inversion();
         let scale = Scale::of(space);
+        let held = space.bytes().saturating_sub(SMALL_SPACE).min(resources.memory);
+        let resources = Resources { memory: resources.memory - held, ..resources };
         let mut sizes = Sizes {
             space,
             symmetries: space.symmetries_if(symmetry),
@@ -92,13 +98,14 @@ impl<'a> Plan<'a> {
             budgeted: false,
             scale,
         };
-        let engine = sizes.engine((study, symmetry), options).map_err(advise(options))?;
-        Ok(Self { sizes, engine })
+        let engine = sizes.engine((study, symmetry), options).map_err(advise(options, held))?;
+        Ok(Self { sizes, engine, held })
     }
 
     /// Fills in `study`, and returns its hardest cases.
     pub fn run(self, study: &mut Study, options: &AnalyzeOptions) -> Result<Vec<Route>> {
-        self.count(study, options).map_err(advise(options))
+        let advise = advise(options, self.held);
+        self.count(study, options).map_err(advise)
     }
 
     fn count(self, study: &mut Study, options: &AnalyzeOptions) -> Result<Vec<Route>> {
@@ -114,7 +121,7 @@ impl<'a> Plan<'a> {
             Engine::Cosets(census, cosets) => {
                 let Some(levels) = sizes.run_cosets(*cosets, census.levels().clone())? else {
                     sizes.check_room(&census)?;
-                    return Self { sizes, engine: Engine::Sorted(census) }.count(study, options);
+                    return Self { engine: Engine::Sorted(census), ..self }.count(study, options);
                 };
                 sizes.report(&levels, study);
                 return Ok(Vec::new());
@@ -188,7 +195,7 @@ impl<'a> Plan<'a> {
             }
         }
         facts.extend([
-            ("memory limit", bytes(resources.memory as f64)),
+            ("memory limit", bytes((resources.memory + self.held) as f64)),
             ("threads", rayon::current_num_threads().to_string()),
             ("instructions", resources.simd.name().into()),
         ]);
@@ -197,9 +204,9 @@ impl<'a> Plan<'a> {
 }
 
 /// Adds to a refusal what a census can do without more memory.
-fn advise(options: &AnalyzeOptions) -> impl Fn(Error) -> Error {
-    |error| {
-        error.or_try(|bytes| match options.work.is_none() && bytes <= LARGEST_GRID {
+fn advise(options: &AnalyzeOptions, held: u64) -> impl Fn(Error) -> Error {
+    move |error| {
+        error.besides(held).or_try(|bytes| match options.work.is_none() && bytes <= LARGEST_GRID {
             true => "use the disk with `--work DIR`, or count less with `--depth`",
             false => "or count less with `--depth`",
         })

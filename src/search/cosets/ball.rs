@@ -157,6 +157,11 @@ impl Ball {
         self.len() as f64 * self.member_bytes()
     }
 
+    /// The same, with what was set aside for members that did not come.
+    pub fn held(&self) -> f64 {
+        self.bytes() + self.rows.spare_bytes() as f64
+    }
+
     fn member_bytes(&self) -> f64 {
         (<Catalogue>::entry_bytes(self.row(0).len()) + size_of::<Steps>()) as f64
     }

@@ -42,6 +42,8 @@ const STEADY: usize = 20_000;
 const DOUBT: f64 = 4.0;
 /// Under guards, the words from the goal's shape may be this many times fewer than is usual.
 const UNUSUAL: f64 = 4.0;
+/// The bytes by which a thread's words may seem not to fit. Their estimate is an upper bound.
+const SLACK: f64 = (1 << 20) as f64;
 
 /// Something, or why cosets cannot split the count.
 type Unless<T> = std::result::Result<T, &'static str>;
@@ -120,9 +122,11 @@ impl<'a> Cosets<'a> {
         let mut near = Ball::of_states(&places, space)?;
         let mut words = Ball::of_words(&places, space, &space.goals[0])?;
         let small_space = most / space.symmetries.len() as f64 / 4.0 <= resources.memory as f64;
+        // Sorting the halves takes at least half as much again as they do.
+        let sorted = resources.memory as f64 / 3.0;
         for distance in 1..=radii.near.max(radii.words()) {
-            near.grow(&places, distance.min(radii.near), (words.bytes(), resources))?;
-            words.grow(&places, distance.min(radii.words()), (near.bytes(), resources))?;
+            near.grow(&places, distance.min(radii.near), (sorted + words.held(), resources))?;
+            words.grow(&places, distance.min(radii.words()), (sorted + near.held(), resources))?;
             // With fewer products than states, the table cannot turn out to be complete.
             if near.len() as f64 * words.len() as f64 >= most {
                 return Ok(Err(TOO_DEEP));
@@ -212,6 +216,15 @@ impl<'a> Cosets<'a> {
                         let others = resources.memory as f64 - room / 3.0;
                         let mut ball = Ball::of_words(&places, space, &class.member)?;
                         ball.grow(&places, radii.words(), (others, resources))?;
+                        let excess = ball.held() + Words::bytes(&ball, &view) - room;
+                        if excess > SLACK {
+                            let need = resources.memory as f64 + excess;
+                            return Err(Error::too_large(
+                                "each share needs about",
+                                need,
+                                resources.memory,
+                            ));
+                        }
                         *own = Some((shape, Words::new(&places, (&ball, &junctions), &view)?));
                     }
                     let (_, words) = own.as_ref().expect("they were just made");
