@@ -35,7 +35,7 @@
     keywords(
       STATEMENT,
       `use puzzle solid facelets orbit alike move rotation mirror study method expect let param fuse require notation
-       cut hide show given buffer lettering memo`,
+       cut hide show given buffer lettering memo fallback`,
     ),
     keywords(`${STATEMENT}cut${GAP}+`, "faces face edges edge vertices vertex corners corner"),
     keywords(`${STATEMENT}solid${GAP}+`, "cuboid"),
@@ -47,7 +47,7 @@
     keywords(
       "(?<![.])",
       `goal metric from value where moves frame cases slow twist free under anywhere after count stickers showing at when
-       if then else for in and or not rewrite nothing cost split weight by into layers axes of`,
+       if then else for in and or not rewrite nothing read cost split weight by into layers axes of`,
     ),
     word("number", "", String.raw`\d[\d_]*(?:\.\d+)?`),
     word("built_in", "", NAME, "[(]"),

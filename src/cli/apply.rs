@@ -25,6 +25,8 @@ pub(super) struct Apply {
 
 pub(super) fn run(args: &Apply) -> Result<(), Stop> {
     let puzzle = args.puzzle.load()?;
-    let applied = puzzle.apply(&args.sequence.join(" "), args.moves.as_deref(), args.niss)?;
-    print(&AppliedReport { puzzle: &puzzle, applied: &applied }, &args.output)
+    let sequence = args.sequence.join(" ");
+    let puzzle = puzzle.best_reader(|it| it.read_moves(&sequence, args.niss).is_err());
+    let applied = puzzle.apply(&sequence, args.moves.as_deref(), args.niss)?;
+    print(&AppliedReport { puzzle, applied: &applied }, &args.output)
 }

@@ -31,6 +31,7 @@ pub(super) fn run(args: &Draw) -> Result<(), Stop> {
     let mut puzzle = args.puzzle.load()?;
     foreign::adopt_goals(&mut puzzle, &[&args.goal])?;
     let Entry { text, form, .. } = args.position.entry();
+    let puzzle = puzzle.best_reader(|it| it.read_position(&text, form).is_err());
     let position = puzzle.read_position(&text, form).map_err(|refusal| refusal.error)?;
     let step = AnalyzeOptions {
         studies: vec![args.study.clone().unwrap_or(SOLVED.into())],
@@ -41,7 +42,7 @@ pub(super) fn run(args: &Draw) -> Result<(), Stop> {
     let is_step = args.goal.is_some() || args.study.is_some();
     let inquiries = if is_step { puzzle.inquiries(&step)? } else { Vec::new() };
     let seen = inquiries.first().map(|inquiry| puzzle.seen_in(inquiry));
-    let svg = Picture::new(&puzzle).svg(&puzzle, &position, seen.as_deref());
+    let svg = Picture::new(puzzle).svg(puzzle, &position, seen.as_deref());
     match &args.output {
         Some(path) => Ok(file::write("picture", path, &svg)?),
         None => Ok(output::print(&svg)?),

@@ -51,8 +51,8 @@ impl<'a> Resolver<'a, '_> {
             tree::Claim::Positions(count) => Claim::Positions(count.clone()),
             tree::Claim::GroupOrder(order) => Claim::GroupOrder(order.clone()),
             tree::Claim::Order(sequence, order) => {
-                self.notation.proper_sequence(sequence, self.mistakes)?;
-                Claim::Order { sequence: sequence.span.text().to_owned(), order: order.clone() }
+                let sequence = self.notation.proper_sequence(sequence, self.mistakes)?;
+                Claim::Order { sequence, order: order.clone() }
             }
             tree::Claim::Counts { study, question, counts } => {
                 Claim::Counts(self.question(Some(study), question)?, counts.clone())

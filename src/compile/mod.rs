@@ -35,7 +35,9 @@ pub(crate) use tracing::TracingOptions;
 
 use std::path::Path;
 
-use crate::diagnostic::{Diagnostic, Mistakes, Source};
+use itertools::Itertools;
+
+use crate::diagnostic::{Diagnostic, Mistakes, Source, Span};
 use crate::puzzle::{Move, MoveKind, Puzzle};
 use geometry::Geometry;
 use goals::Goals;
@@ -50,19 +52,36 @@ pub(crate) fn compile(
     library: &dyn Library,
     settings: &[Setting],
 ) -> Result<Puzzle, Vec<Diagnostic>> {
+    let (mut puzzle, fallbacks) = compile_alone(file, library, settings)?;
+    for name in fallbacks {
+        let found = library.find(name.text(), file);
+        let other = found.map_err(|mistake| vec![mistake.label(&name, "named here")])?;
+        puzzle.fallbacks.push((name.text().to_owned(), compile_alone(&other, library, &[])?.0));
+    }
+    Ok(puzzle)
+}
+
+/// The puzzle, and the names of its fallbacks.
+fn compile_alone(
+    file: &File,
+    library: &dyn Library,
+    settings: &[Setting],
+) -> Result<(Puzzle, Vec<Span>), Vec<Diagnostic>> {
     let mut mistakes = Mistakes::default();
     let puzzle = Scope::gather(file, library, settings, &mut mistakes).and_then(|mut scope| {
         geometry::cut(&mut scope, &mut mistakes)?;
         metrics::declare_defaults(&mut scope, None);
         let build = |guards: &_, mistakes: &mut _| build(&file.source, &scope, guards, mistakes);
-        guards::build_guarded(&scope, build, &mut mistakes)
+        let puzzle = guards::build_guarded(&scope, build, &mut mistakes)?;
+        let fallbacks = scope.fallbacks.iter().unique_by(|name| name.text());
+        Some((puzzle, fallbacks.cloned().collect()))
     });
     mistakes.finish(puzzle).map_err(|mut found| {
         // A file need not state a range, and its mistakes may then lie only in what was set.
         let mut labels = found.iter().flat_map(|mistake| &mistake.labels);
         let is_unexplained =
             !settings.is_empty() && labels.all(|(it, _)| it.source.name != "--set");
-        if is_unexplained && compile(file, library, &[]).is_ok() {
+        if is_unexplained && compile_alone(file, library, &[]).is_ok() {
             found.push(parameters::out_of_range(settings));
         }
         found
@@ -91,7 +110,8 @@ fn build(
     let (moves, derivations) = moves::evaluate(scope, &pieces, guards, &mut notation, mistakes)?;
     notation.learn(moves.iter().map(Option::as_ref), mistakes);
 
-    let phrases = phrases::resolve(scope, &mut notation, mistakes);
+    let solid = pieces.solid.as_ref().map(|solid| solid.name);
+    let phrases = phrases::resolve(scope, (solid, &derivations), &mut notation, mistakes);
     let metrics = metrics::metrics(scope, &mut notation, mistakes);
     let mut goals = Goals::new(&pieces, &colours, &mut notation);
     goals.declare(scope, mistakes);
@@ -145,6 +165,7 @@ fn build(
         bandages,
         requirements: Vec::new(),
         phrases,
+        fallbacks: Vec::new(),
         frame,
         metrics,
         goals,

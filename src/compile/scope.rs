@@ -17,7 +17,7 @@ use crate::expr::tree::Definition;
 use crate::puzzle::{Mark, MoveKind, limits};
 use crate::syntax::given::Given;
 use crate::syntax::tree::*;
-use crate::syntax::{Phrasing, Unroller, parse_file};
+use crate::syntax::{Naming, Phrasing, Unroller, parse_file};
 
 /// The text of a definition.
 pub(crate) struct File {
@@ -59,6 +59,8 @@ pub(super) struct Scope {
     /// By the word after `memo`, in lower case.
     pub memo: IndexMap<String, Declaration<MemoSetting>>,
     pub notation: Vec<Phrasing>,
+    pub names: Vec<Naming>,
+    pub fallbacks: Vec<Span>,
     pub claims: Vec<Spanned<Claim>>,
     pub parameters: Parameters,
     pub aliases: IndexMap<String, Declaration<Vec<Sticker>>>,
@@ -100,7 +102,8 @@ impl Scope {
         (!is_lost).then_some(scope)
     }
 
-    /// Adds what one file declares. Only the file that was asked for brings claims and studies.
+    /// Adds what one file declares. Only the file that was asked for brings claims, studies
+    /// and fallbacks.
     fn lay_over(&mut self, statements: Vec<Statement>, is_own: bool, mistakes: &mut Mistakes) {
         let mut own: HashMap<_, Span> = HashMap::new();
         for mut statement in statements {
@@ -115,7 +118,12 @@ impl Scope {
                 }
                 own.insert(key, span.clone());
             }
-            if is_own || !matches!(statement, Statement::Expect(_) | Statement::Study(_)) {
+            if is_own
+                || !matches!(
+                    statement,
+                    Statement::Expect(_) | Statement::Study(_) | Statement::Fallback(_)
+                )
+            {
                 self.declare(statement);
             }
         }
@@ -158,6 +166,12 @@ impl Scope {
             Statement::Study(study) => insert(&mut self.studies, study),
             Statement::Method(method) => insert(&mut self.methods, method),
             Statement::Move(kind, declared) => {
+                // A file's own move comes before a name that it only inherits.
+                self.names.retain(|it| {
+                    kind == MoveKind::Mirror
+                        || Arc::ptr_eq(&it.name.source, &declared.name.source)
+                        || !it.clashes_with(declared.name.text())
+                });
                 self.moves.insert(declared.name.text().to_owned(), (kind, declared));
             }
             Statement::Let(definition) => {
@@ -169,6 +183,8 @@ impl Scope {
                 self.memo.insert(setting.name.text().to_ascii_lowercase(), setting);
             }
             Statement::Notation(line) => self.notation.push(line),
+            Statement::Names(names) => self.names.extend(names),
+            Statement::Fallback(name) => self.fallbacks.push(name),
             Statement::Buffer(stickers) => self.buffers.extend(stickers),
             Statement::Alike(alike) => self.alike.push(alike),
             Statement::Expect(claim) => self.claims.push(claim),

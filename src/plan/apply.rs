@@ -5,7 +5,7 @@ use num_integer::Integer;
 
 use crate::error::Error;
 use crate::group::Perm;
-use crate::puzzle::{Cost, Frame, Puzzle};
+use crate::puzzle::{Cost, Frame, Puzzle, Sequence};
 
 /// What a sequence does to the solved puzzle.
 #[derive(Clone, Debug)]
@@ -43,13 +43,18 @@ impl Puzzle {
         let inverse = if niss { sequence.inverse().ungrouped() } else { sequence.inverse() };
         Ok(Applied {
             cycles: self.cycles_of(&position),
-            order: self.round_trip(&sequence).map(|(times, all)| self.visible_order(&all) * times),
+            order: self.order_of(&sequence),
             solved: self.looks_solved(&position),
             facelets: self.facelets(&position),
             inverse: self.write(&inverse),
             simplified: self.simplify(&sequence).map(|powers| self.spell(&powers)),
             lengths: lengths.collect(),
         })
+    }
+
+    /// How many repetitions bring every colour home. `None` if a move is blocked before then.
+    pub(super) fn order_of(&self, sequence: &Sequence) -> Option<BigUint> {
+        self.round_trip(sequence).map(|(times, all)| self.visible_order(&all) * times)
     }
 
     /// A cycle of stickers looks as it began once it has moved on by the period of its colours.

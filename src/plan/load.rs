@@ -191,7 +191,11 @@ fn bare(name: &str) -> &str {
 }
 
 fn find_shipped(name: &str) -> Option<File> {
-    let path = format!("{}.puz", bare(name));
+    // Events are known by names such as `kilominx` and `master_tetraminx`, with no folder.
+    let is_meant = |full: &String| full.rsplit('/').next() == Some(&name.replace('_', "-"));
+    let path = Some(format!("{}.puz", bare(name))).filter(|path| SHIPPED.contains(path));
+    let path =
+        path.or_else(|| Some(shipped_names(&SHIPPED).into_iter().find(is_meant)? + ".puz"))?;
     let text = SHIPPED.get_file(&path)?.contents_utf8()?;
     Some(File { identity: format!("{IN_MEMORY}{path}"), source: Source::new(path, text) })
 }

@@ -7,32 +7,7 @@ use rand::{RngExt, SeedableRng};
 use crate::diagnostic::{Diagnostic, grouped};
 use crate::error::Result;
 use crate::group::{Perm, Random};
-use crate::puzzle::{Algebra, Power, Puzzle, Sequence, undone};
-
-/// Every move of a sequence in turn, or `None` once there are more than so many.
-struct Unrolled(usize);
-
-impl Algebra for Unrolled {
-    type Value = Option<Vec<Power>>;
-
-    fn identity(&mut self) -> Self::Value {
-        Some(Vec::new())
-    }
-
-    fn power(&mut self, power: Power) -> Self::Value {
-        Some(vec![power])
-    }
-
-    fn then(&mut self, first: Self::Value, next: &Self::Value) -> Self::Value {
-        let mut moves = first?;
-        moves.extend(next.as_ref()?);
-        (moves.len() <= self.0).then_some(moves)
-    }
-
-    fn inverse(&mut self, value: &Self::Value) -> Self::Value {
-        value.as_deref().map(undone)
-    }
-}
+use crate::puzzle::{Power, Puzzle, Sequence};
 
 impl Puzzle {
     /// Each move of `sequence` that does something, and the position after it. It may have `most`.
@@ -42,7 +17,7 @@ impl Puzzle {
         sequence: &Sequence,
         most: usize,
     ) -> Result<Vec<(Power, Perm)>> {
-        let moves = sequence.evaluate(&mut Unrolled(most)).ok_or_else(|| {
+        let moves = sequence.unrolled(most).ok_or_else(|| {
             Diagnostic::new("there are too many moves to play")
                 .hint(format!("the limit for this puzzle is {}", grouped(&most.to_string())))
         })?;

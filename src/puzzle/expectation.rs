@@ -22,7 +22,7 @@ pub(crate) enum Claim {
     Positions(BigUint),
     GroupOrder(BigUint),
     Order {
-        sequence: String,
+        sequence: super::Sequence,
         order: BigUint,
     },
     /// The first rows of a study's table.

@@ -29,8 +29,9 @@ pub(crate) use metric::{Listed, Metric, Rule};
 pub(crate) use numbering::Mark;
 pub(crate) use orbit::{FaceNames, Orbit, Piece};
 pub(crate) use question::{Question, Target};
-pub(crate) use sequence::phrase::{Part, Phrase, Phrases, Step, is_blank, is_in_name};
-pub(crate) use sequence::{Algebra, Sequence, Term, spelling::PRIMES};
+pub(crate) use sequence::phrase::{Name, Part, Phrase, Phrases, Step, is_blank, is_in_name};
+pub(crate) use sequence::spelling::{NO_MOVES, PRIMES, join_sequences};
+pub(crate) use sequence::{Algebra, Sequence, Term};
 pub(crate) use solid::shape::{Shape, Spin};
 pub(crate) use solid::{Face, Solid, facelets::Facelet, vector};
 pub(crate) use study::{DeclaredStudy, Formula, Inquiry, Method, SOLVED};
@@ -73,6 +74,8 @@ pub struct Puzzle {
     pub(crate) requirements: Vec<Condition>,
     /// What the `notation` lines declare.
     pub(crate) phrases: Phrases,
+    /// The definitions that read what this one cannot, each with the name that its line gives.
+    pub(crate) fallbacks: Vec<(String, Puzzle)>,
     pub(crate) frame: Frame,
     /// Never empty. The first is the default.
     pub(crate) metrics: Vec<Metric>,
@@ -155,6 +158,11 @@ impl Move {
         self.cases.iter().any(|case| !case.guard.is_empty())
     }
 
+    /// Whether it changes nothing, as a turn of hidden pieces does.
+    pub fn is_idle(&self) -> bool {
+        self.cases.iter().all(|case| case.perm.is_identity())
+    }
+
     /// The least amount that does nothing. `None` if it is guarded, or if no amount is so large.
     pub fn period(&self) -> Option<i64> {
         match &self.cases[..] {
@@ -178,6 +186,15 @@ impl Puzzle {
     /// The solved position, as the permutation that moves no sticker.
     pub(crate) fn identity(&self) -> Perm {
         Perm::identity(self.colours.len())
+    }
+
+    /// This puzzle, or else the first of its fallbacks, whichever fails least to read some input.
+    pub(crate) fn best_reader<T: Ord>(&self, failures: impl Fn(&Self) -> T) -> &Self {
+        if self.fallbacks.is_empty() {
+            return self;
+        }
+        let all = [self].into_iter().chain(self.fallbacks.iter().map(|(_, puzzle)| puzzle));
+        all.min_by_key(|puzzle| failures(puzzle)).unwrap_or(self)
     }
 
     /// What the declared rotations do, or the declared mirrors.

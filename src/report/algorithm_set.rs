@@ -36,7 +36,7 @@ impl SetReport<'_> {
         };
         let parts =
             [free(&algorithm.pre), self.puzzle.spell(&algorithm.moves), free(&algorithm.post)];
-        parts.iter().filter(|part| !part.is_empty()).join(" ")
+        crate::puzzle::join_sequences(&parts)
     }
 
     pub(super) fn setup(&self, case: &SetCase) -> Option<String> {

@@ -73,5 +73,5 @@ fn strings<const N: usize>(cells: [&str; N]) -> Vec<String> {
 
 /// A sequence, so that an empty one can still be seen.
 fn or_no_moves(sequence: &str) -> String {
-    if sequence.is_empty() { "(no moves)" } else { sequence }.to_owned()
+    if sequence.is_empty() { crate::puzzle::NO_MOVES } else { sequence }.to_owned()
 }

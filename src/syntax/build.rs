@@ -2,7 +2,6 @@
 
 use std::cell::Cell;
 
-use itertools::Itertools;
 use num_bigint::BigUint;
 
 use super::Rule;
@@ -39,6 +38,7 @@ impl<'a, 'b> Builder<'a, 'b> {
         let identifier = || self.span(&child(&pair, Rule::identifier));
         match pair.as_rule() {
             Rule::use_file => Statement::Use(quoted()),
+            Rule::fallback => Statement::Fallback(quoted()),
             Rule::title => Statement::Title(Declaration::new(self.span(&keyword), quoted())),
             Rule::solid => {
                 Statement::Solid(Declaration::new(self.span(&keyword), self.solid(&pair)))
@@ -94,6 +94,7 @@ impl<'a, 'b> Builder<'a, 'b> {
                 Statement::Lettering(Declaration::new(name(), letters.collect()))
             }
             Rule::notation => Statement::Notation(self.phrasing(&pair)),
+            Rule::names => Statement::Names(self.names(&pair)),
             Rule::memo => Statement::Memo(self.memo(&pair)),
             _ => Statement::Expect(self.spanned(&pair, self.claim(last(&pair)))),
         }
@@ -166,34 +167,6 @@ impl<'a, 'b> Builder<'a, 'b> {
                 }
                 _ => {}
             }
-        }
-    }
-
-    pub fn pasted_sequence(&self, pair: Pair) -> Spanned<Vec<Term>> {
-        self.sequence(&first(&pair))
-    }
-
-    fn sequence(&self, pair: &Pair) -> Spanned<Vec<Term>> {
-        self.spanned(pair, pair.clone().into_inner().map(|term| self.term(&term)).collect())
-    }
-
-    fn term(&self, pair: &Pair) -> Term {
-        if pair.as_rule() == Rule::word {
-            let words = self.filled(pair).into_iter().map(Term::Word);
-            return words.exactly_one().unwrap_or_else(|words| Term::Repeat(words.collect(), 1));
-        }
-        let mut parts = children(pair, Rule::sequence).map(|part| self.sequence(&part).value);
-        let repeat = optional(pair, Rule::repeat).map(|repeat| amount(repeat.as_str()));
-        let a = parts.next().expect("brackets hold a sequence");
-        let term = match (parts.next(), parts.next()) {
-            (None, _) => return Term::Repeat(a, repeat.unwrap_or(1)),
-            (Some(b), Some(c)) => Term::Conjugate(a, vec![Term::Commutator(b, c)]),
-            (Some(b), None) if optional(pair, Rule::colon).is_some() => Term::Conjugate(a, b),
-            (Some(b), None) => Term::Commutator(a, b),
-        };
-        match repeat {
-            Some(times) => Term::Repeat(vec![term], times),
-            None => term,
         }
     }
 
@@ -333,7 +306,7 @@ impl<'a, 'b> Builder<'a, 'b> {
         children(parent, rule).map(|pair| self.span(&pair)).collect()
     }
 
-    fn spanned<T>(&self, pair: &Pair, value: T) -> Spanned<T> {
+    pub fn spanned<T>(&self, pair: &Pair, value: T) -> Spanned<T> {
         Spanned { value, span: self.span(pair) }
     }
 }

@@ -260,6 +260,7 @@ fn example(keyword: &str) -> &'static str {
     match keyword {
         "puzzle" => "write it like `puzzle \"Pocket Cube\"`",
         "use" => "write it like `use \"333\"`",
+        "fallback" => "write it like `fallback \"pyraminxes/tips\"`",
         "solid" => "write it like `solid cube` or `solid cuboid 3 by 2 by 3`",
         "cut" => "write it like `cut vertex 0`, `cut face into 4` or `cut U D at 1/3`",
         "hide" => "write it like `hide tips`",

@@ -13,6 +13,7 @@ pub(crate) mod given;
 mod mistake;
 mod phrases;
 mod recover;
+mod sequence;
 pub(crate) mod tree;
 
 use std::sync::Arc;
@@ -26,7 +27,7 @@ use crate::expr::tree::Expression;
 pub(crate) use bounds::check_size;
 use build::Builder;
 pub(crate) use family::Unroller;
-pub(crate) use phrases::{PhraseStep, Phrasing};
+pub(crate) use phrases::{Naming, PhraseStep, Phrasing};
 use tree::{Goal, OrbitCycles, Spanned, Statement, Sticker, Term};
 
 #[derive(pest_derive::Parser)]
@@ -89,7 +90,7 @@ pub(crate) fn parse_sequence(
     let pair = parse(Rule::pasted_sequence, &masked);
     let pair =
         pair.map_err(|failure| unmasked(failure.describe(&masked, "text", &hint(), false)))?;
-    Ok(Builder::new(whole).pasted_sequence(pair))
+    Builder::new(whole).pasted_sequence(&pair)
 }
 
 /// The words of a list such as `U,R,F2` that is the whole of its source.

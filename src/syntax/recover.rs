@@ -6,7 +6,7 @@ use crate::diagnostic::{Span, nearest};
 use crate::puzzle::{MoveKind, is_in_name};
 
 /// The words that open a statement.
-pub(super) const KEYWORDS: [&str; 30] = [
+pub(super) const KEYWORDS: [&str; 31] = [
     "puzzle",
     "use",
     "solid",
@@ -37,6 +37,7 @@ pub(super) const KEYWORDS: [&str; 30] = [
     "fuse",
     "require",
     "given",
+    "fallback",
 ];
 
 /// The words that open an item of a study.
@@ -120,7 +121,7 @@ pub(super) fn remains(broken: &Span) -> Option<Statement> {
     let name = broken.part(start..start + first_word(after).len());
     Some(match nearest(keyword.text(), KEYWORDS)? {
         "use" | "param" | "for" | "if" | "cut" | "given" => Statement::Lost,
-        "fuse" | "require" | "hide" | "show" => return None,
+        "fuse" | "require" | "hide" | "show" | "fallback" => return None,
         "solid" => Statement::Solid(bodiless(keyword)),
         "puzzle" | "facelets" | "frame" | "alike" | "method" | "expect" | "buffer" | "memo"
         | "notation" => {

@@ -19,6 +19,8 @@ pub(crate) struct Spanned<T> {
 pub(crate) enum Statement {
     /// The text between the quotes.
     Use(Span),
+    /// The same, of a definition that reads what this one cannot.
+    Fallback(Span),
     Title(Declaration<Span>),
     Solid(Declaration<Solid>),
     Cut(Cut),
@@ -46,6 +48,7 @@ pub(crate) enum Statement {
     /// Its name is the word after `memo`.
     Memo(Declaration<MemoSetting>),
     Notation(super::Phrasing),
+    Names(Vec<super::Naming>),
     Param(Declaration<Box<Parameter>>),
     /// A `let` that names pieces.
     Alias(Declaration<Vec<Sticker>>),
@@ -149,6 +152,8 @@ pub(crate) enum Term {
     Repeat(Vec<Term>, i64),
     Commutator(Vec<Term>, Vec<Term>),
     Conjugate(Vec<Term>, Vec<Term>),
+    /// `[A/B]`, with the place of `A`.
+    Slash(Spanned<Vec<Term>>, Vec<Term>),
 }
 
 pub(crate) struct Metric {

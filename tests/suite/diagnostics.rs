@@ -252,7 +252,7 @@ fn sequences() {
             "apply 333 'R (U F'",
             "apply 333 'R, U'",
             "apply 333 '[R U]'",
-            "apply 333 'R m'",
+            "apply 222 'R m'",
             "apply 333 R1234567890123456789",
             "apply 333 '(R U)1234567890123456789'",
         ]
@@ -296,7 +296,7 @@ fn files() {
         &folder,
         &[
             "check 3x3x3",
-            "check gigaminx",
+            "check megamix",
             "check .",
             "check missing.puz",
             "check one.puz",

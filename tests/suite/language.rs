@@ -152,9 +152,11 @@ fn wca_moves_turn_clockwise_about_their_corners() {
 
 #[test]
 fn a_mirror_reverses_a_turn() {
-    assert_same("[m: R U F']", "L' U' F");
-    let discs = "orbit d twist 3 { a b c }\nmirror m { d (a b) }\nmove A { d (c)+1 }";
-    assert_eq!(apply_to(discs, "[m: A]")["cycles"], json!({"d": "(c)+2"}));
+    let cube = "use \"333\"\nmove Image = [m: R U F']";
+    assert_eq!(apply_to(cube, "Image")["cycles"], apply("333", "L' U' F")["cycles"]);
+    let discs =
+        "orbit d twist 3 { a b c }\nmirror m { d (a b) }\nmove A { d (c)+1 }\nmove B = [m: A]";
+    assert_eq!(apply_to(discs, "B")["cycles"], json!({"d": "(c)+2"}));
 }
 
 #[test]
@@ -220,7 +222,7 @@ fn pasted_sequences_mean_what_their_writers_meant() {
         ("X Y2 Z' RW", "x y2 z' r"),
         ("(R U)*2 (F D) * 2", "R U R U F D F D"),
         ("(R U)x2", "R U R U"),
-        ("(R U) x2", "R U x x"),
+        ("(R U) . x2", "R U x x"),
         ("(R U)' (F D)2'", "U' R' D' F' D' F'"),
         ("[R, U]2", "R U R' U' R U R' U'"),
         ("[F: R, U]", "F R U R' U' F'"),

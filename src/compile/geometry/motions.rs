@@ -59,6 +59,11 @@ pub(super) fn blocks(body: &Body, axes: &[Axis]) -> Vec<(Block, Named)> {
                 let spellings = stems[end].iter().flat_map(|stem| spellings(stem, counted[end]));
                 names.extend(spellings.map(|name| (name + half, amount)));
             }
+            // All the layers between the faces have the middle layer's name, in lower case.
+            let inner = slice_name(body, axis).filter(|_| from == 1 && to + 1 == last);
+            names.extend(inner.map(|(name, follows_bottom)| {
+                (name.to_lowercase() + half, if follows_bottom == is_from_bottom { 1 } else { -1 })
+            }));
             let is_outer = (from == 0 || to == last) && 2 * (to - from + 1) <= axis.layers();
             let families = [(OUTER_BLOCKS, is_outer), (SLICES, from == to), (BLOCKS, true)];
             let families = families.into_iter().filter(|&(_, is_in)| is_in).map(|(name, _)| name);

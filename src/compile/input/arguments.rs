@@ -38,7 +38,7 @@ impl Puzzle {
         };
         let listed = moves.and_then(|text| {
             let words = mistakes.keep(self.words("--moves", text))?;
-            Notation::of(&self.moves).list(&words, &mut mistakes)
+            Notation::typed(self).list(&words, &mut mistakes)
         });
         let metric = mistakes.finish(metric)?;
         let listed = listed.as_ref().or(study.and_then(|study| study.moves.as_ref()));
@@ -72,7 +72,7 @@ impl Puzzle {
     pub(crate) fn read_list(&self, flag: &str, text: &str) -> Result<Vec<Listed>> {
         let words = self.words(flag, text)?;
         let mut mistakes = Mistakes::default();
-        let listed = Notation::of(&self.moves).list(&words, &mut mistakes);
+        let listed = Notation::typed(self).list(&words, &mut mistakes);
         Ok(mistakes.finish(listed)?)
     }
 
@@ -85,7 +85,7 @@ impl Puzzle {
             return Ok(goal.clone());
         }
         let written = parse_goal(&Source::new(flag, text), Constants::of(&self.formulas))?;
-        let (pieces, mut notation) = (Pieces::of(self), Notation::of(&self.moves));
+        let (pieces, mut notation) = (Pieces::of(self), Notation::typed(self));
         let mut goals = Goals::of(self, &pieces, &mut notation);
         let mut mistakes = Mistakes::default();
         let goal = goals.resolve(&written, &mut mistakes);

@@ -314,11 +314,15 @@ fn bare<'t>(text: &'t str, phrases: &Phrases) -> &'t str {
 
 fn uncommented<'t>(text: &'t str, phrases: &Phrases) -> &'t str {
     let ends = |&(at, sign): &(usize, &str)| match sign {
+        // A date has three parts. The `@120` of a move is for the sequence's reader.
         "@" => {
+            let word =
+                text[at + 1..].chars().take_while(|c| c.is_ascii_digit() || "-/.:".contains(*c));
             text[..at].ends_with(is_blank)
-                && text[at + 1..].starts_with(|c: char| c.is_ascii_digit())
+                && word.filter(char::is_ascii_punctuation).count() > 1
                 && phrases.longest(&text[at..]).is_none()
         }
+        "/" if text[..at].ends_with('*') => false,
         _ => phrases.opens_comment(&text[at..]),
     };
     let end = text.match_indices(['#', '/', '@']).find(ends).map_or(text.len(), |(at, _)| at);

@@ -3,7 +3,8 @@
 //! The grammar is the same for every puzzle, and `(1,-2)` or `/` is no part of it. So the phrases
 //! are found first, from the left, and the parser is given a copy of the text in which each is
 //! overwritten by as many bytes of `_`. It takes those for parts of words. Every place in the text
-//! stays where it was, and splitting a word picks up what was found there.
+//! stays where it was, and splitting a word picks up what was found there. In the same way, what
+//! timers add becomes spaces, and a count such as `x3` becomes `*3`.
 
 use std::collections::HashSet;
 
@@ -14,19 +15,39 @@ use crate::compile::moves::check_work;
 use crate::compile::notation::{Found, Notation, amount};
 use crate::diagnostic::{Diagnostic, Mistakes, Source, Span, excerpt, suggest};
 use crate::error::Result;
-use crate::puzzle::{Phrase, Phrases, Power, Puzzle, Sequence, Term, is_blank, is_in_name, limits};
+use crate::puzzle::{
+    NO_MOVES, PRIMES, Phrase, Phrases, Power, Puzzle, Sequence, Term, is_blank, is_in_name, limits,
+};
 use crate::syntax::parse_sequence;
 
 impl Puzzle {
     /// A sequence as a person would type or paste it.
     pub(crate) fn read_sequence(&self, text: &str) -> Result<Sequence> {
-        let (whole, mut notation) =
-            (Source::new("sequence", text).whole(), Notation::of(&self.moves));
+        self.read_own(text).map_err(|error| {
+            let mut fewest = error.clone();
+            let reads = |(_, other): &&(String, Self)| match other.read_own(text) {
+                Ok(_) => true,
+                Err(own) => {
+                    if own.diagnostics().len() < fewest.diagnostics().len() {
+                        fewest = own;
+                    }
+                    false
+                }
+            };
+            let Some((name, _)) = self.fallbacks.iter().find(reads) else { return fewest };
+            let hint = format!("the definition `{name}` reads this sequence");
+            let mistakes = error.diagnostics().iter().map(|mistake| mistake.clone().hint(&hint));
+            mistakes.collect_vec().into()
+        })
+    }
+
+    fn read_own(&self, text: &str) -> Result<Sequence> {
+        let (whole, mut notation) = (Source::new("sequence", text).whole(), Notation::typed(self));
         let (masked, found) = Finder::new(&self.phrases, &notation, &whole).mask()?;
         let written = parse_sequence(&whole, masked, || self.phrases.examples())?;
         notation.adopt(found);
         let mut mistakes = Mistakes::default();
-        let sequence = notation.proper_sequence(&written, &mut mistakes);
+        let sequence = notation.sequence(&written.value, &mut mistakes);
         let sequence = mistakes.finish(sequence)?;
         check_work(sequence.products(), self.colours.len(), &written.span.part(0..0))?;
         Ok(sequence)
@@ -58,6 +79,8 @@ struct Finder<'a> {
     modal: HashSet<&'a str>,
     /// The last mode that was set, and where.
     mode: Option<(&'a [(String, Power)], Span)>,
+    /// Where the last `*/` is. No comment opens after it.
+    last_closer: usize,
 }
 
 /// A length in bytes, and the moves there if they are in the definition's own notation.
@@ -67,7 +90,8 @@ impl<'a> Finder<'a> {
     fn new(phrases: &'a Phrases, notation: &'a Notation, whole: &'a Span) -> Self {
         let names = phrases.all().iter().flat_map(|phrase| phrase.mode.iter().flatten());
         let modal = names.map(|(name, _)| name.as_str()).collect();
-        Self { phrases, notation, whole, modal, mode: None }
+        let last_closer = whole.text().rfind("*/").unwrap_or(0);
+        Self { phrases, notation, whole, modal, mode: None, last_closer }
     }
 
     /// The text with its phrases masked and what is no move blanked, and what the phrases mean.
@@ -75,13 +99,16 @@ impl<'a> Finder<'a> {
         let (text, mut masked, mut found) = (self.whole.text(), String::new(), Found::new());
         let (_, unnumbered) = numbered(text.trim_start(), self.phrases, None);
         masked += &" ".repeat(text.len() - unnumbered.len());
-        if self.phrases.all().is_empty() || text.len() > limits::FILE_BYTES {
+        if text.len() > limits::FILE_BYTES {
             return Ok((masked + unnumbered, found));
         }
         while masked.len() < text.len() {
             let rest = self.whole.part(masked.len()..text.len());
-            if self.phrases.opens_comment(rest.text()) {
-                masked += &" ".repeat(rest.text().find(['\n', '\r']).unwrap_or(rest.bytes.len()));
+            if let Some(bytes) = self.remark(&rest) {
+                masked += &" ".repeat(bytes);
+                continue;
+            } else if let Some(count) = self.count(&rest)? {
+                masked += &count;
                 continue;
             }
             match self.token(&rest)? {
@@ -95,10 +122,53 @@ impl<'a> Finder<'a> {
         Ok((masked, found))
     }
 
+    /// The length of what starts `rest` and is no move: a comment, or a timer's `@120`.
+    fn remark(&self, rest: &Span) -> Option<usize> {
+        let text = rest.text();
+        if text.starts_with("/*") && rest.bytes.start + 2 <= self.last_closer {
+            return text[2..].find("*/").map(|inside| inside + 4);
+        } else if self.phrases.opens_comment(text) {
+            return Some(text.find(['\n', '\r']).unwrap_or(text.len()));
+        } else if text.starts_with(NO_MOVES) {
+            return Some(NO_MOVES.len());
+        }
+        let time = text.strip_prefix('@').filter(|_| self.phrases.longest(text).is_none())?;
+        let after = without_digits(time)?;
+        let after = after.strip_prefix('.').and_then(without_digits).unwrap_or(after);
+        let unit = after.strip_prefix("ms").or(after.strip_prefix('s'));
+        Some(text.len() - unit.filter(|rest| ends_word(rest)).unwrap_or(after).len())
+    }
+
+    /// A closing bracket with a count such as `x3` or `3x`, as the grammar has it in as many bytes.
+    fn count(&self, rest: &Span) -> Result<Option<String>> {
+        const TIMES: [char; 2] = ['x', 'X'];
+        let text = rest.text();
+        let Some(joined) = text.strip_prefix([')', ']']) else { return Ok(None) };
+        let word = joined.trim_start_matches(is_blank);
+        let before = word.strip_prefix(TIMES).map(|rest| rest.trim_start_matches(is_blank));
+        let digits = before.unwrap_or(word);
+        let Some(after) = without_digits(digits) else { return Ok(None) };
+        let end = if before.is_some() { Some(after) } else { after.strip_prefix(TIMES) };
+        let Some(end) = end.filter(|end| ends_word(end)) else { return Ok(None) };
+        let digits = &digits[..digits.len() - after.len()];
+        let written = rest.part(text.len() - word.len()..text.len() - end.len());
+        if word.len() < joined.len() && self.notation.is_usual(&written) {
+            let written_as = written.text();
+            return Err(Diagnostic::new(format!(
+                "`{written_as}` has two meanings after a bracket"
+            ))
+            .label(&written, format!("{digits} times the bracket, or the turn `{written_as}`"))
+            .hint(format!("write `(…){digits}` to repeat, or `(…) . {written_as}` to turn"))
+            .into());
+        }
+        let padding = " ".repeat(text.len() - end.len() - digits.len() - 2);
+        Ok(Some(format!("{}*{digits}{padding}", &text[..1])))
+    }
+
     fn token(&mut self, rest: &Span) -> Result<Token> {
         let text = rest.text();
         let amount_after = |name: usize| amount(&rest.part(name..text.len()));
-        let declared = self.notation.name_at(text).map_or(0, |(bytes, _)| bytes);
+        let declared = self.notation.name_length(text);
         let starts = text.char_indices().take(limits::NAME_CHARS * self.modal.len().min(1));
         let starts = starts.take_while(|&(_, c)| is_in_name(c));
         let starts = starts.map(|(at, c)| &text[..at + c.len_utf8()]);
@@ -174,6 +244,15 @@ impl Phrases {
             own => format!("{USUAL}; this puzzle also has {own}"),
         }
     }
+}
+
+/// What follows the digits that `text` starts with, if there are any.
+fn without_digits(text: &str) -> Option<&str> {
+    Some(text.trim_start_matches(|c: char| c.is_ascii_digit())).filter(|it| it.len() < text.len())
+}
+
+fn ends_word(rest: &str) -> bool {
+    !rest.starts_with(|c| is_in_name(c) || PRIMES.contains(&c) || c == '+' || c == '-')
 }
 
 fn example(phrase: &Phrase) -> String {

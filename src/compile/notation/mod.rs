@@ -2,8 +2,11 @@
 //!
 //! A word is split from the left. The longest known name comes first, and digits after it are its
 //! amount. So a declared name always wins: `BR` is one move on a megaminx and two on a cube.
+//! What a user types has further rules, which are in [`typed`].
 
+mod names;
 pub(super) mod phrases;
+mod typed;
 
 use std::borrow::Borrow;
 use std::collections::{HashMap, HashSet};
@@ -13,6 +16,7 @@ use itertools::Itertools;
 use crate::diagnostic::{Diagnostic, Mistakes, Span, all, excerpt, suggest};
 use crate::puzzle::{Listed, Move, MoveKind, OtherNames, PRIMES, Power, Sequence, Term, limits};
 use crate::syntax::tree;
+use typed::Typed;
 
 /// For the first byte of each phrase in a text, its length and its moves.
 pub(super) type Found = HashMap<usize, (usize, Vec<Power>)>;
@@ -23,6 +27,22 @@ pub(super) struct Meaning {
     power: Power,
     /// For a name such as `Rw`: the move that it must be a wide turn of.
     wider_than: Option<usize>,
+}
+
+/// What a name is read as.
+#[derive(Clone, Copy)]
+enum Named<'a> {
+    Move(Meaning),
+    Moves(&'a [Power]),
+}
+
+/// Where a word stands.
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Sequence,
+    List,
+    /// The list after `under` or `anywhere`.
+    Symmetries,
 }
 
 pub(super) struct Notation<'a> {
@@ -37,6 +57,8 @@ pub(super) struct Notation<'a> {
     assumed: Vec<(Span, Meaning)>,
     /// The phrases of the pasted text that is being read.
     found: Found,
+    /// `None` for the text of a definition.
+    typed: Option<Typed<'a>>,
 }
 
 impl<'a> Notation<'a> {
@@ -80,10 +102,11 @@ impl<'a> Notation<'a> {
             moves: Vec::new(),
             assumed: Vec::new(),
             found: Found::new(),
+            typed: None,
         }
     }
 
-    /// The notation of a compiled puzzle.
+    /// The notation of a compiled puzzle's definition.
     pub fn of(moves: &'a [Move]) -> Self {
         let names = moves.iter().map(|declared| (declared.name.as_str(), declared.kind));
         let mut notation = Self::new(names);
@@ -137,10 +160,19 @@ impl<'a> Notation<'a> {
         self.found = found;
     }
 
+    /// The length of the longest name that `text` starts with, in a sequence.
+    pub fn name_length(&self, text: &str) -> usize {
+        self.name_at(text, Place::Sequence).map_or(0, |(bytes, _)| bytes)
+    }
+
     /// The longest name that `text` starts with: its length, and what it means.
-    pub fn name_at(&self, text: &str) -> Option<(usize, Meaning)> {
+    fn name_at(&self, text: &str, place: Place) -> Option<(usize, Named<'a>)> {
+        let named = |name: &str| {
+            let declared = self.meanings.get(name).copied();
+            self.typed_name(name, declared, place).or(declared.map(Named::Move))
+        };
         let mut ends = (1..=text.len().min(self.longest)).rev();
-        ends.find_map(|end| Some((end, *self.meanings.get(text.get(..end)?)?)))
+        ends.find_map(|end| Some((end, named(text.get(..end)?)?)))
     }
 
     /// What each declared move does, with `None` for those that have a mistake.
@@ -188,11 +220,16 @@ impl<'a> Notation<'a> {
             tree::Term::Commutator(a, b) => both(a, b).map(|(a, b)| Term::Commutator(a, b))?,
             tree::Term::Conjugate(a, b) => both(a, b).map(|(a, b)| Term::Conjugate(a, b))?,
             tree::Term::Repeat(inner, times) => {
-                Term::Repeat(self.sequence(inner, mistakes)?, *times)
+                let inner = self.sequence(inner, mistakes)?;
+                self.as_one_turn(&inner, *times).map_or(Term::Repeat(inner, *times), Term::Power)
+            }
+            tree::Term::Slash(a, b) => {
+                let (turn, inner) = both(&a.value, b)?;
+                return mistakes.keep(slashed((turn, &a.span), inner));
             }
             tree::Term::Word(word) => {
-                let powers = self.split(word, mistakes)?;
-                return Some(powers.into_iter().map(|(power, _)| Term::Power(power)).collect());
+                let terms = self.split(word, Place::Sequence, mistakes)?;
+                return Some(terms.into_iter().map(|(term, _)| term).collect());
             }
         }])
     }
@@ -231,7 +268,7 @@ impl<'a> Notation<'a> {
         let mut named = HashSet::new();
         let entries = |word: &Span| match self.families.contains_key(word.text()) {
             true if !named.insert(word.text().to_owned()) => Some(Vec::new()),
-            _ => self.family(word).or_else(|| self.split(word, mistakes)),
+            _ => self.family(word).or_else(|| self.powers(word, Place::List, mistakes)),
         };
         let powers = all(words.iter().map(entries))?.concat();
         all(powers.into_iter().map(|(power, span)| mistakes.keep(self.listed(power, span))))
@@ -243,7 +280,8 @@ impl<'a> Notation<'a> {
         turning: &tree::Turning,
         mistakes: &mut Mistakes,
     ) -> Option<Vec<Power>> {
-        let words = turning.words.iter().map(|word| self.split(word, mistakes)).collect_vec();
+        let words = turning.words.iter().map(|word| self.powers(word, Place::Symmetries, mistakes));
+        let words = words.collect_vec();
         let checked = |(power, span): (Power, Span)| match self.declared[power.base] {
             (name, MoveKind::Move) => {
                 let rotations =
@@ -285,28 +323,63 @@ impl<'a> Notation<'a> {
         Ok(Listed { text: span.text().replace(PRIMES, "'"), power, span })
     }
 
-    fn split(&mut self, word: &Span, mistakes: &mut Mistakes) -> Option<Vec<(Power, Span)>> {
+    /// The moves of a word in a list, where no name stands for several.
+    fn powers(
+        &mut self,
+        word: &Span,
+        place: Place,
+        mistakes: &mut Mistakes,
+    ) -> Option<Vec<(Power, Span)>> {
+        let power =
+            |(term, span)| if let Term::Power(power) = term { Some((power, span)) } else { None };
+        self.split(word, place, mistakes)?.into_iter().map(power).collect()
+    }
+
+    fn split(
+        &mut self,
+        word: &Span,
+        place: Place,
+        mistakes: &mut Mistakes,
+    ) -> Option<Vec<(Term, Span)>> {
         let text = word.text();
-        let mut powers = Vec::new();
+        let (mut terms, mut names) = (Vec::new(), Vec::new());
         let mut start = 0;
         while start < text.len() {
             if let Some((bytes, said)) = self.found.remove(&(word.bytes.start + start)) {
                 let span = word.part(start..start + bytes);
-                powers.extend(said.into_iter().map(|power| (power, span.clone())));
+                terms.extend(said.into_iter().map(|power| (Term::Power(power), span.clone())));
                 start += bytes;
                 continue;
             }
-            let Some((bytes, meaning)) = self.name_at(&text[start..]) else {
-                mistakes.add_with(|| self.unknown(word, start));
+            let Some((bytes, named)) = self.name_at(&text[start..], place) else {
+                if !self.is_reported(word) {
+                    mistakes.add_with(|| self.unknown(word, start));
+                }
                 return None;
             };
             let name_end = start + bytes;
-            mistakes.keep(self.check_wide(word.part(start..name_end), meaning))?;
+            let name = word.part(start..name_end);
+            if place == Place::Sequence {
+                mistakes.keep(self.check_typed(&name, named))?;
+            }
             let (amount, length) = mistakes.keep(amount(&word.part(name_end..text.len())))?;
-            powers.push((meaning.power.times(amount), word.part(start..name_end + length)));
+            let said = match named {
+                Named::Move(meaning) => {
+                    mistakes.keep(self.check_wide(name, meaning))?;
+                    vec![Term::Power(meaning.power.times(amount))]
+                }
+                Named::Moves(powers) if amount == 1 => Sequence::of(powers).0,
+                Named::Moves(powers) if amount == -1 => Sequence::of(powers).inverse().0,
+                Named::Moves(powers) => vec![Term::Repeat(Sequence::of(powers), amount)],
+            };
+            terms.extend(said.into_iter().map(|term| (term, word.part(start..name_end + length))));
+            names.push(start..name_end);
             start = name_end + length;
         }
-        Some(powers)
+        if place == Place::Sequence {
+            mistakes.keep(self.check_split(word, &names))?;
+        }
+        Some(terms)
     }
 
     fn check_wide(&mut self, span: Span, meaning: Meaning) -> Result<(), Diagnostic> {
@@ -353,7 +426,7 @@ impl<'a> Notation<'a> {
         let is_capital = text[start..].starts_with(char::is_uppercase);
         let from = if is_capital { start } else { run_start + capital };
         let span = word.part(from..run(letters, &is_letter));
-        let known = self.declared.iter().map(|&(name, _)| name);
+        let known = self.known_names();
         let half_turn = format!("{}2", span.text());
         let hint = match &text[start..letters] {
             _ if self.meanings.contains_key(&half_turn) && !self.families.is_empty() => {
@@ -366,12 +439,31 @@ impl<'a> Notation<'a> {
                 excerpt(&text[letters..run(letters, &is_letter)]),
                 excerpt(digits)
             ),
-            _ => suggest(span.text(), "moves", known.chain(self.families.keys().copied().sorted())),
+            _ => self.inner_layers(span.text()).unwrap_or_else(|| {
+                let families = self.families.keys().copied().sorted();
+                suggest(span.text(), "moves", known.into_iter().chain(families))
+            }),
         };
         Diagnostic::new(format!("there is no move named `{}`", excerpt(span.text())))
             .label(&span, "not declared")
             .hint(hint)
     }
+}
+
+/// `[A/B]` is `A B A2 B' A`. With brackets in `A`, nesting would triple it at each level.
+fn slashed((turn, place): (Sequence, &Span), inner: Sequence) -> Result<Vec<Term>, Diagnostic> {
+    let twice = match turn.0[..] {
+        [Term::Power(power)] => Term::Power(power.times(2)),
+        _ if turn.0.iter().all(|term| matches!(term, Term::Power(_))) => {
+            Term::Repeat(turn.clone(), 2)
+        }
+        _ => {
+            return Err(Diagnostic::new("only plain moves can stand before `/`")
+                .label(place, "this has brackets")
+                .hint("`[A/B]` is `A B A2 B' A`, as in `[D/R U R']`"));
+        }
+    };
+    Ok([turn.0.clone(), vec![Term::Conjugate(inner, Sequence(vec![twice]))], turn.0].concat())
 }
 
 /// The amount at the start of `rest`, and its length in bytes. A prime may be on either side.

@@ -1,17 +1,24 @@
 //! Resolving `notation` lines into phrases.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
+use include_dir::{Dir, include_dir};
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::Notation;
+use super::{Notation, names};
 use crate::compile::scope::Scope;
-use crate::diagnostic::{Diagnostic, Mistakes, Span, all, suggest};
+use crate::diagnostic::{Diagnostic, Mistakes, Source, Span, all, suggest};
 use crate::puzzle::{
-    MoveKind, PRIMES, Part, Phrase, Phrases, Power, Step, is_blank, is_in_name, limits,
+    MoveKind, Name, PRIMES, Part, Phrase, Phrases, Power, Sequence, Step, is_blank, is_in_name,
+    limits,
 };
-use crate::syntax::{PhraseStep, Phrasing};
+use crate::syntax::tree::Statement;
+use crate::syntax::{Naming, PhraseStep, Phrasing, parse_file};
+
+/// By the name of a solid, the `notation` lines that every puzzle of that shape has.
+static OF_SOLIDS: Dir = include_dir!("$CARGO_MANIFEST_DIR/puzzles/solids");
 
 /// In a pattern and its meaning, this stands for each move in turn.
 const ANY_MOVE: &str = "<move>";
@@ -25,17 +32,24 @@ struct Draft<'a> {
 
 pub(in crate::compile) fn resolve(
     scope: &Scope,
+    (solid, derivations): (Option<&str>, &HashMap<String, Sequence>),
     notation: &mut Notation,
     mistakes: &mut Mistakes,
 ) -> Phrases {
+    let (mut implied, implied_names) = of_solid(solid);
+    // A solid's line is for the puzzles that have its moves.
+    implied.retain(|line| {
+        line.steps.iter().all(|step| drafts(step, notation, &mut Mistakes::default()).is_some())
+    });
+    let names = names::resolve(scope, (&implied_names, derivations), notation, mistakes);
     let mut phrases = IndexMap::<Vec<Part>, (Phrase, &Span)>::new();
-    for line in &scope.notation {
+    for line in implied.iter().chain(&scope.notation) {
         let drafts = all(line.steps.iter().map(|step| drafts(step, notation, mistakes)));
         let mode = mode(line, notation, mistakes);
         let (Some(drafts), Some(mode)) = (drafts, mode) else { continue };
         let drafts = drafts.into_iter().flatten().collect_vec();
         for written in &line.patterns {
-            let Some(made) = mistakes.keep(expand(written, &drafts, scope, notation)) else {
+            let Some(made) = mistakes.keep(expand(written, &drafts, &names, notation)) else {
                 continue;
             };
             for (pattern, steps) in made {
@@ -62,7 +76,23 @@ pub(in crate::compile) fn resolve(
             }
         }
     }
-    Phrases::new(phrases.into_values().map(|(phrase, _)| phrase).collect())
+    Phrases::new(phrases.into_values().map(|(phrase, _)| phrase).collect(), names)
+}
+
+fn of_solid(solid: Option<&str>) -> (Vec<Phrasing>, Vec<Naming>) {
+    let (mut lines, mut names) = (Vec::new(), Vec::new());
+    let Some(file) = solid.and_then(|solid| OF_SOLIDS.get_file(format!("{solid}.txt"))) else {
+        return (lines, names);
+    };
+    let source = Source::new("the solid's notation", file.contents_utf8().unwrap_or_default());
+    for statement in parse_file(&source, &mut Mistakes::default()) {
+        match statement {
+            Statement::Notation(line) => lines.push(line),
+            Statement::Names(more) => names.extend(more),
+            _ => {}
+        }
+    }
+    (lines, names)
 }
 
 fn drafts<'a>(
@@ -103,14 +133,15 @@ type Mode = Option<Vec<(String, Power)>>;
 
 fn mode(line: &Phrasing, notation: &mut Notation, mistakes: &mut Mistakes) -> Option<Mode> {
     let Some(names) = &line.mode else { return Some(None) };
-    if let Some((again, _)) = names.iter().duplicates_by(|(name, _)| name.text()).next() {
+    let names_only = names.iter().map(|naming| &naming.name);
+    if let Some(again) = names_only.duplicates_by(|name| name.text()).next() {
         let mistake = Diagnostic::new(format!("this mode gives `{}` two meanings", again.text()));
         mistakes.add(mistake.label(again, "declared again here").hint("keep one of them"));
     }
-    let name = |(name, word): &(Span, Span)| {
-        let turns = notation.list(std::slice::from_ref(word), mistakes)?;
-        match &turns[..] {
-            [turn] if turn.power.amount.abs() <= 1 => Some((name.text().to_owned(), turn.power)),
+    let name = |naming: &Naming| {
+        let (name, word) = (names::name(naming, notation, mistakes)?, &naming.moves.span);
+        match name.powers[..] {
+            [power] if power.amount.abs() <= 1 => Some((name.text, power)),
             _ => {
                 let message = "a name in a mode stands for one move, or its inverse";
                 mistakes
@@ -128,7 +159,7 @@ type Expansion = (Vec<Part>, Vec<Step>);
 fn expand(
     written: &Span,
     drafts: &[Draft],
-    scope: &Scope,
+    names: &[Name],
     notation: &Notation,
 ) -> Result<Vec<Expansion>, Diagnostic> {
     let wrong = |message: &str, label: &str, hint: &str| {
@@ -172,9 +203,10 @@ fn expand(
         return wrong(&format!("nothing uses this `{name}`"), "it turns no move", hint);
     }
 
-    let steps = |any: usize| {
+    let steps = |any: Power| {
         let step = |draft: &Draft| {
-            let power = Power { base: draft.base.unwrap_or(any), amount: draft.amount };
+            let once = draft.base.map_or(any, |base| Power { base, amount: 1 });
+            let power = once.times(draft.amount);
             let period = notation.moves()[power.base].and_then(|declared| declared.period());
             let times = draft.number.and_then(|n| numbers.iter().position(|&own| own == n.text()));
             Step { power: power.shortest(period), times }
@@ -182,11 +214,19 @@ fn expand(
         drafts.iter().map(step).collect_vec()
     };
     if !is_general {
-        return Ok(vec![(pattern, steps(0))]);
+        return Ok(vec![(pattern, steps(Power { base: 0, amount: 1 }))]);
     }
-    let moves =
-        scope.moves.iter().enumerate().filter(|(_, (_, (kind, _)))| *kind == MoveKind::Move);
-    let made = moves.map(|(base, (name, _))| (parts(&text.replace(ANY_MOVE, name)).0, steps(base)));
+    // In the order in which a move's names are preferred for writing it.
+    let given = |is_written: bool| {
+        let names = names.iter().filter(move |name| name.is_written == is_written);
+        names.filter_map(|name| Some((&*name.text, name.single()?)))
+    };
+    let own = notation.declared.iter().enumerate();
+    let own = own.map(|(base, &(name, _))| (name, Power { base, amount: 1 }));
+    let own = own.filter(|(own, _)| names.iter().all(|name| name.text != *own));
+    let moves = given(true).chain(own).chain(given(false));
+    let moves = moves.filter(|(_, power)| notation.declared[power.base].1 == MoveKind::Move);
+    let made = moves.map(|(name, power)| (parts(&text.replace(ANY_MOVE, name)).0, steps(power)));
     Ok(made.take(limits::PHRASES + 1).collect())
 }
 

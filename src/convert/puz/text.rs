@@ -88,13 +88,15 @@ impl<'a> Writer<'a> {
             puzzle.bandages.iter().map(|it| format!("fuse {}", self.stickers(it).join(" ")));
         let required =
             puzzle.requirements.iter().map(|it| Ok(format!("require {}", self.goal(it)?)));
+        let kept = phrases.all().iter();
+        let kept = kept.filter(|it| it.steps.iter().all(|step| self.is_kept[step.power.base]));
         let sections: [Vec<String>; 7] = [
             head,
             pieces.collect(),
             puzzle.orbits.iter().flat_map(|orbit| self.alike(orbit)).collect(),
             moves.flat_map(|index| self.motion(index)).collect(),
             fused.map(Ok).chain(required).collect::<Result<_>>()?,
-            phrases.all().iter().map(|phrase| self.notation(phrase)).collect(),
+            self.names(phrases).chain(kept.map(|phrase| self.notation(phrase))).collect(),
             puzzle.metrics.iter().map(|metric| self.metric(metric)).collect(),
         ];
         Ok(sections.iter().filter(|it| !it.is_empty()).map(|it| it.join("\n") + "\n").join("\n"))
@@ -268,6 +270,17 @@ impl<'a> Writer<'a> {
         let text = format!("{name}{size}{sign}");
         let shadows = |other: &Move| other.name.len() > name.len() && text.starts_with(&other.name);
         if self.puzzle.moves.iter().any(shadows) { format!("{name}0{size}{sign}") } else { text }
+    }
+
+    fn names(&self, phrases: &Phrases) -> impl Iterator<Item = String> {
+        let names = phrases.names.iter();
+        let names = names.filter(|name| name.powers.iter().all(|power| self.is_kept[power.base]));
+        names.map(|name| {
+            let moves = name.powers.iter().map(|&power| self.power(power)).join(" ");
+            let moves = if name.powers.len() == 1 { moves } else { format!("({moves})") };
+            let read = if name.is_written { "" } else { " read" };
+            format!("notation{read} {{ {} = {moves} }}", name.text)
+        })
     }
 
     fn notation(&self, phrase: &Phrase) -> String {

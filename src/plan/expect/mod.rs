@@ -65,7 +65,8 @@ impl Puzzle {
             Claim::GroupOrder(n) => (Figure::Count(n.clone()), known(sizes(None)?.group_order)?),
             Claim::Order { sequence, order } => {
                 let blocked = || Diagnostic::new("this sequence is blocked when it is repeated");
-                let found = self.apply(sequence, None, false)?.order.ok_or_else(blocked)?;
+                self.play(sequence)?;
+                let found = self.order_of(sequence).ok_or_else(blocked)?;
                 (Figure::Count(order.clone()), Figure::Count(found))
             }
             Claim::Cases(run, cases) => {

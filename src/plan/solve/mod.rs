@@ -81,6 +81,39 @@ impl Puzzle {
         progress: &dyn Progress,
         mut report: impl FnMut(&Entry, Result<Answer, Refusal>) -> ControlFlow<()> + Send,
     ) -> Result<(), Error> {
+        let is_unfit = |puzzle: &Self| options.resolve(puzzle).is_err();
+        let with_reader = |batch: Vec<Entry>| {
+            let failures = |puzzle: &Self| {
+                let reader = position::Reader::new(puzzle);
+                let is_unread = |it: &&Entry| reader.read(&it.text, it.form, options.niss).is_err();
+                (is_unfit(puzzle), batch.iter().filter(is_unread).count())
+            };
+            (self.best_reader(failures), batch)
+        };
+        // One solver serves for as long as one definition, this or a fallback, reads the batches.
+        let (mut batches, mut puzzle) =
+            (batches.map(with_reader).peekable(), self.best_reader(is_unfit));
+        loop {
+            let own = || Some(batches.next_if(|(reader, _)| std::ptr::eq(*reader, puzzle))?.1);
+            let mut flow = ControlFlow::Continue(());
+            puzzle.solve_own(std::iter::from_fn(own), options, progress, |entry, answer| {
+                flow = report(entry, answer);
+                flow
+            })?;
+            match flow.is_continue().then(|| batches.peek()).flatten() {
+                Some((reader, _)) => puzzle = reader,
+                None => return Ok(()),
+            }
+        }
+    }
+
+    fn solve_own(
+        &self,
+        batches: impl Iterator<Item = Vec<Entry>> + Send,
+        options: &SolveOptions,
+        progress: &dyn Progress,
+        mut report: impl FnMut(&Entry, Result<Answer, Refusal>) -> ControlFlow<()> + Send,
+    ) -> Result<(), Error> {
         let request = options.resolve(self)?;
         let inquiry = &request.inquiry;
         let memory = options.memory.unwrap_or_else(machine::safe_memory);

@@ -8,7 +8,7 @@ pub(super) mod phrase;
 mod simplify;
 pub(super) mod spelling;
 
-use super::{Power, Puzzle};
+use super::{Power, Puzzle, limits, undone};
 use crate::group::Perm;
 
 #[derive(Clone, Debug, Default)]
@@ -70,6 +70,23 @@ impl Sequence {
             Term::Commutator(a, b) | Term::Conjugate(a, b) => [a.written(), b.written()].concat(),
         };
         self.0.iter().flat_map(written).collect()
+    }
+
+    /// Every move that it makes, in turn, unless there are more than `most`.
+    pub fn unrolled(&self, most: usize) -> Option<Vec<Power>> {
+        self.evaluate(&mut Unrolled(most))
+    }
+
+    /// If it is one move, perhaps between a setup and its undoing: the setup, and that move.
+    pub fn as_conjugate(&self) -> Option<(Vec<Power>, Power)> {
+        match &self.0[..] {
+            [Term::Power(power)] => Some((Vec::new(), *power)),
+            [Term::Conjugate(setup, inner)] => {
+                let (more, power) = inner.as_conjugate()?;
+                Some(([setup.unrolled(limits::NAME_CHARS)?, more].concat(), power))
+            }
+            _ => None,
+        }
     }
 
     /// About how many products [`evaluate`](Self::evaluate) takes.
@@ -137,6 +154,31 @@ impl Power {
         let Some(period) = period else { return self };
         let amount = self.amount.rem_euclid(period);
         Self { amount: if amount > period / 2 { amount - period } else { amount }, ..self }
+    }
+}
+
+/// Every move of a sequence in turn, or `None` once there are more than so many.
+struct Unrolled(usize);
+
+impl Algebra for Unrolled {
+    type Value = Option<Vec<Power>>;
+
+    fn identity(&mut self) -> Self::Value {
+        Some(Vec::new())
+    }
+
+    fn power(&mut self, power: Power) -> Self::Value {
+        Some(vec![power])
+    }
+
+    fn then(&mut self, first: Self::Value, next: &Self::Value) -> Self::Value {
+        let mut moves = first?;
+        moves.extend(next.as_ref()?);
+        (moves.len() <= self.0).then_some(moves)
+    }
+
+    fn inverse(&mut self, value: &Self::Value) -> Self::Value {
+        value.as_deref().map(undone)
     }
 }
 

@@ -2,7 +2,8 @@
 //!
 //! A *phrase* pairs a pattern of text with the moves that it stands for. Numbers in the pattern are
 //! amounts of those moves, so one phrase serves in both directions: matching its pattern gives
-//! moves, and fitting moves to its steps gives text.
+//! moves, and fitting moves to its steps gives text. A *name* is simpler: it takes an amount as a
+//! move does.
 
 use std::collections::BTreeMap;
 
@@ -17,6 +18,26 @@ pub(crate) struct Phrases {
     all: Vec<Phrase>,
     /// The phrases that open with each character. A digit stands for any number.
     by_opening: BTreeMap<char, Vec<usize>>,
+    pub names: Vec<Name>,
+}
+
+/// What users call some moves. It comes before a declared move of the same name.
+#[derive(Clone, Debug)]
+pub(crate) struct Name {
+    pub text: String,
+    pub powers: Vec<Power>,
+    /// Whether it is written as well as read.
+    pub is_written: bool,
+}
+
+impl Name {
+    /// The move or the inverse that it stands for, if it is no more than that.
+    pub fn single(&self) -> Option<Power> {
+        match self.powers[..] {
+            [power] if power.amount.abs() == 1 => Some(power),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -52,13 +73,23 @@ pub(crate) struct Match<'a> {
 }
 
 impl Phrases {
-    pub fn new(all: Vec<Phrase>) -> Self {
+    pub fn new(all: Vec<Phrase>, names: Vec<Name>) -> Self {
         let mut by_opening = BTreeMap::<_, Vec<_>>::new();
         for (index, phrase) in all.iter().enumerate() {
             let first = if let Part::Sign(sign) = phrase.pattern[0] { sign } else { '0' };
             by_opening.entry(opening(first)).or_default().push(index);
         }
-        Self { all, by_opening }
+        Self { all, by_opening, names }
+    }
+
+    /// The name by which the move `base` is written, with 1, or -1 if that names its inverse. `None`
+    /// if there is only its `own`, and that is taken for something else.
+    pub fn name_of<'a>(&'a self, base: usize, own: &'a str) -> Option<(&'a str, i64)> {
+        let mut written = self.names.iter().filter(|name| name.is_written);
+        let given = written.find_map(|name| {
+            Some((&*name.text, name.single().filter(|power| power.base == base)?.amount))
+        });
+        given.or_else(|| self.names.iter().all(|name| name.text != own).then_some((own, 1)))
     }
 
     pub fn all(&self) -> &[Phrase] {

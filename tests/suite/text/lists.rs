@@ -107,7 +107,7 @@ fn what_is_doubtful_in_a_list_is_refused() {
         ("1,R U,F\n", "line 1: unexpected `,`"),
         ("9.1;R U;a\n9.2;R Q;F\n", "line 2: there is no move named `Q`"),
         ("1, [R, U], F\n", "line 1: unexpected `,`"),
-        ("1, R U, F Q\n", "line 1: unexpected `,`"),
+        ("1, R U, F Q\n", "line 1: there is no move named `Q`"),
         ("R U,F\n", "line 1: unexpected `,`"),
         ("number,scramble\n1,R U\n2,R,U\n", "line 3"),
         ("R U\nRound 2\nF\n", "line 2: there is no move named `Round`"),

@@ -10,6 +10,7 @@ mod lists;
 #[cfg(target_os = "linux")]
 mod memory;
 mod notation;
+mod typed;
 
 use serde_json::Value;
 

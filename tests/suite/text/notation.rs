@@ -120,18 +120,19 @@ fn clocks_antipode_costs_12() {
 
 #[test]
 fn clocks_solutions_and_scrambles_are_in_its_notation() {
-    assert_eq!(solutions("clock", "UR3+\n1. y2 U2- y2 UR"), ["UR3-", "BU2+"]);
+    assert_eq!(solutions("clock", "UR3+\n1. y2 U2- y2 UR"), ["UR3-", "y2 U2+ y2"]);
     let drawn = ask(&Folder::new(), "scramble clock --moves UR,BALL --seed 1 --count 4");
     for turn in drawn["scrambles"]
         .as_array()
         .unwrap()
         .iter()
         .flat_map(|it| it.as_str().unwrap().split_whitespace())
+        .filter(|&turn| turn != "y2")
     {
         let name = turn
             .strip_suffix(['+', '-'])
             .and_then(|it| it.strip_suffix(['1', '2', '3', '4', '5', '6']));
-        assert!(matches!(name, Some("UR" | "BALL")), "{turn}");
+        assert!(matches!(name, Some("UR" | "ALL")), "{turn}");
     }
 }
 
