@@ -16,14 +16,19 @@ const TARGET = resolve(fileURLToPath(new URL("../..", import.meta.url)), process
 /** @param {"debug" | "release"} profile */
 export const program = (profile) => process.env.PUZZLEC ?? join(TARGET, profile, "puzzlec");
 
+/** The program's tables are kept with those of the Rust tests. */
+export const environment = { ...process.env, PUZZLEC_CACHE: join(TARGET, "tmp", "tables") };
+
 /**
- * Runs `puzzlec serve` on a free port. Its tables are kept with those of the Rust tests.
+ * Runs `puzzlec serve` on a free port.
  * @param {string} executable
  * @param {string[]} args
  */
 export async function serve(executable, args) {
-  const env = { ...process.env, PUZZLEC_CACHE: join(TARGET, "tmp", "tables") };
-  const child = spawn(executable, ["serve", "--port", "0", ...args], { env, stdio: ["ignore", "pipe", "ignore"] });
+  const child = spawn(executable, ["serve", "--port", "0", ...args], {
+    env: environment,
+    stdio: ["ignore", "pipe", "ignore"],
+  });
   for await (const address of createInterface(child.stdout)) return { address, stop: () => child.kill() };
   throw new Error(`${executable} printed no address`);
 }

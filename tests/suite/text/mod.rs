@@ -7,6 +7,7 @@ mod facelets;
 #[cfg(target_os = "linux")]
 mod limits;
 mod lists;
+mod loops;
 #[cfg(target_os = "linux")]
 mod memory;
 mod notation;
