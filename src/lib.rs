@@ -47,39 +47,37 @@
 //! # Ok::<(), puzzlec::Error>(())
 //! ```
 
-mod catalogue;
+#![warn(missing_docs)]
+
 #[doc(hidden)]
 pub mod cli;
 mod compile;
 mod convert;
 mod cycles;
-mod diagnostic;
-mod error;
+
 mod expr;
 #[cfg(test)]
 mod fuzz;
-mod group;
+
 mod plan;
-mod progress;
+
 mod puzzle;
+
 mod report;
-mod search;
+
 mod serve;
-mod simd;
-mod space;
+
 mod store;
 mod syntax;
-mod table;
-mod team;
-mod units;
 
 /// Counts are exact, and have this type.
 #[doc(no_inline)]
 pub use num_bigint::BigUint;
 
-pub use error::{Error, ErrorKind};
 pub use plan::{
-    Analysis, AnalyzeOptions, Answer, Reach, ScrambleOptions, SolveOptions, Study, ValueStudy,
+    Analysis, AnalyzeOptions, Answer, Reach, ScrambleOptions, SolveOptions, Solver, Study,
+    ValueStudy,
 };
-pub use progress::{Progress, Silent};
 pub use puzzle::Puzzle;
+pub use puzzlec_base::error::{Error, ErrorKind};
+pub use puzzlec_base::progress::{Progress, Silent};

@@ -1,21 +1,22 @@
 //! The `algs` command.
 
+use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use clap::builder::RangedU64ValueParser;
-use clap::{ArgGroup, Args, ValueHint};
+use clap::{Args, ValueHint};
+use puzzlec_base::diagnostic::Diagnostic;
+use puzzlec_base::error::Error;
 
 use super::args::{Output, Resources, Storage};
 use super::solve::length;
 use super::{Stop, file, foreign, output, print, progress};
-use crate::diagnostic::Diagnostic;
-use crate::error::Error;
 use crate::plan::{AlgsOptions, AnalyzeOptions};
 use crate::puzzle::Puzzle;
 use crate::report::{Format, SetReport};
 
 #[derive(Debug, Args)]
-#[command(group = ArgGroup::new("step").args(["from", "goal", "study", "method"]).required(true).multiple(true))]
+
 pub(super) struct Algs {
     #[command(flatten)]
     puzzle: super::args::Definition,
@@ -25,7 +26,7 @@ pub(super) struct Algs {
     /// What holds after the step [default: solved]
     #[arg(long, value_name = "GOAL")]
     goal: Option<String>,
-    /// Take the step, with its moves, metric and frame, from this study
+    /// Take the step, with its moves, metric and frame, from this study [default: the definition's first]
     #[arg(long, value_name = "NAME")]
     study: Option<String>,
     /// Take each phase of this method as a step
@@ -77,6 +78,7 @@ pub(super) struct Algs {
 }
 
 pub(super) fn run(args: &Algs) -> Result<(), Stop> {
+    args.resources.enforce();
     let mut puzzle = args.puzzle.load()?;
     foreign::adopt_goals(&mut puzzle, &[&args.goal, &args.from])?;
     let options = AlgsOptions {
@@ -120,9 +122,39 @@ pub(super) fn run(args: &Algs) -> Result<(), Stop> {
 }
 
 fn print_set(puzzle: &Puzzle, options: &AlgsOptions, args: &Algs) -> Result<(), Stop> {
-    let set = progress::watch_with("Finished", |progress| puzzle.algs(options, progress))?;
+    let is_text = args.output.format == Format::Text;
+    let (mut widths, mut written) = (None, Ok(()));
+    let set = progress::watch_with("Finished", |meter| {
+        puzzle.algs(options, meter, &mut |set, case| {
+            let report = SetReport { puzzle, set };
+            if is_text && written.is_ok() {
+                let mut text = String::new();
+                let widths = widths.get_or_insert_with(|| {
+                    let widths;
+                    (text, widths) = report.opening();
+                    widths
+                });
+                meter.aside(|| written = output::print(&(text + &report.lines(case, widths))));
+            }
+            // The sheet is still wanted when nobody reads the text.
+            match written.is_ok() || args.sheet.is_some() {
+                true => ControlFlow::Continue(()),
+                false => ControlFlow::Break(()),
+            }
+        })
+    });
+    let set = match (set, written) {
+        (Err(_), Err(unwritten)) => return Err(unwritten.into()),
+        (set, printed) => {
+            written = printed;
+            set?
+        }
+    };
     let report = SetReport { puzzle, set: &set };
-    let printed = print(&report, &args.output);
+    let printed = match is_text {
+        true => written.and_then(|()| output::print(&report.closing())).map_err(Stop::from),
+        false => print(&report, &args.output),
+    };
     if let Some(path) = &args.sheet {
         file::write("sheet", path, &report.sheet())?;
     }

@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::RangedU64ValueParser;
 use clap::{Args, ValueHint};
+use puzzlec_base::error::Error;
+use puzzlec_base::progress::Silent;
+use puzzlec_census::Shard;
 
 use super::args::{Definition, Output, Resources, svg_path};
 use super::{Stop, file, foreign, output, print, progress, ranks};
-use crate::error::Error;
 use crate::plan::{Analysis, AnalyzeOptions, Reach, Study};
-use crate::progress::Silent;
 use crate::report::plot;
-use crate::search::Shard;
 
 #[derive(Debug, Args)]
 pub(super) struct Analyze {
@@ -112,7 +112,7 @@ pub(super) fn run(args: &Analyze) -> Result<(), Stop> {
 /// Of several ranks, only one `speaks`.
 fn analyze(args: &Analyze, options: &AnalyzeOptions, speaks: bool) -> Result<(), Stop> {
     // An MPI library's buffers are its own affair.
-    if options.team.is_none() {
+    if options.communicator.is_none() {
         args.resources.enforce();
     }
     let mut puzzle = args.puzzle.load_or_given()?;

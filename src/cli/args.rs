@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use clap::builder::RangedU64ValueParser;
 use clap::{Args, Parser, Subcommand, ValueHint};
+use puzzlec_base::error::Error;
+use puzzlec_base::units;
 
-use crate::error::Error;
 use crate::plan::AnalyzeOptions;
 use crate::puzzle::Puzzle;
 use crate::report::Format;
 use crate::store;
-use crate::units;
 
 /// A compiler for permutation puzzles: God's number and distance tables from a readable definition
 #[derive(Debug, Parser)]

@@ -6,12 +6,13 @@
 
 use std::sync::Arc;
 
+use puzzlec_base::diagnostic::Diagnostic;
+use puzzlec_base::error::{Error, ErrorKind};
+use puzzlec_base::units::bytes;
+
 use crate::compile::{Content, Form, NamedCase, Settings};
-use crate::diagnostic::Diagnostic;
-use crate::error::{Error, ErrorKind};
 use crate::plan::{Entry, safe_memory};
 use crate::puzzle::limits;
-use crate::units::bytes;
 
 /// The most that parsing takes for each byte of a position.
 const PER_BYTE: u64 = 512;

@@ -4,11 +4,11 @@ use std::io;
 use std::path::Path;
 
 use clap::{Args, ValueEnum};
+use puzzlec_base::diagnostic::Diagnostic;
+use puzzlec_base::error::Error;
 
 use super::args::Output;
 use super::{Stop, print};
-use crate::diagnostic::Diagnostic;
-use crate::error::Error;
 use crate::report::CacheReport;
 use crate::store::{self, Store};
 

@@ -7,10 +7,10 @@
 use std::thread;
 use std::time::Duration;
 
+use puzzlec_base::error::Error;
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 use super::{exit_code, ranks, show};
-use crate::error::Error;
 
 /// What the program may take besides `--memory`, as the manual states it.
 const PROGRAM: u64 = 32 << 20;

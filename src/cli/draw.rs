@@ -40,8 +40,8 @@ pub(super) fn run(args: &Draw) -> Result<(), Stop> {
     };
     // A study of a value has no goal, and so ignores nothing.
     let is_step = args.goal.is_some() || args.study.is_some();
-    let inquiries = if is_step { puzzle.inquiries(&step)? } else { Vec::new() };
-    let seen = inquiries.first().map(|inquiry| puzzle.seen_in(inquiry));
+    let specs = if is_step { puzzle.specs(&step)? } else { Vec::new() };
+    let seen = specs.first().map(|spec| puzzle.seen_in(spec));
     let svg = Picture::new(puzzle).svg(puzzle, &position, seen.as_deref());
     match &args.output {
         Some(path) => Ok(file::write("picture", path, &svg)?),

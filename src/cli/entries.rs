@@ -7,11 +7,12 @@ use std::io::{self, Read};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::time::{Duration, Instant};
 
+use puzzlec_base::diagnostic::{Diagnostic, excerpt};
+use puzzlec_base::error::Error;
+
 use super::batches::{Batch, Room};
 use super::output;
 use crate::compile::{Item, List};
-use crate::diagnostic::{Diagnostic, excerpt};
-use crate::error::Error;
 use crate::plan::Entry;
 use crate::puzzle::Puzzle;
 use crate::report::inert;

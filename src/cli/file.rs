@@ -7,11 +7,11 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{self, Path, PathBuf};
 
+use puzzlec_base::diagnostic::Diagnostic;
+use puzzlec_base::error::{Error, ErrorKind};
 use tempfile::NamedTempFile;
 
 use super::interrupt;
-use crate::diagnostic::Diagnostic;
-use crate::error::{Error, ErrorKind};
 
 /// What a name leads to, past any links.
 enum Target {

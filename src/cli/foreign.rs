@@ -7,13 +7,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use itertools::Itertools;
+use puzzlec_base::diagnostic::{Diagnostic, Source};
+use puzzlec_base::error::{Error, Result};
+use puzzlec_base::progress::Progress;
 
 use super::batches::{Batch, Room};
 use crate::compile::{Settings, Unreadable};
-use crate::diagnostic::{Diagnostic, Source};
-use crate::error::{Error, Result};
 use crate::plan::{ScrambleOptions, SolveOptions, read_source};
-use crate::progress::Progress;
 use crate::puzzle::{Puzzle, limits};
 
 /// An input whose kind is still in doubt after so many bytes is a plain list.

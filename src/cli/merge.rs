@@ -5,12 +5,12 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
+use puzzlec_base::diagnostic::Diagnostic;
+use puzzlec_base::error::{Error, Result};
 
 use super::analyze::present;
 use super::args::{Output, svg_path};
 use super::{Stop, file};
-use crate::diagnostic::Diagnostic;
-use crate::error::{Error, Result};
 use crate::plan::{Merger, read_source};
 
 /// The largest file of shares.

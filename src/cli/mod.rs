@@ -32,11 +32,11 @@ use std::io;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
+use puzzlec_base::diagnostic::{self, Diagnostic};
+use puzzlec_base::error::{Error, ErrorKind};
 
-use crate::diagnostic::Diagnostic;
-use crate::error::{Error, ErrorKind};
 use crate::plan::{shipped, shipped_source};
-use crate::report::{Report, diagnostic};
+use crate::report::Report;
 use crate::store;
 use args::{Cli, Command};
 
@@ -94,9 +94,9 @@ fn exit_code(kind: ErrorKind) -> u8 {
         ErrorKind::Input => 1,
         ErrorKind::NoSolution => 3,
         ErrorKind::TooLarge => 4,
-        ErrorKind::Internal => 5,
         // What a shell reports for Ctrl-C.
         ErrorKind::Cancelled => 130,
+        _ => 5,
     }
 }
 

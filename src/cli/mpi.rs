@@ -1,4 +1,4 @@
-//! A team of MPI ranks.
+//! A communicator of MPI ranks.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
@@ -7,15 +7,15 @@ use std::{env, fs, thread};
 
 use mpi::request::WaitGuard;
 use mpi::topology::SimpleCommunicator;
-use mpi::traits::{Communicator, CommunicatorCollectives, Destination, Source};
+use mpi::traits::{Communicator as _, CommunicatorCollectives, Destination, Source};
 use mpi::{Threading, request};
+use puzzlec_base::diagnostic::Diagnostic;
+use puzzlec_base::error::Error;
+use puzzlec_space::communicator::Communicator;
 
 use super::{Stop, output};
-use crate::diagnostic::Diagnostic;
-use crate::error::Error;
 use crate::plan::AnalyzeOptions;
 use crate::plan::machine::{cores, safe_memory};
-use crate::team::Team;
 
 /// Most mistakes are met by every rank. The first rank is given so long to report one, and to have
 /// the launcher end the others.
@@ -24,7 +24,7 @@ const GRACE: Duration = Duration::from_secs(3);
 /// Whether MPI has been started, and not yet finalised.
 static IS_JOINED: AtomicBool = AtomicBool::new(false);
 
-/// Ends all the ranks, if this process is one of a team.
+/// Ends all the ranks, if this process is one of a communicator.
 pub(super) fn abort(code: u8) {
     if IS_JOINED.load(SeqCst) {
         SimpleCommunicator::world().abort(code.into());
@@ -47,11 +47,11 @@ pub(super) fn join(
     let world = universe.world();
     let ranks = Ranks { rank: world.rank() as usize, size: world.size() as usize };
     let neighbours = world.split_shared(0).size() as usize;
-    let (team, is_first): (Arc<dyn Team>, _) = (Arc::new(ranks), ranks.rank == 0);
+    let (communicator, is_first): (Arc<dyn Communicator>, _) = (Arc::new(ranks), ranks.rank == 0);
     // All ranks must come to the same plan.
     let memory = options.memory.unwrap_or_else(|| safe_memory() / neighbours as u64);
-    options.memory = team.gather(memory).into_iter().min();
-    options.team = Some(team);
+    options.memory = communicator.gather(memory).into_iter().min();
+    options.communicator = Some(communicator);
     if let Some((own, all)) = allowed_cores("self").zip(launchers_cores()) {
         // Ranks that are not bound to cores of their own divide the machine's.
         let threads = *options.threads.get_or_insert((all / neighbours).clamp(1, cores()));
@@ -96,7 +96,7 @@ struct Ranks {
     size: usize,
 }
 
-impl Team for Ranks {
+impl Communicator for Ranks {
     fn rank(&self) -> usize {
         self.rank
     }

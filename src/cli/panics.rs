@@ -2,8 +2,9 @@
 
 use std::panic;
 
+use puzzlec_base::error::{Error, ErrorKind};
+
 use super::{exit_code, interrupt, ranks, show};
-use crate::error::{Error, ErrorKind};
 
 /// What follows the message.
 #[derive(Clone, Copy, PartialEq)]

@@ -10,9 +10,9 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
+use puzzlec_base::progress::Progress;
 
 use super::output;
-use crate::progress::Progress;
 use crate::report::inert;
 
 const TICK: Duration = Duration::from_millis(100);

@@ -19,14 +19,14 @@ pub(super) fn plain_output() {
     }
 }
 
-/// Ends this process, and all the ranks of its team.
+/// Ends this process, and all the ranks of its communicator.
 pub(super) fn abort(code: u8) -> ! {
     #[cfg(feature = "mpi")]
     super::mpi::abort(code);
     process::exit(code.into())
 }
 
-/// Does `job` with the team in its options, if there is one, and tells it whether this rank speaks
+/// Does `job` with the communicator in its options, if there is one, and tells it whether this rank speaks
 /// for all.
 pub(super) fn join(
     options: AnalyzeOptions,

@@ -25,6 +25,9 @@ pub(super) struct Scramble {
     /// Draw only positions in which this goal holds: its name, or an expression
     #[arg(long, value_name = "GOAL")]
     from: Option<String>,
+    /// Draw the cases of this study, with its moves and metric
+    #[arg(long, value_name = "NAME")]
+    study: Option<String>,
     /// Draw only positions whose cycles meet this condition, such as "edges.parity == 1"
     #[arg(
         long = "where",
@@ -48,6 +51,7 @@ pub(super) struct Scramble {
 }
 
 pub(super) fn run(args: &Scramble) -> Result<(), Stop> {
+    args.resources.enforce();
     let mut puzzle = args.puzzle.load()?;
     super::foreign::adopt_goals(&mut puzzle, &[&args.from])?;
     // The system seeds each `RandomState`. 53 bits are what JSON's numbers hold.
@@ -57,6 +61,7 @@ pub(super) fn run(args: &Scramble) -> Result<(), Stop> {
         count: args.count,
         seed,
         from: args.from.clone(),
+        study: args.study.clone(),
         condition: args.condition.clone(),
         metric: args.metric.clone(),
         moves: args.moves.clone(),

@@ -3,10 +3,14 @@
 use std::collections::HashSet;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use clap::builder::RangedU64ValueParser;
 use clap::{ArgGroup, Args, ValueHint};
+use puzzlec_base::diagnostic::Diagnostic;
+use puzzlec_base::error::Error;
+use puzzlec_base::progress::Progress;
 
 use super::args::{Output, Resources, Storage};
 use super::batches::{Batch, Room};
@@ -14,10 +18,7 @@ use super::entries::Entries;
 use super::foreign::{self, Input};
 use super::progress::{self, Meter};
 use super::{Stop, gravest, output, show};
-use crate::diagnostic::Diagnostic;
-use crate::error::Error;
-use crate::plan::{Entry, SolveOptions};
-use crate::progress::Progress;
+use crate::plan::{Entry, SolveOptions, Solver};
 use crate::puzzle::Puzzle;
 use crate::report::SolveReport;
 
@@ -137,6 +138,7 @@ impl Solve {
     }
 
     pub fn run(&self) -> Result<(), Stop> {
+        self.resources.enforce();
         let mut puzzle = self.puzzle.load()?;
         foreign::adopt_goals(&mut puzzle, &[&self.goal])?;
         let Some(path) = &self.input else {
@@ -167,6 +169,7 @@ impl Solve {
     ) -> Result<usize, Stop> {
         let (mut written, mut is_first, mut count) = (Ok(()), true, 0);
         let (flags, mut worst, mut noted) = (self.options(), None, HashSet::new());
+        let shared = Arc::new(puzzle.clone());
         let mut next = Some(batches.next().unwrap_or_default());
         progress::watch_with("Finished", |meter: &Meter| {
             while let Some(mut first) = next.take() {
@@ -186,8 +189,8 @@ impl Solve {
                     };
                     Some(next.take_if(is_alike)?.entries)
                 });
-                let run = [first.entries].into_iter().chain(rest);
-                puzzle.solve_each(run, &options, meter, |entry, result| {
+                let mut solver = Solver::new(shared.clone(), &options)?;
+                let mut report = |entry: &Entry, result| {
                     let text =
                         SolveReport { entry, result: &result }.render(self.output.format, is_first);
                     (is_first, count) = (is_first && text.is_empty(), count + 1);
@@ -200,7 +203,13 @@ impl Solve {
                         }
                     });
                     if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-                })?;
+                };
+                for entries in [first.entries].into_iter().chain(rest) {
+                    if solver.solve_each(&entries, meter, &mut report)?.is_break() {
+                        break;
+                    }
+                }
+                solver.note_times(meter);
                 std::mem::replace(&mut written, Ok(()))?;
             }
             worst.map_or(Ok(count), |kind| Err(Stop::Reported(kind)))

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use itertools::Itertools;
+use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span};
 
 use super::notation::Notation;
 use super::scope::Scope;
 use super::{metrics, studies};
-use crate::diagnostic::{Diagnostic, Mistakes, Span};
 use crate::puzzle::{Claim, DeclaredStudy, Expectation, Run, SOLVED, ValueClaim, ValueRun};
 use crate::syntax::tree;
 

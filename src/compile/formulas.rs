@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use puzzlec_base::diagnostic::{Diagnostic, Mistakes};
+use puzzlec_group::Point;
+
 use super::pieces::Pieces;
 use super::scope::Scope;
-use crate::diagnostic::{Diagnostic, Mistakes};
 use crate::expr::tree::Expression;
 use crate::expr::{Formulas, OrbitFacts, Type};
-use crate::group::Point;
 use crate::puzzle::{Formula, Orbit};
 
 /// `None` if an orbit has a mistake, since its name would then seem undeclared.

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use itertools::Itertools;
 use num_traits::{Signed, ToPrimitive};
+use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Result, Span, excerpt, find_name, grouped};
 
 use super::scope::Scope;
-use crate::diagnostic::{Diagnostic, Mistakes, Result, Span, excerpt, find_name, grouped};
 use crate::puzzle::{Axes, Factored, Given, GivenMetric, limits};
 use crate::syntax::given::{self as tree, Factor, Figure};
 

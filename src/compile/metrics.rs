@@ -1,10 +1,10 @@
 //! Resolving the lists of moves in metrics.
 
 use num_integer::Integer;
+use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span, all, find_name};
 
 use super::notation::Notation;
 use super::scope::Scope;
-use crate::diagnostic::{Diagnostic, Mistakes, Span, all, find_name};
 use crate::puzzle::{Cost, Listed, Metric, MoveKind, Rule, limits};
 use crate::syntax::tree::{self, MetricRule, Spanned};
 

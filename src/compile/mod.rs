@@ -36,8 +36,8 @@ pub(crate) use tracing::TracingOptions;
 use std::path::Path;
 
 use itertools::Itertools;
+use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Source, Span};
 
-use crate::diagnostic::{Diagnostic, Mistakes, Source, Span};
 use crate::puzzle::{Move, MoveKind, Puzzle};
 use geometry::Geometry;
 use goals::Goals;

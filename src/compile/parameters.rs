@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
+use puzzlec_base::diagnostic::{
+    Diagnostic, Mistakes, Source, Span, all, excerpt, find_name, position_of,
+};
 
-use crate::diagnostic::{Diagnostic, Mistakes, Source, Span, all, excerpt, find_name, position_of};
 use crate::expr::tree::{Definition, Expression, Form};
 use crate::expr::{Constants, Number, Type, Value};
 use crate::syntax::parse_expression;

@@ -8,11 +8,11 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
+use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Source, Span};
 
 use super::geometry::Geometry;
 use super::import;
 use super::parameters::{self, Parameters, Setting as Set};
-use crate::diagnostic::{Diagnostic, Mistakes, Source, Span};
 use crate::expr::tree::Definition;
 use crate::puzzle::{Mark, MoveKind, limits};
 use crate::syntax::given::Given;

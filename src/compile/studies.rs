@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::mem::discriminant;
 
 use itertools::Itertools;
+use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span, all, excerpt, position_of, suggest};
 
 use super::formulas::{CONDITION, VALUE};
 use super::goals::Goals;
 use super::pieces::colours;
 use super::scope::Scope;
 use super::{formulas, metrics};
-use crate::diagnostic::{Diagnostic, Mistakes, Span, all, excerpt, position_of, suggest};
 use crate::expr::Formulas;
 use crate::puzzle::{DeclaredStudy, Goal, GoalKind, Method, SOLVED};
 use crate::syntax::tree::{Setting, Spanned};

@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, HashMap};
 
 use itertools::Itertools;
+use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Source, Span, find_name};
+use puzzlec_base::error::Result;
+use puzzlec_group::Point;
 
 use super::pieces::{Pieces, Place};
 use super::scope::Scope;
-use crate::diagnostic::{Diagnostic, Mistakes, Source, Span, find_name};
-use crate::error::Result;
 use crate::expr::Formulas;
-use crate::group::Point;
 use crate::puzzle::{Lettering, Puzzle, Tracing};
 use crate::syntax::parse_stickers;
 use crate::syntax::tree::{Letter, MemoSetting, Sticker};

@@ -10,14 +10,14 @@ use std::collections::HashMap;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
+use puzzlec_base::error::Result;
+use puzzlec_base::progress::Silent;
+use puzzlec_group::Perm;
+use puzzlec_space::Space;
 
 use super::{Notes, Request, Target};
-use crate::error::Result;
-use crate::group::Perm;
 use crate::plan::safe_memory;
-use crate::progress::Silent;
 use crate::puzzle::{Cost, Frame, MoveKind, Power, Puzzle, Turn, TurnSet};
-use crate::space::Space;
 
 pub(super) struct Generator {
     pub name: String,

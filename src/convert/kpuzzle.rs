@@ -1,11 +1,11 @@
 //! Writing a KPuzzle, for cubing.js and twips.
 
 use itertools::Itertools;
+use puzzlec_base::error::Result;
 use serde_json::{Map, Value, json};
 
 use super::table::{self, Table};
 use super::{Notes, Request, Target, names};
-use crate::error::Result;
 use crate::puzzle::{Mark, Orbit, Puzzle};
 use crate::report::json_line;
 

@@ -11,9 +11,9 @@ mod table;
 mod tws;
 
 use itertools::Itertools;
+use puzzlec_base::diagnostic::{Diagnostic, first_few};
+use puzzlec_base::error::{Error, Result};
 
-use crate::diagnostic::{Diagnostic, first_few};
-use crate::error::{Error, Result};
 use crate::puzzle::Puzzle;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]

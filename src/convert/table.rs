@@ -4,12 +4,12 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use itertools::Itertools;
+use puzzlec_base::error::Result;
+use puzzlec_group::{Perm, numbered};
 
 use super::generators::{self, Generator};
 use super::{Notes, Request, Target, names};
 use crate::compile::names_rotation;
-use crate::error::Result;
-use crate::group::{Perm, numbered};
 use crate::puzzle::{Mark, Move, MoveKind, Orbit, Puzzle};
 
 pub(super) struct Table {

@@ -2,11 +2,11 @@
 
 use itertools::Itertools;
 use num_integer::Integer;
+use puzzlec_base::error::Result;
+use puzzlec_group::Point;
 
 use super::table::{self, Table};
 use super::{Notes, Request, Target, names};
-use crate::error::Result;
-use crate::group::Point;
 use crate::puzzle::{Condition, Mark, Orbit, Puzzle};
 
 /// twsearch keeps numbers in bytes, of which 255 stands for `?`.

@@ -1,4 +1,4 @@
-//! Counting a track's positions by how many slots look wrong, where pieces are alike.
+//! Counting a piece orbit's positions by how many slots look wrong, where pieces are alike.
 //!
 //! Call a piece *right* if it shows the colours of the slot that it is in. If a kind of piece has `a`
 //! slots and `b` pieces, each right in `s` of its twists, then `j` of them can be put right in
@@ -10,16 +10,16 @@ use itertools::{Itertools, iproduct};
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::Zero;
+use puzzlec_group::{PieceOrbit, Point, Random, pick};
 use rand::seq::IndexedRandom;
 
-use super::coupling::Dials;
-use crate::group::{Point, Random, Track, pick};
+use super::coupling::Invariants;
 
 pub(super) struct Looks {
-    /// Each setting of the dials and number of wrong slots, with the positions that have them. Alike
+    /// Each setting of the invariants and number of wrong slots, with the positions that have them. Alike
     /// pieces are told apart in these counts.
-    pub counts: Vec<(Dials, usize, BigUint)>,
-    /// The colour of each point of the track.
+    pub counts: Vec<(Invariants, usize, BigUint)>,
+    /// The colour of each point of the piece orbit.
     colours: Vec<Point>,
     twists: usize,
     /// The pieces of each kind, and in how many of its twists one of them is right.
@@ -27,22 +27,22 @@ pub(super) struct Looks {
 }
 
 impl Looks {
-    pub fn new(track: &Track, colours: &[Point]) -> Self {
-        let colours = track.points.iter().map(|&point| colours[point]).collect_vec();
-        let mut pieces = colours.chunks(track.twist).enumerate().collect_vec();
+    pub fn new(piece_orbit: &PieceOrbit, colours: &[Point]) -> Self {
+        let colours = piece_orbit.points.iter().map(|&point| colours[point]).collect_vec();
+        let mut pieces = colours.chunks(piece_orbit.twist).enumerate().collect_vec();
         pieces.sort_by_key(|(_, colours)| colours.iter().min());
         let kinds = pieces.chunk_by(|a, b| b.1.contains(&a.1[0])).map(|kind| {
-            let right = track.twist / kind[0].1.iter().unique().count();
+            let right = piece_orbit.twist / kind[0].1.iter().unique().count();
             (kind.iter().map(|&(piece, _)| piece).collect(), right)
         });
         let kinds = kinds.collect();
-        let mut looks = Self { counts: Vec::new(), colours, twists: track.twist, kinds };
+        let mut looks = Self { counts: Vec::new(), colours, twists: piece_orbit.twist, kinds };
         looks.counts = looks.count();
         looks
     }
 
-    pub fn solved(&self, dials: Dials) -> BigUint {
-        let solved = self.counts.iter().find(|entry| (entry.0, entry.1) == (dials, 0));
+    pub fn solved(&self, invariants: Invariants) -> BigUint {
+        let solved = self.counts.iter().find(|entry| (entry.0, entry.1) == (invariants, 0));
         solved.map_or(BigUint::ZERO, |(.., count)| count.clone())
     }
 
@@ -71,37 +71,46 @@ impl Looks {
         rooks
     }
 
-    fn count(&self) -> Vec<(Dials, usize, BigUint)> {
+    fn count(&self) -> Vec<(Invariants, usize, BigUint)> {
         let sizes = self.sizes();
         let (marked, size) = (self.marked(&sizes, &sizes), sizes.iter().sum::<usize>());
         // Swapping two alike pieces or two unmarked ones changes only the parity, and twisting an
-        // unmarked piece only the twist. Where neither can be done, the marked pieces set the dials.
+        // unmarked piece only the twist. Where neither can be done, the marked pieces set the invariants.
         let can_swap = |j| j + 2 <= size || sizes.iter().any(|&alike| alike > 1);
         let hidden = self.kinds.iter().fold(0, |step, (_, right)| step.gcd(&(self.twists / right)));
-        let share = |dials: Dials, j: usize| {
+        let share = |invariants: Invariants, j: usize| {
             let (parities, step) =
                 (if can_swap(j) { 2 } else { 1 }, if j < size { 1 } else { hidden });
-            let occurs = usize::from(dials.is_odd) < parities && dials.twist.is_multiple_of(step);
+            let occurs =
+                usize::from(invariants.is_odd) < parities && invariants.twist.is_multiple_of(step);
             if occurs { &marked[j] / (parities * self.twists / step) } else { BigInt::ZERO }
         };
         let settings = iproduct!([false, true], 0..self.twists);
-        let counts = settings.map(|(is_odd, twist)| Dials { is_odd, twist }).flat_map(|dials| {
-            let marked = (0..=size).map(|j| share(dials, j)).collect_vec();
-            (0..=size).map(move |right| (dials, size - right, exactly(right, &marked)))
-        });
+        let counts =
+            settings.map(|(is_odd, twist)| Invariants { is_odd, twist }).flat_map(|invariants| {
+                let marked = (0..=size).map(|j| share(invariants, j)).collect_vec();
+                (0..=size).map(move |right| (invariants, size - right, exactly(right, &marked)))
+            });
         counts.filter(|(.., count)| !count.is_zero()).collect()
     }
 
-    /// Draws uniformly among the positions with these dials and so many wrong slots. Gives, for each
+    /// Draws uniformly among the positions with these invariants and so many wrong slots. Gives, for each
     /// piece, the index of the point at which its first point lands.
-    pub fn deal(&self, dials: Dials, misplaced: usize, random: &mut Random) -> Vec<usize> {
-        // The dials have few settings, and none that occurs is much rarer than the others.
-        let mut tries = std::iter::repeat_with(|| self.deal_any_dials(misplaced, random));
-        tries.find(|landings| Dials::of(landings, self.twists) == dials).expect("it never ends")
+    pub fn deal(
+        &self,
+        invariants: Invariants,
+        misplaced: usize,
+        random: &mut Random,
+    ) -> Vec<usize> {
+        // The invariants have few settings, and none that occurs is much rarer than the others.
+        let mut tries = std::iter::repeat_with(|| self.deal_any_invariants(misplaced, random));
+        tries
+            .find(|landings| Invariants::of(landings, self.twists) == invariants)
+            .expect("it never ends")
     }
 
     /// Fills the slots in turn, weighing each choice by the ways in which the rest can follow.
-    fn deal_any_dials(&self, misplaced: usize, random: &mut Random) -> Vec<usize> {
+    fn deal_any_invariants(&self, misplaced: usize, random: &mut Random) -> Vec<usize> {
         let (mut slots, mut pieces) = (self.sizes(), self.sizes());
         let mut landings = vec![None; slots.iter().sum()];
         let mut right_to_come = landings.len() - misplaced;

@@ -2,7 +2,7 @@
 //!
 //! Orbits are joined one at a time. After each, positions are told apart only by the largest parts
 //! of the expression that look at no later orbit. For a sum over orbits that is the sum so far, so
-//! joining is a convolution, made for each setting of the dials.
+//! joining is a convolution, made for each setting of the invariants.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -10,16 +10,16 @@ use itertools::Itertools;
 use num_bigint::{BigInt, BigUint};
 use num_rational::BigRational;
 use num_traits::Zero;
+use puzzlec_base::diagnostic::{Diagnostic, Span};
+use puzzlec_base::error::{Error, Result};
+use puzzlec_base::progress::Progress;
 use rayon::prelude::*;
 
 use super::coupling::Coupling;
 use super::tally::{Probe, Row, Tally};
 use super::types::Types;
 use super::{Holding, limits};
-use crate::diagnostic::{Diagnostic, Span};
-use crate::error::{Error, Result};
 use crate::expr::{Evaluator, NodeId, Number, Program, Value};
-use crate::progress::Progress;
 
 /// What to count.
 pub(crate) struct Query {
@@ -155,7 +155,8 @@ impl Joiner<'_> {
 impl Holding<'_> {
     /// How these orbits are coupled.
     pub(super) fn couple(&self, orbits: &[&Types], span: &Span) -> Result<Coupling> {
-        let orbits = orbits.iter().map(|types| (types.orbit, &types.tracks[..], &types.settings));
+        let orbits =
+            orbits.iter().map(|types| (types.orbit, &types.piece_orbits[..], &types.settings));
         self.coupling(&orbits.collect_vec(), span)
     }
 

@@ -1,6 +1,6 @@
 //! How the pieces of orbits are tied together, as the group shows it.
 //!
-//! Each generator sets the dials of each track in some way, and the settings that can occur are the
+//! Each generator sets the invariants of each piece orbit in some way, and the settings that can occur are the
 //! sums of those. Counting all the positions with such settings gives an upper bound on the group's
 //! order. If the order meets it, the group is just those positions. If not, there is some other
 //! tie, and the study is refused.
@@ -8,24 +8,24 @@
 use indexmap::IndexSet;
 use itertools::Itertools;
 use num_bigint::BigUint;
+use puzzlec_base::diagnostic::{Diagnostic, Span};
+use puzzlec_base::error::Result;
+use puzzlec_group::{Perm, PieceOrbit, piece_orbits};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Holding, limits};
-use crate::diagnostic::{Diagnostic, Span};
-use crate::error::Result;
-use crate::group::{Perm, Track, tracks};
 
-/// The parity of a track's permutation, and the sum of its twists.
+/// The parity of a piece orbit's permutation, and the sum of its twists.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Dials {
+pub(super) struct Invariants {
     pub is_odd: bool,
     pub twist: usize,
 }
 
-/// A set of settings, each of which has the dials of some tracks. All at zero comes first.
-pub(super) type Settings = IndexSet<Vec<Dials>, FxBuildHasher>;
+/// A set of settings, each of which has the invariants of some piece orbits. All at zero comes first.
+pub(super) type Settings = IndexSet<Vec<Invariants>, FxBuildHasher>;
 
-impl Dials {
+impl Invariants {
     /// `landings` has, for each piece, the index of the point at which its first point lands.
     pub fn of(landings: &[usize], twists: usize) -> Self {
         let cycles = Perm::from_fn(landings.len(), |piece| landings[piece] / twists).cycles();
@@ -35,15 +35,19 @@ impl Dials {
         }
     }
 
-    fn after(position: &Perm, track: &Track) -> Self {
-        let landing = |&point: &usize| track.points.partition_point(|&p| p < position.image(point));
-        Self::of(&track.points.iter().step_by(track.twist).map(landing).collect_vec(), track.twist)
+    fn after(position: &Perm, piece_orbit: &PieceOrbit) -> Self {
+        let landing =
+            |&point: &usize| piece_orbit.points.partition_point(|&p| p < position.image(point));
+        Self::of(
+            &piece_orbit.points.iter().step_by(piece_orbit.twist).map(landing).collect_vec(),
+            piece_orbit.twist,
+        )
     }
 
-    pub fn plus(self, other: Self, track: &Track) -> Self {
+    pub fn plus(self, other: Self, piece_orbit: &PieceOrbit) -> Self {
         Self {
             is_odd: self.is_odd != other.is_odd,
-            twist: (self.twist + other.twist) % track.twist,
+            twist: (self.twist + other.twist) % piece_orbit.twist,
         }
     }
 }
@@ -66,23 +70,28 @@ impl Coupling {
 }
 
 impl Holding<'_> {
-    /// The tracks on which an orbit's pieces move or twist.
-    pub(super) fn tracks(&self, orbit: usize) -> Vec<Track> {
+    /// The piece orbits on which an orbit's pieces move or twist.
+    pub(super) fn piece_orbits(&self, orbit: usize) -> Vec<PieceOrbit> {
         let generators = self.group.generators().cloned().collect_vec();
-        let mut all = tracks(&self.puzzle.pieces(), &generators);
-        all.retain(|track| self.puzzle.orbit_of(track.points[0]) == orbit);
+        let mut all = piece_orbits(&self.puzzle.pieces(), &generators);
+        all.retain(|piece_orbit| self.puzzle.orbit_of(piece_orbit.points[0]) == orbit);
         all
     }
 
-    /// The settings that the tracks' dials can have.
-    pub(super) fn settings(&self, tracks: &[&Track], span: &Span) -> Result<Settings> {
-        let mut settings = Settings::from_iter([vec![Dials::default(); tracks.len()]]);
+    /// The settings that the piece orbits' invariants can have.
+    pub(super) fn settings(&self, piece_orbits: &[&PieceOrbit], span: &Span) -> Result<Settings> {
+        let mut settings = Settings::from_iter([vec![Invariants::default(); piece_orbits.len()]]);
         for generator in self.group.generators() {
-            let turn = tracks.iter().map(|track| Dials::after(generator, track)).collect_vec();
+            let turn = piece_orbits
+                .iter()
+                .map(|piece_orbit| Invariants::after(generator, piece_orbit))
+                .collect_vec();
             let mut next = if settings.contains(&turn) { settings.len() } else { 0 };
             while let Some(setting) = settings.get_index(next) {
-                let dials = setting.iter().zip(&turn).zip(tracks);
-                settings.insert(dials.map(|((a, &b), track)| a.plus(b, track)).collect());
+                let invariants = setting.iter().zip(&turn).zip(piece_orbits);
+                settings.insert(
+                    invariants.map(|((a, &b), piece_orbit)| a.plus(b, piece_orbit)).collect(),
+                );
                 next += 1;
                 if settings.len() > limits::SETTINGS {
                     let most = limits::SETTINGS;
@@ -96,25 +105,28 @@ impl Holding<'_> {
         Ok(settings)
     }
 
-    /// How orbits are coupled. Each is given by its index, its tracks and its own settings.
+    /// How orbits are coupled. Each is given by its index, its piece orbits and its own settings.
     pub(super) fn coupling(
         &self,
-        orbits: &[(usize, &[Track], &Settings)],
+        orbits: &[(usize, &[PieceOrbit], &Settings)],
         span: &Span,
     ) -> Result<Coupling> {
-        let tracks = orbits.iter().flat_map(|(_, tracks, _)| *tracks).collect_vec();
-        let settings = self.settings(&tracks, span)?;
+        let piece_orbits =
+            orbits.iter().flat_map(|(_, piece_orbits, _)| *piece_orbits).collect_vec();
+        let settings = self.settings(&piece_orbits, span)?;
         let indices = orbits.iter().map(|&(orbit, ..)| orbit).collect_vec();
-        // Each setting of the dials has as many positions as the one with all at zero.
-        let per_setting: BigUint = tracks.iter().copied().map(Track::neutral_order).product();
+        // Each setting of the invariants has as many positions as the one with all at zero.
+        let per_setting: BigUint =
+            piece_orbits.iter().copied().map(PieceOrbit::neutral_order).product();
         self.prove(&indices, per_setting * settings.len(), span)?;
 
         let mut steps = vec![FxHashMap::default(); orbits.len()];
         for setting in &settings {
             let (mut path, mut rest) = (0, &setting[..]);
-            for (stage, (_, tracks, own)) in orbits.iter().enumerate() {
-                let dials = rest.split_off(..tracks.len()).expect("each track has its dials");
-                let class = own.get_index_of(dials).expect("a part of a setting is a setting");
+            for (stage, (_, piece_orbits, own)) in orbits.iter().enumerate() {
+                let invariants =
+                    rest.split_off(..piece_orbits.len()).expect("each track has its dials");
+                let class = own.get_index_of(invariants).expect("a part of a setting is a setting");
                 let fresh = if stage + 1 < orbits.len() { steps[stage].len() } else { 0 };
                 path = *steps[stage].entry((path, class)).or_insert(fresh);
             }
@@ -122,7 +134,7 @@ impl Holding<'_> {
         Ok(Coupling { settings: settings.len(), steps })
     }
 
-    /// Refuses orbits unless they have as many positions as their dials allow.
+    /// Refuses orbits unless they have as many positions as their invariants allow.
     fn prove(&self, orbits: &[usize], allowed: BigUint, span: &Span) -> Result<()> {
         let is_seen = |sticker| orbits.contains(&self.puzzle.orbit_of(sticker));
         let seen = |generator: &Perm| {

@@ -7,12 +7,12 @@ use std::cmp::Reverse;
 
 use itertools::{Itertools, chain};
 use num_bigint::BigUint;
+use puzzlec_base::diagnostic::Diagnostic;
+use puzzlec_base::error::Result;
+use puzzlec_group::{Chain, Intractable, Perm, Point, Stabiliser};
+use puzzlec_space::{chain_memory, given_up};
 
-use crate::diagnostic::Diagnostic;
-use crate::error::Result;
-use crate::group::{Chain, Intractable, Perm, Point, Stabiliser};
 use crate::puzzle::{Frame, Puzzle, Tracing, Turn, TurnSet};
-use crate::space::{chain_memory, given_up};
 
 /// The label of a sticker that plays no part in holding the puzzle.
 const LOOSE: Point = Point::MAX;

@@ -1,13 +1,13 @@
 //! Exact statistics of a puzzle's cycles, and the tracing of one position.
 //!
-//! Positions are never listed. In most puzzles, the pieces of a *track* (a set of slots among which
-//! they travel) can be in any order and have any twists, but for two *dials*: the parity of the
-//! order, and the sum of the twists. Then the positions of a track with given cycles are counted by
-//! a formula, and the tracks are independent once their dials are known. The 3x3x3's 4.3e19
+//! Positions are never listed. In most puzzles, the pieces of a *piece orbit* (a set of slots among which
+//! they travel) can be in any order and have any twists, but for two *invariants*: the parity of the
+//! order, and the sum of the twists. Then the positions of a piece orbit with given cycles are counted by
+//! a formula, and the piece orbits are independent once their invariants are known. The 3x3x3's 4.3e19
 //! positions come down to 1,967 types of edges and 844 of corners.
 //!
 //! - [`holding`] finds the group of positions, with the puzzle held in one way.
-//! - [`coupling`] finds the tracks and the settings of their dials, and proves from the group's
+//! - [`coupling`] finds the piece orbits and the settings of their invariants, and proves from the group's
 //!   order that nothing else ties them together.
 //! - [`types`] lists an orbit's cycle types with their counts. [`alike`] stands in for alike pieces.
 //! - [`tally`] sums those counts by the few figures that an expression needs of the orbit.
@@ -36,9 +36,9 @@ pub(crate) use trace::{Trace, Tracer};
 mod limits {
     /// Cycle types of one orbit.
     pub(super) const TYPES: f64 = 1e8;
-    /// Pieces on a track that has alike ones.
+    /// Pieces on a piece orbit that has alike ones.
     pub(super) const ALIKE_PIECES: usize = 250;
-    /// Settings of all the dials of the orbits that a study looks at.
+    /// Settings of all the invariants of the orbits that a study looks at.
     pub(super) const SETTINGS: usize = 1 << 18;
     /// Rows of one tally.
     pub(super) const ROWS: usize = 500_000;

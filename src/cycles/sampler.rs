@@ -9,16 +9,16 @@ use std::ops::ControlFlow::{Break, Continue};
 
 use itertools::Itertools;
 use num_bigint::BigUint;
+use puzzlec_base::error::Result;
+use puzzlec_base::progress::Progress;
+use puzzlec_group::{Chain, Perm, Random, below, pick};
 use rayon::prelude::*;
 
 use super::combine::Joiner;
 use super::tally::{Probe, Row, Tally};
 use super::types::Types;
 use super::{Holding, Query};
-use crate::error::Result;
 use crate::expr::{Evaluator, Program, Value};
-use crate::group::{Chain, Perm, Random, below, pick};
-use crate::progress::Progress;
 
 pub(crate) struct Sampler<'a> {
     /// The positions of the query's orbits that meet the condition, and all of them.

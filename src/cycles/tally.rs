@@ -4,20 +4,20 @@ use std::ops::ControlFlow::{Break, Continue};
 
 use indexmap::IndexMap;
 use num_bigint::BigUint;
+use puzzlec_base::diagnostic::{Diagnostic, Span};
+use puzzlec_base::error::{Error, ErrorKind, Result};
+use puzzlec_base::progress::Progress;
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
 use super::limits;
 use super::types::Types;
-use crate::diagnostic::{Diagnostic, Span};
-use crate::error::{Error, ErrorKind, Result};
 use crate::expr::{Evaluator, NodeId, Outcome, Program};
-use crate::progress::Progress;
 
 /// All that is remembered of some positions.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(super) struct Row {
-    /// The class of one orbit's dials, or the path of several orbits'.
+    /// The class of one orbit's invariants, or the path of several orbits'.
     pub class: usize,
     pub outcomes: Vec<Outcome>,
 }

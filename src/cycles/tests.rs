@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use itertools::Itertools;
 use num_bigint::BigUint;
 use num_integer::Integer;
+use puzzlec_group::{Perm, Random, closure};
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 
 use super::{Holding, Query, Sampler};
-use crate::group::{Perm, Random, closure};
 use crate::puzzle::{MoveKind, Orbit};
 use crate::{AnalyzeOptions, Puzzle, Silent};
 
@@ -26,7 +26,7 @@ const COUPLED: [&str; 7] = [
     // Twist sums that are equal modulo 2, and even permutations only.
     "orbit a twist 4 { p q r }\norbit b twist 6 { u }
      move X { a (p q r) }\nmove Y { a (p)+1 b (u)+1 }",
-    // Two tracks and a still piece in one orbit, which uses only half of its twists.
+    // Two piece orbits and a still piece in one orbit, which uses only half of its twists.
     "orbit a twist 4 { p q r s t z }\norbit b { u v }
      move X { a (p q+1 r) }\nmove Y { a (p q+1) (s t) }\nmove Z { a (s)+2 b (u v) }
      move W { a (p)+2 (s)+2 }\nbuffer s",

@@ -5,10 +5,10 @@
 //! *break*: one of its stickers is noted, and tracing goes on until that piece is noted again.
 
 use itertools::Itertools;
+use puzzlec_group::Perm;
 
 use super::Holding;
 use crate::expr::{Cycle, Shape};
-use crate::group::Perm;
 use crate::puzzle::Orbit;
 
 /// One orbit of one position.

@@ -1,11 +1,11 @@
 //! Checking the fields and the functions that the language provides.
 
 use itertools::Itertools;
+use puzzlec_base::diagnostic::{Diagnostic, Span, suggest};
 
 use super::check::{Argument, Checker, Leaf};
 use super::program::{Field, Loop, Op};
 use super::{Binary, NodeId, Type, Unary, Value};
-use crate::diagnostic::{Diagnostic, Span, suggest};
 
 /// Each field: what has it, its name, and its type.
 const FIELDS: [(Type, &str, Field, Type); 12] = [

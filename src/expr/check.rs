@@ -9,12 +9,14 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
+use puzzlec_base::diagnostic::{
+    Diagnostic, Mistakes, Span, did_you_mean, excerpt, one_of, suggest,
+};
 
 use super::builtins;
 use super::program::{Field, Op};
 use super::tree::{Definition, Expression, Form};
 use super::{Binary, NodeId, Program, Type, Value, limits};
-use crate::diagnostic::{Diagnostic, Mistakes, Span, did_you_mean, excerpt, one_of, suggest};
 
 /// What the checker needs to know of an orbit.
 #[derive(Clone)]

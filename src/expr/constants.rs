@@ -3,10 +3,11 @@
 
 use std::sync::Arc;
 
+use puzzlec_base::diagnostic::{Diagnostic, Mistakes};
+
 use super::check::Checker;
 use super::tree::{Definition, Expression};
 use super::{Evaluator, Formulas, Type, Value, limits};
-use crate::diagnostic::{Diagnostic, Mistakes};
 
 /// The names that a constant may use.
 #[derive(Default)]

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use puzzlec_base::diagnostic::{Diagnostic, excerpt};
+
 use super::{NodeId, Number, Program, limits};
-use crate::diagnostic::{Diagnostic, excerpt};
 
 /// A cause, and the node at which it arose.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

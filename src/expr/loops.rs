@@ -1,11 +1,12 @@
 //! Checking the forms that bind variables: folds, rewrite rules and splits.
 
+use puzzlec_base::diagnostic::{Diagnostic, Span, suggest};
+
 use super::builtins::{FOLDS, named};
 use super::check::Checker;
 use super::program::{Field, Loop, Op, Pattern, Rule, Share, Variable};
 use super::tree::{self, Expression, Form};
 use super::{Binary, NodeId, Type, Value};
-use crate::diagnostic::{Diagnostic, Span, suggest};
 
 impl Checker<'_> {
     pub fn variable(&mut self, kind: Type) -> Variable {

@@ -3,10 +3,10 @@
 use std::ops::Index;
 
 use itertools::{Itertools, chain};
+use puzzlec_base::diagnostic::Span;
 use rustc_hash::FxHashSet;
 
 use super::{Binary, Unary, Value};
-use crate::diagnostic::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct NodeId(pub(super) u32);

@@ -1,7 +1,8 @@
 //! An expression as it was written, with no name looked up.
 
+use puzzlec_base::diagnostic::Span;
+
 use super::{Binary, Unary, Value};
-use crate::diagnostic::Span;
 
 /// What follows the name in `let name(parameters) = body`.
 #[derive(Clone)]

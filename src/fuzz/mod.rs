@@ -10,11 +10,10 @@ mod round_trips;
 use std::env;
 use std::panic::{self, AssertUnwindSafe};
 
+use puzzlec_base::diagnostic;
+use puzzlec_base::error::Error;
+use puzzlec_group::Random;
 use rand::SeedableRng;
-
-use crate::error::Error;
-use crate::group::Random;
-use crate::report::diagnostic;
 
 fn variable(name: &str, default: u64) -> u64 {
     env::var(name).map_or(default, |text| text.parse().expect("it is a whole number"))

@@ -1,13 +1,13 @@
 //! No text makes a parser panic, or gives a message that cannot be drawn.
 
 use itertools::Itertools;
+use puzzlec_base::error::Error;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 use super::mutate::Mutator;
 use super::{Tally, rounds};
 use crate::compile::{Form, List, TracingOptions};
-use crate::error::Error;
 use crate::plan::Reader;
 use crate::puzzle::Puzzle;
 

@@ -1,11 +1,11 @@
 //! What is written reads back as the same thing.
 
 use itertools::Itertools;
+use puzzlec_group::Perm;
 use rand::RngExt;
 use rand::seq::{IndexedRandom, SliceRandom};
 
 use super::{Random, rounds};
-use crate::group::Perm;
 use crate::plan::Reader;
 use crate::puzzle::{FaceNames, MoveKind, PRIMES, Power, Puzzle, Sequence, Term};
 

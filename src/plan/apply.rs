@@ -2,9 +2,9 @@
 
 use num_bigint::BigUint;
 use num_integer::Integer;
+use puzzlec_base::error::Error;
+use puzzlec_group::Perm;
 
-use crate::error::Error;
-use crate::group::Perm;
 use crate::puzzle::{Cost, Frame, Puzzle, Sequence};
 
 /// What a sequence does to the solved puzzle.

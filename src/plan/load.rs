@@ -7,10 +7,10 @@ use std::sync::Arc;
 
 use include_dir::{Dir, include_dir};
 use itertools::Itertools;
+use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Source, nearest};
+use puzzlec_base::error::Error;
 
 use crate::compile::{File, Library, Setting, compile};
-use crate::diagnostic::{Diagnostic, Mistakes, Source, nearest};
-use crate::error::Error;
 use crate::puzzle::{Puzzle, limits};
 use crate::syntax::parse_file;
 use crate::syntax::tree::{Declaration, Statement};

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
+use puzzlec_base::error::Result;
+use puzzlec_group::{Perm, Point};
 
 use super::machine;
 use crate::compile::TracingOptions;
 use crate::cycles::{Cascade, Holding, Trace, Tracer};
-use crate::error::Result;
 use crate::expr::{Evaluator, NodeId, Number, Shape};
-use crate::group::{Perm, Point};
 use crate::puzzle::{Lettering, Puzzle, Tracing};
 
 pub(crate) struct Memo {

@@ -4,11 +4,11 @@
 //! [`solve`], [`scramble`], [`algs`], [`apply`], [`memo`], [`playback`], [`expect`] and [`shard`].
 //! They share the other modules:
 //!
-//! - [`setting`] turns goals and turns into groups, lenses and questions.
+//! - [`framed`] turns goals and turns into groups, projections and questions.
 //! - [`analysis`] has what `analyze` is asked and what it answers, and [`phases`] a method's steps.
 //! - [`census`] chooses how a space is counted, and [`whole_table`] counts one for look-ups.
 //! - [`cases`] lays out a study's cases.
-//! - [`solver`] finds solutions, and [`writer`] sequences that make a position.
+//! - [`solver`] sets up the search for solutions, and [`writer`] finds sequences that make a position.
 
 mod algs;
 mod analysis;
@@ -17,13 +17,13 @@ mod apply;
 mod cases;
 mod census;
 mod expect;
+mod framed;
 mod load;
 pub(crate) mod machine;
 mod memo;
 mod phases;
 mod playback;
 mod scramble;
-mod setting;
 mod shard;
 mod solve;
 mod solver;
@@ -45,5 +45,5 @@ pub use scramble::ScrambleOptions;
 pub(crate) use shard::Merger;
 #[cfg(test)]
 pub(crate) use solve::Reader;
-pub use solve::{Answer, SolveOptions};
+pub use solve::{Answer, SolveOptions, Solver};
 pub(crate) use solve::{Entry, Refusal, Written};

@@ -3,14 +3,14 @@
 use itertools::Itertools;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
+use puzzlec_base::diagnostic::{Diagnostic, grouped};
+use puzzlec_base::error::{ErrorKind, Result};
+use puzzlec_group::{Perm, Powers, random};
 
 use super::cases::Cases;
-use super::setting::{Region, Setting};
-use crate::diagnostic::{Diagnostic, grouped};
-use crate::error::{ErrorKind, Result};
-use crate::group::{Perm, Powers, random};
+use super::framed::{FramedDefinition, Region};
 use crate::puzzle::{
-    Condition, Goal, GoalKind, Inquiry, Listed, Method, Metric, Power, Puzzle, Rule, Sequence,
+    Condition, Goal, GoalKind, Listed, Method, Metric, Power, Puzzle, Rule, Sequence, StudySpec,
     TurnSet, limits,
 };
 
@@ -27,25 +27,25 @@ impl Puzzle {
         if self.is_guarded() {
             return Ok(());
         }
-        let setting = Setting::new(self, &self.frame, MEMORY);
+        let framed = FramedDefinition::new(self, &self.frame, MEMORY);
         let settled = |result: Result<()>| match result {
             Err(error) if error.kind() == ErrorKind::TooLarge => Ok(()),
             result => result,
         };
         let alike = !self.colours.iter().all_unique();
         let mut doubtful = method.phases.iter().filter(|stop| alike || !is_group(stop));
-        doubtful.try_for_each(|stop| settled(setting.check(stop)))?;
-        (1..method.phases.len()).try_for_each(|phase| settled(self.nest(&setting, method, phase)))
+        doubtful.try_for_each(|stop| settled(framed.check(stop)))?;
+        (1..method.phases.len()).try_for_each(|phase| settled(self.nest(&framed, method, phase)))
     }
 
-    fn nest(&self, setting: &Setting, method: &Method, phase: usize) -> Result<()> {
+    fn nest(&self, framed: &FramedDefinition, method: &Method, phase: usize) -> Result<()> {
         let (outer, inner) = (&method.phases[phase - 1], &method.phases[phase]);
         let mut stray = None;
         match (&outer.kind, &inner.kind) {
             (GoalKind::Subgroup(_), GoalKind::Solved) => return Ok(()),
             (GoalKind::Subgroup(outer), GoalKind::Subgroup(inner)) => {
                 let members = outer.iter().map(|entry| self.perm_of(entry.power)).collect_vec();
-                let group = setting.pieces().group(&members)?;
+                let group = framed.pieces().group(&members)?;
                 stray = inner.iter().find(|entry| !group.contains(&self.perm_of(entry.power)));
                 if stray.is_none() {
                     return Ok(());
@@ -53,14 +53,14 @@ impl Puzzle {
             }
             _ => {}
         }
-        let outside = Condition::Not(Box::new(setting.in_any_grip(&setting.framed(outer))));
-        let strays = Condition::all([setting.framed(inner), outside]);
-        let region = Region::new(setting, setting.positions()?, &strays)?;
+        let outside = Condition::Not(Box::new(framed.in_any_grip(&framed.condition(outer))));
+        let strays = Condition::all([framed.condition(inner), outside]);
+        let region = Region::new(framed, framed.positions()?, &strays)?;
         if region.draw(&mut random(), TRIES).is_none() {
             return Ok(());
         }
-        let inquiry = self.phase_inquiry(method, phase, &self.turn_set(None, None)?);
-        let title = phase_title(method, phase, inquiry.and_then(|i| phase_size(setting, &i)).ok());
+        let spec = self.phase_spec(method, phase, &self.turn_set(None, None)?);
+        let title = phase_title(method, phase, spec.and_then(|i| phase_size(framed, &i)).ok());
         let hint = match stray {
             Some(entry) => format!("the moves of the stop before do not make `{}`", entry.text),
             None => "a stop must keep all that the one before has done: join them with `&`".into(),
@@ -124,7 +124,7 @@ impl Puzzle {
         method: &Method,
         number: usize,
         turns: &TurnSet,
-    ) -> Result<Inquiry> {
+    ) -> Result<StudySpec> {
         self.check_method(method)?;
         if !(1..=method.phases.len()).contains(&number) {
             let message = format!("the method `{}` has no phase {number}", method.name);
@@ -132,18 +132,18 @@ impl Puzzle {
                 .hint(format!("its last is phase {}", method.phases.len()))
                 .into());
         }
-        self.phase_inquiry(method, number - 1, turns)
+        self.phase_spec(method, number - 1, turns)
     }
 
     /// A phase as a study. A subgroup's own moves reach just its positions, so it needs no `from`.
-    pub(super) fn phase_inquiry(
+    pub(super) fn phase_spec(
         &self,
         method: &Method,
         phase: usize,
         turns: &TurnSet,
-    ) -> Result<Inquiry> {
+    ) -> Result<StudySpec> {
         let before = method.phases[..phase].last();
-        Ok(Inquiry {
+        Ok(StudySpec {
             name: format!("phase {}", phase + 1),
             goal: method.phases[phase].clone(),
             from: before.filter(|stop| !matches!(stop.kind, GoalKind::Subgroup(_))).cloned(),
@@ -159,8 +159,8 @@ fn is_group(stop: &Goal) -> bool {
 }
 
 /// The number of a phase's cases.
-pub(super) fn phase_size(setting: &Setting, inquiry: &Inquiry) -> Result<BigUint> {
-    Ok(Cases::new(setting, inquiry, setting.lens_of(inquiry)?, true)?.total)
+pub(super) fn phase_size(framed: &FramedDefinition, spec: &StudySpec) -> Result<BigUint> {
+    Ok(Cases::new(framed, spec, framed.projection_of(spec)?, true)?.total)
 }
 
 /// "phase 2 of the method `kociemba` (19,508,428,800 cases)".

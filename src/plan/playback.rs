@@ -1,12 +1,12 @@
 //! Sequences written out move by move, for someone who watches them being played.
 
 use itertools::Itertools;
+use puzzlec_base::diagnostic::{Diagnostic, grouped};
+use puzzlec_base::error::Result;
+use puzzlec_group::{Perm, Random};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
-use crate::diagnostic::{Diagnostic, grouped};
-use crate::error::Result;
-use crate::group::{Perm, Random};
 use crate::puzzle::{Power, Puzzle, Sequence};
 
 impl Puzzle {

@@ -1,10 +1,9 @@
 //! A grid in which any state's distance can be looked up.
 
 use num_traits::ToPrimitive;
-
-use crate::error::{Error, Result};
-use crate::search::{Census, GridCensus, Resources};
-use crate::space::{Layout, Space};
+use puzzlec_base::error::{Error, Result};
+use puzzlec_census::{Census, GridCensus, Resources};
+use puzzlec_space::{Layout, Space};
 
 /// A grid with the exact distance of every state, and about how many bytes it takes.
 pub(super) fn whole_table<'a>(

@@ -3,9 +3,9 @@
 use std::sync::{Arc, OnceLock};
 
 use num_bigint::BigUint;
+use puzzlec_base::diagnostic::Span;
 
 use super::Cost;
-use crate::diagnostic::Span;
 use crate::expr::{Number, Value};
 
 /// One `expect` line. Its names are known to exist; `puzzlec test` checks its value.

@@ -15,7 +15,7 @@ pub(crate) const NAME_CHARS: usize = 64;
 pub(crate) const INTEGER_DIGITS: usize = 18;
 /// Digits of a count in an `expect` line.
 pub(crate) const COUNT_DIGITS: usize = 10_000;
-pub(crate) const STICKERS: usize = crate::group::Point::MAX as usize;
+pub(crate) const STICKERS: usize = puzzlec_group::Point::MAX as usize;
 /// Names that all the ranges of a definition stand for, together.
 pub(crate) const RANGE_NAMES: usize = 2_000_000;
 /// Layers that cuts make on one axis.

@@ -4,7 +4,6 @@
 //! numbered orbit by orbit and piece by piece. A piece's stickers are consecutive and in twist
 //! order, its reference sticker first, so a move or rotation only ever shifts them cyclically.
 
-mod canonical;
 mod expectation;
 mod given;
 mod goal;
@@ -19,31 +18,32 @@ mod solid;
 mod study;
 mod tracing;
 
-pub(crate) use canonical::counting_bound;
 pub(crate) use expectation::{Claim, Expectation, Run, Stated, Table, ValueClaim, ValueRun};
 pub(crate) use given::{Axes, Factored, Given, GivenMetric, log10};
-pub(crate) use goal::{Goal, GoalKind, condition::Condition};
-pub(crate) use guard::{Case, Guard, cases::Cases, overlap::Overlap};
-pub(crate) use metric::turn::{Cost, Power, Turn, TurnSet, undone};
+pub(crate) use goal::{Goal, GoalKind};
+pub(crate) use guard::{cases::Cases, overlap::Overlap};
+pub(crate) use puzzlec_space::question::{
+    Case, Condition, Cost, Guard, Power, Question, Target, Turn, TurnSet, undone,
+};
+
 pub(crate) use metric::{Listed, Metric, Rule};
 pub(crate) use numbering::Mark;
 pub(crate) use orbit::{FaceNames, Orbit, Piece};
-pub(crate) use question::{Question, Target};
 pub(crate) use sequence::phrase::{Name, Part, Phrase, Phrases, Step, is_blank, is_in_name};
 pub(crate) use sequence::spelling::{NO_MOVES, PRIMES, join_sequences};
 pub(crate) use sequence::{Algebra, Sequence, Term};
 pub(crate) use solid::shape::{Shape, Spin};
 pub(crate) use solid::{Face, Solid, facelets::Facelet, vector};
-pub(crate) use study::{DeclaredStudy, Formula, Inquiry, Method, SOLVED};
+pub(crate) use study::{DeclaredStudy, Formula, Method, SOLVED, StudySpec};
 pub(crate) use tracing::{Lettering, Tracing};
 
 use std::collections::HashMap;
 use std::fmt;
 
 use num_traits::ToPrimitive;
+use puzzlec_group::{Perm, Point, closure};
 
 use crate::expr::Formulas;
-use crate::group::{Perm, Point, closure};
 
 /// A compiled definition.
 #[derive(Clone)]

@@ -3,9 +3,9 @@
 //! Twist `t` in a slot means that the piece's reference sticker is `t` steps round from the slot's.
 
 use itertools::Itertools;
+use puzzlec_group::Point;
 
 use super::{Orbit, Puzzle};
-use crate::group::Point;
 
 /// What a slot shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use itertools::Itertools;
+use puzzlec_group::{Perm, Point};
 
 use super::{Face, Puzzle, Solid};
-use crate::group::{Perm, Point};
 
 /// Pieces of one kind.
 #[derive(Clone, Debug)]

@@ -1,9 +1,10 @@
 //! Studies and methods: what is asked about goals.
 
+use puzzlec_base::diagnostic::Span;
+use puzzlec_group::Point;
+
 use super::{Frame, Goal, GoalKind, Listed, TurnSet};
-use crate::diagnostic::Span;
 use crate::expr::NodeId;
-use crate::group::Point;
 
 /// The goal and the study that every puzzle has.
 pub(crate) const SOLVED: &str = "solved";
@@ -44,7 +45,7 @@ impl Formula {
 
 /// A study as it is to be run, with all that the caller overrides put in.
 #[derive(Clone, Debug)]
-pub(crate) struct Inquiry {
+pub(crate) struct StudySpec {
     pub name: String,
     pub goal: Goal,
     pub from: Option<Goal>,
@@ -54,7 +55,7 @@ pub(crate) struct Inquiry {
     pub turns: TurnSet,
 }
 
-impl Inquiry {
+impl StudySpec {
     /// Whether the goal is the solved puzzle, and the cases are all that the moves reach.
     pub fn is_whole_puzzle(&self) -> bool {
         matches!(self.goal.kind, GoalKind::Solved) && self.from.is_none()

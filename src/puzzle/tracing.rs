@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use puzzlec_group::Point;
+
 use crate::expr::NodeId;
-use crate::group::Point;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Tracing {

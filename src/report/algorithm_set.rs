@@ -1,5 +1,7 @@
 //! What `algs` prints.
 
+use std::ops::Range;
+
 use itertools::Itertools;
 use num_bigint::BigInt;
 use num_rational::{BigRational, Ratio};
@@ -24,7 +26,7 @@ impl SetReport<'_> {
 
     /// The cases with their numbers and probabilities. The solved case is number 0.
     pub(super) fn cases(&self) -> impl Iterator<Item = (usize, Ratio<usize>, &SetCase)> {
-        let (first, total) = (usize::from(!self.set.cases[0].is_solved()), self.total());
+        let (first, total) = (usize::from(!self.set.cases[0].is_solved), self.total());
         (first..).zip(&self.set.cases).map(move |(n, case)| (n, Ratio::new(case.size, total), case))
     }
 
@@ -44,7 +46,7 @@ impl SetReport<'_> {
     }
 
     pub(super) fn goal(&self) -> String {
-        let goal = &self.set.inquiry.goal;
+        let goal = &self.set.spec.goal;
         // A study that gives no goal has its name in the goal's place.
         if matches!(goal.kind, GoalKind::Solved) { "solved".into() } else { written(goal) }
     }
@@ -59,9 +61,79 @@ impl SetReport<'_> {
         Some((sum / BigInt::from(self.total()), lengths.into_iter().max()?))
     }
 
-    fn table(&self) -> Table {
+    /// The text that goes before the cases, and the widths of their columns. It needs none to be done.
+    pub fn opening(&self) -> (String, Vec<usize>) {
+        /// Room for some 15 turns.
+        const ALGORITHM: usize = 46;
+        let table = self.table(0..self.set.cases.len());
+        let mut widths = table.widths();
+        widths[table.columns.len() - 2] = ALGORITHM;
+        (format!("{}\n{}\n", self.head().text(), self.table(0..0).text_within(&widths)[0]), widths)
+    }
+
+    /// The lines of the case with this index.
+    pub fn lines(&self, case: usize, widths: &[usize]) -> String {
+        self.table(case..case + 1).text_within(widths)[1..].join("\n") + "\n"
+    }
+
+    /// The text that goes after the cases.
+    pub fn closing(&self) -> String {
+        let mut document = Document::default();
+        document.facts(self.totals());
+        Some(document.text())
+            .filter(|text| !text.is_empty())
+            .map_or(String::new(), |it| format!("\n{it}"))
+    }
+
+    fn head(&self) -> Document {
+        let AlgorithmSet { spec, phase, pre, post, rank, cases, .. } = self.set;
+        let solved = cases.iter().filter(|case| case.is_solved).count();
+        let count = |n: usize| number::count(&n.into());
+        let besides = match solved {
+            0 => String::new(),
+            1 => ", besides the solved one".into(),
+            solved => format!(", besides {} solved ones", count(solved)),
+        };
+        let merged = self.total() > cases.len();
+        let merged = merged.then(|| format!(" ({} before merging)", count(self.total())));
+        let unsolved = count(cases.len() - solved);
+        let (both, one_side) = if pre == post { (&pre[..], 0) } else { (&[][..], usize::MAX) };
+        let side = |moves: &[String]| moves.iter().take(one_side).join(" ");
+
+        let mut document = Document::default();
+        document.title(&self.puzzle.name);
+        document.facts([
+            Fact::list(
+                "Phase",
+                phase.as_ref().map(|(method, at)| format!("{at} of the method {method}")),
+            ),
+            Fact::list("From", spec.from.as_ref().map(written)),
+            Fact::new("Goal", self.goal()),
+            Fact::new("Moves", spec.turns.listed.join(" ")),
+            Fact::new("Metric", &spec.turns.metric),
+            Fact::list("Ranked by", rank.clone()),
+            Fact::new("Adjust", both.join(" ")),
+            Fact::new("Adjust before", side(pre)),
+            Fact::new("Adjust after", side(post)),
+            Fact::new("Cases", format!("{unsolved}{besides}{}", merged.unwrap_or_default())),
+        ]);
+        document
+    }
+
+    fn totals(&self) -> [Fact; 4] {
+        let (lengths, statuses) = (self.lengths(), self.set.cases.iter().map(status).counts());
+        let some = |status| statuses.get(status).map(|&n| number::several(n, "case"));
+        [
+            Fact::list("Mean", lengths.as_ref().map(|(mean, _)| number::ratio(mean, 2))),
+            Fact::list("Worst case", lengths.as_ref().map(|(_, worst)| number::cost(worst))),
+            Fact::list("Unsolvable", some("unsolvable")),
+            Fact::list("Too long", some("too_long")),
+        ]
+    }
+
+    fn table(&self, cases: Range<usize>) -> Table {
         let mut rows = Vec::new();
-        for (number, probability, case) in self.cases() {
+        for (number, probability, case) in self.cases().skip(cases.start).take(cases.len()) {
             let setup = self.setup(case).unwrap_or("(none was found)".into());
             let mut lead = [number.to_string(), probability.to_string(), setup];
             let ranked = |cell: String| self.set.rank.as_ref().map(|_| cell);
@@ -72,7 +144,7 @@ impl SetReport<'_> {
             };
             for algorithm in case.algorithms() {
                 let rank = algorithm.rank.as_ref().map_or("–".into(), number::cost);
-                let text = if case.is_solved() { "solved " } else { "" };
+                let text = if case.is_solved { "solved " } else { "" };
                 let text = format!("{text}{}", self.whole(algorithm));
                 add(number::cost(&algorithm.length), rank, text.trim_end().into());
             }
@@ -97,7 +169,7 @@ fn shortest(case: &SetCase) -> Option<Cost> {
 
 fn status(case: &SetCase) -> &'static str {
     match case.verdict {
-        Verdict::Solved { .. } if case.is_solved() => "solved",
+        Verdict::Solved { .. } if case.is_solved => "solved",
         Verdict::Solved { .. } => "found",
         Verdict::Unreachable => "unsolvable",
         Verdict::TooLong => "too_long",
@@ -106,53 +178,14 @@ fn status(case: &SetCase) -> &'static str {
 
 impl Report for SetReport<'_> {
     fn document(&self) -> Document {
-        let AlgorithmSet { inquiry, phase, pre, post, rank, cases, .. } = self.set;
-        let statuses = cases.iter().map(status).counts();
-        let with = |status| statuses.get(status).copied().unwrap_or(0);
-        let count = |n: usize| number::count(&n.into());
-        let besides = match with("solved") {
-            0 => String::new(),
-            1 => ", besides the solved one".into(),
-            solved => format!(", besides {} solved ones", count(solved)),
-        };
-        let merged = self.total() > cases.len();
-        let merged = merged.then(|| format!(" ({} before merging)", count(self.total())));
-        let unsolved = count(cases.len() - with("solved"));
-        let (both, one_side) = if pre == post { (&pre[..], 0) } else { (&[][..], usize::MAX) };
-        let side = |moves: &[String]| moves.iter().take(one_side).join(" ");
-
-        let mut document = Document::default();
-        document.title(&self.puzzle.name);
-        document.facts([
-            Fact::list(
-                "Phase",
-                phase.as_ref().map(|(method, at)| format!("{at} of the method {method}")),
-            ),
-            Fact::list("From", inquiry.from.as_ref().map(written)),
-            Fact::new("Goal", self.goal()),
-            Fact::new("Moves", inquiry.turns.listed.join(" ")),
-            Fact::new("Metric", &inquiry.turns.metric),
-            Fact::list("Ranked by", rank.clone()),
-            Fact::new("Adjust", both.join(" ")),
-            Fact::new("Adjust before", side(pre)),
-            Fact::new("Adjust after", side(post)),
-            Fact::new("Cases", format!("{unsolved}{besides}{}", merged.unwrap_or_default())),
-        ]);
-        document.table(self.table());
-        let lengths = self.lengths();
-        let some =
-            |status| Some(with(status)).filter(|&n| n > 0).map(|n| number::several(n, "case"));
-        document.facts([
-            Fact::list("Mean", lengths.as_ref().map(|(mean, _)| number::ratio(mean, 2))),
-            Fact::list("Worst case", lengths.as_ref().map(|(_, worst)| number::cost(worst))),
-            Fact::list("Unsolvable", some("unsolvable")),
-            Fact::list("Too long", some("too_long")),
-        ]);
+        let mut document = self.head();
+        document.table(self.table(0..self.set.cases.len()));
+        document.facts(self.totals());
         document
     }
 
     fn json(&self) -> Value {
-        let AlgorithmSet { inquiry, pre, post, rank, .. } = self.set;
+        let AlgorithmSet { spec, pre, post, rank, .. } = self.set;
         let algorithm = |algorithm: &Algorithm| {
             let mut object = json!({
                 "algorithm": self.whole(algorithm),
@@ -170,7 +203,7 @@ impl Report for SetReport<'_> {
             json!({
                 "case": number,
                 "status": status(case),
-                "solved": case.is_solved(),
+                "solved": case.is_solved,
                 "setup": self.setup(case),
                 "count": case.size.to_string(),
                 "probability": probability.to_string(),
@@ -181,9 +214,9 @@ impl Report for SetReport<'_> {
         let mut object = json!({
             "format": JSON_FORMAT,
             "puzzle": self.puzzle.name,
-            "metric": inquiry.turns.metric,
-            "moves": inquiry.turns.listed,
-            "from": inquiry.from.as_ref().map(written),
+            "metric": spec.turns.metric,
+            "moves": spec.turns.listed,
+            "from": spec.from.as_ref().map(written),
             "goal": self.goal(),
             "pre": pre,
             "post": post,

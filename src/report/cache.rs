@@ -4,12 +4,12 @@ use std::path::Path;
 use std::time::Duration;
 
 use indicatif::HumanDuration;
+use puzzlec_base::units;
 use serde_json::{Value, json};
 
 use super::document::{Column, Document, Fact, Table};
 use super::{JSON_FORMAT, Report, number, strings};
 use crate::store::Entry;
-use crate::units;
 
 /// The tables that a folder holds, or that were just cleared from it.
 pub(crate) struct CacheReport<'a> {

@@ -124,14 +124,23 @@ impl Table {
     }
 
     fn text(&self) -> Vec<String> {
+        self.text_within(&self.widths())
+    }
+
+    pub fn widths(&self) -> Vec<usize> {
+        let width = |(at, (header, _)): (usize, &(&str, Column))| {
+            self.rows.iter().map(|row| inert(&row[at]).width()).fold(header.width(), usize::max)
+        };
+        self.columns.iter().enumerate().map(width).collect()
+    }
+
+    /// The line of the headers, and one for each row. A cell that is too wide moves the rest along.
+    pub fn text_within(&self, widths: &[usize]) -> Vec<String> {
         let mut rows = vec![self.headers()];
         rows.extend(self.rows.iter().map(|row| row.iter().map(|cell| inert(cell)).collect()));
-        let width = |column: usize| rows.iter().map(|row| row[column].width()).max().unwrap_or(0);
-        let widths: Vec<usize> = (0..self.columns.len()).map(width).collect();
-
         let line = |(index, row): (usize, &Vec<String>)| {
-            let mut cells = row.iter().zip(&self.columns).zip(&widths).map(|((cell, c), width)| {
-                let padding = " ".repeat(width - cell.width());
+            let mut cells = row.iter().zip(&self.columns).zip(widths).map(|((cell, c), width)| {
+                let padding = " ".repeat(width.saturating_sub(cell.width()));
                 match c.1 {
                     Column::Numbers => format!("{padding}{cell}"),
                     Column::Bars if index > 0 && !cell.is_empty() => format!("{BAR}{cell}{BAR:#}"),

@@ -1,27 +1,8 @@
 //! Keeps names from a definition as plain text, whatever reads them next.
 
-/// Whether a terminal would act on the character, or reorder the line around it.
-fn is_active(c: char) -> bool {
-    c.is_control()
-        || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}')
-        || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
-/// One visible character in place of one that a terminal would act on.
-pub(super) fn inert_char(c: char) -> char {
-    const CONTROL_PICTURES: u32 = 0x2400;
-    match c {
-        '\t' => ' ',
-        '\0'..='\x1f' => char::from_u32(CONTROL_PICTURES + c as u32).expect("in the block"),
-        _ if is_active(c) => char::REPLACEMENT_CHARACTER,
-        _ => c,
-    }
-}
-
-/// The text as one line that a terminal only shows.
-pub(crate) fn inert(text: &str) -> String {
-    text.chars().map(inert_char).collect()
-}
+pub(crate) use puzzlec_base::diagnostic::inert;
+pub(super) use puzzlec_base::diagnostic::inert_char;
+use puzzlec_base::diagnostic::is_active;
 
 /// The text as one line that starts no link, emphasis, HTML or table cell.
 pub(super) fn markdown(text: &str) -> String {

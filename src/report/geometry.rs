@@ -1,10 +1,10 @@
 //! What `check` adds for a puzzle that is made by cuts: where its pieces can go, and its shapes.
 
 use itertools::Itertools;
+use puzzlec_group::piece_orbits;
 use serde_json::{Value, json};
 
 use super::document::Fact;
-use crate::group::tracks;
 use crate::puzzle::vector::Vector;
 use crate::puzzle::{Facelet, Move, Puzzle, Shape};
 
@@ -21,7 +21,7 @@ struct Tracks<'a> {
 fn all_tracks(puzzle: &Puzzle) -> Vec<Tracks<'_>> {
     let listed = &puzzle.metrics[0].listed;
     let moves = listed.iter().map(|entry| puzzle.perm_of(entry.power)).collect_vec();
-    let found = tracks(&puzzle.pieces(), &moves).into_iter();
+    let found = piece_orbits(&puzzle.pieces(), &moves).into_iter();
     let sizes = found.map(|track| (puzzle.orbit_of(track.points[0]), track.blocks()));
     let describe = |(count, (orbit, pieces)): (usize, (usize, usize))| {
         let orbit = &puzzle.orbits[orbit];

@@ -2,13 +2,13 @@
 
 use itertools::Itertools;
 use num_traits::ToPrimitive;
+use puzzlec_group::Point;
 use serde_json::{Map, Value, json};
 
 use super::document::{Column, Document, Fact, Table};
 use super::{JSON_FORMAT, Report, number, strings};
 use crate::cycles::{Cascade, Execution};
 use crate::expr::{Cycle, Number};
-use crate::group::Point;
 use crate::plan::{Memo, OrbitMemo};
 use crate::puzzle::Puzzle;
 

@@ -7,7 +7,7 @@ mod analysis;
 mod applied;
 mod cache;
 mod catalogue;
-pub(crate) mod diagnostic;
+
 mod document;
 mod escape;
 mod geometry;

@@ -3,12 +3,12 @@
 use num_bigint::BigUint;
 use num_rational::BigRational;
 use num_traits::{One, Signed, ToPrimitive, Zero};
+use puzzlec_base::diagnostic::grouped;
 use serde_json::{Value, json};
 
-use crate::diagnostic::grouped;
 use crate::puzzle::Cost;
 pub(super) use crate::puzzle::log10;
-pub(super) use crate::units::float;
+pub(super) use puzzlec_base::units::float;
 
 /// A count with more digits is given only roughly.
 const MAX_DIGITS: usize = 10_000;

@@ -1,12 +1,12 @@
 //! What `algs --sheet` writes: one HTML page, with a picture of each case. It has no script or link.
 
 use itertools::Itertools;
+use puzzlec_group::Perm;
 
 use super::algorithm_set::SetReport;
 use super::escape::html;
 use super::summary::written;
 use super::{Picture, number};
-use crate::group::Perm;
 use crate::plan::{Algorithm, SetCase, Verdict};
 use crate::puzzle::Sequence;
 
@@ -14,8 +14,8 @@ const STYLE: &str = include_str!("sheet.css");
 
 impl SetReport<'_> {
     pub fn sheet(&self) -> String {
-        let (puzzle, inquiry) = (self.puzzle, &self.set.inquiry);
-        let (picture, seen) = (Picture::new(puzzle), puzzle.seen_in(inquiry));
+        let (puzzle, spec) = (self.puzzle, &self.set.spec);
+        let (picture, seen) = (Picture::new(puzzle), puzzle.seen_in(spec));
         let looks = |position: &Perm| picture.looks_in(puzzle, position, Some(&seen));
         let position = |case: &SetCase| puzzle.play(&Sequence::of(case.setup.as_ref()?)).ok();
         let cases = self.set.cases.iter().map(|case| Some(looks(&position(case)?))).collect_vec();
@@ -39,10 +39,10 @@ impl SetReport<'_> {
             );
         }
         let facts = [
-            ("From", inquiry.from.as_ref().map(written).unwrap_or_default()),
+            ("From", spec.from.as_ref().map(written).unwrap_or_default()),
             ("Goal", self.goal()),
-            ("Moves", inquiry.turns.listed.join(" ")),
-            ("Metric", inquiry.turns.metric.clone()),
+            ("Moves", spec.turns.listed.join(" ")),
+            ("Metric", spec.turns.metric.clone()),
         ];
         let facts = facts.iter().filter(|(_, value)| !value.is_empty());
         let facts =
@@ -59,7 +59,7 @@ impl SetReport<'_> {
     fn algorithms(&self, case: &SetCase) -> String {
         let line = |algorithm: &Algorithm| {
             let (moves, length) = (html(&self.whole(algorithm)), number::cost(&algorithm.length));
-            match case.is_solved() {
+            match case.is_solved {
                 true => format!("<p>Solved <code>{moves}</code></p>\n"),
                 false => format!("<p><code>{moves}</code> <small>{length}</small></p>\n"),
             }

@@ -1,11 +1,11 @@
 //! What `check` prints: what a definition declares.
 
 use itertools::Itertools;
+use puzzlec_group::Point;
 use serde_json::{Map, Value, json};
 
 use super::document::{Document, Fact};
 use super::{JSON_FORMAT, Report, geometry, strings};
-use crate::group::Point;
 use crate::puzzle::{
     DeclaredStudy, Formula, Goal, Listed, Method, Metric, MoveKind, Orbit, Puzzle,
 };

@@ -2,13 +2,13 @@
 
 use anstyle::{AnsiColor, Style};
 use itertools::Itertools;
+use puzzlec_base::diagnostic::place;
+use puzzlec_base::diagnostic::{Diagnostic, Span};
+use puzzlec_base::error::Error;
 use serde_json::{Value, json};
 
-use super::diagnostic::place;
 use super::document::{Column, Document, Table};
 use super::{JSON_FORMAT, Report, inert, number, strings};
-use crate::diagnostic::{Diagnostic, Span};
-use crate::error::Error;
 use crate::plan::{Comparison, Figure};
 
 /// A line's claim is cut to this many characters. Its place says where the rest is.

@@ -15,11 +15,11 @@ use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper::{Request, Response, StatusCode};
 use hyper_util::rt::{TokioIo, TokioTimer};
+use puzzlec_base::error::Error;
 use tokio::{runtime, task, time};
 
 use super::trouble::Trouble;
 use super::{State, routes};
-use crate::error::Error;
 
 /// Requests that are answered at once. A browser makes six at most.
 const THREADS: usize = 32;

@@ -10,12 +10,12 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use hyper::StatusCode;
+use puzzlec_base::error::Error;
+use puzzlec_base::progress::Progress;
 use serde_json::{Value, json};
 
 use super::lock;
 use super::trouble::Trouble;
-use crate::error::Error;
-use crate::progress::Progress;
 
 pub(super) const MOST_RUNNING: usize = 4;
 /// A job that nobody has asked about for so long is cancelled.

@@ -20,8 +20,9 @@ use std::net::{Ipv4Addr, TcpListener};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::diagnostic::Diagnostic;
-use crate::error::{Error, Result};
+use puzzlec_base::diagnostic::Diagnostic;
+use puzzlec_base::error::{Error, Result};
+
 use crate::plan::AnalyzeOptions;
 use jobs::Jobs;
 use puzzles::Puzzles;

@@ -9,10 +9,10 @@ use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
 use indexmap::IndexMap;
+use puzzlec_base::error::{Error, Result};
 use serde::Deserialize;
 
 use super::{Options, lock};
-use crate::error::{Error, Result};
 use crate::puzzle::Puzzle;
 use crate::report::Picture;
 

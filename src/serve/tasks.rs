@@ -62,7 +62,7 @@ impl Task {
                     line: None,
                     name: None,
                 };
-                let result = state.solvers.solve((loaded, options), entry.clone(), job);
+                let result = state.solvers.solve((loaded, options), entry.clone(), &**job);
                 let answer = result.map_err(|it| Trouble::of_position(it, loaded))?;
                 let metric = json!(answer.metric);
                 let mut solution = SolveReport { entry: &entry, result: &Ok(answer) }.json();

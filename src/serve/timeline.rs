@@ -1,12 +1,12 @@
 //! A sequence as the page plays it: what each move turns, and what the puzzle looks like after it.
 
 use itertools::Itertools;
+use puzzlec_group::Perm;
 use serde::{Deserialize, Serialize};
 
 use super::puzzles::Loaded;
 use super::trouble::Trouble;
 use crate::compile::Form;
-use crate::group::Perm;
 use crate::puzzle::vector::Vector;
 use crate::puzzle::{FaceNames, Power, Spin};
 

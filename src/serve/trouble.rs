@@ -3,11 +3,11 @@
 use std::fmt::Display;
 
 use hyper::StatusCode;
+use puzzlec_base::diagnostic::{Diagnostic, Span};
+use puzzlec_base::error::{Error, ErrorKind};
 use serde::Serialize;
 
 use super::puzzles::Loaded;
-use crate::diagnostic::{Diagnostic, Span};
-use crate::error::{Error, ErrorKind};
 use crate::plan::Refusal;
 
 #[derive(Clone, Debug)]

@@ -7,11 +7,11 @@ use std::time::SystemTime;
 use std::{env, io};
 
 use itertools::Itertools;
+use puzzlec_base::diagnostic::Diagnostic;
+use puzzlec_base::units;
 use sysinfo::System;
 
 use super::{Entry, Store};
-use crate::diagnostic::Diagnostic;
-use crate::units;
 
 const VARIABLE: &str = "PUZZLEC_CACHE_LIMIT";
 const LEAST_DEFAULT: u64 = 16 << 30;

@@ -4,19 +4,18 @@
 //! for each other: a reader sees a whole file or none, and keeps its mapping if the file is replaced
 //! or cleared. A file is input like any other, and is verified in full each time that it is loaded.
 
-mod fingerprint;
 mod format;
-mod key;
+
 mod limit;
-mod shelf;
+
+mod tables;
 #[cfg(test)]
 mod tests;
-pub(crate) mod work;
 
-pub(crate) use fingerprint::fingerprint;
-pub(crate) use key::Key;
 pub(crate) use limit::limit;
-pub(crate) use shelf::{Parcel, Pile, Shelf, file_name};
+pub(crate) use puzzlec_base::key::Key;
+pub(crate) use puzzlec_census::store::{SegmentStore, fingerprint, work};
+pub(crate) use tables::TableCache;
 
 use std::fs::{self, DirEntry, File};
 use std::ops::Range;
@@ -62,6 +61,8 @@ pub(crate) struct Entry {
 
 /// A verified table, mapped into memory.
 pub(crate) struct Stored {
+    /// It stays open, since its name may go.
+    source: File,
     file: Mmap,
     sections: Vec<Range<usize>>,
 }
@@ -103,13 +104,13 @@ impl Store {
 
     /// Maps a table and verifies it, on the current pool of threads. A corrupt file is removed.
     pub fn load(&self, entry: &Entry) -> Result<Stored, Damage> {
-        let loaded = entry.open().and_then(|(file, contents)| {
+        let loaded = entry.open().and_then(|(source, file, contents)| {
             // This is only advice, which few file systems take.
             #[cfg(target_os = "linux")]
             let _ = file.advise(memmap2::Advice::HugePage);
             contents.verify(&file)?;
             entry.touch();
-            Ok(Stored { file, sections: contents.sections })
+            Ok(Stored { source, file, sections: contents.sections })
         });
         if let Err(Damage::Corrupt(_)) = loaded {
             // If it cannot be removed, it is refused again next time.
@@ -208,18 +209,18 @@ impl Entry {
         (self.family, self.name)
     }
 
-    fn open(&self) -> Result<(Mmap, Contents), Damage> {
-        let file = File::open(&self.path).map_err(Damage::Unreadable)?;
+    fn open(&self) -> Result<(File, Mmap, Contents), Damage> {
+        let source = File::open(&self.path).map_err(Damage::Unreadable)?;
         // SAFETY: puzzlec never writes to a file once it has a table's name. It only replaces or
         // removes the name, and neither touches a mapping.
-        let file = unsafe { Mmap::map(&file) }.map_err(Damage::Unreadable)?;
+        let file = unsafe { Mmap::map(&source) }.map_err(Damage::Unreadable)?;
         let contents = Contents::read(&file, self.keys())?;
-        Ok((file, contents))
+        Ok((source, file, contents))
     }
 
     /// What the table says that it is. Its checksum is not verified.
     pub fn title(&self) -> Result<String, Damage> {
-        let (file, contents) = self.open()?;
+        let (_, file, contents) = self.open()?;
         Ok(String::from_utf8_lossy(&file[contents.title]).into_owned())
     }
 
@@ -229,17 +230,6 @@ impl Entry {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
             removed => removed,
         }
-    }
-}
-
-impl Stored {
-    pub fn sections(&self) -> usize {
-        self.sections.len()
-    }
-
-    /// It starts on a cache line.
-    pub fn section(&self, index: usize) -> &[u8] {
-        &self.file[self.sections[index].clone()]
     }
 }
 

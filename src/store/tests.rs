@@ -1,3 +1,4 @@
+use puzzlec_solve::StoredTable;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use tempfile::TempDir;

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use pest::iterators::Pairs;
+use puzzlec_base::diagnostic::{Diagnostic, Source, Span};
 
 use super::{Rule, geometry, signs};
-use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::expr;
 use crate::puzzle::{is_blank, is_in_name, limits};
 

@@ -3,12 +3,12 @@
 use std::cell::Cell;
 
 use num_bigint::BigUint;
+use puzzlec_base::diagnostic::Span;
 
 use super::Rule;
 use super::expression::{operator, value_claim};
 use super::family::Unroller;
 use super::tree::*;
-use crate::diagnostic::Span;
 use crate::puzzle::{Cost, MoveKind, PRIMES};
 
 pub(super) type Pair<'a> = pest::iterators::Pair<'a, Rule>;

@@ -6,10 +6,10 @@ use itertools::Itertools;
 use num_bigint::BigInt;
 use num_rational::BigRational;
 use pest::pratt_parser::{Assoc, Op, PrattParser};
+use puzzlec_base::diagnostic::Span;
 
 use super::Rule;
 use super::build::{Builder, Pair, child, children, count, first, last, optional};
-use crate::diagnostic::Span;
 use crate::expr::tree::{self, Definition, Expression, Form, Loop, Share};
 use crate::expr::{Binary, Number, Unary, Value};
 use crate::puzzle::{Stated, ValueClaim};

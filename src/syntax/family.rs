@@ -9,11 +9,11 @@ use std::ops::RangeInclusive;
 
 use itertools::Itertools;
 use num_traits::ToPrimitive;
+use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span, excerpt};
 
 use super::build::{Builder, Pair, child, children, first, integer, last, optional};
 use super::tree::{Allowed, Declaration, Parameter, Statement};
 use super::{Rule, parse};
-use crate::diagnostic::{Diagnostic, Mistakes, Span, excerpt};
 use crate::expr::tree::{Definition, Expression};
 use crate::expr::{Constants, Number, Type, Value};
 use crate::puzzle::limits;

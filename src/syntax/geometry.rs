@@ -2,11 +2,11 @@
 
 use itertools::Itertools;
 use num_traits::ToPrimitive;
+use puzzlec_base::diagnostic::{Diagnostic, Span};
 
 use super::Rule;
 use super::build::{Builder, Pair, child, optional};
 use super::tree::Spanned;
-use crate::diagnostic::{Diagnostic, Span};
 
 pub(crate) struct Solid {
     pub name: Span,

@@ -1,8 +1,9 @@
 //! The `given` lines of a puzzle that has formulas in place of pieces.
 
+use puzzlec_base::diagnostic::Span;
+
 use super::Rule;
 use super::build::{Builder, Pair, child, children, first, integer, last, optional};
-use crate::diagnostic::Span;
 use crate::expr::Number;
 
 pub(crate) struct Given {

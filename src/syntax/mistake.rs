@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 use pest::error::{ErrorVariant, InputLocation};
+use puzzlec_base::diagnostic::{Diagnostic, Span, excerpt, one_of, outside_comments, suggest};
 
 use super::recover::{KEYWORDS, first_word, has_block, is_keyword};
 use super::{Rule, signs};
-use crate::diagnostic::{Diagnostic, Span, excerpt, one_of, outside_comments, suggest};
 use crate::puzzle::is_in_name;
 
 /// Why a text did not parse.

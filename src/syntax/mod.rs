@@ -20,8 +20,8 @@ use std::sync::Arc;
 
 use pest::Parser as _;
 use pest::iterators::Pair;
+use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Source, Span, outside_comments};
 
-use crate::diagnostic::{Diagnostic, Mistakes, Source, Span, outside_comments};
 use crate::expr::Constants;
 use crate::expr::tree::Expression;
 pub(crate) use bounds::check_size;

@@ -1,9 +1,10 @@
 //! From pest's pairs to the tree, for `notation` lines.
 
+use puzzlec_base::diagnostic::Span;
+
 use super::Rule;
 use super::build::{Builder, Pair, child, children, first, last, optional};
 use super::tree::{Spanned, Term};
-use crate::diagnostic::Span;
 
 /// A `notation` line.
 pub(crate) struct Phrasing {

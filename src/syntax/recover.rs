@@ -1,8 +1,9 @@
 //! Reading on after a syntax error.
 
+use puzzlec_base::diagnostic::{Span, nearest};
+
 use super::signs;
 use super::tree::{Declaration, Statement};
-use crate::diagnostic::{Span, nearest};
 use crate::puzzle::{MoveKind, is_in_name};
 
 /// The words that open a statement.

@@ -1,11 +1,11 @@
 //! From pest's pairs to the tree, for sequences of moves.
 
 use itertools::Itertools;
+use puzzlec_base::diagnostic::{Diagnostic, Span};
 
 use super::Rule;
 use super::build::{Builder, Pair, amount, children, optional};
 use super::tree::{Spanned, Term};
-use crate::diagnostic::{Diagnostic, Span};
 use crate::puzzle::is_blank;
 
 type Part = Spanned<Vec<Term>>;

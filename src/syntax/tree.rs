@@ -5,10 +5,10 @@ use std::ops::RangeInclusive;
 use num_bigint::BigUint;
 
 pub(crate) use super::geometry::{Cut, Directions, Planes, Solid};
-use crate::diagnostic::{Source, Span};
 use crate::expr::Binary;
 use crate::expr::tree::{Definition, Expression};
 use crate::puzzle::{Cost, Mark, MoveKind, ValueClaim};
+use puzzlec_base::diagnostic::{Source, Span};
 
 #[derive(Clone)]
 pub(crate) struct Spanned<T> {

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use puzzlec::{
     Analysis, AnalyzeOptions, Answer, BigUint, Error, ErrorKind, Progress, Puzzle, Reach,
-    ScrambleOptions, Silent, SolveOptions, Study, ValueStudy,
+    ScrambleOptions, Silent, SolveOptions, Solver, Study, ValueStudy,
 };
 
 use crate::common::Folder;
@@ -131,6 +131,48 @@ fn solving() {
     assert_eq!(solve("A", |it| it.method = Some("two".into())).unwrap().solution(), "A");
     let refusal = solve("A B", |it| it.max_length = Some(1.0)).unwrap_err();
     assert_eq!(refusal.kind(), ErrorKind::NoSolution);
+}
+
+/// Counts the times that a pruning table is begun, and cancels at the first if it is impatient.
+#[derive(Default)]
+struct TableWatch {
+    begun: AtomicU64,
+    is_impatient: bool,
+}
+
+impl Progress for TableWatch {
+    fn stage(&self, name: &str, _steps: u64) {
+        self.begun.fetch_add(name.starts_with("pruning table").into(), Relaxed);
+    }
+
+    fn cancelled(&self) -> bool {
+        self.is_impatient && self.begun.load(Relaxed) > 0
+    }
+}
+
+#[test]
+fn a_solver_builds_its_tables_once() {
+    let (cube, mut drawn) = (Puzzle::load("222").unwrap(), ScrambleOptions::default());
+    drawn.count = 100;
+    let scrambles = cube.scramble(&drawn, &Silent).unwrap();
+    let mut options = SolveOptions::default();
+    (options.optimal, options.prepare) = (true, true);
+    let mut solver = Solver::new(cube, &options).unwrap();
+
+    let impatient = TableWatch { is_impatient: true, ..TableWatch::default() };
+    assert_eq!(solver.solve(&scrambles[0], &impatient).unwrap_err().kind(), ErrorKind::Cancelled);
+    let (first, rest) = (TableWatch::default(), TableWatch::default());
+    solver.solve(&scrambles[0], &first).unwrap();
+    let solve = || scrambles.iter().map(|it| solver.solve(it, &rest).unwrap().length()).collect();
+    let lengths: Vec<f64> = std::thread::scope(|scope| scope.spawn(solve).join().unwrap());
+    assert!(first.begun.into_inner() > 0 && rest.begun.into_inner() == 0);
+    // God's number is 11.
+    assert!(lengths.len() == 100 && lengths.iter().all(|&length| length <= 11.0));
+
+    let answers = solver.solve_all(["R U", "Q"], &Silent).unwrap();
+    assert_eq!(answers[0].as_ref().unwrap().solution(), "U' R'");
+    assert_eq!(answers[1].as_ref().unwrap_err().kind(), ErrorKind::Input);
+    assert!(solver.look_ups() > 0 && format!("{solver:?}").contains("2x2x2"));
 }
 
 #[test]

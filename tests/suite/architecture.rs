@@ -1,4 +1,4 @@
-//! The modules use each other only in the order that the book's page gives.
+//! The root crate's modules use each other only in the order that the book's page gives.
 
 use std::fs;
 use std::path::{Path, PathBuf};

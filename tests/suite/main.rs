@@ -4,8 +4,10 @@
 //! They share a process, so a test sets variables and limits only on the commands that it starts.
 
 mod algs;
+mod answers;
 mod api;
 mod architecture;
+mod blocked;
 mod book;
 mod cache;
 mod census;
@@ -22,11 +24,13 @@ mod geometry;
 mod gods_numbers;
 mod language;
 mod large;
+mod look_ups;
 #[cfg(target_os = "linux")]
 mod memory;
 mod methods;
 mod pitfalls;
 mod portable;
+mod scrambles;
 mod serve;
 mod shards;
 mod solve;

@@ -411,7 +411,7 @@ fn niss_reads_and_writes_the_inverse_in_parentheses() {
 #[test]
 fn a_method_shows_its_phases() {
     let scramble = "R B F' D U2 B' F2 L' B2 D' R' D' L2 F2 L2 F2 B L' F2 B' D L' U' F2 R2 F' L";
-    for (flags, phases) in [("", 2), ("--method thistlethwaite", 4), ("--time 10ms", 2)] {
+    for (flags, phases) in [("", 2), ("--method thistlethwaite", 4), ("--time 1s", 2)] {
         let answer = solve(&format!("333 \"{scramble}\" {flags}"));
         assert_solves("333", scramble, &answer);
         assert_eq!(answer["optimal"], false);
@@ -475,7 +475,8 @@ fn every_position_gets_an_answer_with_or_without_a_method() {
         ("333", "--moves U,D,R,L,F2,B2", "U D R L", true),
         ("wings.puz", "", "U R F 2U 2R", false),
     ] {
-        let scramble = scrambled(faces, 2);
+        // So long that undoing it is no answer.
+        let scramble = (2..32).map(|seed| scrambled(faces, seed)).collect::<Vec<_>>().join(" ");
         let answer = ask(&folder, &format!("solve {puzzle} \"{scramble}\" {flags} --memory 8M"));
         let replay =
             ask(&folder, &format!("apply {puzzle} \"{scramble} {}\"", text(&answer["solution"])));

@@ -1,10 +1,10 @@
 //! Gathering the planes of all `cut` lines by axis, and checking that no turn jumbles.
 
 use itertools::Itertools;
+use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span, all};
 
 use super::body::{Body, End, Feature, Isometry};
 use super::{NEAR, SNAP, is_near};
-use crate::diagnostic::{Diagnostic, Mistakes, Span, all};
 use crate::puzzle::vector::{Vector, scaled};
 use crate::puzzle::{FaceNames, limits};
 use crate::syntax::tree::{Cut, Directions, Planes, Spanned};

@@ -8,12 +8,12 @@ use std::f64::consts::TAU;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
+use puzzlec_base::diagnostic::Diagnostic;
 use rustc_hash::FxBuildHasher;
 
 use super::axes::Axis;
 use super::body::{Body, Isometry};
 use super::{NEAR, SNAP};
-use crate::diagnostic::Diagnostic;
 use crate::puzzle::vector::{Vector, across, add, cross, dot, length, mean, turned, unit};
 use crate::puzzle::{Face, Shape, limits};
 

@@ -8,13 +8,13 @@
 use std::cmp::Reverse;
 
 use itertools::Itertools;
+use puzzlec_base::diagnostic::Source;
 
 use super::axes::Axis;
 use super::body::{Body, End, Feature};
 use super::cells::{Cell, dissect};
 use super::surface::{Pose, Poses, Surface, turning_axes};
 use super::{NEAR, is_near, rounded};
-use crate::diagnostic::Source;
 use crate::puzzle::vector::{across, add, dot, length, mean, scaled, unit};
 use crate::puzzle::{Facelet, MoveKind, Piece, Puzzle, Shape, limits};
 

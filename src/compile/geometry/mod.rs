@@ -25,11 +25,11 @@ mod tests;
 pub(crate) use surface::Surface;
 
 use indexmap::IndexMap;
+use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span, all};
 
 use super::metrics;
 use super::orbits::solid_named;
 use super::scope::Scope;
-use crate::diagnostic::{Diagnostic, Mistakes, Span, all};
 use crate::puzzle::vector::{Vector, add, length};
 use crate::puzzle::{MoveKind, OtherNames, limits};
 use crate::syntax::tree::{self, Declaration, Motion, Spanned};

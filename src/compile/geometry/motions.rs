@@ -6,10 +6,10 @@
 use std::ops::RangeInclusive;
 
 use itertools::Itertools;
+use puzzlec_group::{Perm, closure};
 
 use super::axes::Axis;
 use super::body::{Body, End, Feature, Isometry};
-use crate::group::{Perm, closure};
 use crate::puzzle::vector::scaled;
 use crate::puzzle::{OtherNames, Spin};
 

@@ -1,6 +1,8 @@
 //! All that the cuts yield, in the form that the rest of the compiler asks for.
 
 use itertools::Itertools;
+use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span};
+use puzzlec_group::{Perm, Point};
 
 use super::axes::Axis;
 use super::body::{Body, Isometry};
@@ -9,8 +11,6 @@ use super::names::Kind;
 use super::stickers::Stickers;
 use crate::compile::pieces::{Pieces, Place};
 use crate::compile::scope::Scope;
-use crate::diagnostic::{Diagnostic, Mistakes, Span};
-use crate::group::{Perm, Point};
 use crate::puzzle::{Case, Face, Frame, Move, MoveKind, Orbit, OtherNames, Shape, limits};
 
 /// The pieces and motions of a cut solid.

@@ -6,6 +6,8 @@
 use std::collections::HashMap;
 
 use itertools::Itertools;
+use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span, all, suggest};
+use puzzlec_group::{Perm, orbits};
 
 use super::axes::Axis;
 use super::body::{Body, Isometry};
@@ -14,8 +16,6 @@ use super::names::{self, Kind};
 use super::{is_near, rounded};
 use crate::compile::pieces::Place;
 use crate::compile::scope::Scope;
-use crate::diagnostic::{Diagnostic, Mistakes, Span, all, suggest};
-use crate::group::{Perm, orbits};
 use crate::puzzle::vector::length;
 use crate::puzzle::{Facelet, Orbit, Piece, Shape, limits};
 
@@ -167,13 +167,13 @@ impl Stickers {
     /// The sets of stickers that read the same, and that `rotations` take to each other's places.
     /// The two wings of an edge read the same too, but one fits only where the other is flipped.
     pub fn alike(&self, rotations: &[Perm]) -> Vec<Vec<Place>> {
-        let track = orbits(self.count(), rotations);
+        let piece_orbit = orbits(self.count(), rotations);
         let mut sets: HashMap<_, Vec<Place>> = HashMap::new();
         for (place, sides) in self.slots.iter().flatten() {
             let mut reading = sides.iter().map(|side| side.face).collect_vec();
             for twist in (0..sides.len()).filter(|_| !self.traits[place.orbit].1) {
                 let sticker = self.orbits[place.orbit].sticker(place.piece, twist);
-                let set = sets.entry((track[sticker], reading.clone())).or_default();
+                let set = sets.entry((piece_orbit[sticker], reading.clone())).or_default();
                 set.push(Place { twist, ..*place });
                 reading.rotate_left(1);
             }

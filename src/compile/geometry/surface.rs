@@ -7,10 +7,10 @@ use std::f64::consts::TAU;
 use std::ops::Range;
 
 use itertools::Itertools;
+use puzzlec_group::Perm;
 
 use super::body::{Body, End, Feature, Isometry};
 use super::{NEAR, fitting, is_near};
-use crate::group::Perm;
 use crate::puzzle::vector::{Vector, dot, mean, scaled};
 use crate::puzzle::{Puzzle, Shape, Spin};
 

@@ -4,11 +4,11 @@ use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 
 use itertools::Itertools;
+use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span, all, did_you_mean, suggest};
+use puzzlec_group::Point;
 
 use crate::compile::pieces::Pieces;
-use crate::diagnostic::{Diagnostic, Mistakes, Span, all, did_you_mean, suggest};
 use crate::expr::Binary;
-use crate::group::Point;
 use crate::puzzle::{FaceNames, GoalKind};
 use crate::syntax::tree::{Count, Sticker};
 

@@ -1,7 +1,8 @@
 //! How large a goal is.
 
-use crate::diagnostic::{Diagnostic, Span};
-use crate::group::Perm;
+use puzzlec_base::diagnostic::{Diagnostic, Span};
+use puzzlec_group::Perm;
+
 use crate::puzzle::{Goal, GoalKind, limits};
 
 #[derive(Clone, Copy)]

@@ -8,15 +8,15 @@ mod extent;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
+use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span, all, suggest};
+use puzzlec_group::{Perm, Point, closure};
 
 use super::dependencies::in_order;
 use super::moves;
 use super::notation::Notation;
 use super::pieces::Pieces;
 use super::scope::Scope;
-use crate::diagnostic::{Diagnostic, Mistakes, Span, all, suggest};
 use crate::expr::Binary;
-use crate::group::{Perm, Point, closure};
 use crate::puzzle::{Goal, GoalKind, Puzzle, SOLVED, limits};
 use crate::syntax::tree::{self, Form, Spanned, Sticker, Term, Turning};
 use counts::Palette;

@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use pest::Parser as _;
 use pest::iterators::Pair;
-
-use crate::diagnostic::{Diagnostic, Source, Span, excerpt, suggest};
+use puzzlec_base::diagnostic::{Diagnostic, Source, Span, excerpt, suggest};
 
 #[derive(pest_derive::Parser)]
 #[grammar = "../grammar/ksolve.pest"]

@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
+use puzzlec_base::diagnostic::{Diagnostic, Source, Span};
 
 use super::rows::{Shape, Shapes, bounded};
-use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::expr::Binary;
 use crate::puzzle::{Mark, MoveKind, limits};
 use crate::syntax::tree::*;

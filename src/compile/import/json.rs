@@ -9,10 +9,9 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
+use puzzlec_base::diagnostic::{Diagnostic, Source, Span, excerpt, nearest};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Deserializer, Value};
-
-use crate::diagnostic::{Diagnostic, Source, Span, excerpt, nearest};
 
 pub(super) struct Json {
     span: Span,

@@ -7,13 +7,13 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use itertools::Itertools;
+use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Source, Span};
 
 use super::definition::{Action, Declared, Definition, Role, Shuffle, check_name};
 use super::json::{self, Json, Object};
 use super::ksolve::AMOUNT;
 use super::names_rotation;
 use super::rows::{self, Shape, Shapes};
-use crate::diagnostic::{Diagnostic, Mistakes, Source, Span};
 use crate::puzzle::Mark;
 use crate::syntax::parse_sequence;
 use crate::syntax::tree::Term;

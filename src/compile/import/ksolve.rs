@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Source, Span};
+
 use super::commands::{Command, Commands, Keyword};
 use super::definition::{Action, Declared, Definition, Role, Shuffle, check_name};
 use super::rows::{self, Rows, Shape};
 use super::{names_rotation, restrictions};
-use crate::diagnostic::{Diagnostic, Mistakes, Source, Span};
 use crate::puzzle::Mark;
 use crate::syntax::tree::{Spanned, Term};
 

@@ -22,7 +22,8 @@ pub(crate) use scrambles::{Content, NamedCase, Settings, Unreadable};
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::diagnostic::{Mistakes, Source, Span};
+use puzzlec_base::diagnostic::{Mistakes, Source, Span};
+
 use crate::syntax::check_size;
 use crate::syntax::tree::Statement;
 use commands::{Commands, Keyword};

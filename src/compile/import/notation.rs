@@ -1,6 +1,7 @@
 //! The notation that is implied by the names of moves.
 
-use crate::diagnostic::{Mistakes, Source, Span};
+use puzzlec_base::diagnostic::{Mistakes, Source, Span};
+
 use crate::puzzle::{is_in_name, limits};
 use crate::syntax::tree::Statement;
 use crate::syntax::{PhraseStep, Phrasing, parse_file};

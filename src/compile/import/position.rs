@@ -6,13 +6,13 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use itertools::Itertools;
+use puzzlec_base::diagnostic::{Diagnostic, Result, Source, Span};
+use puzzlec_group::{Perm, Point};
 
 use super::commands::{Command, Commands, Keyword};
 use super::json::{self, Json};
 use super::kpuzzle;
 use super::rows::{self, Rows, Shape, Shapes};
-use crate::diagnostic::{Diagnostic, Result, Source, Span};
-use crate::group::{Perm, Point};
 use crate::puzzle::{Condition, Mark, Orbit, Puzzle};
 
 /// What is written of one slot.

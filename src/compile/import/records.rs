@@ -6,12 +6,12 @@
 use std::iter::{empty, once};
 
 use itertools::{Either, Itertools};
+use puzzlec_base::diagnostic::{Diagnostic, Result, Source, Span};
 use serde::de::IgnoredAny;
 
 use super::json::{self, inside, string};
 use super::scrambles::Content;
 use crate::compile::input::HEADINGS;
-use crate::diagnostic::{Diagnostic, Result, Source, Span};
 use crate::puzzle::Puzzle;
 
 /// No export has its scrambles deeper in.

@@ -8,13 +8,13 @@ use itertools::Itertools;
 use num_integer::Integer;
 use petgraph::algo::is_cyclic_directed;
 use petgraph::graphmap::DiGraphMap;
+use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span};
+use puzzlec_group::{Perm, Powers};
 
 use super::commands::{Command, Keyword};
 use super::definition::{Action, Ban, Definition, Shuffle};
 use super::ksolve::AMOUNT;
 use super::rows;
-use crate::diagnostic::{Diagnostic, Mistakes, Span};
-use crate::group::{Perm, Powers};
 use crate::puzzle::limits;
 
 /// For each set, the home slots of the pieces with each label, as the file numbers them.

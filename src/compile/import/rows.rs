@@ -1,9 +1,9 @@
 //! Rows of numbers: what every one of these formats gives for the slots of a set.
 
 use indexmap::IndexMap;
+use puzzlec_base::diagnostic::{Diagnostic, Span, excerpt};
 
 use super::commands::{Command, Keyword};
-use crate::diagnostic::{Diagnostic, Span, excerpt};
 use crate::puzzle::limits;
 
 /// The size of an orbit, which ksolve+ and twsearch call a set.

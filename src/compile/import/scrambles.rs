@@ -5,11 +5,11 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
+use puzzlec_base::diagnostic::{Diagnostic, Result, Source, Span};
 use serde::de::IgnoredAny;
 
 use super::commands::{Command, Commands, Keyword};
 use super::{json, rows};
-use crate::diagnostic::{Diagnostic, Result, Source, Span};
 use crate::puzzle::{Puzzle, is_in_name, limits};
 
 #[derive(Clone, Default, PartialEq)]

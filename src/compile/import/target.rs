@@ -8,11 +8,11 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use num_integer::Integer;
+use puzzlec_base::diagnostic::{Diagnostic, Source, Span};
+use puzzlec_group::Point;
 
 use super::json;
 use super::position::told_apart;
-use crate::diagnostic::{Diagnostic, Source, Span};
-use crate::group::Point;
 use crate::puzzle::{Goal, GoalKind, Mark, Orbit, Puzzle};
 use crate::syntax::check_size;
 

@@ -3,13 +3,13 @@
 //! shown in place.
 
 use itertools::Itertools;
+use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Source, Span, find_name};
+use puzzlec_base::error::Result;
 
 use crate::compile::goals::Goals;
 use crate::compile::notation::Notation;
 use crate::compile::pieces::Pieces;
 use crate::compile::{formulas, studies};
-use crate::diagnostic::{Diagnostic, Mistakes, Source, Span, find_name};
-use crate::error::Result;
 use crate::expr::{Constants, Formulas, Type};
 use crate::puzzle::{
     DeclaredStudy, Formula, Given, GivenMetric, Goal, Listed, Method, Metric, Puzzle, TurnSet,

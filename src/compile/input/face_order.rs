@@ -5,8 +5,8 @@
 //! stretch of it goes on some face, as long as every slot can still show a real piece.
 
 use itertools::{EitherOrBoth, Itertools};
+use puzzlec_base::diagnostic::Diagnostic;
 
-use crate::diagnostic::Diagnostic;
 use crate::puzzle::{Face, FaceNames, Facelet, Puzzle};
 
 /// The search gives up after so many stretches have been tried, some tenths of a second.

@@ -9,12 +9,12 @@
 use std::collections::HashSet;
 
 use itertools::Itertools;
+use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Source, Span, excerpt, suggest};
+use puzzlec_base::error::Result;
 
 use super::lists::numbered;
 use crate::compile::moves::check_work;
 use crate::compile::notation::{Found, Notation, amount};
-use crate::diagnostic::{Diagnostic, Mistakes, Source, Span, excerpt, suggest};
-use crate::error::Result;
 use crate::puzzle::{
     NO_MOVES, PRIMES, Phrase, Phrases, Power, Puzzle, Sequence, Term, is_blank, is_in_name, limits,
 };

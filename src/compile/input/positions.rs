@@ -9,12 +9,12 @@ use std::ops::Range;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
+use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Source, Span, excerpt, outside_comments};
+use puzzlec_base::error::Result;
+use puzzlec_group::Perm;
 
 use crate::compile::moves::cycles;
 use crate::compile::pieces::Pieces;
-use crate::diagnostic::{Diagnostic, Mistakes, Source, Span, excerpt, outside_comments};
-use crate::error::Result;
-use crate::group::Perm;
 use crate::puzzle::{Face, FaceNames, Facelet, MoveKind, Puzzle, is_blank};
 use crate::syntax::parse_cycles;
 
@@ -166,6 +166,7 @@ impl Puzzle {
     }
 
     /// The position that a scramble makes. See [`read_moves`](Self::read_moves) for `niss`.
+    #[cfg(test)]
     pub(crate) fn read_scramble(&self, text: &str, niss: bool) -> Result<Perm> {
         Ok(self.play(&self.read_moves(text, niss)?)?)
     }

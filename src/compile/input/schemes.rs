@@ -7,9 +7,9 @@
 use std::collections::HashSet;
 
 use itertools::Itertools;
+use puzzlec_base::diagnostic::{Diagnostic, excerpt};
+use puzzlec_group::{Perm, orbits};
 
-use crate::diagnostic::{Diagnostic, excerpt};
-use crate::group::{Perm, orbits};
 use crate::puzzle::{Face, FaceNames, Facelet, Frame, MoveKind, Puzzle};
 
 /// More schemes than any solid has symmetries cannot be one answer.

@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
+use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span, all};
+use puzzlec_group::Perm;
+
 use crate::compile::pieces::{Pieces, Place};
-use crate::diagnostic::{Diagnostic, Mistakes, Span, all};
-use crate::group::Perm;
 use crate::puzzle::MoveKind;
 use crate::syntax::tree::{Cycle, OrbitCycles};
 

@@ -1,8 +1,9 @@
 //! What the definition of a move comes to: what it does, and which pieces it carries.
 
+use puzzlec_base::diagnostic::{Diagnostic, Span};
+use puzzlec_group::Perm;
+
 use super::guards::with_cases;
-use crate::diagnostic::{Diagnostic, Span};
-use crate::group::Perm;
 use crate::puzzle::{Algebra, Case, Cases, Move, MoveKind, Power, Sequence, Term};
 
 #[derive(Clone)]

@@ -1,12 +1,12 @@
 //! Rotations and mirrors written as cycles of faces.
 
 use itertools::Itertools;
+use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span, all};
+use puzzlec_group::Perm;
 
 use crate::compile::geometry::Geometry;
 use crate::compile::pieces::facelets::distinct_faces;
 use crate::compile::pieces::{Key, Pieces};
-use crate::diagnostic::{Diagnostic, Mistakes, Span, all};
-use crate::group::Perm;
 use crate::puzzle::{Face, FaceNames, MoveKind, Piece, Solid};
 use crate::syntax::tree::Spanned;
 

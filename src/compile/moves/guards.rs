@@ -6,14 +6,14 @@
 use std::collections::HashMap;
 
 use itertools::Itertools;
+use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span, all};
+use puzzlec_group::Point;
 
 use super::cycles;
 use crate::compile::goals::Goals;
 use crate::compile::notation::Notation;
 use crate::compile::pieces::Pieces;
 use crate::compile::scope::Scope;
-use crate::diagnostic::{Diagnostic, Mistakes, Span, all};
-use crate::group::Point;
 use crate::puzzle::{Case, Cases, Condition, Guard, Move, MoveKind, Overlap, Puzzle, limits};
 use crate::syntax::tree::{self, GuardedCase, Motion};
 

@@ -8,11 +8,12 @@ pub(super) mod symmetries;
 
 use std::collections::HashMap;
 
+use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span, excerpt};
+
 use super::dependencies::in_order;
 use super::notation::Notation;
 use super::pieces::Pieces;
 use super::scope::Scope;
-use crate::diagnostic::{Diagnostic, Mistakes, Span, excerpt};
 use crate::puzzle::{Move, MoveKind, Sequence, limits};
 use crate::syntax::tree::{self, Declaration, Motion};
 use effect::Effect;

@@ -9,10 +9,10 @@ use std::collections::HashSet;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
+use puzzlec_base::diagnostic::{Diagnostic, Mistakes};
+use puzzlec_group::{Perm, Powers, closure};
 
 use crate::compile::scope::Scope;
-use crate::diagnostic::{Diagnostic, Mistakes};
-use crate::group::{Perm, Powers, closure};
 use crate::puzzle::{Move, MoveKind, limits};
 use crate::syntax::tree::Motion;
 

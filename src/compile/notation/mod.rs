@@ -12,8 +12,8 @@ use std::borrow::Borrow;
 use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
+use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span, all, excerpt, suggest};
 
-use crate::diagnostic::{Diagnostic, Mistakes, Span, all, excerpt, suggest};
 use crate::puzzle::{Listed, Move, MoveKind, OtherNames, PRIMES, Power, Sequence, Term, limits};
 use crate::syntax::tree;
 use typed::Typed;

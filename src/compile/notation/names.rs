@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
+use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span};
 
 use super::Notation;
 use crate::compile::scope::Scope;
-use crate::diagnostic::{Diagnostic, Mistakes, Span};
 use crate::puzzle::{Move, MoveKind, Name, Phrases, Power, Sequence, limits};
 use crate::syntax::Naming;
 use crate::syntax::tree::Motion;

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use include_dir::{Dir, include_dir};
 use indexmap::IndexMap;
 use itertools::Itertools;
+use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Source, Span, all, suggest};
 
 use super::{Notation, names};
 use crate::compile::scope::Scope;
-use crate::diagnostic::{Diagnostic, Mistakes, Source, Span, all, suggest};
 use crate::puzzle::{
     MoveKind, Name, PRIMES, Part, Phrase, Phrases, Power, Sequence, Step, is_blank, is_in_name,
     limits,

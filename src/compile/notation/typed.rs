@@ -9,9 +9,9 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use itertools::Itertools;
+use puzzlec_base::diagnostic::{Diagnostic, Span, excerpt, suggest};
 
 use super::{Meaning, Named, Notation, Place, amount};
-use crate::diagnostic::{Diagnostic, Span, excerpt, suggest};
 use crate::puzzle::{Move, MoveKind, Power, Puzzle, Sequence, Term};
 
 /// The letters of directions, by axis, in the order in which the name of a place has them.

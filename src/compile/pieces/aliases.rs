@@ -1,12 +1,12 @@
 //! Names for pieces: `let blank = t[2, 2]`.
 
 use itertools::Itertools;
+use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span, all};
+use puzzlec_group::Point;
 
 use super::{Pieces, Place};
 use crate::compile::scope::Scope;
-use crate::diagnostic::{Diagnostic, Mistakes, Span, all};
 use crate::expr::tree::{Definition, Form};
-use crate::group::Point;
 use crate::syntax::tree::{Declaration, Sticker};
 
 /// Teaches `pieces` each name, and returns them with their stickers.

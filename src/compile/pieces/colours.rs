@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 use petgraph::unionfind::UnionFind;
+use puzzlec_base::diagnostic::{Diagnostic, Mistakes, all};
+use puzzlec_group::{Point, least_of_classes};
 
 use super::{Pieces, Place};
 use crate::compile::scope::Scope;
-use crate::diagnostic::{Diagnostic, Mistakes, all};
-use crate::group::{Point, least_of_classes};
 use crate::puzzle::{Face, FaceNames, Frame, Solid};
 use crate::syntax::tree::{Alike, Sticker};
 

@@ -1,9 +1,9 @@
 //! Lists of a solid's faces, such as that of the `facelets` statement.
 
 use itertools::Itertools;
+use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span, all, excerpt, suggest};
 
 use crate::compile::scope::Scope;
-use crate::diagnostic::{Diagnostic, Mistakes, Span, all, excerpt, suggest};
 use crate::puzzle::{Face, FaceNames, Solid};
 use crate::syntax::tree::Declaration;
 

@@ -10,9 +10,9 @@ use std::collections::{BTreeMap, HashMap};
 
 use indexmap::IndexMap;
 use itertools::Itertools;
+use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span, all, suggest};
+use puzzlec_group::Point;
 
-use crate::diagnostic::{Diagnostic, Mistakes, Span, all, suggest};
-use crate::group::Point;
 use crate::puzzle::{Face, FaceNames, Orbit, Piece, Puzzle, Solid, limits};
 use crate::syntax::tree::{Indexed, Spanned, Sticker};
 

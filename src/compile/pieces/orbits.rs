@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
+use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span, all, suggest};
+
 use super::facelets;
 use super::{Key, Pieces, faces_apart};
 use crate::compile::scope::Scope;
-use crate::diagnostic::{Diagnostic, Mistakes, Span, all, suggest};
 use crate::puzzle::{FaceNames, Orbit, Piece, Solid, limits};
 use crate::syntax::tree::{self, Spanned};
 

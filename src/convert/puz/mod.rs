@@ -7,9 +7,9 @@
 mod text;
 
 use itertools::Itertools;
+use puzzlec_base::error::Result;
 
 use super::{Notes, Request, Target, names, table};
-use crate::error::Result;
 use crate::puzzle::{Frame, Metric, Move, MoveKind, Piece, Puzzle, Rule};
 use text::Writer;
 

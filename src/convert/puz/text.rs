@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use itertools::Itertools;
+use puzzlec_base::error::Result;
+use puzzlec_group::{Perm, Point};
 
 use crate::convert::Target;
-use crate::error::Result;
-use crate::group::{Perm, Point};
 use crate::puzzle::{
     Case, Condition, Frame, Guard, Listed, Mark, Metric, Move, MoveKind, Orbit, Phrase, Phrases,
     Piece, Power, Puzzle, Rule, Step,

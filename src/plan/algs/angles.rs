@@ -8,13 +8,13 @@
 use std::sync::Arc;
 
 use itertools::{Itertools, iproduct};
+use puzzlec_base::error::Result;
+use puzzlec_group::Perm;
+use puzzlec_solve::Task;
+use puzzlec_space::{CosetGoalTest, Projection, Spelled};
 
-use crate::error::Result;
-use crate::group::Perm;
-use crate::plan::setting::Setting;
-use crate::plan::solver::Task;
-use crate::puzzle::{Condition, Inquiry};
-use crate::space::{Judge, Lens, Spelled};
+use crate::plan::framed::FramedDefinition;
+use crate::puzzle::{Condition, StudySpec};
 
 pub(super) struct Angles<'a> {
     pub pre: &'a Spelled,
@@ -22,7 +22,7 @@ pub(super) struct Angles<'a> {
     /// The goal under each adjustment after it, with that adjustment's index. None is repeated.
     endings: Vec<(usize, Condition)>,
     /// What the endings look at.
-    lens: Lens,
+    projection: Projection,
     /// The alternatives of every task, and the renamings that stand for the other endings.
     alternatives: Arc<[Condition]>,
     renamings: Vec<Perm>,
@@ -40,12 +40,12 @@ pub(super) struct Angle {
 
 impl<'a> Angles<'a> {
     pub fn new(
-        setting: &Setting,
-        inquiry: &Inquiry,
+        framed: &FramedDefinition,
+        spec: &StudySpec,
         (pre, post): (&'a Spelled, &'a Spelled),
     ) -> Result<Self> {
-        let (puzzle, identity) = (setting.puzzle, setting.identity());
-        let named = puzzle.alternatives(&inquiry.goal, &inquiry.frame);
+        let (puzzle, identity) = (framed.puzzle, framed.identity());
+        let named = puzzle.alternatives(&spec.goal, &spec.frame);
         let plain = named.into_iter().map(|(_, alternative)| alternative).collect_vec();
         let endings = iproduct!(post.keys().map(Perm::inverse).enumerate(), &plain)
             .map(|((ending, back), alternative)| (ending, alternative.mapped(identity, &back)))
@@ -54,22 +54,27 @@ impl<'a> Angles<'a> {
         let keeps = |alternatives: &[Condition], by: &Perm| {
             alternatives.iter().all(|each| alternatives.contains(&each.mapped(by, by)))
         };
-        let (alternatives, renamings) = if post.keys().all(|by| keeps(&plain, by)) {
+        // Guards name stickers, so a renaming must not change what they see.
+        let (turns, shapes) = (&spec.turns, framed.shape_colours(&spec.turns));
+        let renames = |by: &Perm| keeps(&plain, by) && by.carry(&shapes) == shapes;
+        let (alternatives, renamings) = if post.keys().all(renames) {
             (plain, post.keys().cloned().collect())
         } else {
             (endings.iter().map(|(_, each)| each.clone()).collect(), vec![identity.clone()])
         };
-        let turns = &inquiry.turns;
+
         let mut symmetries = puzzle.rotation_group();
+        symmetries.truncate(if turns.is_guarded() { 1 } else { usize::MAX });
         symmetries.retain(|by| {
             keeps(&alternatives, by)
                 && turns.is_closed_under(|turn| turn.conjugate(by))
                 && turns.free.iter().all(|free| free.perm().commutes_with(by))
         });
-        let lens =
-            Lens::new(setting.pieces(), &endings.iter().map(|(_, each)| each).collect_vec())?;
-        let alternatives = alternatives.into();
-        Ok(Self { pre, post, endings, lens, alternatives, renamings, symmetries })
+        let projection =
+            Projection::new(framed.pieces(), &endings.iter().map(|(_, each)| each).collect_vec())?;
+        let (projection, alternatives) =
+            (framed.seeing_shapes(projection, turns), alternatives.into());
+        Ok(Self { pre, post, endings, projection, alternatives, renamings, symmetries })
     }
 
     /// The goal, with any adjustment after it.
@@ -83,7 +88,7 @@ impl<'a> Angles<'a> {
         let symmetries = if only_one { &self.symmetries[..] } else { &self.symmetries[..1] };
         let look = |angle: &Angle| {
             let position = self.position(angle);
-            symmetries.iter().map(|by| self.lens.name(&position.conjugate(by))).min()
+            symmetries.iter().map(|by| self.projection.name(&position.conjugate(by))).min()
         };
         iproduct!(0..self.pre.len(), 0..self.renamings.len())
             .map(|(pre, renaming)| Angle { case: case.clone(), pre, renaming })
@@ -96,15 +101,15 @@ impl<'a> Angles<'a> {
     }
 
     pub fn task(&self, angle: &Angle) -> Task {
-        Task { position: self.position(angle), alternatives: self.alternatives.clone() }
+        Task::new(self.position(angle), self.alternatives.clone())
     }
 
     /// The index of the first adjustment that finishes a position, and the grip that it needs.
     pub fn ending<'g>(&self, position: &Perm, grips: &'g Spelled) -> Option<(usize, &'g Perm)> {
-        let judge = Judge::exact(&self.lens);
+        let coset_test = CosetGoalTest::exact(&self.projection);
         let held = grips.keys().map(|by| (by, position.then(by))).collect_vec();
         let mut ways = iproduct!(&self.endings, &held);
-        let met = ways.find(|((_, goal), (_, held))| judge.holds(goal, held));
+        let met = ways.find(|((_, goal), (_, held))| coset_test.holds(goal, held));
         met.map(|((ending, _), (by, _))| (*ending, *by))
     }
 }

@@ -8,18 +8,20 @@
 use indexmap::IndexMap;
 use itertools::{Itertools, iproduct};
 use num_integer::Integer;
+use puzzlec_base::diagnostic::{Diagnostic, grouped};
+use puzzlec_base::error::{Error, ErrorKind, Result};
+use puzzlec_group::{Perm, Point, closure, random};
+use puzzlec_space::{
+    CosetEnumerator, CosetGoalTest, Pieces, Projection, ShapeGraph, Spelled, Walk, merging_group,
+};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use crate::diagnostic::{Diagnostic, grouped};
-use crate::error::{Error, ErrorKind, Result};
-use crate::group::{Perm, Point, closure, random};
-use crate::plan::setting::{LISTING_STEPS, Region, Setting, contradiction};
-use crate::puzzle::{Condition, Inquiry, limits};
-use crate::space::{Lens, Pieces, Spelled, Tower, Walk, merging_group};
+use crate::plan::framed::{FramedDefinition, LISTING_STEPS, Region, contradiction, out_of_reach};
+use crate::puzzle::{Condition, Question, StudySpec, limits};
 
 /// The most cases of a set, once they are merged.
 const CLASSES: usize = 20_000;
-/// The most cases before they are merged, and the bytes that they or one floor of them may take.
+/// The most cases before they are merged, and the bytes that they or one transversal of them may take.
 const CASES: usize = 1_000_000;
 const MEMORY: u64 = 1 << 30;
 /// Tries for one random case.
@@ -35,16 +37,19 @@ type Listed = IndexMap<Vec<Point>, Perm, FxBuildHasher>;
 
 /// `goal` is the step's, with the adjustments after it.
 pub(super) fn classes(
-    (setting, inquiry): (&Setting, &Inquiry),
-    (lens, goal): (&Lens, &Condition),
+    (framed, spec): (&FramedDefinition, &StudySpec),
+    (projection, goal): (&Projection, &Condition),
     (pre, post): (&Spelled, &Spelled),
 ) -> Result<Vec<Class>> {
-    let renamings = renamings(setting, goal, (pre, post))?;
-    let question = setting.puzzle.question(&inquiry.turns, &inquiry.frame);
-    let mut regrips = merging_group(&question, setting.pieces().memory)?;
+    let (mut renamings, shapes) =
+        (renamings(framed, goal, (pre, post))?, framed.shape_colours(&spec.turns));
+    renamings.retain(|by| by.carry(&shapes) == shapes);
+    let question = framed.puzzle.question(&spec.turns, &spec.frame);
+    let mut regrips = merging_group(&question, framed.pieces().memory)?;
     regrips.retain(|by| pre.keys().all(|turn| pre.contains_key(&turn.conjugate(by))));
     let most = CLASSES.saturating_mul(renamings.len() * pre.len() * regrips.len()).min(CASES);
-    let cases = list(setting, inquiry, lens, most)?;
+    let list = if framed.puzzle.is_guarded() { list_by_shape } else { list };
+    let cases = list(framed, spec, projection, most)?;
 
     let mut taken = vec![false; cases.len()];
     let mut classes = Vec::new();
@@ -54,7 +59,7 @@ pub(super) fn classes(
         }
         let mut size = 0;
         for (renaming, adjustment, regrip) in iproduct!(&renamings, pre.keys(), &regrips) {
-            let name = lens.name(&renaming.then(position).then(adjustment).then(regrip));
+            let name = projection.name(&renaming.then(position).then(adjustment).then(regrip));
             if let Some(at) = cases.get_index_of(&name).filter(|&at| !taken[at]) {
                 taken[at] = true;
                 size += 1;
@@ -62,13 +67,14 @@ pub(super) fn classes(
         }
         classes.push(Class { position: position.clone(), size });
         if classes.len() > CLASSES {
-            return Err(too_many(inquiry));
+            return Err(too_many(spec));
         }
     }
     // A case is listed once in each grip that keeps the step's start, and is still one case.
     let keeps_cases = |by: &&Perm| {
-        let is_case = |class: &Class| cases.contains_key(&lens.name(&class.position.then(by)));
-        setting.rotations.contains(by) && classes.iter().all(is_case)
+        let is_case =
+            |class: &Class| cases.contains_key(&projection.name(&class.position.then(by)));
+        framed.rotations.contains(by) && classes.iter().all(is_case)
     };
     let grips = regrips.iter().filter(keeps_cases).count();
     let copies = classes.iter().fold(grips, |copies, class| copies.gcd(&class.size));
@@ -78,13 +84,13 @@ pub(super) fn classes(
 
 /// The renamings of the stickers that leave every algorithm for the goal as good as it was.
 fn renamings(
-    setting: &Setting,
+    framed: &FramedDefinition,
     goal: &Condition,
     (pre, post): (&Spelled, &Spelled),
 ) -> Result<Vec<Perm>> {
-    let identity = setting.identity();
+    let identity = framed.identity();
     // A rotation before the algorithm is undone after it by the free rotation of the goal.
-    let rotations = pre.keys().filter(|by| setting.rotations.contains(by));
+    let rotations = pre.keys().filter(|by| framed.rotations.contains(by));
     let generators = post.keys().chain(rotations).cloned().collect_vec();
     let candidates = closure(identity.degree(), &generators, limits::ROTATIONS);
     let candidates = candidates.map_or_else(|| post.keys().cloned().collect(), Vec::from_iter);
@@ -92,8 +98,8 @@ fn renamings(
     for renaming in candidates {
         let renamed = goal.mapped(&renaming, identity);
         let strays = || {
-            let outside = Condition::Not(Box::new(setting.in_any_grip(goal)));
-            Region::new(setting, setting.positions()?, &Condition::all([renamed.clone(), outside]))
+            let outside = Condition::Not(Box::new(framed.in_any_grip(goal)));
+            Region::new(framed, framed.positions()?, &Condition::all([renamed.clone(), outside]))
         };
         if renamed == *goal || strays()?.is_empty() {
             kept.push(renaming);
@@ -102,53 +108,100 @@ fn renamings(
     Ok(kept)
 }
 
-/// A position of each case, by what the lens sees of it.
-fn list(setting: &Setting, inquiry: &Inquiry, lens: &Lens, most: usize) -> Result<Listed> {
-    let (pieces, identity) = (Pieces { memory: MEMORY, ..setting.pieces() }, setting.identity());
-    let most = most.min(MEMORY as usize / (4 * identity.degree() * (1 + lens.subgroups.len())));
-    let (group, from) = match &inquiry.from {
-        Some(from) => (setting.positions()?.clone(), setting.framed(from)),
-        None => (setting.moves(&inquiry.turns)?, Condition::ALWAYS),
+/// A position of each case, by what the projection sees of it.
+fn list(
+    framed: &FramedDefinition,
+    spec: &StudySpec,
+    projection: &Projection,
+    most: usize,
+) -> Result<Listed> {
+    let (pieces, identity) = (Pieces { memory: MEMORY, ..framed.pieces() }, framed.identity());
+    let most =
+        most.min(MEMORY as usize / (4 * identity.degree() * (1 + projection.subgroups.len())));
+    let (group, from) = match &spec.from {
+        Some(from) => (framed.positions()?.clone(), framed.condition(from)),
+        None => (framed.moves(&spec.turns)?, Condition::ALWAYS),
     };
-    let region = Region::new(setting, &group, &from)?;
+    let region = Region::new(framed, &group, &from)?;
     // Among so many draws from `most` cases, the chance that no two are the same is under e^-50.
     let (draws, mut random) = (10 * most.isqrt() + 10, random());
-    let names = (0..draws).map_while(|_| Some(lens.name(&region.draw(&mut random, TRIES)?)));
+    let names = (0..draws).map_while(|_| Some(projection.name(&region.draw(&mut random, TRIES)?)));
     let mut seen = FxHashSet::default();
     if names.take_while(|name| seen.insert(name.clone())).count() == draws {
-        return Err(too_many(inquiry));
+        return Err(too_many(spec));
     }
     let mut cases = Listed::default();
     for envelope in &region.envelopes {
         let (condition, open) = (&envelope.condition, &envelope.open);
-        let mut tower = Tower::new(pieces, open.clone());
-        tower.add_lens(&Lens::new(pieces, &[condition])?).and_then(|()| tower.add_lens(lens))?;
+        let mut enumerator = CosetEnumerator::new(pieces, open.clone());
+        enumerator
+            .add_projection(&Projection::new(pieces, &[condition])?)
+            .and_then(|()| enumerator.add_projection(projection))?;
         for start in &envelope.starts {
             let below = condition.mapped(identity, &start.inverse());
-            let walk = tower.walk(tower.floors.len(), (&below, lens), LISTING_STEPS, |member| {
-                let position = member.then(start);
-                cases.entry(lens.name(&position)).or_insert(position);
-                cases.len() <= most
-            });
+            let walk = enumerator.walk(
+                enumerator.transversals.len(),
+                (&below, projection),
+                LISTING_STEPS,
+                |member| {
+                    let position = member.then(start);
+                    cases.entry(projection.name(&position)).or_insert(position);
+                    cases.len() <= most
+                },
+            );
             if walk != Walk::Done {
-                return Err(too_many(inquiry));
+                return Err(too_many(spec));
             }
         }
     }
-    match &inquiry.from {
+    match &spec.from {
         Some(from) if cases.is_empty() => Err(contradiction(from).into()),
         _ => Ok(cases),
     }
 }
 
-fn too_many(inquiry: &Inquiry) -> Error {
+/// The same where moves are blocked at times. The cases are then those that the step's moves reach.
+fn list_by_shape(
+    framed: &FramedDefinition,
+    spec: &StudySpec,
+    projection: &Projection,
+    most: usize,
+) -> Result<Listed> {
+    let question = Question { rotations: Vec::new(), ..framed.whole_question(&spec.turns) };
+    let graph = ShapeGraph::new(&question, framed.identity().clone(), framed.pieces())?;
+    let from = spec.from.as_ref().map_or(Condition::ALWAYS, |from| framed.condition(from));
+    let limited = FramedDefinition::new(framed.puzzle, &spec.frame, MEMORY);
+    let shape_states =
+        match limited.shape_states_meeting((&graph, graph.merges.iter()), &from, projection) {
+            Err(error) if error.kind() == ErrorKind::TooLarge => return Err(too_many(spec)),
+            shape_states => shape_states?,
+        };
+    let (coset_test, mut cases) = (CosetGoalTest::exact(projection), Listed::default());
+    for position in shape_states.iter().map(|shape_state| graph.position(shape_state)) {
+        let stops = graph.merges.iter().map(|free| position.then(free));
+        let stops = stops.filter(|stop| coset_test.holds(&framed.required, stop));
+        // A class is shown by its first case, which should meet the start as that is written.
+        for stop in stops.sorted_by_cached_key(|stop| !coset_test.holds(&from, stop)) {
+            cases.entry(projection.name(&stop)).or_insert(stop);
+        }
+        if cases.len() > most {
+            return Err(too_many(spec));
+        }
+    }
+    match &spec.from {
+        Some(from) if cases.is_empty() => Err(out_of_reach(&spec.turns, from).into()),
+        _ => Ok(cases),
+    }
+}
+
+fn too_many(spec: &StudySpec) -> Error {
     let [classes, cases] = [CLASSES, CASES].map(|limit| grouped(&limit.to_string()));
     let mut mistake =
         Diagnostic::new("this step has too many cases for an algorithm set").hint(format!(
             "the limit is {classes}, and {cases} before they are merged: start from more with \
              `--from`, or merge cases with `--adjust`"
         ));
-    if let Some(from) = &inquiry.from {
+    if let Some(from) = &spec.from {
         mistake = mistake.label(&from.span, "the cases are where this holds");
     }
     Error::new(ErrorKind::Input, mistake)

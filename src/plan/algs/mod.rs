@@ -3,27 +3,28 @@
 mod angles;
 mod classes;
 mod search;
+mod setups;
 
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use itertools::Itertools;
+use puzzlec_base::diagnostic::{Diagnostic, Source};
+use puzzlec_base::error::{Error, Result};
+use puzzlec_base::progress::Progress;
+use puzzlec_space::{Spelled, spelled_closure};
 
 use super::analysis::AnalyzeOptions;
+use super::framed::FramedDefinition;
 use super::machine;
-use super::setting::Setting;
 use super::solve::as_cost;
-use super::solver::{Means, Solver};
-use super::writer::{Writer, sequences};
-use crate::diagnostic::{Diagnostic, Source};
-use crate::error::Result;
-use crate::progress::Progress;
-use crate::puzzle::{Cost, Inquiry, Power, Puzzle, Sequence, undone};
-use crate::search::Resources;
-use crate::space::{Lens, Spelled, spelled_closure};
+use super::solver::{MethodChoice, SolverLimits};
+use super::writer::Writer;
+use crate::puzzle::{Cost, Power, Puzzle, StudySpec};
 use angles::Angles;
 use classes::{Class, classes};
 use search::Search;
+use setups::Setups;
 
 /// The most positions that the adjustments on one side may make.
 const ADJUSTMENTS: usize = 256;
@@ -48,7 +49,7 @@ pub(crate) struct AlgsOptions {
 }
 
 pub(crate) struct AlgorithmSet {
-    pub inquiry: Inquiry,
+    pub spec: StudySpec,
     /// The name of a method and the number of its phase, if the step is one.
     pub phase: Option<(String, usize)>,
     /// The moves that are free before an algorithm and after it, as written.
@@ -65,6 +66,8 @@ pub(crate) struct SetCase {
     pub setup: Option<Vec<Power>>,
     /// How many of the step's equally likely cases it stands for.
     pub size: usize,
+    /// Whether it needs at most an adjustment.
+    pub is_solved: bool,
     pub verdict: Verdict,
 }
 
@@ -96,81 +99,125 @@ impl SetCase {
     pub fn algorithms(&self) -> &[Algorithm] {
         if let Verdict::Solved { algorithms, .. } = &self.verdict { algorithms } else { &[] }
     }
-
-    /// Whether it needs at most an adjustment.
-    pub fn is_solved(&self) -> bool {
-        self.algorithms().first().is_some_and(|best| best.moves.is_empty())
-    }
 }
 
+/// Takes a set, and the index of a case that is now done. The set's other cases may not be.
+pub(crate) type Reader<'a> = &'a mut (dyn FnMut(&AlgorithmSet, usize) -> ControlFlow<()> + Send);
+
 impl Puzzle {
+    /// Each case goes to `reader` as soon as it is done, the shortest first. It may cancel the rest.
     pub(crate) fn algs(
         &self,
         options: &AlgsOptions,
         progress: &dyn Progress,
+        reader: Reader,
     ) -> Result<AlgorithmSet> {
-        if self.is_guarded() {
-            let message = "`algs` cannot be used on a puzzle whose moves are blocked at times";
-            let hint = "its cases are the members of one group; `solve --all` lists the solutions of one case";
-            return Err(Diagnostic::new(message).hint(hint).into());
-        }
-        let (inquiry, phase) = match (&options.step.method, options.phase) {
+        let (spec, phase) = match (&options.step.method, options.phase) {
             (Some(name), Some(number)) => {
                 let (method, step) = (self.method_named(name)?, &options.step);
                 let turns = self.turn_set(step.metric.as_deref(), step.moves.as_deref())?;
                 (self.numbered_phase(method, number, &turns)?, Some((method.name.clone(), number)))
             }
-            _ => (self.step(&options.step)?, None),
+            _ => (self.step(&self.with_default_step(&options.step)?)?, None),
         };
         let (pre_texts, pre) = self.adjustments(options, "--pre", &options.pre)?;
         let (post_texts, post) = self.adjustments(options, "--post", &options.post)?;
         let rank =
             options.rank.as_ref().map(|name| self.metric_named("--rank", name)).transpose()?;
-        let cost = |length: Option<f64>| length.map(|l| as_cost(l, &inquiry.turns)).transpose();
+        let cost = |length: Option<f64>| length.map(|l| as_cost(l, &spec.turns)).transpose();
         let (slack, max_length) = (cost(options.slack)?, cost(options.max_length)?);
         let &AnalyzeOptions { threads, memory, no_symmetry, .. } = &options.step;
-        let means = Means { memory, no_symmetry, cache: options.cache.clone(), ..Means::default() };
-        let setting = Setting::new(self, &inquiry.frame, options.step.memory_limit());
-        inquiry.from.iter().chain([&inquiry.goal]).try_for_each(|goal| setting.check(goal))?;
+        let limits = SolverLimits {
+            memory,
+            no_symmetry,
+            cache: options.cache.clone(),
+            ..SolverLimits::default()
+        };
+        let framed = FramedDefinition::new(self, &spec.frame, options.step.memory_limit());
+        spec.from.iter().chain([&spec.goal]).try_for_each(|goal| framed.check(goal))?;
 
-        let lens = setting.lens_of(&inquiry)?;
-        let angles = Angles::new(&setting, &inquiry, (&pre, &post))?;
-        let classes = classes((&setting, &inquiry), (&lens, &angles.goal()), (&pre, &post))?;
+        let projection = framed.seeing_shapes(framed.projection_of(&spec)?, &spec.turns);
+        let angles = Angles::new(&framed, &spec, (&pre, &post))?;
+        let mut classes = classes((&framed, &spec), (&projection, &angles.goal()), (&pre, &post))?;
 
+        let grips = framed.grips();
+        let is_solved = |class: &Class| {
+            pre.keys().any(|pre| angles.ending(&class.position.then(pre), &grips).is_some())
+        };
+        classes.sort_by_cached_key(|class| !is_solved(class));
+        let case = |class: &Class| SetCase {
+            setup: None,
+            size: class.size,
+            is_solved: is_solved(class),
+            verdict: Verdict::Unreachable,
+        };
+        let mut set = AlgorithmSet {
+            spec: spec.clone(),
+            phase,
+            pre: pre_texts,
+            post: post_texts,
+            rank: rank.map(|metric| metric.name.clone()),
+            max_length,
+            cases: classes.iter().map(case).collect(),
+        };
         let search = Search {
             puzzle: self,
             count: options.count.or((!options.all && slack.is_none()).then_some(1)),
             slack: slack.or(options.all.then_some(Cost::ZERO)),
             max_length,
-            turns: &inquiry.turns,
+            turns: &spec.turns,
             rank,
             angles: &angles,
-            grips: &setting.grips(),
+            grips: &grips,
         };
-        let mut cases = machine::threads(threads)?.install(|| {
-            let question = (self, &inquiry.frame, &inquiry.turns);
-            let verdicts = search.run(
-                &mut Solver::new(question, means.clone(), progress)?,
-                &classes,
+        machine::threads(threads)?.install(|| {
+            let turns = self.turn_set(None, None)?;
+            let writer = match turns.is_guarded() {
+                true => Writer::guarded(self, &turns, &projection.colours),
+                false => Writer::new(&framed, (&turns, &framed.moves(&turns)?), true),
+            };
+            let solver = writer.solver(limits.clone())?;
+            let mut setups = Setups {
+                framed: &framed,
+                projection: &projection,
+                writer: &writer,
+                solver,
                 progress,
-            )?;
-            let case =
-                |(class, verdict): (&Class, _)| SetCase { setup: None, size: class.size, verdict };
-            let mut cases = classes.iter().zip(verdicts).map(case).collect_vec();
-            self.add_setups((&setting, &lens), &classes, &mut cases, (means, progress))?;
-            Result::Ok(cases)
+            };
+            let mut finish = |set: &mut AlgorithmSet, at: usize, setup| {
+                set.cases[at].setup = setup;
+                if reader(set, at).is_break() { Err(Error::cancelled()) } else { Ok(()) }
+            };
+            let mut solver = limits.solver(self, &spec.frame, &spec.turns, MethodChoice::None)?;
+            search.run(&mut solver, &classes, progress, &mut |at, verdict| {
+                set.cases[at].verdict = verdict;
+                let setup =
+                    setups.quickly(&classes[at].position, set.cases[at].algorithms().first())?;
+                setup.map_or(Ok(()), |setup| finish(&mut set, at, Some(setup)))
+            })?;
+            drop(solver);
+            let left = set.cases.iter().positions(|case| case.setup.is_none()).collect_vec();
+            let positions = left.iter().map(|&at| classes[at].position.clone()).collect_vec();
+            let written = setups.all(&positions, &turns)?;
+            left.into_iter().zip(written).try_for_each(|(at, setup)| finish(&mut set, at, setup))
         })?;
-        cases.sort_by_key(|case| !case.is_solved());
-        let rank = rank.map(|metric| metric.name.clone());
-        Ok(AlgorithmSet {
-            inquiry,
-            phase,
-            pre: pre_texts,
-            post: post_texts,
-            rank,
-            max_length,
-            cases,
-        })
+        Ok(set)
+    }
+
+    /// With no step named, it is the definition's first study that has a goal.
+    fn with_default_step(&self, options: &AnalyzeOptions) -> Result<AnalyzeOptions> {
+        let mut options = options.clone();
+        if options.studies.is_empty() && options.from.is_none() && options.goal.is_none() {
+            let Some(first) = self.studies.iter().find(|study| study.value.is_none()) else {
+                let mistake =
+                    Diagnostic::new(format!("{} has no study to take as the step", self.name));
+                return Err(mistake
+                    .hint("say what the step is with `--from`, `--goal` or `--method`")
+                    .into());
+            };
+            options.studies.push(first.name.clone());
+        }
+        Ok(options)
     }
 
     /// The moves that are free on one side, as written, and all that they make.
@@ -185,6 +232,13 @@ impl Puzzle {
         let listed: Vec<_> =
             lists.clone().map(|(flag, text)| self.read_list(flag, text)).try_collect()?;
         let listed = listed.concat();
+        for (flag, text) in lists.clone().filter(|_| self.is_guarded()) {
+            if self.turn_set(None, Some(text))?.is_guarded() {
+                let mistake = Diagnostic::new("an adjustment must be a move that is never blocked")
+                    .label(&Source::new(flag, text).whole(), "some of these are blocked at times");
+                return Err(mistake.hint("leave it out, or list it as `free` in a metric").into());
+            }
+        }
         let perms = listed.iter().map(|entry| self.perm_of(entry.power)).collect_vec();
         let generators = listed.iter().map(|entry| vec![entry.power]).zip(&perms).collect_vec();
         let group = spelled_closure(self.colours.len(), &generators);
@@ -197,48 +251,5 @@ impl Puzzle {
             return Err(lists.fold(mistake, label).into());
         };
         Ok((listed.into_iter().map(|entry| entry.text).unique().collect(), group))
-    }
-
-    /// A setup is a case's algorithm undone, if it has one and the goal is one state. Otherwise the
-    /// case is written with the puzzle's own turns, and failing that with all its moves.
-    fn add_setups(
-        &self,
-        (setting, lens): (&Setting, &Lens),
-        classes: &[Class],
-        cases: &mut [SetCase],
-        (means, progress): (Means, &dyn Progress),
-    ) -> Result<()> {
-        for (class, case) in classes.iter().zip(&mut *cases) {
-            let undo = |a: &Algorithm| {
-                self.simplify(&Sequence::of(&undone(
-                    &[&a.pre, &a.moves, &a.post, &a.regrip].map(|p| &p[..]).concat(),
-                )))
-            };
-            let makes = |setup: &Vec<Power>| {
-                lens.name(&self.perform(&Sequence::of(setup))) == lens.name(&class.position)
-            };
-            case.setup = case.algorithms().first().and_then(undo).filter(makes);
-        }
-        let lacking =
-            |cases: &[SetCase]| cases.iter().positions(|c| c.setup.is_none()).collect_vec();
-        let (turns, left) = (self.turn_set(None, None)?, lacking(cases));
-        if !left.is_empty() {
-            let writer = Writer::new(setting, (&turns, &setting.moves(&turns)?), true);
-            let positions = left.iter().map(|&at| classes[at].position.clone()).collect_vec();
-            let mut places = left.iter();
-            let _ = writer.write(&mut writer.solver(means, progress)?, &positions, |setup| {
-                cases[*places.next().expect("each has one answer")].setup = setup;
-                ControlFlow::Continue(())
-            })?;
-        }
-        let left = lacking(cases);
-        let routes = left.iter().map(|&at| (classes[at].position.clone(), vec![])).collect_vec();
-        let resources = Resources::new(setting.pieces().memory, progress);
-        for (at, setup) in
-            left.into_iter().zip(sequences(setting, &turns, lens, &routes, resources)?)
-        {
-            cases[at].setup = setup;
-        }
-        Ok(())
     }
 }

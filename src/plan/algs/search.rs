@@ -3,19 +3,20 @@
 //! All unfinished cases are deepened together, one turn at a time. So the solver plans its tables for
 //! the whole set, and no angle of a case is searched past the length that another has reached.
 
+use std::collections::VecDeque;
 use std::ops::ControlFlow;
 
 use itertools::Itertools;
+use puzzlec_base::error::Result;
+use puzzlec_base::progress::Progress;
+use puzzlec_group::Perm;
+use puzzlec_solve::{Effort, Listing, Outcome, Solution, Solver, Task};
+use puzzlec_space::Spelled;
 
 use super::angles::{Angle, Angles};
 use super::classes::Class;
 use super::{Algorithm, Verdict};
-use crate::error::Result;
-use crate::group::Perm;
-use crate::plan::solver::{Effort, Listing, Outcome, Solution, Solver, Task};
-use crate::progress::Progress;
 use crate::puzzle::{Cost, Metric, Puzzle, Sequence, TurnSet};
-use crate::space::Spelled;
 
 /// To make up a count, algorithms may be longer than the shortest by so many of the dearest turn.
 /// Some cases have only a few, however long.
@@ -36,68 +37,98 @@ pub(super) struct Search<'a> {
 }
 
 impl Search<'_> {
+    /// Hands `done` the index and the verdict of each case that the moves reach, once it is known.
     pub fn run(
         &self,
         solver: &mut Solver,
         classes: &[Class],
         progress: &dyn Progress,
-    ) -> Result<Vec<Verdict>> {
+        done: &mut dyn FnMut(usize, Verdict) -> Result<()>,
+    ) -> Result<()> {
         let costs = self.turns.turns.iter().map(|turn| turn.cost).filter(|&c| c > Cost::ZERO);
-        let (step, dearest) = costs.minmax().into_option().unwrap_or((Cost::ONE, Cost::ONE));
+        let (step, max_cost) = costs.minmax().into_option().unwrap_or((Cost::ONE, Cost::ONE));
         let spare = self.slack.unwrap_or(match self.count {
-            Some(2..) => dearest * SPARE_TURNS,
+            Some(2..) => max_cost * SPARE_TURNS,
             _ => Cost::ZERO,
         });
-        let has_free_turns = self.turns.all().any(|turn| turn.cost == Cost::ZERO);
-        let mut verdicts = vec![Verdict::Unreachable; classes.len()];
         let only_one = self.count == Some(1) && self.rank.is_none();
-        let angles = |(at, class): (usize, &Class)| {
-            self.angles.of(&class.position, only_one).into_iter().map(move |angle| (at, angle))
-        };
-        let mut open = classes.iter().enumerate().flat_map(angles).collect_vec();
+        let angles = |class: &Class| self.angles.of(&class.position, only_one);
+        let mut open = classes.iter().map(angles).enumerate().collect_vec();
         let mut length = Cost::ZERO;
         while !open.is_empty() {
-            let tasks = open.iter().map(|(_, angle)| self.angles.task(angle)).collect_vec();
-            let outcomes = solve_all(solver, &tasks, (length, spare), progress)?;
+            let tasks = open.iter().flat_map(|(_, angles)| angles).map(|it| self.angles.task(it));
+            let tasks = tasks.collect_vec();
             let is_last = self.max_length.is_some_and(|most| length >= most);
-            let attempts = std::mem::take(&mut open).into_iter().zip(outcomes);
-            let attempts = attempts.filter(|(_, o)| !matches!(o, Outcome::Unreachable));
-            for (class, attempts) in &attempts.chunk_by(|((class, _), _)| *class) {
-                let (mut solved, unfinished) = (Vec::new(), open.len());
-                for ((_, angle), outcome) in attempts {
-                    if let Outcome::Solved { solutions, .. } = outcome {
-                        solved.extend(solutions.into_iter().map(|it| (open.len(), it)));
-                    }
-                    open.push((class, angle));
+            let (mut waiting, mut outcomes) =
+                (VecDeque::from(std::mem::take(&mut open)), Vec::new());
+            // Guards tell apart pieces that the goal does not, so one case can have a million solutions.
+            let one_will_do = only_one && self.turns.is_guarded();
+            let listing = Listing {
+                max_length: Some(length),
+                slack: Some(spare.min(length)),
+                count: one_will_do.then_some(1),
+                exhaustive: !one_will_do,
+                alone: one_will_do,
+                ..Listing::default()
+            };
+            solve_all(solver, &tasks, listing, progress, |outcome| {
+                outcomes.push(outcome);
+                let is_whole =
+                    |(_, angles): &mut (usize, Vec<Angle>)| angles.len() == outcomes.len();
+                let Some((class, angles)) = waiting.pop_front_if(is_whole) else { return Ok(()) };
+                let attempts = angles.into_iter().zip(outcomes.drain(..));
+                let (angles, outcomes): (Vec<_>, Vec<_>) =
+                    attempts.filter(|(_, it)| !matches!(it, Outcome::Unreachable)).unzip();
+                let found = self.algorithms(&angles, outcomes, spare);
+                if angles.is_empty() {
+                    return Ok(());
                 }
-                let shortest = solved.iter().map(|(_, it)| it.length).min().unwrap_or_default();
-                let wanted = solved.into_iter().filter(|(_, it)| it.length <= shortest + spare);
-                let found = wanted.map(|(at, solution)| {
-                    // No part of a shortest solution is one, unless a turn is free.
-                    let may_pass = has_free_turns || solution.length > shortest;
-                    self.adjusted(&open[at].1, solution, may_pass)
-                });
-                let found = self.distinct(found.collect());
                 if is_last || self.suffices(&found, length, spare) {
-                    verdicts[class] =
-                        if found.is_empty() { Verdict::TooLong } else { self.best(found) };
-                    open.truncate(unfinished);
+                    done(
+                        class,
+                        if found.is_empty() { Verdict::TooLong } else { self.best(found) },
+                    )?;
+                } else {
+                    open.push((class, angles));
                 }
-            }
+                Ok(())
+            })?;
             length = (length + step).min(self.max_length.unwrap_or(length + step));
         }
-        Ok(verdicts)
+        Ok(())
+    }
+
+    /// A case's algorithms that are within `spare` of its shortest, from the outcome of each angle.
+    fn algorithms(&self, angles: &[Angle], outcomes: Vec<Outcome>, spare: Cost) -> Vec<Algorithm> {
+        let has_free_turns = self.turns.all().any(|turn| turn.cost == Cost::ZERO);
+        let mut solved = Vec::new();
+        for (angle, outcome) in angles.iter().zip(outcomes) {
+            if let Outcome::Solved { solutions, .. } = outcome {
+                solved.extend(solutions.into_iter().map(|it| (angle, it)));
+            }
+        }
+        let shortest = solved.iter().map(|(_, it)| it.length).min().unwrap_or_default();
+        let wanted = solved.into_iter().filter(|(_, it)| it.length <= shortest + spare);
+        let found = wanted.map(|(angle, solution)| {
+            // No part of a shortest solution is one, unless a turn is free.
+            let may_pass = has_free_turns || solution.length > shortest;
+            self.adjusted(angle, solution, may_pass)
+        });
+        self.distinct(found.collect())
     }
 
     /// A solution with its adjustments, and whether it only spells out one more of them, or
     /// passes the goal on its way.
     fn adjusted(&self, angle: &Angle, solution: Solution, may_pass: bool) -> (Algorithm, bool) {
         let Angles { pre, post: endings, .. } = self.angles;
-        let perms = solution.moves.iter().map(|&power| self.puzzle.perm_of(power)).collect_vec();
         let (mut position, mut passes_goal) = (angle.case.then(&pre.keys()[angle.pre]), false);
-        for perm in &perms {
+        let mut perms = Vec::new();
+        for &power in &solution.moves {
             passes_goal |= may_pass && self.angles.ending(&position, self.grips).is_some();
-            position.append(perm);
+            let made =
+                self.puzzle.after_move(position.clone(), power).expect("it has been replayed");
+            perms.push(position.inverse_then(&made));
+            position = made;
         }
         let (ending, grip) = self.angles.ending(&position, self.grips).expect("it is a solution");
         let (post, written) = endings.get_index(ending).expect("it is listed");
@@ -157,27 +188,22 @@ impl Search<'_> {
     }
 }
 
-/// Every solution of each task up to `length`, and within `spare` of its shortest.
+/// Hands `take` the outcome of each task in turn.
 fn solve_all(
     solver: &mut Solver,
     tasks: &[Task],
-    (length, spare): (Cost, Cost),
+    listing: Listing,
     progress: &dyn Progress,
-) -> Result<Vec<Outcome>> {
-    let listing = Listing {
-        max_length: Some(length),
-        slack: Some(spare.min(length)),
-        exhaustive: true,
-        ..Listing::default()
-    };
-    let mut outcomes = Vec::new();
-    solver.solve(tasks, &Effort::Optimal(listing), &mut |_, outcome| {
-        let flow = if outcome.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
-        outcomes.push(outcome);
+    mut take: impl FnMut(Outcome) -> Result<()>,
+) -> Result<()> {
+    let length = listing.max_length.unwrap_or_default();
+    let mut taken = Ok(());
+    solver.solve(tasks, &Effort::Optimal(listing), progress, &mut |at, outcome| {
+        taken = outcome.and_then(&mut take);
         // A table or a long search has a stage of its own, so this one is named afresh.
         progress.stage(&format!("algorithms of length {length}"), tasks.len() as u64);
-        progress.advance(outcomes.len() as u64);
-        flow
+        progress.advance(at as u64 + 1);
+        if taken.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     })?;
-    outcomes.into_iter().collect()
+    taken
 }

@@ -2,11 +2,11 @@
 
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
+use puzzlec_base::units::float;
 
 use super::ValueStudy;
 use super::{Analysis, Study};
 use crate::puzzle::log10;
-use crate::units::float;
 
 impl Analysis {
     /// How many positions a solver can tell apart. It is 0 if a definition gives it by a formula,

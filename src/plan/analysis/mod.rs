@@ -1,13 +1,13 @@
 //! What `analyze` is asked, and what it answers.
 
 mod accessors;
-mod inquiries;
 mod options;
+mod specs;
 mod study;
 mod value_study;
 
-pub(super) use inquiries::no_goal;
 pub use options::{AnalyzeOptions, Reach};
+pub(super) use specs::no_goal;
 pub(crate) use study::Sample;
 pub use study::Study;
 pub(crate) use value_study::Moments;

@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::diagnostic::Diagnostic;
+use puzzlec_base::diagnostic::Diagnostic;
+use puzzlec_census::Shard;
+use puzzlec_space::communicator::{Communicator, SingleProcess};
+
 use crate::plan::machine;
-use crate::search::Shard;
-use crate::team::{Alone, Team};
 
 /// The question put to [`Puzzle::analyze`](crate::Puzzle::analyze), and the resources for it.
 #[derive(Clone, Debug, Default)]
@@ -50,13 +51,13 @@ pub struct AnalyzeOptions {
     /// A folder in which a census keeps each level. It can then be resumed, and be larger than
     /// the memory.
     pub work: Option<PathBuf>,
-    /// The processes that share a census, if they are several or were started as a team.
-    pub(crate) team: Option<Arc<dyn Team>>,
+    /// The processes that share a census, if they are several or were started as a communicator.
+    pub(crate) communicator: Option<Arc<dyn Communicator>>,
 }
 
 impl AnalyzeOptions {
-    pub(crate) fn team(&self) -> &dyn Team {
-        self.team.as_deref().unwrap_or(&Alone)
+    pub(crate) fn communicator(&self) -> &dyn Communicator {
+        self.communicator.as_deref().unwrap_or(&SingleProcess)
     }
 
     pub(crate) fn memory_limit(&self) -> u64 {

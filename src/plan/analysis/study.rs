@@ -5,7 +5,7 @@ use num_rational::BigRational;
 use num_traits::ToPrimitive;
 
 use super::{AnalyzeOptions, Reach};
-use crate::puzzle::{Cost, Inquiry};
+use crate::puzzle::{Cost, StudySpec};
 
 /// Positions counted by their distance from a goal.
 #[derive(Clone, Debug)]
@@ -48,11 +48,11 @@ impl Study {
     pub(in crate::plan) const FEW: usize = 50;
 
     /// A study with nothing counted yet.
-    pub(in crate::plan) fn empty(inquiry: &Inquiry) -> Self {
+    pub(in crate::plan) fn empty(spec: &StudySpec) -> Self {
         Self {
-            moves: inquiry.turns.listed.clone(),
-            whole_puzzle: inquiry.is_whole_puzzle(),
-            ..Self::named(&inquiry.name, &inquiry.turns.metric)
+            moves: spec.turns.listed.clone(),
+            whole_puzzle: spec.is_whole_puzzle(),
+            ..Self::named(&spec.name, &spec.turns.metric)
         }
     }
 

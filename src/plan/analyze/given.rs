@@ -1,8 +1,9 @@
 //! `analyze`, for a puzzle that is given by formulas.
 
-use crate::error::Result;
+use puzzlec_base::error::Result;
+use puzzlec_base::progress::Progress;
+
 use crate::plan::analysis::{Analysis, AnalyzeOptions, Explanation, Reach, Study};
-use crate::progress::Progress;
 use crate::puzzle::{Cost, Given, GivenMetric, Puzzle, SOLVED};
 
 impl Puzzle {

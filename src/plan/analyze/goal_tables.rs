@@ -5,15 +5,15 @@
 //! cannot leave and that has some of its states.
 
 use itertools::Itertools;
+use puzzlec_base::diagnostic::Diagnostic;
+use puzzlec_base::error::Result;
+use puzzlec_census::{Census, GridCensus, Rank, Resources};
+use puzzlec_group::{Chain, Perm};
+use puzzlec_space::{CosetGoalTest, Projection, Space};
 
-use crate::diagnostic::Diagnostic;
-use crate::error::Result;
-use crate::group::{Chain, Perm};
-use crate::plan::setting::Setting;
+use crate::plan::framed::FramedDefinition;
 use crate::plan::whole_table::whole_table;
-use crate::puzzle::{Condition, Cost, Inquiry};
-use crate::search::{Census, GridCensus, Rank, Resources};
-use crate::space::{Judge, Lens, Space};
+use crate::puzzle::{Condition, Cost, StudySpec};
 
 /// The most tables of one alternative.
 const TABLES: usize = 1000;
@@ -60,7 +60,7 @@ impl Rooted {
 impl GoalSpaces {
     /// `cases` are the positions that will be looked up, and `symmetries` keep the study's moves.
     pub fn new(
-        (setting, inquiry): (&Setting, &Inquiry),
+        (framed, spec): (&FramedDefinition, &StudySpec),
         alternatives: &[Condition],
         (moves, cases): (&Chain, &Chain),
         symmetries: &[Perm],
@@ -68,11 +68,11 @@ impl GoalSpaces {
         let mut all = Self { spaces: Vec::new(), alternatives: Vec::new() };
         let reached = cases.generators().all(|case| moves.contains(case));
         let positions =
-            (!reached && inquiry.from.is_some()).then(|| setting.positions()).transpose()?;
+            (!reached && spec.from.is_some()).then(|| framed.positions()).transpose()?;
         // Tables that go beyond the moves are shared only by a symmetry of all that they cover.
         let keeps_tables = |by: &&Perm| {
             positions.is_none_or(|positions| {
-                positions.is_normalised_by(by) && setting.frame.mapped(by, by) == setting.frame
+                positions.is_normalised_by(by) && framed.frame.mapped(by, by) == framed.frame
             })
         };
         let symmetries = symmetries.iter().filter(keeps_tables).collect_vec();
@@ -86,7 +86,7 @@ impl GoalSpaces {
             });
             let first = all.spaces.len();
             if twin.is_none() {
-                all.add_spaces((setting, inquiry), condition, (moves, positions), reached)?;
+                all.add_spaces((framed, spec), condition, (moves, positions), reached)?;
             }
             all.alternatives.push(twin.unwrap_or((first..all.spaces.len(), None)));
         }
@@ -96,27 +96,27 @@ impl GoalSpaces {
     /// `positions` are given if the cases can be in parts of the puzzle that the moves do not reach.
     fn add_spaces(
         &mut self,
-        (setting, inquiry): (&Setting, &Inquiry),
+        (framed, spec): (&FramedDefinition, &StudySpec),
         condition: &Condition,
         (moves, positions): (&Chain, Option<&Chain>),
         reached: bool,
     ) -> Result<()> {
-        let (pieces, identity, first) = (setting.pieces(), setting.identity(), self.spaces.len());
-        let lens = Lens::new(pieces, &[condition])?;
+        let (pieces, identity, first) = (framed.pieces(), framed.identity(), self.spaces.len());
+        let projection = Projection::new(pieces, &[condition])?;
         let (mut roots, mut cosets) = (vec![identity.clone()], None);
         if let Some(positions) = positions {
-            roots.extend(setting.goal_states(condition, positions)?);
-            cosets = (!lens.is_pattern(pieces, positions)?).then_some(positions);
+            roots.extend(framed.goal_states(condition, positions)?);
+            cosets = (!projection.is_pattern(pieces, positions)?).then_some(positions);
         }
-        let judge = Judge::new(moves, &lens);
+        let coset_test = CosetGoalTest::new(moves, &projection);
         for root in roots {
             // Cases have the frame solved, so a part of the puzzle where it cannot be has none.
-            let has_cases = judge.may_hold(&setting.frame.mapped(&root, identity), identity);
+            let has_cases = coset_test.may_hold(&framed.frame.mapped(&root, identity), identity);
             if !has_cases || self.spaces[first..].iter().any(|space| space.enter(&root).is_some()) {
                 continue;
             }
             let rooted = condition.mapped(&root, identity);
-            let question = setting.question(&inquiry.turns, &rooted, moves)?;
+            let question = framed.question(&spec.turns, &rooted, moves)?;
             if question.goals.as_ref().is_some_and(Vec::is_empty) {
                 continue;
             }
@@ -124,7 +124,7 @@ impl GoalSpaces {
                 let message = format!(
                     "the moves split this goal's states into more than {TABLES} separate sets"
                 );
-                Err(Diagnostic::new(message).label(&inquiry.goal.span, "allow more moves").into())
+                Err(Diagnostic::new(message).label(&spec.goal.span, "allow more moves").into())
             };
             if self.spaces.len() - first == TABLES {
                 return too_split();
@@ -133,7 +133,7 @@ impl GoalSpaces {
                 None if reached => Entry::Always,
                 None => Entry::ByPattern,
                 Some(positions) => {
-                    let unseen = Lens::new(pieces, &[&rooted])?.ignored(pieces, positions)?;
+                    let unseen = Projection::new(pieces, &[&rooted])?.ignored(pieces, positions)?;
                     let made = pieces.check(unseen.intersection(moves))?;
                     if unseen.index(&made) > TABLES as f64 {
                         return too_split();

@@ -3,19 +3,19 @@
 
 use itertools::Itertools;
 use num_bigint::BigUint;
+use puzzlec_base::diagnostic::Diagnostic;
+use puzzlec_base::error::{Error, ErrorKind, Result};
+use puzzlec_base::units::duration;
+use puzzlec_census::{Part, Resources, Tally, sample};
+use puzzlec_group::{Chain, Perm};
+use puzzlec_space::{Projection, numbered};
 
 use super::goal_tables::GoalSpaces;
-use crate::diagnostic::Diagnostic;
-use crate::error::{Error, ErrorKind, Result};
-use crate::group::{Chain, Perm};
 use crate::plan::analysis::{AnalyzeOptions, Explanation, Reach, Sample, Study};
 use crate::plan::cases::{Cases, Rows};
-use crate::plan::setting::Setting;
+use crate::plan::framed::FramedDefinition;
 use crate::plan::writer::Route;
-use crate::puzzle::{Condition, Cost, Inquiry};
-use crate::search::{Part, Resources, Tally, sample};
-use crate::space::{Lens, numbered};
-use crate::units::duration;
+use crate::puzzle::{Condition, Cost, StudySpec};
 
 /// The longest tally, in nanoseconds on one core, that is begun without `--complete`.
 const PATIENCE: f64 = 3600e9;
@@ -41,46 +41,47 @@ pub(crate) struct Counted {
 impl<'a> LookUp<'a> {
     /// `alternatives` include the frame, and `moves` is the group of the study's moves.
     pub fn new(
-        (setting, inquiry, options): (&'a Setting, &Inquiry, &'a AnalyzeOptions),
+        (framed, spec, options): (&'a FramedDefinition, &StudySpec, &'a AnalyzeOptions),
         alternatives: &[Condition],
         mut cases: Cases<'a>,
         moves: &Chain,
     ) -> Result<Self> {
-        let pieces = setting.pieces();
+        let pieces = framed.pieces();
         let symmetries = |accept: &dyn Fn(&Perm) -> bool| {
-            let mut found = setting.symmetries(&inquiry.turns, accept);
+            let mut found = framed.symmetries(&spec.turns, accept);
             found.truncate(if options.no_symmetry { 1 } else { usize::MAX });
             found
         };
         let spaces = GoalSpaces::new(
-            (setting, inquiry),
+            (framed, spec),
             alternatives,
             (moves, &cases.group),
             &symmetries(&|_| true),
         )?;
-        if inquiry.from.is_none() && spaces.spaces().next().is_none() {
-            return Err(super::study::out_of_reach(inquiry));
+        if spec.from.is_none() && spaces.spaces().next().is_none() {
+            return Err(super::study::out_of_reach(spec));
         }
         let plan = || -> Result<_> {
             let goal = Condition::any(alternatives.iter().cloned());
-            let ignored = cases.lens.ignored(pieces, &cases.group)?;
+            let ignored = cases.projection.ignored(pieces, &cases.group)?;
             let keeping = symmetries(&|by| {
-                numbered(by.carry(&cases.lens.colours)) == cases.lens.colours
+                numbered(by.carry(&cases.projection.colours)) == cases.projection.colours
                     && cases.group.is_normalised_by(by)
                     && ignored.is_normalised_by(by)
                     && goal.mapped(by, by) == goal
             });
-            let lens = |condition| Lens::new(pieces, &[condition])?.simplest(pieces, &cases.group);
-            let lenses: Vec<Lens> = alternatives.iter().map(lens).try_collect()?;
-            let rows = cases.rows(&lenses, &keeping, options.shard().count)?;
-            let part = |lens| Part::new(&rows.tally(), lens, pieces, &cases.group);
-            let parts: Vec<Part> = lenses.iter().map(part).try_collect()?;
+            let projection =
+                |condition| Projection::new(pieces, &[condition])?.simplest(pieces, &cases.group);
+            let projections: Vec<Projection> = alternatives.iter().map(projection).try_collect()?;
+            let rows = cases.rows(&projections, &keeping, options.shard().count)?;
+            let part = |projection| Part::new(&rows.tally(), projection, pieces, &cases.group);
+            let parts: Vec<Part> = projections.iter().map(part).try_collect()?;
             let time = nanoseconds(&rows, &parts);
             if time > PATIENCE * options.shard().count as f64 && options.reach != Reach::Complete {
                 let message = format!(
                     "counting all {} cases of `{}` would take about {} of processor time",
                     cases.total,
-                    inquiry.name,
+                    spec.name,
                     duration(time)
                 );
                 let hint =
@@ -134,7 +135,7 @@ impl<'a> LookUp<'a> {
         let images = counted.hardest.iter().cartesian_product(symmetries);
         images
             .map(|((start, case), by)| (*start, case.conjugate(by)))
-            .unique_by(|(_, case)| self.cases.lens.name(case))
+            .unique_by(|(_, case)| self.cases.projection.name(case))
     }
 
     /// A name for the tasks that shares are dealt.
@@ -155,7 +156,8 @@ impl<'a> LookUp<'a> {
                 let tally = rows.tally();
                 let shape = format!(
                     "{:.0} rows of {} columns",
-                    tally.rows_to(tally.floors.len()) / tally.rivals.len().max(1) as f64,
+                    tally.rows_to(tally.transversals.len())
+                        / tally.conjugate_sets.len().max(1) as f64,
                     tally.columns.len()
                 );
                 facts.extend([

@@ -1,13 +1,14 @@
 //! `analyze` of a method: each phase is counted as a study.
 
+use puzzlec_base::diagnostic::Diagnostic;
+use puzzlec_base::error::{Error, ErrorKind, Result};
+use puzzlec_census::Resources;
+
 use super::study::StudyPlan;
-use crate::diagnostic::Diagnostic;
-use crate::error::{Error, ErrorKind, Result};
 use crate::plan::analysis::{AnalyzeOptions, MethodBound, Reach};
+use crate::plan::framed::FramedDefinition;
 use crate::plan::phases::{phase_size, phase_title};
-use crate::plan::setting::Setting;
-use crate::puzzle::{GoalKind, Inquiry, Method, Puzzle, TurnSet};
-use crate::search::Resources;
+use crate::puzzle::{GoalKind, Method, Puzzle, StudySpec, TurnSet};
 
 impl Puzzle {
     /// Does `job` with each phase's plan.
@@ -26,14 +27,14 @@ impl Puzzle {
         // Long lists of cases would push the phases' tables apart.
         let hardest = options.hardest.or(Some(3));
         let options = &AnalyzeOptions { reach, hardest, ..options.clone() };
-        let inquiries = (0..method.phases.len()).map(|at| self.phase_inquiry(method, at, turns));
-        let inquiries = inquiries.collect::<Result<Vec<_>>>()?;
+        let specs = (0..method.phases.len()).map(|at| self.phase_spec(method, at, turns));
+        let specs = specs.collect::<Result<Vec<_>>>()?;
         let named = |phase: usize, error: Error| {
             if error.kind() != ErrorKind::TooLarge {
                 return error;
             }
-            let setting = Setting::new(self, &self.frame, resources.memory.max(1 << 28));
-            let size = (!self.is_guarded()).then(|| phase_size(&setting, &inquiries[phase]).ok());
+            let framed = FramedDefinition::new(self, &self.frame, resources.memory.max(1 << 28));
+            let size = (!self.is_guarded()).then(|| phase_size(&framed, &specs[phase]).ok());
             let title = phase_title(method, phase, size.flatten());
             let cause = Diagnostic::new(format!("{title} is too large: {error}"))
                 .label(&method.phases[phase].span, "the phase that ends here")
@@ -41,14 +42,14 @@ impl Puzzle {
             Error::new(ErrorKind::TooLarge, cause)
         };
         // A late phase that cannot fit is refused before an early one is counted.
-        for (phase, inquiry) in inquiries.iter().enumerate().skip(1) {
-            let planned = self.with_plan((inquiry, options), None, resources, |_| Ok(()));
+        for (phase, spec) in specs.iter().enumerate().skip(1) {
+            let planned = self.with_plan((spec, options), None, resources, |_| Ok(()));
             planned.map_err(|error| named(phase, error))?;
         }
-        let run = |(phase, inquiry): (usize, &Inquiry)| {
-            self.with_plan((inquiry, options), None, resources, &job).map_err(|e| named(phase, e))
+        let run = |(phase, spec): (usize, &StudySpec)| {
+            self.with_plan((spec, options), None, resources, &job).map_err(|e| named(phase, e))
         };
-        inquiries.iter().enumerate().map(run).collect()
+        specs.iter().enumerate().map(run).collect()
     }
 
     /// All that is reported of a method but its bound.
@@ -57,8 +58,8 @@ impl Puzzle {
         (method, turns): (&Method, &TurnSet),
         memory: u64,
     ) -> Result<MethodBound> {
-        let setting = Setting::new(self, &self.frame, memory);
-        let (pieces, moves) = (setting.pieces(), setting.moves(turns)?);
+        let framed = FramedDefinition::new(self, &self.frame, memory);
+        let (pieces, moves) = (framed.pieces(), framed.moves(turns)?);
         let (mut counts, mut joined) = (Vec::new(), true);
         for phase in 0..method.phases.len() {
             let own = self.phase_turns(method, phase, turns)?;
@@ -69,7 +70,7 @@ impl Puzzle {
                 let members: Vec<_> =
                     listed.iter().map(|entry| self.perm_of(entry.power)).collect();
                 let ends = pieces.check(pieces.group(&members)?.intersection(&moves))?;
-                let reached = setting.moves(&own)?;
+                let reached = framed.moves(&own)?;
                 joined &= ends.generators().all(|end| reached.contains(end));
             }
         }

@@ -13,16 +13,15 @@ pub(super) use study::{Engine, StudyPlan, scrambled_mean};
 
 use itertools::Itertools;
 use num_bigint::BigUint;
+use puzzlec_base::error::Error;
+use puzzlec_base::progress::{Progress, Silent};
+use puzzlec_census::Resources;
+use puzzlec_group::{Budget, Group};
+use puzzlec_space::{Space, chain_memory, given_up};
 
 use super::analysis::{Analysis, AnalyzeOptions, Explanation, Reach};
 use super::machine;
-use crate::space::{Space, chain_memory, given_up};
-
-use crate::error::Error;
-use crate::group::{Budget, Group};
-use crate::progress::{Progress, Silent};
-use crate::puzzle::{Inquiry, Puzzle, TurnSet};
-use crate::search::Resources;
+use crate::puzzle::{Puzzle, StudySpec, TurnSet};
 use crate::store::work::WorkFolder;
 
 impl Puzzle {
@@ -90,13 +89,13 @@ impl Puzzle {
         progress: &dyn Progress,
     ) -> Result<Option<WorkFolder>, Error> {
         let Some(folder) = &options.work else { return Ok(None) };
-        let described = |it: &Inquiry| format!("{} in {}", it.name, it.turns.metric);
+        let described = |it: &StudySpec| format!("{} in {}", it.name, it.turns.metric);
         let studies = match &options.method {
             Some(method) => format!("the method {}", self.method_named(method)?.name),
-            None => self.inquiries(options)?.iter().map(described).join(", "),
+            None => self.specs(options)?.iter().map(described).join(", "),
         };
         let mut held = None;
-        options.team().first_rank(|| {
+        options.communicator().first_rank(|| {
             WorkFolder::open(folder, &studies, progress).map(|it| held = Some(it))
         })?;
         Ok(held)
@@ -123,7 +122,7 @@ impl Puzzle {
         job: impl Fn(StudyPlan) -> Result<T, Error> + Sync,
     ) -> Result<(TurnSet, Space, Vec<T>), Error> {
         options.check()?;
-        let inquiries = self.inquiries(options)?;
+        let specs = self.specs(options)?;
         let method = options.method.as_deref().map(|name| self.method_named(name)).transpose()?;
         let turns = self.turn_set(options.metric.as_deref(), options.moves.as_deref())?;
         let memory = options.memory_limit();
@@ -132,15 +131,15 @@ impl Puzzle {
             let (question, only_goals) =
                 (self.question(&turns, &self.frame), options.reach == Reach::Depth(0.0));
             let space = Space::for_census(&question, only_goals, memory, progress)?;
-            let study = |inquiry: &Inquiry| {
-                let same_turns = (&inquiry.turns.metric, &inquiry.turns.listed)
-                    == (&turns.metric, &turns.listed);
-                let solved = Some(&space).filter(|_| same_turns && inquiry.frame == self.frame);
-                self.with_plan((inquiry, options), solved, resources, &job)
+            let study = |spec: &StudySpec| {
+                let same_turns =
+                    (&spec.turns.metric, &spec.turns.listed) == (&turns.metric, &turns.listed);
+                let solved = Some(&space).filter(|_| same_turns && spec.frame == self.frame);
+                self.with_plan((spec, options), solved, resources, &job)
             };
             let results = match method {
                 Some(method) => self.each_phase((method, &turns), options, resources, &job)?,
-                None => inquiries.iter().map(study).collect::<Result<_, _>>()?,
+                None => specs.iter().map(study).collect::<Result<_, _>>()?,
             };
             Ok((turns, space, results))
         })

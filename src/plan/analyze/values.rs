@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 
 use itertools::{Itertools, chain};
+use puzzlec_base::diagnostic::Diagnostic;
+use puzzlec_base::error::Result;
+use puzzlec_base::progress::Progress;
 
 use crate::cycles::{Counts, Holding, Query};
-use crate::diagnostic::Diagnostic;
-use crate::error::Result;
 use crate::expr::{Formulas, Program};
 use crate::plan::analysis::{AnalyzeOptions, Explanation, ValueStudy, no_goal};
 use crate::plan::machine;
-use crate::progress::Progress;
 use crate::puzzle::{DeclaredStudy, Formula, Puzzle};
 
 /// A study of a value as it is to be run.

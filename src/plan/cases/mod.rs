@@ -4,15 +4,15 @@ mod reduction;
 
 use itertools::Itertools;
 use num_bigint::BigUint;
+use puzzlec_base::error::Result;
+use puzzlec_census::{ConjugateSet, TALLY_COLUMNS, Tally};
+use puzzlec_group::{Chain, Perm, Point, Random};
+use puzzlec_space::{CosetEnumerator, CosetGoalTest, Projection, Space, Walk};
 use rand::RngExt;
 
 use self::reduction::{Reduction, reduce};
-use super::setting::{LISTING_STEPS, Setting, contradiction};
-use crate::error::Result;
-use crate::group::{Chain, Perm, Point, Random};
-use crate::puzzle::{Condition, Inquiry, Question};
-use crate::search::{Rival, TALLY_COLUMNS, Tally};
-use crate::space::{Judge, Lens, Space, Tower, Walk};
+use super::framed::{FramedDefinition, LISTING_STEPS, contradiction};
+use crate::puzzle::{Condition, Question, StudySpec};
 use crate::store::fingerprint;
 
 /// Starts that give every thread enough to do.
@@ -20,15 +20,15 @@ const STARTS: usize = 512;
 /// Rows with no twists take in places until they are about this long.
 const SHORT_ROW: usize = 128;
 
-/// The cases that a lens tells apart.
+/// The cases that a projection tells apart.
 pub(super) struct Cases<'a> {
-    setting: &'a Setting<'a>,
-    pub lens: Lens,
+    framed: &'a FramedDefinition<'a>,
+    pub projection: Projection,
     /// A group that holds a position of each case.
     pub group: Chain,
     from: Condition,
-    /// The floors for all that `from` looks at, and the choices there that are cases.
-    tower: Tower<'a>,
+    /// The transversals for all that `from` looks at, and the choices there that are cases.
+    enumerator: CosetEnumerator<'a>,
     starts: Vec<Perm>,
     /// Positions that one of these joins are one case. Empty where none is needed.
     merges: Vec<Perm>,
@@ -38,9 +38,9 @@ pub(super) struct Cases<'a> {
 /// Cases ready for a [`Tally`].
 pub(super) struct Rows {
     starts: Vec<(Perm, u64)>,
-    floors: Vec<Vec<Perm>>,
+    transversals: Vec<Vec<Perm>>,
     columns: Vec<Perm>,
-    rivals: Vec<Rival>,
+    conjugate_sets: Vec<ConjugateSet>,
     /// Every case is the image of one in the rows under one of these.
     pub symmetries: Vec<Perm>,
     /// About how many cases one in the rows stands for.
@@ -52,17 +52,22 @@ impl Rows {
     pub fn fingerprint(&self) -> String {
         let images = |perms: &[Perm]| fingerprint(&perms.iter().map(Perm::images).collect_vec());
         let starts = self.starts.iter().map(|(start, weight)| (start.images(), weight));
-        let floors = self.floors.iter().chain([&self.columns]).map(|floor| images(floor));
-        let rivals = self.rivals.iter().map(|rival| &rival.colours);
-        fingerprint(&(starts.collect_vec(), floors.collect_vec(), rivals.collect_vec()))
+        let transversals =
+            self.transversals.iter().chain([&self.columns]).map(|transversal| images(transversal));
+        let conjugate_sets = self.conjugate_sets.iter().map(|conjugate_set| &conjugate_set.colours);
+        fingerprint(&(
+            starts.collect_vec(),
+            transversals.collect_vec(),
+            conjugate_sets.collect_vec(),
+        ))
     }
 
     pub fn tally(&self) -> Tally<'_> {
         Tally {
             starts: &self.starts,
-            floors: &self.floors,
+            transversals: &self.transversals,
             columns: &self.columns,
-            rivals: &self.rivals,
+            conjugate_sets: &self.conjugate_sets,
         }
     }
 }
@@ -70,24 +75,29 @@ impl Rows {
 impl<'a> Cases<'a> {
     /// A study's cases. Unless they are `merged`, each grip and free move makes a case of its own, so
     /// that all cases are equally likely after a random scramble.
-    pub fn new(setting: &'a Setting, inquiry: &Inquiry, lens: Lens, merged: bool) -> Result<Self> {
-        match &inquiry.from {
-            Some(from) => Self::meeting(setting, inquiry, (lens, merged), setting.framed(from)),
-            None => Self::reached(setting, inquiry, (lens, merged)),
+    pub fn new(
+        framed: &'a FramedDefinition,
+        spec: &StudySpec,
+        projection: Projection,
+        merged: bool,
+    ) -> Result<Self> {
+        match &spec.from {
+            Some(from) => Self::meeting(framed, spec, (projection, merged), framed.condition(from)),
+            None => Self::reached(framed, spec, (projection, merged)),
         }
     }
 
     /// What the moves reach.
     fn reached(
-        setting: &'a Setting,
-        inquiry: &Inquiry,
-        (lens, merged): (Lens, bool),
+        framed: &'a FramedDefinition,
+        spec: &StudySpec,
+        (projection, merged): (Projection, bool),
     ) -> Result<Self> {
-        let moves = &setting.moves(&inquiry.turns)?;
-        let pieces = setting.pieces();
-        let question = setting.puzzle.question(&inquiry.turns, &inquiry.frame);
+        let moves = &framed.moves(&spec.turns)?;
+        let pieces = framed.pieces();
+        let question = framed.puzzle.question(&spec.turns, &spec.frame);
         let space = Space::new(
-            &Question { target: lens.target(pieces, moves, &setting.rotations)?, ..question },
+            &Question { target: projection.target(pieces, moves, &framed.rotations)?, ..question },
             pieces.memory,
         )?;
         let mut group = pieces.group(moves.generators().chain(space.merging()))?;
@@ -96,19 +106,19 @@ impl<'a> Cases<'a> {
                 .map(|s| if held.contains(&s) { s as Point } else { Point::MAX });
             group = pieces.stabiliser(&group, &marks.collect_vec())?.subgroup().clone();
         }
-        let total = match (merged, inquiry.is_whole_puzzle()) {
-            (false, _) => group.order() / lens.ignored(pieces, &group)?.order(),
+        let total = match (merged, spec.is_whole_puzzle()) {
+            (false, _) => group.order() / projection.ignored(pieces, &group)?.order(),
             (true, false) => space.classes.clone(),
             (true, true) => space.positions(),
         };
         let merges = space.merging().skip(1).filter(|_| merged && space.held().is_none());
         Ok(Self {
-            setting,
-            lens,
+            framed,
+            projection,
             from: Condition::ALWAYS,
-            tower: Tower::new(pieces, group.clone()),
+            enumerator: CosetEnumerator::new(pieces, group.clone()),
             group,
-            starts: vec![setting.identity().clone()],
+            starts: vec![framed.identity().clone()],
             merges: merges.cloned().collect(),
             total,
         })
@@ -116,30 +126,41 @@ impl<'a> Cases<'a> {
 
     /// The puzzle's positions in which `from` holds, with the frame solved.
     pub fn meeting(
-        setting: &'a Setting,
-        inquiry: &Inquiry,
-        (lens, merged): (Lens, bool),
+        framed: &'a FramedDefinition,
+        spec: &StudySpec,
+        (projection, merged): (Projection, bool),
         from: Condition,
     ) -> Result<Self> {
-        let pieces = setting.pieces();
-        let frame = Lens::new(pieces, &[&setting.frame])?;
-        let group = frame.ignored(pieces, setting.positions()?)?;
-        let mut merges = if merged { setting.merges(&inquiry.turns)? } else { Vec::new() };
-        let mut tower = Tower::new(pieces, group.clone());
-        let from_lens = Lens::new(pieces, &[&from])?;
-        tower.add_lens(&from_lens)?;
-        let starts = setting.list(&tower, tower.floors.len(), (&from, &from_lens), 1, |_| true)?;
-        if let Some(from) = inquiry.from.as_ref().filter(|_| starts.is_empty()) {
+        let pieces = framed.pieces();
+        let frame = Projection::new(pieces, &[&framed.frame])?;
+        let group = frame.ignored(pieces, framed.positions()?)?;
+        let mut merges = if merged { framed.merges(&spec.turns)? } else { Vec::new() };
+        let mut enumerator = CosetEnumerator::new(pieces, group.clone());
+        let from_projection = Projection::new(pieces, &[&from])?;
+        enumerator.add_projection(&from_projection)?;
+        let starts = framed.list(
+            &enumerator,
+            enumerator.transversals.len(),
+            (&from, &from_projection),
+            1,
+            |_| true,
+        )?;
+        if let Some(from) = spec.from.as_ref().filter(|_| starts.is_empty()) {
             return Err(contradiction(from).into());
         }
         // Most rotations take every case out of `from`, and so join none.
         merges.retain(|merge| {
-            let both = Condition::all([from.clone(), from.mapped(setting.identity(), merge)]);
-            tower.walk(tower.floors.len(), (&both, &from_lens), LISTING_STEPS, |_| false)
-                != Walk::Done
+            let both = Condition::all([from.clone(), from.mapped(framed.identity(), merge)]);
+            enumerator.walk(
+                enumerator.transversals.len(),
+                (&both, &from_projection),
+                LISTING_STEPS,
+                |_| false,
+            ) != Walk::Done
         });
-        let total = tower.rest().order() / lens.ignored(pieces, &group)?.order() * starts.len();
-        let mut cases = Self { setting, lens, group, from, tower, starts, merges, total };
+        let total =
+            enumerator.rest().order() / projection.ignored(pieces, &group)?.order() * starts.len();
+        let mut cases = Self { framed, projection, group, from, enumerator, starts, merges, total };
         if !cases.merges.is_empty() {
             cases.list_all()?;
             cases.total = cases.starts.len().into();
@@ -149,21 +170,28 @@ impl<'a> Cases<'a> {
 
     /// Makes every case a start of its own, so that those that merge can be left out.
     fn list_all(&mut self) -> Result<()> {
-        self.tower.add_lens(&self.lens)?;
-        let (from, floors) = ((&self.from, &self.lens), self.tower.floors.len());
-        let starts =
-            self.setting.list(&self.tower, floors, from, 1, self.stands_for_its_class())?;
+        self.enumerator.add_projection(&self.projection)?;
+        let (from, transversals) =
+            ((&self.from, &self.projection), self.enumerator.transversals.len());
+        let starts = self.framed.list(
+            &self.enumerator,
+            transversals,
+            from,
+            1,
+            self.stands_for_its_class(),
+        )?;
         (self.starts, self.merges) = (starts, Vec::new());
         Ok(())
     }
 
     /// Whether a position is the least of the cases that merge with it.
     fn stands_for_its_class(&self) -> impl Fn(&Perm) -> bool + Sync {
-        let exact = Judge::exact(&self.lens);
+        let exact = CosetGoalTest::exact(&self.projection);
         move |position| {
-            let name = self.lens.name(position);
+            let name = self.projection.name(position);
             let mut merged = self.merges.iter().map(|merge| position.then(merge));
-            !merged.any(|other| self.lens.name(&other) < name && exact.holds(&self.from, &other))
+            !merged
+                .any(|other| self.projection.name(&other) < name && exact.holds(&self.from, &other))
         }
     }
 
@@ -173,7 +201,7 @@ impl<'a> Cases<'a> {
         move |random| {
             loop {
                 let start = &self.starts[random.random_range(0..self.starts.len() as u64) as usize];
-                let position = self.tower.rest().random_element(random).then(start);
+                let position = self.enumerator.rest().random_element(random).then(start);
                 if stands(&position) {
                     return position;
                 }
@@ -181,33 +209,44 @@ impl<'a> Cases<'a> {
         }
     }
 
-    /// Lays the cases out in rows. `goals` are the alternatives' lenses, and `symmetries` a group
+    /// Lays the cases out in rows. `goals` are the alternatives' projections, and `symmetries` a group
     /// that keeps the cases and their distances.
-    pub fn rows(&mut self, goals: &[Lens], symmetries: &[Perm], shares: usize) -> Result<Rows> {
-        let mut kinds = self.lens.kinds(self.setting.pieces());
+    pub fn rows(
+        &mut self,
+        goals: &[Projection],
+        symmetries: &[Perm],
+        shares: usize,
+    ) -> Result<Rows> {
+        let mut kinds = self.projection.kinds(self.framed.pieces());
         if !self.merges.is_empty() {
             self.list_all()?;
         }
-        let reducible = self.from == Condition::ALWAYS && self.tower.floors.is_empty();
-        let Reduction { mut starts, mut rivals, floors: first } = if reducible {
-            reduce(self.setting, &mut self.tower, (&self.lens, &kinds), symmetries)?
+        let reducible = self.from == Condition::ALWAYS && self.enumerator.transversals.is_empty();
+        let Reduction { mut starts, mut conjugate_sets, transversals: first } = if reducible {
+            reduce(self.framed, &mut self.enumerator, (&self.projection, &kinds), symmetries)?
         } else {
             let starts = self.starts.iter().map(|start| (start.clone(), 1)).collect();
-            Reduction { starts, rivals: Vec::new(), floors: self.tower.floors.len() }
+            Reduction {
+                starts,
+                conjugate_sets: Vec::new(),
+                transversals: self.enumerator.transversals.len(),
+            }
         };
-        order_by_goals(&mut kinds, goals, self.tower.rest());
-        kinds.iter().try_for_each(|kind| self.tower.add_places(kind))?;
-        let places = self.tower.floors.len() - first;
-        self.tower.add_lens(&self.lens)?;
+        order_by_goals(&mut kinds, goals, self.enumerator.rest());
+        kinds.iter().try_for_each(|kind| self.enumerator.add_places(kind))?;
+        let places = self.enumerator.transversals.len() - first;
+        self.enumerator.add_projection(&self.projection)?;
 
-        let mut floors = self.tower.floors[first..].to_vec();
-        let mut columns = vec![self.setting.identity().clone()];
+        let mut transversals = self.enumerator.transversals[first..].to_vec();
+        let mut columns = vec![self.framed.identity().clone()];
         loop {
-            let most = if floors.len() > places { TALLY_COLUMNS } else { SHORT_ROW };
-            let Some(floor) = floors.pop_if(|floor| floor.len() * columns.len() <= most) else {
+            let most = if transversals.len() > places { TALLY_COLUMNS } else { SHORT_ROW };
+            let Some(transversal) =
+                transversals.pop_if(|transversal| transversal.len() * columns.len() <= most)
+            else {
                 break;
             };
-            columns = floor
+            columns = transversal
                 .iter()
                 .cartesian_product(&columns)
                 .map(|(choice, c)| c.then(choice))
@@ -215,35 +254,34 @@ impl<'a> Cases<'a> {
         }
         // More starts list the cases in the same order, and so find the same hardest ones.
         let enough = (16 * shares).clamp(STARTS, 16 * STARTS);
-        while floors
-            .first()
-            .is_some_and(|floor| starts.len() < enough && starts.len() * floor.len() <= 64 * enough)
-        {
-            let floor = floors.remove(0);
-            let below = starts.iter().cartesian_product(&floor);
+        while transversals.first().is_some_and(|transversal| {
+            starts.len() < enough && starts.len() * transversal.len() <= 64 * enough
+        }) {
+            let transversal = transversals.remove(0);
+            let below = starts.iter().cartesian_product(&transversal);
             starts = below.map(|((start, weight), choice)| (choice.then(start), *weight)).collect();
         }
-        // A row is scored whole or not at all, so a rival must be placed before the columns.
-        if rivals.iter().any(|rival| rival.is_moved_by(&columns)) {
-            rivals.clear();
+        // A row is scored whole or not at all, so a conjugate set must be placed before the columns.
+        if conjugate_sets.iter().any(|conjugate_set| conjugate_set.is_moved_by(&columns)) {
+            conjugate_sets.clear();
         }
         let heaviest = starts.iter().map(|&(_, weight)| weight as usize).max();
-        let reduction = heaviest.unwrap_or(1) * rivals.len().max(1);
+        let reduction = heaviest.unwrap_or(1) * conjugate_sets.len().max(1);
         let symmetries = symmetries[..if reducible { symmetries.len() } else { 1 }].to_vec();
-        Ok(Rows { starts, floors, columns, rivals, symmetries, reduction })
+        Ok(Rows { starts, transversals, columns, conjugate_sets, symmetries, reduction })
     }
 }
 
 /// Orders kinds so that one goal after another has all its pieces placed, and few are left for the
-/// lowest floors, which are visited most. `open` is what is not yet placed.
-fn order_by_goals(kinds: &mut Vec<Vec<usize>>, goals: &[Lens], open: &Chain) {
+/// lowest transversals, which are visited most. `open` is what is not yet placed.
+fn order_by_goals(kinds: &mut Vec<Vec<usize>>, goals: &[Projection], open: &Chain) {
     let loose = |kind: &Vec<usize>| {
         open.generators().any(|g| kind.iter().any(|&s| !kind.contains(&g.image(s))))
     };
     let mut left = std::mem::take(kinds).into_iter().filter(loose).collect_vec();
     let sizes = goals.iter().map(|goal| goal.colours.iter().counts()).collect_vec();
     while !left.is_empty() {
-        let seen_by = |(goal, sizes): (&Lens, &std::collections::HashMap<&Point, usize>)| {
+        let seen_by = |(goal, sizes): (&Projection, &std::collections::HashMap<&Point, usize>)| {
             left.iter().positions(|kind| sizes[&goal.colours[kind[0]]] <= kind.len()).collect_vec()
         };
         let wanted = goals

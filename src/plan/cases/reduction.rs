@@ -2,18 +2,18 @@
 //!
 //! A few kinds of piece are placed first, such as the four middle edges, and one placement of each
 //! class is kept under the symmetries that keep those kinds together. The other symmetries take them
-//! to *rival* sets: the other two slices. A case is then scored only if no rival is placed in a
+//! to *conjugate set* sets: the other two slices. A case is then scored only if no conjugate set is placed in a
 //! lower class, which saves as much again as there are sets.
 
 use indexmap::IndexSet;
 use itertools::Itertools;
+use puzzlec_base::error::Result;
+use puzzlec_census::{CONJUGATE_SETS, ConjugateSet};
+use puzzlec_group::{Perm, Point};
+use puzzlec_space::{CosetEnumerator, PatternKey, Projection, symmetric_sets};
 
-use crate::error::Result;
-use crate::group::{Perm, Point};
-use crate::plan::setting::Setting;
+use crate::plan::framed::FramedDefinition;
 use crate::puzzle::Condition;
-use crate::search::{RIVALS, Rival};
-use crate::space::{Lens, PatternKey, Tower, symmetric_sets};
 
 /// The most kinds that are placed first, and the most placements of them.
 const KINDS: usize = 6;
@@ -25,20 +25,20 @@ const UNPLACED: Point = Point::MAX;
 pub(super) struct Reduction {
     /// One placement of each class, with the size of the class.
     pub starts: Vec<(Perm, u64)>,
-    /// The kinds placed first, and then their rivals. Empty if there are too many.
-    pub rivals: Vec<Rival>,
-    /// The floors that the starts have been through.
-    pub floors: usize,
+    /// The kinds placed first, and then their conjugate sets. Empty if there are too many.
+    pub conjugate_sets: Vec<ConjugateSet>,
+    /// The transversals that the starts have been through.
+    pub transversals: usize,
 }
 
-/// Adds the first floors to an empty `tower`. The `symmetries` keep the lens, and its `kinds`.
+/// Adds the first transversals to an empty `enumerator`. The `symmetries` keep the projection, and its `kinds`.
 pub(super) fn reduce(
-    setting: &Setting,
-    tower: &mut Tower,
-    (lens, kinds): (&Lens, &[Vec<usize>]),
+    framed: &FramedDefinition,
+    enumerator: &mut CosetEnumerator,
+    (projection, kinds): (&Projection, &[Vec<usize>]),
     symmetries: &[Perm],
 ) -> Result<Reduction> {
-    let (pieces, group) = (setting.pieces(), tower.rest().clone());
+    let (pieces, group) = (framed.pieces(), enumerator.rest().clone());
     let moves =
         |kind: &&Vec<usize>| group.generators().any(|g| kind.iter().any(|&s| g.image(s) != s));
     let moving = kinds.iter().filter(moves).collect_vec();
@@ -71,9 +71,10 @@ pub(super) fn reduce(
             (best, best_gain) = (set, gain);
         }
     }
-    best.iter().try_for_each(|&at| tower.add_places(moving[at]))?;
-    let floors = tower.floors.len();
-    let all = setting.list(tower, floors, (&Condition::ALWAYS, lens), 1, |_| true)?;
+    best.iter().try_for_each(|&at| enumerator.add_places(moving[at]))?;
+    let transversals = enumerator.transversals.len();
+    let all =
+        framed.list(enumerator, transversals, (&Condition::ALWAYS, projection), 1, |_| true)?;
 
     let colours = colouring(&best);
     let by_set = symmetries.iter().zip(&actions).map(|(by, action)| (image(&best, action), by));
@@ -87,27 +88,29 @@ pub(super) fn reduce(
             class_of.resize(classes.len(), starts.len() as u32);
         }
     }
-    let rival = |(_, by): (_, &Perm)| {
-        let rival_colours = by.carry(&colours);
-        let key = PatternKey::new(pieces, &group, &rival_colours)?;
+    let conjugate_set = |(_, by): (_, &Perm)| {
+        let conjugate_set_colours = by.carry(&colours);
+        let key = PatternKey::new(pieces, &group, &conjugate_set_colours)?;
         let class = |placement: &Perm| {
             let image = placement.conjugate(by);
             let at = classes.get_index_of(&placement.carry(&colours))?;
             Some((key.of(|sticker| image.image(sticker)), class_of[at]))
         };
-        Some(Rival {
+        Some(ConjugateSet {
             classes: all.iter().map(class).collect::<Option<_>>()?,
             key,
-            colours: rival_colours,
+            colours: conjugate_set_colours,
         })
     };
     let sets = by_set.unique_by(|(set, _)| set.clone()).collect_vec();
-    let rivals = (2..=RIVALS).contains(&sets.len()).then(|| sets.into_iter().map(rival).collect());
-    let rivals: Vec<Rival> = rivals.flatten().unwrap_or_default();
-    // The sooner a rival is placed, the more it cuts off. The last can wait.
-    for rival in rivals.iter().dropping_back(1) {
-        let mut its_kinds = moving.iter().filter(|kind| rival.colours[kind[0]] != UNPLACED);
-        its_kinds.try_for_each(|kind| tower.add_places(kind))?;
+    let conjugate_sets = (2..=CONJUGATE_SETS)
+        .contains(&sets.len())
+        .then(|| sets.into_iter().map(conjugate_set).collect());
+    let conjugate_sets: Vec<ConjugateSet> = conjugate_sets.flatten().unwrap_or_default();
+    // The sooner a conjugate set is placed, the more it cuts off. The last can wait.
+    for conjugate_set in conjugate_sets.iter().dropping_back(1) {
+        let mut its_kinds = moving.iter().filter(|kind| conjugate_set.colours[kind[0]] != UNPLACED);
+        its_kinds.try_for_each(|kind| enumerator.add_places(kind))?;
     }
-    Ok(Reduction { starts, rivals, floors })
+    Ok(Reduction { starts, conjugate_sets, transversals })
 }

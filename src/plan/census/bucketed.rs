@@ -1,22 +1,22 @@
 //! Choosing and running a census in a work folder, or among ranks.
 
 use bytesize::ByteSize;
+use puzzlec_base::error::Result;
+use puzzlec_base::progress::Silent;
+use puzzlec_census::{Census, Resources, antipodes};
+use puzzlec_space::Layout;
 
-use super::venue::{Method, Venue};
+use super::external::{ExternalBfs, Method};
 use super::{KEY_NANOSECONDS, LARGEST_GRID, Sizes};
-use crate::error::Result;
 use crate::plan::analysis::{AnalyzeOptions, Study};
 use crate::plan::writer::Route;
-use crate::progress::Silent;
-use crate::search::{Census, Resources, antipodes};
-use crate::space::Layout;
 
 /// What the pilot run may take, where the census itself will not be held in memory.
 const PILOT_BYTES: u64 = 64 << 20;
 
 impl<'a> Sizes<'a> {
     /// A grid if one is begun, or is quicker than keys.
-    pub(super) fn at_venue(&self, venue: &Venue) -> Result<Method> {
+    pub(super) fn at_external(&self, external: &ExternalBfs) -> Result<Method> {
         let resources = Resources {
             memory: self.resources.memory.max(PILOT_BYTES),
             progress: &Silent,
@@ -37,20 +37,20 @@ impl<'a> Sizes<'a> {
                 vec![]
             }
         };
-        let rows = venue
+        let rows = external
             .rows(layouts)?
-            .filter(|it| venue.has_rows() || venue.nanoseconds(it) < nanoseconds);
+            .filter(|it| external.has_rows() || external.nanoseconds(it) < nanoseconds);
         Ok(rows.map_or(keys, Method::Rows))
     }
 
     pub(super) fn run_bucketed(
         &self,
-        (venue, method): (Venue<'a>, Method),
+        (external, method): (ExternalBfs<'a>, Method),
         study: &mut Study,
         options: &AnalyzeOptions,
     ) -> Result<Vec<Route>> {
-        venue.check_room(&method)?;
-        let mut census = venue.open(&method)?;
+        external.check_room(&method)?;
+        let mut census = external.open(&method)?;
         if options.hardest == Some(0) {
             census.drop_old_levels();
         }

@@ -3,9 +3,10 @@
 //!
 //! The counts are the same either way, and so is the depth at which a budget runs out.
 
+use puzzlec_base::error::{ErrorKind, Result};
+use puzzlec_census::{Census, Cosets, Levels, Shard, SortedCensus};
+
 use super::Sizes;
-use crate::error::{ErrorKind, Result};
-use crate::search::{Census, Cosets, Levels, Shard, SortedCensus};
 
 /// Planning the cosets takes time, so a sort of fewer nanoseconds for each sticker is left alone.
 const WORTH_PLANNING: f64 = 1.8e6;
@@ -27,7 +28,7 @@ impl<'a> Sizes<'a> {
             return Ok(None);
         }
         let sorting = if fits { census.nanoseconds(depth) } else { LONGEST };
-        let half = levels.forecast(depth.saturating_add(self.space.dearest()) / 2);
+        let half = levels.forecast(depth.saturating_add(self.space.max_cost()) / 2);
         let is_within_reach = reached / census.reduction() * CLASS_NANOSECONDS < sorting
             && half * HALF_BYTES <= memory;
         if sorting < WORTH_PLANNING * self.space.degree() as f64 || !is_within_reach {

@@ -6,22 +6,21 @@
 
 mod bucketed;
 mod by_cosets;
+mod external;
 mod scale;
-mod venue;
 
 pub(super) use scale::Scale;
 
 use bytesize::ByteSize;
 use num_traits::ToPrimitive;
+use puzzlec_base::error::{Error, ErrorKind, Result};
+use puzzlec_census::{Census, Cosets, GridCensus, Levels, Resources, SortedCensus, antipodes};
+use puzzlec_group::Perm;
+use puzzlec_space::{Layout, Packing, Space};
 
-use self::venue::{Method, Venue};
+use self::external::{ExternalBfs, Method};
 use super::analysis::{AnalyzeOptions, Explanation, Reach, Study};
-
 use super::writer::Route;
-use crate::error::{Error, ErrorKind, Result};
-use crate::group::Perm;
-use crate::search::{Census, Cosets, GridCensus, Levels, Resources, SortedCensus, antipodes};
-use crate::space::{Layout, Packing, Space};
 
 /// What a census stores when it is not told how far to go.
 const BUDGET: f64 = (192 << 20) as f64;
@@ -52,12 +51,12 @@ pub(super) struct Plan<'a> {
 
 enum Engine<'a> {
     /// Layouts that should fit, the quickest first.
-    Grid(Vec<Layout>),
+    SymRawIndex(Vec<Layout>),
     /// A census that has made its pilot run.
     Sorted(Box<SortedCensus<'a>>),
     /// The same, with a quicker way to count the rest.
     Cosets(Box<SortedCensus<'a>>, Box<Cosets<'a>>),
-    Bucketed(Box<(Venue<'a>, Method)>),
+    Bucketed(Box<(ExternalBfs<'a>, Method)>),
 }
 
 /// What the plan depends on.
@@ -91,7 +90,7 @@ impl<'a> Plan<'a> {
             inversion: symmetry && inversion,
             resources,
             depth: match reach {
-                Reach::Budget => BUDGET_TURNS * space.dearest(),
+                Reach::Budget => BUDGET_TURNS * space.max_cost(),
                 Reach::Depth(depth) => scale.distance(depth),
                 Reach::Complete => u64::MAX,
             },
@@ -111,7 +110,7 @@ impl<'a> Plan<'a> {
     fn count(self, study: &mut Study, options: &AnalyzeOptions) -> Result<Vec<Route>> {
         let sizes = self.sizes;
         let census: Box<dyn Census> = match self.engine {
-            Engine::Grid(layouts) => Box::new(sizes.run_grid(&layouts)?),
+            Engine::SymRawIndex(layouts) => Box::new(sizes.run_grid(&layouts)?),
             Engine::Sorted(mut census) => {
                 while sizes.advance(&mut census)? {
                     sizes.check_room(&census)?;
@@ -145,7 +144,7 @@ impl<'a> Plan<'a> {
             ("symmetries", symmetries.len().to_string()),
         ];
         match &self.engine {
-            Engine::Grid(layouts) => {
+            Engine::SymRawIndex(layouts) => {
                 let (layout, used) = (&layouts[0], layouts[0].symmetries * space.merges.len());
                 let planes = GridCensus::planes(space, layout, resources.memory);
                 facts.extend([
@@ -221,15 +220,19 @@ impl<'a> Sizes<'a> {
         options: &'a AnalyzeOptions,
     ) -> Result<Engine<'a>> {
         let (space, reach) = (self.space, options.reach);
-        let venue =
-            Venue::of((space, study), (self.symmetries, self.inversion), options, self.resources)?;
+        let external = ExternalBfs::of(
+            (space, study),
+            (self.symmetries, self.inversion),
+            options,
+            self.resources,
+        )?;
         // A budget is worked out as if symmetry were on.
         let in_budget = (reach == Reach::Budget).then(|| self.layouts(&space.symmetries, BUDGET));
         self.budgeted =
             in_budget.as_ref().is_some_and(|all| !all.iter().any(|it| self.is_in_budget(it)));
-        if let Some(venue) = venue.filter(|_| reach != Reach::Depth(0.0)) {
-            let method = self.at_venue(&venue)?;
-            return Ok(Engine::Bucketed(Box::new((venue, method))));
+        if let Some(external) = external.filter(|_| reach != Reach::Depth(0.0)) {
+            let method = self.at_external(&external)?;
+            return Ok(Engine::Bucketed(Box::new((external, method))));
         }
         let sized = SIZED.max(self.resources.memory as f64);
         let engine = match (reach, in_budget.filter(|_| symmetry)) {
@@ -289,7 +292,7 @@ impl<'a> Sizes<'a> {
         let sorted = keys * (2.5 + self.space.steps.len() as f64 / 16.0)
             + Packing::bytes(self.space, self.symmetries.len()) as f64;
         match grid {
-            Some(bytes) if bytes <= memory as f64 => Ok(Engine::Grid(self.fitting(layouts))),
+            Some(bytes) if bytes <= memory as f64 => Ok(Engine::SymRawIndex(self.fitting(layouts))),
             _ if sorted <= memory as f64 => Ok(Engine::Sorted(self.pilot()?)),
             Some(bytes) => {
                 Err(Error::too_large("the whole census needs about", bytes.min(sorted), memory))
@@ -314,7 +317,7 @@ impl<'a> Sizes<'a> {
         let layouts = self.layouts(self.symmetries, sorted_time.min(self.resources.memory as f64));
         let layouts = self.fitting(layouts);
         if layouts.first().is_some_and(|layout| layout.nanoseconds < sorted_time) {
-            return Ok(Engine::Grid(layouts));
+            return Ok(Engine::SymRawIndex(layouts));
         }
         census.map(Engine::Sorted)
     }
@@ -384,7 +387,7 @@ impl<'a> Sizes<'a> {
             return Ok(());
         };
         let depth = self.last_depth(levels);
-        let turns_left = (depth - next) / self.space.dearest().max(1);
+        let turns_left = (depth - next) / self.space.max_cost().max(1);
         let doubt = 1.0 + (turns_left.min(20).pow(2) as f64) / 40.0;
         let (need, memory) = (census.need(depth).0, self.resources.memory);
         if need <= memory as f64 * doubt {

@@ -2,11 +2,11 @@
 
 use num_bigint::BigUint;
 use num_traits::{FromPrimitive, ToPrimitive};
+use puzzlec_census::Levels;
+use puzzlec_space::{Packing, Space};
 
 use crate::plan::analysis::Study;
 use crate::puzzle::Cost;
-use crate::search::Levels;
-use crate::space::{Packing, Space};
 
 /// What it takes to read a space's levels.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use num_bigint::BigUint;
 use num_traits::{ToPrimitive, Zero};
+use puzzlec_base::diagnostic::Diagnostic;
+use puzzlec_base::error::Result;
+use puzzlec_base::progress::Progress;
 
 use super::analysis::{Analysis, AnalyzeOptions, Reach};
-use crate::diagnostic::Diagnostic;
-use crate::error::Result;
 use crate::expr::{Number, Value};
-use crate::progress::Progress;
 use crate::puzzle::{Claim, Cost, Puzzle, Run, SOLVED, Table, Turn};
 
 /// What an `expect` line states, or what was found in its place.

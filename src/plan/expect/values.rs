@@ -2,14 +2,14 @@
 
 use itertools::Itertools;
 use num_bigint::BigUint;
+use puzzlec_base::diagnostic::Diagnostic;
+use puzzlec_base::error::Result;
+use puzzlec_base::progress::Progress;
 
 use super::{Comparison, Figure};
-use crate::diagnostic::Diagnostic;
-use crate::error::Result;
 use crate::expr::{Number, Value};
 use crate::plan::analysis::AnalyzeOptions;
 use crate::plan::analysis::Moments;
-use crate::progress::Progress;
 use crate::puzzle::{Puzzle, Stated, ValueClaim, ValueRun};
 
 /// The places to which a standard deviation is shown when it was wrongly said to be a fraction.

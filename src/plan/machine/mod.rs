@@ -4,11 +4,10 @@ mod cgroup;
 
 use std::path::Path;
 
+use puzzlec_base::diagnostic::Diagnostic;
+use puzzlec_base::error::{Error, Result};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use sysinfo::System;
-
-use crate::diagnostic::Diagnostic;
-use crate::error::{Error, Result};
 
 /// What is assumed where the system does not tell.
 const UNKNOWN_MEMORY: u64 = 1 << 30;

@@ -2,14 +2,14 @@
 
 use num_bigint::BigUint;
 use num_traits::Zero;
+use puzzlec_base::diagnostic::Diagnostic;
+use puzzlec_base::error::{Error, ErrorKind, Result};
+use puzzlec_base::progress::Progress;
+use puzzlec_group::Chain;
 
 use super::Draw;
 use crate::cycles::{Holding, Query, Sampler};
-use crate::diagnostic::Diagnostic;
-use crate::error::{Error, ErrorKind, Result};
-use crate::group::Chain;
-use crate::plan::setting::Setting;
-use crate::progress::Progress;
+use crate::plan::framed::FramedDefinition;
 use crate::puzzle::TurnSet;
 
 /// So many positions of the whole puzzle, of so many, meet a condition.
@@ -22,13 +22,13 @@ pub(crate) struct Chance {
 /// Hands `job` a way to draw uniformly among the members of `group`, which is that of the `turns`,
 /// that meet `condition`.
 pub(super) fn with_drawer(
-    (setting, memory): (&Setting, u64),
+    (framed, memory): (&FramedDefinition, u64),
     (turns, group): (&TurnSet, &Chain),
     condition: &str,
     progress: &dyn Progress,
     job: impl FnOnce(Draw) -> Result<()>,
 ) -> Result<Chance> {
-    let (puzzle, mut formulas) = (setting.puzzle, setting.puzzle.formulas.clone());
+    let (puzzle, mut formulas) = (framed.puzzle, framed.puzzle.formulas.clone());
     let condition = formulas.read_condition(condition)?;
     let holding = Holding::new((puzzle, &puzzle.tracing), turns, &puzzle.frame, memory)?;
     let orbits = formulas.program[condition.node].orbits.clone();
@@ -43,7 +43,7 @@ pub(super) fn with_drawer(
     job(&|random| {
         // The moves may make the position only with the puzzle turned.
         let held = sampler.draw(random);
-        let mut grips = setting.rotations.iter().map(|rotation| held.then(rotation));
+        let mut grips = framed.rotations.iter().map(|rotation| held.then(rotation));
         Ok(grips.find(|position| group.contains(position)).expect("the moves make it in some grip"))
     })?;
     Ok(Chance { count: &total * sampler.meeting / sampler.all, total })

@@ -8,19 +8,20 @@ pub(crate) use conditioned::Chance;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
+use itertools::Itertools;
+use puzzlec_base::diagnostic::Diagnostic;
+use puzzlec_base::error::{Error, Result};
+use puzzlec_base::progress::Progress;
+use puzzlec_group::{Chain, Perm, Random, mix, random};
+use puzzlec_space::{CosetGoalTest, Projection};
 use rand::SeedableRng;
 
 use self::guarded::guarded_drawer;
-use super::machine;
-use super::setting::{Region, Setting, out_of_reach};
-use super::solver::Means;
+use super::framed::{FramedDefinition, Region, out_of_reach};
+use super::solver::SolverLimits;
 use super::writer::Writer;
-use crate::diagnostic::Diagnostic;
-use crate::error::{Error, Result};
-use crate::group::{Chain, Perm, Random};
-use crate::progress::Progress;
-use crate::puzzle::{Goal, Puzzle, TurnSet};
-use crate::space::{Judge, Lens};
+use super::{AnalyzeOptions, machine};
+use crate::puzzle::{Goal, Puzzle, SOLVED, StudySpec, TurnSet};
 
 /// The most scrambles of one run.
 const MOST: usize = 10_000_000;
@@ -40,6 +41,8 @@ pub struct ScrambleOptions {
     pub seed: u64,
     /// Draws only positions in which this goal holds: its name, or an expression.
     pub from: Option<String>,
+    /// Draws the cases of this study. Its start, metric and moves become the defaults.
+    pub study: Option<String>,
     /// Draws only positions whose cycles meet this expression. Not with `from`.
     pub condition: Option<String>,
     /// The name of a metric. The default is the definition's first.
@@ -60,6 +63,7 @@ impl Default for ScrambleOptions {
             count: 1,
             seed: 0,
             from: None,
+            study: None,
             condition: None,
             metric: None,
             moves: None,
@@ -108,43 +112,75 @@ impl Puzzle {
         progress: &dyn Progress,
         reader: Reader,
     ) -> Result<Option<Chance>> {
-        if options.from.is_some() && options.condition.is_some() {
+        if options.count > MOST {
+            return Err(Diagnostic::new("one run makes at most 10,000,000 scrambles").into());
+        }
+        let StudySpec { turns, from, frame, .. } = self.step(&AnalyzeOptions {
+            metric: options.metric.clone(),
+            moves: options.moves.clone(),
+            studies: vec![options.study.clone().unwrap_or(SOLVED.into())],
+            from: options.from.clone(),
+            ..AnalyzeOptions::default()
+        })?;
+        if from.is_some() && options.condition.is_some() {
             return Err(
                 Diagnostic::new("draw from a goal or from a condition, not from both").into()
             );
         }
-        if options.count > MOST {
-            return Err(Diagnostic::new("one run makes at most 10,000,000 scrambles").into());
-        }
-        let turns = self.turn_set(options.metric.as_deref(), options.moves.as_deref())?;
-        let from = options.from.as_ref().map(|text| self.read_goal("--from", text)).transpose()?;
         let memory = options.memory.unwrap_or_else(machine::safe_memory);
         machine::threads(options.threads)?.install(|| {
-            let setting = Setting::new(self, &self.frame, memory);
+            let framed = FramedDefinition::new(self, &frame, memory);
+            let check =
+                |draw: Draw| from.iter().try_for_each(|from| check_start(&framed, from, draw));
             if turns.is_guarded() {
                 if options.condition.is_some() {
                     let message = "`--where` cannot be used with moves that are blocked at times";
                     let hint = "it counts the cycles of one group; draw from a goal with `--from`";
                     return Err(Diagnostic::new(message).hint(hint).into());
                 }
-                let draw = guarded_drawer(&setting, &turns, from.as_ref())?;
+                let draw = guarded_drawer(&framed, &turns, from.as_ref())?;
+                check(&draw)?;
                 let writer = Writer::guarded(self, &turns, &self.colours);
                 return write_drawn(&writer, &draw, options, progress, reader).map(|()| None);
             }
-            let group = setting.moves(&turns)?;
+            let group = framed.moves(&turns)?;
             let keep_grip = from.is_some() || options.condition.is_some();
-            let writer = Writer::new(&setting, (&turns, &group), keep_grip);
-            let mut write = |draw: Draw| write_drawn(&writer, draw, options, progress, reader);
+            let writer = Writer::new(&framed, (&turns, &group), keep_grip);
+            let mut write = |draw: Draw| {
+                check(draw)?;
+                write_drawn(&writer, draw, options, progress, reader)
+            };
             match (&from, &options.condition) {
                 (None, None) => write(&|random| Ok(group.random_element(random))).map(|()| None),
-                (Some(from), _) => write(&drawer(&setting, (&turns, &group), from)?).map(|()| None),
+                (Some(from), _) => write(&drawer(&framed, (&turns, &group), from)?).map(|()| None),
                 (_, Some(text)) => {
-                    let (setting, moves) = ((&setting, memory), (&turns, &group));
-                    conditioned::with_drawer(setting, moves, text, progress, write).map(Some)
+                    let (framed, moves) = ((&framed, memory), (&turns, &group));
+                    conditioned::with_drawer(framed, moves, text, progress, write).map(Some)
                 }
             }
         })
     }
+}
+
+/// Refuses a start that holds only when the puzzle is solved.
+fn check_start(framed: &FramedDefinition, from: &Goal, draw: Draw) -> Result<()> {
+    /// If any other position meets the goal, about half the draws are unsolved, or more.
+    const DRAWS: usize = 200;
+    let (puzzle, mut random) = (framed.puzzle, random());
+    let solved = framed.rotations.iter().map(|by| by.carry(&puzzle.colours)).collect_vec();
+    for _ in 0..DRAWS {
+        if !solved.contains(&draw(&mut random)?.carry(&puzzle.colours)) {
+            return Ok(());
+        }
+    }
+    let name = from.span.on_one_line();
+    let hint = match puzzle.studies.iter().any(|study| study.name == name) {
+        true => format!("for the cases of that step, use `--study {name}`"),
+        false => "give what holds before the step, and not what holds after it".into(),
+    };
+    let mistake = Diagnostic::new("every scramble would be empty")
+        .label(&from.span, "of all that the moves make, only the solved puzzle meets this");
+    Err(mistake.hint(hint).into())
 }
 
 /// Writes so many of the positions that `draw` gives, which the writer's turns must make.
@@ -156,15 +192,18 @@ fn write_drawn(
     reader: Reader,
 ) -> Result<()> {
     let &ScrambleOptions { count, seed, memory, .. } = options;
-    let means = Means { memory, cache: options.cache.clone(), ..Means::default() };
-    let mut solver = writer.solver(means, progress)?;
+    let limits = SolverLimits { memory, cache: options.cache.clone(), ..SolverLimits::default() };
+
+    let mut solver = writer.solver(limits)?;
     let mut random = Random::seed_from_u64(seed);
     for done in (0..count).step_by(BATCH) {
         let batch = (done..count.min(done + BATCH)).map(|_| {
             Error::unless_cancelled(progress)?;
             draw(&mut random)
         });
-        let flow = writer.write(&mut solver, &batch.collect::<Result<Vec<_>>>()?, |sequence| {
+        let (batch, seed) =
+            (batch.collect::<Result<Vec<_>>>()?, mix(seed).wrapping_add(done as u64));
+        let flow = writer.write(&mut solver, &batch, Some(seed), progress, |sequence| {
             reader(writer.puzzle.spell(&sequence.expect("the turns make what is drawn")))
         })?;
         if flow.is_break() {
@@ -176,18 +215,18 @@ fn write_drawn(
 
 /// A way to draw uniformly from the members of `group` in which a goal holds in some grip.
 fn drawer<'a>(
-    setting: &'a Setting,
+    framed: &'a FramedDefinition,
     (turns, group): (&TurnSet, &'a Chain),
     goal: &'a Goal,
 ) -> Result<impl Fn(&mut Random) -> Result<Perm> + 'a> {
-    setting.check(goal)?;
-    let held = setting.framed(goal);
-    let region = Region::new(setting, group, &setting.in_any_grip(&held))?;
+    framed.check(goal)?;
+    let held = framed.condition(goal);
+    let region = Region::new(framed, group, &framed.in_any_grip(&held))?;
     if region.is_empty() {
         return Err(out_of_reach(turns, goal).into());
     }
-    let lens = Lens::new(setting.pieces(), &[&held])?;
-    let grips: Vec<&Perm> = setting.rotations.iter().filter(|by| group.contains(by)).collect();
+    let projection = Projection::new(framed.pieces(), &[&held])?;
+    let grips: Vec<&Perm> = framed.rotations.iter().filter(|by| group.contains(by)).collect();
     Ok(move |random: &mut Random| {
         let position = region.draw(random, TRIES).ok_or_else(|| {
             Diagnostic::new("this goal holds too rarely to draw from, or never")
@@ -195,8 +234,8 @@ fn drawer<'a>(
                 .hint("say which pieces are `solved`, `oriented` or `among` their slots")
         })?;
         // If the moves can, the scramble leaves the puzzle held as the goal is written.
-        let judge = Judge::exact(&lens);
+        let coset_test = CosetGoalTest::exact(&projection);
         let mut regripped = grips.iter().map(|by| position.then(by));
-        Ok(regripped.find(|p| judge.holds(&held, p)).unwrap_or(position))
+        Ok(regripped.find(|p| coset_test.holds(&held, p)).unwrap_or(position))
     })
 }

@@ -9,18 +9,18 @@ use std::sync::Arc;
 
 use num_bigint::BigUint;
 use num_rational::BigRational;
+use puzzlec_base::diagnostic::Diagnostic;
+use puzzlec_census::Shard;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Value as Json, json};
 use serde_with::{As, DeserializeAs, DisplayFromStr as Text, SerializeAs};
 
 use super::Share;
 use super::part::{ByCases, ByCosets, HardCase, Part, Split};
-use crate::diagnostic::Diagnostic;
 use crate::expr::Value;
 use crate::plan::census::Scale;
 use crate::plan::{Analysis, MethodBound, Sample, Study, ValueStudy};
 use crate::puzzle::{Cost, GivenMetric};
-use crate::search::Shard;
 use crate::store::fingerprint;
 
 /// The key that marks a share, and its value: the version of the format.

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use num_bigint::BigUint;
+use puzzlec_base::diagnostic::Diagnostic;
+use puzzlec_base::error::{Error, Result};
+use puzzlec_census::Levels;
 
 use super::part::{ByCases, ByCosets, HardCase, Part, Split};
 use super::{Share, format};
-use crate::diagnostic::Diagnostic;
-use crate::error::{Error, Result};
 use crate::plan::{Analysis, AnalyzeOptions, Reach, Study};
-use crate::search::Levels;
 
 /// The most runs of missing shares that a message names.
 const NAMED: usize = 50;

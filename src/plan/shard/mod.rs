@@ -16,10 +16,10 @@ pub(crate) use self::merge::Merger;
 use self::part::Part;
 use super::ValueStudy;
 use super::analysis::{Analysis, AnalyzeOptions, Explanation};
-use crate::error::Result;
-use crate::progress::{Progress, Silent};
 use crate::puzzle::Puzzle;
-use crate::search::Shard;
+use puzzlec_base::error::Result;
+use puzzlec_base::progress::{Progress, Silent};
+use puzzlec_census::Shard;
 
 /// One share of an analysis.
 pub(crate) struct Share {
@@ -44,7 +44,7 @@ impl Puzzle {
         };
         let owner = || shard.owner(unsplit.fetch_add(1, Relaxed));
         let (turns, space, parts) = self.each_study(options, progress, |plan| {
-            Ok((question::of_study(self, plan.inquiry), plan.part(owner)?))
+            Ok((question::of_study(self, plan.spec), plan.part(owner)?))
         })?;
         let (studies, parts): (Vec<_>, _) = parts.into_iter().unzip();
         let question = question::of_analysis(self, (&turns, options), &studies)?;

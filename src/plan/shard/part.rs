@@ -2,18 +2,17 @@
 
 use itertools::Itertools;
 use num_bigint::BigUint;
+use puzzlec_base::error::Result;
+use puzzlec_base::units::duration;
+use puzzlec_census::{Cosets, Levels};
+use puzzlec_space::Space;
 
-use crate::error::Result;
 use crate::plan::analysis::{Explanation, Reach, Study};
-
 use crate::plan::analyze::{Engine, LookUp, StudyPlan, scrambled_mean};
 use crate::plan::census::Scale;
 use crate::plan::writer::Route;
 use crate::puzzle::Cost;
-use crate::search::{Cosets, Levels};
-use crate::space::Space;
 use crate::store::fingerprint;
-use crate::units::duration;
 
 pub(super) struct Part {
     /// With no rows, unless this share counted it whole.
@@ -88,11 +87,11 @@ impl<'a> StudyPlan<'a> {
         };
         let (owner, shard) = (owner(), self.options.shard());
         if shard.count > 1 {
-            let name = &self.inquiry.name;
+            let name = &self.spec.name;
             let note = format!("`{name}` is not split, as {reason}. Share {owner} counts it all.");
             self.resources.progress.note(&note);
         }
-        let study = if shard.number == owner { self.run()? } else { Study::empty(self.inquiry) };
+        let study = if shard.number == owner { self.run()? } else { Study::empty(self.spec) };
         Ok(Part { study, split: Split::Whole { owner }, counts: Vec::new(), hardest: Vec::new() })
     }
 
@@ -103,7 +102,7 @@ impl<'a> StudyPlan<'a> {
             Engine::Unplanned(space, _) => match self.cosets(space)? {
                 Ok(cosets) => {
                     let mut facts = vec![
-                        ("study", self.inquiry.name.clone()),
+                        ("study", self.spec.name.clone()),
                         ("split", format!("by cosets, among {count}")),
                         ("positions", space.positions().to_string()),
                     ];
@@ -142,16 +141,16 @@ impl<'a> StudyPlan<'a> {
             counting_bound: space.counting_bound(),
             scale: Scale::of(space),
         };
-        let study = Study { total: space.positions(), ..Study::empty(self.inquiry) };
+        let study = Study { total: space.positions(), ..Study::empty(self.spec) };
         Ok(Part { study, split: Split::Cosets(split), counts: counted.counts, hardest: Vec::new() })
     }
 
     fn by_cases(&self, plan: &LookUp) -> Result<Part> {
-        let mut study = Study::empty(self.inquiry);
+        let mut study = Study::empty(self.spec);
         let counted = plan.count(&mut study, self.resources)?;
         // A merge takes all but the counts from the first share.
         if self.options.shard().number == 1 {
-            let question = (self.setting, self.inquiry, self.options);
+            let question = (self.framed, self.spec, self.options);
             study.scrambled_mean = scrambled_mean(question, &study, self.resources)?;
         }
         let depth = match self.options.reach {
@@ -162,11 +161,12 @@ impl<'a> StudyPlan<'a> {
         let most = self.options.hardest.unwrap_or(Study::FEW);
         let (tasks, cases): (Vec<_>, Vec<Route>) =
             plan.hardest(&counted).take(most).map(|(task, it)| (task, (it, Vec::new()))).unzip();
-        let lens = &plan.cases.lens;
-        let written = Self::scrambles((self.setting, self.inquiry), lens, &cases, self.resources)?;
+        let projection = &plan.cases.projection;
+        let written =
+            Self::scrambles((self.framed, self.spec), projection, &cases, self.resources)?;
         let hard = |(task, (case, _), scramble): (_, &Route, _)| HardCase {
             task,
-            case: fingerprint(&lens.name(case)),
+            case: fingerprint(&projection.name(case)),
             scramble,
         };
         let hardest = itertools::izip!(tasks, &cases, written).map(hard).collect_vec();

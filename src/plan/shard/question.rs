@@ -4,13 +4,13 @@
 //! part of it. All that goes in is spelled out here, and changing that parts old shares from new.
 
 use itertools::Itertools;
+use puzzlec_base::error::Result;
+use puzzlec_group::Perm;
 use serde_json::{Value, json};
 
-use crate::error::Result;
-use crate::group::Perm;
 use crate::plan::{AnalyzeOptions, Reach};
 use crate::puzzle::{
-    Case, DeclaredStudy, Formula, Frame, Goal, GoalKind, Inquiry, MoveKind, Orbit, Puzzle, Turn,
+    Case, DeclaredStudy, Formula, Frame, Goal, GoalKind, MoveKind, Orbit, Puzzle, StudySpec, Turn,
     TurnSet,
 };
 use crate::store::fingerprint;
@@ -47,8 +47,8 @@ pub(super) fn of_analysis(
     ])))
 }
 
-pub(super) fn of_study(puzzle: &Puzzle, inquiry: &Inquiry) -> String {
-    let Inquiry { name, goal: to, from, cases, frame: held, turns: own_turns } = inquiry;
+pub(super) fn of_study(puzzle: &Puzzle, spec: &StudySpec) -> String {
+    let StudySpec { name, goal: to, from, cases, frame: held, turns: own_turns } = spec;
     // With `from`, the cases are among the positions that all the puzzle's moves make.
     let from = from.as_ref().map(|from| [goal(puzzle, from), moves(puzzle, MoveKind::Move)]);
     fingerprint(&json!([name, goal(puzzle, to), from, cases, frame(held), turns(own_turns)]))

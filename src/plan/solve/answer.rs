@@ -1,10 +1,11 @@
 //! What `solve` answers: solutions written out, or why there is none.
 
-use crate::diagnostic::Diagnostic;
-use crate::error::{Error, ErrorKind};
-use crate::plan::solver::Detour;
+use puzzlec_base::diagnostic::Diagnostic;
+use puzzlec_base::error::{Error, ErrorKind};
+use puzzlec_base::units::float;
+use puzzlec_solve::PhaseVariant;
+
 use crate::puzzle::Cost;
-use crate::units::float;
 
 /// The result of [`Puzzle::solve`]: one solution or more, the best first.
 #[derive(Clone, Debug)]
@@ -39,7 +40,7 @@ pub(crate) struct Written {
 pub(crate) struct Phase {
     /// The stop that it reaches, as the method writes it.
     pub goal: String,
-    pub detour: Detour,
+    pub detour: PhaseVariant,
     pub moves: String,
     pub length: Cost,
 }

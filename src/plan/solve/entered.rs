@@ -1,16 +1,17 @@
 //! Reading a position that is to be shown, and not solved.
 
+use puzzlec_base::diagnostic::Diagnostic;
+use puzzlec_base::error::Error;
+use puzzlec_group::Perm;
+
 use super::answer::Refusal;
 use super::options::SolveOptions;
 use super::position::Reader;
 use super::reason::Examiner;
 use super::words;
 use crate::compile::Form;
-use crate::diagnostic::Diagnostic;
-use crate::error::Error;
-use crate::group::Perm;
+use crate::plan::framed::FramedDefinition;
 use crate::plan::machine;
-use crate::plan::setting::Setting;
 use crate::puzzle::Puzzle;
 
 /// The group of a puzzle with more stickers takes too long to keep someone waiting.
@@ -34,9 +35,9 @@ impl Puzzle {
         if self.colours.len() > QUICKLY_CHECKED || self.is_guarded() {
             return Ok(());
         }
-        let inquiry = SolveOptions::default().resolve(self)?.inquiry;
-        let setting = Setting::new(self, &inquiry.frame, machine::safe_memory());
-        let examiner = Examiner::new(&setting, &inquiry);
+        let spec = SolveOptions::default().resolve(self)?.spec;
+        let framed = FramedDefinition::new(self, &spec.frame, machine::safe_memory());
+        let examiner = Examiner::new(&framed, &spec);
         match examiner.is_possible(position) {
             Some(false) => Err(examiner.explain(position, &[], true)),
             _ => Ok(()),

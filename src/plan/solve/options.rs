@@ -3,11 +3,13 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::diagnostic::Diagnostic;
-use crate::error::Result;
+use puzzlec_base::diagnostic::Diagnostic;
+use puzzlec_base::error::Result;
+use puzzlec_solve::{Effort, Listing};
+
 use crate::plan::AnalyzeOptions;
-use crate::plan::solver::{Effort, Listing, Means};
-use crate::puzzle::{Cost, Inquiry, Method, Metric, Puzzle, SOLVED, Turn, TurnSet};
+use crate::plan::solver::SolverLimits;
+use crate::puzzle::{Cost, Method, Metric, Puzzle, SOLVED, StudySpec, Turn, TurnSet};
 
 /// A longer length or time is as good as none, and this much keeps sums from overflowing.
 const LONGEST: f64 = 1e9;
@@ -61,13 +63,12 @@ pub struct SolveOptions {
 }
 
 /// [`SolveOptions`], with every name looked up.
-pub(super) struct Request<'a> {
-    pub inquiry: Inquiry,
-    pub effort: Effort<'a>,
+pub(super) struct Request {
+    pub spec: StudySpec,
+    pub effort: Effort,
     pub max_length: Option<Cost>,
-    pub rank: Option<&'a Metric>,
-    /// The method to follow step by step, if any, and the turns of each of its phases.
-    pub steps: Option<(&'a Method, Vec<TurnSet>)>,
+    pub rank: Option<Metric>,
+    pub method: Option<Method>,
 }
 
 impl SolveOptions {
@@ -76,37 +77,38 @@ impl SolveOptions {
         self.all || self.count.is_some() || self.slack.is_some() || self.rank.is_some()
     }
 
-    pub(super) fn means(&self) -> Means {
+    pub(super) fn limits(&self) -> SolverLimits {
         let &Self { memory, no_symmetry, prepare, .. } = self;
-        Means { memory, no_symmetry, prepare, cache: self.cache.clone(), ..Means::default() }
+        SolverLimits {
+            memory,
+            no_symmetry,
+            prepare,
+            cache: self.cache.clone(),
+            ..SolverLimits::default()
+        }
     }
 
-    pub(super) fn resolve<'a>(&self, puzzle: &'a Puzzle) -> Result<Request<'a>> {
+    pub(super) fn resolve(&self, puzzle: &Puzzle) -> Result<Request> {
         if self.count == Some(0) {
             return Err(Diagnostic::new("the count must be 1 or more").into());
         }
         let method = self.method.as_deref().map(|name| puzzle.method_named(name)).transpose()?;
         let rank =
             self.rank.as_deref().map(|name| puzzle.metric_named("--rank", name)).transpose()?;
-        let inquiry = self.inquiry(puzzle, method)?;
-        let cost = |length: Option<f64>| length.map(|l| as_cost(l, &inquiry.turns)).transpose();
+        let spec = self.spec(puzzle, method)?;
+        let cost = |length: Option<f64>| length.map(|l| as_cost(l, &spec.turns)).transpose();
         let (max_length, slack) = (cost(self.max_length)?, cost(self.slack)?);
         let time = self.time.map(|time| time.min(Duration::from_secs_f64(LONGEST)));
         let effort = if self.optimal || self.niss || self.lists() {
             Effort::Optimal(Listing { max_length, time, niss: self.niss, ..self.listing(slack) })
         } else {
-            Effort::Short { method, max_length, time }
+            Effort::Short { max_length, time }
         };
-        let steps = method.filter(|_| self.stepwise).map(|method| {
-            let turns =
-                (0..method.phases.len()).map(|at| puzzle.phase_turns(method, at, &inquiry.turns));
-            Result::Ok((method, turns.collect::<Result<_>>()?))
-        });
-        Ok(Request { steps: steps.transpose()?, inquiry, effort, max_length, rank })
+        Ok(Request { spec, effort, max_length, rank: rank.cloned(), method: method.cloned() })
     }
 
-    fn inquiry(&self, puzzle: &Puzzle, method: Option<&Method>) -> Result<Inquiry> {
-        let mut inquiry = puzzle.step(&AnalyzeOptions {
+    fn spec(&self, puzzle: &Puzzle, method: Option<&Method>) -> Result<StudySpec> {
+        let mut spec = puzzle.step(&AnalyzeOptions {
             metric: self.metric.clone(),
             moves: self.moves.clone(),
             studies: vec![self.study.clone().unwrap_or(SOLVED.into())],
@@ -118,9 +120,9 @@ impl SolveOptions {
             && self.goal.is_none()
             && self.study.is_none()
         {
-            inquiry.goal = last.clone();
+            spec.goal = last.clone();
         }
-        Ok(inquiry)
+        Ok(spec)
     }
 
     fn listing(&self, slack: Option<Cost>) -> Listing {

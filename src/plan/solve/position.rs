@@ -15,18 +15,20 @@ use petgraph::algo::{kosaraju_scc, maximum_matching};
 use petgraph::graph::{NodeIndex, UnGraph};
 use petgraph::graphmap::DiGraphMap;
 use petgraph::visit::{Dfs, Walker};
+use puzzlec_base::diagnostic::Diagnostic;
+use puzzlec_base::error::Error;
+use puzzlec_group::{Perm, Point, orbits};
 
 use super::answer::{Fault, FaultKind, Refusal};
 use super::words;
 use crate::compile::{Colouring, Form};
-use crate::diagnostic::Diagnostic;
-use crate::error::Error;
-use crate::group::{Perm, Point, orbits};
-use crate::puzzle::{Condition, Face, FaceNames, Facelet, MoveKind, Orbit, Puzzle};
+use crate::puzzle::{Condition, Face, FaceNames, Facelet, MoveKind, Orbit, Puzzle, Sequence};
 
 pub(crate) struct Position {
     /// Where each sticker is, or may be.
     pub perm: Perm,
+    /// The moves that it was given by.
+    pub scramble: Option<Sequence>,
     /// Every slot, if any is in doubt. Otherwise empty.
     slots: Vec<Slot>,
     /// The goal, if the position says that only part of the puzzle is to be solved.
@@ -49,33 +51,37 @@ pub(crate) struct Reader<'a> {
     puzzle: &'a Puzzle,
     layout: Option<Vec<Facelet>>,
     /// For each sticker, a name for the places that moves and rotations can take it to.
-    track: Vec<usize>,
+    piece_orbit: Vec<usize>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(puzzle: &'a Puzzle) -> Self {
         let motions = puzzle.moves.iter().filter(|declared| declared.kind != MoveKind::Mirror);
         let cases = motions.flat_map(|declared| &declared.cases);
-        let track = orbits(puzzle.colours.len(), cases.map(|case| &case.perm));
-        Self { puzzle, layout: puzzle.facelet_layout(), track }
+        let piece_orbit = orbits(puzzle.colours.len(), cases.map(|case| &case.perm));
+        Self { puzzle, layout: puzzle.facelet_layout(), piece_orbit }
     }
 
     /// With no `form`, the text tells which it is.
     pub fn read(&self, text: &str, form: Option<Form>, niss: bool) -> Result<Position, Refusal> {
         let puzzle = self.puzzle;
-        let perm = match form.unwrap_or_else(|| puzzle.form_of(text, self.layout.as_deref())) {
-            Form::Scramble => puzzle.read_scramble(text, niss)?,
-            Form::Cycles => puzzle.read_cycles(text)?,
-            Form::Rows => {
-                let (perm, own_goal) = puzzle.read_rows(text).map_err(Error::from)?;
-                return Ok(Position { perm, slots: Vec::new(), own_goal, is_arbitrary: false });
-            }
-            Form::Facelets => {
-                let layout = self.layout.as_ref().ok_or_else(|| no_facelets(puzzle))?;
-                return self.assemble(layout, &puzzle.read_facelets(text, layout)?);
-            }
-        };
-        Ok(Position { perm, slots: Vec::new(), own_goal: None, is_arbitrary: false })
+        let (perm, scramble, own_goal) =
+            match form.unwrap_or_else(|| puzzle.form_of(text, self.layout.as_deref())) {
+                Form::Scramble => {
+                    let moves = puzzle.read_moves(text, niss)?;
+                    (puzzle.play(&moves).map_err(Error::from)?, Some(moves), None)
+                }
+                Form::Cycles => (puzzle.read_cycles(text)?, None, None),
+                Form::Rows => {
+                    let (perm, own_goal) = puzzle.read_rows(text).map_err(Error::from)?;
+                    (perm, None, own_goal)
+                }
+                Form::Facelets => {
+                    let layout = self.layout.as_ref().ok_or_else(|| no_facelets(puzzle))?;
+                    return self.assemble(layout, &puzzle.read_facelets(text, layout)?);
+                }
+            };
+        Ok(Position { perm, scramble, slots: Vec::new(), own_goal, is_arbitrary: false })
     }
 
     fn assemble(&self, layout: &[Facelet], colouring: &Colouring) -> Result<Position, Refusal> {
@@ -112,13 +118,14 @@ impl<'a> Reader<'a> {
         }
         Ok(Position {
             perm: Perm::from_images(&images),
+            scramble: None,
             slots,
             own_goal: None,
             is_arbitrary: *is_arbitrary,
         })
     }
 
-    fn slots(&self, orbit: &Orbit, shown: &[Vec<Option<Face>>], by_track: bool) -> Vec<Slot> {
+    fn slots(&self, orbit: &Orbit, shown: &[Vec<Option<Face>>], by_piece_orbit: bool) -> Vec<Slot> {
         let colours = &self.puzzle.colours;
         let slot = |(index, shown): (usize, &Vec<Option<Face>>)| {
             let fitting = orbit.stickers().filter(|&sticker| reads(orbit, sticker, shown));
@@ -126,7 +133,8 @@ impl<'a> Reader<'a> {
             let places = orbit.stickers_of(index);
             let candidates = orbit.stickers().filter(|&sticker| {
                 looks.binary_search(&colours[sticker]).is_ok()
-                    && (!by_track || self.track[sticker] == self.track[places.start])
+                    && (!by_piece_orbit
+                        || self.piece_orbit[sticker] == self.piece_orbit[places.start])
             });
             Slot { candidates: candidates.collect(), places, shown: shown.clone() }
         };

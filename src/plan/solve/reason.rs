@@ -9,21 +9,23 @@
 use std::cell::OnceCell;
 
 use itertools::Itertools;
+use puzzlec_base::diagnostic::Diagnostic;
+use puzzlec_group::{Chain, Perm, Stabiliser, orbits};
+use puzzlec_space::{CosetEnumerator, Pieces, Projection, Walk};
 
 use super::answer::{Fault, FaultKind, Refusal};
 use super::words;
-use crate::diagnostic::Diagnostic;
-use crate::group::{Chain, Perm, Stabiliser, orbits};
-use crate::plan::setting::{Setting, conjuncts};
-use crate::puzzle::{Condition, Frame, Inquiry, MoveKind, Orbit};
-use crate::space::{Lens, Tower, Walk};
+use crate::plan::framed::{FramedDefinition, conjuncts};
+use crate::puzzle::{Condition, Frame, MoveKind, Orbit, StudySpec};
 
 /// Choices that are tried in looking for a way to the goal.
 const STEPS: u64 = 1 << 18;
+/// Bytes for listing those choices.
+const LISTING_MEMORY: u64 = 1 << 26;
 
 pub(super) struct Examiner<'a> {
-    setting: &'a Setting<'a>,
-    inquiry: &'a Inquiry,
+    framed: &'a FramedDefinition<'a>,
+    spec: &'a StudySpec,
     /// All that the puzzle's moves and rotations reach if none is ever blocked, and how to find a
     /// pattern of colours in it.
     group: OnceCell<Option<(Chain, Stabiliser)>>,
@@ -37,12 +39,12 @@ struct Defect<'a> {
 }
 
 impl<'a> Examiner<'a> {
-    pub fn new(setting: &'a Setting<'a>, inquiry: &'a Inquiry) -> Self {
-        Self { setting, inquiry, group: OnceCell::new() }
+    pub fn new(framed: &'a FramedDefinition<'a>, spec: &'a StudySpec) -> Self {
+        Self { framed, spec, group: OnceCell::new() }
     }
 
     fn group(&self) -> Option<&(Chain, Stabiliser)> {
-        let (puzzle, pieces) = (self.setting.puzzle, self.setting.pieces());
+        let (puzzle, pieces) = (self.framed.puzzle, self.framed.pieces());
         let group = self.group.get_or_init(|| {
             let motions = puzzle.moves.iter().filter(|declared| declared.kind != MoveKind::Mirror);
             let cases = motions.flat_map(|declared| &declared.cases);
@@ -58,9 +60,9 @@ impl<'a> Examiner<'a> {
     pub fn completion(&self, guess: &Perm, known: &Condition) -> Option<(Perm, bool)> {
         let is_pattern = |atom: &&Condition| matches!(atom, Condition::Count { places, stickers, .. } if places == stickers);
         known.atoms().iter().all(is_pattern).then_some(())?;
-        let seen = Lens::new(self.setting.pieces(), &[known]).ok()?.colours;
+        let seen = Projection::new(self.framed.pieces(), &[known]).ok()?.colours;
         let unseen = Stabiliser::new(&self.group()?.0, &seen).ok()?;
-        let colours = &self.setting.puzzle.colours;
+        let colours = &self.framed.puzzle.colours;
         let is_only = unseen.subgroup().generators().all(|g| g.carry(colours) == *colours);
         Some((unseen.transporter(&guess.carry(&seen)).ok()??, is_only))
     }
@@ -68,7 +70,7 @@ impl<'a> Examiner<'a> {
     /// Whether the puzzle's moves and rotations make a position that looks like this one. `None`
     /// where that is too hard to tell.
     pub fn is_possible(&self, position: &Perm) -> Option<bool> {
-        let ((group, patterns), colours) = (self.group()?, &self.setting.puzzle.colours);
+        let ((group, patterns), colours) = (self.group()?, &self.framed.puzzle.colours);
         Some(
             group.contains(position)
                 || patterns.transporter(&position.carry(colours)).ok()?.is_some(),
@@ -78,7 +80,7 @@ impl<'a> Examiner<'a> {
     /// The chosen moves cannot take `position` to any of `goals`. `is_whole` says that those are
     /// just the solved puzzle.
     pub fn explain(&self, position: &Perm, goals: &[Condition], is_whole: bool) -> Refusal {
-        let puzzle = self.setting.puzzle;
+        let puzzle = self.framed.puzzle;
         let Some((group, _)) = self.group() else {
             return self.beyond_moves(position, goals, false);
         };
@@ -118,13 +120,25 @@ impl<'a> Examiner<'a> {
 
     /// Whether any member of `group` takes `position` to one of `goals`.
     fn can_meet(&self, group: &Chain, position: &Perm, goals: &[Condition]) -> Option<bool> {
-        let pieces = self.setting.pieces();
+        let pieces = Pieces { memory: LISTING_MEMORY, ..self.framed.pieces() };
         for goal in goals {
-            let wanted = goal.mapped(position, self.setting.identity());
-            let lens = Lens::new(pieces, &[&wanted]).ok()?;
-            let mut tower = Tower::new(pieces, group.clone());
-            tower.add_lens(&lens).ok()?;
-            match tower.walk(tower.floors.len(), (&wanted, &lens), STEPS, |_| false) {
+            if let Some(colours) = self.framed.solved_pattern(goal).ok()? {
+                let keeping = Stabiliser::new(group, &colours).ok()?;
+                match keeping.transporter(&position.carry(&colours)).ok()? {
+                    Some(_) => return Some(true),
+                    None => continue,
+                }
+            }
+            let wanted = goal.mapped(position, self.framed.identity());
+            let projection = Projection::new(pieces, &[&wanted]).ok()?;
+            let mut enumerator = CosetEnumerator::new(pieces, group.clone());
+            enumerator.add_projection(&projection).ok()?;
+            match enumerator.walk(
+                enumerator.transversals.len(),
+                (&wanted, &projection),
+                STEPS,
+                |_| false,
+            ) {
                 Walk::Stopped => return Some(true),
                 Walk::OutOfSteps => return None,
                 Walk::Done => {}
@@ -134,13 +148,13 @@ impl<'a> Examiner<'a> {
     }
 
     fn is_in_frame(&self, sticker: usize) -> bool {
-        matches!(&self.inquiry.frame, Frame::Pieces(frame) if frame.contains(&(sticker as _)))
+        matches!(&self.spec.frame, Frame::Pieces(frame) if frame.contains(&(sticker as _)))
     }
 
     /// The position, held so that the most of its frame is home, and then the most of the rest.
     fn upright(&self, position: &Perm) -> Perm {
-        let held = self.setting.rotations.iter().rev().map(|rotation| position.then(rotation));
-        let puzzle = self.setting.puzzle;
+        let held = self.framed.rotations.iter().rev().map(|rotation| position.then(rotation));
+        let puzzle = self.framed.puzzle;
         let best = held.max_by_key(|held| {
             let stickers = 0..held.degree();
             let frame = stickers.clone().filter(|&s| self.is_in_frame(s));
@@ -151,7 +165,7 @@ impl<'a> Examiner<'a> {
     }
 
     fn residue(&self, group: &Chain, upright: &Perm) -> Perm {
-        let pieces = self.setting.pieces().all.iter().cloned();
+        let pieces = self.framed.pieces().all.iter().cloned();
         let base = pieces.sorted_by_key(|piece| {
             let place = upright.image(piece.start);
             (place != piece.start, piece.contains(&place), !self.is_in_frame(piece.start))
@@ -167,7 +181,7 @@ impl<'a> Examiner<'a> {
         group: &Chain,
         (position, upright, residue): (&Perm, &Perm, &Perm),
     ) -> (String, String, Fault) {
-        let puzzle = self.setting.puzzle;
+        let puzzle = self.framed.puzzle;
         let firsts = orbit.stickers().step_by(orbit.twist);
         let moved = firsts.filter(|&sticker| perm.image(sticker) != sticker);
         let moved = moved.sorted_by_key(|&sticker| position.image(sticker)).collect_vec();
@@ -218,10 +232,10 @@ impl<'a> Examiner<'a> {
     }
 
     fn beyond_moves(&self, position: &Perm, goals: &[Condition], is_possible: bool) -> Refusal {
-        let (puzzle, turns) = (self.setting.puzzle, &self.inquiry.turns);
+        let (puzzle, turns) = (self.framed.puzzle, &self.spec.turns);
         let cases = turns.all().flat_map(|turn| &turn.cases);
-        let track = orbits(position.degree(), cases.map(|case| &case.perm));
-        let strays = self.setting.rotations.iter().cartesian_product(goals).map(|(held, goal)| {
+        let piece_orbit = orbits(position.degree(), cases.map(|case| &case.perm));
+        let strays = self.framed.rotations.iter().cartesian_product(goals).map(|(held, goal)| {
             let mut strays = Vec::new();
             for part in conjuncts(goal) {
                 if let Condition::Count { places, stickers, least, .. } = part
@@ -229,11 +243,11 @@ impl<'a> Examiner<'a> {
                 {
                     let homes = places
                         .iter()
-                        .map(|&p| track[held.image(p as usize)])
+                        .map(|&p| piece_orbit[held.image(p as usize)])
                         .unique()
                         .collect_vec();
                     let at = stickers.iter().map(|&sticker| position.image(sticker as usize));
-                    strays.extend(at.filter(|&place| !homes.contains(&track[place])));
+                    strays.extend(at.filter(|&place| !homes.contains(&piece_orbit[place])));
                 }
             }
             strays.into_iter().sorted().unique_by(|&place| puzzle.piece_at(place)).collect_vec()
@@ -241,7 +255,7 @@ impl<'a> Examiner<'a> {
         let strays = strays.min_by_key(Vec::len).unwrap_or_default();
         let slots = strays.into_iter().map(|place| puzzle.slot_name(place)).collect_vec();
 
-        let aim = if self.inquiry.is_whole_puzzle() {
+        let aim = if self.spec.is_whole_puzzle() {
             "solve this position"
         } else {
             "reach the goal from this position"

@@ -4,6 +4,13 @@ use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
 use itertools::Itertools;
+use puzzlec_base::diagnostic::Diagnostic;
+use puzzlec_base::error::Result;
+use puzzlec_base::progress::Progress;
+use puzzlec_base::units::float;
+use puzzlec_group::Point;
+use puzzlec_solve::{Outcome, Solution, Solver, Stage, Task};
+use puzzlec_space::Projection;
 
 use super::answer::{Answer, Phase, Refusal, Written};
 use super::options::{Request, SolveOptions};
@@ -11,25 +18,23 @@ use super::position::{Position, Reader};
 use super::reason::Examiner;
 use super::stepwise::Stepwise;
 use super::{Entry, words};
-use crate::diagnostic::Diagnostic;
-use crate::error::Result;
-use crate::group::Point;
-use crate::plan::setting::Setting;
-use crate::plan::solver::{Outcome, Solution, Solver, Stage, Task};
+use crate::plan::framed::FramedDefinition;
 use crate::puzzle::{Condition, Cost, GoalKind, Puzzle, Sequence};
-use crate::space::{Lens, shape_colours};
-use crate::units::float;
+
+/// The most moves of a scramble that is undone.
+const LONGEST_SCRAMBLE: usize = 100_000;
 
 type Report<'r> = dyn FnMut(&Entry, std::result::Result<Answer, Refusal>) -> ControlFlow<()> + 'r;
 
-pub(super) enum Engine<'a> {
-    Whole(Solver<'a>),
-    Stepwise(Stepwise<'a>),
+pub(super) enum Engine {
+    Whole(Box<Solver<'static>>),
+    Stepwise(Stepwise),
 }
 
 pub(super) struct Session<'a> {
     puzzle: &'a Puzzle,
-    request: &'a Request<'a>,
+    framed: &'a FramedDefinition<'a>,
+    request: &'a Request,
     options: &'a SolveOptions,
     reader: Reader<'a>,
     examiner: Examiner<'a>,
@@ -38,38 +43,36 @@ pub(super) struct Session<'a> {
     /// The alternatives of each task that one position makes: all together, or each alone.
     aims: Vec<Arc<[Condition]>>,
     /// What the goal looks at. `None` if it is `solved`, which asks only about what is known.
-    lens: Option<Lens>,
+    projection: Option<Projection>,
     /// What the guards of the turns look at.
     shapes: Vec<Point>,
 }
 
 impl<'a> Session<'a> {
     pub fn new(
-        setting: &'a Setting<'a>,
-        request: &'a Request<'a>,
+        framed: &'a FramedDefinition<'a>,
+        request: &'a Request,
         options: &'a SolveOptions,
     ) -> Result<Self> {
-        let (puzzle, inquiry) = (setting.puzzle, &request.inquiry);
+        let (puzzle, spec) = (framed.puzzle, &request.spec);
         let (names, conditions): (Vec<_>, Vec<_>) =
-            puzzle.alternatives(&inquiry.goal, &inquiry.frame).into_iter().unzip();
-        let lens = match inquiry.goal.kind {
+            puzzle.alternatives(&spec.goal, &spec.frame).into_iter().unzip();
+        let projection = match spec.goal.kind {
             GoalKind::Solved => None,
-            _ => Some(Lens::new(setting.pieces(), &conditions.iter().collect_vec())?),
+            _ => Some(Projection::new(framed.pieces(), &conditions.iter().collect_vec())?),
         };
         let aims = conditions.chunks(if options.each { 1 } else { names.len() });
         Ok(Self {
-            shapes: shape_colours(
-                setting.pieces().all,
-                inquiry.turns.turns.iter().flat_map(|turn| &turn.cases),
-            ),
+            shapes: framed.shape_colours(&spec.turns),
             reader: Reader::new(puzzle),
-            examiner: Examiner::new(setting, inquiry),
+            examiner: Examiner::new(framed, spec),
             aims: aims.map(Arc::from).collect(),
             puzzle,
+            framed,
             request,
             options,
             names,
-            lens,
+            projection,
         })
     }
 
@@ -79,8 +82,9 @@ impl<'a> Session<'a> {
 
     pub fn run(
         &self,
-        engine: &mut Engine<'a>,
+        engine: &mut Engine,
         entries: &[Entry],
+        progress: &dyn Progress,
         report: &mut Report,
     ) -> Result<ControlFlow<()>> {
         let mut tasks = Vec::new();
@@ -114,9 +118,14 @@ impl<'a> Session<'a> {
                 flow
             };
             match engine {
-                Engine::Whole(solver) => solver.solve(&tasks, &self.request.effort, &mut take)?,
+                Engine::Whole(solver) => {
+                    let effort = self.request.effort.clone().shared_by(self.tasks_of_one());
+                    solver.solve(&tasks, &effort, progress, &mut take)?
+                }
                 Engine::Stepwise(steps) => {
-                    _ = tasks.iter().try_for_each(|task| take(0, steps.solve(task)))
+                    _ = tasks
+                        .iter()
+                        .try_for_each(|task| take(0, steps.solve(self.framed, task, progress)))
                 }
             }
         }
@@ -125,16 +134,16 @@ impl<'a> Session<'a> {
 
     fn tasks(&self, mut position: Position) -> Result<Vec<Task>> {
         if let Some(goal) = position.own_goal.take() {
-            if self.lens.is_some() {
+            if self.projection.is_some() {
                 let message = "a position with `?` has its own goal, and cannot take another";
                 return Err(Diagnostic::new(message)
                     .hint("leave out `--goal` and `--study`")
                     .into());
             }
-            return Ok(vec![Task { position: position.perm, alternatives: [goal].into() }]);
+            return Ok(vec![Task::new(position.perm, [goal].into())]);
         }
         self.check_known(&position, &self.shapes, "the guards of the moves look")?;
-        match &self.lens {
+        match &self.projection {
             Some(_) if position.is_arbitrary => {
                 let message = "the colours do not tell which face is which, and the goal asks";
                 let hint = "no piece stays home to show it; name each colour by its face";
@@ -150,20 +159,24 @@ impl<'a> Session<'a> {
                 let is_only;
                 (position.perm, is_only) = completion.unwrap_or((position.perm, false));
                 if !is_only {
-                    return Ok(vec![Task {
-                        position: position.perm,
-                        alternatives: [known].into(),
-                    }]);
+                    return Ok(vec![Task::new(position.perm, [known].into())]);
                 }
             }
-            Some(lens) => {
+            Some(projection) => {
                 // Whether a position lies in a subgroup can depend on any piece.
-                let colours =
-                    if lens.subgroups.is_empty() { &lens.colours } else { &self.puzzle.colours };
+                let colours = if projection.subgroups.is_empty() {
+                    &projection.colours
+                } else {
+                    &self.puzzle.colours
+                };
                 self.check_known(&position, colours, "the goal looks")?;
             }
         }
-        let task = |alternatives| Task { position: position.perm.clone(), alternatives };
+        let (perm, scramble) = (
+            position.perm,
+            position.scramble.and_then(|it| it.unrolled(LONGEST_SCRAMBLE)).map(Arc::from),
+        );
+        let task = |goals| Task { scramble: scramble.clone(), ..Task::new(perm.clone(), goals) };
         Ok(self.aims.iter().cloned().map(task).collect())
     }
 
@@ -204,8 +217,8 @@ impl<'a> Session<'a> {
             Outcome::Unreachable | Outcome::TooLong => true,
         };
         Ok(Answer {
-            metric: self.request.inquiry.turns.metric.clone(),
-            rank: self.request.rank.map(|metric| metric.name.clone()),
+            metric: self.request.spec.turns.metric.clone(),
+            rank: self.request.rank.as_ref().map(|metric| metric.name.clone()),
             is_list: self.options.lists() || self.options.each,
             optimal: best.length == Cost::ZERO || outcomes.iter().all(rules_out_shorter),
             solutions,
@@ -215,7 +228,7 @@ impl<'a> Session<'a> {
 
     /// The solutions of one task that are wanted, the best first.
     fn write_all(&self, task: usize, found: &[Solution], shortest: bool) -> Vec<Written> {
-        let ranks = self.request.rank.map(|metric| {
+        let ranks = self.request.rank.as_ref().map(|metric| {
             let sides = found.iter().flat_map(|solution| [&solution.moves, &solution.on_inverse]);
             let sides = sides.map(|side| Sequence::of(side));
             let lengths = self.puzzle.lengths(sides, metric).into_iter().tuples();
@@ -265,7 +278,7 @@ impl<'a> Session<'a> {
     }
 
     fn length(&self, cost: Cost) -> String {
-        format!("{} {}", float(&cost), self.request.inquiry.turns.metric)
+        format!("{} {}", float(&cost), self.request.spec.turns.metric)
     }
 
     /// No task has a solution. The one that is least settled speaks for all.
@@ -281,7 +294,7 @@ impl<'a> Session<'a> {
                 format!("none is shorter than {}; allow more with `--time`", self.length(*at_least))
             }
             Outcome::TooLong => "allow more with `--max-length`".into(),
-            _ if self.request.steps.is_some()
+            _ if self.options.stepwise
                 && self.examiner.is_possible(&tasks[0].position) != Some(false) =>
             {
                 let mistake = Diagnostic::new("a phase cannot reach its stop with its moves");
@@ -293,7 +306,7 @@ impl<'a> Session<'a> {
             _ => {
                 let goals = tasks.iter().flat_map(|task| task.alternatives.iter().cloned());
                 let is_whole =
-                    self.lens.is_none() && Arc::ptr_eq(&tasks[0].alternatives, &self.aims[0]);
+                    self.projection.is_none() && Arc::ptr_eq(&tasks[0].alternatives, &self.aims[0]);
                 return self.examiner.explain(&tasks[0].position, &goals.collect_vec(), is_whole);
             }
         };

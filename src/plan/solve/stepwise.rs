@@ -4,52 +4,60 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use itertools::Itertools;
+use puzzlec_base::error::Result;
+use puzzlec_base::progress::Progress;
+use puzzlec_group::Perm;
+use puzzlec_solve::{Effort, Listing, Outcome, Solution, Solver, Stage, Task};
+use puzzlec_space::{CosetGoalTest, Projection};
 
-use crate::error::Result;
-use crate::group::Perm;
-use crate::plan::setting::Setting;
-use crate::plan::solver::{Effort, Listing, Means, Outcome, Solution, Solver, Stage, Task};
-use crate::progress::Progress;
-use crate::puzzle::{Condition, Cost, Goal, GoalKind, Method, Power, Sequence, TurnSet};
-use crate::space::{Judge, Lens, Spelled};
+use crate::plan::framed::FramedDefinition;
+use crate::plan::solver::{MethodChoice, SolverLimits};
+use crate::puzzle::{Condition, Cost, Goal, GoalKind, Method, Power, Puzzle, Sequence, TurnSet};
 
-pub(super) struct Stepwise<'a> {
-    setting: &'a Setting<'a>,
-    phases: Vec<Phase<'a>>,
-    grips: Spelled,
+pub(super) struct Stepwise {
+    phases: Vec<Phase>,
 }
 
-struct Phase<'a> {
-    stop: &'a Goal,
+struct Phase {
+    stop: Goal,
     alternatives: Arc<[Condition]>,
-    solver: Solver<'a>,
+    solver: Solver<'static>,
 }
 
-impl<'a> Stepwise<'a> {
-    /// `turns` are those of each phase. The phases share the memory evenly.
+impl Stepwise {
+    /// The phases share the memory evenly.
     pub fn new(
-        setting: &'a Setting<'a>,
-        (method, turns): (&'a Method, &'a [TurnSet]),
-        means: Means,
-        progress: &'a dyn Progress,
+        puzzle: &Arc<Puzzle>,
+        method: &Method,
+        turns: &TurnSet,
+        limits: SolverLimits,
     ) -> Result<Self> {
-        let puzzle = setting.puzzle;
         puzzle.check_method(method)?;
-        let means = Means { memory: Some(setting.pieces().memory / turns.len() as u64), ..means };
-        let phase = |(stop, turns)| {
-            let alternatives = puzzle.alternatives(stop, &puzzle.frame);
+        let memory = limits.memory.unwrap_or_else(crate::plan::safe_memory);
+        let limits = SolverLimits { memory: Some(memory / method.phases.len() as u64), ..limits };
+        let phase = |(at, stop): (usize, &Goal)| {
+            let (alternatives, turns) =
+                (puzzle.alternatives(stop, &puzzle.frame), puzzle.phase_turns(method, at, turns)?);
             Ok(Phase {
-                stop,
+                stop: stop.clone(),
                 alternatives: alternatives.into_iter().map(|(_, condition)| condition).collect(),
-                solver: Solver::new((puzzle, &puzzle.frame, turns), means.clone(), progress)?,
+                solver: limits.solver(puzzle.clone(), &puzzle.frame, &turns, MethodChoice::None)?,
             })
         };
-        let phases = method.phases.iter().zip(turns).map(phase).collect::<Result<_>>()?;
-        Ok(Self { setting, phases, grips: setting.grips() })
+        Ok(Self { phases: method.phases.iter().enumerate().map(phase).collect::<Result<_>>()? })
+    }
+
+    pub fn solvers(&self) -> impl Iterator<Item = &Solver<'static>> {
+        self.phases.iter().map(|phase| &phase.solver)
     }
 
     /// The phases' solutions end to end. Nothing is cancelled between them.
-    pub fn solve(&mut self, task: &Task) -> Result<Outcome> {
+    pub fn solve(
+        &mut self,
+        framed: &FramedDefinition,
+        task: &Task,
+        progress: &dyn Progress,
+    ) -> Result<Outcome> {
         // With the last length searched to its end, every run takes the same way.
         let listing = Listing {
             count: Some(1),
@@ -60,13 +68,13 @@ impl<'a> Stepwise<'a> {
         let (effort, mut position) = (Effort::Optimal(listing), task.position.clone());
         let (mut stages, mut last, count) = (Vec::new(), None, self.phases.len());
         for at in 0..count {
-            let mut moves = self.regrip(at, &position)?;
-            position = self.setting.puzzle.play_from(position, &Sequence::of(&moves))?;
+            let mut moves = self.regrip(framed, at, &position)?;
+            position = framed.puzzle.play_from(position, &Sequence::of(&moves))?;
             let Phase { stop, alternatives, solver } = &mut self.phases[at];
             let alternatives = if at + 1 == count { &task.alternatives } else { &*alternatives };
-            let step = Task { position: position.clone(), alternatives: alternatives.clone() };
+            let step = Task::new(position.clone(), alternatives.clone());
             let mut outcome = None;
-            solver.solve(&[step], &effort, &mut |_, found| {
+            solver.solve(&[step], &effort, progress, &mut |_, found| {
                 outcome = Some(found);
                 ControlFlow::Continue(())
             })?;
@@ -74,7 +82,7 @@ impl<'a> Stepwise<'a> {
                 Outcome::Solved { mut solutions, .. } => solutions.swap_remove(0),
                 failure => return Ok(failure),
             };
-            position = self.setting.puzzle.play_from(position, &Sequence::of(&solution.moves))?;
+            position = framed.puzzle.play_from(position, &Sequence::of(&solution.moves))?;
             moves.extend(&solution.moves);
             stages.push(Stage { goal: stop.span.on_one_line(), moves, length: solution.length });
             last = Some(solution);
@@ -89,15 +97,21 @@ impl<'a> Stepwise<'a> {
     }
 
     /// The rotation that a phase starts with. After a subgroup, its moves work in only some grips.
-    fn regrip(&self, phase: usize, position: &Perm) -> Result<Vec<Power>> {
-        let before = self.phases[..phase].last().map(|phase| phase.stop);
+    fn regrip(
+        &self,
+        framed: &FramedDefinition,
+        phase: usize,
+        position: &Perm,
+    ) -> Result<Vec<Power>> {
+        let before = self.phases[..phase].last().map(|phase| &phase.stop);
         let Some(stop) = before.filter(|stop| matches!(stop.kind, GoalKind::Subgroup(_))) else {
             return Ok(Vec::new());
         };
-        let met = self.setting.framed(stop);
-        let lens = Lens::new(self.setting.pieces(), &[&met])?;
-        let judge = Judge::exact(&lens);
-        let grip = self.grips.iter().find(|(by, _)| judge.holds(&met, &position.then(by)));
-        Ok(grip.map(|(_, written)| written.clone()).unwrap_or_default())
+        let met = framed.condition(stop);
+        let projection = Projection::new(framed.pieces(), &[&met])?;
+        let coset_test = CosetGoalTest::exact(&projection);
+        let grip =
+            framed.grips().into_iter().find(|(by, _)| coset_test.holds(&met, &position.then(by)));
+        Ok(grip.map(|(_, written)| written).unwrap_or_default())
     }
 }

@@ -4,10 +4,10 @@ use std::collections::{HashMap, VecDeque};
 
 use itertools::Itertools;
 use num_bigint::BigUint;
+use puzzlec_group::{Perm, Point, Random};
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
 
-use crate::group::{Perm, Point, Random};
 use crate::puzzle::{Power, Puzzle, Sequence, Term};
 use crate::{AnalyzeOptions, Reach, Silent};
 

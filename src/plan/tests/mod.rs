@@ -1,19 +1,24 @@
 //! Random studies against a plain evaluation of their goals on every position of a small puzzle.
 
 mod blocked;
+
 mod guarded;
+mod guarded_solving;
+mod regions;
 mod solving;
+#[cfg(target_endian = "little")]
+mod stored_tables;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap, HashMap, HashSet};
 
 use itertools::Itertools;
 use num_bigint::BigUint;
+use puzzlec_group::{Perm, Point, Random, closure};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
-use crate::group::{Perm, Point, Random, closure};
-use crate::puzzle::{Cost, Goal, GoalKind, Inquiry, Puzzle};
+use crate::puzzle::{Cost, Goal, GoalKind, Puzzle, StudySpec};
 use crate::{AnalyzeOptions, Silent};
 
 /// The edges of a Pyraminx: 11,520 positions.
@@ -111,17 +116,17 @@ impl Plain<'_> {
     /// The distance of each of `positions` that has one, where a goal may hold in any of `grips`.
     fn distances(
         &mut self,
-        inquiry: &Inquiry,
+        spec: &StudySpec,
         positions: &[Perm],
         grips: &[Perm],
     ) -> HashMap<Perm, Cost> {
         let colours = &self.puzzle.colours;
-        let met = positions.iter().filter(|x| self.holds(&inquiry.goal, x, colours)).collect_vec();
+        let met = positions.iter().filter(|x| self.holds(&spec.goal, x, colours)).collect_vec();
         let goals = met.into_iter().cartesian_product(grips).map(|(x, grip)| x.then(grip));
         let mut queue: BinaryHeap<_> =
             goals.unique().map(|goal| Reverse((Cost::ZERO, goal))).collect();
         let backs =
-            inquiry.turns.turns.iter().map(|t| (t.cases[0].perm.inverse(), t.cost)).collect_vec();
+            spec.turns.turns.iter().map(|t| (t.cases[0].perm.inverse(), t.cost)).collect_vec();
         let mut distances = HashMap::new();
         while let Some(Reverse((distance, position))) = queue.pop() {
             if !distances.contains_key(&position) {
@@ -163,7 +168,7 @@ fn check_random_study(seed: u64) -> &'static str {
             .unwrap();
     let from_text = from.as_ref().map(|from| from["from ".len()..].to_owned());
     let asked = AnalyzeOptions { goal: Some(goal), from: from_text, ..options.clone() };
-    let inquiry = &puzzle.inquiries(&asked).unwrap()[0];
+    let spec = &puzzle.specs(&asked).unwrap()[0];
     let all = |turns: &crate::puzzle::TurnSet| {
         let moves = turns.turns.iter().map(|turn| turn.cases[0].perm.clone()).collect_vec();
         closure(puzzle.colours.len(), &moves, 20_000).unwrap().into_iter().collect_vec()
@@ -172,12 +177,12 @@ fn check_random_study(seed: u64) -> &'static str {
     let mut grips = puzzle.rotation_group();
     grips.truncate(if framed { 1 } else { 12 });
     let mut plain = Plain { puzzle: &puzzle, subgroups: HashMap::new() };
-    let distances = plain.distances(inquiry, &positions, &grips);
-    let mut cases = match &inquiry.from {
+    let distances = plain.distances(spec, &positions, &grips);
+    let mut cases = match &spec.from {
         Some(from) => {
             positions.into_iter().filter(|x| plain.holds(from, x, &puzzle.colours)).collect()
         }
-        None => all(&inquiry.turns),
+        None => all(&spec.turns),
     };
     if !framed {
         let class = |x: &Perm| grips.iter().map(|grip| x.then(grip).carry(&puzzle.colours)).min();
@@ -216,7 +221,7 @@ fn check_random_study(seed: u64) -> &'static str {
             "seed {seed}: {scramble}\n{text}"
         );
         assert!(
-            inquiry.from.iter().all(|from| plain.holds(from, &case, &puzzle.colours)),
+            spec.from.iter().all(|from| plain.holds(from, &case, &puzzle.colours)),
             "seed {seed}"
         );
     }

@@ -4,23 +4,24 @@ use std::collections::HashMap;
 use std::ops::ControlFlow;
 
 use itertools::Itertools;
+use puzzlec_group::{Perm, Random, closure};
+use puzzlec_solve::{Effort, Listing, Outcome, Solution, Solver, Task};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 
 use super::{EDGES, Plain, random_goal};
-use crate::group::{Perm, Random, closure};
-use crate::plan::solver::{Effort, Listing, Means, Outcome, Solution, Solver, Task};
+use crate::plan::solver::{MethodChoice, SolverLimits};
 use crate::puzzle::{Cost, Power, Puzzle};
 use crate::{AnalyzeOptions, Silent};
 
-fn outcomes<'a>(solver: &mut Solver<'a>, tasks: &[Task], effort: &Effort<'a>) -> Vec<Outcome> {
+fn outcomes(solver: &mut Solver, tasks: &[Task], effort: &Effort) -> Vec<Outcome> {
     let mut outcomes = Vec::new();
-    let mut keep = |_, outcome: crate::error::Result<_>| {
+    let mut keep = |_, outcome: puzzlec_base::error::Result<_>| {
         outcomes.push(outcome.unwrap());
         ControlFlow::Continue(())
     };
-    solver.solve(tasks, effort, &mut keep).unwrap();
+    solver.solve(tasks, effort, &Silent, &mut keep).unwrap();
     outcomes
 }
 
@@ -47,7 +48,7 @@ fn check_random_goal(seed: u64) -> Vec<&'static str> {
         goal: Some(goal.clone()),
         ..Default::default()
     };
-    let inquiry = &puzzle.inquiries(&asked).unwrap()[0];
+    let spec = &puzzle.specs(&asked).unwrap()[0];
 
     let moves = puzzle
         .turn_set(None, None)
@@ -63,27 +64,23 @@ fn check_random_goal(seed: u64) -> Vec<&'static str> {
     let mut plain = Plain { puzzle: &puzzle, subgroups: HashMap::new() };
     // With a frame, the positions held another way are twelve times as many, so one grip is tried.
     let grip = [grips.choose(random).unwrap().clone()];
-    let distances = plain.distances(inquiry, &upright, if framed { &grip } else { &grips });
-    let alternatives = puzzle
-        .alternatives(&inquiry.goal, &inquiry.frame)
-        .into_iter()
-        .map(|(_, condition)| condition);
+    let distances = plain.distances(spec, &upright, if framed { &grip } else { &grips });
+    let alternatives =
+        puzzle.alternatives(&spec.goal, &spec.frame).into_iter().map(|(_, condition)| condition);
     let alternatives: std::sync::Arc<[_]> = alternatives.collect();
     let mut solvable =
         distances.keys().sorted().cloned().collect_vec().sample(random, 3).cloned().collect_vec();
     solvable.extend(upright.sample(random, 2).map(|position| position.then(&grip[0])));
     let tasks = solvable
         .into_iter()
-        .map(|position| Task { position, alternatives: alternatives.clone() })
+        .map(|position| Task::new(position, alternatives.clone()))
         .collect_vec();
 
-    let means = Means {
+    let limits = SolverLimits {
         no_symmetry: seed.is_multiple_of(5),
         memory: Some(if seed.is_multiple_of(2) { 4000 } else { 1 << 26 }),
-        ..Means::default()
+        ..SolverLimits::default()
     };
-    let mut solver =
-        Solver::new((&puzzle, &inquiry.frame, &inquiry.turns), means, &Silent).unwrap();
     let context = format!("seed {seed}: {goal}\n{text}");
     let solves = |task: &Task, solution: &Solution| {
         let turn = |made: Perm, &power: &Power| made.then(&puzzle.perm_of(power));
@@ -97,7 +94,9 @@ fn check_random_goal(seed: u64) -> Vec<&'static str> {
         .methods
         .first()
         .filter(|_| goal == "solved" && alike.is_empty() && !items.contains("moves"));
-    let short = Effort::Short { method, max_length: None, time: None };
+    let choice = method.map_or(MethodChoice::First, MethodChoice::Chosen);
+    let mut solver = limits.solver(&puzzle, &spec.frame, &spec.turns, choice).unwrap();
+    let short = Effort::Short { max_length: None, time: None };
     for effort in [Effort::Optimal(listing), short] {
         for (task, outcome) in tasks.iter().zip(outcomes(&mut solver, &tasks, &effort)) {
             let distance = distances.get(&task.position);

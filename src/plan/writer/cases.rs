@@ -7,16 +7,16 @@ use std::ops::ControlFlow;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
+use puzzlec_base::error::{ErrorKind, Result};
+use puzzlec_census::{Resources, routes};
+use puzzlec_group::{Perm, Words};
+use puzzlec_space::{Projection, Space};
 
 use super::Writer;
-use crate::error::{ErrorKind, Result};
-use crate::group::{Perm, Words};
-use crate::plan::setting::Setting;
-use crate::plan::solver::Means;
+use crate::plan::framed::FramedDefinition;
+use crate::plan::solver::SolverLimits;
 use crate::plan::whole_table::whole_table;
 use crate::puzzle::{Cost, Frame, MoveKind, Power, Question, Sequence, Term, Turn, TurnSet};
-use crate::search::{Resources, routes};
-use crate::space::{Lens, Space};
 
 /// The most states that are counted just to shorten scrambles: about a second's work.
 const TABLE_STATES: f64 = 1e8;
@@ -24,22 +24,22 @@ const TABLE_STATES: f64 = 1e8;
 /// A case: a position, and then a sequence from there.
 pub(crate) type Route = (Perm, Vec<Power>);
 
-/// Sequences that make what `lens` sees of each case, with `turns` where they suffice. A case has
+/// Sequences that make what `projection` sees of each case, with `turns` where they suffice. A case has
 /// none in the rare group where no sequence is found in good time.
 pub(crate) fn sequences(
-    setting: &Setting,
+    framed: &FramedDefinition,
     turns: &TurnSet,
-    lens: &Lens,
+    projection: &Projection,
     cases: &[Route],
     resources: Resources,
 ) -> Result<Vec<Option<Vec<Power>>>> {
-    let puzzle = setting.puzzle;
+    let puzzle = framed.puzzle;
     let rotations = puzzle.spelled_rotations(true);
     let after_rotation = |(start, rest): &Route| Some([&rotations.get(start)?[..], rest].concat());
     let mut written = cases.iter().map(after_rotation).collect_vec();
     if turns.is_guarded() {
         let missing = written.iter_mut().zip(cases).filter(|(written, _)| written.is_none());
-        write_guarded(setting, turns, lens, missing.collect(), resources)?;
+        write_guarded(framed, turns, projection, missing.collect(), resources)?;
         return Ok(written);
     }
     let then = |start: Perm, &power: &Power| start.then(&puzzle.perm_of(power));
@@ -47,7 +47,7 @@ pub(crate) fn sequences(
         cases.iter().map(|(start, rest)| rest.iter().fold(start.clone(), then)).collect_vec();
 
     if written.contains(&None) {
-        match shortest(setting, turns, lens, &cases, resources) {
+        match shortest(framed, turns, projection, &cases, resources) {
             Ok(found) => {
                 written.iter_mut().zip(found).for_each(|(old, new)| *old = new.or(old.take()))
             }
@@ -73,15 +73,17 @@ pub(crate) fn sequences(
             spellings.entry(perm.inverse()).or_insert(powers.iter().map(|p| p.times(-1)).collect());
         }
         let generators = spellings.keys().cloned().collect_vec();
-        let group = setting.pieces().group(&generators)?;
-        let group = group.rebased(lens.kinds(setting.pieces()).into_iter().flatten());
-        let Some(words) = Words::new(&group, generators, |perm| lens.ignores(perm)) else {
+        let group = framed.pieces().group(&generators)?;
+        let (base, budget) = (projection.kinds(framed.pieces()).concat(), framed.pieces().budget());
+        let Ok(words) =
+            Words::new(&group, base, generators, |perm| projection.ignores(perm), budget)
+        else {
             continue;
         };
         for (case, written) in cases.iter().zip(&mut written).filter(|(_, w)| w.is_none()) {
             *written = rotations.iter().find_map(|(rotation, turning)| {
                 let member = Some(case.then(&rotation.inverse())).filter(|m| group.contains(m))?;
-                let word = words.write(&member).into_iter().flat_map(|at| &spellings[at]);
+                let word = words.making(&member).into_iter().flat_map(|at| &spellings[at]);
                 puzzle.simplify(&Sequence(word.chain(turning).copied().map(Term::Power).collect()))
             });
         }
@@ -91,54 +93,52 @@ pub(crate) fn sequences(
 
 /// Has the solver write cases with turns that have guards.
 fn write_guarded(
-    setting: &Setting,
+    framed: &FramedDefinition,
     turns: &TurnSet,
-    lens: &Lens,
+    projection: &Projection,
     missing: Vec<(&mut Option<Vec<Power>>, &Route)>,
     resources: Resources,
 ) -> Result<()> {
-    let puzzle = setting.puzzle;
-    // A route may start where only a free move can lead, so only a move's own guard is asked.
-    let then = |made: Perm, &power: &Power| match puzzle.moves[power.base].is_guarded() {
-        true => puzzle.play_from(made, &Sequence::of(&[power])),
-        false => Ok(made.then(&puzzle.perm_of(power))),
-    };
-    let positions =
-        missing.iter().map(|(_, (start, rest))| rest.iter().try_fold(start.clone(), then));
+    let puzzle = framed.puzzle;
+    let positions = missing.iter().map(|(_, (start, rest))| {
+        rest.iter().try_fold(start.clone(), |made, &it| puzzle.after_move(made, it))
+    });
     let positions: Vec<Perm> = positions.try_collect()?;
-    let writer = Writer::guarded(puzzle, turns, &lens.colours);
-    let means = Means { memory: Some(resources.memory), ..Means::default() };
+    let writer = Writer::guarded(puzzle, turns, &projection.colours);
+    let limits = SolverLimits { memory: Some(resources.memory), ..SolverLimits::default() };
     let mut places = missing.into_iter().map(|(place, _)| place);
     let keep = |sequence| {
         *places.next().expect("each position has its place") = sequence;
         ControlFlow::Continue(())
     };
-    writer.write(&mut writer.solver(means, resources.progress)?, &positions, keep).map(drop)
+
+    writer.write(&mut writer.solver(limits)?, &positions, None, resources.progress, keep).map(drop)
 }
 
-/// Sequences of the fewest turns, for those cases that the turns make. None if the lens tells too
+/// Sequences of the fewest turns, for those cases that the turns make. None if the projection tells too
 /// many states apart.
 fn shortest(
-    setting: &Setting,
+    framed: &FramedDefinition,
     turns: &TurnSet,
-    lens: &Lens,
+    projection: &Projection,
     cases: &[Perm],
     resources: Resources,
 ) -> Result<Vec<Option<Vec<Power>>>> {
-    let group = setting.moves(turns)?;
-    if group.index(&lens.ignored(setting.pieces(), &group)?) > TABLE_STATES {
+    let group = framed.moves(turns)?;
+    if group.index(&projection.ignored(framed.pieces(), &group)?) > TABLE_STATES {
         return Ok(Vec::new());
     }
     let question = Question {
-        target: lens.target(setting.pieces(), &group, &[])?,
+        target: projection.target(framed.pieces(), &group, &[])?,
         turns: turns.all().map(|turn| Turn { cost: Cost::ONE, ..turn.clone() }).collect(),
         free: Vec::new(),
-        ..setting.puzzle.question(turns, &Frame::Fixed)
+        ..framed.puzzle.question(turns, &Frame::Fixed)
     };
     let space = Space::new(&question, resources.memory)?;
     let (table, _) = whole_table(&space, true, resources)?;
     let shortest = |case: &Perm| {
-        let made = space.lookalike(case).filter(|made| lens.name(made) == lens.name(case))?;
+        let made =
+            space.lookalike(case).filter(|made| projection.name(made) == projection.name(case))?;
         let state = space.state_of(&made);
         let distance = table.distance(&state);
         Some(routes(&space, &table, [(state, distance)].into_iter()).next()??.1)

@@ -8,22 +8,23 @@ mod cases;
 
 pub(super) use cases::{Route, sequences};
 
-use std::borrow::Cow;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use itertools::Itertools;
+use puzzlec_base::error::Result;
+use puzzlec_base::progress::Progress;
+use puzzlec_group::{Chain, Perm, Point};
+use puzzlec_solve::{Effort, Outcome, Solver, Task};
+use puzzlec_space::shape_colours;
 
-use super::setting::Setting;
-use super::solver::{Effort, Means, Outcome, Solver, Task};
-use crate::error::Result;
-use crate::group::{Chain, Perm, Point};
-use crate::progress::Progress;
+use super::framed::FramedDefinition;
+use super::solver::{MethodChoice, SolverLimits};
 use crate::puzzle::{Case, Condition, Frame, Power, Puzzle, Turn, TurnSet, undone};
-use crate::space::shape_colours;
 
 pub(super) struct Writer<'a> {
-    pub puzzle: Cow<'a, Puzzle>,
+    pub puzzle: &'a Puzzle,
+    method: MethodChoice<'a>,
     frame: Frame,
     turns: TurnSet,
     solved: Arc<[Condition]>,
@@ -33,24 +34,29 @@ pub(super) struct Writer<'a> {
 impl<'a> Writer<'a> {
     /// `group` is that of the `turns`. Unless `keep_grip`, a sequence may leave the puzzle held in
     /// another way, where that makes no difference to a solver.
-    pub fn new(setting: &Setting<'a>, (turns, group): (&TurnSet, &Chain), keep_grip: bool) -> Self {
-        let puzzle = setting.puzzle;
+    pub fn new(
+        framed: &FramedDefinition<'a>,
+        (turns, group): (&TurnSet, &Chain),
+        keep_grip: bool,
+    ) -> Self {
+        let puzzle = framed.puzzle;
         let backwards = !puzzle.colours.iter().all_unique();
-        let mut grips = setting.rotations[1..].iter().filter(|by| group.contains(by));
+        let mut grips = framed.rotations[1..].iter().filter(|by| group.contains(by));
         let fixed = backwards
             || grips.any(|by| keep_grip || !turns.is_closed_under(|turn| turn.conjugate(by)));
         let reverses = backwards && !turns.is_closed_under(Perm::inverse);
 
         // A method's phases would be given the turns as they are declared, and not reversed.
-        let (puzzle, turns) = match reverses {
-            true => (Cow::Owned(Puzzle { methods: Vec::new(), ..puzzle.clone() }), reversed(turns)),
-            false => (Cow::Borrowed(puzzle), turns.clone()),
+        let (method, turns) = match reverses {
+            true => (MethodChoice::None, reversed(turns)),
+            false => (MethodChoice::First, turns.clone()),
         };
         let everything = (0..puzzle.colours.len()).map(|sticker| sticker as Point).collect_vec();
         Self {
             frame: if fixed { Frame::Fixed } else { puzzle.frame.clone() },
             solved: [puzzle.solved_condition(&everything)].into(),
             puzzle,
+            method,
             turns,
             backwards,
         }
@@ -66,7 +72,8 @@ impl<'a> Writer<'a> {
             Condition::Count { places: stickers.clone(), stickers, least, most }
         };
         Self {
-            puzzle: Cow::Borrowed(puzzle),
+            puzzle,
+            method: MethodChoice::First,
             frame: Frame::Fixed,
             turns: reversed(turns),
             solved: [Condition::all(alike.into_group_map().into_values().map(at_home))].into(),
@@ -74,26 +81,31 @@ impl<'a> Writer<'a> {
         }
     }
 
-    pub fn solver<'s>(&'s self, means: Means, progress: &'s dyn Progress) -> Result<Solver<'s>> {
+    pub fn solver(&self, limits: SolverLimits) -> Result<Solver<'a>> {
         // A method finds other sequences without its symmetries, and a seed must give one list.
-        let means = Means { repeatable: true, no_symmetry: false, ..means };
-        Solver::new((&self.puzzle, &self.frame, &self.turns), means, progress)
+        let limits = SolverLimits { repeatable: true, no_symmetry: false, ..limits };
+        limits.solver(self.puzzle, &self.frame, &self.turns, self.method)
     }
 
     /// Hands `reader` each position's sequence in order, or `None` if the turns cannot make it.
+    /// With a seed, it is any of the sequences that are as good. Each position takes the next seed.
     pub fn write(
         &self,
         solver: &mut Solver,
         positions: &[Perm],
+        seed: Option<u64>,
+        progress: &dyn Progress,
         mut reader: impl FnMut(Option<Vec<Power>>) -> ControlFlow<()>,
     ) -> Result<ControlFlow<()>> {
-        let task = |position: &Perm| Task {
-            position: if self.backwards { position.clone() } else { position.inverse() },
-            alternatives: self.solved.clone(),
+        let task = |(position, at): (&Perm, u64)| {
+            let position = if self.backwards { position.clone() } else { position.inverse() };
+            let seed = seed.map(|seed| seed.wrapping_add(at));
+            Task { seed, ..Task::new(position, self.solved.clone()) }
         };
-        let effort = Effort::Short { method: None, max_length: None, time: None };
+        let tasks = positions.iter().zip(0..).map(task).collect_vec();
+        let effort = Effort::Short { max_length: None, time: None };
         let mut flow = Ok(ControlFlow::Continue(()));
-        solver.solve(&positions.iter().map(task).collect_vec(), &effort, &mut |_, outcome| {
+        solver.solve(&tasks, &effort, progress, &mut |_, outcome| {
             flow = outcome.map(|outcome| match outcome {
                 Outcome::Solved { solutions, .. } if self.backwards => {
                     reader(Some(undone(&solutions[0].moves)))

@@ -90,11 +90,11 @@ impl Axes {
         root
     }
 
-    /// The positions of one axis by their cost, up to `dearest`. A power `P = L^m` satisfies
+    /// The positions of one axis by their cost, up to `max_cost`. A power `P = L^m` satisfies
     /// `L P' = m L' P`, which gives each coefficient from those before.
-    fn axis(&self, dearest: usize) -> Vec<BigUint> {
+    fn axis(&self, max_cost: usize) -> Vec<BigUint> {
         let mut counts = vec![BigInt::from(1)];
-        for cost in 1..=dearest {
+        for cost in 1..=max_cost {
             let terms = (1usize..).zip(&self.layer[1..]).zip(counts.iter().rev());
             let term =
                 |((own, &ways), rest)| (BigInt::from(self.layers + 1) * own - cost) * ways * rest;

@@ -7,8 +7,9 @@ mod factored;
 pub(crate) use axes::Axes;
 pub(crate) use factored::{Factored, log10};
 
+use puzzlec_base::diagnostic::{Diagnostic, Span};
+
 use super::Puzzle;
-use crate::diagnostic::{Diagnostic, Span};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Given {

@@ -5,9 +5,10 @@ mod seen;
 
 use std::ops::RangeInclusive;
 
+use puzzlec_base::diagnostic::Span;
+use puzzlec_group::{Perm, Point};
+
 use super::Listed;
-use crate::diagnostic::Span;
-use crate::group::{Perm, Point};
 
 /// A set of positions to reach.
 #[derive(Clone, Debug)]

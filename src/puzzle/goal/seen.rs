@@ -1,16 +1,15 @@
 //! Which stickers a goal looks at, so that a picture can leave the others grey.
 
-use crate::group::Point;
-use crate::puzzle::{Frame, Goal, GoalKind, Inquiry, Puzzle};
+use puzzlec_group::Point;
+
+use crate::puzzle::{Frame, Goal, GoalKind, Puzzle, StudySpec};
 
 impl Puzzle {
     /// For each sticker, whether the step's goals or its frame look at it or at one like it.
-    pub(crate) fn seen_in(&self, inquiry: &Inquiry) -> Vec<bool> {
-        let mut seen = inquiry.cases.clone();
-        seen.extend(
-            inquiry.from.iter().chain([&inquiry.goal]).flat_map(|goal| self.named_by(goal)),
-        );
-        if let Frame::Pieces(frame) = &inquiry.frame {
+    pub(crate) fn seen_in(&self, spec: &StudySpec) -> Vec<bool> {
+        let mut seen = spec.cases.clone();
+        seen.extend(spec.from.iter().chain([&spec.goal]).flat_map(|goal| self.named_by(goal)));
+        if let Frame::Pieces(frame) = &spec.frame {
             seen.extend(frame);
         }
         let mut is_seen = vec![false; self.colours.len()];

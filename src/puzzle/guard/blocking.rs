@@ -10,10 +10,10 @@
 
 use itertools::Itertools;
 use petgraph::unionfind::UnionFind;
+use puzzlec_base::diagnostic::{Diagnostic, Result};
+use puzzlec_group::{Perm, Point};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::diagnostic::{Diagnostic, Result};
-use crate::group::{Perm, Point};
 use crate::puzzle::{
     Algebra, Case, Cases, Condition, Guard, Move, MoveKind, Power, Puzzle, limits,
 };
@@ -155,12 +155,12 @@ impl<'a> Blocking<'a> {
             let Some(guard) = self.puzzle.demand(place, |it| !is_barred(place, it)) else {
                 return Ok(None);
             };
-            size += guard.0.iter().map(|(_, allowed)| allowed.len()).sum::<usize>();
+            size += guard.demands().iter().map(|(_, allowed)| allowed.len()).sum::<usize>();
             if size > limits::GUARD_STEPS {
                 return Err(Diagnostic::new("the fused pieces can be in too many places")
                     .hint("fuse fewer pieces, or make them one piece"));
             }
-            demands.extend(guard.0);
+            demands.extend_from_slice(guard.demands());
         }
         Ok(Guard::all(demands))
     }

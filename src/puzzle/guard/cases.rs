@@ -6,64 +6,11 @@
 
 use indexmap::IndexSet;
 use itertools::Itertools;
-use petgraph::algo::maximum_matching;
-use petgraph::graph::UnGraph;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use puzzlec_base::diagnostic::Diagnostic;
+use puzzlec_group::{Perm, Point};
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use crate::diagnostic::Diagnostic;
-use crate::group::{Perm, Point};
 use crate::puzzle::{Algebra, Case, Condition, Guard, Move, Power, Puzzle, limits};
-
-impl Guard {
-    /// The guard that holds where both do. `None` if no arrangement of the stickers meets it.
-    pub fn and(&self, other: &Self) -> Option<Self> {
-        if self.is_empty() || other.is_empty() {
-            return Some(if self.is_empty() { other } else { self }.clone());
-        }
-        let clash = |(a, b): (&Demand, &Demand)| a.0 != b.0 && a.1.len() == 1 && a.1 == b.1;
-        // Most pairs of cases want one piece in two places, which is quickly seen.
-        if self.demands().iter().take(4).cartesian_product(other.demands()).any(clash) {
-            return None;
-        }
-        Self::all([self.demands(), other.demands()].concat())
-    }
-
-    /// The guard with all these demands, of which several may be about one place. `None` if no
-    /// arrangement of the stickers meets it.
-    pub(super) fn all(demands: Vec<Demand>) -> Option<Self> {
-        let mut all = Self::new(demands);
-        all.0.dedup_by(|(place, more), (same, allowed)| {
-            let is_same = place == same;
-            if is_same {
-                allowed.retain(|sticker| more.binary_search(sticker).is_ok());
-            }
-            is_same
-        });
-        all.is_possible().then_some(all)
-    }
-
-    /// Whether each place can be given a sticker of its own. One that allows as many stickers as
-    /// there are places can always be served last.
-    fn is_possible(&self) -> bool {
-        let tight = self.0.iter().map(|(_, allowed)| allowed).filter(|it| it.len() < self.0.len());
-        // Giving each the first that is left nearly always works.
-        let mut taken = FxHashSet::default();
-        if tight.clone().all(|allowed| allowed.iter().any(|&sticker| taken.insert(sticker))) {
-            return true;
-        }
-        let (mut graph, mut nodes) = (UnGraph::<(), ()>::default(), FxHashMap::default());
-        for allowed in tight.clone() {
-            let place = graph.add_node(());
-            for sticker in allowed {
-                let sticker = *nodes.entry(sticker).or_insert_with(|| graph.add_node(()));
-                graph.add_edge(place, sticker, ());
-            }
-        }
-        maximum_matching(&graph).len() == tight.count()
-    }
-}
-
-type Demand = (Point, Vec<Point>);
 
 /// Sequences as lists of cases. A value is `None` once it has too many.
 pub(crate) struct Cases<'a, 'm> {

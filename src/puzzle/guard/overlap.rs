@@ -5,10 +5,10 @@
 
 use indexmap::IndexMap;
 use itertools::Itertools;
+use puzzlec_group::Perm;
 use rustc_hash::FxBuildHasher;
 
 use super::blocking::Blocking;
-use crate::group::Perm;
 use crate::puzzle::{Case, MoveKind, Power, Puzzle, limits};
 
 /// Two cases that both apply.

@@ -4,9 +4,9 @@
 //! at. A repeat is played until a shape comes round again, and the rest of it is a power.
 
 use itertools::Itertools;
+use puzzlec_base::diagnostic::{Diagnostic, Result};
+use puzzlec_group::{Perm, Point, numbered};
 
-use crate::diagnostic::{Diagnostic, Result};
-use crate::group::{Perm, Point, numbered};
 use crate::puzzle::{Condition, MoveKind, Power, Puzzle, Sequence, Term, limits};
 
 impl Puzzle {
@@ -23,6 +23,15 @@ impl Puzzle {
         let mut player = Player::new(self, start);
         player.sequence(sequence)?;
         Ok(player.position)
+    }
+
+    /// Where one move leads. Only its own guard is asked, since a free move may lead to where no
+    /// sequence can stop.
+    pub(crate) fn after_move(&self, start: Perm, power: Power) -> Result<Perm> {
+        match self.moves[power.base].is_guarded() {
+            true => self.play_from(start, &Sequence::of(&[power])),
+            false => Ok(start.then(&self.perm_of(power))),
+        }
     }
 
     /// How often `sequence` must be played for the solved shape to come back, and what that does.

@@ -8,9 +8,9 @@
 use std::cmp::Reverse;
 
 use itertools::Itertools;
+use puzzlec_group::Perm;
 use rustc_hash::FxHashMap;
 
-use crate::group::Perm;
 use crate::puzzle::{Cost, Turn};
 
 /// The stickers that one search may look at.

@@ -5,9 +5,9 @@
 
 use indexmap::IndexMap;
 use itertools::Itertools;
+use puzzlec_base::diagnostic::{Diagnostic, Result};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use crate::diagnostic::{Diagnostic, Result};
 use crate::puzzle::guard::blocking::Blocking;
 use crate::puzzle::{Case, Cost, Listed, Metric, Power, Puzzle, Rule, Turn, TurnSet};
 

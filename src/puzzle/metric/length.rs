@@ -10,10 +10,10 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use num_traits::{CheckedAdd, CheckedMul};
+use puzzlec_group::Perm;
 use rustc_hash::FxHashMap;
 
 use super::axis_length::along_axis;
-use crate::group::Perm;
 use crate::puzzle::guard::blocking::Blocking;
 use crate::puzzle::{Algebra, Cost, Frame, Metric, MoveKind, Power, Puzzle, Rule, Sequence, Turn};
 

@@ -8,10 +8,10 @@ mod axis_length;
 mod guarded;
 mod length;
 mod pricing;
-pub(super) mod turn;
+
+use puzzlec_base::diagnostic::Span;
 
 use super::{Cost, Power, TurnSet};
-use crate::diagnostic::Span;
 
 /// A rule, and the moves that it applies to unless a question lists others.
 #[derive(Clone, Debug)]

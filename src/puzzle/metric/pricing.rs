@@ -4,10 +4,10 @@ use indexmap::IndexMap;
 use indexmap::map::Entry;
 use itertools::Itertools;
 use num_traits::ToPrimitive;
+use puzzlec_base::diagnostic::{Diagnostic, Result};
+use puzzlec_group::{Perm, Powers};
 use rustc_hash::FxBuildHasher;
 
-use crate::diagnostic::{Diagnostic, Result};
-use crate::group::{Perm, Powers};
 use crate::puzzle::{Case, Cost, Listed, Metric, Power, Puzzle, Rule, Turn, TurnSet, limits};
 
 type PermMap<T> = IndexMap<Perm, T, FxBuildHasher>;

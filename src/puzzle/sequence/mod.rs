@@ -8,8 +8,9 @@ pub(super) mod phrase;
 mod simplify;
 pub(super) mod spelling;
 
+use puzzlec_group::Perm;
+
 use super::{Power, Puzzle, limits, undone};
-use crate::group::Perm;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Sequence(pub Vec<Term>);
@@ -141,19 +142,6 @@ impl Term {
                 product
             }
         }
-    }
-}
-
-impl Power {
-    pub fn times(self, factor: i64) -> Self {
-        Self { amount: self.amount * factor, ..self }
-    }
-
-    /// The same turn by the amount nearest to zero, and forwards in a tie. `period` is its move's.
-    pub fn shortest(self, period: Option<i64>) -> Self {
-        let Some(period) = period else { return self };
-        let amount = self.amount.rem_euclid(period);
-        Self { amount: if amount > period / 2 { amount - period } else { amount }, ..self }
     }
 }
 

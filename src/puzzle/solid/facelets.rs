@@ -1,9 +1,9 @@
 //! Facelets: the coloured patches of a puzzle whose pieces lie on a solid, in their written order.
 
 use itertools::Itertools;
+use puzzlec_group::Perm;
 
 use super::vector::{Vector, add};
-use crate::group::Perm;
 use crate::puzzle::{Face, FaceNames, Orbit, Piece, Puzzle, Shape, Solid};
 
 /// A locating face draws a piece less than half as far as a face that it has a sticker on.

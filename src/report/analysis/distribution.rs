@@ -3,13 +3,13 @@
 use num_bigint::BigUint;
 use num_rational::BigRational;
 use num_traits::{ToPrimitive, Zero};
+use puzzlec_base::units;
 use serde_json::{Value, json};
 
 use crate::plan::Study;
 use crate::puzzle::Cost;
 use crate::report::document::{Column, Document, Fact, Table};
 use crate::report::{number, or_no_moves};
-use crate::units;
 
 /// The longest bar, in characters. With it the 3x3x3's table fits 80 columns.
 pub(crate) const BAR_WIDTH: usize = 30;

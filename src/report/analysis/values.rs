@@ -2,7 +2,6 @@
 
 use itertools::Itertools;
 use num_bigint::BigUint;
-
 use serde_json::{Map, json};
 
 use super::distribution::{BAR_WIDTH, bar, cumulative, linear};

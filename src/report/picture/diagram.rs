@@ -6,9 +6,9 @@
 use std::collections::HashSet;
 
 use itertools::Itertools;
+use puzzlec_group::Point;
 
 use super::{Caption, Flat, Look, Patch, Picture, bounds, palette, shows_twist};
-use crate::group::Point;
 use crate::puzzle::{Facelet, Orbit, Puzzle};
 
 const TILE: f64 = 0.8;

@@ -1,11 +1,11 @@
 //! A picture as SVG. The file stands alone, with no script, style sheet or link.
 
 use itertools::Itertools;
+use puzzlec_group::Perm;
 use svg::Document;
 use svg::node::element::{Group, Line, Path, Text, Title};
 
 use super::{Caption, Flat, Patch, Picture, frame, palette};
-use crate::group::Perm;
 use crate::puzzle::Puzzle;
 use crate::report::escape;
 

@@ -11,10 +11,10 @@ mod palette;
 mod tests;
 
 use itertools::Itertools;
+use puzzlec_group::Perm;
 use serde::Serialize;
 
 use crate::compile::Surface;
-use crate::group::Perm;
 use crate::puzzle::vector::{Vector, across, cross, dot, unit};
 use crate::puzzle::{Face, Facelet, Orbit, Piece, Puzzle, Solid};
 use net::Net;

@@ -1,0 +1,9 @@
+//! What every part of [puzzlec](https://docs.rs/puzzlec) shares: errors, diagnostics and progress.
+//!
+//! This crate has no stable interface of its own. Use `puzzlec`.
+
+pub mod diagnostic;
+pub mod error;
+pub mod key;
+pub mod progress;
+pub mod units;

@@ -1,0 +1,221 @@
+//! Ridding one coset's products of repeats.
+//!
+//! A product is kept as its hash and the numbers of its two halves. Products are dealt by hash into
+//! partitions that fit the cache, and each partition is then sifted through a small hash table. Two with one
+//! hash are made again and compared whole, so the count is exact. When the partitions do not all fit in
+//! memory, the products are made once for each range of partitions.
+//!
+//! A processor that guards against speculative store bypass holds each load until it knows where all
+//! earlier stores go. So these loops work out several addresses before they store to any.
+
+use bytemuck::{Pod, Zeroable};
+use puzzlec_base::error::Result;
+use puzzlec_space::table::Table;
+
+/// The most passes over one coset.
+pub(super) const PASSES: usize = 64;
+/// The bytes in a partition, for each product that it is expected to get.
+pub(super) const PRODUCT_BYTES: f64 = SLACK * size_of::<Product>() as f64;
+const SLACK: f64 = 1.125;
+/// The products that a partition should hold, and the most partitions in one pass.
+const PARTITION: usize = 1 << 11;
+const PARTITIONS: usize = 1 << 10;
+/// The fewest slots of the sifting table, for each product of a partition.
+const SLOTS: usize = 6;
+/// The addresses that are worked out together.
+const ABREAST: usize = 8;
+/// An odd number whose multiples have evenly spread top bits.
+const SPREAD: u32 = 0x9e37_79b1;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Product {
+    pub hash: u32,
+    pub state: u32,
+    pub word: u32,
+}
+
+impl Product {
+    /// The word of a product that is not wanted.
+    pub const SKIPPED: u32 = u32::MAX;
+}
+
+#[derive(Default)]
+pub(super) struct Deduplicator {
+    products: Option<Table<Product>>,
+    partitions: Vec<Partition>,
+    /// The room in a partition.
+    stride: usize,
+    sieve: Sieve,
+}
+
+/// Room for sifting one partition.
+#[derive(Default)]
+struct Sieve {
+    /// A hash table. A slot has where its product ends in the partition, or 0.
+    slots: Vec<u32>,
+    /// A bit for each product whose own slot was taken.
+    clashes: Vec<u64>,
+    repeats: Vec<usize>,
+}
+
+/// Gets a kept product and another with the same hash, and says whether they are the same state.
+pub(super) trait Absorbs: FnMut(&mut Product, Product) -> bool {}
+
+impl<F: FnMut(&mut Product, Product) -> bool> Absorbs for F {}
+
+#[derive(Clone, Copy, Default)]
+struct Partition {
+    end: usize,
+    limit: usize,
+}
+
+/// The partitions of one pass.
+pub(super) struct Partitions<'a> {
+    products: &'a mut [Product],
+    partitions: &'a mut [Partition],
+    stride: usize,
+    sieve: &'a mut Sieve,
+    /// The number of the first partition, and of the partitions of all passes.
+    first: usize,
+    all: u64,
+}
+
+/// A partition has more distinct products than room.
+pub(super) struct Overflow;
+
+pub(super) type Outcome<T = ()> = std::result::Result<T, Overflow>;
+
+impl Deduplicator {
+    /// The fewest passes in which so many products fit `room` bytes.
+    pub fn passes(products: usize, room: f64) -> usize {
+        let fits = |&passes: &usize| {
+            let (partitions, each) = Self::shape(products, passes);
+            (each * (size_of::<Product>() * partitions + 2 * SLOTS * size_of::<u32>())) as f64
+                <= room
+        };
+        (1..=PASSES).find(fits).unwrap_or(PASSES + 1)
+    }
+
+    /// The partitions of a pass, and the products that each can hold.
+    fn shape(products: usize, passes: usize) -> (usize, usize) {
+        // The sifting table takes more than its partition does, so even a few products make several.
+        let each = products / passes;
+        let partitions = (each / PARTITION).max(each.isqrt() / 8).clamp(1, PARTITIONS);
+        (partitions, (products as f64 * SLACK) as usize / passes / partitions + 64)
+    }
+
+    /// Makes room for one of so many passes.
+    pub fn prepare(&mut self, products: usize, passes: usize) -> Result<()> {
+        let partitions;
+        (partitions, self.stride) = Self::shape(products, passes);
+        self.partitions.resize(partitions, Partition::default());
+        if self.products.as_ref().is_none_or(|room| room.len() < partitions * self.stride) {
+            self.products = None;
+            self.products = Some(Table::zeroed(partitions * self.stride)?);
+        }
+        Ok(())
+    }
+
+    /// Empty partitions for one of the passes.
+    pub fn partitions(&mut self, (pass, passes): (usize, usize)) -> Partitions<'_> {
+        let Self { products, partitions, stride, sieve } = self;
+        for (at, partition) in partitions.iter_mut().enumerate() {
+            *partition = Partition { end: at * *stride, limit: (at + 1) * *stride };
+        }
+        let (first, all) = (pass * partitions.len(), (passes * partitions.len()) as u64);
+        let products = products.as_deref_mut().unwrap_or_default();
+        Partitions { products, partitions, stride: *stride, sieve, first, all }
+    }
+}
+
+impl Partitions<'_> {
+    /// Deals those of `products` that are wanted and belong to this pass. A partition that fills is sifted,
+    /// as a state near the goal comes very many times.
+    #[inline(never)]
+    pub fn deal(&mut self, products: &[Product], absorbs: &mut impl Absorbs) -> Outcome {
+        let (first, all) = (self.first, self.all);
+        let partition_of =
+            |it: &Product| (((u64::from(it.hash) * all) >> 32) as usize).wrapping_sub(first);
+        let (batches, rest) = products.as_chunks::<ABREAST>();
+        for batch in batches {
+            let partitions = batch.each_ref().map(partition_of);
+            for at in 0..ABREAST {
+                self.add(batch[at], partitions[at], absorbs)?;
+            }
+        }
+        rest.iter().try_for_each(|product| self.add(*product, partition_of(product), absorbs))
+    }
+
+    #[inline(always)]
+    fn add(&mut self, product: Product, at: usize, absorbs: &mut impl Absorbs) -> Outcome {
+        let Some(partition) = self.partitions.get_mut(at) else { return Ok(()) };
+        // Which are wanted is all but random, so the others are written too, and written over.
+        let end = partition.end;
+        partition.end += usize::from(product.word != Product::SKIPPED);
+        self.products[end] = product;
+        if partition.end == partition.limit { self.make_room(at, absorbs) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn make_room(&mut self, partition: usize, absorbs: &mut impl Absorbs) -> Outcome {
+        let kept = self.sift(partition, absorbs).len();
+        if kept + self.stride / 32 < self.stride { Ok(()) } else { Err(Overflow) }
+    }
+
+    pub fn len(&self) -> usize {
+        self.partitions.len()
+    }
+
+    /// Rids a partition of repeats.
+    #[inline(never)]
+    pub fn sift(&mut self, partition: usize, absorbs: &mut impl Absorbs) -> &[Product] {
+        let start = partition * self.stride;
+        let products = &mut self.products[start..self.partitions[partition].end];
+        let bits = (SLOTS * products.len() + 2).next_power_of_two().ilog2().min(u32::BITS);
+        self.sieve.slots.clear();
+        self.sieve.slots.resize(1 << bits, 0);
+        let slots = &mut self.sieve.slots[..];
+        let slot_of = |it: &Product| (it.hash.wrapping_mul(SPREAD) >> (u32::BITS - bits)) as usize;
+        // Most products find their slot free. The others are only marked, which takes no branch.
+        self.sieve.clashes.clear();
+        for (block, products) in products.chunks(u64::BITS as usize).enumerate() {
+            let (mut clashes, mut at) = (0u64, block as u32 * u64::BITS);
+            let mut claim = |slot: usize| {
+                let old = slots[slot];
+                clashes |= u64::from(old != 0) << (at % u64::BITS);
+                at += 1;
+                slots[slot] = std::hint::select_unpredictable(old == 0, at, old);
+            };
+            let (batches, rest) = products.as_chunks::<ABREAST>();
+            for batch in batches {
+                batch.each_ref().map(slot_of).into_iter().for_each(&mut claim);
+            }
+            rest.iter().map(slot_of).for_each(claim);
+            self.sieve.clashes.push(clashes);
+        }
+        self.sieve.repeats.clear();
+        for (block, mut clashes) in self.sieve.clashes.iter().copied().enumerate() {
+            'products: while clashes != 0 {
+                let at = block * u64::BITS as usize + clashes.trailing_zeros() as usize;
+                clashes &= clashes - 1;
+                let (product, mut slot) = (products[at], slot_of(&products[at]));
+                while let Some(old) = (slots[slot] as usize).checked_sub(1) {
+                    if products[old].hash == product.hash && absorbs(&mut products[old], product) {
+                        self.sieve.repeats.push(at);
+                        continue 'products;
+                    }
+                    slot = (slot + 1) & (slots.len() - 1);
+                }
+                slots[slot] = at as u32 + 1;
+            }
+        }
+        let mut kept = products.len();
+        for &at in self.sieve.repeats.iter().rev() {
+            kept -= 1;
+            products[at] = products[kept];
+        }
+        self.partitions[partition].end = start + kept;
+        &products[..kept]
+    }
+}

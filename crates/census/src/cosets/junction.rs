@@ -1,0 +1,76 @@
+//! Which words need not follow which states.
+//!
+//! Most repeated products come from the two turns that meet where a state is joined to a word: they
+//! cancel, merge or commute. A product is left out if those two can be done more cheaply, since it
+//! then comes at a smaller distance too. It is also left out if they can be traded for two of the
+//! same costs with an earlier first one. Of all ways to split a shortest path, the one whose state
+//! can end in the earliest step passes both tests, so no state is lost.
+//!
+//! Sets of steps are bit masks. Steps past the 64th are in no set, and rule nothing out.
+
+use itertools::iproduct;
+use puzzlec_group::Perm;
+use puzzlec_space::Space;
+use rustc_hash::FxHashMap;
+
+pub(super) type Steps = u64;
+
+/// The set of one step.
+pub(super) fn only(step: usize) -> Steps {
+    if step < Steps::BITS as usize { 1 << step } else { 0 }
+}
+
+/// The steps that are not to come just before something.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Barred {
+    cheaper: Steps,
+    earlier: Steps,
+}
+
+/// What is barred before each step.
+pub(super) struct Junctions(Vec<Barred>);
+
+impl Junctions {
+    pub fn new(space: &Space) -> Self {
+        // Under guards, two ways to do one thing need not both be open.
+        let known = if space.is_guarded() { 0 } else { Steps::BITS as usize };
+        let steps = &space.steps[..space.steps.len().min(known)];
+        let pairs = || iproduct!(steps.iter().enumerate(), steps.iter().enumerate());
+        let mut cheapest = FxHashMap::from_iter([(Perm::identity(space.degree()), 0)]);
+        let singles = steps.iter().map(|step| (step.case.perm.clone(), step.cost));
+        let doubles =
+            pairs().map(|((_, a), (_, b))| (a.case.perm.then(&b.case.perm), a.cost + b.cost));
+        for (perm, cost) in singles.chain(doubles) {
+            let least = cheapest.entry(perm).or_insert(cost);
+            *least = cost.min(*least);
+        }
+        let (mut barred, mut earliest) =
+            (vec![Barred::default(); steps.len()], FxHashMap::default());
+        for ((first, a), (second, b)) in pairs() {
+            let both = a.case.perm.then(&b.case.perm);
+            if cheapest[&both] < a.cost + b.cost {
+                barred[second].cheaper |= only(first);
+            } else if *earliest.entry((both, a.cost)).or_insert(first) < first {
+                barred[second].earlier |= only(first);
+            }
+        }
+        Self(barred)
+    }
+
+    /// What is barred before a word that can begin with any of `firsts`.
+    pub fn before(&self, firsts: Steps) -> Barred {
+        let steps = self.0.iter().enumerate().filter(|&(step, _)| firsts & only(step) != 0);
+        steps.fold(Barred::default(), |all, (_, one)| Barred {
+            cheaper: all.cheaper | one.cheaper,
+            earlier: all.earlier | one.earlier,
+        })
+    }
+}
+
+impl Barred {
+    /// Whether the word is to follow a state whose shortest paths can end in any of `lasts`.
+    #[inline(always)]
+    pub fn allows(self, lasts: Steps) -> bool {
+        lasts & (self.cheaper | lasts.wrapping_neg() & self.earlier) == 0
+    }
+}

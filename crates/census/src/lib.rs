@@ -1,0 +1,51 @@
+//! The engines. They see a [`Space`](puzzlec_space::Space) or a graph of shapes, and never a puzzle.
+//!
+//! A *census* counts a space's states by their distance from the goal:
+//!
+//! - [`GridCensus`] keeps a few bits for every state of the space.
+//! - [`SortedCensus`] keeps only the states that it has reached.
+//! - The census in [`bucketed`] has both forms, and keeps its levels on disk or among ranks.
+//! - [`Cosets`] counts the first depths of a huge space one coset at a time, and keeps no level.
+//!
+//! A [`Tally`] searches nothing. It counts a large space by looking its cases up in small ones, and
+//! [`sample`] does so for cases that are drawn at random.
+
+mod antipodes;
+pub mod bucketed;
+mod column_list;
+mod cosets;
+mod grid_census;
+
+mod levels;
+mod planes;
+
+mod sampling;
+mod shard;
+mod sorted_census;
+mod sorted_level;
+pub mod store;
+mod sweep;
+mod tally;
+
+pub use antipodes::{antipodes, routes};
+pub use cosets::Cosets;
+pub use grid_census::GridCensus;
+pub use levels::Levels;
+pub use puzzlec_space::Resources;
+pub use sampling::sample;
+pub use shard::Shard;
+pub use sorted_census::SortedCensus;
+pub use tally::{CONJUGATE_SETS, ConjugateSet, Part, Rank, TALLY_COLUMNS, Tally};
+
+use puzzlec_group::Perm;
+
+/// What a census remembers of the levels that it has counted.
+pub trait Census {
+    fn levels(&self) -> &Levels;
+
+    /// Whether a state may be at a counted distance. It is never wrongly false.
+    fn may_be_at(&self, state: &Perm, distance: u64) -> bool;
+
+    /// Up to `count` states of the last level that has any, the same ones on any number of threads.
+    fn farthest(&self, count: usize) -> Vec<Perm>;
+}

@@ -1,0 +1,300 @@
+//! Counting cases by the least of several distances, each looked up in a small table.
+//!
+//! The distance to any of several goals is the least of the distances to each, so the large space
+//! is never searched, only walked. Its cases are the choices on a coset enumerator's transversals. The lowest transversals,
+//! usually all the twists, are taken together as the *columns* of one row. Each goal sees only a few
+//! different things along a row: a cross sees the 16 twists of its own edges among the 2,048 of all
+//! twelve. Their distances are looked up once, and a byte shuffle spreads them over 32 columns at a
+//! time. A goal is brought in on the transversal where its pieces are all placed, not on every row below.
+
+mod part;
+
+pub use part::{Part, Rank};
+
+use itertools::Itertools;
+use puzzlec_base::error::Result;
+use puzzlec_group::{Perm, Point};
+use puzzlec_space::PatternKey;
+use puzzlec_space::simd::Simd;
+use rustc_hash::FxHashMap;
+
+use self::part::{BLOCK, Memo};
+use super::{Resources, Shard};
+
+/// The most columns. Bytes then suffice to count them, lane by lane.
+pub const TALLY_COLUMNS: usize = 255 * BLOCK;
+
+/// Ranks a state's distance from the goal of the part with an index.
+type Ranker<'a> = &'a (dyn Fn(usize, &Perm) -> Rank + Sync);
+
+type Block = [Rank; BLOCK];
+
+/// Cases: each column, after each choice on some transversals, after each of some starts.
+pub struct Tally<'a> {
+    /// Each start, with how many it stands for.
+    pub starts: &'a [(Perm, u64)],
+    pub transversals: &'a [Vec<Perm>],
+    pub columns: &'a [Perm],
+    /// Sets of pieces that symmetries take to each other, the first of them placed by the starts.
+    /// A case is scored only if the first has the lowest class, and then stands for the others.
+    pub conjugate_sets: &'a [ConjugateSet],
+}
+
+/// The most conjugate sets, and a number that each count of them divides.
+pub const CONJUGATE_SETS: usize = 6;
+const SHARES: u64 = 60;
+
+pub struct ConjugateSet {
+    /// A colouring that shows where its pieces are.
+    pub colours: Vec<Point>,
+    pub key: PatternKey,
+    /// The class of each placement, by its key.
+    pub classes: FxHashMap<u128, u32>,
+}
+
+impl ConjugateSet {
+    #[inline(always)]
+    fn class(&self, state: &Perm) -> u32 {
+        self.classes[&self.key.of(|sticker| state.image(sticker))]
+    }
+
+    pub fn is_moved_by(&self, choices: &[Perm]) -> bool {
+        choices.iter().any(|choice| choice.carry(&self.colours) != self.colours)
+    }
+}
+
+pub struct Tallied {
+    /// The cases of each rank, times [`Tally::WEIGHT`]. Only all the starts together are sure to
+    /// give whole cases.
+    pub counts: Vec<u128>,
+    /// The first few cases of the highest rank below the top one, which means unsolvable. Each
+    /// comes with the index of its start.
+    pub hardest: Vec<(usize, Perm)>,
+}
+
+/// One thread's room, and its share of the result.
+struct Scratch {
+    memos: Vec<Memo>,
+    /// For the start and then each transversal: the state so far, the choice made, and the least ranks.
+    states: Vec<Perm>,
+    choices: Vec<usize>,
+    least: Vec<(Vec<Block>, Rank)>,
+    /// The class of the first conjugate set, and for each transversal how many so far have that class.
+    class: u32,
+    ties: Vec<u64>,
+    /// The cases of each rank, in [`SHARES`].
+    counts: Vec<u128>,
+    /// The highest rank of a solvable case so far, and such cases, each with the index of its start.
+    highest: Rank,
+    hardest: Vec<(usize, Perm)>,
+}
+
+impl Tally<'_> {
+    pub const WEIGHT: u64 = SHARES;
+
+    /// An estimate of the time on one core, in nanoseconds, besides looking distances up.
+    pub fn nanoseconds(&self, parts: &[Part]) -> f64 {
+        let blocks = self.columns.len().div_ceil(BLOCK) as f64;
+        let spreading: f64 =
+            parts.iter().map(|part| self.rows_to(part.transversal) * (20.0 + blocks / 2.0)).sum();
+        let scoring = spreading + self.rows_to(self.transversals.len()) * (50.0 + 2.0 * blocks);
+        scoring / self.conjugate_sets.len().max(1) as f64
+    }
+
+    /// How many choices there are on the starts and the first `transversals`.
+    pub fn rows_to(&self, transversals: usize) -> f64 {
+        self.transversals[..transversals]
+            .iter()
+            .map(|transversal| transversal.len() as f64)
+            .product::<f64>()
+            * self.starts.len() as f64
+    }
+
+    /// The `top` rank is that of a state from which a goal cannot be reached.
+    pub fn run(
+        &self,
+        parts: &[Part],
+        (rank, top): (Ranker, Rank),
+        (hardest, shard): (usize, Shard),
+        resources: Resources,
+    ) -> Result<Tallied> {
+        let (transversals, workers) = (self.transversals.len(), resources.workers(1 << 20));
+        let room = resources.memory as usize / 2 / (workers + 1) / parts.len().max(1);
+        // Spare columns have rank 0, which nothing lowers.
+        let mut unscored = vec![[0; BLOCK]; self.columns.len().div_ceil(BLOCK)];
+        unscored.as_flattened_mut()[..self.columns.len()].fill(top);
+        let scratch = |_| Scratch {
+            memos: parts.iter().map(|_| Memo::new(room)).collect(),
+            states: vec![self.columns[0].clone(); transversals + 1],
+            choices: vec![0; transversals + 1],
+            least: vec![(unscored.clone(), top); transversals + 2],
+            counts: vec![0; top as usize + 1],
+            class: 0,
+            ties: vec![0; transversals + 1],
+            highest: 0,
+            hardest: Vec::new(),
+        };
+        let mut scratches = (0..workers).map(scratch).collect_vec();
+        let on_transversal = |transversal| {
+            parts
+                .iter()
+                .enumerate()
+                .filter(|(_, part)| part.transversal == transversal)
+                .collect_vec()
+        };
+        let mut conjugate_sets = vec![Vec::new(); transversals + 1];
+        for conjugate_set in self.conjugate_sets {
+            let moving = self
+                .transversals
+                .iter()
+                .rposition(|transversal| conjugate_set.is_moved_by(transversal));
+            conjugate_sets[moving.map_or(0, |transversal| transversal + 1)].push(conjugate_set);
+        }
+        let job = Job {
+            tally: self,
+            parts: (0..=transversals).map(on_transversal).collect(),
+            conjugate_sets,
+            rank,
+            top,
+            hardest,
+        };
+        let starts = shard.tasks(self.starts.len());
+        resources.progress.stage("cases", starts as u64);
+        resources.share(&mut scratches, (starts, 1), |scratch, nth| {
+            resources.simd.run(
+                #[inline(always)]
+                |simd| job.walk(simd, scratch, shard.task(nth.start)),
+            );
+        })?;
+        let highest = scratches.iter().map(|scratch| scratch.highest).max();
+        let cases = scratches
+            .iter()
+            .filter(|scratch| Some(scratch.highest) == highest)
+            .flat_map(|b| &b.hardest);
+        Ok(Tallied {
+            counts: (0..=top as usize)
+                .map(|rank| scratches.iter().map(|b| b.counts[rank]).sum())
+                .collect(),
+            hardest: cases.sorted_by_key(|(start, _)| *start).take(hardest).cloned().collect(),
+        })
+    }
+}
+
+struct Job<'a> {
+    tally: &'a Tally<'a>,
+    /// The parts to bring in after the start, and after each transversal.
+    parts: Vec<Vec<(usize, &'a Part)>>,
+    /// The conjugate sets that are placed by then.
+    conjugate_sets: Vec<Vec<&'a ConjugateSet>>,
+    rank: Ranker<'a>,
+    top: Rank,
+    hardest: usize,
+}
+
+impl Job<'_> {
+    /// Goes through all rows of one start, like an odometer.
+    #[inline(always)]
+    fn walk(&self, simd: Simd, scratch: &mut Scratch, start: usize) {
+        let transversals = self.tally.transversals;
+        scratch.states[0].clone_from(&self.tally.starts[start].0);
+        if let Some(first) = self.tally.conjugate_sets.first() {
+            scratch.class = first.class(&scratch.states[0]);
+        }
+        let mut transversal = 0;
+        loop {
+            if let ([.., above], [state, ..]) = scratch.states.split_at_mut(transversal) {
+                state.set_product(
+                    &transversals[transversal - 1][scratch.choices[transversal]],
+                    above,
+                );
+            }
+            if self.beats_conjugate_sets(scratch, transversal) {
+                self.bring_in(simd, scratch, transversal);
+                if transversal < transversals.len() {
+                    transversal += 1;
+                    scratch.choices[transversal] = 0;
+                    continue;
+                }
+                self.count_row(simd, scratch, start);
+            }
+            while transversal > 0
+                && scratch.choices[transversal] + 1 == transversals[transversal - 1].len()
+            {
+                transversal -= 1;
+            }
+            if transversal == 0 {
+                return;
+            }
+            scratch.choices[transversal] += 1;
+        }
+    }
+
+    #[inline(always)]
+    fn beats_conjugate_sets(&self, scratch: &mut Scratch, transversal: usize) -> bool {
+        scratch.ties[transversal] =
+            transversal.checked_sub(1).map_or(0, |above| scratch.ties[above]);
+        for conjugate_set in &self.conjugate_sets[transversal] {
+            let class = conjugate_set.class(&scratch.states[transversal]);
+            if class < scratch.class {
+                return false;
+            }
+            scratch.ties[transversal] += u64::from(class == scratch.class);
+        }
+        true
+    }
+
+    /// The index in `Scratch::least` of the ranks from all parts above `transversal`.
+    #[inline(always)]
+    fn above(&self, transversal: usize) -> usize {
+        self.parts[..transversal]
+            .iter()
+            .rposition(|parts| !parts.is_empty())
+            .map_or(0, |transversal| transversal + 1)
+    }
+
+    #[inline(always)]
+    fn bring_in(&self, simd: Simd, scratch: &mut Scratch, transversal: usize) {
+        let (earlier, later) = scratch.least.split_at_mut(transversal + 1);
+        let ((above, lowest_above), (least, lowest)) =
+            (&earlier[self.above(transversal)], &mut later[0]);
+        *lowest = *lowest_above;
+        for (done, &(index, part)) in self.parts[transversal].iter().enumerate() {
+            let pages =
+                part.pages(&mut scratch.memos[index], &scratch.states[transversal], |state| {
+                    (self.rank)(index, state)
+                });
+            for &rank in pages.as_flattened() {
+                *lowest = (*lowest).min(rank);
+            }
+            part.spread(simd, pages, (done == 0).then_some(above), least);
+        }
+    }
+
+    #[inline(always)]
+    fn count_row(&self, simd: Simd, scratch: &mut Scratch, start: usize) {
+        let (least, lowest) = &scratch.least[self.above(self.parts.len())];
+        let (conjugate_sets, ties) =
+            (self.tally.conjugate_sets.len() as u64, scratch.ties[self.tally.transversals.len()]);
+        let weight = self.tally.starts[start].1
+            * (SHARES * conjugate_sets).checked_div(ties).unwrap_or(SHARES);
+        let (mut rank, mut left) = (*lowest, self.tally.columns.len() as u64);
+        while left > 0 {
+            let spare = if rank == 0 { least.len() * BLOCK - self.tally.columns.len() } else { 0 };
+            let found = simd.count(least, rank) - spare as u64;
+            scratch.counts[rank as usize] += u128::from(found * weight);
+            if found > 0 && rank >= scratch.highest && rank < self.top {
+                if rank > scratch.highest {
+                    scratch.highest = rank;
+                    scratch.hardest.clear();
+                }
+                let ranks = least.as_flattened().iter().zip(self.tally.columns);
+                let columns = ranks
+                    .filter(|&(&found, _)| found == rank)
+                    .take(self.hardest - scratch.hardest.len());
+                let row = &scratch.states[self.tally.transversals.len()];
+                scratch.hardest.extend(columns.map(|(_, column)| (start, column.then(row))));
+            }
+            (rank, left) = (rank.saturating_add(1), left - found);
+        }
+    }
+}

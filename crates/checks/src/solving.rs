@@ -1,0 +1,140 @@
+//! The optimal search against the plain census and a plain listing, under many kinds of table.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use itertools::Itertools;
+use puzzlec_base::progress::Silent;
+use puzzlec_census::Resources;
+use puzzlec_group::{Perm, Random};
+use puzzlec_solve::ida::Deepening;
+use puzzlec_solve::pass::Pass;
+use puzzlec_solve::problem::{Problem, Word};
+use puzzlec_solve::prune::{Budget, Planner, Probe, PruningTable};
+use puzzlec_space::Space;
+use puzzlec_space::question::Cost;
+use puzzlec_space::simd::Simd;
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+use rayon::prelude::*;
+
+use super::plain::Plain;
+use super::{MEMORY, random};
+
+/// Sequences that the plain listing may try.
+const SEQUENCES: f64 = 2e4;
+
+/// Every sequence of steps that costs `left` and first meets the goal at its end.
+fn plain_solutions(
+    problem: &Problem,
+    state: &Perm,
+    left: u32,
+    word: &mut Word,
+    found: &mut Vec<Word>,
+) {
+    let space = &problem.space;
+    if space.goals.iter().any(|goal| space.labels(goal) == space.labels(state)) {
+        return found.extend((left == 0).then(|| word.clone()));
+    }
+    for (step, &cost) in problem.costs.iter().enumerate().filter(|&(_, &cost)| cost <= left) {
+        word.push(step);
+        plain_solutions(problem, &state.then(&problem.steps[step]), left - cost, word, found);
+        word.pop();
+    }
+}
+
+/// Checks one random question, and returns the features that it had.
+fn check_random_question(seed: u64) -> Option<Vec<&'static str>> {
+    let (question, _) = random::question(seed)?;
+    let turns =
+        question.turns.iter().chain(&question.free).map(|turn| &turn.cases[0]).collect_vec();
+    if turns.iter().any(|case| !case.guard.is_empty())
+        || question.turns.iter().any(|turn| turn.cost == Cost::ZERO)
+    {
+        return None;
+    }
+    let plain = Plain::new(&question, 6000)?;
+    let random = &mut Random::seed_from_u64(seed);
+    let problem =
+        &Problem::new(Space::new(&question, MEMORY).unwrap(), !seed.is_multiple_of(7), MEMORY)
+            .unwrap();
+    let simd = if seed.is_multiple_of(3) { Simd::PORTABLE } else { Simd::detect() };
+    let resources = Resources { memory: MEMORY, simd, progress: &Silent };
+    let bits = if problem.max_cost > 2 { 8 } else { *[2, 4, 8].choose(random)? };
+    let budget = Budget { bytes: *[300, 1000, 100_000].choose(random)?, room: MEMORY, bits };
+    let layouts = Planner::new(problem, &puzzlec_base::progress::Silent).best(budget);
+    let build = |layout| {
+        Arc::new(PruningTable::build(problem, layout, MEMORY, resources).unwrap().unwrap())
+    };
+    let tables = layouts.sample(random, 2).map(build).collect_vec();
+    let probes = tables.iter().flat_map(|table| Probe::all(problem, table, u64::MAX)).collect_vec();
+
+    let mut features = Vec::new();
+    for _ in 0..6 {
+        let turn = |made: Perm, _| made.then(&turns.choose(random).unwrap().perm);
+        let position =
+            (0..[2, 5, 40][seed as usize % 3]).fold(Perm::identity(question.degree()), turn);
+        let distance = (plain.distance(&position)? / problem.space.unit).to_integer() as u32;
+        let state = problem.space.state_of(&position);
+        let mut deepening = Deepening::new(problem, state.clone());
+        let bound = problem
+            .possible_length(&state, Probe::best_bound(&probes, &problem.cubies.state(&state), 0));
+        assert!(bound <= distance, "seed {seed}");
+        assert!(bound == distance || !tables.iter().any(|table| table.exact), "seed {seed}");
+        let sequences =
+            |depth: u32| (problem.steps.len() as f64).powi((depth / problem.cheapest) as i32);
+        if sequences(distance - bound) > SEQUENCES {
+            continue;
+        }
+        // A long forecast splits the search into openings.
+        let forecast = *[1.0, 100.0, 1e4].choose(random)?;
+        let least = random.random_range(0..=distance);
+        let mut run = |least, most, enough| {
+            let pass = Pass { least, most, enough, forecast, deadline: None, alone: false };
+            deepening.run((problem, &probes), pass, resources).unwrap().words
+        };
+        assert!(
+            distance == 0 || run(least.min(distance - 1), distance - 1, 1).is_empty(),
+            "seed {seed}"
+        );
+        let listed = sequences(distance) <= SEQUENCES;
+        let words = run(distance, distance, if listed { usize::MAX } else { 1 });
+        let word = words.first().unwrap_or_else(|| panic!("seed {seed}: no solution"));
+        let made = problem
+            .space
+            .unwind(&position, word)
+            .iter()
+            .fold(position, |made, turn| made.then(turn));
+        assert_eq!(plain.distance(&made), Some(Cost::ZERO), "seed {seed}");
+        if listed {
+            let mut all = Vec::new();
+            plain_solutions(problem, &state, distance, &mut Word::new(), &mut all);
+            let all: BTreeSet<Word> =
+                all.iter().filter_map(|word| problem.automaton.canonical(word)).collect();
+            assert_eq!(words, Vec::from_iter(all), "seed {seed}");
+        }
+        let has = [
+            ("two ends", problem.two_ended && probes.len() > 1),
+            ("a symmetric position", forecast > 1.0 && !problem.symmetries_of(&state).is_empty()),
+            ("a weak table", bound < distance && !probes.is_empty()),
+            ("several solutions", words.len() > 1),
+            ("uneven costs", problem.max_cost > 1),
+            ("cosets", problem.space.subgroup().is_some()),
+            ("free moves", !question.free.is_empty()),
+            ("several goals", problem.space.goals.len() > 1),
+        ];
+        features.extend(has.iter().filter(|(_, has)| *has && distance >= 3).map(|(name, _)| *name));
+    }
+    Some(features)
+}
+
+#[test]
+fn the_optimal_search_agrees_with_plain_ones_on_random_puzzles() {
+    let seeds = std::env::var("PUZZLEC_SEEDS").map_or(3000, |seeds| seeds.parse().unwrap());
+    let features: Vec<_> = (0..seeds).into_par_iter().filter_map(check_random_question).collect();
+    let tried = features.into_iter().flatten().counts();
+    assert!(
+        tried.len() == 8 && tried.values().all(|&times| times >= 5),
+        "too few cases: {tried:?}"
+    );
+}

@@ -1,0 +1,88 @@
+//! Permutation groups. Plain mathematics: nothing here knows what a puzzle is.
+
+mod alphabet;
+mod automorphism;
+mod backtrack;
+mod bound;
+mod burnside;
+mod chain;
+mod commutators;
+mod constituents;
+mod draw;
+mod giants;
+mod intersection;
+mod orbits;
+mod patterns;
+mod perm;
+mod powers;
+mod quotient;
+#[cfg(test)]
+mod tests;
+mod words;
+
+pub use automorphism::Automorphisms;
+pub use backtrack::Stabiliser;
+use burnside::count_fixed;
+pub use chain::Chain;
+pub use constituents::abridged;
+pub use draw::{below, pick};
+pub use orbits::{PieceOrbit, least_of_classes, numbered, orbits, piece_orbits};
+pub use patterns::Patterns;
+pub use perm::{Perm, Point, closure};
+pub use powers::Powers;
+pub use quotient::Group;
+pub use words::Words;
+
+use rand::SeedableRng;
+
+use puzzlec_base::progress::{Progress, Silent};
+
+/// A computation was given up, so that it neither hangs nor exhausts the memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Intractable {
+    /// A stabiliser chain outgrew the bytes allowed. It had reached this many.
+    Memory(u64),
+    /// A search ran past its fixed number of steps.
+    Search,
+    Cancelled,
+}
+
+/// What work on a group may take.
+#[derive(Clone, Copy)]
+pub struct Budget<'a> {
+    pub memory: u64,
+    /// It is asked whether to stop.
+    pub progress: &'a dyn Progress,
+}
+
+impl Budget<'_> {
+    /// So many bytes, and any time.
+    pub fn of(memory: u64) -> Self {
+        Self { memory, progress: &Silent }
+    }
+
+    pub fn check(self, bytes: u64) -> Result<(), Intractable> {
+        match (bytes > self.memory, self.progress.cancelled()) {
+            (true, _) => Err(Intractable::Memory(bytes)),
+            (_, true) => Err(Intractable::Cancelled),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Random numbers that are the same on every machine.
+pub type Random = rand::rngs::Xoshiro256PlusPlus;
+
+/// Randomness here only steers a computation, so a fixed seed makes every run alike.
+pub fn random() -> Random {
+    Random::seed_from_u64(0)
+}
+
+/// Scatters the bits of a number (the finaliser of SplitMix64).
+#[inline]
+pub fn mix(value: u64) -> u64 {
+    let value = value.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let value = (value ^ (value >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let value = (value ^ (value >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    value ^ (value >> 31)
+}

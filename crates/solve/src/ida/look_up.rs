@@ -1,0 +1,89 @@
+//! Looking many states up in one table.
+//!
+//! A look-up is a sum and then three reads, each at an address that the one before gives. Each stage
+//! is a loop of its own over a block of states, so that the reads of many are on their way together.
+//!
+//! The prefetches of the last read come in one burst. A large table outgrows the processor's list of
+//! pages, and a prefetch does not retire until its page is found. With a sum between every two of
+//! them, those walks are made one at a time, and take as long as all the rest.
+
+use puzzlec_space::simd::prefetch;
+
+use crate::problem::Problem;
+use crate::problem::{CubieIndex, STRIDE};
+use crate::prune::{Keys, Reader, add};
+
+const BLOCK: usize = 32;
+
+/// Finds the bound of each state that is `asked` for: one of `states`, and then a letter, in the
+/// view that has those terms. The states' cubie indices are multiplied by the number of letters.
+#[inline(always)]
+pub(super) fn look_up<'a>(
+    (problem, reader): (&Problem, Reader),
+    states: &[CubieIndex],
+    mut asked: impl ExactSizeIterator<Item = (u32, u32, &'a [Keys])>,
+    (cells, bounds): (&mut Vec<usize>, &mut Vec<u32>),
+) {
+    let (after, width, index) = (Ring::new(&problem.after), problem.cubies.width(), reader.index);
+    let (mut keys, mut rows) = ([Keys::default(); BLOCK], [&0; BLOCK]);
+    cells.resize(asked.len(), 0);
+    for cells in cells.chunks_mut(BLOCK) {
+        let (keys, rows) = (&mut keys[..cells.len()], &mut rows[..cells.len()]);
+        for (keys, (state, letter, terms)) in keys.iter_mut().zip(&mut asked) {
+            let (mut sum, terms) = ([0; 4], Ring::new(terms));
+            for cubies in states[state as usize * width..][..width].as_chunks::<STRIDE>().0 {
+                for &cubie in cubies {
+                    sum = add(sum, terms.get(*after.get(cubie.wrapping_add(letter))));
+                }
+            }
+            *keys = sum;
+        }
+        for (row, keys) in rows.iter_mut().zip(&*keys) {
+            *row = index.row_place(keys);
+        }
+        rows.iter().for_each(|&row| prefetch(row));
+        for ((cell, row), keys) in cells.iter_mut().zip(rows).zip(keys) {
+            *cell = index.number(index.cell(**row, keys));
+        }
+        reader.expect(cells.iter().copied());
+    }
+    bounds.resize(cells.len(), 0);
+    for (bound, &cell) in bounds.iter_mut().zip(&*cells) {
+        *bound = reader.bound(reader.read(cell));
+    }
+}
+
+/// A table whose indices wrap round, which is quicker than checking them.
+struct Ring<'a, T> {
+    items: &'a [T],
+    mask: u32,
+}
+
+impl<'a, T> Ring<'a, T> {
+    /// The length is a power of two.
+    #[inline(always)]
+    fn new(items: &'a [T]) -> Self {
+        Self { items, mask: items.len().checked_sub(1).expect("a table has fact 0") as u32 }
+    }
+
+    #[inline(always)]
+    fn get(&self, index: u32) -> &'a T {
+        // SAFETY: the index is at most the mask, which is less than the length.
+        unsafe { self.items.get_unchecked((index & self.mask) as usize) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Ring;
+
+    #[test]
+    fn a_ring_reads_as_a_checked_table_does() {
+        for length in [1, 2, 64] {
+            let items: Vec<u32> = (0..length).map(|item| 3 * item + 1).collect();
+            for index in (0..200).chain([u32::MAX]) {
+                assert_eq!(*Ring::new(&items).get(index), items[(index % length) as usize]);
+            }
+        }
+    }
+}

@@ -1,0 +1,441 @@
+//! One task on its way to an answer: which search goes next, and when it is done.
+//!
+//! A short solution is sought from both sides. Phases or a beam bring the length down, while the
+//! optimal search raises the bound from below, with a share of the work that grows as the run gets
+//! long. When the two meet, the solution is proven shortest.
+
+use std::time::{Duration, Instant};
+
+use puzzlec_base::error::{ErrorKind, Result};
+
+use super::context::{Context, failed_replay};
+use super::last_resort::last_resort;
+use super::listing::CUT_SHORT;
+use super::optimal::OptimalSearch;
+use super::phases::{Limits, MultiPhase, PhasePlan};
+use super::replay::{undoing, units};
+use super::request::{Effort, Listing, Outcome, Solution};
+use super::searcher::{Growing, LOOK_UP, Searcher};
+use super::shapes::Strictness;
+use super::targets::Targets;
+
+/// Look-ups that one optimal pass may take before the other searches start: where one is at hand and
+/// the caller has set a length or a time; where one is at hand otherwise; where none is; and where
+/// none is, and the states are few enough that any might be solved.
+const HURRIED_LOOK_UPS: f64 = 4e3;
+const BRIEF_LOOK_UPS: f64 = 2e5;
+const LARGE_SPACE_LOOK_UPS: f64 = 2e6;
+const SMALL_SPACE_LOOK_UPS: f64 = 2e7;
+const SMALL_SPACE: f64 = 1e14;
+/// Look-ups that phases or beams take by default, and that phases take between two reviews of the tables.
+const DEFAULT_LOOK_UPS: u64 = 400_000;
+const REVIEW_LOOK_UPS: u64 = 1 << 20;
+/// Look-ups after which the optimal search gets as many as the others.
+const LONG_RUN: u64 = 15_000_000;
+/// Look-ups after which a method that has found nothing is given up. A chosen one gets far more.
+const PHASE_PATIENCE: u64 = 30_000_000;
+/// The same for beams, and for beams under so many tables that they are likely to lose their way.
+const BEAM_PATIENCE: [u64; 2] = [20_000_000, 1_000_000];
+const MANY_TABLES: usize = 12;
+/// With one shape, a beam needs tables of its own, and is tried only up to this many states.
+const BEAM_STATES: f64 = 1e30;
+/// The width of the first beam. Each is four times the last.
+const NARROWEST: usize = 4;
+/// Bytes that a beam takes for each unit of its width and each of a shape's edges, at most.
+const BEAM_BYTES: f64 = 2000.0;
+/// The last resort takes more turns than this for each level of its chain.
+const TURNS_FOR_A_LEVEL: u64 = 2;
+
+/// Whose tables some look-ups are made in.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Site {
+    /// The optimal search's or the beam's, of one of the question's own targets.
+    Optimal(usize),
+    Beam(usize),
+    /// A phase of the plan for one graph.
+    Phase {
+        graph: usize,
+        at: usize,
+    },
+}
+
+/// The searches for a short solution, in the order that they join in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Step {
+    Optimal,
+    Phases,
+    Beam,
+    LastResort,
+}
+
+/// The time that a job has, and what it gets once more if that runs out before there is any solution.
+#[derive(Clone, Copy)]
+pub(super) struct Times {
+    pub left: Option<Duration>,
+    pub spare: Duration,
+}
+
+struct Beam {
+    width: usize,
+    work: u64,
+}
+
+pub(super) struct Job {
+    pub optimal: OptimalSearch,
+    pub multiphase: Option<MultiPhase>,
+    beam: Option<Beam>,
+    /// The shortest solution that the others have found, within the greatest length.
+    best: Option<Solution>,
+    /// The scramble undone, or else a long solution that was written early for want of time. It is
+    /// kept back, so that the searches do all that they would without it.
+    fallback: Option<Solution>,
+    step: Step,
+    /// The step whose tables it is waiting for.
+    pub need: Option<Step>,
+    times: Times,
+    overdue: bool,
+    /// Look-ups since the tables were last reviewed, and whether they count towards larger ones.
+    pub spent: Vec<(Site, u64, bool)>,
+    /// Whether a method or a beam is at hand from the start.
+    has_quick_way: bool,
+    /// Those of its largest alternative.
+    states: f64,
+}
+
+impl Job {
+    pub fn new(optimal: OptimalSearch, targets: &Targets, times: Times, has_method: bool) -> Self {
+        let states =
+            optimal.starts().map(|it| targets.searcher(it).profile().states).fold(0.0, f64::max);
+        let (multiphase, beam, best, fallback, need, overdue, spent) = Default::default();
+        let (step, has_quick_way) = (Step::Optimal, has_method || targets.group.is_none());
+        Self {
+            optimal,
+            multiphase,
+            beam,
+            best,
+            fallback,
+            step,
+            need,
+            times,
+            overdue,
+            spent,
+            has_quick_way,
+            states,
+        }
+    }
+
+    /// The effort that its searches are about to spend.
+    pub fn forecasts(
+        &self,
+        context: Context,
+        plan: Option<&PhasePlan>,
+        effort: &Effort,
+    ) -> Vec<(Site, f64)> {
+        let time = self.times.left.map_or(f64::INFINITY, |time| time.as_secs_f64() * 1e9 / LOOK_UP);
+        let most = self.allowance(context, effort).min(time);
+        let mut forecasts = Vec::new();
+        for (start, forecast) in self.optimal.forecasts(context.targets) {
+            let searcher = context.targets.searcher(start);
+            let effort = match searcher.is_bare() {
+                // Without tables, even a brief search goes on until it has paid for the small ones.
+                true => forecast,
+                false if self.is_brief(effort) => 0.0,
+                false => forecast.min(most * searcher.strength()),
+            };
+            forecasts.push((Site::Optimal(start.target), effort));
+            forecasts.extend(self.beam.as_ref().map(|_| (Site::Beam(start.target), 0.0)));
+        }
+        if let Some((&MultiPhase { graph, .. }, plan)) = self.multiphase.as_ref().zip(plan) {
+            let first = plan.phases.iter().map(|phase| phase.searcher().first_effort());
+            forecasts
+                .extend(first.enumerate().map(|(at, effort)| (Site::Phase { graph, at }, effort)));
+        }
+        forecasts
+    }
+
+    /// Whether the optimal search has only a fixed share, which larger tables would not shorten.
+    fn is_brief(&self, effort: &Effort) -> bool {
+        let Effort::Short { max_length, .. } = effort else { return false };
+        let proves = self.other_work() > LONG_RUN && (self.best.is_some() || max_length.is_some());
+        (self.has_quick_way || self.multiphase.is_some())
+            && !proves
+            && self.step != Step::LastResort
+    }
+
+    fn phase_work(&self) -> u64 {
+        self.multiphase.as_ref().map_or(0, |multiphase| multiphase.work)
+    }
+
+    fn other_work(&self) -> u64 {
+        self.phase_work() + self.beam.as_ref().map_or(0, |beam| beam.work)
+    }
+
+    /// The look-ups that an optimal pass may take.
+    fn allowance(&self, context: Context, effort: &Effort) -> f64 {
+        let Effort::Short { max_length, time } = effort else { return f64::INFINITY };
+        let opening = match (self.has_quick_way, max_length.is_some() || time.is_some()) {
+            _ if self.step == Step::LastResort && !self.may_widen(context) => f64::INFINITY,
+            _ if self.overdue => 0.0,
+            (true, true) if context.targets.group.is_some() => HURRIED_LOOK_UPS,
+            (true, _) => BRIEF_LOOK_UPS,
+            (false, _) if self.states <= SMALL_SPACE => SMALL_SPACE_LOOK_UPS,
+            (false, _) => LARGE_SPACE_LOOK_UPS,
+        };
+        opening + self.other_work() as f64 / if self.is_brief(effort) { 64.0 } else { 1.0 }
+    }
+
+    /// Takes a solution, if it is the shortest so far.
+    fn offer(&mut self, solution: Option<Solution>, context: Context) {
+        let length = |solution: &Solution| units(solution.length, context.writer.unit);
+        if let Some(solution) = solution.filter(|solution| length(solution) <= self.optimal.most) {
+            self.optimal.most = length(&solution).saturating_sub(1);
+            self.best = Some(solution);
+        }
+    }
+
+    /// Works until the tables should be reviewed. Returns the outcome once there is one.
+    pub fn advance(
+        &mut self,
+        context: Context,
+        plan: Option<&PhasePlan>,
+        effort: &Effort,
+    ) -> Result<Option<Outcome>> {
+        self.times.left =
+            self.times.left.map(|own| context.call.time_left().map_or(own, |all| own.min(all)));
+        if let Some(outcome) = self.outcome(context, effort) {
+            return Ok(Some(outcome));
+        }
+        let began = Instant::now();
+        let deadline = self.times.left.and_then(|time| began.checked_add(time));
+        if let Effort::Optimal(listing) = effort {
+            self.deepen(context, listing, deadline, true)?;
+        } else if self.may_deepen(context, effort) {
+            let counts = !self.is_brief(effort) || self.is_bare(context);
+            self.deepen(
+                context,
+                &Listing { count: Some(1), ..Listing::default() },
+                deadline,
+                counts,
+            )?;
+        } else if let Some(plan) = plan.filter(|plan| self.may_follow(context, plan, effort)) {
+            self.follow(context, plan, effort, deadline);
+        } else if self.may_widen(context) {
+            self.widen(context, deadline)?;
+        } else {
+            // What this makes serves every job, so it is not on this one's time.
+            return self.take_next_step(context, effort).map(|()| self.outcome(context, effort));
+        }
+        self.times.left = self.times.left.map(|time| time.saturating_sub(began.elapsed()));
+        Ok(self.outcome(context, effort))
+    }
+
+    fn searchers<'a>(
+        &'a self,
+        context: Context<'a>,
+    ) -> impl Iterator<Item = &'a Growing<dyn Searcher>> {
+        self.optimal.starts().map(|start| context.targets.searcher(start))
+    }
+
+    fn is_bare(&self, context: Context) -> bool {
+        self.searchers(context).any(Growing::is_bare)
+    }
+
+    fn may_deepen(&self, context: Context, effort: &Effort) -> bool {
+        let allowance = self.allowance(context, effort);
+        // Where passes hardly grow, it is their sum that must be kept down.
+        self.is_bare(context)
+            || self.optimal.forecast(context.targets) <= allowance
+                && self.optimal.work as f64 <= 4.0 * allowance + BRIEF_LOOK_UPS
+    }
+
+    fn deepen(
+        &mut self,
+        context: Context,
+        listing: &Listing,
+        deadline: Option<Instant>,
+        counts: bool,
+    ) -> Result<()> {
+        let spent = self.optimal.pass(context, listing, deadline)?;
+        self.spent
+            .extend(spent.into_iter().map(|(target, work)| (Site::Optimal(target), work, counts)));
+        Ok(())
+    }
+
+    fn may_follow(&self, context: Context, plan: &PhasePlan, effort: &Effort) -> bool {
+        let patience = match effort.max_length() {
+            Some(_) => u64::MAX,
+            None if context.call.has_chosen_method() => 50 * PHASE_PATIENCE,
+            None => PHASE_PATIENCE,
+        };
+        self.multiphase.as_ref().is_some_and(|multiphase| !multiphase.is_over(plan))
+            && self.step == Step::Phases
+            && (self.best.is_some() || self.phase_work() < patience)
+    }
+
+    fn follow(
+        &mut self,
+        context: Context,
+        plan: &PhasePlan,
+        effort: &Effort,
+        deadline: Option<Instant>,
+    ) {
+        let content = match effort {
+            Effort::Short { max_length: None, time: None } => DEFAULT_LOOK_UPS,
+            Effort::Short { max_length: None, .. } if !self.overdue => u64::MAX,
+            _ => 0,
+        };
+        let Some(multiphase) = &mut self.multiphase else { return };
+        let (pause, graph) = (REVIEW_LOOK_UPS.max(2 * multiphase.work), multiphase.graph);
+        let work = multiphase.run(context, plan, Limits { pause, content, deadline });
+        self.spent.extend(
+            work.into_iter().enumerate().map(|(at, work)| (Site::Phase { graph, at }, work, true)),
+        );
+        let best = multiphase.best.clone();
+        self.offer(best, context);
+    }
+
+    fn may_widen(&self, context: Context) -> bool {
+        let Some(Beam { width, work }) = self.beam else { return false };
+        let start = self.optimal.starts().next().expect("a job has an alternative to reach");
+        let Some(searcher) = &context.targets.all[start.target].shapes else { return false };
+        let patience = BEAM_PATIENCE[usize::from(searcher.layout.sizes().count() > MANY_TABLES)];
+        let each = BEAM_BYTES * searcher.profile().branching.max(1.0);
+        let widest = (context.call.planning_memory() as f64 / 8.0 / each).max(1024.0);
+        width as f64 <= widest
+            && (self.best.is_some() || self.step == Step::LastResort || work < patience)
+    }
+
+    /// Runs the next beam for each alternative.
+    fn widen(&mut self, context: Context, deadline: Option<Instant>) -> Result<()> {
+        let Some(Beam { width, mut work }) = self.beam else { return Ok(()) };
+        for start in &self.optimal.starts().cloned().collect::<Vec<_>>() {
+            let Some(searcher) = &context.targets.all[start.target].shapes else { continue };
+            let (shapes, shape_state) = (&searcher.shapes, searcher.locate(&start.position));
+            let search =
+                searcher.search(&shape_state, Strictness::Shortest, context.call.resources);
+            let (word, spent) = search.beam(width, self.optimal.most, deadline);
+            context.call.unless_cancelled()?;
+            if let Some(word) = word {
+                let moves = shapes.turns(&start.position, &shapes.graph.trail(&shape_state, &word));
+                let solution = context.replayed(context.targets.restored(start, moves));
+                self.offer(Some(solution.ok_or_else(failed_replay)?), context);
+            }
+            self.spent.push((Site::Beam(start.target), spent, true));
+            work += spent;
+        }
+        self.beam = Some(Beam { width: 4 * width, work });
+        Ok(())
+    }
+
+    fn take_next_step(&mut self, context: Context, effort: &Effort) -> Result<()> {
+        let Context { call, given, targets, writer } = context;
+        let depth = targets.group.as_ref().map_or(0, |group| group.depth() as u64);
+        let is_short = |it: &Solution| it.length <= writer.unit * TURNS_FOR_A_LEVEL * depth;
+        match self.step {
+            Step::Optimal => {
+                (self.step, self.need) = (Step::Phases, Some(Step::Phases));
+                self.fallback = undoing(call.definition, writer, given.task, &given.goal_test);
+                // Tables for the other searches may take all the time that there is.
+                let is_at_risk =
+                    effort.time().is_some() && effort.max_length().is_none() && depth > 0;
+                if is_at_risk
+                    && !self.fallback.as_ref().is_some_and(|it| self.has_quick_way || is_short(it))
+                {
+                    let known =
+                        self.fallback.take().into_iter().chain(self.last_resort(context).ok());
+                    self.fallback = known.min_by_key(|solution| solution.length);
+                }
+            }
+            Step::Phases => {
+                self.step = Step::Beam;
+                let is_worth_it = match targets.group {
+                    Some(_) => self.best.is_none() && self.states <= BEAM_STATES,
+                    None => self.best.is_none() || !call.has_chosen_method(),
+                };
+                self.beam = is_worth_it.then_some(Beam { width: NARROWEST, work: 0 });
+                self.need = is_worth_it.then_some(Step::Beam);
+            }
+            Step::Beam | Step::LastResort => {
+                self.step = Step::LastResort;
+                let is_wanted = self.best.is_none()
+                    && (self.multiphase.is_none() || effort.max_length().is_none());
+                let fallback = self.fallback.take();
+                self.offer(fallback, context);
+                if is_wanted
+                    && !self
+                        .best
+                        .as_ref()
+                        .is_some_and(|it| is_short(it) || effort.max_length().is_some())
+                {
+                    let may_fail = self.best.is_some() || effort.max_length().is_some();
+                    match self.last_resort(context) {
+                        Err(error) if error.kind() == ErrorKind::TooLarge && may_fail => {}
+                        solution => self.offer(Some(solution?), context),
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn last_resort(&self, context: Context) -> Result<Solution> {
+        let start = self.optimal.starts().next().expect("a job has an alternative to reach");
+        context
+            .replayed(last_resort(context.call, context.targets, start)?)
+            .ok_or_else(failed_replay)
+    }
+
+    /// What there is to say when all work has been stopped.
+    pub fn interrupted(&mut self, context: Context, effort: &Effort) -> Outcome {
+        (self.times.left, self.overdue) = (Some(Duration::ZERO), true);
+        self.outcome(context, effort).expect("a job ends when its spare time does")
+    }
+
+    fn outcome(&mut self, context: Context, effort: &Effort) -> Option<Outcome> {
+        let out_of_time = self.times.left.is_some_and(|time| time.is_zero());
+        let at_least = context.writer.unit * u64::from(self.optimal.least);
+        let (mut is_content, mut may_wait) = (false, false);
+        if let Effort::Short { max_length, time } = effort {
+            let work = self.beam.as_ref().map_or(self.phase_work(), |beam| beam.work);
+            let has_tried = self.step == Step::LastResort || work >= DEFAULT_LOOK_UPS;
+            let any_will_do =
+                out_of_time || self.overdue || max_length.is_some() || time.is_none() && has_tried;
+            may_wait = max_length.is_none() && !self.overdue;
+            let is_proven = self.fallback.as_ref().is_some_and(|it| it.length <= at_least);
+            // Phases may never find what the scramble shows. Beams soon give way to the last resort.
+            let is_long = self.phase_work() > LONG_RUN || max_length.is_some() && work > LONG_RUN;
+            let is_due =
+                self.best.is_some() && (any_will_do || work > LONG_RUN) || is_proven || is_long;
+            let is_last_chance = out_of_time && !may_wait && self.best.is_none();
+            if self.optimal.found.is_empty()
+                && (is_due && !context.call.has_chosen_method() || is_last_chance)
+            {
+                let fallback = self.fallback.take();
+                self.offer(fallback, context);
+            }
+            is_content = self.best.is_some() && any_will_do;
+        }
+        if self.optimal.is_over() || out_of_time && !self.optimal.found.is_empty() {
+            let found =
+                Some(std::mem::take(&mut self.optimal.found)).filter(|found| !found.is_empty());
+            let Some(solutions) = found.or(self.best.take().map(|best| vec![best])) else {
+                return Some(Outcome::TooLong);
+            };
+            if !self.optimal.is_over() {
+                context.call.resources.progress.note(CUT_SHORT);
+            }
+            return Some(Outcome::Solved { shortest: solutions[0].length <= at_least, solutions });
+        }
+        if is_content {
+            return Some(Outcome::Solved {
+                solutions: Vec::from_iter(self.best.take()),
+                shortest: false,
+            });
+        }
+        if out_of_time && may_wait {
+            (self.times.left, self.overdue) = (Some(self.times.spare), true);
+            return None;
+        }
+        out_of_time.then_some(Outcome::OutOfTime { at_least })
+    }
+}

@@ -1,0 +1,154 @@
+//! The solver: shortest and short solutions of a position.
+//!
+//! A state is a *shape* and an *element* of that shape's group. A puzzle without guards has one shape.
+//! Two kernels search such states, behind one [`searcher`] interface: [`ida`], with the tables of
+//! [`prune`], is the faster where there is one shape, and [`shapes`] takes any number.
+//!
+//! All else is written once. A [`batch`] puts each task on its [`targets`], and grows their tables.
+//! The task's [`job`] shares its work among the [`optimal`] search, a search in [`phases`], a beam
+//! search and the [`last_resort`]. What they find is spelled and checked by the [`replay`].
+
+mod batch;
+mod call;
+mod context;
+pub mod ida;
+mod job;
+mod last_resort;
+mod listing;
+mod niss;
+mod optimal;
+pub mod pass;
+mod phases;
+pub mod problem;
+pub mod prune;
+mod replay;
+mod request;
+mod searcher;
+pub mod shapes;
+mod store;
+mod targets;
+
+pub use request::{
+    Definition, Effort, Listing, MethodSummary, Outcome, PhaseSpec, PhaseVariant, Solution,
+    SolverConfig, Stage, Task, Work,
+};
+pub use store::{Entry, Stored, StoredTable, TableStore};
+
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use puzzlec_base::error::{ErrorKind, Result};
+use puzzlec_base::progress::{Clock, Progress};
+use puzzlec_space::question::{Cost, TurnSet};
+use puzzlec_space::{FramedPuzzle, GoalTest, Resources};
+
+use self::batch::{Batches, GRACE};
+use self::call::Call;
+use self::replay::{TurnWriter, undoing};
+
+/// Solves positions of one puzzle with one set of turns, and keeps its tables between calls. It runs
+/// on the current pool of threads.
+pub struct Solver<'a> {
+    definition: Box<dyn Definition + 'a>,
+    puzzle: FramedPuzzle<'static>,
+    turns: TurnSet,
+    config: SolverConfig,
+    writer: TurnWriter,
+    /// It is set up for the first task, and so on that task's time.
+    batches: Option<Batches>,
+    time: Duration,
+}
+
+impl<'a> Solver<'a> {
+    pub fn new(
+        definition: Box<dyn Definition + 'a>,
+        puzzle: FramedPuzzle<'static>,
+        turns: TurnSet,
+        config: SolverConfig,
+    ) -> Result<Self> {
+        let writer = TurnWriter::new(&puzzle, &*definition, &turns)?;
+        Ok(Self { definition, puzzle, turns, config, writer, batches: None, time: Duration::ZERO })
+    }
+
+    /// Hands each task's index and outcome to `answer`, in order and as soon as it is known. If the
+    /// effort has a time, that of all the tasks together bounds the call, whatever it has to build.
+    pub fn solve(
+        &mut self,
+        tasks: &[Task],
+        effort: &Effort,
+        progress: &dyn Progress,
+        answer: &mut dyn FnMut(usize, Result<Outcome>) -> ControlFlow<()>,
+    ) -> Result<()> {
+        let pooled =
+            |time: Duration| time.checked_mul(tasks.len().try_into().ok()?)?.checked_add(GRACE);
+        let (began, clock) =
+            (Instant::now(), &Clock::new(progress, effort.time().and_then(pooled)));
+        let Self { definition, puzzle, turns, config, writer, batches, .. } = self;
+        let resources = Resources::new(config.memory, clock);
+        let call = Call {
+            puzzle: &puzzle.watched_by(clock),
+            definition: &**definition,
+            config,
+            clock,
+            resources,
+        };
+        let mut answered = 0;
+        let mut finish = |outcome: Result<Outcome>| {
+            let outcome =
+                rescued(Call { puzzle, ..call }, writer, &tasks[answered], effort, outcome);
+            answered += 1;
+            answer(answered - 1, outcome)?;
+            if answered == tasks.len() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        };
+        let set_up = batches.take().map_or_else(|| Batches::new(call, turns), Ok);
+        let ended = set_up
+            .and_then(|it| batches.insert(it).solve(call, writer, tasks, effort, &mut finish));
+        // Whatever is left is still answered, if only by its scramble.
+        let ended = ended.or_else(|error| {
+            match error.kind() {
+                ErrorKind::Cancelled if clock.has_run_out() => {}
+                ErrorKind::TooLarge if tasks.iter().any(|task| task.scramble.is_some()) => {}
+                _ => return Err(error),
+            }
+            let _ = tasks.iter().try_for_each(|_| finish(Err(error.clone())));
+            Ok(())
+        });
+        self.time += began.elapsed();
+        ended
+    }
+
+    pub fn work(&self) -> Work {
+        let work = self.batches.as_ref().map(|batches| batches.work).unwrap_or_default();
+        Work { searching: self.time.saturating_sub(work.tables), ..work }
+    }
+}
+
+/// Where time or memory has left a short search with nothing, the scramble undone will do.
+fn rescued(
+    call: Call,
+    writer: &TurnWriter,
+    task: &Task,
+    effort: &Effort,
+    outcome: Result<Outcome>,
+) -> Result<Outcome> {
+    let outcome = match outcome {
+        Err(error) if error.kind() == ErrorKind::Cancelled && call.clock.has_run_out() => {
+            Ok(Outcome::OutOfTime { at_least: Cost::ZERO })
+        }
+        outcome => outcome,
+    };
+    let at_least = match &outcome {
+        _ if matches!(effort, Effort::Optimal(_)) => return outcome,
+        Ok(Outcome::OutOfTime { at_least }) => *at_least,
+        Err(error) if error.kind() == ErrorKind::TooLarge && !call.has_chosen_method() => {
+            Cost::ZERO
+        }
+        _ => return outcome,
+    };
+    let goal_test = GoalTest::new(call.puzzle, &task.alternatives)?;
+    let is_wanted = |it: &Solution| effort.max_length().is_none_or(|most| it.length <= most);
+    match undoing(call.definition, writer, task, &goal_test).filter(is_wanted) {
+        Some(it) => Ok(Outcome::Solved { shortest: it.length <= at_least, solutions: vec![it] }),
+        None => outcome,
+    }
+}

@@ -1,0 +1,117 @@
+//! One pass of iterative deepening: what either kernel is asked, and how it reports.
+
+use std::collections::BTreeSet;
+use std::ops::ControlFlow;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::time::Instant;
+
+use puzzlec_base::error::{Error, Result};
+use puzzlec_space::Resources;
+
+use super::problem::Word;
+
+/// One pass: the solutions that cost from `least` to `most`.
+#[derive(Clone, Copy)]
+pub struct Pass {
+    pub least: u32,
+    pub most: u32,
+    /// The pass ends once it has found so many.
+    pub enough: usize,
+    /// The look-ups that it is expected to take.
+    pub forecast: f64,
+    pub deadline: Option<Instant>,
+    /// Whether it runs on one thread, and so finds the same first solution in every run.
+    pub alone: bool,
+}
+
+pub struct Found {
+    /// Canonical words, each once.
+    pub words: Vec<Word>,
+    pub work: u64,
+    /// Whether the pass ran to its end.
+    pub complete: bool,
+    /// If it did: no solution that is dearer than the pass costs less than this.
+    pub beyond: u32,
+}
+
+/// Where a search starts, but for the state.
+#[derive(Clone, Copy)]
+pub struct Root {
+    /// The cost that a solution may have.
+    pub left: u32,
+    /// A state of the automaton.
+    pub after: u32,
+}
+
+/// A solution: its root, its steps, and the cost that it leaves unspent.
+pub struct Hit<'a> {
+    pub root: usize,
+    pub word: &'a [usize],
+    pub unspent: u32,
+}
+
+/// What a search tells its caller.
+pub trait Visitor {
+    fn hit(&mut self, hit: Hit) -> ControlFlow<()>;
+
+    /// Called after each batch, with the look-ups that it took.
+    fn worked(&mut self, work: u64) -> ControlFlow<()>;
+
+    /// A node under this root has passed every probe.
+    fn passed(&mut self, _root: usize) {}
+}
+
+/// What the threads of a pass have found.
+pub struct Findings<'a> {
+    pass: Pass,
+    resources: Resources<'a>,
+    words: Mutex<BTreeSet<Word>>,
+    work: AtomicU64,
+    stopped: AtomicBool,
+}
+
+impl<'a> Findings<'a> {
+    pub fn new(pass: Pass, resources: Resources<'a>) -> Self {
+        Self { pass, resources, words: Mutex::default(), work: 0.into(), stopped: false.into() }
+    }
+
+    pub fn is_stopped(&self) -> bool {
+        self.stopped.load(Relaxed)
+    }
+
+    pub fn add(&self, found: impl IntoIterator<Item = Word>) -> ControlFlow<()> {
+        let mut words = self.words.lock().expect("no holder of the lock panics");
+        words.extend(found);
+        self.stop_if(words.len() >= self.pass.enough)
+    }
+
+    /// Takes a thread's `unchecked` look-ups once there are enough to be worth reading the clock.
+    pub fn check(&self, unchecked: &mut u64) -> ControlFlow<()> {
+        const BETWEEN_CHECKS: u64 = 4096;
+        if *unchecked < BETWEEN_CHECKS {
+            return ControlFlow::Continue(());
+        }
+        self.count(std::mem::take(unchecked));
+        self.stop_if(self.is_stopped() || self.resources.must_stop(self.pass.deadline))
+    }
+
+    pub fn count(&self, work: u64) {
+        self.work.fetch_add(work, Relaxed);
+    }
+
+    fn stop_if(&self, stop: bool) -> ControlFlow<()> {
+        if !stop {
+            return ControlFlow::Continue(());
+        }
+        self.stopped.store(true, Relaxed);
+        ControlFlow::Break(())
+    }
+
+    pub fn finish(self, beyond: u32) -> Result<Found> {
+        Error::unless_cancelled(self.resources.progress)?;
+        let words = self.words.into_inner().expect("no holder of the lock panics");
+        let (work, complete) = (self.work.into_inner(), !self.stopped.into_inner());
+        Ok(Found { words: words.into_iter().collect(), work, complete, beyond })
+    }
+}

@@ -1,0 +1,180 @@
+//! Which method a solver follows, and the ways of putting a position to it.
+
+use itertools::Itertools;
+use puzzlec_base::error::Result;
+use puzzlec_group::Perm;
+use puzzlec_space::GoalTest;
+use puzzlec_space::question::{Condition, TurnSet};
+use rustc_hash::FxHashMap;
+
+use super::multiphase::{MultiPhase, Variant};
+use super::plan::PhasePlan;
+use super::subgroup_chain::subgroup_chain;
+use crate::call::Call;
+use crate::replay::TurnWriter;
+use crate::request::{MethodSummary, Task};
+use crate::searcher::{Growing, Searcher};
+use crate::targets::{Start, Targets};
+
+/// A phase with more cases than this, for each byte of its tables and each symmetry, takes too long.
+const CASES_FOR_A_BYTE: f64 = 1e5;
+
+pub(crate) struct Methods {
+    /// The question's turns, as they are declared.
+    turns: TurnSet,
+    /// For each graph in which a task has needed phases: the plan, unless no method suits.
+    plans: FxHashMap<usize, Option<PhasePlan>>,
+    /// For each target, the symmetries that take its goal to the last stop: one for each axis.
+    axes: FxHashMap<usize, Vec<Perm>>,
+}
+
+impl Methods {
+    pub fn new(turns: &TurnSet) -> Self {
+        Self { turns: turns.clone(), plans: FxHashMap::default(), axes: FxHashMap::default() }
+    }
+
+    pub fn plan_of(&self, search: Option<&MultiPhase>) -> Option<&PhasePlan> {
+        self.plans.get(&search?.graph)?.as_ref()
+    }
+
+    pub fn searcher(&mut self, graph: usize, phase: usize) -> &mut Growing<dyn Searcher> {
+        let plan = self.plans.get_mut(&graph).and_then(Option::as_mut);
+        plan.expect("a search in phases has its plan").phases[phase].targets.all[0]
+            .searcher_mut(false)
+    }
+
+    /// Those of every phase.
+    pub fn targets(&self) -> impl Iterator<Item = &Targets> {
+        self.plans.values().flatten().flat_map(|plan| &plan.phases).map(|phase| &phase.targets)
+    }
+
+    pub fn forget_targets(&mut self) {
+        self.axes.clear();
+        self.plans.retain(|&graph, _| graph == 0);
+    }
+
+    /// Refuses a chosen method that cannot be followed, even if no position turns out to need it.
+    pub fn check_chosen(
+        &mut self,
+        call: Call,
+        writer: &TurnWriter,
+        targets: &Targets,
+    ) -> Result<()> {
+        if call.has_chosen_method() && !self.plans.contains_key(&0) {
+            self.plans.insert(0, Some(self.lay_out(call, writer, targets.root(0))?));
+        }
+        Ok(())
+    }
+
+    /// Whether a method is sure to be at hand.
+    pub fn is_ready_for(call: Call, alternatives: &[Condition]) -> bool {
+        declared(call, alternatives).is_some_and(|method| method.is_chosen || method.has_its_turns)
+    }
+
+    fn lay_out(&self, call: Call, writer: &TurnWriter, root: &Perm) -> Result<PhasePlan> {
+        let plan = PhasePlan::new(call, writer, call.definition.phases(&self.turns)?, root)?;
+        for (at, phase) in plan.phases.iter().enumerate() {
+            let Some(problem) = phase.problem() else { continue };
+            let most =
+                CASES_FOR_A_BYTE * problem.symmetries.len() as f64 * call.planning_memory() as f64;
+            call.definition.limit_phase(&self.turns, at, problem.space.positions(), most)?;
+        }
+        Ok(plan)
+    }
+
+    /// The definition's method if it suits, or else one of its own.
+    fn choose(
+        &self,
+        call: Call,
+        writer: &TurnWriter,
+        targets: &Targets,
+        task: &Task,
+        start: &Start,
+    ) -> Result<Option<PhasePlan>> {
+        let (graph, goal) = targets.goal_of(start);
+        if let Some(method) = declared(call, &task.alternatives) {
+            match self.lay_out(call, writer, targets.root(*graph)) {
+                Err(cause) if !method.is_chosen => {
+                    call.unless_cancelled()?;
+                    let note = format!("The method `{}` is not used: {cause}.", method.name);
+                    call.resources.progress.note(&note);
+                }
+                plan => return plan.map(Some),
+            }
+        }
+        let find = || {
+            let identity = call.puzzle.identity();
+            GoalTest::new(call.puzzle, std::slice::from_ref(goal)).ok()?.met(identity)?;
+            let phases = subgroup_chain(call, writer, &targets.turns, goal).ok()??;
+            PhasePlan::new(call, writer, phases, identity).ok()
+        };
+        let plan = targets.group.as_ref().and_then(|_| find());
+        call.unless_cancelled().map(|()| plan)
+    }
+
+    /// A search in phases for solutions that cost at `most`. `None` if no method leads to the goal.
+    pub fn search(
+        &mut self,
+        call: Call,
+        writer: &TurnWriter,
+        targets: &mut Targets,
+        task: &Task,
+        most: u32,
+    ) -> Result<Option<MultiPhase>> {
+        let goals = match call.has_chosen_method() {
+            true => vec![Condition::any(task.alternatives.to_vec())],
+            false => task.alternatives.to_vec(),
+        };
+        let starts = goals.iter().map(|goal| targets.enter(call, &task.position, goal));
+        let starts: Vec<Start> = starts.flatten_ok().collect::<Result<_>>()?;
+        let graph = starts.first().map_or(0, |start| targets.goal_of(start).0);
+        if let Some(start) = starts.first().filter(|_| !self.plans.contains_key(&graph)) {
+            self.plans.insert(graph, self.choose(call, writer, targets, task, start)?);
+        }
+        let Some(Some(plan)) = self.plans.get(&graph) else { return Ok(None) };
+        let mut variants = Vec::new();
+        for start in starts.iter().filter(|start| targets.goal_of(start).0 == graph) {
+            let axes =
+                self.axes.entry(start.target).or_insert_with(|| axes(call, targets, plan, start));
+            let is_invertible =
+                targets.all[start.target].group.as_ref().is_some_and(|it| it.problem.invertible);
+            for by in &*axes {
+                let (member, by) =
+                    (start.position.conjugate(by), targets.symmetries[start.by].then(by));
+                let inverse = is_invertible.then(|| Variant {
+                    start: member.inverse(),
+                    by: by.clone(),
+                    inverse: true,
+                });
+                variants.push(Variant { start: member, by, inverse: false });
+                variants.extend(inverse);
+            }
+        }
+        if variants.is_empty() && call.has_chosen_method() {
+            return Err(call.definition.leads_elsewhere());
+        }
+        Ok((!variants.is_empty()).then(|| MultiPhase::new(variants, graph, plan, most)))
+    }
+}
+
+/// The configured method, if it is chosen or ends at this goal.
+fn declared<'c>(call: Call<'c>, alternatives: &[Condition]) -> Option<&'c MethodSummary> {
+    call.config
+        .method
+        .as_ref()
+        .filter(|it| it.is_chosen || std::slice::from_ref(&it.end) == alternatives)
+}
+
+/// The symmetries that take a start's goal to the last stop: one for each axis of the first.
+fn axes(call: Call, targets: &Targets, plan: &PhasePlan, start: &Start) -> Vec<Perm> {
+    let (goal, first, last) =
+        (&targets.goal_of(start).1, &plan.stops[0], &plan.stops[plan.stops.len() - 1]);
+    let axes = |symmetries: &[Perm]| {
+        let leading = symmetries.iter().filter(|by| goal.mapped(by, by) == *last);
+        leading.unique_by(|by| first.mapped(&by.inverse(), &by.inverse())).cloned().collect_vec()
+    };
+    match axes(&targets.symmetries) {
+        declared if declared.len() != 1 || targets.group.is_none() => declared,
+        declared => axes(&[declared, call.puzzle.colour_symmetries(&targets.turns)].concat()),
+    }
+}

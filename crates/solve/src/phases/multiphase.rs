@@ -1,0 +1,115 @@
+//! Searching by phases, for ever shorter solutions (Kociemba's two-phase idea, for any number).
+//!
+//! The shortest first phase seldom leads to the shortest solution. So all solutions of the first
+//! phase are listed, by length, for each *variant* of the position: each axis that a symmetry gives
+//! the method, and the inverse. A [`Continuation`] takes them through the later phases.
+
+use std::time::Instant;
+
+use itertools::Itertools;
+use puzzlec_group::Perm;
+
+use super::continuation::Continuation;
+use super::plan::PhasePlan;
+use crate::context::Context;
+use crate::pass::Root;
+use crate::problem::Automaton;
+use crate::request::Solution;
+use crate::searcher::AnyWalker;
+
+/// The width of the first batch and of the widest: with up to two phases, and with more. A last
+/// phase is quicker for having a choice, while a middle one is slower for having to give one.
+const WIDTHS: [(usize, usize); 2] = [(16, 128), (1, 4096)];
+
+/// One way to put a position to a method.
+pub(super) struct Variant {
+    /// Where the first phase starts.
+    pub start: Perm,
+    /// The symmetry that takes the position's turns to this variant's.
+    pub by: Perm,
+    pub inverse: bool,
+}
+
+pub(crate) struct MultiPhase {
+    /// The graph whose plan it follows.
+    pub graph: usize,
+    pub(super) variants: Vec<Variant>,
+    /// The first phase's solutions of this length are next, from this variant on.
+    pub length: u32,
+    pub variant: usize,
+    pub width: usize,
+    widest: usize,
+    /// No dearer solution is wanted, in the writer's unit.
+    pub most: u32,
+    pub best: Option<Solution>,
+    pub work: u64,
+}
+
+/// When a run of the search ends.
+#[derive(Clone, Copy)]
+pub(crate) struct Limits {
+    /// It starts no new length or variant after so much work in all, and gives up one after four
+    /// times as much.
+    pub pause: u64,
+    /// With a solution in hand, it stops at so much work in all.
+    pub content: u64,
+    pub deadline: Option<Instant>,
+}
+
+impl MultiPhase {
+    pub(super) fn new(variants: Vec<Variant>, graph: usize, plan: &PhasePlan, most: u32) -> Self {
+        let (width, widest) = WIDTHS[usize::from(plan.phases.len() > 2)];
+        let variants = variants.into_iter().unique_by(|variant| variant.start.clone()).collect();
+        Self { graph, variants, length: 0, variant: 0, width, widest, most, best: None, work: 0 }
+    }
+
+    /// Whether the first phase alone would be too long.
+    pub fn is_over(&self, plan: &PhasePlan) -> bool {
+        /// No first phase of any use is longer.
+        const LONGEST: u32 = 1 << 16;
+        let first = &plan.phases[0];
+        self.length.saturating_mul(first.scale) > self.most
+            || self.length / first.span() > LONGEST
+            || self.best.as_ref().is_some_and(|best| best.length == 0.into())
+    }
+
+    /// Keeps a solution of so many units, unless it is too dear.
+    pub fn offer(&mut self, length: u32, solution: Solution) {
+        if length <= self.most {
+            (self.most, self.best) = (length.saturating_sub(1), Some(solution));
+        }
+    }
+
+    pub fn widen(&mut self) {
+        self.width = (2 * self.width).min(self.widest);
+    }
+
+    /// Searches on, and returns the look-ups that each phase took.
+    pub fn run(&mut self, context: Context, plan: &PhasePlan, limits: Limits) -> Vec<u64> {
+        let first = &plan.phases[0];
+        let (mut walker, span) = (first.searcher().walker(context.call.resources), first.span());
+        if let AnyWalker::Group(walker) = &mut walker {
+            walker.leaves = true;
+        }
+        let mut continuation = Continuation::new(self, context, plan, limits);
+        while !continuation.multiphase.is_over(plan) && continuation.multiphase.work < limits.pause
+        {
+            let Self { length, variant, ref variants, .. } = *continuation.multiphase;
+            let (start, ends_length) =
+                (variants[variant].start.clone(), variant + 1 == variants.len());
+            let root = Root { left: length + span - 1, after: Automaton::START };
+            walker.add_root(root, first.searcher().encode(&start).into_iter());
+            continuation.begin(&start);
+            if walker.walk(span - 1, &mut continuation).is_break() {
+                break;
+            }
+            let pauses = continuation.multiphase.work >= limits.pause;
+            if (ends_length || pauses) && continuation.flush().is_break() {
+                break;
+            }
+            (continuation.multiphase.length, continuation.multiphase.variant) =
+                if ends_length { (length + span, 0) } else { (length, variant + 1) };
+        }
+        [walker.work()].into_iter().chain(continuation.work()).collect()
+    }
+}

@@ -1,0 +1,174 @@
+//! A method laid out for searching: a searcher for each phase, and how one hands over to the next.
+
+use itertools::Itertools;
+use puzzlec_base::diagnostic::Diagnostic;
+use puzzlec_base::error::{Error, Result};
+use puzzlec_group::Perm;
+use puzzlec_space::GoalTest;
+use puzzlec_space::question::Condition;
+
+use super::trail::Followed;
+use crate::call::Call;
+use crate::problem::Problem;
+use crate::replay::{TurnWriter, units};
+use crate::request::PhaseSpec;
+use crate::searcher::{Growing, Profile, Searcher};
+use crate::targets::Targets;
+
+pub(crate) struct PhasePlan {
+    pub phases: Vec<Phase>,
+    /// The goal of each phase.
+    pub stops: Vec<Condition>,
+    goal_test: GoalTest,
+    /// What a [`Trail`](super::trail::Trail) follows, if one can lead to the second phase.
+    pub(super) followed: Option<Followed>,
+}
+
+pub(crate) struct Phase {
+    pub name: String,
+    /// It has one target.
+    pub targets: Targets,
+    /// With one shape, what each step does to the whole puzzle.
+    pub steps: Vec<Perm>,
+    /// What the searcher's unit of cost is in the writer's.
+    pub scale: u32,
+    /// Whether the steps alone leave the puzzle upright at the stop, with nothing left to check.
+    pub direct: bool,
+}
+
+impl PhasePlan {
+    /// The writer knows the question's own turns, which make every start of `root`.
+    pub fn new(
+        call: Call,
+        writer: &TurnWriter,
+        phases: Vec<PhaseSpec>,
+        root: &Perm,
+    ) -> Result<Self> {
+        let stops = phases.iter().map(|spec| spec.stop.clone()).collect_vec();
+        let is_subgroup = |atom: &&Condition| matches!(atom, Condition::Within { .. });
+        // With no frame, a subgroup in any grip is many cosets that no held piece brings together. That
+        // loses all symmetry, if it can be counted at all. The phases then keep the grip that they start in.
+        let keeps_grip = call.puzzle.frame == Condition::ALWAYS
+            && !writer.is_guarded
+            && stops.iter().any(|stop| stop.atoms().iter().any(is_subgroup));
+        let puzzle = &if keeps_grip { call.puzzle.fixed() } else { call.puzzle.clone() };
+        let (call, identity) = (Call { puzzle, ..call }, puzzle.identity());
+        let goal_test = GoalTest::new(puzzle, &stops)?;
+        let phase = |(at, PhaseSpec { turns, stop, name }): (usize, PhaseSpec)| {
+            let fault = |what: &str| {
+                let message = format!("phase {} of this method {what}", at + 1);
+                Error::from(Diagnostic::new(message).hint("use other moves, or another method"))
+            };
+            if !turns
+                .turns
+                .iter()
+                .flat_map(|turn| &turn.cases)
+                .all(|it| writer.price(&it.perm).is_some())
+            {
+                return Err(fault("needs turns that the metric does not have"));
+            }
+            let starts = stops[..at].last().map(Condition::atoms).unwrap_or_default();
+            let root = if starts.iter().any(is_subgroup) { identity } else { root };
+            let mut targets = Targets::new(call, &turns, root.clone(), true)?;
+            if let Some(group) = &targets.group {
+                let covered = |atom: &&Condition| match atom {
+                    Condition::Within { members, .. } => {
+                        members.iter().all(|it| group.contains(it))
+                    }
+                    _ => true,
+                };
+                if !starts.iter().all(covered)
+                    && !puzzle.rotations[1..].iter().any(|it| group.contains(it))
+                {
+                    return Err(fault("starts from positions that its moves cannot make"));
+                }
+            }
+            targets.open(call, 0, stop)?.ok_or_else(|| fault("cannot reach its stop"))?;
+            let space = targets.all[0].group.as_ref().map(|it| &it.problem.space);
+            let direct = space.is_some_and(|space| {
+                matches!(&space.goals[..], [goal] if space.labels(goal) == space.labels(&space.merges[0]))
+                    && targets.turns.free.is_empty()
+                    && space.merging().all(|merge| targets.reach(merge))
+                    && goal_test.rotation(at, identity) == Some(identity)
+            });
+            let scale = units(targets.all[0].searcher().profile().unit, writer.unit).max(1);
+            let steps = space.map(|space| space.undone_steps()).unwrap_or_default();
+            Ok(Phase { name, steps, scale, direct, targets })
+        };
+        let phases: Vec<_> = phases.into_iter().enumerate().map(phase).collect::<Result<_>>()?;
+        let followed = phases.get(1).and_then(|second| Followed::new(&phases[0], second));
+        Ok(Self { phases, stops, goal_test, followed })
+    }
+
+    /// Where a word of a phase leaves the puzzle, as [`play`](Self::play) says.
+    pub fn after(
+        &self,
+        at: usize,
+        start: &Perm,
+        word: &[usize],
+        writer: &TurnWriter,
+    ) -> Option<Perm> {
+        match self.phases[at].direct {
+            true => Some(self.phases[at].after(start, word)),
+            false => self.play(at, start, word, writer).map(|(_, end)| end),
+        }
+    }
+
+    /// The real moves of a word of a phase, from `start`. They end with any free move and rotation
+    /// that bring the puzzle to where the next phase starts. `None` if there is no such place.
+    pub fn play(
+        &self,
+        at: usize,
+        start: &Perm,
+        word: &[usize],
+        writer: &TurnWriter,
+    ) -> Option<(Vec<Perm>, Perm)> {
+        let phase = &self.phases[at];
+        let mut moves = phase.searcher().turns(start, word);
+        let made = moves.iter().fold(start.clone(), |made, turn| made.then(turn));
+        if phase.direct {
+            let end = phase.after(start, word);
+            moves.push(made.inverse_then(&end));
+            return Some((moves, end));
+        }
+        // A phase with the same moves goes on from the puzzle as it is held.
+        let suits = |end: &Perm| self.phases.get(at + 1).is_none_or(|next| next.targets.reach(end));
+        let (free, rotation) = writer.free.keys().find_map(|free| {
+            let made = made.then(free);
+            let upright = self.goal_test.rotation(at, &made)?;
+            let mut grips = [upright].into_iter().chain(self.goal_test.rotations());
+            Some((free, grips.find(|rotation| suits(&made.then(rotation)))?))
+        })?;
+        moves.extend([free.clone(), rotation.clone()]);
+        Some((moves, made.then(free).then(rotation)))
+    }
+}
+
+impl Phase {
+    pub fn searcher(&self) -> &Growing<dyn Searcher> {
+        self.targets.all[0].searcher()
+    }
+
+    /// `None` with guards.
+    pub fn problem(&self) -> Option<&Problem> {
+        self.targets.all[0].group.as_ref().map(|searcher| &searcher.problem)
+    }
+
+    /// The costs that one pass covers: a step's, unless some steps cost far less than others.
+    pub fn span(&self) -> u32 {
+        let Profile { cheapest, max_cost, .. } = self.searcher().profile();
+        cheapest.max(max_cost / 8)
+    }
+
+    /// A position as the phase holds it.
+    pub fn regripped(&self, position: &Perm) -> Perm {
+        self.problem().map_or_else(|| position.clone(), |it| it.space.regripped(position))
+    }
+
+    /// Where a word's steps take a position, in a phase that is `direct`.
+    fn after(&self, start: &Perm, word: &[usize]) -> Perm {
+        let mut made = self.regripped(start);
+        word.iter().for_each(|&step| made.append(&self.steps[step]));
+        made
+    }
+}

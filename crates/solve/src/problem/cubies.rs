@@ -1,0 +1,119 @@
+//! A state as a list of cubie indices.
+//!
+//! A *cubie index* says where one piece is and how it is turned: "this sticker is at that place". A state
+//! is one cubie index for each piece, in any order. Making a move, making a move *before* the state,
+//! mirroring and inverting then all have one form: each cubie index is replaced through a table. And any
+//! pattern of the pieces has a key that is a sum, with one term for each cubie index. So the search needs
+//! no code for any shape of puzzle, and never builds a mirror image or an inverse in order to look
+//! it up: it only sums another table.
+
+use std::ops::Range;
+
+use puzzlec_group::{Perm, Point, mix};
+
+/// Cubie index 0 says nothing, and pads a state to a whole number of [`STRIDE`]s.
+pub type CubieIndex = u32;
+
+/// Sums are unrolled by so many cubie indices.
+pub const STRIDE: usize = 4;
+
+/// A numbering of all cubie indices.
+pub struct CubieEncoding {
+    sites: Vec<Site>,
+    /// For each cubie index but 0: a sticker, and the reference place of a slot.
+    pairs: Vec<(Point, Point)>,
+    /// The reference place of each slot.
+    slots: Vec<usize>,
+}
+
+#[derive(Clone)]
+struct Site {
+    piece: Range<usize>,
+    /// The number of the cubie index that the piece orbit's first sticker is at this piece's reference place.
+    first_cubie: usize,
+    piece_orbit_start: usize,
+}
+
+impl CubieEncoding {
+    pub fn count(piece_orbits: &[Vec<Range<usize>>]) -> usize {
+        1 + piece_orbits
+            .iter()
+            .map(|piece_orbit| piece_orbit.len().pow(2) * piece_orbit[0].len())
+            .sum::<usize>()
+    }
+
+    pub fn new(piece_orbits: &[Vec<Range<usize>>]) -> Self {
+        let mut cubies = Self { sites: Vec::new(), pairs: Vec::new(), slots: Vec::new() };
+        for piece_orbit in piece_orbits {
+            let stickers = piece_orbit[0].start..piece_orbit[piece_orbit.len() - 1].end;
+            for piece in piece_orbit {
+                let first_cubie = cubies.pairs.len() + 1;
+                let site =
+                    Site { piece: piece.clone(), first_cubie, piece_orbit_start: stickers.start };
+                cubies.sites.resize(piece.end, site);
+                cubies.pairs.extend(stickers.clone().map(|s| (s as Point, piece.start as Point)));
+                cubies.slots.push(piece.start);
+            }
+        }
+        cubies
+    }
+
+    /// Cubie indices in a state.
+    pub fn width(&self) -> usize {
+        self.slots.len().max(1).next_multiple_of(STRIDE)
+    }
+
+    /// The cubie index that `sticker` is at `place`.
+    pub fn of(&self, sticker: usize, place: usize) -> CubieIndex {
+        let (own, slot) = (&self.sites[sticker].piece, &self.sites[place]);
+        let (turned, back) = (sticker - own.start, place - slot.piece.start);
+        let shown = own.start + turned + if turned < back { own.len() } else { 0 } - back;
+        (slot.first_cubie + shown - slot.piece_orbit_start) as CubieIndex
+    }
+
+    /// The cubie indices of the state that takes each sticker to `place(sticker)`.
+    pub fn listing(&self, place: impl Fn(usize) -> usize) -> impl Iterator<Item = CubieIndex> {
+        let cubies = self.slots.iter().map(move |&sticker| self.of(sticker, place(sticker)));
+        cubies.chain(std::iter::repeat(0)).take(self.width())
+    }
+
+    pub fn state(&self, perm: &Perm) -> Vec<CubieIndex> {
+        self.listing(|sticker| perm.image(sticker)).collect()
+    }
+
+    pub fn perm(&self, state: impl Iterator<Item = CubieIndex>) -> Perm {
+        let mut images = vec![0; self.sites.len()];
+        for (sticker, place) in
+            state.filter_map(|cubie| self.pairs.get(cubie.checked_sub(1)? as usize))
+        {
+            let (own, sticker) = (&self.sites[*sticker as usize].piece, *sticker as usize);
+            for turn in 0..own.len() {
+                images[own.start + (sticker - own.start + turn) % own.len()] =
+                    *place as usize + turn;
+            }
+        }
+        Perm::from_fn(images.len(), |sticker| images[sticker])
+    }
+
+    /// A value for each cubie index, from its sticker and place. The length is a power of two, so that
+    /// masking an index can stand in for checking it.
+    pub fn table<T: Clone + Default>(&self, value: impl Fn(usize, usize) -> T) -> Vec<T> {
+        let values = self.pairs.iter().map(|&(s, place)| value(s as usize, place as usize));
+        let mut table: Vec<T> = [T::default()].into_iter().chain(values).collect();
+        table.resize(table.len().next_power_of_two(), T::default());
+        table
+    }
+
+    /// What conjugating a state by a symmetry makes of each cubie index.
+    pub fn mirrored(&self, by: &Perm) -> Vec<CubieIndex> {
+        self.table(|sticker, place| self.of(by.image(sticker), by.image(place)))
+    }
+
+    /// Random terms whose sum is a key of the pattern that a state makes of `colours` (Zobrist,
+    /// 1970). Alike stickers must have alike neighbours round their pieces.
+    pub fn terms(&self, colours: &[Point], seed: u64) -> Vec<u64> {
+        self.table(|sticker, place| {
+            mix(mix(seed) ^ u64::from(colours[sticker]) << 16 ^ place as u64)
+        })
+    }
+}

@@ -1,0 +1,193 @@
+//! A space made ready for solving: its steps as tables of cubie indices, and its goal as a set of keys.
+
+mod automaton;
+mod cubies;
+
+pub use automaton::{Automaton, Word};
+pub use cubies::{CubieEncoding, CubieIndex, STRIDE};
+
+use itertools::Itertools;
+use num_traits::ToPrimitive;
+use puzzlec_base::error::{Error, Result};
+use puzzlec_group::{Perm, Point};
+use puzzlec_space::Space;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// The most steps for which a search works from both ends, as a set of them is then one word.
+const TWO_ENDED_STEPS: usize = 64;
+/// Memory that the tables of steps may take, however little is allowed for pruning tables.
+const LEAST_MEMORY: u64 = 16 << 20;
+
+pub struct Problem {
+    pub space: Space,
+    pub cubies: CubieEncoding,
+    /// The steps towards the goal: the space's own, undone.
+    pub steps: Vec<Perm>,
+    pub costs: Vec<u32>,
+    pub cheapest: u32,
+    pub max_cost: u32,
+    pub automaton: Automaton,
+    /// The most steps that may follow a first one.
+    pub branching: usize,
+    /// The identity first.
+    pub symmetries: Vec<Perm>,
+    /// Whether a state is as far from the goal as its inverse.
+    pub invertible: bool,
+    /// Whether a solution may be built from its end as well as from its start.
+    pub two_ended: bool,
+    /// For each cubie index, what each *letter* makes of it. The letters are the steps, then a letter that
+    /// does nothing, and in a two-ended search the steps made before the state.
+    pub after: Vec<CubieIndex>,
+    pub letters: usize,
+    goal_terms: Vec<u64>,
+    goal_keys: FxHashSet<u64>,
+    /// The goals' labels, where a pattern of colours does not tell states apart.
+    goal_cosets: Option<FxHashSet<Vec<Point>>>,
+    /// The pieces of a piece orbit that every step permutes oddly just when its cost is odd.
+    parity: Option<usize>,
+}
+
+impl Problem {
+    /// No step of the space may cost nothing.
+    pub fn new(space: Space, symmetry: bool, memory: u64) -> Result<Self> {
+        debug_assert!(!space.is_guarded(), "a problem has one shape");
+        let steps = space.steps.iter().map(|step| step.case.perm.inverse()).collect_vec();
+        let costs = space.steps.iter().map(|step| step.cost as u32).collect_vec();
+        let invertible = space.allows_inversion();
+        let two_ended = invertible && steps.len() <= TWO_ENDED_STEPS;
+        let letters = 1 + steps.len() * if two_ended { 2 } else { 1 };
+        let entries = CubieEncoding::count(space.piece_orbits()).next_power_of_two() as f64;
+        let bytes = entries * (8 * letters + 64) as f64;
+        if bytes > memory.clamp(LEAST_MEMORY, 1 << 33) as f64 {
+            return Err(Error::too_large(
+                "searching this puzzle needs about",
+                bytes,
+                memory.min(1 << 33),
+            ));
+        }
+
+        let cubies = CubieEncoding::new(space.piece_orbits());
+        let behind = space.steps.iter().take(letters - 1 - steps.len()).map(|step| &step.case.perm);
+        let rows = cubies.table(|sticker, place| {
+            let made = steps.iter().map(|step| cubies.of(sticker, step.image(place)));
+            let before = behind.clone().map(|undo| cubies.of(undo.image(sticker), place));
+            made.chain([cubies.of(sticker, place)]).chain(before).collect_vec()
+        });
+        let mut after: Vec<CubieIndex> =
+            std::iter::repeat_n(0, letters).chain(rows.into_iter().flatten()).collect();
+        after.resize(after.len().next_power_of_two(), 0);
+
+        let goal_terms = cubies.terms(space.colours(), u64::MAX);
+        let key = |goal| sum(&goal_terms, cubies.state(goal).into_iter());
+        // Where states are merged, the symmetries are a group only up to merging.
+        let symmetries = if symmetry && space.merges.len() == 1 { usize::MAX } else { 1 };
+        let automaton = Automaton::new(&steps, &costs);
+        let seconds =
+            automaton.successors(Automaton::START).map(|(_, after)| automaton.width(after));
+        let mut problem = Self {
+            branching: seconds.max().unwrap_or(0),
+            automaton,
+            symmetries: space.symmetries.iter().take(symmetries).cloned().collect(),
+            goal_keys: space.goals.iter().map(key).collect(),
+            goal_cosets: space
+                .subgroup()
+                .is_some()
+                .then(|| space.goals.iter().map(|g| space.labels(g)).collect()),
+            cheapest: costs.iter().copied().min().unwrap_or(1),
+            max_cost: costs.iter().copied().max().unwrap_or(1),
+            parity: None,
+            space,
+            cubies,
+            steps,
+            costs,
+            invertible,
+            two_ended,
+            after,
+            letters,
+            goal_terms,
+        };
+        problem.parity = (0..problem.space.piece_orbits().len()).find(|&piece_orbit| {
+            let mut steps = problem.steps.iter().zip(&problem.costs);
+            invertible && steps.all(|(step, cost)| problem.parity_on(piece_orbit, step) == cost % 2)
+        });
+        Ok(problem)
+    }
+
+    /// About what it takes, with the chains and the forms of each step that its space holds.
+    pub fn bytes(&self) -> u64 {
+        let steps = 8 * self.steps.len() * (2 * self.space.degree() + 64);
+        let own = size_of_val(&self.after[..]) + size_of_val(&self.goal_terms[..]) + steps;
+        own as u64 + self.automaton.bytes() + 4 * self.space.group().bytes()
+    }
+
+    /// Whether so many patterns tell all its states apart.
+    pub fn is_whole(&self, patterns: f64) -> bool {
+        self.space.states.to_f64().is_some_and(|states| patterns >= states)
+    }
+
+    /// The end of the solution at which a letter is made, and its step.
+    #[inline(always)]
+    pub fn step_of(&self, letter: usize) -> Option<(usize, usize)> {
+        let (steps, end) = (self.steps.len(), usize::from(letter > self.steps.len()));
+        (letter != steps).then(|| (end, letter - end * (steps + 1)))
+    }
+
+    /// What `letter` makes of a state.
+    pub fn then(&self, state: &[CubieIndex], letter: usize) -> impl Iterator<Item = CubieIndex> {
+        let (after, letters) = (&self.after[..], self.letters);
+        state.iter().map(move |&cubie| after[cubie as usize * letters + letter])
+    }
+
+    /// What the steps of `word` make of a state.
+    pub fn then_all(
+        &self,
+        state: &[CubieIndex],
+        word: &[usize],
+    ) -> impl Iterator<Item = CubieIndex> {
+        let (after, letters) = (&self.after[..], self.letters);
+        let step = move |cubie: CubieIndex, &step: &usize| after[cubie as usize * letters + step];
+        state.iter().map(move |&cubie| word.iter().fold(cubie, step))
+    }
+
+    /// Patterns are compared by keys of 64 bits. A wrong match would be caught when the solution
+    /// is replayed.
+    #[inline]
+    pub fn is_goal(&self, state: impl Iterator<Item = CubieIndex> + Clone) -> bool {
+        self.goal_keys.contains(&sum(&self.goal_terms, state.clone()))
+            && (self.goal_cosets.as_ref())
+                .is_none_or(|goals| goals.contains(&self.space.labels(&self.cubies.perm(state))))
+    }
+
+    /// The least length from `length` up that a solution of `state` can have.
+    pub fn possible_length(&self, state: &Perm, length: u32) -> u32 {
+        length
+            + self.parity.map_or(0, |piece_orbit| (length + self.parity_on(piece_orbit, state)) % 2)
+    }
+
+    fn parity_on(&self, piece_orbit: usize, perm: &Perm) -> u32 {
+        let pieces = &self.space.piece_orbits()[piece_orbit];
+        let slot = |at: usize| (perm.image(pieces[at].start) - pieces[0].start) / pieces[0].len();
+        let cycles = Perm::from_fn(pieces.len(), slot).cycles();
+        cycles.iter().map(|cycle| cycle.len() as u32 - 1).sum::<u32>() % 2
+    }
+
+    /// For each symmetry that leaves `state` as it is, what it makes of each step.
+    pub fn symmetries_of(&self, state: &Perm) -> Vec<Vec<usize>> {
+        let labels = self.space.labels(state);
+        let keeping = self.symmetries[1..].iter();
+        let keeping =
+            keeping.filter(|by| self.space.labels(&state.conjugate(by)) == labels).collect_vec();
+        if keeping.is_empty() {
+            return Vec::new();
+        }
+        let index: FxHashMap<&Perm, usize> = self.steps.iter().zip(0..).collect();
+        keeping
+            .iter()
+            .map(|by| self.steps.iter().map(|step| index[&step.conjugate(by)]).collect())
+            .collect()
+    }
+}
+
+fn sum(terms: &[u64], state: impl Iterator<Item = CubieIndex>) -> u64 {
+    state.map(|cubie| terms[cubie as usize]).fold(0, u64::wrapping_add)
+}

@@ -1,0 +1,280 @@
+//! Numbering the cells of a pruning table.
+//!
+//! A table looks at three patterns at once. The first picks a *row*, and is reduced by symmetry:
+//! its key gives a class, and the symmetry that leads to the class's chosen member. The other two
+//! are *columns*: each key gives a value, which that same symmetry then maps to another.
+//!
+//! Keys are random sums. Listing a pattern by its keys finds as many as the group says there are
+//! only if no two collide, so that count proves the numbering right.
+
+use indexmap::IndexSet;
+use itertools::Itertools;
+use puzzlec_base::progress::Progress;
+use puzzlec_group::{Perm, Point};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::layout::Layout;
+use super::pattern::{Colours, joined};
+use super::perfect::PerfectMap;
+use crate::problem::{CubieEncoding, CubieIndex, Problem};
+
+/// The row's key in two halves, and the key of each column.
+pub type Keys = [u32; 4];
+
+/// Seeds that are tried. Each fails with a chance of under a half.
+const SEEDS: u64 = 40;
+
+pub struct Index {
+    pub(super) patterns: [Vec<Point>; 3],
+    pub(super) seed: u64,
+    /// A class times 256, plus a symmetry.
+    pub(super) rows: PerfectMap,
+    pub(super) classes: usize,
+    /// The outer column, and the inner one, whose neighbouring values are neighbouring cells.
+    pub(super) columns: [Column; 2],
+    /// The inner column's values, rounded up to whole words of cells.
+    pub(super) line: usize,
+}
+
+/// A cell, as it is reached from some state.
+#[derive(Clone, Copy)]
+pub struct Cell {
+    /// A class times 256, plus the symmetry that takes the cell's own state to that one.
+    pub(super) row: u32,
+    /// The value of each column.
+    pub(super) values: [u16; 2],
+}
+
+pub(super) struct Column {
+    pub size: usize,
+    pub values: PerfectMap,
+    /// For each symmetry, what it makes of each value.
+    pub mirrored: Vec<u16>,
+}
+
+/// How steps move among the cells. Filling a table needs this, and so does a guide.
+pub(super) struct MoveTables {
+    /// For each class and step, an entry as in [`Index::rows`].
+    pub rows: Vec<u32>,
+    /// For each column and step, what it makes of each value.
+    pub columns: [Vec<u16>; 2],
+    /// What takes each class's chosen member to the others.
+    pub symmetries: Vec<Perm>,
+}
+
+impl MoveTables {
+    pub fn bytes(&self) -> u64 {
+        let columns = self.columns.iter().map(|column| size_of_val(&column[..]));
+        (size_of_val(&self.rows[..]) + columns.sum::<usize>()) as u64
+    }
+}
+
+impl Index {
+    /// `None` if the patterns cannot be keyed, or if `progress` cancels it.
+    pub(super) fn new(
+        problem: &Problem,
+        layout: &Layout,
+        progress: &dyn Progress,
+    ) -> Option<(Self, MoveTables)> {
+        let patterns = layout.patterns.clone().map(|pattern| pattern.colours.to_vec());
+        (0..SEEDS).find_map(|seed| {
+            let keys = keys(&problem.cubies, &patterns, seed);
+            let lister = Lister { problem, keys: &keys, symmetries: &layout.symmetries, progress };
+            let [row, outer, inner] = layout.patterns.each_ref().map(|p| p.count as usize);
+            let (outer, outer_move_tables) = lister.column(0, outer)?;
+            let (inner, inner_move_tables) = lister.column(1, inner)?;
+            let (rows, classes, row_move_tables) = lister.rows(row)?;
+            let line = inner.size.next_multiple_of(64 / layout.bits);
+            let index = Self {
+                patterns: patterns.clone(),
+                seed,
+                rows,
+                classes,
+                columns: [outer, inner],
+                line,
+            };
+            Some((
+                index,
+                MoveTables {
+                    rows: row_move_tables,
+                    columns: [outer_move_tables, inner_move_tables],
+                    symmetries: layout.symmetries.clone(),
+                },
+            ))
+        })
+    }
+
+    /// The terms whose sum is a state's [`Keys`].
+    pub(super) fn terms(&self, cubies: &CubieEncoding) -> Vec<Keys> {
+        keys(cubies, &self.patterns, self.seed)
+    }
+
+    /// The colouring that shows all that it sees.
+    pub(super) fn colours(&self) -> Colours {
+        joined(self.patterns.iter().map(Vec::as_slice))
+    }
+
+    pub(super) fn row_cells(&self) -> usize {
+        self.columns[0].size * self.line
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        let column = |column: &Column| column.values.bytes() + size_of_val(&column.mirrored[..]);
+        self.rows.bytes() + self.columns.iter().map(column).sum::<usize>()
+    }
+
+    /// The row's entry, which [`cell`](Self::cell) needs.
+    #[inline(always)]
+    pub fn row_place(&self, keys: &Keys) -> &u32 {
+        &self.rows.values[self.rows.place(row_key(keys))]
+    }
+
+    #[inline(always)]
+    pub fn cell(&self, row: u32, keys: &Keys) -> Cell {
+        let ([outer, inner], symmetry) = (&self.columns, row as usize & 255);
+        let values = [
+            outer.value(column_key(keys, 0), symmetry),
+            inner.value(column_key(keys, 1), symmetry),
+        ];
+        Cell { row, values }
+    }
+
+    /// The cell of a state, from the terms of some view.
+    pub(super) fn find(&self, terms: &[Keys], state: impl Iterator<Item = CubieIndex>) -> Cell {
+        let keys = total(terms, state);
+        self.cell(*self.row_place(&keys), &keys)
+    }
+
+    /// Where a cell is in the table.
+    #[inline(always)]
+    pub fn number(&self, Cell { row, values: [outer, inner] }: Cell) -> usize {
+        ((row as usize >> 8) * self.columns[0].size + outer as usize) * self.line + inner as usize
+    }
+}
+
+impl Column {
+    #[inline(always)]
+    fn value(&self, key: u64, symmetry: usize) -> u16 {
+        if self.size == 1 {
+            return 0;
+        }
+        self.mirrored[symmetry * self.size + self.values.get(key) as usize]
+    }
+}
+
+#[inline(always)]
+fn row_key(keys: &Keys) -> u64 {
+    u64::from(keys[1]) << 32 | u64::from(keys[0])
+}
+
+#[inline(always)]
+fn column_key(keys: &Keys, column: usize) -> u64 {
+    u64::from(keys[2 + column]) << 32
+}
+
+#[inline(always)]
+pub fn add(a: Keys, b: &Keys) -> Keys {
+    [
+        a[0].wrapping_add(b[0]),
+        a[1].wrapping_add(b[1]),
+        a[2].wrapping_add(b[2]),
+        a[3].wrapping_add(b[3]),
+    ]
+}
+
+fn total(terms: &[Keys], state: impl Iterator<Item = CubieIndex>) -> Keys {
+    state.fold([0; 4], |keys, cubie| add(keys, &terms[cubie as usize]))
+}
+
+fn keys(cubies: &CubieEncoding, patterns: &[Vec<Point>; 3], seed: u64) -> Vec<Keys> {
+    let [row, outer, inner] = [0, 1, 2].map(|at| cubies.terms(&patterns[at], 3 * seed + at as u64));
+    let terms = itertools::izip!(row, outer, inner);
+    terms
+        .map(|(row, outer, inner)| [row as u32, (row >> 32) as u32, outer as u32, inner as u32])
+        .collect()
+}
+
+/// Lists what the steps make of a pattern, breadth first from the goal.
+struct Lister<'a> {
+    problem: &'a Problem,
+    keys: &'a [Keys],
+    symmetries: &'a [Perm],
+    progress: &'a dyn Progress,
+}
+
+impl Lister<'_> {
+    /// Terms for the keys of a state's image under a symmetry.
+    fn mirrored(&self, by: &Perm) -> Vec<Keys> {
+        self.problem.cubies.mirrored(by).iter().map(|&cubie| self.keys[cubie as usize]).collect()
+    }
+
+    /// Calls `meet` with each goal, and with each step from each state that it calls new. Returns
+    /// those states, and what it answered for each step from them.
+    fn explore(
+        &self,
+        mut meet: impl FnMut(&[CubieIndex]) -> (u32, bool),
+    ) -> (Vec<CubieIndex>, Vec<u32>) {
+        let (problem, width) = (self.problem, self.problem.cubies.width());
+        let goals = problem.space.goals.iter().map(|goal| problem.cubies.state(goal));
+        let mut states = goals.filter(|goal| meet(goal).1).flatten().collect_vec();
+        let (mut move_tables, mut next, mut from) = (Vec::new(), Vec::new(), 0);
+        while from < states.len() && !self.progress.cancelled() {
+            for step in 0..problem.steps.len() {
+                next.clear();
+                next.extend(problem.then(&states[from..from + width], step));
+                let (move_entry, new) = meet(&next);
+                move_tables.push(move_entry);
+                if new {
+                    states.extend(&next);
+                }
+            }
+            from += width;
+        }
+        (states, move_tables)
+    }
+
+    fn column(&self, column: usize, size: usize) -> Option<(Column, Vec<u16>)> {
+        let key = |terms: &[Keys], state: &[CubieIndex]| {
+            column_key(&total(terms, state.iter().copied()), column)
+        };
+        let mut seen = IndexSet::<u64, FxBuildHasher>::default();
+        let (states, move_tables) = self.explore(|state| {
+            let (value, new) = seen.insert_full(key(self.keys, state));
+            (value as u32, new)
+        });
+        let is_whole = seen.len() == size && !self.progress.cancelled();
+        let values =
+            PerfectMap::new(is_whole.then_some(seen.iter().copied())?.zip(0..size as u32))?;
+        let mut mirrored = Vec::new();
+        for by in self.symmetries {
+            let terms = self.mirrored(&by.inverse());
+            let states = states.chunks(self.problem.cubies.width());
+            mirrored.extend(states.map(|state| values.get(key(&terms, state)) as u16));
+        }
+        let steps = self.problem.steps.len();
+        let by_step = (0..steps).flat_map(|step| move_tables[step..].iter().step_by(steps));
+        Some((Column { size, values, mirrored }, by_step.map(|&value| value as u16).collect()))
+    }
+
+    fn rows(&self, size: usize) -> Option<(PerfectMap, usize, Vec<u32>)> {
+        let mirrors = self.symmetries.iter().map(|by| self.mirrored(by)).collect_vec();
+        let key =
+            |terms: &[Keys], state: &[CubieIndex]| row_key(&total(terms, state.iter().copied()));
+        let mut seen = FxHashMap::<u64, u32>::with_capacity_and_hasher(size, FxBuildHasher);
+        let mut classes = 0;
+        let (_, move_tables) = self.explore(|state| {
+            if let Some(&row) = seen.get(&key(self.keys, state)) {
+                return (row, false);
+            }
+            let row = classes << 8;
+            for (symmetry, terms) in mirrors.iter().enumerate() {
+                seen.entry(key(terms, state)).or_insert(row | symmetry as u32);
+            }
+            classes += 1;
+            (row, true)
+        });
+        let is_whole = seen.len() == size && !self.progress.cancelled();
+        let rows = PerfectMap::new(is_whole.then_some(seen)?.into_iter())?;
+        Some((rows, classes as usize, move_tables))
+    }
+}

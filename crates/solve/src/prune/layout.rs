@@ -1,0 +1,317 @@
+//! Choosing a pruning table: which three patterns it looks at, within so many bytes.
+//!
+//! A table is about as good as the number of patterns that it tells apart, and better for each view
+//! that it has. Symmetry trades one for the other: a pattern that more symmetries keep packs
+//! tighter, and has fewer views. Nothing here depends on the machine.
+
+use itertools::Itertools;
+use puzzlec_base::progress::Progress;
+use puzzlec_group::{Perm, closure};
+
+use super::candidates::{orders, packed, symmetric};
+use super::guide::GUIDED_STEPS;
+use super::pattern::{Colourings, Colours, Pattern, joined, through, views};
+use super::perfect::PerfectMap;
+use crate::problem::Problem;
+use crate::store::Key;
+
+/// The most values of a column, patterns among the rows, and cells in a row.
+pub(super) const COLUMN_VALUES: f64 = 65_536.0;
+pub(super) const ROW_PATTERNS: f64 = (1 << 23) as f64;
+const ROW_CELLS: f64 = (1 << 26) as f64;
+/// The most solved patterns that one goal state may have.
+const SOLVED_PATTERNS: f64 = 1e5;
+/// Rough layouts that are measured exactly.
+const FINALISTS: usize = 10;
+/// Memory that making a table may take, however little is allowed.
+const WORKSPACE: f64 = (8 << 20) as f64;
+
+/// What a table may take.
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    pub bytes: u64,
+    /// Bytes for the table and for making it.
+    pub room: u64,
+    /// The fewest bits in a cell: 2, 4 or 8.
+    pub bits: usize,
+}
+
+#[derive(Clone)]
+pub struct Layout {
+    /// The rows, the outer column and the inner column.
+    pub(super) patterns: [Pattern; 3],
+    /// Those that keep all three, the identity first.
+    pub(super) symmetries: Vec<Perm>,
+    pub(super) bits: usize,
+    /// Whether its cells also say which steps lead closer.
+    pub(super) guided: bool,
+    /// The share of its cells that can occur.
+    pub(super) density: f64,
+    /// The size of its move tables, which only a guided table keeps.
+    move_entry_bytes: f64,
+    /// The patterns that it tells apart, where solved ones count as one.
+    pub count: f64,
+    /// Roughly the logarithm of how much it speeds a search up.
+    pub merit: f64,
+    /// Estimates of its size, and of the time to make it on one core.
+    pub bytes: f64,
+    pub nanoseconds: f64,
+}
+
+/// The estimated cost of three patterns in their roles.
+struct Draft<'a> {
+    patterns: [&'a Pattern; 3],
+    keeps: Vec<bool>,
+    cell_bytes: f64,
+    move_entry_bytes: f64,
+    bytes: f64,
+    nanoseconds: f64,
+}
+
+/// Finds layouts for one problem.
+pub struct Planner<'a> {
+    colourings: Colourings<'a>,
+}
+
+impl<'a> Planner<'a> {
+    /// Once `progress` cancels it, it ends quickly, and what it gives must not be used.
+    pub fn new(problem: &'a Problem, progress: &'a dyn Progress) -> Self {
+        Self { colourings: Colourings::new(problem, progress) }
+    }
+
+    /// Layouts within a budget, the best first.
+    pub fn best(&self, budget: Budget) -> Vec<Layout> {
+        let mut layouts = self.following(&self.colourings.plain, budget);
+        layouts.extend(self.symmetric(budget));
+        let guided = layouts.iter().filter_map(|layout| self.guided(layout, budget)).collect_vec();
+        ranked([layouts, guided].concat())
+    }
+
+    /// A layout that shows something of what no view of `tables` does, unless there is none.
+    pub fn completing(&self, tables: &[Colours], budget: Budget) -> Option<Layout> {
+        let problem = self.colourings.problem;
+        let seen_by = |tables: &[Colours]| {
+            let images =
+                tables.iter().cartesian_product(&problem.symmetries).map(|(c, by)| through(c, by));
+            joined(
+                images
+                    .unique()
+                    .collect_vec()
+                    .iter()
+                    .chain([&self.colourings.plain])
+                    .map(Vec::as_slice),
+            )
+        };
+        let seen = seen_by(tables);
+        let known = self.colourings.pattern(seen.clone()).count;
+        if known >= self.colourings.pattern(problem.space.colours().to_vec()).count {
+            return None;
+        }
+        let adds = |layout: &Layout| {
+            self.colourings.pattern(joined([&seen[..], &layout.colours()])).count > known
+        };
+        ranked(self.following(&seen, budget)).into_iter().find(adds)
+    }
+
+    /// The same table with guided cells, if it can have them.
+    fn guided(&self, layout: &Layout, budget: Budget) -> Option<Layout> {
+        let (problem, bytes) =
+            (self.colourings.problem, 4.0 * layout.bytes + layout.move_entry_bytes);
+        let fits = bytes <= budget.bytes as f64 && bytes + layout.bytes <= budget.room as f64;
+        (budget.bits == 4
+            && fits
+            && problem.steps.len() <= GUIDED_STEPS
+            && problem.is_whole(layout.count))
+        .then(|| Layout {
+            guided: true,
+            merit: layout.merit + 1.4,
+            bytes,
+            nanoseconds: 4.0 * layout.nanoseconds,
+            ..layout.clone()
+        })
+    }
+
+    fn following(&self, seen: &Colours, budget: Budget) -> Vec<Layout> {
+        let layout = |order: &Vec<Colours>| {
+            let patterns = packed(&self.colourings, order, |patterns| {
+                self.cast(patterns.each_ref(), budget).is_some()
+            });
+            Some(self.finish(&self.cast(patterns.each_ref(), budget)?, budget))
+        };
+        orders(&self.colourings, seen).iter().filter_map(layout).collect()
+    }
+
+    fn symmetric(&self, budget: Budget) -> Vec<Layout> {
+        let (problem, plain) = (self.colourings.problem, &self.colourings.plain);
+        let mut atoms = symmetric(&self.colourings);
+        atoms.extend([0, 1].map(|_| Pattern { colours: plain.clone(), count: 1.0 }));
+        let piece_orbit = |pattern: &Pattern| {
+            problem.space.piece_orbits().iter().position(|piece_orbit| {
+                !piece_orbit
+                    .iter()
+                    .cloned()
+                    .flatten()
+                    .map(|sticker| pattern.colours[sticker])
+                    .all_equal()
+            })
+        };
+        let mut drafts = Vec::new();
+        for trio in atoms.iter().map(|atom| (atom, piece_orbit(atom))).array_combinations::<3>() {
+            // Three patterns of one piece orbit would overlap too much to be worth measuring.
+            if trio.iter().map(|(_, piece_orbit)| piece_orbit).all_equal() {
+                continue;
+            }
+            let Some(draft) = self.cast(trio.map(|(atom, _)| atom), budget) else { continue };
+            let shared =
+                trio.iter().array_combinations().find(|[a, b]| a.1 == b.1 && a.1.is_some());
+            let overlap = shared.map_or(1.0, |[(a, _), (b, _)]| {
+                self.colourings.pattern(joined([&a.colours[..], &b.colours])).count
+                    / a.count
+                    / b.count
+            });
+            let count = overlap * trio.iter().map(|(atom, _)| atom.count).product::<f64>();
+            let views =
+                problem.symmetries.len() / draft.keeps.iter().filter(|&&keeps| keeps).count();
+            drafts.push((self.merit(count, views, 0.0) - draft.nanoseconds.ln() / 20.0, draft));
+        }
+        let finalists = drafts.iter().sorted_by(|a, b| b.0.total_cmp(&a.0)).take(FINALISTS);
+        finalists.map(|(_, draft)| self.finish(draft, budget)).collect()
+    }
+
+    /// The best roles for three patterns, if any fit.
+    fn cast<'p>(&self, [a, b, c]: [&'p Pattern; 3], budget: Budget) -> Option<Draft<'p>> {
+        let drafts = [[a, b, c], [b, a, c], [c, a, b]].into_iter().filter_map(|[row, a, b]| {
+            self.draft(if a.count <= b.count { [row, a, b] } else { [row, b, a] }, budget)
+        });
+        drafts.min_by(|a, b| a.nanoseconds.total_cmp(&b.nanoseconds))
+    }
+
+    fn draft<'p>(&self, patterns: [&'p Pattern; 3], budget: Budget) -> Option<Draft<'p>> {
+        let problem = self.colourings.problem;
+        let [rows, outer, inner] = patterns.map(|pattern| pattern.count);
+        let row_cells =
+            outer * (inner * budget.bits as f64 / 64.0).ceil() * 64.0 / budget.bits as f64;
+        let row_bytes = row_cells * budget.bits as f64 / 8.0;
+        let hopeless = rows * row_bytes > budget.bytes as f64 * problem.symmetries.len() as f64;
+        if hopeless || rows > ROW_PATTERNS || inner > COLUMN_VALUES || row_cells > ROW_CELLS {
+            return None;
+        }
+        let all = patterns.map(|pattern| self.colourings.invariance(&pattern.colours));
+        let keeps = (0..problem.symmetries.len())
+            .map(|by| all.iter().all(|one| one.keeps[by]))
+            .collect_vec();
+        let fixes =
+            all[0].fixes.iter().zip(&keeps).filter(|(_, keeps)| **keeps).map(|(share, _)| share);
+        let order = fixes.clone().count() as f64;
+        // Burnside's lemma.
+        let classes = (rows * fixes.sum::<f64>() / order).ceil();
+
+        let (steps, width) = (problem.steps.len() as f64, problem.cubies.width() as f64);
+        let (values, cell_bytes) = (outer + inner, classes * row_bytes);
+        let bytes = cell_bytes + PerfectMap::BYTES_PER_KEY * (rows + values) + 2.0 * order * values;
+        let counters = 4.0 * f64::from(problem.max_cost.min(32) + 2);
+        let move_tables = classes * (4.0 * steps + counters) + values * (4.0 * steps + 2.0 * order);
+        let listing = 64.0 * (rows + values) + (classes + values) * 8.0 * width + 2.0 * move_tables;
+        let peak = listing.max(bytes + move_tables);
+        // Rows that outgrow the cache are slow, and few rows cannot be shared among threads.
+        let strain = 1.0 + row_bytes / 2e5 + 16.0 / classes;
+        let nanoseconds = steps * classes * (0.5 * row_cells * strain + 200.0 + 60.0 * outer)
+            + 500.0 * rows
+            + values * (steps + order) * (20.0 + 2.0 * width);
+        (bytes <= budget.bytes as f64 && peak <= budget.room as f64 + WORKSPACE).then_some(Draft {
+            patterns,
+            keeps,
+            cell_bytes,
+            move_entry_bytes: steps * (4.0 * classes + 2.0 * values),
+            bytes,
+            nanoseconds,
+        })
+    }
+
+    fn finish(&self, draft: &Draft, budget: Budget) -> Layout {
+        let problem = self.colourings.problem;
+        let whole =
+            self.colourings.pattern(joined(draft.patterns.map(|pattern| &pattern.colours[..])));
+        let alike = self.colourings.solved_alike(&whole.colours);
+        let listed = alike == 1.0 || alike * problem.space.goals.len() as f64 <= SOLVED_PATTERNS;
+        let count = if listed { whole.count / alike } else { 1.0 };
+        let views = views(problem, &whole.colours);
+        let closed = views.iter().fold(0, |closed, (_, idle)| closed | idle).count_ones();
+        let roomy = budget.bits == 2 && draft.bytes + draft.cell_bytes <= 0.9 * budget.bytes as f64;
+        Layout {
+            patterns: draft.patterns.map(Pattern::clone),
+            symmetries: self.closed(
+                problem
+                    .symmetries
+                    .iter()
+                    .zip(&draft.keeps)
+                    .filter(|(_, keeps)| **keeps)
+                    .map(|(by, _)| by),
+            ),
+            bits: if roomy { 4 } else { budget.bits },
+            guided: false,
+            move_entry_bytes: draft.move_entry_bytes,
+            density: whole.count
+                / draft.patterns.iter().map(|pattern| pattern.count).product::<f64>(),
+            count,
+            merit: self.merit(
+                count,
+                views.len(),
+                f64::from(closed) / problem.steps.len().max(1) as f64,
+            ),
+            bytes: draft.bytes + if roomy { draft.cell_bytes } else { 0.0 },
+            nanoseconds: draft.nanoseconds,
+        }
+    }
+
+    /// The problem's symmetries are a group only in what they do to the steps, so the product of two
+    /// that keep a pattern may be missing among those that do.
+    fn closed<'s>(&self, symmetries: impl Iterator<Item = &'s Perm>) -> Vec<Perm> {
+        const MOST: usize = 4096;
+        let (problem, mut generators) = (self.colourings.problem, Vec::new());
+        let degree = problem.space.degree();
+        let mut group = closure(degree, &[], MOST).unwrap_or_default();
+        for by in symmetries {
+            if !group.contains(by) {
+                generators.push(by.clone());
+                let Some(larger) = closure(degree, &generators, MOST) else { break };
+                group = larger;
+            }
+        }
+        let action = |by: &Perm| problem.steps.iter().map(|step| step.conjugate(by)).collect_vec();
+        group.into_iter().unique_by(action).collect()
+    }
+
+    /// The weights are fitted to searches on cubes and minxes. Past a few views, most look-ups are
+    /// spent on states that another view would have cut off too.
+    fn merit(&self, count: f64, views: usize, closed: f64) -> f64 {
+        let problem = self.colourings.problem;
+        let views = views as f64 * if problem.invertible { 2.0 } else { 1.0 };
+        let gain = 1.3 * views.min(6.0).ln() + 0.4 * (views / 6.0).max(1.0).ln() + 0.7 * closed;
+        count.ln() + if problem.is_whole(count) { 5.0 } else { gain }
+    }
+}
+
+impl Layout {
+    pub fn colours(&self) -> Colours {
+        joined(self.patterns.iter().map(|pattern| &pattern.colours[..]))
+    }
+
+    /// The same for two layouts of one problem that make the same table.
+    pub fn name(&self) -> Key {
+        Key::of(&(self.patterns.each_ref().map(|pattern| &pattern.colours), self.bits, self.guided))
+    }
+
+    /// Its three patterns' counts, and the symmetries that reduce the first.
+    pub fn shape(&self) -> String {
+        let counts = self.patterns.iter().map(|pattern| pattern.count).filter(|&count| count > 1.0);
+        format!("{} patterns, {} symmetries", { counts }.join(" x "), self.symmetries.len())
+    }
+}
+
+fn ranked(mut layouts: Vec<Layout>) -> Vec<Layout> {
+    let score = |layout: &Layout| layout.merit - layout.nanoseconds.ln() / 20.0;
+    layouts.retain(|layout| layout.count > 1.0 && layout.count.is_finite());
+    layouts.sort_by(|a, b| score(b).total_cmp(&score(a)));
+    layouts
+}

@@ -1,0 +1,19 @@
+//! Pruning tables: lower bounds on the distance to a goal, derived from the group.
+
+mod candidates;
+mod fill;
+mod guide;
+mod index;
+mod kernels;
+mod layout;
+mod pattern;
+mod perfect;
+mod probe;
+mod table;
+
+pub(super) use guide::Guide;
+pub(super) use index::{Cell, Keys, add};
+pub use layout::{Budget, Layout, Planner};
+pub use probe::Probe;
+pub(super) use probe::Reader;
+pub use table::PruningTable;

@@ -1,0 +1,196 @@
+//! Patterns: what is left of a state when stickers are told apart only by some colouring.
+//!
+//! Every colouring here keeps piece orbits apart, gives alike stickers alike neighbours round their
+//! pieces, and tells no more apart than the goal does. The exception is a goal that is a subgroup
+//! whose cosets no colouring tells apart. A finer colouring then serves, with many solved patterns.
+
+use std::cell::RefCell;
+use std::ops::Range;
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+use itertools::Itertools;
+use petgraph::unionfind::UnionFind;
+use puzzlec_base::progress::Progress;
+use puzzlec_group::{Perm, Point, Stabiliser, random};
+use puzzlec_space::numbered;
+use rustc_hash::FxHashMap;
+
+use crate::problem::Problem;
+
+/// Random states from which the number of classes under symmetry is estimated.
+const SAMPLES: usize = 48;
+
+/// A colour for each sticker, numbered in order of first use.
+pub type Colours = Vec<Point>;
+
+/// A colouring, with how many patterns the steps make of it.
+#[derive(Clone)]
+pub(super) struct Pattern {
+    pub colours: Colours,
+    pub count: f64,
+}
+
+/// What the symmetries do to a pattern.
+pub(super) struct Invariance {
+    /// For each symmetry, whether it takes colours to colours.
+    pub keeps: Vec<bool>,
+    /// For each symmetry, the share of the patterns that it fixes.
+    pub fixes: Vec<f64>,
+}
+
+/// Makes and measures the colourings of one problem, and remembers what it has measured.
+pub(super) struct Colourings<'a> {
+    pub problem: &'a Problem,
+    progress: &'a dyn Progress,
+    /// The piece orbit of each sticker: the colouring that shows nothing.
+    pub plain: Colours,
+    counts: RefCell<FxHashMap<Colours, f64>>,
+    invariances: RefCell<FxHashMap<Colours, Rc<Invariance>>>,
+    samples: Vec<Perm>,
+}
+
+impl<'a> Colourings<'a> {
+    pub fn new(problem: &'a Problem, progress: &'a dyn Progress) -> Self {
+        let piece_orbits = problem.space.piece_orbits().iter().enumerate();
+        let plain = piece_orbits.flat_map(|(at, piece_orbit)| {
+            piece_orbit.iter().cloned().flatten().map(move |_| at as Point)
+        });
+        let mut random = random();
+        let samples =
+            (0..SAMPLES).map(|_| problem.space.group().random_element(&mut random)).collect();
+        Self {
+            problem,
+            progress,
+            plain: plain.collect(),
+            counts: RefCell::default(),
+            invariances: RefCell::default(),
+            samples,
+        }
+    }
+
+    /// The count is infinite if the group gives no answer in good time.
+    pub fn pattern(&self, colours: Colours) -> Pattern {
+        let group = self.problem.space.group();
+        let count = *self.counts.borrow_mut().entry(colours.clone()).or_insert_with(|| {
+            Stabiliser::watched(group, &colours, self.progress)
+                .map_or(f64::INFINITY, |keeping| group.index(keeping.subgroup()))
+        });
+        Pattern { colours, count }
+    }
+
+    /// How many patterns of a colouring are solved along with the first.
+    pub fn solved_alike(&self, colours: &Colours) -> f64 {
+        let Some(subgroup) = self.problem.space.subgroup() else { return 1.0 };
+        Stabiliser::new(subgroup, colours)
+            .map_or(f64::INFINITY, |keeping| subgroup.index(keeping.subgroup()))
+    }
+
+    /// Where each piece of a piece orbit is, whatever the goal tells apart.
+    pub fn numbers(&self, piece_orbit: &[Range<usize>]) -> Colours {
+        let number = |piece: &Range<usize>| {
+            (self.plain[piece.start], piece_orbit.contains(piece).then_some(piece.start))
+        };
+        numbered(self.pieces().flat_map(|piece| piece.clone().map(|_| number(piece))))
+    }
+
+    pub fn invariance(&self, colours: &Colours) -> Rc<Invariance> {
+        let measure = || {
+            let symmetries = &self.problem.symmetries;
+            let keeps = symmetries.iter().map(|by| through(colours, by) == *colours).collect_vec();
+            let fixes = |(by, &keeps): (&Perm, &bool)| {
+                let fixed = |state: &&Perm| {
+                    keeps && state.conjugate(by).carry(colours) == state.carry(colours)
+                };
+                self.samples.iter().filter(fixed).count() as f64 / SAMPLES as f64
+            };
+            Rc::new(Invariance { fixes: symmetries.iter().zip(&keeps).map(fixes).collect(), keeps })
+        };
+        self.invariances.borrow_mut().entry(colours.clone()).or_insert_with(measure).clone()
+    }
+
+    /// `colours` on some pieces and nothing on the rest, less all that the goal cannot tell apart.
+    pub fn only(&self, pieces: &[Range<usize>], colours: &[Point]) -> Colours {
+        let mut shown = self.plain.iter().map(|&piece_orbit| (piece_orbit, None)).collect_vec();
+        pieces
+            .iter()
+            .cloned()
+            .flatten()
+            .for_each(|sticker| shown[sticker].1 = Some(colours[sticker]));
+        let mut alike = UnionFind::new(shown.len());
+        for colours in [&numbered(shown), self.problem.space.colours()] {
+            let mut first = FxHashMap::default();
+            for (sticker, colour) in colours.iter().enumerate() {
+                alike.union(sticker, *first.entry(colour).or_insert(sticker));
+            }
+        }
+        numbered(alike.into_labeling())
+    }
+
+    /// `colours` without twists.
+    pub fn places(&self, colours: &[Point]) -> Colours {
+        numbered(
+            self.pieces()
+                .flat_map(|piece| piece.clone().map(|_| colours[piece.clone()].iter().min())),
+        )
+    }
+
+    /// The twist in each slot of a piece orbit, whichever piece is there.
+    pub fn twists(&self, piece_orbit: &[Range<usize>]) -> Colours {
+        self.only(
+            piece_orbit,
+            &self.pieces().flat_map(|piece| 0..piece.len() as Point).collect_vec(),
+        )
+    }
+
+    fn pieces(&self) -> impl Iterator<Item = &'a Range<usize>> {
+        self.problem.space.piece_orbits().iter().flatten()
+    }
+}
+
+/// The colouring that shows what any of these shows.
+pub(super) fn joined<'a>(all: impl IntoIterator<Item = &'a [Point]>) -> Colours {
+    let join = |a: Colours, b: Colours| numbered(a.into_iter().zip(b));
+    all.into_iter().map(<[Point]>::to_vec).reduce(join).unwrap_or_default()
+}
+
+/// The colouring whose pattern in a state is that of `colours` in its image under a symmetry.
+pub(super) fn through(colours: &[Point], by: &Perm) -> Colours {
+    numbered(by.images().iter().map(|&image| colours[image as usize]))
+}
+
+/// A symmetry for each different view of a colouring. In a two-ended search, each comes with the
+/// set of steps that leave its solved pattern as it is.
+pub(super) fn views<'a>(problem: &'a Problem, colours: &[Point]) -> Vec<(&'a Perm, u64)> {
+    let images = problem.symmetries.iter().map(|by| (by, through(colours, by)));
+    let idle = |(by, image): (_, Colours)| {
+        let idle =
+            problem.steps.iter().positions(|step| problem.two_ended && step.carry(&image) == image);
+        (by, idle.map(|step| 1 << step).sum())
+    };
+    images.unique_by(|(_, image)| image.clone()).map(idle).collect()
+}
+
+/// A state for each pattern of a colouring that meets the goal.
+pub(super) fn solved_states(problem: &Problem, colours: &[Point]) -> Vec<Perm> {
+    let mut alike = IndexMap::from([(colours.to_vec(), Perm::identity(colours.len()))]);
+    let mut next = 0;
+    while next < alike.len() {
+        let member = alike[next].clone();
+        for made in problem
+            .space
+            .subgroup()
+            .iter()
+            .flat_map(|subgroup| subgroup.generators())
+            .map(|by| member.then(by))
+        {
+            alike.entry(made.carry(colours)).or_insert(made);
+        }
+        next += 1;
+    }
+    alike
+        .values()
+        .cartesian_product(&problem.space.goals)
+        .map(|(member, goal)| member.then(goal))
+        .collect()
+}

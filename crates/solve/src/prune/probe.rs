@@ -1,0 +1,128 @@
+//! The ways of looking a state up in a table.
+//!
+//! A state is as far from the goal as its mirror images are, and often as its inverse is. So one
+//! table gives a bound for each different *view* that these make of its pattern.
+//!
+//! A bound can say more than a number (Rokicki's nxopt). Suppose that it equals the cost that is
+//! left. A solution cannot then end with a step that leaves the solved pattern as it is, because
+//! the pattern would have been solved sooner. A view of the inverse says the same of the first step.
+
+use std::sync::Arc;
+
+use puzzlec_space::simd::prefetch;
+
+use super::guide::Guide;
+use super::index::{Cell, Index, Keys};
+use super::pattern::views;
+use super::table::PruningTable;
+use crate::problem::{CubieIndex, Problem};
+
+/// Bytes of a table that stays in the cache.
+const CACHE: u64 = 4 << 20;
+
+pub struct Probe {
+    table: Arc<PruningTable>,
+    /// The terms whose sum is the keys of the state's image.
+    pub terms: Vec<Keys>,
+    /// The first steps and the last steps that a bound rules out if it leaves nothing to spare.
+    pub closes: [u64; 2],
+    /// 1 for a view of the state, and -1 for one of its inverse.
+    pub side: i32,
+}
+
+/// A table, borrowed for a run of look-ups.
+#[derive(Clone, Copy)]
+pub struct Reader<'a> {
+    pub index: &'a Index,
+    pub guide: Option<&'a Guide>,
+    cells: &'a [u64],
+    bits: usize,
+    bounds: &'a [u32],
+}
+
+impl Probe {
+    /// As many views of a table as fit in `bytes`, and at least one. Each is followed by that of the
+    /// inverse, if there is one.
+    pub fn all(problem: &Problem, table: &Arc<PruningTable>, bytes: u64) -> Vec<Self> {
+        let (cubies, own) = (&problem.cubies, table.index.terms(&problem.cubies));
+        let mut probes = Vec::new();
+        // An exact table says the same in every view, and its guide is for the first alone.
+        let most =
+            if table.exact { 1 } else { (bytes as usize / 2 / size_of_val(&own[..])).max(1) };
+        for (by, idle) in views(problem, &table.colours()).into_iter().take(most) {
+            let term = |sticker, place| own[cubies.of(by.image(sticker), by.image(place)) as usize];
+            probes.push(Self {
+                table: table.clone(),
+                terms: cubies.table(term),
+                closes: [0, idle],
+                side: 1,
+            });
+            if problem.invertible && !problem.is_whole(table.patterns) {
+                let terms = cubies.table(|sticker, place| term(place, sticker));
+                probes.push(Self { table: table.clone(), terms, closes: [idle, 0], side: -1 });
+            }
+        }
+        probes
+    }
+
+    pub fn bytes(&self) -> u64 {
+        size_of_val(&self.terms[..]) as u64
+    }
+
+    pub fn reader(&self) -> Reader<'_> {
+        let table = &*self.table;
+        Reader {
+            index: &table.index,
+            guide: table.guide.as_deref(),
+            cells: table.cells(),
+            bits: table.bits,
+            bounds: &table.bounds,
+        }
+    }
+
+    /// Whether both are views of one table that is too large for the processor's cache.
+    pub fn shares_large_table(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.table, &other.table) && self.table.bytes() > CACHE
+    }
+
+    /// The greatest bound that it can give.
+    pub fn ceiling(&self) -> u32 {
+        self.table.bounds[0]
+    }
+
+    /// The greatest bound that any of `probes` gives, or `least` if that is more.
+    pub fn best_bound(probes: &[Self], state: &[CubieIndex], least: u32) -> u32 {
+        probes.iter().fold(least, |best, probe| {
+            if probe.ceiling() > best { best.max(probe.bound(state)) } else { best }
+        })
+    }
+
+    fn bound(&self, state: &[CubieIndex]) -> u32 {
+        let reader = self.reader();
+        reader.bound(reader.read(reader.index.number(self.cell(state.iter().copied()))))
+    }
+
+    pub fn cell(&self, state: impl Iterator<Item = CubieIndex>) -> Cell {
+        self.table.index.find(&self.terms, state)
+    }
+}
+
+impl Reader<'_> {
+    /// Starts to fetch some cells. It is quickest for many at once.
+    #[inline(always)]
+    pub fn expect(&self, cells: impl Iterator<Item = usize>) {
+        cells.for_each(|cell| prefetch(self.cells.as_ptr().wrapping_add(cell * self.bits / 64)));
+    }
+
+    #[inline(always)]
+    pub fn read(&self, cell: usize) -> u32 {
+        (self.cells[cell * self.bits / 64] >> (cell * self.bits % 64)) as u32
+            & ((1 << self.bits) - 1)
+    }
+
+    /// The least distance that what was read stands for.
+    #[inline(always)]
+    pub fn bound(&self, read: u32) -> u32 {
+        self.bounds[read as usize & (self.bounds.len() - 1)]
+    }
+}

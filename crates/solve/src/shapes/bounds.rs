@@ -1,0 +1,123 @@
+//! The pruning tables of a guarded search: making them, or reading them from the store.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+use puzzlec_base::error::Result;
+use puzzlec_space::Resources;
+use puzzlec_space::table::Table;
+use puzzlec_space::{ShapeGraph, ShapeState};
+use rayon::prelude::*;
+
+use super::coordinate::Coordinate;
+use super::fill::{fill, scale};
+use super::goal_set::GoalSet;
+use super::layout::{Layout, Part};
+use crate::store::{Key, Stored};
+
+/// Changes with anything that alters what stored tables mean.
+const FORMAT: u32 = 1;
+
+/// With no tables, it leaves the bound to the shape.
+#[derive(Default)]
+pub struct ShapeTables {
+    pub(super) coordinates: Vec<Coordinate>,
+    /// The coordinates of each table.
+    pub(super) tables: Vec<Range<usize>>,
+    cells: Cells,
+    /// Whether the tables' bounds add up.
+    pub(super) additive: bool,
+    pub(super) scale: u32,
+}
+
+enum Cells {
+    Own(Vec<Table<u8>>),
+    Mapped(Stored),
+}
+
+impl Default for Cells {
+    fn default() -> Self {
+        Self::Own(Vec::new())
+    }
+}
+
+impl ShapeTables {
+    /// The same for two goals whose tables are the same, if their layouts are.
+    pub fn family(graph: &ShapeGraph, goal_set: &GoalSet) -> Key {
+        let sources = graph.all_edges().collect_vec();
+        Key::of(&(
+            "guarded",
+            FORMAT,
+            sources,
+            &graph.edges,
+            &graph.elements,
+            &goal_set.shape_states,
+        ))
+    }
+
+    /// Makes the tables, unless they are `stored`. `None` if the layout has misjudged a coordinate.
+    pub fn new(
+        (graph, goal_set): (&ShapeGraph, &GoalSet),
+        layout: &Layout,
+        stored: Option<Stored>,
+        resources: Resources,
+    ) -> Result<Option<Self>> {
+        let make = |part: &Part| match part.is_parity {
+            true => Some(Coordinate::parity(graph, &part.features)),
+            false => Coordinate::new(graph, &part.features, &part.within)
+                .filter(|made| made.size == part.size),
+        };
+        let Some(coordinates) = layout.tables.par_iter().flatten().map(make).collect() else {
+            return Ok(None);
+        };
+        let ends = layout.tables.iter().scan(0, |end, table| {
+            *end += table.len();
+            Some(*end - table.len()..*end)
+        });
+        let (additive, scale) = (layout.payers.is_some(), scale(graph));
+        let mut bounds =
+            Self { coordinates, tables: ends.collect(), additive, scale, ..Self::default() };
+        let filled = |table: &Range<usize>| {
+            let coordinates = &bounds.coordinates[table.clone()];
+            let goals =
+                goal_set.shape_states.iter().map(|shape_state| cell(coordinates, shape_state));
+            fill((graph, coordinates), layout.payers.as_deref(), goals, resources)
+        };
+        bounds.cells = match stored {
+            Some(stored) => Cells::Mapped(stored),
+            None => Cells::Own(bounds.tables.iter().map(filled).collect::<Result<_>>()?),
+        };
+        Ok(Some(bounds))
+    }
+
+    /// Each table's cells, which are the sections of their file.
+    pub fn sections(&self) -> Vec<&[u8]> {
+        match &self.cells {
+            Cells::Own(tables) => tables.iter().map(|table| &table[..]).collect(),
+            Cells::Mapped(stored) => (0..stored.sections()).map(|at| stored.section(at)).collect(),
+        }
+    }
+
+    /// A lower bound on the cost of a solution.
+    pub fn bound(&self, goal_set: &GoalSet, start: &ShapeState) -> u32 {
+        self.bound_by(&self.sections(), start).max(goal_set.by_shape[start.shape as usize])
+    }
+
+    /// What the first few tables say, whose `cells` these are.
+    pub(super) fn bound_by(&self, cells: &[&[u8]], start: &ShapeState) -> u32 {
+        let each = self.tables.iter().zip(cells);
+        let each = each.map(|(table, cells)| cells[cell(&self.coordinates[table.clone()], start)]);
+        let each = each.map(|distance| u32::from(distance) * self.scale);
+        if self.additive { each.sum() } else { each.max().unwrap_or(0) }
+    }
+
+    pub fn bytes(&self) -> u64 {
+        let cells = self.sections().into_iter().map(<[u8]>::len);
+        cells.chain(self.coordinates.iter().map(Coordinate::bytes)).sum::<usize>() as u64
+    }
+}
+
+pub(super) fn cell(coordinates: &[Coordinate], shape_state: &ShapeState) -> usize {
+    let digit = |cell, of: &Coordinate| cell * of.size + of.value(&shape_state.member) as usize;
+    coordinates.iter().fold(shape_state.shape as usize, digit)
+}

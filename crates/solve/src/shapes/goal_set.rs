@@ -1,0 +1,46 @@
+//! A goal on a graph of shapes.
+
+use petgraph::algo::dijkstra;
+use petgraph::graph::DiGraph;
+use puzzlec_group::Point;
+use puzzlec_space::{Projection, ShapeGraph, ShapeState};
+use rustc_hash::FxHashSet;
+
+pub struct GoalSet {
+    /// What the goal sees of a member. A sticker is named by its place in the root.
+    pub projection: Projection,
+    /// One for each different way to meet the goal. There are some.
+    pub shape_states: Vec<ShapeState>,
+    /// For each shape, the distance to the nearest in which the goal can hold.
+    pub(super) by_shape: Vec<u32>,
+    names: FxHashSet<(u32, Vec<Point>)>,
+}
+
+impl GoalSet {
+    pub fn new(graph: &ShapeGraph, projection: Projection, shape_states: Vec<ShapeState>) -> Self {
+        let beyond = graph.shapes() as u32;
+        let back = graph.all_edges().map(|(from, edge)| {
+            let edge = graph.edges[edge as usize];
+            (edge.to, from, u64::from(edge.cost))
+        });
+        let back =
+            back.chain(shape_states.iter().map(|shape_state| (beyond, shape_state.shape, 0)));
+        let back = DiGraph::<(), u64>::from_edges(back);
+        let distances = dijkstra(&back, beyond.into(), None, |edge| *edge.weight());
+        let distance =
+            |shape: u32| distances[&petgraph::graph::NodeIndex::from(shape)].min(1 << 30);
+        Self {
+            by_shape: (0..beyond).map(|shape| distance(shape) as u32).collect(),
+            names: shape_states
+                .iter()
+                .map(|shape_state| (shape_state.shape, projection.name(&shape_state.member)))
+                .collect(),
+            projection,
+            shape_states,
+        }
+    }
+
+    pub fn is_met(&self, shape_state: &ShapeState) -> bool {
+        self.names.contains(&(shape_state.shape, self.projection.name(&shape_state.member)))
+    }
+}

@@ -1,0 +1,139 @@
+//! Listing the cases of a group, and those among them in which a condition holds.
+//!
+//! Cases are cosets. A coset enumerator of subgroups leads from the whole group down to the one that the projection
+//! ignores, and each *transversal* decides one thing: where one kind of piece is, or how it is twisted.
+//! A case is one choice from each transversal. After some transversals, each place is known to hold one of an
+//! orbit of stickers, which often settles a condition for everything below.
+
+use itertools::Itertools;
+use puzzlec_base::error::{Error, Result};
+use puzzlec_group::{Chain, Perm, Point};
+
+use super::coset_test::CosetGoalTest;
+use super::pieces::Pieces;
+use super::projection::Projection;
+use crate::question::Condition;
+
+pub struct CosetEnumerator<'a> {
+    pieces: Pieces<'a>,
+    /// The whole group, and what each transversal leaves open.
+    open: Vec<Chain>,
+    /// Each transversal's choices. A later transversal's choice is done before an earlier one's.
+    pub transversals: Vec<Vec<Perm>>,
+}
+
+/// What became of a walk.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Walk {
+    Done,
+    Stopped,
+    /// It ran out of steps, or was cancelled.
+    OutOfSteps,
+}
+
+impl<'a> CosetEnumerator<'a> {
+    pub fn new(pieces: Pieces<'a>, group: Chain) -> Self {
+        Self { pieces, open: vec![group], transversals: Vec::new() }
+    }
+
+    /// What the transversals so far leave open.
+    pub fn rest(&self) -> &Chain {
+        &self.open[self.transversals.len()]
+    }
+
+    /// Adds transversals for all that a projection sees.
+    pub fn add_projection(&mut self, projection: &Projection) -> Result<()> {
+        for kind in projection.kinds(self.pieces) {
+            self.add_places(&kind)?;
+            self.add_twists(&kind, projection)?;
+        }
+        for (_, subgroup) in &projection.subgroups {
+            self.add(self.pieces.check(self.rest().intersection(subgroup))?)?;
+        }
+        Ok(())
+    }
+
+    /// Adds a transversal for where some stickers are, in any order.
+    pub fn add_places(&mut self, kind: &[usize]) -> Result<()> {
+        self.add_colours(kind, |_| 0)
+    }
+
+    pub fn add_twists(&mut self, kind: &[usize], projection: &Projection) -> Result<()> {
+        self.add_colours(kind, |sticker| projection.colours[sticker])
+    }
+
+    fn add_colours(&mut self, stickers: &[usize], colour: impl Fn(usize) -> Point) -> Result<()> {
+        let mut colours = vec![Point::MAX; self.rest().degree()];
+        stickers.iter().for_each(|&sticker| colours[sticker] = colour(sticker));
+        if self.rest().generators().all(|member| member.carry(&colours) == colours) {
+            return Ok(());
+        }
+        self.add(self.pieces.stabiliser(self.rest(), &colours)?.subgroup().clone())
+    }
+
+    fn add(&mut self, subgroup: Chain) -> Result<()> {
+        let (group, degree) = (self.rest(), subgroup.degree());
+        let size = group.index(&subgroup);
+        let bytes = size * (2 * degree + 64) as f64;
+        if bytes > self.pieces.memory as f64 / 4.0 {
+            return Err(Error::too_large(
+                "listing the cases needs about",
+                4.0 * bytes,
+                self.pieces.memory,
+            ));
+        }
+        // In the stickers' own order, a least choice twists nothing that it need not.
+        let subgroup =
+            self.pieces.check(subgroup.rebased_within(0..degree, self.pieces.budget()))?;
+        if size > 1.0 {
+            self.transversals.push(group.transversal(&subgroup));
+            self.open.push(subgroup);
+        }
+        Ok(())
+    }
+
+    /// Calls `visit` with each choice on the first `transversals` in which `condition` may hold, until it
+    /// returns false. The condition's subgroups are the `projection`'s. At most `steps` choices are tried.
+    pub fn walk(
+        &self,
+        transversals: usize,
+        (condition, projection): (&Condition, &Projection),
+        mut steps: u64,
+        mut visit: impl FnMut(Perm) -> bool,
+    ) -> Walk {
+        let coset_tests = self.open[..=transversals]
+            .iter()
+            .map(|open| CosetGoalTest::new(open, projection))
+            .collect_vec();
+        // Each choice so far, whether the condition is settled, and how many choices below it are tried.
+        let mut path = vec![(Perm::identity(self.rest().degree()), false, 0)];
+        while let Some(transversal) = path.len().checked_sub(1) {
+            let (state, settled, tried) = &mut path[transversal];
+            let verdict = if *tried > 0 || *settled {
+                None
+            } else {
+                coset_tests[transversal].verdict(condition, state)
+            };
+            *settled |= verdict == Some(true);
+            if verdict != Some(false)
+                && transversal < transversals
+                && *tried < self.transversals[transversal].len()
+            {
+                let next = (self.transversals[transversal][*tried].then(state), *settled, 0);
+                *tried += 1;
+                path.push(next);
+                let left = steps
+                    .checked_sub(1)
+                    .filter(|left| left % 256 > 0 || !self.pieces.progress.cancelled());
+                let Some(left) = left else { return Walk::OutOfSteps };
+                steps = left;
+            } else if let Some((state, ..)) =
+                path.pop().filter(|_| transversal == transversals && verdict != Some(false))
+                && !visit(state)
+            {
+                return Walk::Stopped;
+            }
+        }
+        Walk::Done
+    }
+}

@@ -1,0 +1,255 @@
+//! A perfect numbering of a space: rows, times columns.
+//!
+//! A state is a member of the row group followed by the least state of its row. A step takes all
+//! states of one row to one other row, and shuffles their columns. Rows are reduced by symmetry, so
+//! the shuffle starts with the symmetry that brings the new row to the stored one of its class.
+
+mod columns;
+mod layout;
+mod move_builder;
+mod rows;
+mod sieve;
+mod sym_move;
+mod views;
+
+pub use columns::COLUMNS;
+pub use layout::Layout;
+pub use move_builder::MoveScratch;
+pub use sym_move::{SymMove, SymMoves};
+pub use views::symmetric_sets;
+
+use std::ops::Range;
+
+use itertools::Itertools;
+use puzzlec_base::error::{Error, Result};
+use puzzlec_base::progress::Progress;
+use puzzlec_group::Perm;
+use rayon::prelude::*;
+
+use self::columns::{ColumnTable, Columns};
+use self::move_builder::MoveTableBuilder;
+use self::rows::Rows;
+use super::Space;
+use crate::communicator::{Communicator, part_of};
+use crate::interner::Interner;
+use crate::simd::{Simd, prefetch};
+use crate::table::Table;
+
+/// About how many sym-moves a thread drafts at a time, and how many all do before those are adopted.
+const TASK: usize = 1 << 9;
+const BATCH: usize = 1 << 15;
+/// A row's number has 32 bits, and a batch may add some before they are counted.
+const MOST_ROWS: usize = u32::MAX as usize - (1 << 24);
+/// The low bits of a row's end, which count its self-symmetries.
+const SELF_SYMMETRY_BITS: u32 = 16;
+
+pub struct SymRawIndex<'a> {
+    move_builder: MoveTableBuilder<'a>,
+    /// Each row's steps and then its self-symmetries, row after row, unless they are drafted at each use.
+    sym_moves: Vec<SymMove>,
+    /// 0, and then where each row ends in `sym_moves`, over its number of self-symmetries.
+    ends: Vec<u64>,
+    columns: Columns,
+    tables: Table<u16>,
+}
+
+/// What building a grid may use.
+#[derive(Clone, Copy)]
+pub struct Building<'a> {
+    /// The bytes for the tables, counting `row_bytes` more for each row.
+    pub memory: u64,
+    pub row_bytes: usize,
+    /// Whether the sym-moves are stored. They are most of the tables, but are slow to work out anew.
+    pub keeps_sym_moves: bool,
+    /// The ranks share the work, and each ends with the whole grid.
+    pub communicator: &'a dyn Communicator,
+    pub simd: Simd,
+    pub progress: &'a dyn Progress,
+}
+
+/// Where a sym-move sends each column: through the first table if there is one, and then the second.
+pub type ColumnMap<'a> = (Option<&'a ColumnTable>, &'a ColumnTable);
+
+impl<'a> SymRawIndex<'a> {
+    pub fn new(
+        space: &'a Space,
+        layout: &Layout,
+        symmetries: &'a [Perm],
+        building: Building,
+    ) -> Result<Self> {
+        let rows = Rows::new(space, &layout.colours, &layout.group, symmetries);
+        let mut move_builder =
+            MoveTableBuilder::new(rows, (1.1 * layout.rows) as usize + 1, building.simd)?;
+        let (mut sym_moves, mut ends, mut done) = (Vec::new(), vec![0], 0);
+        building.progress.stage("move tables", layout.rows as u64);
+        while done < move_builder.states.len() {
+            let batch = done..move_builder
+                .states
+                .len()
+                .min(done + BATCH.div_ceil(space.steps.len().max(1)));
+            for words in draft(&move_builder, batch.clone(), building.communicator) {
+                let mut words = &words[..];
+                while !words.is_empty() {
+                    let self_symmetries = move_builder.adopt(&mut words, &mut sym_moves)?;
+                    match building.keeps_sym_moves {
+                        true => ends
+                            .push((sym_moves.len() << SELF_SYMMETRY_BITS | self_symmetries) as u64),
+                        false => sym_moves.clear(),
+                    }
+                }
+            }
+            let (rows, shuffles) = (move_builder.states.len(), move_builder.shuffles.len());
+            let size =
+                Size { rows, sym_moves: sym_moves.len(), tables: shuffles + symmetries.len() };
+            let bytes = size.bytes(space, layout.columns) + (rows * building.row_bytes) as f64;
+            if bytes > building.memory as f64
+                || rows > MOST_ROWS
+                || shuffles > move_builder.code.no_shuffle()
+            {
+                let need = bytes * (layout.rows / batch.end as f64).max(1.1);
+                return Err(Error::too_large(
+                    "the whole census needs about",
+                    need,
+                    building.memory,
+                ));
+            }
+            building.progress.advance(batch.len() as u64);
+            Error::unless_cancelled(building.progress)?;
+            done = batch.end;
+        }
+        let columns = Columns::new(&move_builder.rows, layout.columns)?;
+        let backs = (0..move_builder.shuffles.len())
+            .map(|it| move_builder.rows.whole(move_builder.shuffles.get(it)));
+        let tables = columns.tables(&move_builder.rows, &backs.collect_vec())?;
+        Ok(Self { move_builder, sym_moves, ends, columns, tables })
+    }
+
+    /// About what its tables take.
+    pub fn bytes(&self) -> f64 {
+        let tables = (self.tables.len() - COLUMNS) / self.columns();
+        Size { rows: self.rows(), sym_moves: self.sym_moves.len(), tables }
+            .bytes(self.move_builder.rows.space, self.columns())
+    }
+
+    #[inline(always)]
+    pub fn rows(&self) -> usize {
+        self.move_builder.states.len()
+    }
+
+    #[inline(always)]
+    pub fn columns(&self) -> usize {
+        self.columns.count()
+    }
+
+    /// A row's sym-moves, if they are stored.
+    #[inline(always)]
+    pub fn stored_sym_moves(&self, row: usize) -> Option<SymMoves<'_>> {
+        let (start, end) = (*self.ends.get(row)? as usize, *self.ends.get(row + 1)? as usize);
+        let sym_moves = &self.sym_moves[start >> SELF_SYMMETRY_BITS..end >> SELF_SYMMETRY_BITS];
+        Some(SymMoves::new(sym_moves, end % (1 << SELF_SYMMETRY_BITS)))
+    }
+
+    /// Starts to fetch a row's sym-moves, and where those are of the row so much further on.
+    #[inline(always)]
+    pub fn expect_sym_moves(&self, row: usize, further: usize) {
+        prefetch(self.ends.as_ptr().wrapping_add(row + further));
+        let steps = self.stored_sym_moves(row).map_or(&[][..], |sym_moves| sym_moves.steps);
+        steps.iter().step_by(8).chain(steps.last()).for_each(|sym_move| prefetch(sym_move));
+    }
+
+    /// A row's sym-moves, which are worked out in `room` unless they are stored.
+    #[inline(always)]
+    pub fn sym_moves<'r>(&'r self, row: usize, room: &'r mut MoveScratch) -> SymMoves<'r> {
+        self.stored_sym_moves(row).unwrap_or_else(|| {
+            room.words.clear();
+            self.move_builder.draft(row, room);
+            SymMoves::new(bytemuck::cast_slice(&room.words[1..]), room.words[0] as u32 as usize)
+        })
+    }
+
+    /// The cost of a sym-move that is a step.
+    #[inline(always)]
+    pub fn cost(&self, sym_move: SymMove) -> u64 {
+        self.move_builder.costs[self.move_builder.code.cost(sym_move)]
+    }
+
+    #[inline(always)]
+    pub fn map(&self, sym_move: SymMove) -> ColumnMap<'_> {
+        let table = |number: usize| {
+            self.tables[number * self.columns()..].first_chunk().expect("the tables are padded")
+        };
+        let (symmetry, shuffle) =
+            (self.move_builder.code.symmetry(sym_move), self.move_builder.code.shuffle(sym_move));
+        (
+            (symmetry > 0).then(|| table(symmetry)),
+            table(self.move_builder.rows.symmetries.len() + shuffle),
+        )
+    }
+
+    /// The tables of those of a row's self-symmetries that only merge. They join states in one class.
+    pub fn merges(&self, self_symmetries: &[SymMove]) -> impl Iterator<Item = &ColumnTable> {
+        self_symmetries
+            .iter()
+            .map(|&sym_move| self.map(sym_move))
+            .filter(|it| it.0.is_none())
+            .map(|it| it.1)
+    }
+
+    /// How many classes of states one class in a row stands for, over all rows of its own class.
+    pub fn weight(&self, self_symmetries: &[SymMove]) -> u64 {
+        let symmetries = self.move_builder.rows.symmetries.len();
+        (symmetries * (self.merges(self_symmetries).count() + 1) / (self_symmetries.len() + 1))
+            as u64
+    }
+
+    /// The row and column of a state, or of a mirror image of it.
+    pub fn locate(&self, state: &Perm) -> (usize, usize) {
+        let (row, back) = self.move_builder.locate(state);
+        (row, self.columns.find(&self.move_builder.rows, &back))
+    }
+
+    pub fn state(&self, row: usize, column: usize) -> Perm {
+        self.columns.member(column).then(&self.move_builder.state(row))
+    }
+}
+
+/// The drafts of some rows, in order. Every thread of every rank makes a part.
+fn draft(
+    move_builder: &MoveTableBuilder,
+    rows: Range<usize>,
+    communicator: &dyn Communicator,
+) -> Vec<Vec<u64>> {
+    let own = part_of(rows, communicator.rank(), communicator.size());
+    let tasks = (own.len() * move_builder.rows.space.steps.len()).div_ceil(TASK).max(1);
+    let task = |task| {
+        let mut room = MoveScratch::default();
+        part_of(own.clone(), task, tasks).for_each(|row| move_builder.draft(row, &mut room));
+        room.words
+    };
+    let drafts: Vec<Vec<u64>> = (0..tasks).into_par_iter().map(task).collect();
+    if communicator.size() == 1 {
+        drafts
+    } else {
+        communicator.exchange(vec![drafts.concat(); communicator.size()])
+    }
+}
+
+/// What a grid's memory depends on.
+struct Size<T> {
+    rows: T,
+    sym_moves: T,
+    /// Tables of columns.
+    tables: T,
+}
+
+impl<T: num_traits::AsPrimitive<f64>> Size<T> {
+    fn bytes(&self, space: &Space, columns: usize) -> f64 {
+        let (entry, columns) = (<Interner>::entry_bytes(space.pieces().count()), columns as f64);
+        let (perm, ends) =
+            (2 * space.degree() + 32, if self.sym_moves.as_() > 0.0 { 8 } else { 0 });
+        self.rows.as_() * (entry + ends) as f64
+            + self.sym_moves.as_() * size_of::<SymMove>() as f64
+            + self.tables.as_() * (2.0 * columns + (entry + 2 * perm) as f64)
+            + columns * (entry + perm) as f64
+    }
+}

@@ -1,0 +1,257 @@
+//! Working out a row's sym-moves, and numbering the rows and shuffles that they name.
+//!
+//! Any thread or rank may *draft* a row: its sym-moves as words, with whatever has no number yet written
+//! out after its sym-move. Drafts are then *adopted* in the order of their rows, so the numbers are
+//! those of a plain breadth-first search, however the work was shared. Work folders rely on that.
+//!
+//! A row is looked up by its pattern, so its least state is sought only when it is new.
+
+use itertools::Itertools;
+use puzzlec_base::error::Result;
+use puzzlec_group::{Perm, Point};
+
+use super::rows::{Conjugation, Rows};
+use super::sieve::{Sieve, Sifting};
+use super::sym_move::{Code, SymMove};
+use crate::interner::Interner;
+use crate::simd::{Simd, prefetch};
+use crate::table::append_packed;
+
+const NO_ROW: u32 = u32::MAX;
+
+pub(super) struct MoveTableBuilder<'a> {
+    pub rows: Rows<'a>,
+    sieve: Option<Sieve>,
+    simd: Simd,
+    pub code: Code,
+    /// The costs that steps have, ascending.
+    pub costs: Vec<u64>,
+    /// Each step undone, and the number of its cost.
+    backs: Vec<(Perm, usize)>,
+    /// The first sticker of each piece, and its colour in the view.
+    starts: Vec<(usize, Point)>,
+    /// The pieces that differ within a row, which are all that matters of a shuffle.
+    varying: Vec<usize>,
+    /// The starts of each row's least state, under the hash of its pattern.
+    pub states: Interner,
+    /// The starts of the inverse of a member of the row group, for each shuffle.
+    pub shuffles: Interner,
+}
+
+/// One thread's room.
+#[derive(Default)]
+pub struct MoveScratch {
+    least: Vec<Conjugation>,
+    colours: Vec<Point>,
+    sifting: Sifting,
+    /// For each sym-move: its symmetry, its cost, and the hash of where it leads.
+    pending: Vec<(usize, usize, u32)>,
+    /// The occupants there, one sym-move after another.
+    mirrored: Vec<Point>,
+    member: Vec<Point>,
+    pub(super) words: Vec<u64>,
+}
+
+impl<'a> MoveTableBuilder<'a> {
+    /// Knows only the first row, and has room for so many.
+    pub fn new(rows: Rows<'a>, capacity: usize, simd: Simd) -> Result<Self> {
+        let (space, costs) = (rows.space, rows.space.costs());
+        let starts = space.pieces().map(|it| (it.start, rows.colours[it.start])).collect_vec();
+        let varies =
+            |&(start, _): &(usize, Point)| rows.column_places.binary_search(&start).is_ok();
+        let backs = space.steps.iter().map(|step| {
+            (step.case.perm.inverse(), costs.partition_point(|&cost| cost < step.cost))
+        });
+        let mut move_builder = Self {
+            sieve: Sieve::new(&rows),
+            code: Code::new(rows.symmetries.len(), costs.len()),
+            backs: backs.collect(),
+            varying: starts.iter().positions(varies).collect(),
+            states: Interner::with_capacity(starts.len(), capacity)?,
+            shuffles: Interner::with_capacity(starts.len(), capacity.min(1 << 12))?,
+            simd,
+            costs,
+            starts,
+            rows,
+        };
+        let mut room = MoveScratch::default();
+        let hash = move_builder.place(&Perm::identity(space.degree()), 0, &mut room);
+        let first = move_builder.least_starts(&room.mirrored);
+        move_builder.states.push(hash, &first)?;
+        Ok(move_builder)
+    }
+
+    /// The least state of a row.
+    pub fn state(&self, row: usize) -> Perm {
+        self.rows.whole(self.states.get(row))
+    }
+
+    /// The row of a state or of its mirror image, and the inverse of a member of the row group that
+    /// makes its column.
+    pub fn locate(&self, state: &Perm) -> (usize, Perm) {
+        let mut room = MoveScratch::default();
+        let hash = self.simd.run(
+            #[inline(always)]
+            |_| self.place(&state.inverse(), 0, &mut room),
+        );
+        let row = self.find_row(hash, &room.mirrored, &mut room.member);
+        (row.expect("every reachable state has a row"), self.rows.whole(&room.member))
+    }
+
+    /// Appends a row's draft to the room's words: how many sym-moves and self-symmetries it has, and then these.
+    pub fn draft(&self, row: usize, room: &mut MoveScratch) {
+        self.simd.run(
+            #[inline(always)]
+            |_| {
+                let state = self.state(row);
+                let (occupants, mut next) = (state.inverse(), state.clone());
+                room.pending.clear();
+                room.mirrored.clear();
+                for (step, (back, cost)) in self.rows.space.steps.iter().zip(&self.backs) {
+                    if step.case.guard.allows(&state) {
+                        next.set_product(back, &occupants);
+                        self.place(&next, *cost, room);
+                    }
+                }
+                self.find_least(&occupants, room);
+                for self_symmetry in 1..room.least.len() {
+                    self.mirror(&occupants, room.least[self_symmetry], 0, room);
+                }
+                room.words.push((room.pending.len() as u64) << 32 | (room.least.len() - 1) as u64);
+                self.write_sym_moves(room);
+            },
+        );
+    }
+
+    /// Takes the first row's draft off `words`, and appends its sym-moves. Returns how many are self-symmetries.
+    pub fn adopt(&mut self, words: &mut &[u64], sym_moves: &mut Vec<SymMove>) -> Result<usize> {
+        let (code, width) = (self.code, self.starts.len());
+        let mut take = |count: usize| words.split_off(..count).expect("a draft is whole");
+        let heading = take(1)[0];
+        for _ in 0..heading >> 32 {
+            let mut sym_move: SymMove = bytemuck::cast(take(1)[0]);
+            if sym_move.row == NO_ROW {
+                let hash = take(1)[0] as u32;
+                let state = &bytemuck::cast_slice(take(width.div_ceil(4)))[..width];
+                sym_move.row = self.states.insert_by(hash, state)?.0 as u32;
+            }
+            if code.shuffle(sym_move) == code.no_shuffle() {
+                let member = &bytemuck::cast_slice(take(width.div_ceil(4)))[..width];
+                let shuffle = self.find_shuffle(member);
+                let shuffle = shuffle.or_else(|hash| self.shuffles.push(hash, member))?;
+                sym_move = code.sym_move(
+                    sym_move.row,
+                    code.symmetry(sym_move),
+                    code.cost(sym_move),
+                    shuffle,
+                );
+            }
+            sym_moves.push(sym_move);
+        }
+        Ok(heading as u32 as usize)
+    }
+
+    #[inline(always)]
+    fn find_least(&self, occupants: &Perm, room: &mut MoveScratch) {
+        room.least.clear();
+        let all = &self.rows.conjugations[..];
+        match &self.sieve {
+            Some(sieve) => sieve.sift((occupants, all), &mut room.least, &mut room.sifting),
+            None => room.least.extend_from_slice(all),
+        }
+        let tied = self.sieve.as_ref().map_or(0, |sieve| sieve.places);
+        self.rows.narrow(occupants, tied, &mut room.least, &mut room.colours);
+    }
+
+    /// Begins a sym-move to the stored row of a state's class, and returns its hash.
+    #[inline(always)]
+    fn place(&self, occupants: &Perm, cost: usize, room: &mut MoveScratch) -> u32 {
+        self.find_least(occupants, room);
+        self.mirror(occupants, room.least[0], cost, room)
+    }
+
+    #[inline(always)]
+    fn mirror(
+        &self,
+        occupants: &Perm,
+        by: Conjugation,
+        cost: usize,
+        room: &mut MoveScratch,
+    ) -> u32 {
+        let start = room.mirrored.len();
+        self.rows.mirror(occupants, by, &mut room.mirrored);
+        let (mirrored, colours) = (&room.mirrored[start..], &self.rows.colours[..]);
+        let pattern = self.rows.places.iter().map(|&place| colours[mirrored[place] as usize]);
+        let hash = self.states.hash(pattern);
+        self.states.expect(hash);
+        room.pending.push((by.symmetry.into(), cost, hash));
+        hash
+    }
+
+    /// Ends the sym-moves that are begun.
+    #[inline(always)]
+    fn write_sym_moves(
+        &self,
+        MoveScratch { pending, mirrored, member, words, .. }: &mut MoveScratch,
+    ) {
+        for &(.., hash) in pending.iter() {
+            self.states.find(hash, |state| {
+                prefetch(state.as_ptr());
+                true
+            });
+        }
+        let degree = self.rows.colours.len();
+        for (index, &(symmetry, cost, hash)) in pending.iter().enumerate() {
+            let mirrored = &mirrored[index * degree..][..degree];
+            let row = self.find_row(hash, mirrored, member).ok_or_else(|| {
+                let state = self.least_starts(mirrored);
+                self.divide(mirrored, &state, member);
+                state
+            });
+            let shuffle = self.find_shuffle(member).unwrap_or(self.code.no_shuffle());
+            let number = row.as_ref().map_or(NO_ROW, |&row| row as u32);
+            words.push(bytemuck::cast(self.code.sym_move(number, symmetry, cost, shuffle)));
+            if let Err(state) = row {
+                words.push(hash.into());
+                append_packed(&state, words);
+            }
+            if shuffle == self.code.no_shuffle() {
+                append_packed(member, words);
+            }
+        }
+    }
+
+    /// Also leaves in `member` what [`divide`](Self::divide) makes of that row.
+    #[inline(always)]
+    fn find_row(&self, hash: u32, occupants: &[Point], member: &mut Vec<Point>) -> Option<usize> {
+        self.states.find(
+            hash,
+            #[inline(always)]
+            |state| {
+                self.divide(occupants, state, member);
+                let colours = member.iter().map(|&sticker| self.rows.colours[sticker as usize]);
+                colours.zip(&self.starts).all(|(colour, start)| colour == start.1)
+            },
+        )
+    }
+
+    /// Writes the starts of the inverse of what, followed by `state`, gives these occupants.
+    #[inline(always)]
+    fn divide(&self, occupants: &[Point], state: &[Point], member: &mut Vec<Point>) {
+        member.clear();
+        member.extend(state.iter().map(|&place| occupants[place as usize]));
+    }
+
+    /// The shuffle's number, or else its hash.
+    #[inline(always)]
+    fn find_shuffle(&self, member: &[Point]) -> std::result::Result<usize, u32> {
+        let hash = self.shuffles.hash(self.varying.iter().map(|&piece| member[piece]));
+        let is_it = |known: &[Point]| self.varying.iter().all(|&it| known[it] == member[it]);
+        self.shuffles.find(hash, is_it).ok_or(hash)
+    }
+
+    fn least_starts(&self, occupants: &[Point]) -> Vec<Point> {
+        let state = self.rows.least_state(occupants);
+        self.starts.iter().map(|&(start, _)| state.images()[start]).collect()
+    }
+}

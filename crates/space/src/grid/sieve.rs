@@ -1,0 +1,116 @@
+//! Comparing the first places of all mirror images of a state at once.
+//!
+//! The colours of those places, packed into a word, are a sum of one term for each piece of the
+//! state. The terms for all conjugations lie side by side in a table, so a few vector operations give
+//! every image's word. Mostly one word is the least, and the row is found.
+
+use itertools::Itertools;
+use puzzlec_group::Perm;
+
+use super::rows::{Conjugation, Rows};
+
+const LANES: usize = 16;
+/// A larger table would be read from memory, and gain nothing.
+const MOST_BYTES: usize = 1 << 20;
+/// Fewer conjugations are as quickly compared one by one.
+const FEWEST_CONJUGATIONS: usize = 4;
+
+pub(super) type Words = [u32; LANES];
+
+pub(super) struct Sieve {
+    /// How many places a word holds.
+    pub places: usize,
+    /// The first sticker of each piece that gives a term, and its first line in `terms`.
+    pieces: Vec<(usize, usize)>,
+    /// A line for each sticker that may be there, with a term for each conjugation.
+    terms: Vec<Words>,
+    line: usize,
+}
+
+/// One thread's room.
+#[derive(Default)]
+pub(super) struct Sifting {
+    lines: Vec<usize>,
+    words: Vec<Words>,
+}
+
+impl Sieve {
+    /// `None` where it would not pay.
+    pub fn new(rows: &Rows) -> Option<Self> {
+        let (space, line) = (rows.space, rows.conjugations.len().div_ceil(LANES));
+        let bytes = space.pieces().count() * space.degree() * line * size_of::<Words>();
+        if rows.conjugations.len() < FEWEST_CONJUGATIONS || bytes > MOST_BYTES {
+            return None;
+        }
+        let starts = space.pieces().flat_map(|it| it.clone().map(|_| it.start)).collect_vec();
+        let piece_orbit = |sticker: usize| {
+            let piece_orbit = &space.piece_orbits
+                [space.piece_orbits.partition_point(|it| it[0].start <= sticker) - 1];
+            piece_orbit[0].start..piece_orbit[piece_orbit.len() - 1].end
+        };
+        let mut sieve = Self { places: 0, pieces: Vec::new(), terms: Vec::new(), line };
+        let mut shift = u32::BITS;
+        for &place in &rows.places {
+            let (&low, &high) = rows.colours[piece_orbit(place)].iter().minmax().into_option()?;
+            let Some(rest) = shift.checked_sub((high - low).ilog2() + 1) else { break };
+            (shift, sieve.places) = (rest, sieve.places + 1);
+            for (lane, &by) in rows.conjugations.iter().enumerate() {
+                let source = rows.source(by, place);
+                let first = sieve.first_line(starts[source], space.degree());
+                for occupant in piece_orbit(source) {
+                    let round = starts[source]..source;
+                    let sticker = round.fold(occupant as u16, |it, _| rows.onward[it as usize]);
+                    sieve.terms[(first + occupant) * line + lane / LANES][lane % LANES] |=
+                        u32::from(rows.colour(by, sticker) - low) << shift;
+                }
+            }
+        }
+        Some(sieve)
+    }
+
+    fn first_line(&mut self, start: usize, degree: usize) -> usize {
+        let known = self.pieces.iter().find(|piece| piece.0 == start).map(|piece| piece.1);
+        known.unwrap_or_else(|| {
+            let first = self.terms.len() / self.line;
+            self.pieces.push((start, first));
+            self.terms.resize((first + degree) * self.line, [0; LANES]);
+            first
+        })
+    }
+
+    /// Lists in `least` those of all `conjugations` that make the first places least.
+    #[inline(always)]
+    pub fn sift(
+        &self,
+        (occupants, conjugations): (&Perm, &[Conjugation]),
+        least: &mut Vec<Conjugation>,
+        Sifting { lines, words }: &mut Sifting,
+    ) {
+        lines.clear();
+        lines.extend(
+            self.pieces.iter().map(|&(at, first)| (first + occupants.image(at)) * self.line),
+        );
+        words.clear();
+        let mut lowest = [u32::MAX; LANES];
+        for block in 0..self.line {
+            let used = (conjugations.len() - block * LANES) as u32;
+            let mut sum: Words =
+                std::array::from_fn(|lane| if lane as u32 >= used { !0 } else { 0 });
+            for &line in lines.iter() {
+                let terms = &self.terms[line + block];
+                (0..LANES).for_each(|lane| sum[lane] |= terms[lane]);
+            }
+            (0..LANES).for_each(|lane| lowest[lane] = lowest[lane].min(sum[lane]));
+            words.push(sum);
+        }
+        let lowest = lowest.into_iter().fold(u32::MAX, u32::min);
+        for (words, conjugations) in words.iter().zip(conjugations.chunks(LANES)) {
+            let mut ties =
+                (0..LANES).fold(0, |ties, at| ties | u32::from(words[at] == lowest) << at);
+            while let Some(&by) = conjugations.get(ties.trailing_zeros() as usize) {
+                least.push(by);
+                ties &= ties - 1;
+            }
+        }
+    }
+}

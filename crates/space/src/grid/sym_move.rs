@@ -1,0 +1,78 @@
+//! What a step, or a conjugation that keeps a row, does to that row's states, in one word.
+
+use bytemuck::{Pod, Zeroable};
+
+/// It takes the row to another, and shuffles the columns: by a symmetry, and then by a member of the
+/// row group.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct SymMove {
+    pub(super) row: u32,
+    code: u32,
+}
+
+impl SymMove {
+    #[inline(always)]
+    pub fn row(self) -> usize {
+        self.row as usize
+    }
+}
+
+/// The sym-moves of one row.
+#[derive(Clone, Copy)]
+pub struct SymMoves<'a> {
+    /// Where each step that the row allows leads.
+    pub steps: &'a [SymMove],
+    /// The conjugations that keep the row, except the identity.
+    pub self_symmetries: &'a [SymMove],
+}
+
+impl<'a> SymMoves<'a> {
+    /// The last so many of `sym_moves` are self-symmetries.
+    #[inline(always)]
+    pub(super) fn new(sym_moves: &'a [SymMove], self_symmetries: usize) -> Self {
+        let (steps, self_symmetries) = sym_moves.split_at(sym_moves.len() - self_symmetries);
+        Self { steps, self_symmetries }
+    }
+}
+
+/// How a sym-move holds the numbers of its symmetry, its cost and its shuffle, from the low bits up.
+#[derive(Clone, Copy)]
+pub(super) struct Code {
+    cost_shift: u32,
+    shuffle_shift: u32,
+}
+
+impl Code {
+    pub fn new(symmetries: usize, costs: usize) -> Self {
+        let [symmetry, cost] = [symmetries, costs].map(|it| it.next_power_of_two().ilog2());
+        Self { cost_shift: symmetry, shuffle_shift: symmetry + cost }
+    }
+
+    /// The greatest number that there is room for. No shuffle has it.
+    #[inline(always)]
+    pub fn no_shuffle(self) -> usize {
+        (u32::MAX >> self.shuffle_shift) as usize
+    }
+
+    #[inline(always)]
+    pub fn sym_move(self, row: u32, symmetry: usize, cost: usize, shuffle: usize) -> SymMove {
+        let code = symmetry | cost << self.cost_shift | shuffle << self.shuffle_shift;
+        SymMove { row, code: code as u32 }
+    }
+
+    #[inline(always)]
+    pub fn symmetry(self, sym_move: SymMove) -> usize {
+        sym_move.code as usize & ((1 << self.cost_shift) - 1)
+    }
+
+    #[inline(always)]
+    pub fn cost(self, sym_move: SymMove) -> usize {
+        (sym_move.code as usize & ((1 << self.shuffle_shift) - 1)) >> self.cost_shift
+    }
+
+    #[inline(always)]
+    pub fn shuffle(self, sym_move: SymMove) -> usize {
+        (sym_move.code >> self.shuffle_shift) as usize
+    }
+}

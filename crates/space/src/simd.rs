@@ -1,0 +1,161 @@
+//! Vector instructions, chosen at run time.
+//!
+//! The kernels are plain Rust over fixed-size arrays. [`Simd::run`] compiles each of them twice,
+//! once with AVX2 allowed, and the compiler does the rest. Only what it cannot be led to, a byte
+//! shuffle and two ways of comparing, is written with intrinsics.
+
+/// An instruction set that this processor has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Simd {
+    /// Only [`Simd::detect`] sets this, which is what makes the `unsafe` below sound.
+    avx2: bool,
+}
+
+impl Simd {
+    /// What every processor has.
+    pub const PORTABLE: Self = Self { avx2: false };
+
+    /// The best that this processor has, unless `PUZZLEC_PORTABLE` asks for what every one has.
+    pub fn detect() -> Self {
+        #[cfg(target_arch = "x86_64")]
+        if std::env::var_os("PUZZLEC_PORTABLE").is_none_or(|value| value.is_empty() || value == "0")
+            && is_x86_feature_detected!("avx2")
+            && is_x86_feature_detected!("bmi1")
+            && is_x86_feature_detected!("bmi2")
+            && is_x86_feature_detected!("popcnt")
+        {
+            return Self { avx2: true };
+        }
+        Self::PORTABLE
+    }
+
+    pub fn name(self) -> &'static str {
+        if self.avx2 { "AVX2" } else { "portable" }
+    }
+
+    /// Runs a kernel. It and all that it calls must be `#[inline(always)]` to gain anything.
+    #[inline]
+    pub fn run<R>(self, kernel: impl FnOnce(Simd) -> R) -> R {
+        #[cfg(target_arch = "x86_64")]
+        if self.avx2 {
+            #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+            fn with_avx2<R>(kernel: impl FnOnce(Simd) -> R) -> R {
+                kernel(Simd { avx2: true })
+            }
+            // SAFETY: `detect` has seen all of these features.
+            return unsafe { with_avx2(kernel) };
+        }
+        kernel(Self::PORTABLE)
+    }
+
+    /// For each half of `places`, the bytes of its page at those places, each below 16.
+    #[inline(always)]
+    pub fn shuffle(self, pages: [[u8; 16]; 2], places: &[u8; 32]) -> [u8; 32] {
+        #[cfg(target_arch = "x86_64")]
+        if self.avx2 {
+            use bytemuck::cast;
+            // SAFETY: `detect` has seen AVX2, and this instruction touches no memory.
+            return cast(unsafe {
+                std::arch::x86_64::_mm256_shuffle_epi8(cast(pages), cast(*places))
+            });
+        }
+        std::array::from_fn(|at| pages[at / 16][places[at] as usize % 16])
+    }
+
+    /// How many bytes of up to 255 blocks equal `value`.
+    #[inline(always)]
+    pub fn count(self, blocks: &[[u8; 32]], value: u8) -> u64 {
+        #[cfg(target_arch = "x86_64")]
+        if self.avx2 {
+            use std::arch::x86_64::{_mm256_cmpeq_epi8, _mm256_sad_epu8, _mm256_sub_epi8};
+
+            use bytemuck::cast;
+            let (wanted, zero) = (cast([value; 32]), cast([0u8; 32]));
+            let mut lanes = zero;
+            // SAFETY: `detect` has seen AVX2, and these instructions touch no memory.
+            let [a, b, c, d]: [u64; 4] = unsafe {
+                for &block in blocks {
+                    lanes = _mm256_sub_epi8(lanes, _mm256_cmpeq_epi8(cast(block), wanted));
+                }
+                cast(_mm256_sad_epu8(lanes, zero))
+            };
+            return a + b + c + d;
+        }
+        let in_block =
+            |block: &[u8; 32]| block.iter().map(|&byte| u8::from(byte == value)).sum::<u8>();
+        blocks.iter().map(|block| u64::from(in_block(block))).sum()
+    }
+
+    /// One bit for each byte, set where it equals `value`.
+    #[inline(always)]
+    pub fn equal(self, bytes: &[u8; 32], value: u8) -> u32 {
+        #[cfg(target_arch = "x86_64")]
+        if self.avx2 {
+            use std::arch::x86_64::{_mm256_cmpeq_epi8, _mm256_movemask_epi8, _mm256_set1_epi8};
+            // SAFETY: `detect` has seen AVX2, and these instructions touch no memory.
+            return unsafe {
+                let same = _mm256_cmpeq_epi8(bytemuck::cast(*bytes), _mm256_set1_epi8(value as i8));
+                _mm256_movemask_epi8(same) as u32
+            };
+        }
+        bytes.iter().rev().fold(0, |mask, &byte| mask << 1 | u32::from(byte == value))
+    }
+}
+
+/// Starts to bring a value into the cache. It changes no result.
+#[inline(always)]
+pub fn prefetch<T>(value: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has this instruction, and it cannot fault.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(value.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = value;
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::RngExt;
+
+    use super::Simd;
+
+    #[test]
+    fn both_instruction_sets_count_alike() {
+        let mut random = puzzlec_group::random();
+        for (blocks, values) in [(0, 1), (1, 2), (64, 3), (255, 1), (255, 200)] {
+            let mut block = |_| std::array::from_fn(|_| 255 - random.random_range(0..values));
+            let blocks: Vec<[u8; 32]> = (0..blocks).map(&mut block).collect();
+            let expected = blocks.iter().flatten().filter(|&&byte| byte == 255).count() as u64;
+            for simd in [Simd::PORTABLE, Simd::detect()] {
+                assert_eq!(simd.run(|simd| simd.count(&blocks, 255)), expected);
+            }
+        }
+    }
+
+    #[test]
+    fn both_instruction_sets_shuffle_alike() {
+        let mut random = puzzlec_group::random();
+        for _ in 0..1000 {
+            let pages: [[u8; 16]; 2] = random.random();
+            let places: [u8; 32] = std::array::from_fn(|_| random.random_range(0..16));
+            let expected = std::array::from_fn(|i| pages[usize::from(i >= 16)][places[i] as usize]);
+            for simd in [Simd::PORTABLE, Simd::detect()] {
+                assert_eq!(simd.run(|simd| simd.shuffle(pages, &places)), expected);
+            }
+        }
+    }
+
+    #[test]
+    fn both_instruction_sets_find_equal_bytes() {
+        let mut random = puzzlec_group::random();
+        for _ in 0..1000 {
+            let bytes: [u8; 32] = std::array::from_fn(|_| random.random_range(126..130));
+            let expected: u32 = (0..32).filter(|&i| bytes[i] == 128).map(|i| 1 << i).sum();
+            for simd in [Simd::PORTABLE, Simd::detect()] {
+                assert_eq!(simd.run(|simd| simd.equal(&bytes, 128)), expected);
+            }
+        }
+    }
+}

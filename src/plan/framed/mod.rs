@@ -1,0 +1,94 @@
+//! A definition in one frame. This is where names end: its goals become conditions.
+
+mod alternatives;
+mod check;
+
+pub(super) use check::contradiction;
+pub(super) use puzzlec_space::{LISTING_STEPS, Region, conjuncts};
+
+use std::ops::Deref;
+use std::sync::OnceLock;
+
+use itertools::Itertools;
+use puzzlec_base::diagnostic::Diagnostic;
+use puzzlec_base::error::{Error, Result};
+use puzzlec_group::Chain;
+use puzzlec_space::{FramedPuzzle, Projection, Spelled, spelled_closure};
+
+use crate::puzzle::{Condition, Frame, Goal, MoveKind, Power, Puzzle, StudySpec, TurnSet};
+
+/// A [`FramedPuzzle`], with the definition that it comes from.
+pub(super) struct FramedDefinition<'a> {
+    pub puzzle: &'a Puzzle,
+    framed: FramedPuzzle<'static>,
+    grip: &'a Frame,
+    positions: OnceLock<Result<Chain>>,
+}
+
+impl Deref for FramedDefinition<'_> {
+    type Target = FramedPuzzle<'static>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.framed
+    }
+}
+
+impl<'a> FramedDefinition<'a> {
+    pub fn new(puzzle: &'a Puzzle, frame: &'a Frame, memory: u64) -> Self {
+        let mut rotations = puzzle.rotation_group();
+        rotations.truncate(if *frame == Frame::Fixed { 1 } else { usize::MAX });
+        let orbits = puzzle.orbits.iter().enumerate();
+        let framed = FramedPuzzle::new(
+            puzzle.question(&TurnSet::default(), frame),
+            rotations,
+            orbits.flat_map(|(index, orbit)| orbit.stickers().map(move |_| index)).collect(),
+            puzzle.frame_condition(frame),
+            Condition::all(puzzle.requirements.clone()),
+            memory,
+        );
+        Self { puzzle, framed, grip: frame, positions: OnceLock::new() }
+    }
+
+    /// A goal, with the frame solved too.
+    pub fn condition(&self, goal: &Goal) -> Condition {
+        Condition::all([self.puzzle.condition(goal, self.grip), self.frame.clone()])
+    }
+
+    /// What tells a study's cases apart.
+    pub fn projection_of(&self, spec: &StudySpec) -> Result<Projection> {
+        let goals = [&spec.goal].into_iter().chain(&spec.from).map(|goal| self.condition(goal));
+        let seen = goals.chain([self.puzzle.solved_condition(&spec.cases)]).collect_vec();
+        Projection::new(self.pieces(), &seen.iter().collect_vec())
+    }
+
+    /// The free rotations, the identity first, each with a way to write it.
+    pub fn grips(&self) -> Spelled {
+        self.puzzle.spelled_rotations(*self.grip != Frame::Fixed)
+    }
+
+    /// All the puzzle's positions, however it is held. With blocked moves it may be more than that.
+    pub fn positions(&self) -> Result<&Chain> {
+        let moves = self.puzzle.moves.iter().filter(|declared| declared.kind == MoveKind::Move);
+        let perms = moves.flat_map(|declared| &declared.cases).map(|case| &case.perm);
+        let group =
+            self.positions.get_or_init(|| self.pieces().group(perms.chain(&self.rotations)));
+        group.as_ref().map_err(Error::clone)
+    }
+}
+
+/// For a goal that holds in no position that `turns` make.
+pub(super) fn out_of_reach(turns: &TurnSet, goal: &Goal) -> Diagnostic {
+    Diagnostic::new(format!("the moves {} cannot reach this goal", turns.listed.join(" ")))
+        .label(&goal.span, "no position that they make meets it")
+}
+
+impl Puzzle {
+    /// The identity and, if they are `wanted`, all other rotations, each with a way to write it.
+    pub(super) fn spelled_rotations(&self, wanted: bool) -> Spelled {
+        let declared = self.moves.iter().enumerate();
+        let rotations = declared.filter(|(_, it)| wanted && it.kind == MoveKind::Rotation);
+        let rotations = rotations.map(|(base, it)| (vec![Power { base, amount: 1 }], it.perm()));
+        let group = spelled_closure(self.colours.len(), &rotations.collect_vec());
+        group.expect("the compiler refuses a larger group")
+    }
+}

@@ -1,0 +1,33 @@
+//! A guard on speed. On one thread and with no stored table, a solver's look-ups are the same in
+//! every run, whatever the machine. A change that needs fewer lowers the figures here.
+
+use puzzlec::{Puzzle, ScrambleOptions, Silent, SolveOptions, Solver};
+
+/// Solves `count` random positions of a puzzle, or of where a goal holds.
+fn assert_within(pinned: u64, puzzle: Puzzle, from: Option<&str>, count: usize, optimal: bool) {
+    let mut drawn = ScrambleOptions::default();
+    (drawn.count, drawn.from) = (count, from.map(String::from));
+    let scrambles = puzzle.scramble(&drawn, &Silent).unwrap();
+    let mut options = SolveOptions::default();
+    (options.optimal, options.threads, options.memory) = (optimal, Some(1), Some(256 << 20));
+    options.max_length = (!optimal).then_some(20.0);
+    let mut solver = Solver::new(puzzle, &options).unwrap();
+    assert!(solver.solve_all(scrambles, &Silent).unwrap().iter().all(Result::is_ok));
+    let made = solver.look_ups();
+    assert!(made.abs_diff(pinned) <= pinned / 20, "{made} look-ups, where there were {pinned}");
+}
+
+#[test]
+fn optimal_with_one_shape() {
+    assert_within(1001, Puzzle::load("333").unwrap(), Some("<U2 D2 R2 L2 F2 B2>"), 5, true);
+}
+
+#[test]
+fn two_phases() {
+    assert_within(1002, Puzzle::load("333").unwrap(), None, 20, false);
+}
+
+#[test]
+fn optimal_with_many_shapes() {
+    assert_within(1003, Puzzle::load_with("sliding", &[("width", "4")]).unwrap(), None, 20, true);
+}
