@@ -210,7 +210,7 @@ fn sets_and_adjustments_have_limits() {
     assert_refused(&folder, "algs megaminx --from 'oriented(edges)'", 1, "too many cases");
     assert_refused(&folder, "algs studies/last-layer --study pll --adjust U,R", 1, "limit is 256");
     assert_refused(&folder, "algs studies/last-layer --study pll --pre Q", 1, "--pre");
-    assert_refused(&folder, "algs 333", 1, "too many cases");
+    assert_refused(&folder, "algs 333", 1, "say what the step is with `--from`");
 }
 
 /// The scrambles must show every look of the `allowed` positions, evenly by a chi-square test.

@@ -19,15 +19,21 @@ fn assert_within(pinned: u64, puzzle: Puzzle, from: Option<&str>, count: usize, 
 
 #[test]
 fn optimal_with_one_shape() {
-    assert_within(1001, Puzzle::load("333").unwrap(), Some("<U2 D2 R2 L2 F2 B2>"), 5, true);
+    assert_within(827_025, Puzzle::load("333").unwrap(), Some("<U2 D2 R2 L2 F2 B2>"), 5, true);
 }
 
 #[test]
 fn two_phases() {
-    assert_within(1002, Puzzle::load("333").unwrap(), None, 20, false);
+    assert_within(6_283_716, Puzzle::load("333").unwrap(), None, 20, false);
 }
 
 #[test]
 fn optimal_with_many_shapes() {
-    assert_within(1003, Puzzle::load_with("sliding", &[("width", "4")]).unwrap(), None, 20, true);
+    assert_within(
+        1_803_401,
+        Puzzle::load_with("sliding", &[("width", "4")]).unwrap(),
+        None,
+        20,
+        true,
+    );
 }

@@ -27,8 +27,8 @@ fn hash_of_tables(puzzle: &Puzzle, scramble: &str) -> String {
 #[test]
 fn tables_are_built_as_they_were_when_their_format_was_numbered() {
     let pinned = [
-        ("222", "R U F", "search/prune/table.rs", "HASH1"),
-        ("sliding", "R D", "search/guarded/bounds.rs", "HASH2"),
+        ("222", "R U F", "crates/solve/src/prune/table.rs", "04da3a178c78336f990f8538c5cbbf9f"),
+        ("sliding", "R D", "crates/solve/src/shapes/bounds.rs", "HASH2"),
     ];
     for (name, scramble, file, hash) in pinned {
         let found = hash_of_tables(&Puzzle::load(name).unwrap(), scramble);

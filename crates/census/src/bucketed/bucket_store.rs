@@ -44,6 +44,7 @@ pub struct Set {
     pub(super) distance: u64,
     pub(super) bits: u32,
     /// The buckets that are not empty.
+    #[serde(rename = "parcels")]
     pub(super) extents: BTreeMap<usize, Extent>,
     /// How many ranks wrote it, each to a file of its own.
     writers: usize,
