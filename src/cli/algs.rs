@@ -13,7 +13,7 @@ use super::solve::length;
 use super::{Stop, file, foreign, output, print, progress};
 use crate::plan::{AlgsOptions, AnalyzeOptions};
 use crate::puzzle::Puzzle;
-use crate::report::{Format, SetReport};
+use crate::report::Format;
 
 #[derive(Debug, Args)]
 
@@ -126,15 +126,14 @@ fn print_set(puzzle: &Puzzle, options: &AlgsOptions, args: &Algs) -> Result<(), 
     let (mut widths, mut written) = (None, Ok(()));
     let set = progress::watch_with("Finished", |meter| {
         puzzle.algs(options, meter, &mut |set, case| {
-            let report = SetReport { puzzle, set };
             if is_text && written.is_ok() {
                 let mut text = String::new();
                 let widths = widths.get_or_insert_with(|| {
                     let widths;
-                    (text, widths) = report.opening();
+                    (text, widths) = set.opening();
                     widths
                 });
-                meter.aside(|| written = output::print(&(text + &report.lines(case, widths))));
+                meter.aside(|| written = output::print(&(text + &set.lines(case, widths))));
             }
             // The sheet is still wanted when nobody reads the text.
             match written.is_ok() || args.sheet.is_some() {
@@ -150,13 +149,12 @@ fn print_set(puzzle: &Puzzle, options: &AlgsOptions, args: &Algs) -> Result<(), 
             set?
         }
     };
-    let report = SetReport { puzzle, set: &set };
     let printed = match is_text {
-        true => written.and_then(|()| output::print(&report.closing())).map_err(Stop::from),
-        false => print(&report, &args.output),
+        true => written.and_then(|()| output::print(&set.closing())).map_err(Stop::from),
+        false => print(&set, &args.output),
     };
     if let Some(path) = &args.sheet {
-        file::write("sheet", path, &report.sheet())?;
+        file::write("sheet", path, &set.sheet())?;
     }
     printed
 }

@@ -4,7 +4,6 @@ use clap::Args;
 
 use super::args::{Definition, Output};
 use super::{Stop, print};
-use crate::report::AppliedReport;
 
 #[derive(Debug, Args)]
 pub(super) struct Apply {
@@ -28,5 +27,5 @@ pub(super) fn run(args: &Apply) -> Result<(), Stop> {
     let sequence = args.sequence.join(" ");
     let puzzle = puzzle.best_reader(|it| it.read_moves(&sequence, args.niss).is_err());
     let applied = puzzle.apply(&sequence, args.moves.as_deref(), args.niss)?;
-    print(&AppliedReport { puzzle, applied: &applied }, &args.output)
+    print(&applied, &args.output)
 }

@@ -5,7 +5,6 @@ use clap::Args;
 use super::args::Output;
 use super::{Stop, output, print};
 use crate::compile::TracingOptions;
-use crate::report::MemoReport;
 
 #[derive(Debug, Args)]
 pub(super) struct Memo {
@@ -40,5 +39,5 @@ pub(super) fn run(args: Memo) -> Result<(), Stop> {
             "This definition has no letters or alg counts. `studies/bld` shows how to add them.\n",
         );
     }
-    print(&MemoReport { puzzle: &puzzle, memo: &memo }, &args.output)
+    print(&memo, &args.output)
 }

@@ -1,13 +1,50 @@
 //! Writing a KPuzzle, for cubing.js and twips.
 
+use indexmap::IndexMap;
 use itertools::Itertools;
 use puzzlec_base::error::Result;
-use serde_json::{Map, Value, json};
+use serde::Serialize;
+use serde_json::Value;
 
 use super::table::{self, Table};
 use super::{Notes, Request, Target, names};
 use crate::puzzle::{Mark, Orbit, Puzzle};
-use crate::report::json_line;
+use crate::report::{Object, json_line};
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct KPuzzle<'a> {
+    name: &'a str,
+    orbits: Vec<KOrbit<'a>>,
+    default_pattern: Object<KPattern>,
+    moves: Object<Object<KTransformation>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    derived_moves: Option<Object<String>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct KOrbit<'a> {
+    orbit_name: &'a str,
+    num_pieces: usize,
+    num_orientations: usize,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct KPattern {
+    pieces: Vec<i64>,
+    orientation: Vec<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    orientation_mod: Option<Vec<usize>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct KTransformation {
+    permutation: Vec<usize>,
+    orientation_delta: Vec<usize>,
+}
 
 pub(super) fn write(puzzle: &Puzzle, request: &Request, notes: &mut Notes) -> Result<String> {
     let table = Table::new(puzzle, request, key, notes)?;
@@ -15,15 +52,17 @@ pub(super) fn write(puzzle: &Puzzle, request: &Request, notes: &mut Notes) -> Re
         let what = "positions that are ruled out (`require`, or `Illegal`)";
         return Err(Target::Kpuzzle.cannot_express(what, "`--to puz` can, and perhaps `--to tws`"));
     }
-    let orbits = puzzle.orbits.iter().map(|orbit| {
-        json!({"orbitName": orbit.name, "numPieces": orbit.pieces.len(), "numOrientations": orbit.twist})
+    let orbits = puzzle.orbits.iter().map(|orbit| KOrbit {
+        orbit_name: &orbit.name,
+        num_pieces: orbit.pieces.len(),
+        num_orientations: orbit.twist,
     });
     let solved = each_orbit(puzzle, |orbit| {
         let labels = 0..orbit.pieces.len().max(usize::from(u8::MAX)) as i64;
         pattern(orbit, &table::solved(puzzle, orbit, labels, notes))
     });
 
-    let (mut moves, mut derived) = (Map::new(), Map::new());
+    let (mut moves, mut derived) = (IndexMap::new(), IndexMap::new());
     let all_names =
         || table.moves.iter().map(|it| &it.name).chain(table.aliases.iter().map(|it| &it.0));
     for generator in &table.moves {
@@ -33,43 +72,42 @@ pub(super) fn write(puzzle: &Puzzle, request: &Request, notes: &mut Notes) -> Re
             while all_names().contains(&name) || moves.contains_key(&name) {
                 name.push('_');
             }
-            derived.insert(generator.name.clone(), json!(name));
+            derived.insert(generator.name.clone(), name.clone());
         }
         let rows = each_orbit(puzzle, |orbit| {
-            let (sources, twists): (Vec<_>, Vec<_>) =
-                table::arrivals(orbit, &generator.perm).into_iter().unzip();
-            json!({"permutation": sources, "orientationDelta": twists})
+            let arrivals = table::arrivals(orbit, &generator.perm);
+            let (permutation, orientation_delta) = arrivals.into_iter().unzip();
+            KTransformation { permutation, orientation_delta }
         });
         moves.insert(name, rows);
     }
     // Neither tool can take a power of such a key, so an alias names what stands in for it.
     for (name, meant) in &table.aliases {
         let (base, sign) = meant.split_at(meant.trim_end_matches('\'').len());
-        let base = derived.get(base).and_then(Value::as_str).unwrap_or(base);
-        derived.insert(name.clone(), json!(format!("{base}{sign}")));
+        let base = derived.get(base).map_or(base, String::as_str);
+        derived.insert(name.clone(), format!("{base}{sign}"));
     }
-    let mut top = json!({
-        "name": puzzle.name, "orbits": orbits.collect_vec(), "defaultPattern": solved, "moves": moves
-    });
-    if !derived.is_empty() {
-        top["derivedMoves"] = derived.into();
-    }
-    Ok(indented(&top, 0) + "\n")
+    let whole = KPuzzle {
+        name: &puzzle.name,
+        orbits: orbits.collect(),
+        default_pattern: solved,
+        moves: Object(moves),
+        derived_moves: (!derived.is_empty()).then_some(Object(derived)),
+    };
+    Ok(indented(&serde_json::to_value(whole).expect("its keys are strings"), 0) + "\n")
 }
 
-fn each_orbit(puzzle: &Puzzle, mut rows: impl FnMut(&Orbit) -> Value) -> Value {
-    puzzle.orbits.iter().map(|orbit| (orbit.name.clone(), rows(orbit))).collect()
+fn each_orbit<T>(puzzle: &Puzzle, mut rows: impl FnMut(&Orbit) -> T) -> Object<T> {
+    puzzle.orbits.iter().map(|orbit| (&orbit.name, rows(orbit))).collect()
 }
 
-fn pattern(orbit: &Orbit, marks: &[Mark]) -> Value {
-    let mut rows = json!({
-        "pieces": marks.iter().map(|mark| mark.label).collect_vec(),
-        "orientation": marks.iter().map(|mark| mark.twist).collect_vec(),
-    });
-    if marks.iter().any(|mark| mark.period < orbit.twist) {
-        rows["orientationMod"] = marks.iter().map(|mark| mark.period % orbit.twist).collect();
+fn pattern(orbit: &Orbit, marks: &[Mark]) -> KPattern {
+    let periods = || marks.iter().map(|mark| mark.period % orbit.twist).collect();
+    KPattern {
+        pieces: marks.iter().map(|mark| mark.label).collect(),
+        orientation: marks.iter().map(|mark| mark.twist).collect(),
+        orientation_mod: marks.iter().any(|mark| mark.period < orbit.twist).then(periods),
     }
-    rows
 }
 
 /// A move in the notation of cubing.js, with no amount.
@@ -98,7 +136,7 @@ fn indented(value: &Value, depth: usize) -> String {
     match value {
         Value::Object(members) => {
             let member = |(key, it): (&String, _)| {
-                format!("{}: {}", one_line(&json!(key)), indented(it, depth + 1))
+                format!("{}: {}", json_line(key).trim_end(), indented(it, depth + 1))
             };
             lines('{', members.iter().map(member).collect(), '}')
         }

@@ -10,6 +10,8 @@ use crate::puzzle::{Cost, Frame, Puzzle, Sequence};
 /// What a sequence does to the solved puzzle.
 #[derive(Clone, Debug)]
 pub(crate) struct Applied {
+    /// The puzzle's name.
+    pub(crate) puzzle: String,
     /// Each orbit that changes, with its cycles as a definition would write them.
     pub cycles: Vec<(String, String)>,
     /// How many repetitions bring every colour home. `None` if a move is blocked before then.
@@ -42,6 +44,7 @@ impl Puzzle {
         let lengths = metrics.iter().map(|m| (m.name.clone(), self.length(&sequence, m)));
         let inverse = if niss { sequence.inverse().ungrouped() } else { sequence.inverse() };
         Ok(Applied {
+            puzzle: self.name.clone(),
             cycles: self.cycles_of(&position),
             order: self.order_of(&sequence),
             solved: self.looks_solved(&position),

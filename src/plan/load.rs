@@ -21,11 +21,12 @@ static SHIPPED: Dir = include_dir!("$CARGO_MANIFEST_DIR/puzzles");
 const IN_MEMORY: char = '\0';
 
 /// A definition that is built into the program.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize)]
 pub(crate) struct Shipped {
     /// What `Puzzle::load` takes: `333`.
     pub name: String,
     /// The name that its `puzzle` line gives.
+    #[serde(rename = "puzzle")]
     pub title: String,
     /// The first line of its opening comment.
     pub summary: String,

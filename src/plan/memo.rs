@@ -13,6 +13,7 @@ use crate::expr::{Evaluator, NodeId, Number, Shape};
 use crate::puzzle::{Lettering, Puzzle, Tracing};
 
 pub(crate) struct Memo {
+    pub(crate) puzzle: Puzzle,
     pub lettering: Option<Lettering>,
     /// A sticker of the piece by which the puzzle is held, besides the frame.
     pub held: Option<usize>,
@@ -69,6 +70,7 @@ impl Puzzle {
             Ok((name.clone(), counts.try_collect()?))
         };
         Ok(Memo {
+            puzzle: self.clone(),
             algs: tracing.algs.iter().map(level).collect::<Result<_>>()?,
             lettering: tracing.letterings.get(tracing.lettering).cloned(),
             held: holding.held,

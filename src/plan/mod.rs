@@ -46,4 +46,4 @@ pub(crate) use shard::Merger;
 #[cfg(test)]
 pub(crate) use solve::Reader;
 pub use solve::{Answer, SolveOptions, Solver};
-pub(crate) use solve::{Entry, Refusal, Written};
+pub(crate) use solve::{Entry, Fault, Refusal, Written};

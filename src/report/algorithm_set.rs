@@ -6,28 +6,66 @@ use itertools::Itertools;
 use num_bigint::BigInt;
 use num_rational::{BigRational, Ratio};
 use num_traits::ToPrimitive;
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::document::{Column, Document, Fact, Table};
+use super::json::{self, Numeral};
 use super::summary::written;
-use super::{JSON_FORMAT, Report, number, strings};
+use super::{Report, number, strings};
 use crate::plan::{Algorithm, AlgorithmSet, SetCase, Verdict};
-use crate::puzzle::{Cost, GoalKind, Power, Puzzle};
+use crate::puzzle::{Cost, GoalKind, Power};
 
-pub(crate) struct SetReport<'a> {
-    pub puzzle: &'a Puzzle,
-    pub set: &'a AlgorithmSet,
+#[derive(Serialize)]
+struct Record<'a> {
+    puzzle: &'a str,
+    metric: &'a str,
+    moves: &'a [String],
+    from: Option<String>,
+    goal: String,
+    pre: &'a [String],
+    post: &'a [String],
+    rank: Option<&'a str>,
+    total: String,
+    mean: Option<f64>,
+    cases: Vec<CaseRecord>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    method: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    phase: Option<usize>,
 }
 
-impl SetReport<'_> {
+#[derive(Serialize)]
+struct CaseRecord {
+    case: usize,
+    status: &'static str,
+    solved: bool,
+    setup: Option<String>,
+    count: String,
+    probability: String,
+    length: Option<Numeral>,
+    algorithms: Vec<AlgorithmRecord>,
+}
+
+#[derive(Serialize)]
+struct AlgorithmRecord {
+    algorithm: String,
+    pre: String,
+    moves: String,
+    post: String,
+    length: Numeral,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rank: Option<Option<Numeral>>,
+}
+
+impl AlgorithmSet {
     fn total(&self) -> usize {
-        self.set.cases.iter().map(|case| case.size).sum()
+        self.cases.iter().map(|case| case.size).sum()
     }
 
     /// The cases with their numbers and probabilities. The solved case is number 0.
-    pub(super) fn cases(&self) -> impl Iterator<Item = (usize, Ratio<usize>, &SetCase)> {
-        let (first, total) = (usize::from(!self.set.cases[0].is_solved), self.total());
-        (first..).zip(&self.set.cases).map(move |(n, case)| (n, Ratio::new(case.size, total), case))
+    pub(super) fn numbered(&self) -> impl Iterator<Item = (usize, Ratio<usize>, &SetCase)> {
+        let (first, total) = (usize::from(!self.cases[0].is_solved), self.total());
+        (first..).zip(&self.cases).map(move |(n, case)| (n, Ratio::new(case.size, total), case))
     }
 
     /// `(U) R U R' U R U2 R' (U')`.
@@ -45,39 +83,39 @@ impl SetReport<'_> {
         case.setup.as_ref().map(|setup| self.puzzle.spell(setup))
     }
 
-    pub(super) fn goal(&self) -> String {
-        let goal = &self.set.spec.goal;
+    pub(super) fn written_goal(&self) -> String {
+        let goal = &self.spec.goal;
         // A study that gives no goal has its name in the goal's place.
         if matches!(goal.kind, GoalKind::Solved) { "solved".into() } else { written(goal) }
     }
 
     /// The mean of the shortest lengths by probability, and the greatest, if every case has one.
     fn lengths(&self) -> Option<(BigRational, Cost)> {
-        let lengths: Vec<Cost> = self.set.cases.iter().map(shortest).collect::<Option<_>>()?;
+        let lengths: Vec<Cost> = self.cases.iter().map(shortest).collect::<Option<_>>()?;
         let weighted = |(length, case): (&Cost, &SetCase)| {
             BigRational::new(BigInt::from(*length.numer()) * case.size, (*length.denom()).into())
         };
-        let sum: BigRational = lengths.iter().zip(&self.set.cases).map(weighted).sum();
+        let sum: BigRational = lengths.iter().zip(&self.cases).map(weighted).sum();
         Some((sum / BigInt::from(self.total()), lengths.into_iter().max()?))
     }
 
-    /// The text that goes before the cases, and the widths of their columns. It needs none to be done.
-    pub fn opening(&self) -> (String, Vec<usize>) {
+    /// The text that goes before the cases, and the widths of their columns. No case need be solved yet.
+    pub(crate) fn opening(&self) -> (String, Vec<usize>) {
         /// Room for some 15 turns.
         const ALGORITHM: usize = 46;
-        let table = self.table(0..self.set.cases.len());
+        let table = self.table(0..self.cases.len());
         let mut widths = table.widths();
         widths[table.columns.len() - 2] = ALGORITHM;
         (format!("{}\n{}\n", self.head().text(), self.table(0..0).text_within(&widths)[0]), widths)
     }
 
     /// The lines of the case with this index.
-    pub fn lines(&self, case: usize, widths: &[usize]) -> String {
+    pub(crate) fn lines(&self, case: usize, widths: &[usize]) -> String {
         self.table(case..case + 1).text_within(widths)[1..].join("\n") + "\n"
     }
 
     /// The text that goes after the cases.
-    pub fn closing(&self) -> String {
+    pub(crate) fn closing(&self) -> String {
         let mut document = Document::default();
         document.facts(self.totals());
         Some(document.text())
@@ -86,7 +124,7 @@ impl SetReport<'_> {
     }
 
     fn head(&self) -> Document {
-        let AlgorithmSet { spec, phase, pre, post, rank, cases, .. } = self.set;
+        let Self { spec, phase, pre, post, rank, cases, .. } = self;
         let solved = cases.iter().filter(|case| case.is_solved).count();
         let count = |n: usize| number::count(&n.into());
         let besides = match solved {
@@ -108,7 +146,7 @@ impl SetReport<'_> {
                 phase.as_ref().map(|(method, at)| format!("{at} of the method {method}")),
             ),
             Fact::list("From", spec.from.as_ref().map(written)),
-            Fact::new("Goal", self.goal()),
+            Fact::new("Goal", self.written_goal()),
             Fact::new("Moves", spec.turns.listed.join(" ")),
             Fact::new("Metric", &spec.turns.metric),
             Fact::list("Ranked by", rank.clone()),
@@ -121,7 +159,7 @@ impl SetReport<'_> {
     }
 
     fn totals(&self) -> [Fact; 4] {
-        let (lengths, statuses) = (self.lengths(), self.set.cases.iter().map(status).counts());
+        let (lengths, statuses) = (self.lengths(), self.cases.iter().map(status).counts());
         let some = |status| statuses.get(status).map(|&n| number::several(n, "case"));
         [
             Fact::list("Mean", lengths.as_ref().map(|(mean, _)| number::ratio(mean, 2))),
@@ -133,10 +171,10 @@ impl SetReport<'_> {
 
     fn table(&self, cases: Range<usize>) -> Table {
         let mut rows = Vec::new();
-        for (number, probability, case) in self.cases().skip(cases.start).take(cases.len()) {
+        for (number, probability, case) in self.numbered().skip(cases.start).take(cases.len()) {
             let setup = self.setup(case).unwrap_or("(none was found)".into());
             let mut lead = [number.to_string(), probability.to_string(), setup];
-            let ranked = |cell: String| self.set.rank.as_ref().map(|_| cell);
+            let ranked = |cell: String| self.rank.as_ref().map(|_| cell);
             let mut add = |length: String, rank: String, text: String| {
                 let [number, probability, setup] = std::mem::take(&mut lead);
                 let cells = [number, probability, length].into_iter().chain(ranked(rank));
@@ -148,7 +186,7 @@ impl SetReport<'_> {
                 let text = format!("{text}{}", self.whole(algorithm));
                 add(number::cost(&algorithm.length), rank, text.trim_end().into());
             }
-            match (&case.verdict, &self.set.max_length) {
+            match (&case.verdict, &self.max_length) {
                 (Verdict::Solved { .. }, _) => {}
                 (Verdict::TooLong, Some(most)) => {
                     add("–".into(), "–".into(), format!("none within {}", number::cost(most)));
@@ -157,7 +195,7 @@ impl SetReport<'_> {
             }
         }
         let numbers = ["Case", "Probability", "Length"].into_iter();
-        let numbers = numbers.chain(self.set.rank.as_ref().map(|_| "Ranked"));
+        let numbers = numbers.chain(self.rank.as_ref().map(|_| "Ranked"));
         let words = ["Algorithm", "Setup"].map(|name| (name, Column::Words));
         Table { columns: numbers.map(|name| (name, Column::Numbers)).chain(words).collect(), rows }
     }
@@ -176,65 +214,56 @@ fn status(case: &SetCase) -> &'static str {
     }
 }
 
-impl Report for SetReport<'_> {
+impl Report for AlgorithmSet {
     fn document(&self) -> Document {
         let mut document = self.head();
-        document.table(self.table(0..self.set.cases.len()));
+        document.table(self.table(0..self.cases.len()));
         document.facts(self.totals());
         document
     }
 
-    fn json(&self) -> Value {
-        let AlgorithmSet { spec, pre, post, rank, .. } = self.set;
-        let algorithm = |algorithm: &Algorithm| {
-            let mut object = json!({
-                "algorithm": self.whole(algorithm),
-                "pre": self.puzzle.spell(&algorithm.pre),
-                "moves": self.puzzle.spell(&algorithm.moves),
-                "post": self.puzzle.spell(&algorithm.post),
-                "length": number::json_cost(&algorithm.length),
-            });
-            if rank.is_some() {
-                object["rank"] = json!(algorithm.rank.as_ref().map(number::json_cost));
-            }
-            object
+    fn fields(&self) -> impl Serialize {
+        let Self { puzzle, spec, pre, post, rank, .. } = self;
+        let algorithm = |it: &Algorithm| AlgorithmRecord {
+            algorithm: self.whole(it),
+            pre: puzzle.spell(&it.pre),
+            moves: puzzle.spell(&it.moves),
+            post: puzzle.spell(&it.post),
+            length: json::cost(it.length),
+            rank: rank.is_some().then(|| it.rank.map(json::cost)),
         };
-        let case = |(number, probability, case): (usize, Ratio<usize>, &SetCase)| {
-            json!({
-                "case": number,
-                "status": status(case),
-                "solved": case.is_solved,
-                "setup": self.setup(case),
-                "count": case.size.to_string(),
-                "probability": probability.to_string(),
-                "length": shortest(case).as_ref().map(number::json_cost),
-                "algorithms": case.algorithms().iter().map(algorithm).collect::<Value>(),
-            })
-        };
-        let mut object = json!({
-            "format": JSON_FORMAT,
-            "puzzle": self.puzzle.name,
-            "metric": spec.turns.metric,
-            "moves": spec.turns.listed,
-            "from": spec.from.as_ref().map(written),
-            "goal": self.goal(),
-            "pre": pre,
-            "post": post,
-            "rank": rank,
-            "total": self.total().to_string(),
-            "mean": self.lengths().and_then(|(mean, _)| mean.to_f64()),
-            "cases": self.cases().map(case).collect::<Value>(),
+        let cases = self.numbered().map(|(number, probability, case)| CaseRecord {
+            case: number,
+            status: status(case),
+            solved: case.is_solved,
+            setup: self.setup(case),
+            count: case.size.to_string(),
+            probability: probability.to_string(),
+            length: shortest(case).map(json::cost),
+            algorithms: case.algorithms().iter().map(algorithm).collect(),
         });
-        if let Some((method, number)) = &self.set.phase {
-            (object["method"], object["phase"]) = (json!(method), json!(number));
+        let (method, phase) = self.phase.as_ref().map(|(name, at)| (name.as_str(), *at)).unzip();
+        Record {
+            puzzle: &puzzle.name,
+            metric: &spec.turns.metric,
+            moves: &spec.turns.listed,
+            from: spec.from.as_ref().map(written),
+            goal: self.written_goal(),
+            pre,
+            post,
+            rank: rank.as_deref(),
+            total: self.total().to_string(),
+            mean: self.lengths().and_then(|(mean, _)| mean.to_f64()),
+            cases: cases.collect(),
+            method,
+            phase,
         }
-        object
     }
 
     fn records(&self) -> Vec<Vec<String>> {
         let names = ["case", "status", "setup", "count", "total", "algorithm", "length", "rank"];
         let (mut records, total) = (vec![strings(names)], self.total().to_string());
-        for (number, _, case) in self.cases() {
+        for (number, _, case) in self.numbered() {
             let setup = self.setup(case).unwrap_or_default();
             let lead = [&number.to_string(), status(case), &setup, &case.size.to_string(), &total];
             let cells = |a: &Algorithm| {

@@ -1,10 +1,15 @@
 //! What `list` prints.
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::document::{Column, Document, Table};
-use super::{JSON_FORMAT, Report, strings};
+use super::{Report, strings};
 use crate::plan::Shipped;
+
+#[derive(Serialize)]
+struct Record<'a> {
+    definitions: &'a [Shipped],
+}
 
 fn row(shipped: &Shipped) -> Vec<String> {
     strings([&shipped.name, &shipped.title, &shipped.summary])
@@ -20,10 +25,8 @@ impl Report for Vec<Shipped> {
         document
     }
 
-    fn json(&self) -> Value {
-        let entry =
-            |s: &Shipped| json!({ "name": s.name, "puzzle": s.title, "summary": s.summary });
-        json!({ "format": JSON_FORMAT, "definitions": self.iter().map(entry).collect::<Value>() })
+    fn fields(&self) -> impl Serialize {
+        Record { definitions: self }
     }
 
     fn records(&self) -> Vec<Vec<String>> {

@@ -27,9 +27,9 @@ pub(super) fn html(text: &str) -> String {
 }
 
 /// One line of JSON. serde_json leaves DEL, C1 and direction controls raw, so they are escaped here.
-pub(crate) fn json(value: &serde_json::Value) -> String {
+pub(crate) fn json(value: &impl serde::Serialize) -> String {
     let mut escaped = String::new();
-    for c in value.to_string().chars() {
+    for c in serde_json::to_string(value).expect("its keys are strings").chars() {
         if is_active(c) {
             escaped += &format!("\\u{:04x}", c as u32);
         } else {
@@ -67,8 +67,7 @@ mod tests {
 
     #[test]
     fn json_keeps_controls_but_escapes_them() {
-        let value = serde_json::json!("\x1b\x7f\u{9b}é");
-        assert_eq!(json(&value), "\"\\u001b\\u007f\\u009bé\"\n");
+        assert_eq!(json(&"\x1b\x7f\u{9b}é"), "\"\\u001b\\u007f\\u009bé\"\n");
     }
 
     #[test]

@@ -2,22 +2,48 @@
 
 use itertools::Itertools;
 use puzzlec_group::piece_orbits;
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::document::Fact;
 use crate::puzzle::vector::Vector;
-use crate::puzzle::{Facelet, Move, Puzzle, Shape};
+use crate::puzzle::{Facelet, Puzzle, Spin};
 
-/// Some sets of places, among each of which the pieces of an orbit travel.
+#[derive(Serialize)]
+pub(super) struct Record<'a> {
+    solid: &'a str,
+    pieces: usize,
+    tracks: Vec<Tracks<'a>>,
+    shapes: Vec<Polygon<'a>>,
+    turns: Vec<Turn<'a>>,
+}
+
+#[derive(Serialize)]
+struct Polygon<'a> {
+    face: &'a str,
+    orbit: Option<&'a String>,
+    sticker: Option<String>,
+    corners: Vec<Vector>,
+}
+
+#[derive(Serialize)]
+struct Turn<'a> {
+    name: &'a str,
+    axis: Vector,
+    degrees: f64,
+    heights: [f64; 2],
+}
+
+/// `count` piece orbits of one size within a declared orbit.
+#[derive(Serialize)]
 struct Tracks<'a> {
     orbit: &'a str,
     count: usize,
     pieces: usize,
-    /// On each piece.
+    /// The stickers on each piece.
     stickers: usize,
 }
 
-/// Under the moves of the default metric. Pieces that those never change are in none.
+/// The piece orbits under the default metric's moves. Pieces that those never change are in none.
 fn all_tracks(puzzle: &Puzzle) -> Vec<Tracks<'_>> {
     let listed = &puzzle.metrics[0].listed;
     let moves = listed.iter().map(|entry| puzzle.perm_of(entry.power)).collect_vec();
@@ -59,35 +85,28 @@ fn point(point: &Vector) -> Vector {
     point.map(rounded)
 }
 
-pub(super) fn json(puzzle: &Puzzle) -> Value {
-    let Some(solid) = &puzzle.solid else { return Value::Null };
-    let track = |t: Tracks| json!({ "orbit": t.orbit, "count": t.count, "pieces": t.pieces, "stickers": t.stickers });
-    let shape = |shape: &Shape| {
-        let orbit = shape.facelet.map(|facelet| &puzzle.orbits[facelet.orbit]);
-        let sticker = orbit.zip(shape.facelet).map(|(orbit, Facelet { slot, side, .. })| {
-            puzzle.sticker_name(orbit, orbit.sticker(slot, side))
-        });
-        json!({
-            "face": solid.faces[shape.face],
-            "orbit": orbit.map(|orbit| &orbit.name),
-            "sticker": sticker,
-            "corners": shape.corners.iter().map(point).collect_vec(),
-        })
+/// `None` unless cuts made the puzzle.
+pub(super) fn record(puzzle: &Puzzle) -> Option<Record<'_>> {
+    let solid = puzzle.solid.as_ref().filter(|_| !puzzle.shapes.is_empty())?;
+    let sticker = |Facelet { orbit, slot, side }| {
+        let orbit = &puzzle.orbits[orbit];
+        (&orbit.name, puzzle.sticker_name(orbit, orbit.sticker(slot, side)))
     };
-    let turn = |declared: &Move| {
-        let spin = declared.spin.as_ref()?;
-        Some(json!({
-            "name": declared.name,
-            "axis": point(&spin.axis),
-            "degrees": rounded(spin.degrees),
-            "heights": ([spin.heights.start, spin.heights.end].map(rounded)),
-        }))
-    };
-    json!({
-        "solid": solid.name,
-        "pieces": piece_count(puzzle),
-        "tracks": all_tracks(puzzle).into_iter().map(track).collect_vec(),
-        "shapes": puzzle.shapes.iter().map(shape).collect_vec(),
-        "turns": puzzle.moves.iter().filter_map(turn).collect_vec(),
+    let shapes = puzzle.shapes.iter().map(|shape| {
+        let (orbit, sticker) = shape.facelet.map(sticker).unzip();
+        let corners = shape.corners.iter().map(point).collect();
+        Polygon { face: solid.faces[shape.face], orbit, sticker, corners }
+    });
+    let turns = puzzle.moves.iter().filter_map(|declared| {
+        let Spin { axis, degrees, heights } = declared.spin.as_ref()?;
+        let (degrees, heights) = (rounded(*degrees), [heights.start, heights.end].map(rounded));
+        Some(Turn { name: &declared.name, axis: point(axis), degrees, heights })
+    });
+    Some(Record {
+        solid: solid.name,
+        pieces: piece_count(puzzle),
+        tracks: all_tracks(puzzle),
+        shapes: shapes.collect(),
+        turns: turns.collect(),
     })
 }

@@ -3,24 +3,69 @@
 use itertools::Itertools;
 use num_traits::ToPrimitive;
 use puzzlec_group::Point;
-use serde_json::{Map, Value, json};
+use serde::Serialize;
 
 use super::document::{Column, Document, Fact, Table};
-use super::{JSON_FORMAT, Report, number, strings};
+use super::json::{self, Numeral};
+use super::{Object, Report, number, strings};
 use crate::cycles::{Cascade, Execution};
 use crate::expr::{Cycle, Number};
 use crate::plan::{Memo, OrbitMemo};
-use crate::puzzle::Puzzle;
 
-/// A memo, with the puzzle that it is of.
-pub(crate) struct MemoReport<'a> {
-    pub puzzle: &'a Puzzle,
-    pub memo: &'a Memo,
+#[derive(Serialize)]
+struct Record<'a> {
+    puzzle: &'a str,
+    lettering: Option<&'a String>,
+    held: Option<String>,
+    order: Numeral,
+    orbits: Vec<OrbitRecord<'a>>,
+    misplaced: Object<usize>,
+    algs: Object<Numeral>,
 }
 
-impl MemoReport<'_> {
+#[derive(Serialize)]
+struct OrbitRecord<'a> {
+    name: &'a str,
+    buffer: String,
+    memo: String,
+    stickers: Vec<Vec<String>>,
+    in_place: Vec<String>,
+    targets: usize,
+    breaks: usize,
+    solved: usize,
+    parity: usize,
+    buffer_cycle: [u16; 2],
+    other_cycles: Vec<[u16; 2]>,
+    algs: Object<Numeral>,
+    parity_traces: Option<ParityTraces>,
+}
+
+#[derive(Serialize)]
+struct ParityTraces {
+    plain: Steps,
+    cascade: Option<OnSlot>,
+    midway: Option<OnSlot>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Steps {
+    Whole { targets: String, in_place: String },
+    Split { before: String, after: String },
+}
+
+/// Steps with a parity alg, whose slot is counted from 1.
+#[derive(Serialize)]
+struct OnSlot {
+    #[serde(flatten)]
+    steps: Steps,
+    parity: String,
+    slot: usize,
+}
+
+impl Memo {
     fn letter(&self, sticker: usize) -> Option<&String> {
-        self.memo.lettering.as_ref()?.letters.get(&(sticker as Point))
+        self.lettering.as_ref()?.letters.get(&(sticker as Point))
     }
 
     /// A sticker's letter, or else its name.
@@ -122,43 +167,41 @@ impl MemoReport<'_> {
         format!("parity {} (slot {})", self.word(cascade.slots[slot]), slot + 1)
     }
 
-    fn orbit_json(&self, index: usize, memo: &OrbitMemo) -> Value {
-        let pair = |cycle: &Cycle| json!([cycle.length, cycle.twist]);
-        let algs =
-            self.memo.algs.iter().map(|(name, counts)| (name.clone(), figure(&counts[index])));
-        json!({
-            "name": self.orbit_name(memo.orbit),
-            "buffer": self.puzzle.name_of(memo.buffer),
-            "memo": self.targets(&memo.trace.cycles),
-            "stickers": memo.trace.cycles.iter().map(|it| self.names(it)).collect_vec(),
-            "in_place": self.in_place(memo),
-            "targets": targets(memo),
-            "breaks": breaks(memo),
-            "solved": memo.shape.cycles.len() - unsolved(memo).count(),
-            "parity": memo.shape.parity(),
-            "buffer_cycle": pair(&memo.shape.buffer),
-            "other_cycles": unsolved(memo).map(pair).collect_vec(),
-            "algs": algs.collect::<Map<_, _>>(),
-            "parity_traces": memo.cascade.as_ref().map(|cascade| self.cascade_json(cascade)),
-        })
+    fn orbit_record(&self, index: usize, memo: &OrbitMemo) -> OrbitRecord<'_> {
+        let pair = |cycle: &Cycle| [cycle.length, cycle.twist];
+        OrbitRecord {
+            name: self.orbit_name(memo.orbit),
+            buffer: self.puzzle.name_of(memo.buffer),
+            memo: self.targets(&memo.trace.cycles),
+            stickers: memo.trace.cycles.iter().map(|it| self.names(it)).collect(),
+            in_place: self.in_place(memo),
+            targets: targets(memo),
+            breaks: breaks(memo),
+            solved: memo.shape.cycles.len() - unsolved(memo).count(),
+            parity: memo.shape.parity(),
+            buffer_cycle: pair(&memo.shape.buffer),
+            other_cycles: unsolved(memo).map(pair).collect(),
+            algs: self.algs.iter().map(|(name, counts)| (name, figure(&counts[index]))).collect(),
+            parity_traces: memo.cascade.as_ref().map(|cascade| self.parity_traces(cascade)),
+        }
     }
 
-    fn cascade_json(&self, cascade: &Cascade) -> Value {
-        let execution = |execution: &Execution| json!({ "targets": self.run(&execution.targets), "in_place": self.run(&execution.in_place) });
-        let on_slot = |slot: usize, mut object: Value| {
-            object["parity"] = json!(self.word(cascade.slots[slot]));
-            object["slot"] = json!(slot + 1);
-            object
+    fn parity_traces(&self, cascade: &Cascade) -> ParityTraces {
+        let whole = |it: &Execution| Steps::Whole {
+            targets: self.run(&it.targets),
+            in_place: self.run(&it.in_place),
         };
+        let on =
+            |at: usize, steps| OnSlot { steps, parity: self.word(cascade.slots[at]), slot: at + 1 };
         let midway = |slot| {
             let (before, after) = around(cascade, slot);
-            on_slot(slot, json!({ "before": self.run(before), "after": self.run(after) }))
+            on(slot, Steps::Split { before: self.run(before), after: self.run(after) })
         };
-        json!({
-            "plain": execution(&cascade.plain),
-            "cascade": cascade.cascaded.as_ref().map(|(slot, rest)| on_slot(*slot, execution(rest))),
-            "midway": cascade.midway.map(midway),
-        })
+        ParityTraces {
+            plain: whole(&cascade.plain),
+            cascade: cascade.cascaded.as_ref().map(|(slot, rest)| on(*slot, whole(rest))),
+            midway: cascade.midway.map(midway),
+        }
     }
 }
 
@@ -184,31 +227,31 @@ fn total(counts: &[Number]) -> Number {
     counts.iter().fold(Number::ZERO, |sum, count| sum.plus(count))
 }
 
-fn figure(number: &Number) -> Value {
-    number.small().map_or_else(|| json!(number.ratio().to_f64()), |whole| json!(whole))
+fn figure(number: &Number) -> Numeral {
+    let float = || Numeral::Float(number.ratio().to_f64().unwrap_or(f64::NAN));
+    number.small().map_or_else(float, |whole| Numeral::Whole(whole.into()))
 }
 
-impl Report for MemoReport<'_> {
+impl Report for Memo {
     fn document(&self) -> Document {
-        let memo = self.memo;
         let held =
-            memo.held.map(|sticker| format!("{}, kept solved", self.puzzle.name_of(sticker)));
+            self.held.map(|sticker| format!("{}, kept solved", self.puzzle.name_of(sticker)));
         let mut document = Document::default();
         document.title(&self.puzzle.name);
         document.facts([
-            Fact::list("Lettering", memo.lettering.as_ref().map(|it| it.name.clone())),
+            Fact::list("Lettering", self.lettering.as_ref().map(|it| it.name.clone())),
             Fact::list("Held by", held),
-            Fact::new("Order", number::size(&memo.order)),
+            Fact::new("Order", number::size(&self.order)),
         ]);
-        memo.orbits.iter().for_each(|orbit| self.describe(orbit, &mut document));
-        for &(orbit, misplaced) in &memo.alike {
+        self.orbits.iter().for_each(|orbit| self.describe(orbit, &mut document));
+        for &(orbit, misplaced) in &self.alike {
             document.heading(self.orbit_name(orbit));
             let note = format!("{misplaced}; alike pieces have no one memo");
             document.facts([Fact::new("Misplaced", note)]);
         }
-        if !memo.algs.is_empty() {
+        if !self.algs.is_empty() {
             let row = |(name, counts): &(String, Vec<Number>)| {
-                let parts = memo.orbits.iter().zip(counts);
+                let parts = self.orbits.iter().zip(counts);
                 let mut parts =
                     parts.map(|(it, count)| format!("{} {count}", self.orbit_name(it.orbit)));
                 vec![name.clone(), total(counts).to_string(), parts.join(" + ")]
@@ -219,42 +262,42 @@ impl Report for MemoReport<'_> {
                     ("Algs", Column::Numbers),
                     ("", Column::Words),
                 ],
-                rows: memo.algs.iter().map(row).collect(),
+                rows: self.algs.iter().map(row).collect(),
             });
         }
         document
     }
 
-    fn json(&self) -> Value {
-        let memo = self.memo;
-        let orbits = memo.orbits.iter().enumerate().map(|(at, orbit)| self.orbit_json(at, orbit));
-        let alike = memo.alike.iter().map(|&(orbit, n)| (self.orbit_name(orbit).into(), json!(n)));
-        let algs = memo.algs.iter().map(|(name, counts)| (name.clone(), figure(&total(counts))));
-        json!({
-            "format": JSON_FORMAT,
-            "puzzle": self.puzzle.name,
-            "lettering": memo.lettering.as_ref().map(|lettering| &lettering.name),
-            "held": memo.held.map(|sticker| self.puzzle.name_of(sticker)),
-            "order": number::json_integer(&memo.order),
-            "orbits": orbits.collect_vec(),
-            "misplaced": alike.collect::<Map<_, _>>(),
-            "algs": algs.collect::<Map<_, _>>(),
-        })
+    fn fields(&self) -> impl Serialize {
+        Record {
+            puzzle: &self.puzzle.name,
+            lettering: self.lettering.as_ref().map(|lettering| &lettering.name),
+            held: self.held.map(|sticker| self.puzzle.name_of(sticker)),
+            order: json::integer(&self.order),
+            orbits: self
+                .orbits
+                .iter()
+                .enumerate()
+                .map(|(at, it)| self.orbit_record(at, it))
+                .collect(),
+            misplaced: self.alike.iter().map(|&(orbit, n)| (self.orbit_name(orbit), n)).collect(),
+            algs: self.algs.iter().map(|(name, counts)| (name, figure(&total(counts)))).collect(),
+        }
     }
 
     fn records(&self) -> Vec<Vec<String>> {
         let mut header =
             strings(["orbit", "buffer", "memo", "in_place", "targets", "breaks", "parity"]);
-        header.extend(self.memo.algs.iter().map(|(name, _)| format!("algs_{name}")));
+        header.extend(self.algs.iter().map(|(name, _)| format!("algs_{name}")));
         let record = |(index, memo): (usize, &OrbitMemo)| {
             let mut record =
                 strings([self.orbit_name(memo.orbit), &self.puzzle.name_of(memo.buffer)]);
             record.extend([self.targets(&memo.trace.cycles), self.in_place(memo).join(", ")]);
             record
                 .extend([targets(memo), breaks(memo), memo.shape.parity()].map(|n| n.to_string()));
-            record.extend(self.memo.algs.iter().map(|(_, counts)| counts[index].to_string()));
+            record.extend(self.algs.iter().map(|(_, counts)| counts[index].to_string()));
             record
         };
-        [header].into_iter().chain(self.memo.orbits.iter().enumerate().map(record)).collect()
+        [header].into_iter().chain(self.orbits.iter().enumerate().map(record)).collect()
     }
 }

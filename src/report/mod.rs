@@ -7,10 +7,10 @@ mod analysis;
 mod applied;
 mod cache;
 mod catalogue;
-
 mod document;
 mod escape;
 mod geometry;
+mod json;
 mod memo;
 mod number;
 mod picture;
@@ -21,18 +21,17 @@ mod solutions;
 mod summary;
 mod verdict;
 
-pub(crate) use algorithm_set::SetReport;
-pub(crate) use applied::AppliedReport;
 pub(crate) use cache::CacheReport;
 pub(crate) use escape::{inert, json as json_line};
-pub(crate) use memo::MemoReport;
-pub(crate) use picture::{Patch, Picture, frame};
+pub(crate) use json::Object;
+pub(crate) use picture::{Caption, Flat, Look, Patch, Picture, frame};
 pub(crate) use plot::plot;
 pub(crate) use scrambles::{ScrambleReport, chance_in_words};
 pub(crate) use solutions::SolveReport;
 pub(crate) use verdict::{Verdict, Verdicts};
 
 use document::Document;
+use serde::Serialize;
 
 /// The forms that a result can take.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -44,15 +43,17 @@ pub(crate) enum Format {
     Markdown,
 }
 
-/// The version of the JSON keys. It goes up only if a key is removed or changes its meaning.
-const JSON_FORMAT: u32 = 1;
-
 /// A result that can be written in every [`Format`].
 pub(crate) trait Report {
     /// What a person reads, as text or as Markdown.
     fn document(&self) -> Document;
 
-    fn json(&self) -> serde_json::Value;
+    /// The JSON form, without its version.
+    fn fields(&self) -> impl Serialize;
+
+    fn json(&self) -> impl Serialize {
+        json::versioned(self.fields())
+    }
 
     /// The rows of the CSV form, after a row of column names.
     fn records(&self) -> Vec<Vec<String>>;

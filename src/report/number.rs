@@ -2,9 +2,8 @@
 
 use num_bigint::BigUint;
 use num_rational::BigRational;
-use num_traits::{One, Signed, ToPrimitive, Zero};
+use num_traits::{One, Signed, Zero};
 use puzzlec_base::diagnostic::grouped;
-use serde_json::{Value, json};
 
 use crate::puzzle::Cost;
 pub(super) use crate::puzzle::log10;
@@ -12,8 +11,6 @@ pub(super) use puzzlec_base::units::float;
 
 /// A count with more digits is given only roughly.
 const MAX_DIGITS: usize = 10_000;
-/// A reader that keeps JSON numbers as doubles holds every integer up to this one.
-const MAX_EXACT_IN_JSON: u64 = 1 << 53;
 
 /// The count in decimal, unless it is too long to be of use.
 pub(super) fn digits(n: &BigUint) -> Option<String> {
@@ -137,7 +134,7 @@ fn ten_to(power: i64) -> BigUint {
     BigUint::from(10u32).pow(power.max(0) as u32)
 }
 
-/// The positive `n / d` to so many significant figures.
+/// The positive `n / d` to `figures` significant figures.
 fn scientific(
     n: &BigUint,
     d: &BigUint,
@@ -159,19 +156,6 @@ fn scientific(
 /// `7` or `2.5`.
 pub(super) fn cost(cost: &Cost) -> String {
     if cost.is_integer() { cost.to_string() } else { float(cost).to_string() }
-}
-
-/// A JSON number, which is an integer when the cost is whole.
-pub(super) fn json_cost(cost: &Cost) -> Value {
-    if cost.is_integer() { json!(cost.to_integer()) } else { json!(float(cost)) }
-}
-
-/// A JSON number, or a decimal string if a double could not hold it.
-pub(super) fn json_integer(n: &BigUint) -> Value {
-    match n.to_u64() {
-        Some(n) if n <= MAX_EXACT_IN_JSON => json!(n),
-        _ => json!(n.to_string()),
-    }
 }
 
 #[cfg(test)]

@@ -2,15 +2,32 @@
 
 use num_rational::BigRational;
 use num_traits::ToPrimitive;
-use serde_json::{Value, json};
+use serde::Serialize;
 
-use super::{Format, JSON_FORMAT, escape, inert, number, strings};
+use super::json::{self, Numeral};
+use super::{Format, escape, inert, number, strings};
 use crate::plan::Chance;
 
 pub(crate) struct ScrambleReport<'a> {
     pub puzzle: &'a str,
     pub seed: u64,
     pub format: Format,
+}
+
+/// The fields before the scrambles.
+#[derive(Serialize)]
+struct Heading<'a> {
+    puzzle: &'a str,
+    seed: Numeral,
+}
+
+/// The fields after the scrambles, if they meet a condition.
+#[derive(Serialize)]
+struct Odds {
+    count: Option<String>,
+    total: Option<String>,
+    probability: Option<f64>,
+    exact_probability: String,
 }
 
 fn exactly(Chance { count, total }: &Chance) -> BigRational {
@@ -34,7 +51,7 @@ impl ScrambleReport<'_> {
                 Format::Csv => escape::csv(&[strings([&count.to_string(), scramble])]),
                 Format::Json => {
                     let comma = if count == 1 { "" } else { "," };
-                    format!("{comma}{}", escape::json(&json!(scramble)).trim_end())
+                    format!("{comma}{}", escape::json(&scramble).trim_end())
                 }
             }
     }
@@ -45,8 +62,8 @@ impl ScrambleReport<'_> {
             Format::Markdown => "| Number | Scramble |\n|--:|---|\n".into(),
             Format::Csv => escape::csv(&[strings(["number", "scramble"])]),
             Format::Json => {
-                let seed = number::json_integer(&self.seed.into());
-                let top = json!({"format": JSON_FORMAT, "puzzle": self.puzzle, "seed": seed});
+                let seed = json::integer(&self.seed.into());
+                let top = json::versioned(Heading { puzzle: self.puzzle, seed });
                 format!("{{{},\"scrambles\":[", members(&top))
             }
         }
@@ -59,12 +76,12 @@ impl ScrambleReport<'_> {
                 format!("\n{}\n", escape::markdown(&chance_in_words(chance)))
             }
             (Format::Json, Some(chance)) => {
-                let odds = json!({
-                    "count": number::digits(&chance.count),
-                    "total": number::digits(&chance.total),
-                    "probability": exactly(chance).to_f64(),
-                    "exact_probability": exactly(chance).to_string(),
-                });
+                let odds = Odds {
+                    count: number::digits(&chance.count),
+                    total: number::digits(&chance.total),
+                    probability: exactly(chance).to_f64(),
+                    exact_probability: exactly(chance).to_string(),
+                };
                 format!("],{}}}\n", members(&odds))
             }
             (Format::Json, None) => "]}\n".into(),
@@ -74,7 +91,7 @@ impl ScrambleReport<'_> {
 }
 
 /// An object without its braces.
-fn members(object: &Value) -> String {
+fn members(object: &impl Serialize) -> String {
     let line = escape::json(object);
     line[1..line.trim_end().len() - 1].to_owned()
 }

@@ -3,29 +3,28 @@
 use itertools::Itertools;
 use puzzlec_group::Perm;
 
-use super::algorithm_set::SetReport;
 use super::escape::html;
 use super::summary::written;
 use super::{Picture, number};
-use crate::plan::{Algorithm, SetCase, Verdict};
+use crate::plan::{Algorithm, AlgorithmSet, SetCase, Verdict};
 use crate::puzzle::Sequence;
 
 const STYLE: &str = include_str!("sheet.css");
 
-impl SetReport<'_> {
-    pub fn sheet(&self) -> String {
-        let (puzzle, spec) = (self.puzzle, &self.set.spec);
+impl AlgorithmSet {
+    pub(crate) fn sheet(&self) -> String {
+        let (puzzle, spec) = (&self.puzzle, &self.spec);
         let (picture, seen) = (Picture::new(puzzle), puzzle.seen_in(spec));
         let looks = |position: &Perm| picture.looks_in(puzzle, position, Some(&seen));
         let position = |case: &SetCase| puzzle.play(&Sequence::of(case.setup.as_ref()?)).ok();
-        let cases = self.set.cases.iter().map(|case| Some(looks(&position(case)?))).collect_vec();
+        let cases = self.cases.iter().map(|case| Some(looks(&position(case)?))).collect_vec();
         let solved = looks(&Perm::identity(puzzle.colours.len()));
         let all = cases.iter().flatten().map(Vec::as_slice).collect_vec();
         let view = picture.view_for(puzzle, &solved, &all);
         let patches = view.as_ref().unwrap_or(&picture.patches);
 
         let mut cards = String::new();
-        for ((number, probability, case), looks) in self.cases().zip(&cases) {
+        for ((number, probability, case), looks) in self.numbered().zip(&cases) {
             let title = format!("Case {number}");
             let drawn = looks.as_ref().map(|looks| picture.drawing(patches, looks, &title));
             let setup = self.setup(case).filter(|setup| !setup.is_empty());
@@ -40,7 +39,7 @@ impl SetReport<'_> {
         }
         let facts = [
             ("From", spec.from.as_ref().map(written).unwrap_or_default()),
-            ("Goal", self.goal()),
+            ("Goal", self.written_goal()),
             ("Moves", spec.turns.listed.join(" ")),
             ("Metric", spec.turns.metric.clone()),
         ];

@@ -1,12 +1,13 @@
 //! What `solve` prints. Each position is written as soon as it is answered.
 
 use itertools::Itertools;
-use serde_json::{Map, Value, json};
+use serde::Serialize;
 
 use super::document::{Column, Document, Fact, Table};
+use super::json::{self, Numeral};
 use super::{Format, escape, number, or_no_moves, strings};
 use crate::compile::Form;
-use crate::plan::{Answer, Entry, Refusal, Written};
+use crate::plan::{Answer, Entry, Fault, Refusal, Written};
 
 const COLUMNS: [&str; 8] =
     ["line", "input", "solution", "length", "optimal", "alternative", "rank", "error"];
@@ -18,8 +19,8 @@ pub(crate) struct SolveReport<'a> {
 }
 
 impl SolveReport<'_> {
-    /// `is_first` says that nothing has been written before it. A refusal is no part of a document:
-    /// it goes to standard error.
+    /// The position's part of the output. `is_first` says that nothing has been written before it.
+    /// A refusal is no part of a document: it goes to standard error.
     pub fn render(&self, format: Format, is_first: bool) -> String {
         let gap = if is_first { "" } else { "\n" };
         match (format, self.result) {
@@ -80,36 +81,17 @@ impl SolveReport<'_> {
         document
     }
 
-    pub fn json(&self) -> Value {
-        let mut object = Map::from_iter([("input".into(), json!(self.input()))]);
-        match self.result {
-            Ok(answer) => {
-                let one = |solution| solution_json(solution, answer.rank.is_some());
-                object.extend(one(&answer.solutions[0]));
-                object["optimal"] = json!(answer.optimal);
-                if answer.is_list {
-                    object.insert("solutions".into(), answer.solutions.iter().map(one).collect());
-                }
-                if !answer.unsolved.is_empty() {
-                    let unsolved = answer.unsolved.iter();
-                    let unsolved =
-                        unsolved.map(|(name, why)| json!({"alternative": name, "error": why}));
-                    object.insert("unsolved".into(), unsolved.collect());
-                }
-            }
-            Err(Refusal { error, faults }) => {
-                object.insert("error".into(), json!(error.to_string()));
-                let hint = error.diagnostics().first().and_then(|first| first.hint.as_ref());
-                object.extend(hint.map(|hint| ("hint".into(), json!(hint))));
-                if !faults.is_empty() {
-                    let faults = faults.iter().map(|f| json!({"kind": f.kind, "slots": f.slots}));
-                    object.insert("faults".into(), faults.collect());
-                }
-            }
-        }
-        object.extend(self.entry.name.as_ref().map(|name| ("name".into(), json!(name))));
-        object.extend(self.entry.line.map(|line| ("line".into(), json!(line))));
-        object.into()
+    fn json(&self) -> impl Serialize {
+        let outcome = match self.result {
+            Ok(answer) => answer.outcome(),
+            Err(Refusal { error, faults }) => Outcome::Refused {
+                error: error.to_string(),
+                hint: error.diagnostics().first().and_then(|first| first.hint.as_deref()),
+                faults,
+            },
+        };
+        let Entry { name, line, .. } = self.entry;
+        Record { input: self.input(), outcome, name: name.as_deref(), line: *line }
     }
 
     fn records(&self) -> Vec<Vec<String>> {
@@ -167,18 +149,95 @@ fn table(answer: &Answer) -> Table {
     }
 }
 
-fn solution_json(solution: &Written, is_ranked: bool) -> Map<String, Value> {
-    let phases = solution.phases.iter().map(|phase| {
-        json!({"goal": phase.goal, "solution": phase.moves, "length": number::json_cost(&phase.length),
-            "inverse": phase.detour.inverse, "turned": phase.detour.turned})
-    });
-    let keys = [
-        ("solution", Some(json!(solution.moves))),
-        ("length", Some(number::json_cost(&solution.length))),
-        ("optimal", Some(json!(solution.optimal))),
-        ("rank", is_ranked.then(|| json!(solution.rank.as_ref().map(number::json_cost)))),
-        ("alternative", solution.alternative.as_ref().map(|name| json!(name))),
-        ("phases", (phases.len() > 0).then(|| phases.collect())),
-    ];
-    keys.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect()
+#[derive(Serialize)]
+struct Record<'a> {
+    input: &'a str,
+    #[serde(flatten)]
+    outcome: Outcome<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line: Option<usize>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Outcome<'a> {
+    Solved {
+        #[serde(flatten)]
+        best: Solution<'a>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        solutions: Option<Vec<Solution<'a>>>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        unsolved: Vec<Unsolved<'a>>,
+    },
+    Refused {
+        error: String,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        hint: Option<&'a str>,
+        #[serde(skip_serializing_if = "<[_]>::is_empty")]
+        faults: &'a [Fault],
+    },
+}
+
+#[derive(Serialize)]
+struct Solution<'a> {
+    solution: &'a str,
+    length: Numeral,
+    optimal: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rank: Option<Option<Numeral>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    alternative: Option<&'a str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    phases: Vec<Phase<'a>>,
+}
+
+#[derive(Serialize)]
+struct Phase<'a> {
+    goal: &'a str,
+    solution: &'a str,
+    length: Numeral,
+    inverse: bool,
+    turned: bool,
+}
+
+#[derive(Serialize)]
+struct Unsolved<'a> {
+    alternative: &'a str,
+    error: &'a str,
+}
+
+impl Answer {
+    pub(super) fn json(&self) -> impl Serialize {
+        Record { input: &self.input, outcome: self.outcome(), name: None, line: None }
+    }
+
+    fn outcome(&self) -> Outcome<'_> {
+        let solutions = || self.solutions.iter().map(|it| self.solution_record(it));
+        let unsolved = self.unsolved.iter().map(|it| Unsolved { alternative: &it.0, error: &it.1 });
+        Outcome::Solved {
+            best: Solution { optimal: self.optimal, ..self.solution_record(&self.solutions[0]) },
+            solutions: self.is_list.then(|| solutions().collect()),
+            unsolved: unsolved.collect(),
+        }
+    }
+
+    fn solution_record<'a>(&self, solution: &'a Written) -> Solution<'a> {
+        let phases = solution.phases.iter().map(|phase| Phase {
+            goal: &phase.goal,
+            solution: &phase.moves,
+            length: json::cost(phase.length),
+            inverse: phase.detour.inverse,
+            turned: phase.detour.turned,
+        });
+        Solution {
+            solution: &solution.moves,
+            length: json::cost(solution.length),
+            optimal: solution.optimal,
+            rank: self.rank.is_some().then(|| solution.rank.map(json::cost)),
+            alternative: solution.alternative.as_deref(),
+            phases: phases.collect(),
+        }
+    }
 }

@@ -2,20 +2,56 @@
 
 use itertools::Itertools;
 use puzzlec_group::Point;
-use serde_json::{Map, Value, json};
+use serde::Serialize;
 
 use super::document::{Document, Fact};
-use super::{JSON_FORMAT, Report, geometry, strings};
-use crate::puzzle::{
-    DeclaredStudy, Formula, Goal, Listed, Method, Metric, MoveKind, Orbit, Puzzle,
-};
+use super::{Object, Report, geometry, strings};
+use crate::puzzle::{DeclaredStudy, Formula, Goal, Listed, Method, Metric, MoveKind, Puzzle};
 
-/// Each kind of move: its label, its JSON key, and its kind in CSV.
-const KINDS: [(MoveKind, &str, &str, &str); 3] = [
-    (MoveKind::Move, "Moves", "moves", "move"),
-    (MoveKind::Rotation, "Rotations", "rotations", "rotation"),
-    (MoveKind::Mirror, "Mirrors", "mirrors", "mirror"),
-];
+/// Each kind of move, with its label.
+const KINDS: [(MoveKind, &str); 3] =
+    [(MoveKind::Move, "Moves"), (MoveKind::Rotation, "Rotations"), (MoveKind::Mirror, "Mirrors")];
+
+#[derive(Serialize)]
+struct Record<'a> {
+    puzzle: &'a str,
+    orbits: Vec<Entry<'a>>,
+    moves: Vec<&'a str>,
+    rotations: Vec<&'a str>,
+    mirrors: Vec<&'a str>,
+    metrics: Vec<Entry<'a>>,
+    guarded: Vec<&'a str>,
+    fused: Vec<Vec<String>>,
+    alike: Vec<&'a str>,
+    values: Vec<String>,
+    goals: Vec<Entry<'a>>,
+    studies: Vec<StudyRecord<'a>>,
+    methods: Vec<&'a String>,
+    phases: Object<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    geometry: Option<geometry::Record<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Entry<'a> {
+    Orbit { name: &'a str, pieces: usize, twist: usize },
+    Metric { name: &'a str, rule: &'a str, moves: Vec<&'a str>, free: Vec<&'a str> },
+    GivenMetric { name: &'a str, rule: &'a str, axes: String },
+    Goal { name: &'a str, goal: String },
+}
+
+#[derive(Serialize)]
+struct StudyRecord<'a> {
+    name: &'a str,
+    goal: Option<String>,
+    value: Option<String>,
+    r#where: Option<String>,
+    from: Option<String>,
+    metric: &'a str,
+    moves: Vec<&'a str>,
+    slow: bool,
+}
 
 /// `8 corners (twist 3), 12 edges (twist 2), 6 centers`.
 pub(super) fn pieces(orbits: &[(String, usize, usize)]) -> Fact {
@@ -117,7 +153,7 @@ impl Report for Puzzle {
     fn document(&self) -> Document {
         let mut facts = vec![pieces(&self.orbit_sizes())];
         facts.extend(geometry::facts(self));
-        facts.extend(KINDS.map(|(kind, label, ..)| Fact::new(label, names(self, kind).join(" "))));
+        facts.extend(KINDS.map(|(kind, label)| Fact::new(label, names(self, kind).join(" "))));
         facts.extend(
             self.given.iter().map(|_| Fact::new("Pieces", "none: it is given by formulas")),
         );
@@ -141,54 +177,49 @@ impl Report for Puzzle {
         document
     }
 
-    fn json(&self) -> Value {
-        let orbit =
-            |o: &Orbit| json!({ "name": o.name, "pieces": o.pieces.len(), "twist": o.twist });
-        let metric = |metric: &Metric| {
-            json!({
-                "name": metric.name,
-                "rule": metric.rule.keyword(),
-                "moves": texts(&metric.listed),
-                "free": texts(&metric.free),
-            })
-        };
-        let goal = |(name, goal): &(String, Goal)| json!({ "name": name, "goal": written(goal) });
-        let study = |study: &DeclaredStudy| {
-            let metric = &self.metrics[study.metric];
-            json!({
-                "name": study.name,
-                "goal": study.value.is_none().then(|| written(&study.goal)),
-                "value": study.value.as_ref().map(Formula::written),
-                "where": study.condition.as_ref().map(Formula::written),
-                "from": study.from.as_ref().map(written),
-                "metric": metric.name,
-                "moves": texts(study.moves.as_ref().unwrap_or(&metric.listed)),
-                "slow": study.slow,
-            })
-        };
-        let chain = |m: &Method| (m.name.clone(), m.phases.iter().map(written).collect());
-        let mut object = json!({ "format": JSON_FORMAT, "puzzle": self.name });
-        object["orbits"] = self.orbits.iter().map(orbit).collect();
-        for (kind, _, key, _) in KINDS {
-            object[key] = json!(names(self, kind));
+    fn fields(&self) -> impl Serialize {
+        let orbits = self.orbits.iter();
+        let orbits = orbits.map(|it| Entry::Orbit {
+            name: &it.name,
+            pieces: it.pieces.len(),
+            twist: it.twist,
+        });
+        let given = |(name, axes)| Entry::GivenMetric { name, rule: "given", axes };
+        let declared = self.metrics.iter().map(|Metric { name, rule, listed, free, .. }| {
+            Entry::Metric { name, rule: rule.keyword(), moves: texts(listed), free: texts(free) }
+        });
+        let goals = self.goals.iter().map(|(name, it)| Entry::Goal { name, goal: written(it) });
+        let studies = self.studies.iter().map(|study| StudyRecord {
+            name: &study.name,
+            goal: study.value.is_none().then(|| written(&study.goal)),
+            value: study.value.as_ref().map(Formula::written),
+            r#where: study.condition.as_ref().map(Formula::written),
+            from: study.from.as_ref().map(written),
+            metric: &self.metrics[study.metric].name,
+            moves: texts(study.moves.as_ref().unwrap_or(&self.metrics[study.metric].listed)),
+            slow: study.slow,
+        });
+        let chain = |it: &Method| (it.name.clone(), it.phases.iter().map(written).collect());
+        Record {
+            puzzle: &self.name,
+            orbits: orbits.collect(),
+            moves: names(self, MoveKind::Move),
+            rotations: names(self, MoveKind::Rotation),
+            mirrors: names(self, MoveKind::Mirror),
+            metrics: match self.given {
+                Some(_) => metrics(self).into_iter().map(given).collect(),
+                None => declared.collect(),
+            },
+            guarded: guarded(self),
+            fused: fused(self),
+            alike: with_alike(self),
+            values: values(self),
+            goals: goals.collect(),
+            studies: studies.collect(),
+            methods: self.methods.iter().map(|method| &method.name).collect(),
+            phases: self.methods.iter().map(chain).collect(),
+            geometry: geometry::record(self),
         }
-        object["metrics"] = self.metrics.iter().map(metric).collect();
-        if self.given.is_some() {
-            let given = |(name, axes)| json!({ "name": name, "rule": "given", "axes": axes });
-            object["metrics"] = metrics(self).into_iter().map(given).collect();
-        }
-        object["guarded"] = json!(guarded(self));
-        object["fused"] = json!(fused(self));
-        object["alike"] = json!(with_alike(self));
-        object["values"] = json!(values(self));
-        object["goals"] = self.goals.iter().map(goal).collect();
-        object["studies"] = self.studies.iter().map(study).collect();
-        object["methods"] = self.methods.iter().map(|method| method.name.as_str()).collect();
-        object["phases"] = self.methods.iter().map(chain).collect::<Map<_, _>>().into();
-        if !self.shapes.is_empty() {
-            object["geometry"] = geometry::json(self);
-        }
-        object
     }
 
     fn records(&self) -> Vec<Vec<String>> {
@@ -198,7 +229,8 @@ impl Report for Puzzle {
             let pieces = orbit.pieces.iter().map(|piece| &piece.name).join(" ");
             records.push(strings(["orbit", &orbit.name, &pieces]));
         }
-        for (kind, .., word) in KINDS {
+        for (kind, _) in KINDS {
+            let word = kind.keyword();
             records.extend(names(self, kind).into_iter().map(|name| strings([word, name, ""])));
         }
         records.extend(metrics(self).iter().map(|(name, rule)| strings(["metric", name, rule])));

@@ -5,10 +5,10 @@ use itertools::Itertools;
 use puzzlec_base::diagnostic::place;
 use puzzlec_base::diagnostic::{Diagnostic, Span};
 use puzzlec_base::error::Error;
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::document::{Column, Document, Table};
-use super::{JSON_FORMAT, Report, inert, number, strings};
+use super::{Report, inert, number, strings};
 use crate::plan::{Comparison, Figure};
 
 /// A line's claim is cut to this many characters. Its place says where the rest is.
@@ -108,6 +108,21 @@ fn figure(figure: &Figure) -> String {
 #[derive(Default)]
 pub(crate) struct Verdicts(pub Vec<Verdict>);
 
+#[derive(Serialize)]
+struct Record<'a> {
+    passed: usize,
+    failed: usize,
+    results: Vec<VerdictRecord<'a>>,
+}
+
+#[derive(Serialize)]
+struct VerdictRecord<'a> {
+    place: &'a str,
+    claim: &'a str,
+    passed: bool,
+    error: Option<String>,
+}
+
 impl Verdicts {
     fn passed_and_failed(&self) -> (usize, usize) {
         let failed = self.0.iter().filter(|verdict| verdict.failure.is_some()).count();
@@ -132,18 +147,15 @@ impl Report for Verdicts {
         document
     }
 
-    fn json(&self) -> Value {
+    fn fields(&self) -> impl Serialize {
         let (passed, failed) = self.passed_and_failed();
-        let result = |verdict: &Verdict| {
-            json!({
-                "place": verdict.place,
-                "claim": verdict.claim,
-                "passed": verdict.failure.is_none(),
-                "error": verdict.reason(),
-            })
-        };
-        let results: Value = self.0.iter().map(result).collect();
-        json!({ "format": JSON_FORMAT, "passed": passed, "failed": failed, "results": results })
+        let results = self.0.iter().map(|it @ Verdict { place, claim, failure }| VerdictRecord {
+            place,
+            claim,
+            passed: failure.is_none(),
+            error: it.reason(),
+        });
+        Record { passed, failed, results: results.collect() }
     }
 
     fn records(&self) -> Vec<Vec<String>> {

@@ -12,30 +12,58 @@ use std::time::{Duration, Instant};
 use hyper::StatusCode;
 use puzzlec_base::error::Error;
 use puzzlec_base::progress::Progress;
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::lock;
 use super::trouble::Trouble;
+use crate::plan::Answer;
 
 pub(super) const MOST_RUNNING: usize = 4;
-/// A job that nobody has asked about for so long is cancelled.
+/// A job that nobody has asked about for this long is cancelled.
 const LEASE: Duration = Duration::from_secs(5);
 /// A question waits this long for the job to end. The page then needs no timer, which a browser
 /// would slow down in a tab that is out of sight.
 const WAIT: Duration = Duration::from_millis(250);
 
-pub(super) type Outcome = Result<Value, Trouble>;
+/// What a job ends with.
+pub(super) type Outcome = Result<Done, Trouble>;
+
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
+pub(super) enum News {
+    Running { job: u64, stage: String, share: Option<f64> },
+    Ended { job: u64, result: Done },
+    Cancelled { job: u64 },
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(untagged)]
+pub(super) enum Done {
+    Solve {
+        #[serde(flatten)]
+        answer: Answer,
+        metric: String,
+    },
+    Scramble {
+        scramble: String,
+        uniform: bool,
+    },
+    Study {
+        svg: String,
+        report: String,
+    },
+}
 
 #[derive(Default)]
 pub(super) struct Jobs {
-    /// Each with the time when it was last asked about.
+    /// Each job by its number, with the time when it was last asked about.
     known: Mutex<HashMap<u64, (Arc<Job>, Instant)>>,
     started: AtomicU64,
 }
 
 #[derive(Default)]
 pub(super) struct Job {
-    /// Its name and its steps.
+    /// The stage's name, and the number of its steps.
     stage: Mutex<(String, u64)>,
     done: AtomicU64,
     cancelled: AtomicBool,
@@ -90,7 +118,10 @@ impl Jobs {
     }
 
     /// Starts the work, and answers as [`ask`](Self::ask) does.
-    pub fn start(&self, work: impl FnOnce(&Arc<Job>) -> Outcome + Send + 'static) -> Outcome {
+    pub fn start(
+        &self,
+        work: impl FnOnce(&Arc<Job>) -> Outcome + Send + 'static,
+    ) -> Result<News, Trouble> {
         let (id, job) = (self.started.fetch_add(1, Relaxed) + 1, Arc::new(Job::default()));
         let mut known = lock(&self.known);
         if known.values().filter(|(job, _)| job.is_running()).count() >= MOST_RUNNING {
@@ -109,21 +140,21 @@ impl Jobs {
     }
 
     /// The job's result if it ends soon, or else how far it has come.
-    pub fn ask(&self, id: u64) -> Outcome {
+    pub fn ask(&self, id: u64) -> Result<News, Trouble> {
         let job = self.find(id)?;
         let waited = job.ended.wait_timeout_while(lock(&job.outcome), WAIT, |it| it.is_none());
         let outcome = waited.unwrap_or_else(PoisonError::into_inner).0.clone();
         if let Some(outcome) = outcome {
-            return Ok(json!({ "job": id, "result": outcome? }));
+            return Ok(News::Ended { job: id, result: outcome? });
         }
         let (stage, steps) = lock(&job.stage).clone();
         let share = (steps > 0).then(|| (job.done.load(Relaxed) as f64 / steps as f64).min(1.0));
-        Ok(json!({ "job": id, "stage": stage, "share": share }))
+        Ok(News::Running { job: id, stage, share })
     }
 
-    pub fn cancel(&self, id: u64) -> Outcome {
+    pub fn cancel(&self, id: u64) -> Result<News, Trouble> {
         self.find(id)?.cancelled.store(true, Relaxed);
-        Ok(json!({ "job": id }))
+        Ok(News::Cancelled { job: id })
     }
 
     fn find(&self, id: u64) -> Result<Arc<Job>, Trouble> {
@@ -141,10 +172,11 @@ mod tests {
 
     fn finish(jobs: &Jobs, work: fn(&Arc<Job>) -> Outcome) -> Outcome {
         let mut news = jobs.start(work)?;
-        while news.get("stage").is_some() {
-            news = jobs.ask(news["job"].as_u64().unwrap())?;
+        while let News::Running { job, .. } = news {
+            news = jobs.ask(job)?;
         }
-        Ok(news["result"].take())
+        let News::Ended { result, .. } = news else { panic!("{news:?}") };
+        Ok(result)
     }
 
     #[test]
@@ -153,8 +185,10 @@ mod tests {
         for _ in 0..=MOST_RUNNING {
             let trouble = finish(&jobs, |_| panic!("the sums differ")).unwrap_err();
             assert_eq!(trouble.status, StatusCode::INTERNAL_SERVER_ERROR);
-            assert_eq!(json!(trouble.details)["error"], "internal error: the sums differ");
+            let details = serde_json::to_value(trouble.details).unwrap();
+            assert_eq!(details["error"], "internal error: the sums differ");
         }
-        assert_eq!(finish(&jobs, |_| Ok(json!(7))).unwrap(), 7);
+        let done = finish(&jobs, |_| Ok(Done::Scramble { scramble: "R".into(), uniform: false }));
+        assert!(matches!(done, Ok(Done::Scramble { scramble, .. }) if scramble == "R"));
     }
 }

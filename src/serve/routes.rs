@@ -9,7 +9,6 @@ use hyper::header::{
 use hyper::{Method, Response, StatusCode};
 use include_dir::{Dir, include_dir};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use super::puzzles::Choice;
 use super::tasks::Task;
@@ -34,6 +33,13 @@ struct About<T> {
     choice: Choice,
     #[serde(flatten)]
     rest: T,
+}
+
+#[derive(Serialize)]
+struct Status<'a> {
+    served: &'a str,
+    version: Option<u64>,
+    jobs: usize,
 }
 
 pub(super) type Request = hyper::Request<Vec<u8>>;
@@ -73,11 +79,8 @@ pub(super) fn route(state: &Arc<State>, request: &Request) -> Result<Content, Tr
     let path = request.uri().path();
     match (path, path.strip_prefix("/api/jobs/").and_then(|id| id.parse().ok())) {
         ("/api/status", _) => allow(READ).map(|()| {
-            as_json(json!({
-                "served": state.options.puzzle,
-                "version": state.puzzles.version(),
-                "jobs": state.jobs.running(),
-            }))
+            let (version, jobs) = (state.puzzles.version(), state.jobs.running());
+            as_json(Status { served: &state.options.puzzle, version, jobs })
         }),
         ("/api/list", _) => allow(READ).map(|()| as_json(shipped().json())),
         ("/api/scene", _) => {

@@ -3,73 +3,135 @@
 use std::collections::HashMap;
 
 use itertools::Itertools;
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::puzzles::Loaded;
+use crate::puzzle::vector::Vector;
 use crate::puzzle::{FaceNames, Facelet, MoveKind, Power, SOLVED};
-use crate::report::{Patch, Picture, frame};
+use crate::report::{Caption, Flat, Look, Patch, Picture, frame};
 
 /// A group of moves with more than this has buttons only for its first. The rest can be typed.
 const BUTTONS: usize = 24;
 
+#[derive(Serialize)]
+struct Scene<'a> {
+    name: &'a str,
+    parameters: Vec<Parameter<'a>>,
+    metrics: Vec<&'a String>,
+    studies: Vec<&'a str>,
+    buttons: Buttons,
+    looks: &'a [Look],
+    patches: Vec<PatchRecord<'a>>,
+    captions: &'a [Caption],
+    net: Option<[Flat; 2]>,
+    diagram: Option<[Flat; 2]>,
+    paint: Option<Paint>,
+}
+
+#[derive(Serialize)]
+struct Parameter<'a> {
+    name: &'a str,
+    value: &'a str,
+}
+
+#[derive(Serialize)]
+struct Buttons {
+    turns: Vec<Button>,
+    others: Vec<Button>,
+    rotations: Vec<Button>,
+}
+
+#[derive(Serialize)]
+struct Button {
+    name: String,
+    r#move: String,
+    inverse: String,
+}
+
+#[derive(Serialize)]
+struct PatchRecord<'a> {
+    slot: Option<&'a String>,
+    outline: &'a [Flat],
+    #[serde(flatten)]
+    in_space: Option<InSpace<'a>>,
+}
+
+#[derive(Serialize)]
+struct InSpace<'a> {
+    face: &'a str,
+    corners: &'a [Vector],
+    normal: Vector,
+    noon: Vector,
+    facelet: Option<usize>,
+}
+
+#[derive(Serialize)]
+struct Paint {
+    colours: Vec<Colour>,
+    separator: &'static str,
+}
+
+#[derive(Serialize)]
+struct Colour {
+    face: &'static str,
+    look: usize,
+}
+
 impl Loaded {
-    pub fn scene(&self) -> Value {
+    pub fn scene(&self) -> impl Serialize {
         let Self { puzzle, picture } = self;
         let (net, diagram) = picture.patches.split_at(picture.stickers());
         let framed =
             |patches: &[Patch], captions| (!patches.is_empty()).then(|| frame(patches, captions));
         let quick = puzzle.studies.iter().filter(|study| !study.slow).map(|study| &*study.name);
-        let parameter = |(name, value): &(String, String)| json!({ "name": name, "value": value });
+        let parameters = puzzle.parameters.iter().map(|(name, value)| Parameter { name, value });
         let (patches, paint) = self.patches();
-        json!({
-            "name": puzzle.name,
-            "parameters": puzzle.parameters.iter().map(parameter).collect_vec(),
-            "metrics": puzzle.metrics.iter().map(|metric| &metric.name).collect_vec(),
-            "studies": ([SOLVED].into_iter().chain(quick).collect_vec()),
-            "buttons": self.buttons(),
-            "looks": picture.looks,
-            "patches": patches,
-            "captions": picture.captions,
-            "net": framed(net, &[]),
-            "diagram": framed(diagram, &picture.captions),
-            "paint": paint,
-        })
+        Scene {
+            name: &puzzle.name,
+            parameters: parameters.collect(),
+            metrics: puzzle.metrics.iter().map(|metric| &metric.name).collect(),
+            studies: [SOLVED].into_iter().chain(quick).collect(),
+            buttons: self.buttons(),
+            looks: &picture.looks,
+            patches,
+            captions: &picture.captions,
+            net: framed(net, &[]),
+            diagram: framed(diagram, &picture.captions),
+            paint,
+        }
     }
 
     /// The patches, and the colours to paint them with if each facelet has one.
-    fn patches(&self) -> (Vec<Value>, Value) {
+    fn patches(&self) -> (Vec<PatchRecord<'_>>, Option<Paint>) {
         let Self { puzzle, picture } = self;
         let key = |facelet: Facelet| (facelet.orbit, facelet.slot, facelet.side);
         let layout = puzzle.facelet_layout().unwrap_or_default();
         let numbers: HashMap<_, _> = layout.iter().copied().map(key).zip(0usize..).collect();
         let shapes = picture.surface.as_ref().map_or(&[][..], |surface| &surface.shapes);
-        let patch = |(index, patch): (usize, &Patch)| {
-            let slot = patch.facelet.map(|it| &puzzle.orbits[it.orbit].pieces[it.slot].name);
-            let mut object = json!({ "slot": slot, "outline": patch.outline });
-            if let Some((solid, shape)) = puzzle.solid.as_ref().zip(shapes.get(index)) {
-                object["face"] = json!(solid.faces[shape.face]);
-                object["corners"] = json!(shape.corners);
-                object["normal"] = json!(solid.normal(shape.face));
-                object["noon"] = json!(Picture::noon(solid, shape.face));
-                object["facelet"] = json!(shape.facelet.and_then(|it| numbers.get(&key(it))));
-            }
-            object
-        };
-        let drawn = shapes.iter().filter_map(|shape| shape.facelet.map(key)).unique().count();
-        let paint = puzzle.solid.as_ref().filter(|_| drawn > 0 && drawn == layout.len()).map(|solid| {
-            let colour = |&face: &usize| {
-                json!({ "face": solid.faces[face], "look": Picture::look_of_face(solid.colours[face]) })
-            };
-            json!({
-                "colours": solid.facelet_order.iter().map(colour).collect_vec(),
-                "separator": FaceNames(&solid.faces).separator(),
-            })
+        let patches = picture.patches.iter().enumerate().map(|(index, patch)| PatchRecord {
+            slot: patch.facelet.map(|it| &puzzle.orbits[it.orbit].pieces[it.slot].name),
+            outline: &patch.outline,
+            in_space: puzzle.solid.as_ref().zip(shapes.get(index)).map(|(solid, shape)| InSpace {
+                face: solid.faces[shape.face],
+                corners: &shape.corners,
+                normal: solid.normal(shape.face),
+                noon: Picture::noon(solid, shape.face),
+                facelet: shape.facelet.and_then(|it| numbers.get(&key(it)).copied()),
+            }),
         });
-        (picture.patches.iter().enumerate().map(patch).collect(), json!(paint))
+        let drawn = shapes.iter().filter_map(|shape| shape.facelet.map(key)).unique().count();
+        let solid = puzzle.solid.as_ref().filter(|_| drawn > 0 && drawn == layout.len());
+        let paint = solid.map(|solid| {
+            let look = |face: usize| Picture::look_of_face(solid.colours[face]);
+            let colour = |&face: &usize| Colour { face: solid.faces[face], look: look(face) };
+            let colours = solid.facelet_order.iter().map(colour).collect();
+            Paint { colours, separator: FaceNames(&solid.faces).separator() }
+        });
+        (patches.collect(), paint)
     }
 
     /// The default metric's moves, the other moves, and the rotations.
-    fn buttons(&self) -> Value {
+    fn buttons(&self) -> Buttons {
         let (puzzle, metric) = (&self.puzzle, &self.puzzle.metrics[0]);
         let listed = metric.listed.iter().chain(&metric.free).map(|it| it.power).collect_vec();
         let others = |kind: MoveKind| {
@@ -80,13 +142,13 @@ impl Loaded {
         let button = |&power: &Power| {
             let [forward, back] = [power, power.times(-1)].map(|it| puzzle.spell(&[it]));
             let name = puzzle.spell_by_name(power);
-            (!forward.is_empty()).then(|| json!({ "name": name, "move": forward, "inverse": back }))
+            (!forward.is_empty()).then_some(Button { name, r#move: forward, inverse: back })
         };
         let group = |powers: &[Power]| powers.iter().take(BUTTONS).filter_map(button).collect_vec();
-        json!({
-            "turns": group(&listed),
-            "others": group(&others(MoveKind::Move)),
-            "rotations": group(&others(MoveKind::Rotation)),
-        })
+        Buttons {
+            turns: group(&listed),
+            others: group(&others(MoveKind::Move)),
+            rotations: group(&others(MoveKind::Rotation)),
+        }
     }
 }

@@ -5,19 +5,18 @@ use std::sync::Arc;
 
 use anstream::adapter::strip_str;
 use serde::Deserialize;
-use serde_json::json;
 
 use super::State;
-use super::jobs::{Job, MOST_RUNNING, Outcome};
+use super::jobs::{Done, Job, MOST_RUNNING, Outcome};
 use super::puzzles::Loaded;
 use super::timeline::cycles_form;
 use super::trouble::Trouble;
 use crate::plan::{AnalyzeOptions, Entry, ScrambleOptions, SolveOptions};
-use crate::report::{Format, Report, SolveReport, plot};
+use crate::report::{Format, Report, plot};
 
 /// To draw a position of a puzzle with more stickers and then solve it would keep a player waiting.
 const UNIFORM_STICKERS: usize = 64;
-/// A scramble of random turns has so many for each piece, within these bounds.
+/// The length of a scramble of random turns: `TURNS_A_PIECE` for each piece, within `TURNS`.
 const TURNS_A_PIECE: usize = 2;
 const TURNS: (usize, usize) = (60, 300);
 
@@ -32,7 +31,7 @@ pub(super) enum Task {
         metric: Option<String>,
     },
     Scramble,
-    /// With no `study`, all that are quick.
+    /// With no `study`, it runs all the studies that are quick.
     Study {
         study: Option<String>,
     },
@@ -62,12 +61,9 @@ impl Task {
                     line: None,
                     name: None,
                 };
-                let result = state.solvers.solve((loaded, options), entry.clone(), &**job);
+                let result = state.solvers.solve((loaded, options), entry, &**job);
                 let answer = result.map_err(|it| Trouble::of_position(it, loaded))?;
-                let metric = json!(answer.metric);
-                let mut solution = SolveReport { entry: &entry, result: &Ok(answer) }.json();
-                solution["metric"] = metric;
-                Ok(solution)
+                Ok(Done::Solve { metric: answer.metric.clone(), answer })
             }
             Self::Scramble => {
                 let seed = RandomState::new().hash_one(());
@@ -80,14 +76,14 @@ impl Task {
                     let turns = TURNS_A_PIECE * puzzle.pieces().len();
                     puzzle.random_turns(turns.clamp(TURNS.0, TURNS.1), seed)
                 };
-                Ok(json!({ "scramble": scramble, "uniform": uniform }))
+                Ok(Done::Scramble { scramble, uniform })
             }
             Self::Study { study } => {
                 let studies = study.into_iter().collect();
                 let options = AnalyzeOptions { studies, memory, ..state.options.resources.clone() };
                 let analysis = puzzle.analyze(&options, &**job)?;
                 let report = analysis.render(Format::Text);
-                Ok(json!({ "svg": plot(&analysis), "report": strip_str(&report).to_string() }))
+                Ok(Done::Study { svg: plot(&analysis), report: strip_str(&report).to_string() })
             }
         }
     }

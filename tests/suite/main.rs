@@ -22,6 +22,7 @@ mod files;
 mod formats;
 mod geometry;
 mod gods_numbers;
+mod json;
 mod language;
 mod large;
 mod look_ups;

@@ -49,6 +49,7 @@ pub(crate) struct AlgsOptions {
 }
 
 pub(crate) struct AlgorithmSet {
+    pub(crate) puzzle: Puzzle,
     pub spec: StudySpec,
     /// The name of a method and the number of its phase, if the step is one.
     pub phase: Option<(String, usize)>,
@@ -152,6 +153,7 @@ impl Puzzle {
             verdict: Verdict::Unreachable,
         };
         let mut set = AlgorithmSet {
+            puzzle: self.clone(),
             spec: spec.clone(),
             phase,
             pre: pre_texts,

@@ -10,6 +10,8 @@ use crate::puzzle::Cost;
 /// The result of [`Puzzle::solve`]: one solution or more, the best first.
 #[derive(Clone, Debug)]
 pub struct Answer {
+    /// The position, as it was written.
+    pub(crate) input: String,
     pub(crate) metric: String,
     /// The metric that the solutions are ordered by, if it is another.
     pub(crate) rank: Option<String>,
@@ -80,7 +82,7 @@ pub(crate) struct Refusal {
     pub faults: Vec<Fault>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize)]
 pub(crate) struct Fault {
     pub kind: FaultKind,
     /// The slots that hold the pieces at fault, named as in a definition. Empty if there is no

@@ -12,7 +12,7 @@ mod stepwise;
 mod words;
 
 pub use answer::Answer;
-pub(crate) use answer::{Refusal, Written};
+pub(crate) use answer::{Fault, Refusal, Written};
 pub use options::SolveOptions;
 pub(super) use options::as_cost;
 #[cfg(test)]

@@ -104,7 +104,7 @@ impl<'a> Session<'a> {
                 .next_if(|(_, read)| read.as_ref().map_or(true, |own| own.len() == outcomes.len()))
             {
                 let answer =
-                    read.and_then(|own| self.answer(&tasks[own], std::mem::take(outcomes)));
+                    read.and_then(|own| self.answer(entry, &tasks[own], std::mem::take(outcomes)));
                 report(entry, answer)?;
             }
             ControlFlow::Continue(())
@@ -194,6 +194,7 @@ impl<'a> Session<'a> {
 
     fn answer(
         &self,
+        entry: &Entry,
         tasks: &[Task],
         outcomes: Vec<Result<Outcome>>,
     ) -> std::result::Result<Answer, Refusal> {
@@ -217,6 +218,7 @@ impl<'a> Session<'a> {
             Outcome::Unreachable | Outcome::TooLong => true,
         };
         Ok(Answer {
+            input: entry.text.clone(),
             metric: self.request.spec.turns.metric.clone(),
             rank: self.request.rank.as_ref().map(|metric| metric.name.clone()),
             is_list: self.options.lists() || self.options.each,

@@ -4,7 +4,6 @@ use num_bigint::BigUint;
 use num_rational::BigRational;
 use num_traits::{ToPrimitive, Zero};
 use puzzlec_base::units;
-use serde_json::{Value, json};
 
 use crate::plan::Study;
 use crate::puzzle::Cost;
@@ -156,13 +155,4 @@ pub(crate) fn bar(count: &BigUint, largest: &BigUint, scale: Scale, width: usize
     }
     let eighths = ((scale(count, largest) * (8 * width) as f64).round() as usize).max(1);
     "█".repeat(eighths / 8) + EIGHTHS[eighths % 8]
-}
-
-pub(crate) fn add_json(study: &Study, object: &mut Value) {
-    object["counts"] = study.rows.iter().map(|row| row.1.to_string()).collect();
-    object["unsolvable"] = json!(study.unsolvable.to_string());
-    object["mean"] = json!(study.mean());
-    if let Some(weighted) = study.exact_weighted_mean() {
-        object["weighted_mean"] = json!(weighted.to_f64());
-    }
 }

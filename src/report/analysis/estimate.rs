@@ -2,12 +2,13 @@
 
 use num_bigint::BigUint;
 use num_traits::{ToPrimitive, Zero};
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::distribution::{self, Row};
 use super::interval::{self, Interval};
 use crate::plan::{Sample, Study};
 use crate::report::document::{Column, Document, Fact, Table};
+use crate::report::json::{self, Numeral};
 use crate::report::number;
 
 /// The columns that CSV gains for an estimate.
@@ -30,6 +31,23 @@ pub(crate) struct Estimate<'a> {
     sample: Sample,
     /// Each distance, with the times that the sample met it.
     seen: Vec<(f64, f64)>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Record {
+    sample: Drawn,
+    shares: Vec<f64>,
+    intervals: Vec<[f64; 2]>,
+    unsolvable_share: f64,
+    unsolvable_interval: [f64; 2],
+}
+
+#[derive(Serialize)]
+struct Drawn {
+    size: Numeral,
+    seed: Numeral,
+    counts: Vec<String>,
+    unsolvable: String,
 }
 
 impl<'a> Estimate<'a> {
@@ -117,33 +135,23 @@ impl<'a> Estimate<'a> {
         }
     }
 
-    /// The keys of exact figures are null, so that a script that reads them cannot be misled.
-    pub fn add_json(&self, object: &mut Value) {
-        let study = self.study;
-        let counts = || study.rows.iter().map(|(_, count)| count);
-        let pair = |Interval { low, high }| json!([low, high]);
-        object["counts"] = Value::Null;
-        object["unsolvable"] = Value::Null;
-        object["sample"] = json!({
-            "size": number::json_integer(&self.sample.size.into()),
-            "seed": number::json_integer(&self.sample.seed.into()),
-            "counts": counts().map(BigUint::to_string).collect::<Value>(),
-            "unsolvable": study.unsolvable.to_string(),
-        });
-        object["shares"] = counts().map(|count| self.share(count)).collect();
-        object["intervals"] = counts().map(|count| pair(self.interval(count))).collect();
-        object["unsolvable_share"] = json!(self.share(&study.unsolvable));
-        object["unsolvable_interval"] = pair(self.interval(&study.unsolvable));
-        object["mean"] = json!(self.mean());
-        object["mean_interval"] = json!(self.mean_interval().map(pair));
+    pub(super) fn record(&self) -> Record {
+        let Study { rows, unsolvable, .. } = self.study;
+        let [size, seed] = [self.sample.size, self.sample.seed].map(|n| json::integer(&n.into()));
+        let counts = rows.iter().map(|(_, count)| count.to_string()).collect();
+        Record {
+            sample: Drawn { size, seed, counts, unsolvable: unsolvable.to_string() },
+            shares: rows.iter().map(|(_, count)| self.share(count)).collect(),
+            intervals: rows.iter().map(|(_, count)| self.interval(count).ends()).collect(),
+            unsolvable_share: self.share(unsolvable),
+            unsolvable_interval: self.interval(unsolvable).ends(),
+        }
     }
 
     /// The cells under [`COLUMNS`], for the row that has this count.
     pub fn cells(&self, count: Option<&BigUint>) -> [String; 8] {
         let ends = |interval: Option<Interval>| {
-            interval
-                .map(|ends| [ends.low, ends.high].map(|end| end.to_string()))
-                .unwrap_or_default()
+            interval.map(|it| it.ends().map(|end| end.to_string())).unwrap_or_default()
         };
         let [share_low, share_high] = ends(count.map(|count| self.interval(count)));
         let [mean_low, mean_high] = ends(self.mean_interval());

@@ -1,10 +1,16 @@
 //! What `analyze --explain` prints.
 
-use serde_json::{Map, Value, json};
+use serde::Serialize;
 
 use crate::plan::Explanation;
 use crate::report::document::{Document, Fact};
-use crate::report::{JSON_FORMAT, Report, strings};
+use crate::report::{Object, Report, strings};
+
+#[derive(Serialize)]
+struct Record<'a> {
+    plan: Option<Object<&'a String>>,
+    plans: Vec<Object<&'a String>>,
+}
 
 fn capitalised(label: &str) -> String {
     let (first, rest) = label.split_at(label.ceil_char_boundary(1));
@@ -28,13 +34,10 @@ impl Report for Explanation {
         document
     }
 
-    fn json(&self) -> Value {
-        let fact = |(label, value): &(&str, String)| {
-            (label.to_lowercase().replace(' ', "_"), json!(value))
-        };
-        let plans: Vec<Map<_, _>> =
-            self.plans().map(|plan| plan.iter().map(fact).collect()).collect();
-        json!({ "format": JSON_FORMAT, "plan": plans.first(), "plans": plans })
+    fn fields(&self) -> impl Serialize {
+        let key = |label: &str| label.to_lowercase().replace(' ', "_");
+        let plans = || self.plans().map(|it| it.iter().map(|it| (key(it.0), &it.1)).collect());
+        Record { plan: plans().next(), plans: plans().collect() }
     }
 
     fn records(&self) -> Vec<Vec<String>> {

@@ -1,12 +1,10 @@
 //! What `analyze` prints for a puzzle that is given by formulas.
 
-use serde_json::{Value, json};
-
 use super::study;
 use crate::plan::{Analysis, Study};
 use crate::puzzle::{Factored, GivenMetric};
 use crate::report::document::{Document, Fact};
-use crate::report::{JSON_FORMAT, Report, number, strings};
+use crate::report::{number, strings};
 
 /// An analysis, with the formulas that it rests on.
 pub(super) struct GivenAnalysis<'a>(pub &'a Analysis, pub &'a GivenMetric);
@@ -15,10 +13,8 @@ impl GivenAnalysis<'_> {
     fn study(&self) -> &Study {
         &self.0.studies[0]
     }
-}
 
-impl Report for GivenAnalysis<'_> {
-    fn document(&self) -> Document {
+    pub fn document(&self) -> Document {
         let Self(analysis, metric) = self;
         let mut document = Document::default();
         document.title(&analysis.puzzle);
@@ -33,24 +29,12 @@ impl Report for GivenAnalysis<'_> {
         document
     }
 
-    fn json(&self) -> Value {
-        let Self(analysis, metric) = self;
-        let mut solved = study::json(self.study());
-        solved["total"] = json!(digits(&metric.positions));
-        solved["gods_number"]["lower"] = number::json_cost(&self.study().lower_bound);
-        json!({
-            "format": JSON_FORMAT,
-            "puzzle": analysis.puzzle,
-            "metric": metric.name,
-            "by_formula": true,
-            "positions": digits(&metric.positions),
-            "group_order": metric.group_order.as_ref().and_then(digits),
-            "log10_positions": metric.positions.log10(),
-            "studies": [solved],
-        })
+    /// The positions and the group's order in decimal, where they are given and short enough.
+    pub fn sizes(&self) -> [Option<String>; 2] {
+        [digits(&self.1.positions), self.1.group_order.as_ref().and_then(digits)]
     }
 
-    fn records(&self) -> Vec<Vec<String>> {
+    pub fn records(&self) -> Vec<Vec<String>> {
         let Self(analysis, metric) = self;
         let total = digits(&metric.positions).unwrap_or_default();
         let [puzzle, name] = [&analysis.puzzle, &self.study().name];

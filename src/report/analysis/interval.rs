@@ -13,6 +13,12 @@ pub(crate) struct Interval {
     pub high: f64,
 }
 
+impl Interval {
+    pub fn ends(self) -> [f64; 2] {
+        [self.low, self.high]
+    }
+}
+
 /// Wilson's score interval for a share that was seen `hits` times in `size`. Unlike the textbook
 /// `p ± z·σ`, it has a width even for a distance that the sample never met.
 pub(crate) fn wilson(hits: f64, size: f64) -> Interval {

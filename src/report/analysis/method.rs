@@ -2,11 +2,12 @@
 
 use num_rational::BigRational;
 use num_traits::ToPrimitive;
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::overview;
 use crate::plan::{MethodBound, Study};
 use crate::report::document::{Column, Document, Fact, Table};
+use crate::report::json::{self, Numeral};
 use crate::report::number;
 
 pub(super) const COLUMNS: [&str; 4] = ["method", "goal", "turns", "bound"];
@@ -42,7 +43,7 @@ pub(super) fn describe(method: &MethodBound, phases: &[Study], document: &mut Do
     document.facts([Fact::new("Bound", bound), Fact::list("Mean", sum)]);
 }
 
-/// With each phase's cases weighed by their chance. There is one wherever there is a bound.
+/// The sum of the phases' means, with cases weighed by their chance. `None` if there is no bound.
 fn sum_of_means(method: &MethodBound, phases: &[Study]) -> Option<BigRational> {
     method.bound?;
     phases
@@ -51,14 +52,16 @@ fn sum_of_means(method: &MethodBound, phases: &[Study]) -> Option<BigRational> {
         .sum()
 }
 
-pub(super) fn add_json(method: &MethodBound, phases: &[Study], object: &mut Value) {
-    for (at, stop) in method.stops.iter().enumerate() {
-        object["studies"][at]["goal"] = json!(stop);
-        object["studies"][at]["turns"] = json!(method.turns[at]);
-    }
-    object["sum_of_means"] = json!(sum_of_means(method, phases).and_then(|sum| sum.to_f64()));
-    object["method"] = json!(method.name);
-    object["bound"] = json!(method.bound.as_ref().map(number::json_cost));
+#[derive(Serialize)]
+pub(super) struct Record<'a> {
+    sum_of_means: Option<f64>,
+    method: &'a str,
+    bound: Option<Numeral>,
+}
+
+pub(super) fn record<'a>(method: &'a MethodBound, phases: &[Study]) -> Record<'a> {
+    let sum_of_means = sum_of_means(method, phases).and_then(|sum| sum.to_f64());
+    Record { sum_of_means, method: &method.name, bound: method.bound.map(json::cost) }
 }
 
 /// A phase's cells under [`COLUMNS`].

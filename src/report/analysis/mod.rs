@@ -10,12 +10,40 @@ pub(super) mod overview;
 mod study;
 pub(super) mod values;
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use self::given::GivenAnalysis;
 use super::document::{Document, Fact};
-use super::{JSON_FORMAT, Report, number, strings, summary};
-use crate::plan::Analysis;
+use super::{Report, number, strings, summary};
+use crate::plan::{Analysis, Study, ValueStudy};
+
+#[derive(Serialize)]
+struct Record<'a> {
+    puzzle: &'a str,
+    metric: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    by_formula: Option<bool>,
+    positions: Option<String>,
+    group_order: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    log10_positions: Option<f64>,
+    studies: Vec<AnyStudy<'a>>,
+    #[serde(flatten)]
+    method: Option<method::Record<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum AnyStudy<'a> {
+    Distances(&'a Study),
+    Values(&'a ValueStudy),
+    Phase {
+        #[serde(flatten)]
+        study: &'a Study,
+        goal: &'a str,
+        turns: usize,
+    },
+}
 
 impl Analysis {
     fn given(&self) -> Option<GivenAnalysis<'_>> {
@@ -60,26 +88,26 @@ impl Report for Analysis {
         document
     }
 
-    fn json(&self) -> Value {
-        if let Some(given) = self.given() {
-            return given.json();
-        }
-        let mut object = json!({
-            "format": JSON_FORMAT,
-            "puzzle": self.puzzle,
-            "metric": self.metric,
-            "positions": number::digits(&self.positions),
-            "group_order": number::digits(&self.group_order),
+    fn fields(&self) -> impl Serialize {
+        let [positions, group_order] = match self.given() {
+            Some(given) => given.sizes(),
+            None => [&self.positions, &self.group_order].map(number::digits),
+        };
+        let is_exact = self.given.is_none() && positions.is_some() && group_order.is_some();
+        let studies = self.studies.iter().enumerate().map(|(at, study)| match &self.method {
+            Some(it) => AnyStudy::Phase { study, goal: &it.stops[at], turns: it.turns[at] },
+            None => AnyStudy::Distances(study),
         });
-        if object["positions"].is_null() || object["group_order"].is_null() {
-            object["log10_positions"] = json!(self.log10_positions());
+        Record {
+            puzzle: &self.puzzle,
+            metric: &self.metric,
+            by_formula: self.given.is_some().then_some(true),
+            positions,
+            group_order,
+            log10_positions: (!is_exact).then(|| self.log10_positions()),
+            studies: studies.chain(self.value_studies.iter().map(AnyStudy::Values)).collect(),
+            method: self.method.as_ref().map(|method| method::record(method, &self.studies)),
         }
-        let of_values = self.value_studies.iter().map(values::json);
-        object["studies"] = self.studies.iter().map(study::json).chain(of_values).collect();
-        if let Some(method) = &self.method {
-            method::add_json(method, &self.studies, &mut object);
-        }
-        object
     }
 
     fn records(&self) -> Vec<Vec<String>> {
@@ -133,7 +161,7 @@ mod tests {
         analysis.studies[0].total = vast.clone();
         (analysis.positions, analysis.group_order) = (vast.clone(), vast);
 
-        let json = analysis.json();
+        let json = serde_json::to_value(&analysis).unwrap();
         for size in [&json["positions"], &json["group_order"], &json["studies"][0]["total"]] {
             assert!(size.is_null());
         }

@@ -1,11 +1,14 @@
 //! What is said of every study, whether it was counted or estimated.
 
-use serde_json::{Value, json};
+use num_traits::Zero;
+use serde::Serialize;
 
 use super::distribution;
-use super::estimate::Estimate;
+use super::estimate::{self, Estimate};
+use super::interval::Interval;
 use crate::plan::{Analysis, Study};
 use crate::report::document::{Document, Fact};
+use crate::report::json::{self, Numeral};
 use crate::report::{number, strings};
 
 pub(super) fn describe(analysis: &Analysis, study: &Study, document: &mut Document) {
@@ -37,29 +40,62 @@ fn is_built_in(study: &Study) -> bool {
     study.whole_puzzle && study.name == "solved"
 }
 
-pub(super) fn json(study: &Study) -> Value {
-    let estimate = Estimate::of(study);
-    let distances: Value = study.rows.iter().map(|row| number::json_cost(&row.0)).collect();
-    let mut object = json!({
-        "name": study.name,
-        "kind": kind(study),
-        "metric": study.metric,
-        "moves": study.moves,
-        "total": number::digits(&study.total),
-        "complete": study.complete,
-        "distances": distances,
-    });
-    match estimate {
-        Some(estimate) => estimate.add_json(&mut object),
-        None => distribution::add_json(study, &mut object),
+#[derive(Serialize)]
+struct Record<'a> {
+    name: &'a str,
+    kind: &'a str,
+    metric: &'a str,
+    moves: &'a [String],
+    total: Option<String>,
+    complete: bool,
+    distances: Vec<Numeral>,
+    /// An estimate's exact figures are null, so that a script that reads them cannot be misled.
+    counts: Option<Vec<String>>,
+    unsolvable: Option<String>,
+    #[serde(flatten)]
+    estimate: Option<estimate::Record>,
+    mean: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mean_interval: Option<Option<[f64; 2]>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    weighted_mean: Option<f64>,
+    gods_number: Bounds,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    antipodes: Option<&'a [String]>,
+}
+
+#[derive(Serialize)]
+struct Bounds {
+    lower: Option<Numeral>,
+    upper: Option<Numeral>,
+}
+
+impl Study {
+    pub(in crate::report) fn json(&self) -> impl Serialize {
+        let Self { name, metric, moves, total, rows, complete, .. } = self;
+        let (estimate, is_counted) = (Estimate::of(self), self.sample.is_none());
+        // A total by formula that is too long to hold is left at 0, though the rows have a case.
+        let is_vast = total.is_zero() && !distribution::largest(self).is_zero();
+        let lower = (is_vast || distribution::farthest(self).is_some()).then_some(self.lower_bound);
+        let [lower, upper] = [lower, lower.filter(|_| *complete)].map(|it| it.map(json::cost));
+        Record {
+            name,
+            kind: kind(self),
+            metric,
+            moves,
+            total: number::digits(total).filter(|_| !is_vast),
+            complete: *complete,
+            distances: rows.iter().map(|row| json::cost(row.0)).collect(),
+            counts: is_counted.then(|| rows.iter().map(|row| row.1.to_string()).collect()),
+            unsolvable: is_counted.then(|| self.unsolvable.to_string()),
+            estimate: estimate.as_ref().map(Estimate::record),
+            mean: estimate.as_ref().map_or_else(|| self.mean(), Estimate::mean),
+            mean_interval: estimate.map(|it| it.mean_interval().map(Interval::ends)),
+            weighted_mean: self.weighted_mean(),
+            gods_number: Bounds { lower, upper },
+            antipodes: complete.then_some(&self.antipodes),
+        }
     }
-    let lower = distribution::farthest(study).map(number::json_cost);
-    object["gods_number"] =
-        json!({ "lower": lower, "upper": lower.as_ref().filter(|_| study.complete) });
-    if study.complete {
-        object["antipodes"] = json!(study.antipodes);
-    }
-    object
 }
 
 fn kind(study: &Study) -> &'static str {

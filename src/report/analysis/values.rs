@@ -2,13 +2,13 @@
 
 use itertools::Itertools;
 use num_bigint::BigUint;
-use serde_json::{Map, json};
+use serde::Serialize;
 
 use super::distribution::{BAR_WIDTH, bar, cumulative, linear};
 use crate::expr::Value;
 use crate::plan::{Analysis, Moments, ValueStudy};
 use crate::report::document::{Column, Document, Fact, Table};
-use crate::report::{number, strings};
+use crate::report::{Object, number, strings};
 
 /// The decimal places of a mean or a standard deviation.
 const PLACES: usize = 6;
@@ -104,23 +104,41 @@ pub(crate) fn overview(studies: &[ValueStudy]) -> Table {
     Table { columns: OVERVIEW.into(), rows: studies.iter().map(|it| cells(it).into()).collect() }
 }
 
-pub(crate) fn json(study: &ValueStudy) -> serde_json::Value {
-    let values = study.counts().into_iter().map(|(value, count)| (value, json!(count.to_string())));
-    json!({
-        "name": study.name,
-        "kind": "value",
-        "moves": study.moves,
-        "orbits": study.orbits,
-        "held": study.held,
-        "where": study.conditions,
-        "total": number::digits(&study.total()),
-        "total_without_where": number::digits(&study.all),
-        "complete": true,
-        "values": values.collect::<Map<_, _>>(),
-        "mean": study.mean(),
-        "exact_mean": Moments::of(&study.rows).map(|moments| moments.mean.to_string()),
-        "std": study.standard_deviation(),
-    })
+#[derive(Serialize)]
+struct Record<'a> {
+    name: &'a str,
+    kind: &'a str,
+    moves: &'a [String],
+    orbits: &'a [String],
+    held: Option<&'a str>,
+    r#where: &'a [String],
+    total: Option<String>,
+    total_without_where: Option<String>,
+    complete: bool,
+    values: Object<String>,
+    mean: Option<f64>,
+    exact_mean: Option<String>,
+    std: Option<f64>,
+}
+
+impl ValueStudy {
+    pub(in crate::report) fn json(&self) -> impl Serialize {
+        Record {
+            name: &self.name,
+            kind: "value",
+            moves: &self.moves,
+            orbits: &self.orbits,
+            held: self.held.as_deref(),
+            r#where: &self.conditions,
+            total: number::digits(&self.total()),
+            total_without_where: number::digits(&self.all),
+            complete: true,
+            values: self.rows.iter().map(|(it, n)| (it.to_string(), n.to_string())).collect(),
+            mean: self.mean(),
+            exact_mean: Moments::of(&self.rows).map(|moments| moments.mean.to_string()),
+            std: self.standard_deviation(),
+        }
+    }
 }
 
 /// A record for each value: the cells that every study has, and those of [`COLUMNS`].
