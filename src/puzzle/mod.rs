@@ -33,7 +33,7 @@ pub(crate) use sequence::phrase::{Name, Part, Phrase, Phrases, Step, is_blank, i
 pub(crate) use sequence::spelling::{NO_MOVES, PRIMES, join_sequences};
 pub(crate) use sequence::{Algebra, Sequence, Term};
 pub(crate) use solid::shape::{Shape, Spin};
-pub(crate) use solid::{Face, Solid, facelets::Facelet, vector};
+pub(crate) use solid::{Face, Solid, facelets::Facelet, mean};
 pub(crate) use study::{DeclaredStudy, Formula, Method, SOLVED, StudySpec};
 pub(crate) use tracing::{Lettering, Tracing};
 

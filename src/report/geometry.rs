@@ -1,11 +1,11 @@
 //! What `check` adds for a puzzle that is made by cuts: where its pieces can go, and its shapes.
 
+use glam::DVec3;
 use itertools::Itertools;
 use puzzlec_group::piece_orbits;
 use serde::Serialize;
 
 use super::document::Fact;
-use crate::puzzle::vector::Vector;
 use crate::puzzle::{Facelet, Puzzle, Spin};
 
 #[derive(Serialize)]
@@ -22,13 +22,13 @@ struct Polygon<'a> {
     face: &'a str,
     orbit: Option<&'a String>,
     sticker: Option<String>,
-    corners: Vec<Vector>,
+    corners: Vec<DVec3>,
 }
 
 #[derive(Serialize)]
 struct Turn<'a> {
     name: &'a str,
-    axis: Vector,
+    axis: DVec3,
     degrees: f64,
     heights: [f64; 2],
 }
@@ -81,10 +81,6 @@ fn rounded(figure: f64) -> f64 {
     (figure * 1e9).round() / 1e9 + 0.0
 }
 
-fn point(point: &Vector) -> Vector {
-    point.map(rounded)
-}
-
 /// `None` unless cuts made the puzzle.
 pub(super) fn record(puzzle: &Puzzle) -> Option<Record<'_>> {
     let solid = puzzle.solid.as_ref().filter(|_| !puzzle.shapes.is_empty())?;
@@ -94,13 +90,13 @@ pub(super) fn record(puzzle: &Puzzle) -> Option<Record<'_>> {
     };
     let shapes = puzzle.shapes.iter().map(|shape| {
         let (orbit, sticker) = shape.facelet.map(sticker).unzip();
-        let corners = shape.corners.iter().map(point).collect();
+        let corners = shape.corners.iter().map(|corner| corner.map(rounded)).collect();
         Polygon { face: solid.faces[shape.face], orbit, sticker, corners }
     });
     let turns = puzzle.moves.iter().filter_map(|declared| {
         let Spin { axis, degrees, heights } = declared.spin.as_ref()?;
         let (degrees, heights) = (rounded(*degrees), [heights.start, heights.end].map(rounded));
-        Some(Turn { name: &declared.name, axis: point(axis), degrees, heights })
+        Some(Turn { name: &declared.name, axis: axis.map(rounded), degrees, heights })
     });
     Some(Record {
         solid: solid.name,

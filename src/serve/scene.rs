@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
+use glam::DVec3;
 use itertools::Itertools;
 use serde::Serialize;
 
 use super::puzzles::Loaded;
-use crate::puzzle::vector::Vector;
 use crate::puzzle::{FaceNames, Facelet, MoveKind, Power, SOLVED};
 use crate::report::{Caption, Flat, Look, Patch, Picture, frame};
 
@@ -59,9 +59,9 @@ struct PatchRecord<'a> {
 #[derive(Serialize)]
 struct InSpace<'a> {
     face: &'a str,
-    corners: &'a [Vector],
-    normal: Vector,
-    noon: Vector,
+    corners: &'a [DVec3],
+    normal: DVec3,
+    noon: DVec3,
     facelet: Option<usize>,
 }
 

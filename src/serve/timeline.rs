@@ -1,5 +1,6 @@
 //! A sequence as the page plays it: what each move turns, and what the puzzle looks like after it.
 
+use glam::DVec3;
 use itertools::Itertools;
 use puzzlec_group::Perm;
 use serde::{Deserialize, Serialize};
@@ -7,7 +8,6 @@ use serde::{Deserialize, Serialize};
 use super::puzzles::Loaded;
 use super::trouble::Trouble;
 use crate::compile::Form;
-use crate::puzzle::vector::Vector;
 use crate::puzzle::{FaceNames, Power, Spin};
 
 /// The most moves of one sequence, and the most looks of patches in all its frames.
@@ -53,7 +53,7 @@ struct Step {
 
 #[derive(Serialize)]
 struct Turning {
-    axis: Vector,
+    axis: DVec3,
     degrees: f64,
     heights: [f64; 2],
 }

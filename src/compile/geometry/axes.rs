@@ -1,11 +1,11 @@
 //! Gathering the planes of all `cut` lines by axis, and checking that no turn jumbles.
 
+use glam::DVec3;
 use itertools::Itertools;
 use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span, all};
 
 use super::body::{Body, End, Feature, Isometry};
 use super::{NEAR, SNAP, is_near};
-use crate::puzzle::vector::{Vector, scaled};
 use crate::puzzle::{FaceNames, limits};
 use crate::syntax::tree::{Cut, Directions, Planes, Spanned};
 
@@ -32,8 +32,8 @@ impl Axis {
     }
 
     /// Whether `direction` points to its bottom. `None` if it is not along the axis at all.
-    pub fn is_against(&self, direction: Vector) -> Option<bool> {
-        let is_along = |sign: f64| is_near(self.top.direction, scaled(direction, sign));
+    pub fn is_against(&self, direction: DVec3) -> Option<bool> {
+        let is_along = |sign: f64| is_near(self.top.direction, direction * sign);
         [1.0, -1.0].into_iter().find(|&sign| is_along(sign)).map(|sign| sign < 0.0)
     }
 
@@ -113,7 +113,7 @@ fn end_named<'a>(name: &Span, body: &'a Body) -> Result<&'a End, Diagnostic> {
 
 /// The heights toward `end` of the planes of one line.
 fn heights(planes: &Planes, end: &End, body: &Body, mistakes: &mut Mistakes) -> Option<Vec<f64>> {
-    let (top, bottom) = (body.reach(end.direction), -body.reach(scaled(end.direction, -1.0)));
+    let (top, bottom) = (body.reach(end.direction), -body.reach(-end.direction));
     let depths = match planes {
         Planes::At(depths) => depths,
         Planes::Even(count) => {
@@ -163,7 +163,7 @@ fn add_planes(
     let index = axes.iter().position(|axis| axis.is_against(end.direction).is_some());
     let index = index.unwrap_or_else(|| {
         // A tetrahedron's vertex is opposite a face, which gives names only if it is cut too.
-        let other = body.end_toward(scaled(end.direction, -1.0));
+        let other = body.end_toward(-end.direction);
         let ends = other.filter(|other| other.feature == end.feature).into_iter().chain([end]);
         let mut ends = ends.cloned().sorted_by_key(|end| body.ranks(&end.faces));
         let top = ends.next().expect("there is `end`");

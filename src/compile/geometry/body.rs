@@ -2,11 +2,11 @@
 
 use std::f64::consts::TAU;
 
+use glam::{DMat3, DVec3};
 use itertools::Itertools;
 
 use super::{NEAR, is_near};
-use crate::puzzle::vector::{Vector, across, add, cross, dot, length, mean, scaled, turned, unit};
-use crate::puzzle::{Face, FaceNames, Solid};
+use crate::puzzle::{Face, FaceNames, Solid, mean};
 
 /// Names and reference stickers prefer these faces, and then the others in the solid's order.
 const PRECEDENCE: [&str; 6] = ["U", "D", "F", "B", "R", "L"];
@@ -24,7 +24,7 @@ pub(super) struct End {
     pub feature: Feature,
     /// The faces that meet there, by precedence.
     pub faces: Vec<Face>,
-    pub direction: Vector,
+    pub direction: DVec3,
 }
 
 pub(super) struct Body {
@@ -32,51 +32,47 @@ pub(super) struct Body {
     /// How far each face is from the centre. Only a cuboid's differ.
     pub distances: Vec<f64>,
     /// Each face's corners, clockwise.
-    pub polygons: Vec<Vec<Vector>>,
+    pub polygons: Vec<Vec<DVec3>>,
     /// Faces, vertices and edges, each by precedence.
     pub ends: Vec<End>,
     ranks: Vec<usize>,
 }
 
-/// A rotation or a reflection about the centre, by the images of the x, y and z axes.
+/// A rotation or a reflection about the centre.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Isometry([Vector; 3]);
+pub(super) struct Isometry(DMat3);
 
 impl Isometry {
-    fn from_fn(image: impl Fn(Vector) -> Vector) -> Self {
-        Self([[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]].map(image))
-    }
-
-    /// Clockwise about `axis`, by so much that `order` of them make a full turn.
-    pub fn turn(axis: Vector, order: usize) -> Self {
+    /// The clockwise turn about `axis` by one `order`th of a circle.
+    pub fn turn(axis: DVec3, order: usize) -> Self {
         Self::turn_by(axis, TAU / order as f64)
     }
 
-    pub fn turn_by(axis: Vector, radians: f64) -> Self {
-        Self::from_fn(|point| turned(point, axis, radians))
+    /// The clockwise turn, as seen from the tip of the unit vector `axis`.
+    pub fn turn_by(axis: DVec3, radians: f64) -> Self {
+        Self(DMat3::from_axis_angle(axis, -radians))
     }
 
-    pub fn reflection(normal: Vector) -> Self {
-        Self::from_fn(|point| add(point, normal, -2.0 * dot(point, normal)))
+    pub fn reflection(normal: DVec3) -> Self {
+        let [x, y, z] = DVec3::AXES.map(|axis| axis.reflect(normal));
+        Self(DMat3::from_cols(x, y, z))
     }
 
-    pub fn image(&self, point: Vector) -> Vector {
-        self.0.iter().zip(point).fold([0.0; 3], |sum, (&axis, times)| add(sum, axis, times))
+    pub fn image(&self, point: DVec3) -> DVec3 {
+        self.0 * point
     }
 
     pub fn reflects(&self) -> bool {
-        dot(cross(self.0[0], self.0[1]), self.0[2]) < 0.0
+        self.0.determinant() < 0.0
     }
 }
 
 impl Body {
     /// `proportions` are a cuboid's width, height and depth.
-    pub fn new(solid: Solid, proportions: Option<Vector>) -> Self {
+    pub fn new(solid: Solid, proportions: Option<DVec3>) -> Self {
         let faces = 0..solid.faces.len();
         let distance = |face: Face| match proportions {
-            Some(sides) => {
-                dot(solid.normal(face), sides).abs() / sides.into_iter().fold(0.0, f64::max)
-            }
+            Some(sides) => solid.normal(face).dot(sides).abs() / sides.max_element(),
             None => 1.0,
         };
         let distances = faces.clone().map(distance).collect_vec();
@@ -96,11 +92,11 @@ impl Body {
     }
 
     /// The point where the planes of three faces meet, by Cramer's rule.
-    fn meeting(&self, faces: [Face; 3]) -> Vector {
+    fn meeting(&self, faces: [Face; 3]) -> DVec3 {
         let [a, b, c] = faces.map(|face| self.solid.normal(face));
-        let terms = [cross(b, c), cross(c, a), cross(a, b)].into_iter().zip(faces);
-        let sum = terms.fold([0.0; 3], |sum, (term, face)| add(sum, term, self.distances[face]));
-        scaled(sum, 1.0 / dot(a, cross(b, c)))
+        let terms = [b.cross(c), c.cross(a), a.cross(b)].into_iter().zip(faces);
+        let sum = terms.map(|(term, face)| term * self.distances[face]).sum::<DVec3>();
+        sum * a.dot(b.cross(c)).recip()
     }
 
     fn find_ends(&self) -> Vec<End> {
@@ -108,13 +104,13 @@ impl Body {
         for polygon in &self.polygons {
             points.push((Feature::Face, mean(polygon.iter().copied())));
             for (&a, &b) in polygon.iter().circular_tuple_windows() {
-                points.extend([(Feature::Vertex, a), (Feature::Edge, mean([a, b].into_iter()))]);
+                points.extend([(Feature::Vertex, a), (Feature::Edge, a.midpoint(b))]);
             }
         }
-        let end = |(feature, point): (Feature, Vector)| {
+        let end = |(feature, point): (Feature, DVec3)| {
             let faces = (0..self.distances.len())
-                .filter(|&face| self.distances[face] - dot(point, self.solid.normal(face)) < NEAR);
-            End { feature, faces: self.by_precedence(faces), direction: unit(point) }
+                .filter(|&face| self.distances[face] - point.dot(self.solid.normal(face)) < NEAR);
+            End { feature, faces: self.by_precedence(faces), direction: point.normalize() }
         };
         let ends = points.into_iter().map(end).unique_by(|end| end.faces.clone());
         ends.sorted_by_key(|end| (end.feature, self.ranks(&end.faces))).collect()
@@ -147,18 +143,18 @@ impl Body {
         spellings.into_iter().unique().collect()
     }
 
-    pub fn end_toward(&self, direction: Vector) -> Option<&End> {
+    pub fn end_toward(&self, direction: DVec3) -> Option<&End> {
         self.ends.iter().find(|end| is_near(end.direction, direction))
     }
 
     /// How far the solid reaches from its centre along `direction`.
-    pub fn reach(&self, direction: Vector) -> f64 {
-        self.polygons.iter().flatten().map(|&corner| dot(corner, direction)).fold(0.0, f64::max)
+    pub fn reach(&self, direction: DVec3) -> f64 {
+        self.polygons.iter().flatten().map(|&corner| corner.dot(direction)).fold(0.0, f64::max)
     }
 
     /// Where each face goes, or `None` if the motion changes the solid's shape.
     pub fn face_images(&self, motion: &Isometry) -> Option<Vec<Face>> {
-        let centre = |face: Face| scaled(self.solid.normal(face), self.distances[face]);
+        let centre = |face: Face| self.solid.normal(face) * self.distances[face];
         let faces = 0..self.distances.len();
         let image =
             |face| faces.clone().find(|&to| is_near(centre(to), motion.image(centre(face))));
@@ -169,27 +165,27 @@ impl Body {
     pub fn motion_of(&self, image: &[Face]) -> Isometry {
         let frame = |faces: [Face; 2]| {
             let [a, b] = faces.map(|face| self.solid.normal(face));
-            let b = unit(across(b, a));
-            [a, b, cross(a, b)]
+            let b = b.reject_from_normalized(a).normalize();
+            DMat3::from_cols(a, b, a.cross(b))
         };
         let faces = [0, self.solid.ring(0)[0]];
         let (from, mut to) = (frame(faces), frame(faces.map(|face| image[face])));
         if self.solid.reverses(image) {
-            to[2] = scaled(to[2], -1.0);
+            to.z_axis = -to.z_axis;
         }
-        Isometry::from_fn(|point| Isometry(to).image(from.map(|axis| dot(point, axis))))
+        Isometry(to * from.transpose())
     }
 
     /// The orders of the turns about `axis` that keep the solid's shape, the finest first.
-    pub fn orders(&self, axis: Vector) -> impl Iterator<Item = usize> {
+    pub fn orders(&self, axis: DVec3) -> impl Iterator<Item = usize> {
         (2..=5).rev().filter(move |&order| self.face_images(&Isometry::turn(axis, order)).is_some())
     }
 
     /// Reflections that may keep the solid's shape. The first swaps left and right.
     pub fn reflections(&self) -> impl Iterator<Item = Isometry> {
         let normals = (0..self.distances.len()).map(|face| self.solid.normal(face));
-        let between = normals.clone().cartesian_product(normals).map(|(a, b)| add(a, b, -1.0));
-        let between = between.filter(|&normal| length(normal) > NEAR).map(unit);
-        [[1.0, 0.0, 0.0]].into_iter().chain(between).map(Isometry::reflection)
+        let between = normals.clone().cartesian_product(normals).map(|(a, b)| a - b);
+        let between = between.filter(|&normal| normal.length() > NEAR).map(DVec3::normalize);
+        [DVec3::X].into_iter().chain(between).map(Isometry::reflection)
     }
 }

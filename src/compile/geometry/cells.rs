@@ -6,6 +6,7 @@
 
 use std::f64::consts::TAU;
 
+use glam::DVec3;
 use indexmap::IndexMap;
 use itertools::Itertools;
 use puzzlec_base::diagnostic::Diagnostic;
@@ -14,8 +15,7 @@ use rustc_hash::FxBuildHasher;
 use super::axes::Axis;
 use super::body::{Body, Isometry};
 use super::{NEAR, SNAP};
-use crate::puzzle::vector::{Vector, across, add, cross, dot, length, mean, turned, unit};
-use crate::puzzle::{Face, Shape, limits};
+use crate::puzzle::{Face, Shape, limits, mean};
 
 /// A polygon that is thinner than this comes from a depth that was rounded.
 const SLIVER: f64 = 1e-6;
@@ -33,7 +33,7 @@ pub(super) struct Address {
 pub(super) struct Cell {
     /// At most one on a face.
     pub shapes: Vec<Shape>,
-    pub centre: Vector,
+    pub centre: DVec3,
 }
 
 /// One of a piece's stickers.
@@ -41,7 +41,7 @@ pub(super) struct Cell {
 pub(super) struct Side {
     pub face: Face,
     /// A direction that tells it from the piece's other stickers, and turns with the piece.
-    pub pointer: Vector,
+    pub pointer: DVec3,
 }
 
 pub(super) type Cells = IndexMap<Address, Cell, FxBuildHasher>;
@@ -75,7 +75,7 @@ pub(super) fn dissect(body: &Body, axes: &[Axis]) -> Result<Cells, Diagnostic> {
     for (layers, shape) in shapes {
         let address =
             Address { core: (core.as_ref() == Some(&layers)).then_some(shape.face), layers };
-        let cell = cells.entry(address).or_insert(Cell { shapes: Vec::new(), centre: [0.0; 3] });
+        let cell = cells.entry(address).or_insert(Cell { shapes: Vec::new(), centre: DVec3::ZERO });
         cell.shapes.push(shape);
     }
     for cell in cells.values_mut() {
@@ -85,8 +85,8 @@ pub(super) fn dissect(body: &Body, axes: &[Axis]) -> Result<Cells, Diagnostic> {
 }
 
 /// The parts of a convex polygon, each with its layer.
-fn slices(mut rest: Vec<Vector>, axis: &Axis) -> Vec<(usize, Vec<Vector>)> {
-    let height = |corner: Vector| dot(corner, axis.top.direction);
+fn slices(mut rest: Vec<DVec3>, axis: &Axis) -> Vec<(usize, Vec<DVec3>)> {
+    let height = |corner: DVec3| corner.dot(axis.top.direction);
     let heights = rest.iter().map(|&corner| height(corner)).minmax().into_option();
     let (lowest, highest) = heights.expect("a polygon has corners");
     let first = axis.planes.partition_point(|&plane| plane > highest - SNAP);
@@ -99,7 +99,7 @@ fn slices(mut rest: Vec<Vector>, axis: &Axis) -> Vec<(usize, Vec<Vector>)> {
             above.extend((from > -SNAP).then_some(a));
             below.extend((from < SNAP).then_some(a));
             if from.min(to) <= -SNAP && from.max(to) >= SNAP {
-                let crossed = add(a, add(b, a, -1.0), from / (from - to));
+                let crossed = a + (b - a) * (from / (from - to));
                 above.push(crossed);
                 below.push(crossed);
             }
@@ -112,7 +112,7 @@ fn slices(mut rest: Vec<Vector>, axis: &Axis) -> Vec<(usize, Vec<Vector>)> {
 
 fn is_sliver(shape: &Shape) -> bool {
     let sides = shape.corners.iter().circular_tuple_windows();
-    let perimeter: f64 = sides.map(|(&a, &b)| length(add(a, b, -1.0))).sum();
+    let perimeter: f64 = sides.map(|(&a, &b)| a.distance(b)).sum();
     2.0 * shape.area() <= SLIVER * perimeter
 }
 
@@ -132,7 +132,8 @@ pub(super) fn too_many_stickers(axis: &Axis) -> Diagnostic {
 pub(super) fn images(
     cells: &Cells,
     motion: &Isometry,
-    (body, axes): (&Body, &[Axis]),
+    body: &Body,
+    axes: &[Axis],
 ) -> Option<Vec<usize>> {
     let faces = body.face_images(motion)?;
     let arrivals: Vec<_> =
@@ -159,26 +160,27 @@ impl Cell {
     /// floppy cube's edge `UFB`, has a sticker between each two of those: U F U B.
     pub fn sides(&self, body: &Body) -> Vec<Side> {
         let side = |face: Face| Side { face, pointer: body.solid.normal(face) };
-        let (faces, axis) = (self.faces(body), unit(self.centre));
+        let (faces, axis) = (self.faces(body), self.centre.normalize());
         if faces.len() < 3 {
             return faces.into_iter().map(side).collect();
         }
         let (caps, round): (Vec<_>, Vec<_>) = (faces.iter().map(|&face| side(face)))
-            .partition(|side| length(across(side.pointer, axis)) < NEAR);
-        let start = across(round[0].pointer, axis);
+            .partition(|side| side.pointer.reject_from_normalized(axis).length() < NEAR);
+        let start = round[0].pointer.reject_from_normalized(axis);
         let hour = |side: &Side| {
-            let angle = dot(side.pointer, cross(start, axis)).atan2(dot(side.pointer, start));
+            let angle = side.pointer.dot(start.cross(axis)).atan2(side.pointer.dot(start));
             (angle + NEAR).rem_euclid(TAU)
         };
         // Of faces in one direction, the outermost comes first.
-        let place = |side: &Side| [hour(side), -dot(side.pointer, axis)].map(super::rounded);
+        let place = |side: &Side| [hour(side), -side.pointer.dot(axis)].map(super::rounded);
         let round = round.iter().sorted_by_key(|side| place(side)).collect_vec();
         let mut sides = Vec::new();
         for (&&side, &next) in round.iter().circular_tuple_windows() {
             let half_way = (hour(next) - hour(&side)).rem_euclid(TAU) / 2.0;
-            let pointer = unit(across(turned(side.pointer, axis, half_way), axis));
+            let pointer =
+                side.pointer.rotate_axis(axis, -half_way).reject_from_normalized(axis).normalize();
             sides.push(side);
-            sides.extend(caps.first().map(|cap| Side { pointer: add(pointer, axis, 1.0), ..*cap }));
+            sides.extend(caps.first().map(|cap| Side { pointer: pointer + axis, ..*cap }));
         }
         let reference = sides.iter().position(|side| side.face == faces[0]);
         sides.rotate_left(reference.expect("every face has a sticker"));

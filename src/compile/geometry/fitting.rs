@@ -15,8 +15,7 @@ use super::body::{Body, End, Feature};
 use super::cells::{Cell, dissect};
 use super::surface::{Pose, Poses, Surface, turning_axes};
 use super::{NEAR, is_near, rounded};
-use crate::puzzle::vector::{across, add, dot, length, mean, scaled, unit};
-use crate::puzzle::{Facelet, MoveKind, Piece, Puzzle, Shape, limits};
+use crate::puzzle::{Facelet, MoveKind, Piece, Puzzle, Shape, limits, mean};
 
 /// A layer's thickness is tried in so many parts of the whole.
 const PARTS: usize = 60;
@@ -80,7 +79,7 @@ fn layerings<'a>(puzzle: &Puzzle, body: &'a Body, poses: &Poses) -> Vec<Layering
         let telling = slots.clone().filter(|&slot| !history[slot].is_empty());
         let layers = telling.into_group_map_by(|&slot| &history[slot]).into_values();
         let height = |layer: &Vec<usize>| {
-            rounded(dot(mean(layer.iter().map(|&slot| poses.0[slot].centre)), top.direction))
+            rounded(mean(layer.iter().map(|&slot| poses.0[slot].centre)).dot(top.direction))
         };
         let layers = layers.sorted_by_cached_key(|layer| (-height(layer), layer[0])).collect_vec();
         let mut of_slot = vec![None; slots.len()];
@@ -137,7 +136,7 @@ impl Fitter<'_> {
         let ends = turning_axes(self.body).into_iter().map(|(end, _)| end);
         let ends = ends.filter(|end| end.feature == feature).collect_vec();
         let up = ends[0].direction;
-        let (top, bottom) = (self.body.reach(up), -self.body.reach(scaled(up, -1.0)));
+        let (top, bottom) = (self.body.reach(up), -self.body.reach(-up));
         let is_two_ended = top + bottom < NEAR;
         let layers = layers.min(limits::LAYERS / 2);
 
@@ -145,9 +144,9 @@ impl Fitter<'_> {
         let even = (2..=2 * layers).map(|count| ((top - bottom) / count as f64, count - 1));
         let parts = (1..PARTS).map(|part| (top - bottom) * part as f64 / PARTS as f64);
         let corners = self.body.polygons.iter().flat_map(|it| it.iter().circular_tuple_windows());
-        let landmarks = corners.flat_map(|(&a, &b)| [a, mean([a, b].into_iter())]);
+        let landmarks = corners.flat_map(|(&a, &b)| [a, a.midpoint(b)]);
         let centres = (0..self.body.polygons.len()).map(|face| self.body.solid.normal(face));
-        let landmarks = landmarks.chain(centres).map(|point| top - dot(point, up));
+        let landmarks = landmarks.chain(centres).map(|point| top - point.dot(up));
         let floor = if is_two_ended { -NEAR } else { bottom + NEAR };
         let uneven = landmarks.chain(parts).cartesian_product([layers / 2, layers - 1]);
         let uneven =
@@ -181,7 +180,7 @@ impl Fitter<'_> {
                 let wrong = comparable.iter().filter(|(axis, of_slot)| {
                     of_slot[slot].is_some_and(|layer| layer != usize::from(layers[*axis]))
                 });
-                (wrong.count(), -rounded(dot(unit(*centre), unit(pose.centre))))
+                (wrong.count(), -rounded(centre.normalize().dot(pose.centre.normalize())))
             };
             let own_faces = self.body.by_precedence(self.piece(pose).faces.iter().copied());
             let cell = *by_faces.get(&own_faces)?.iter().min_by_key(unlikeness)?;
@@ -193,9 +192,9 @@ impl Fitter<'_> {
         let mut shapes = Vec::new();
         for (index, (_, cell)) in cells.iter().enumerate() {
             // A tip that the definition leaves out is drawn as a part of the piece under it.
-            let in_line = by_faces[&faces(index)]
-                .iter()
-                .filter(|&&other| is_near(unit(cells[other].1.centre), unit(cell.centre)));
+            let in_line = by_faces[&faces(index)].iter().filter(|&&other| {
+                is_near(cells[other].1.centre.normalize(), cell.centre.normalize())
+            });
             let owner = owners[index].or_else(|| in_line.filter_map(|&it| owners[it]).next());
             let facelet = |shape: &Shape| self.facelet(owner?, shape.face);
             shapes
@@ -214,22 +213,22 @@ impl Fitter<'_> {
         let mut shapes = Vec::new();
         for (face, corners) in self.body.polygons.iter().enumerate() {
             let normal = self.body.solid.normal(face);
-            let spokes = corners.iter().map(|&corner| across(corner, normal)).collect_vec();
-            let on_face =
-                self.poses.0.iter().filter_map(|pose| {
-                    Some((across(pose.centre, normal), self.facelet(pose, face)?))
-                });
+            let spokes =
+                corners.iter().map(|&corner| corner.reject_from_normalized(normal)).collect_vec();
+            let on_face = self.poses.0.iter().filter_map(|pose| {
+                Some((pose.centre.reject_from_normalized(normal), self.facelet(pose, face)?))
+            });
             let on_face = on_face.collect_vec();
             let size = 0.6 / (on_face.len().max(4) as f64).sqrt();
-            let farthest = on_face.iter().map(|&(offset, _)| length(offset)).fold(NEAR, f64::max);
-            let inner = length(mean(spokes[..2].iter().copied()));
+            let farthest = on_face.iter().map(|&(offset, _)| offset.length()).fold(NEAR, f64::max);
+            let inner = spokes[0].midpoint(spokes[1]).length();
             shapes.push(Shape { face, corners: corners.clone(), facelet: None });
             for (index, &(offset, facelet)) in on_face.iter().enumerate() {
                 // Stickers that have one place are drawn one inside another.
                 let under = on_face[..index].iter().filter(|other| is_near(other.0, offset));
                 let shrunk = size * 0.6f64.powi(under.count() as i32);
-                let centre = add(normal, offset, inner * (0.95 - size) / farthest);
-                let corners = spokes.iter().map(|&spoke| add(centre, spoke, shrunk)).collect();
+                let centre = normal + offset * (inner * (0.95 - size) / farthest);
+                let corners = spokes.iter().map(|&spoke| centre + spoke * shrunk).collect();
                 shapes.push(Shape { face, corners, facelet: Some(facelet) });
             }
         }

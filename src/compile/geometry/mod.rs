@@ -24,13 +24,13 @@ mod tests;
 
 pub(crate) use surface::Surface;
 
+use glam::DVec3;
 use indexmap::IndexMap;
 use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span, all};
 
 use super::metrics;
 use super::orbits::solid_named;
 use super::scope::Scope;
-use crate::puzzle::vector::{Vector, add, length};
 use crate::puzzle::{MoveKind, OtherNames, limits};
 use crate::syntax::tree::{self, Declaration, Motion, Spanned};
 use body::Body;
@@ -41,8 +41,8 @@ const SNAP: f64 = 1e-9;
 /// Figures this close are equal. It is above what snapping can add up to, and below a sticker's width.
 const NEAR: f64 = 1e-7;
 
-fn is_near(a: Vector, b: Vector) -> bool {
-    length(add(a, b, -1.0)) < NEAR
+fn is_near(a: DVec3, b: DVec3) -> bool {
+    a.distance(b) < NEAR
 }
 
 /// A key to sort by, in which near figures tie.
@@ -68,7 +68,7 @@ pub(super) fn cut(scope: &mut Scope, mistakes: &mut Mistakes) -> Option<()> {
     };
     let body = body(solid.body.as_ref()?, mistakes)?;
     let axes = axes::gather(&scope.cuts, &body, mistakes)?;
-    let geometry = Geometry::new((body, axes), scope, mistakes)?;
+    let geometry = Geometry::new(body, axes, scope, mistakes)?;
     for orbit in geometry.orbits() {
         if let Some(declared) = scope.orbits.shift_remove(&orbit.name) {
             mistakes.add(
@@ -119,7 +119,7 @@ fn body(written: &tree::Solid, mistakes: &mut Mistakes) -> Option<Body> {
             )))
     };
     let sides = all(sides.iter().map(|side| mistakes.keep(check(side))))?;
-    Some(Body::new(solid, sides.try_into().ok()))
+    Some(Body::new(solid, sides.try_into().ok().map(DVec3::from_array)))
 }
 
 /// Puts the moves before the file's own, and gives a file with no metric its two.

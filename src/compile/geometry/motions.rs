@@ -10,7 +10,6 @@ use puzzlec_group::{Perm, closure};
 
 use super::axes::Axis;
 use super::body::{Body, End, Feature, Isometry};
-use crate::puzzle::vector::scaled;
 use crate::puzzle::{OtherNames, Spin};
 
 /// Each layer alone.
@@ -56,7 +55,8 @@ pub(super) fn blocks(body: &Body, axes: &[Axis]) -> Vec<(Block, Named)> {
             let mut names =
                 slice.iter().map(|(name, _)| (format!("{name}{half}"), 1)).collect_vec();
             for (end, amount) in [(near, 1), (1 - near, -1)] {
-                let spellings = stems[end].iter().flat_map(|stem| spellings(stem, counted[end]));
+                let (first, last) = counted[end];
+                let spellings = stems[end].iter().flat_map(|stem| spellings(stem, first, last));
                 names.extend(spellings.map(|name| (name + half, amount)));
             }
             // All the layers between the faces have the middle layer's name, in lower case.
@@ -69,10 +69,10 @@ pub(super) fn blocks(body: &Body, axes: &[Axis]) -> Vec<(Block, Named)> {
             let families = families.into_iter().filter(|&(_, is_in)| is_in).map(|(name, _)| name);
             let name = names.remove(0).0;
             let other_names = OtherNames { aliases: names, families: families.collect() };
-            let spin = block_spin(body, axis, (from, to), is_from_bottom);
             let end = ends[near].expect("a block is named from an end that has a name");
             let rank = (end.feature, counted[near], body.ranks(&end.faces));
             let block = Block { axis: index, layers: from..=to, is_from_bottom };
+            let spin = block_spin(body, axis, &block);
             blocks.push((rank, (block, Named { name, other_names, spin })));
         }
     }
@@ -80,18 +80,19 @@ pub(super) fn blocks(body: &Body, axes: &[Axis]) -> Vec<(Block, Named)> {
     blocks.into_iter().map(|(_, block)| block).collect()
 }
 
-fn block_spin(body: &Body, axis: &Axis, (from, to): (usize, usize), is_from_bottom: bool) -> Spin {
+fn block_spin(body: &Body, axis: &Axis, block: &Block) -> Spin {
+    let (from, to) = block.layers.clone().into_inner();
     let (up, degrees) = (axis.top.direction, 360.0 / axis.order as f64);
     let high = from.checked_sub(1).map_or(body.reach(up), |plane| axis.planes[plane]);
-    let low = axis.planes.get(to).copied().unwrap_or(-body.reach(scaled(up, -1.0)));
-    match is_from_bottom {
+    let low = axis.planes.get(to).copied().unwrap_or(-body.reach(-up));
+    match block.is_from_bottom {
         false => Spin { axis: up, degrees, heights: low..high },
-        true => Spin { axis: scaled(up, -1.0), degrees, heights: -high..-low },
+        true => Spin { axis: -up, degrees, heights: -high..-low },
     }
 }
 
 /// The names of the layers `first` to `last` from an end, the usual one first.
-fn spellings(end: &str, (first, last): (usize, usize)) -> Vec<String> {
+fn spellings(end: &str, first: usize, last: usize) -> Vec<String> {
     let wide =
         |layers: &str| [format!("{layers}{end}w"), format!("{layers}{}", end.to_lowercase())];
     let range = format!("{first}-{last}");
@@ -138,7 +139,7 @@ pub(super) fn rotations(body: &Body, axes: &[Axis]) -> Vec<(Isometry, Named)> {
     let (mut rotations, mut shuffles, mut done) = (Vec::new(), Vec::new(), Vec::new());
     let is_wanted = |end: &End| end.feature == Feature::Face || is_cut(end);
     for end in body.ends.iter().sorted_by_key(|end| (!is_cut(end), !is_wanted(end))) {
-        let opposite = body.end_toward(scaled(end.direction, -1.0));
+        let opposite = body.end_toward(-end.direction);
         done.push(&end.faces);
         let found = body.orders(end.direction).find_map(|order| {
             let turn = Isometry::turn(end.direction, order);
@@ -159,7 +160,7 @@ pub(super) fn rotations(body: &Body, axes: &[Axis]) -> Vec<(Isometry, Named)> {
         let opposite = opposite.filter(|other| other.feature == end.feature || is_cut(other));
         let mut names = rotation_names(body, end, opposite);
         names.iter_mut().for_each(|(name, _)| name.push_str(half_mark(body, end, order)));
-        let heights = -body.reach(scaled(end.direction, -1.0))..body.reach(end.direction);
+        let heights = -body.reach(-end.direction)..body.reach(end.direction);
         let spin = Spin { axis: end.direction, degrees: 360.0 / order as f64, heights };
         let name = names.remove(0).0;
         let other_names = OtherNames { aliases: names, families: Vec::new() };

@@ -4,13 +4,13 @@
 //! toward. Where that would give several pieces one name, each of those faces takes a number: the
 //! piece's layer, counted from that face.
 
+use glam::DVec3;
 use itertools::Itertools;
 
 use super::axes::Axis;
 use super::body::Body;
 use super::cells::{Cell, Cells};
 use super::{NEAR, is_near, rounded};
-use crate::puzzle::vector::{Vector, across, dot, length, unit};
 use crate::puzzle::{Face, FaceNames, Piece};
 
 /// The kinds of piece, in the order of their orbits.
@@ -35,13 +35,13 @@ pub(super) fn pieces(cells: &Cells, body: &Body, axes: &[Axis]) -> Vec<(Piece, K
     let mut pieces = cells.values().map(|cell| locate(cell, body)).collect_vec();
     // Rings round an axis may have the same faces, and only the face beyond tells which is which.
     for group in namesakes(&pieces) {
-        let direction = |cell: usize| unit(cells[cell].centre);
+        let direction = |cell: usize| cells[cell].centre.normalize();
         if group.iter().any(|&cell| !is_near(direction(cell), direction(group[0]))) {
             for cell in group {
                 let (piece, _) = &mut pieces[cell];
                 if piece.locators.is_empty() {
                     let others = (0..body.distances.len()).filter(|f| !piece.faces.contains(f));
-                    let ties = nearest(others, |f| dot(cells[cell].centre, body.solid.normal(f)));
+                    let ties = nearest(others, |f| cells[cell].centre.dot(body.solid.normal(f)));
                     piece.locators = body.by_precedence(ties.into_iter().take(1).flatten());
                 }
             }
@@ -49,7 +49,7 @@ pub(super) fn pieces(cells: &Cells, body: &Body, axes: &[Axis]) -> Vec<(Piece, K
     }
     for group in namesakes(&pieces) {
         let locators = pieces[group[0]].0.locators.clone();
-        let innermost = group.iter().min_by_key(|&&cell| rounded(length(cells[cell].centre)));
+        let innermost = group.iter().min_by_key(|&&cell| rounded(cells[cell].centre.length()));
         let numbers = numbers(&group, &locators, cells, body, axes);
         for (cell, numbers) in group.iter().zip(numbers) {
             let (piece, kind) = &mut pieces[*cell];
@@ -76,25 +76,26 @@ fn locate(cell: &Cell, body: &Body) -> (Piece, Kind) {
     let faces = cell.faces(body);
     let normal = |face: Face| body.solid.normal(face);
     // What is left of its place, once its faces have said all they can.
-    let (mut lean, mut spanned) = (cell.centre, Vec::<Vector>::new());
+    let (mut lean, mut spanned) = (cell.centre, Vec::<DVec3>::new());
     for &face in &faces {
-        let new = spanned.iter().fold(normal(face), |rest, &known| across(rest, known));
-        if length(new) > NEAR {
-            lean = across(lean, unit(new));
-            spanned.push(unit(new));
+        let new =
+            spanned.iter().fold(normal(face), |rest, &known| rest.reject_from_normalized(known));
+        if new.length() > NEAR {
+            lean = lean.reject_from_normalized(new.normalize());
+            spanned.push(new.normalize());
         }
     }
     let (locators, kind) = match spanned.len() {
         3 => (Vec::new(), Kind::Corner),
-        2 if length(lean) < NEAR => (Vec::new(), Kind::Edge),
+        2 if lean.length() < NEAR => (Vec::new(), Kind::Edge),
         2 => {
-            let ahead = (0..body.distances.len()).filter(|&face| dot(lean, normal(face)) > NEAR);
-            (nearest(ahead, |face| dot(cell.centre, normal(face))).remove(0), Kind::Wing)
+            let ahead = (0..body.distances.len()).filter(|&face| lean.dot(normal(face)) > NEAR);
+            (nearest(ahead, |face| cell.centre.dot(normal(face))).remove(0), Kind::Wing)
         }
-        _ if length(lean) < NEAR => (Vec::new(), Kind::Center),
+        _ if lean.length() < NEAR => (Vec::new(), Kind::Center),
         _ => {
             let ring = body.solid.ring(faces[0]).iter().copied();
-            let ties = nearest(ring, |face| dot(lean, normal(face)));
+            let ties = nearest(ring, |face| lean.dot(normal(face)));
             match (&ties[0][..], &ties[1][..]) {
                 (&[first], &[second]) => (vec![first, second], Kind::Oblique),
                 (&[first], _) => (vec![first], Kind::TCenter),
@@ -131,7 +132,7 @@ fn numbers(
     let layers = group.iter().map(|&cell| locators.iter().map(|&f| layer(cell, f)).collect());
     let layers: Option<Vec<Vec<usize>>> = layers.collect();
     layers.filter(|layers| layers.iter().all_unique()).unwrap_or_else(|| {
-        let far = |cell: usize, face| rounded(-dot(cells[cell].centre, body.solid.normal(face)));
+        let far = |cell: usize, face| rounded(-cells[cell].centre.dot(body.solid.normal(face)));
         let steps = |&face: &Face| {
             (face, group.iter().map(|&cell| far(cell, face)).sorted().dedup().collect_vec())
         };

@@ -28,13 +28,14 @@ enum Made {
 
 impl Geometry {
     pub(super) fn new(
-        (body, axes): (Body, Vec<Axis>),
+        body: Body,
+        axes: Vec<Axis>,
         scope: &Scope,
         mistakes: &mut Mistakes,
     ) -> Option<Self> {
         let (rotations, mirror) = (motions::rotations(&body, &axes), motions::mirror(&body, &axes));
         let symmetries = rotations.iter().map(|(turn, _)| *turn).chain(mirror).collect_vec();
-        let stickers = Stickers::new((body, axes), &symmetries, scope, mistakes)?;
+        let stickers = Stickers::new(body, axes, &symmetries, scope, mistakes)?;
         let Stickers { body, axes, .. } = &stickers;
         let blocks: usize = axes.iter().map(|axis| axis.layers() * (axis.layers() + 1) / 2).sum();
         let limit = limits::permutations(limits::MOVES, stickers.count());

@@ -16,7 +16,6 @@ use super::names::{self, Kind};
 use super::{is_near, rounded};
 use crate::compile::pieces::Place;
 use crate::compile::scope::Scope;
-use crate::puzzle::vector::length;
 use crate::puzzle::{Facelet, Orbit, Piece, Shape, limits};
 
 /// The pieces of a cut solid.
@@ -42,7 +41,8 @@ struct Class {
 impl Stickers {
     /// `symmetries` must generate all the motions that keep the solid and its cuts.
     pub fn new(
-        (body, axes): (Body, Vec<Axis>),
+        body: Body,
+        axes: Vec<Axis>,
         symmetries: &[Isometry],
         scope: &Scope,
         mistakes: &mut Mistakes,
@@ -94,7 +94,7 @@ impl Stickers {
         // Orbits of one kind are numbered from the outside in.
         let classes = classes.sorted_by_cached_key(|cells| {
             let (piece, kind) = &pieces[cells[0]];
-            (*kind, &piece.layers, rounded(-length(self.cells[cells[0]].centre)), cells[0])
+            (*kind, &piece.layers, rounded(-self.cells[cells[0]].centre.length()), cells[0])
         });
         let classes = classes.collect_vec();
         if !classes.iter().all(|cells| cells.iter().map(|&cell| &pieces[cell].0.name).all_unique())
@@ -130,7 +130,7 @@ impl Stickers {
     }
 
     fn cell_images(&self, motion: &Isometry) -> Option<Vec<usize>> {
-        cells::images(&self.cells, motion, (&self.body, &self.axes))
+        cells::images(&self.cells, motion, &self.body, &self.axes)
     }
 
     /// What `motion` does to the stickers. `None` unless it keeps the solid and its cuts, and the

@@ -6,13 +6,13 @@
 use std::f64::consts::TAU;
 use std::ops::Range;
 
+use glam::DVec3;
 use itertools::Itertools;
 use puzzlec_group::Perm;
 
 use super::body::{Body, End, Feature, Isometry};
 use super::{NEAR, fitting, is_near};
-use crate::puzzle::vector::{Vector, dot, mean, scaled};
-use crate::puzzle::{Puzzle, Shape, Spin};
+use crate::puzzle::{Puzzle, Shape, Spin, mean};
 
 /// The shapes of a puzzle's stickers, whether cuts made them or its pieces are only listed.
 pub(crate) struct Surface {
@@ -25,10 +25,10 @@ pub(crate) struct Surface {
 pub(super) struct Pose {
     pub orbit: usize,
     pub slot: usize,
-    pub centre: Vector,
+    pub centre: DVec3,
     first_sticker: usize,
     /// Empty if its pieces show no twist.
-    pointers: Vec<Vector>,
+    pointers: Vec<DVec3>,
 }
 
 /// The slots that have a place in space, in the order of their stickers.
@@ -36,7 +36,7 @@ pub(super) struct Poses(pub Vec<Pose>);
 
 /// The layers that can turn about one axis, from the lowest. Each has its heights and its slots.
 struct Stack {
-    axis: Vector,
+    axis: DVec3,
     turns: Vec<Isometry>,
     layers: Vec<(Range<f64>, Vec<usize>)>,
 }
@@ -49,7 +49,7 @@ impl Puzzle {
             return fitting::fit(self, &Body::new(solid, None));
         }
         let corners = self.shapes.iter().flat_map(|shape| &shape.corners);
-        let sides = [0, 1, 2].map(|axis| corners.clone().map(|at| at[axis]).fold(0.0, f64::max));
+        let sides = corners.copied().fold(DVec3::ZERO, DVec3::max);
         let proportions = (solid.faces.len() == 6).then_some(sides);
         Some(Surface::new(self, &Body::new(solid, proportions), self.shapes.clone()))
     }
@@ -60,7 +60,7 @@ impl Poses {
     pub fn new(
         puzzle: &Puzzle,
         body: &Body,
-        centre: impl Fn(usize, usize) -> Option<Vector>,
+        centre: impl Fn(usize, usize) -> Option<DVec3>,
     ) -> Self {
         let mut poses = Vec::new();
         for (index, orbit) in puzzle.orbits.iter().enumerate() {
@@ -99,7 +99,7 @@ impl Poses {
 pub(super) fn turning_axes(body: &Body) -> Vec<(&End, Vec<Isometry>)> {
     let mut axes: Vec<(&End, Vec<Isometry>)> = Vec::new();
     for end in &body.ends {
-        let opposite = body.end_toward(scaled(end.direction, -1.0));
+        let opposite = body.end_toward(-end.direction);
         let yields = |other: &End| {
             // A tetrahedron's layers are counted from a vertex, and not from the face opposite.
             (end.feature, other.feature) == (Feature::Face, Feature::Vertex)
@@ -129,7 +129,7 @@ impl Surface {
         };
         let stack = |(end, turns): (&End, _)| {
             let extent = |shape: &Shape| {
-                let heights = shape.corners.iter().map(|&corner| dot(corner, end.direction));
+                let heights = shape.corners.iter().map(|&corner| corner.dot(end.direction));
                 let (low, high) = heights.minmax().into_option().expect("a polygon has corners");
                 (low..high, slot(shape))
             };

@@ -1,9 +1,9 @@
 //! The shapes, checked in space and without the layers that the compiler goes by.
 
+use glam::DVec3;
 use itertools::Itertools;
 
-use crate::puzzle::vector::{Vector, add, cross, dot, length, mean, turned};
-use crate::puzzle::{Facelet, Puzzle, Shape};
+use crate::puzzle::{Facelet, Puzzle, Shape, mean};
 
 /// Some puzzles, and their solids' areas when the farthest face is 1 from the centre.
 fn puzzles() -> Vec<(Puzzle, f64)> {
@@ -21,7 +21,7 @@ fn puzzles() -> Vec<(Puzzle, f64)> {
     definitions.map(|(text, area)| (Puzzle::parse(text, text).unwrap(), area)).into()
 }
 
-fn middle(shape: &Shape) -> Vector {
+fn middle(shape: &Shape) -> DVec3 {
     mean(shape.corners.iter().copied())
 }
 
@@ -33,9 +33,9 @@ fn shapes_cover_the_surface_and_go_clockwise() {
         for shape in &puzzle.shapes {
             let normal = puzzle.solid.as_ref().unwrap().normal(shape.face);
             for (&a, &b, &c) in shape.corners.iter().circular_tuple_windows() {
-                let bend = cross(add(b, a, -1.0), add(c, b, -1.0));
-                assert!(dot(bend, normal) < 0.0, "{}", puzzle.name);
-                assert!(dot(add(b, a, -1.0), normal).abs() < 1e-9, "{}", puzzle.name);
+                let bend = (b - a).cross(c - b);
+                assert!(bend.dot(normal) < 0.0, "{}", puzzle.name);
+                assert!((b - a).dot(normal).abs() < 1e-9, "{}", puzzle.name);
             }
         }
     }
@@ -43,16 +43,16 @@ fn shapes_cover_the_surface_and_go_clockwise() {
 
 #[test]
 fn a_turn_in_space_takes_each_shape_and_its_colour_where_the_move_does() {
-    let is_at = |a: Vector, b: Vector| length(add(a, b, -1.0)) < 1e-6;
+    let is_at = |a: DVec3, b: DVec3| a.distance(b) < 1e-6;
     for (puzzle, _) in puzzles() {
         let middles = puzzle.shapes.iter().map(middle).collect_vec();
         let turns = puzzle.moves.iter().filter(|declared| declared.name != "m");
         for (declared, shape) in turns.cartesian_product(&puzzle.shapes) {
             let (spin, context) = (declared.spin.as_ref().unwrap(), (&puzzle.name, &declared.name));
-            let height = dot(middle(shape), spin.axis);
+            let height = middle(shape).dot(spin.axis);
             let is_carried = spin.heights.start - 1e-9 < height && height < spin.heights.end + 1e-9;
             let angle = if is_carried { spin.degrees.to_radians() } else { 0.0 };
-            let moved = |point: Vector| turned(point, spin.axis, angle);
+            let moved = |point: DVec3| point.rotate_axis(spin.axis, -angle);
             let arrival = moved(middle(shape));
             let target = &puzzle.shapes[middles.iter().position(|&at| is_at(at, arrival)).unwrap()];
             let is_corner = |&corner| target.corners.iter().any(|&at| is_at(at, moved(corner)));

@@ -1,9 +1,9 @@
 //! Facelets: the coloured patches of a puzzle whose pieces lie on a solid, in their written order.
 
+use glam::DVec3;
 use itertools::Itertools;
 use puzzlec_group::Perm;
 
-use super::vector::{Vector, add};
 use crate::puzzle::{Face, FaceNames, Orbit, Piece, Puzzle, Shape, Solid};
 
 /// A locating face draws a piece less than half as far as a face that it has a sticker on.
@@ -20,10 +20,10 @@ pub(crate) struct Facelet {
 
 impl Piece {
     /// Roughly where on the solid its name puts it. `None` if it is not named by faces.
-    pub fn toward(&self, solid: &Solid) -> Option<Vector> {
+    pub fn toward(&self, solid: &Solid) -> Option<DVec3> {
         let pulls = self.faces.iter().map(|&face| (face, 1.0));
         let pulls = pulls.chain(self.locators.iter().map(|&face| (face, LOCATOR_PULL)));
-        let point = pulls.fold([0.0; 3], |sum, (face, pull)| add(sum, solid.normal(face), pull));
+        let point = pulls.map(|(face, pull)| solid.normal(face) * pull).sum();
         (!self.faces.is_empty()).then_some(point)
     }
 }

@@ -1,17 +1,15 @@
 //! The five Platonic solids: their faces, and which of them meet.
 //!
 //! Each solid is only a list of named directions. Neighbours, vertices and the sense of "clockwise"
-//! are worked out from those.
+//! are worked out from those. The x axis points right, y up, and z at the viewer.
 
 pub(super) mod facelets;
 pub(super) mod shape;
-pub(crate) mod vector;
 
 use std::f64::consts::TAU;
 
+use glam::DVec3;
 use itertools::Itertools;
-
-use vector::{Vector, add, cross, dot, unit};
 
 /// An index into a solid's faces.
 pub(crate) type Face = usize;
@@ -59,7 +57,7 @@ pub(crate) struct Solid {
     pub facelet_order: Vec<Face>,
     /// For each face, the face whose colour it has.
     pub colours: Vec<Face>,
-    normals: Vec<Vector>,
+    normals: Vec<DVec3>,
     /// The faces that share an edge with each face, clockwise from its top.
     rings: Vec<Vec<Face>>,
     /// The faces at each vertex, clockwise.
@@ -83,8 +81,8 @@ impl Solid {
         for (face, ring) in rings.iter().enumerate() {
             for (&a, &b) in ring.iter().circular_tuple_windows() {
                 // A vertex is equally far from the three faces, which go clockwise round it.
-                let towards = |other: Face| add(normals[other], normals[face], -1.0);
-                let vertex = unit(cross(towards(b), towards(a)));
+                let towards = |other: Face| normals[other] - normals[face];
+                let vertex = towards(b).cross(towards(a)).normalize();
                 vertices.push(nearest_clockwise(&normals, vertex, faces.clone()));
             }
         }
@@ -99,12 +97,12 @@ impl Solid {
         Self { name: "cuboid", ..Self::named("cube").expect("a cube is a solid") }
     }
 
-    pub fn normal(&self, face: Face) -> Vector {
+    pub fn normal(&self, face: Face) -> DVec3 {
         self.normals[face]
     }
 
     /// Right and up, for someone who looks at a face.
-    pub fn page_axes(&self, face: Face) -> (Vector, Vector) {
+    pub fn page_axes(&self, face: Face) -> (DVec3, DVec3) {
         page_axes(self.normals[face])
     }
 
@@ -137,32 +135,37 @@ impl Solid {
 
     /// How far down and how far right a polygon lies on `face`. It goes by the middle of its
     /// extent, so that triangles that point up and down share a row.
-    pub fn place_of(&self, face: Face, corners: &[Vector]) -> (i64, i64) {
+    pub fn place_of(&self, face: Face, corners: &[DVec3]) -> (i64, i64) {
         let (right, up) = page_axes(self.normals[face]);
-        let middle = |axis: Vector| {
-            let extent = corners.iter().map(|&corner| dot(corner, axis)).minmax().into_option();
+        let middle = |axis: DVec3| {
+            let extent = corners.iter().map(|&corner| corner.dot(axis)).minmax().into_option();
             extent.map_or(0, |(least, most)| ((least + most) / 2.0 / EPSILON).round() as i64)
         };
         (-middle(up), middle(right))
     }
 }
 
-fn direction(&(_, longitude, latitude): &Bearing) -> Vector {
+pub(crate) fn mean(points: impl ExactSizeIterator<Item = DVec3>) -> DVec3 {
+    let share = 1.0 / points.len() as f64;
+    points.map(|point| point * share).sum()
+}
+
+fn direction(&(_, longitude, latitude): &Bearing) -> DVec3 {
     let (longitude, latitude) = (longitude.to_radians(), latitude.to_radians());
-    [longitude.sin() * latitude.cos(), latitude.sin(), longitude.cos() * latitude.cos()]
+    DVec3::new(longitude.sin() * latitude.cos(), latitude.sin(), longitude.cos() * latitude.cos())
 }
 
 /// Those of `faces` that are nearest to `axis`, clockwise round it from the top.
 fn nearest_clockwise(
-    normals: &[Vector],
-    axis: Vector,
+    normals: &[DVec3],
+    axis: DVec3,
     faces: impl Iterator<Item = Face> + Clone,
 ) -> Vec<Face> {
-    let nearness = |face: Face| dot(normals[face], axis);
+    let nearness = |face: Face| normals[face].dot(axis);
     let best = faces.clone().map(nearness).fold(f64::MIN, f64::max);
     let (right, up) = page_axes(axis);
     let hour = |&face: &Face| {
-        (dot(normals[face], right).atan2(dot(normals[face], up)) + EPSILON).rem_euclid(TAU)
+        (normals[face].dot(right).atan2(normals[face].dot(up)) + EPSILON).rem_euclid(TAU)
     };
     let nearest = faces.filter(|&face| nearness(face) > best - EPSILON);
     nearest.sorted_by(|a, b| hour(a).total_cmp(&hour(b))).collect()
@@ -170,11 +173,11 @@ fn nearest_clockwise(
 
 /// Right and up for someone who looks at the solid from `normal`. The top is seen with the back
 /// above it, and the bottom with the front above it.
-fn page_axes(normal: Vector) -> (Vector, Vector) {
-    let is_pole = normal[1].abs() > 1.0 - EPSILON;
-    let above = if is_pole { [0.0, 0.0, -normal[1]] } else { [0.0, 1.0, 0.0] };
-    let right = unit(cross(above, normal));
-    (right, cross(normal, right))
+fn page_axes(normal: DVec3) -> (DVec3, DVec3) {
+    let is_pole = normal.y.abs() > 1.0 - EPSILON;
+    let above = if is_pole { DVec3::new(0.0, 0.0, -normal.y) } else { DVec3::Y };
+    let right = above.cross(normal).normalize();
+    (right, normal.cross(right))
 }
 
 #[cfg(test)]

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
+use glam::DVec3;
 use itertools::Itertools;
 
-use super::vector::{Vector, add, cross, length};
 use crate::puzzle::{Face, Facelet};
 
 /// A coloured patch of the surface. The centre of the solid is the origin, and its farthest face
@@ -13,15 +13,15 @@ use crate::puzzle::{Face, Facelet};
 pub(crate) struct Shape {
     pub face: Face,
     /// A convex polygon, clockwise as seen from outside.
-    pub corners: Vec<Vector>,
+    pub corners: Vec<DVec3>,
     /// `None` on a hidden piece.
     pub facelet: Option<Facelet>,
 }
 
 impl Shape {
     pub fn area(&self) -> f64 {
-        let spokes = self.corners[1..].iter().map(|&corner| add(corner, self.corners[0], -1.0));
-        spokes.tuple_windows().map(|(a, b)| length(cross(a, b)) / 2.0).sum()
+        let spokes = self.corners[1..].iter().map(|&corner| corner - self.corners[0]);
+        spokes.tuple_windows().map(|(a, b)| a.cross(b).length() / 2.0).sum()
     }
 }
 
@@ -29,7 +29,7 @@ impl Shape {
 #[derive(Clone, Debug)]
 pub(crate) struct Spin {
     /// A unit vector.
-    pub axis: Vector,
+    pub axis: DVec3,
     /// Clockwise, as seen from the tip of the axis.
     pub degrees: f64,
     /// What lies between these heights along the axis turns.

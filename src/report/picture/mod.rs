@@ -10,12 +10,12 @@ mod palette;
 #[cfg(test)]
 mod tests;
 
+use glam::DVec3;
 use itertools::Itertools;
 use puzzlec_group::Perm;
 use serde::Serialize;
 
 use crate::compile::Surface;
-use crate::puzzle::vector::{Vector, across, cross, dot, unit};
 use crate::puzzle::{Face, Facelet, Orbit, Piece, Puzzle, Solid};
 use net::Net;
 
@@ -103,8 +103,8 @@ impl Picture {
     }
 
     /// Where a hand at 0° points on a face.
-    pub fn noon(solid: &Solid, face: Face) -> Vector {
-        unit(across(solid.normal(solid.ring(face)[0]), solid.normal(face)))
+    pub fn noon(solid: &Solid, face: Face) -> DVec3 {
+        solid.normal(solid.ring(face)[0]).reject_from_normalized(solid.normal(face)).normalize()
     }
 
     /// Each patch's look in `position`. With `seen`, the other stickers are grey.
@@ -190,8 +190,7 @@ fn face_shown(solid: &Solid, orbit: &Orbit, facelet: Facelet, sticker: usize) ->
     let leading_side = |piece: &Piece| {
         let (centre, normals) = (piece.toward(solid), piece.faces.iter().map(|&f| solid.normal(f)));
         let hands = normals.circular_tuple_windows();
-        let hands =
-            hands.map(|(a, b)| (dot(cross(a, b), centre.unwrap_or_default()) * 1e6).round());
+        let hands = hands.map(|(a, b)| (a.cross(b).dot(centre.unwrap_or_default()) * 1e6).round());
         hands.position_min_by(|a, b| a.partial_cmp(b).expect("they are finite")).unwrap_or(0)
     };
     let (piece, slot) = (&orbit.pieces[orbit.locate(sticker).0], &orbit.pieces[facelet.slot]);

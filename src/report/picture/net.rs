@@ -4,10 +4,10 @@
 //! halves are joined where that makes the lowest net: so a cube is the usual cross, and a
 //! dodecahedron two flowers. No net of a Platonic solid overlaps itself.
 
+use glam::DVec3;
 use itertools::Itertools;
 
 use super::{Flat, Patch, Picture, bounds};
-use crate::puzzle::vector::{Vector, add, cross, dot, scaled, unit};
 use crate::puzzle::{Face, FaceNames, Shape, Solid};
 
 /// The sides of a layer that is seen from above are drawn this much narrower.
@@ -26,18 +26,18 @@ pub(super) struct Net<'a> {
 #[derive(Clone, Copy)]
 struct Placing {
     /// A point of the face, and where it goes.
-    origin: (Vector, Flat),
+    origin: (DVec3, Flat),
     /// Two square directions in the face, and where they go.
-    axes: [(Vector, Flat); 2],
+    axes: [(DVec3, Flat); 2],
 }
 
 impl Placing {
-    fn direction(&self, vector: Vector) -> Flat {
-        [0, 1].map(|axis| self.axes.iter().map(|&(from, to)| dot(vector, from) * to[axis]).sum())
+    fn direction(&self, vector: DVec3) -> Flat {
+        [0, 1].map(|axis| self.axes.iter().map(|&(from, to)| vector.dot(from) * to[axis]).sum())
     }
 
-    fn point(&self, point: Vector) -> Flat {
-        let offset = self.direction(add(point, self.origin.0, -1.0));
+    fn point(&self, point: DVec3) -> Flat {
+        let offset = self.direction(point - self.origin.0);
         [0, 1].map(|axis| self.origin.1[axis] + offset[axis])
     }
 }
@@ -47,7 +47,7 @@ impl<'a> Net<'a> {
     fn of_face(solid: &'a Solid, shapes: &'a [Shape], root: Face) -> Self {
         let mut distances = vec![1.0; solid.faces.len()];
         for shape in shapes {
-            distances[shape.face] = dot(shape.corners[0], solid.normal(shape.face));
+            distances[shape.face] = shape.corners[0].dot(solid.normal(shape.face));
         }
         let (right, up) = solid.page_axes(root);
         let mut placings = vec![None; solid.faces.len()];
@@ -66,7 +66,7 @@ impl<'a> Net<'a> {
     pub fn whole(solid: &'a Solid, shapes: &'a [Shape]) -> Self {
         let front = FaceNames(&solid.faces).find("F").expect("every solid has a face F");
         let faces = 0..solid.faces.len();
-        let nearness = |face: Face| dot(solid.normal(face), solid.normal(front));
+        let nearness = |face: Face| solid.normal(face).dot(solid.normal(front));
         let back = faces.clone().find(|&face| nearness(face) < -0.999);
         let is_far = |face: Face| back.is_some() && nearness(face) < -1e-6;
         // Each face hangs from its neighbour that is nearest to the middle of its half.
@@ -98,13 +98,13 @@ impl<'a> Net<'a> {
     fn unfold(&mut self, from: Face, to: Face, depth: f64) {
         let (Some(placed), None) = (self.placings[from], self.placings[to]) else { return };
         let [a, b] = [from, to].map(|face| self.solid.normal(face));
-        let (along, cosine) = (unit(cross(a, b)), dot(a, b));
+        let (along, cosine) = (a.cross(b).normalize(), a.dot(b));
         let share = |own: Face, other: Face| {
             (self.distances[own] - cosine * self.distances[other]) / (1.0 - cosine * cosine)
         };
-        let on_edge = add(scaled(a, share(from, to)), b, share(to, from));
-        let onward = placed.direction(cross(along, a)).map(|figure| figure * depth);
-        let axes = [(along, placed.direction(along)), (cross(along, b), onward)];
+        let on_edge = a * share(from, to) + b * share(to, from);
+        let onward = placed.direction(along.cross(a)).map(|figure| figure * depth);
+        let axes = [(along, placed.direction(along)), (along.cross(b), onward)];
         self.placings[to] = Some(Placing { origin: (on_edge, placed.point(on_edge)), axes });
     }
 

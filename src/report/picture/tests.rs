@@ -1,6 +1,5 @@
 use super::*;
-use crate::puzzle::MoveKind;
-use crate::puzzle::vector::{add, length, mean, turned};
+use crate::puzzle::{MoveKind, mean};
 
 fn area(outline: &[Flat]) -> f64 {
     let sides = outline.iter().circular_tuple_windows();
@@ -28,10 +27,11 @@ fn assert_turns_agree(puzzle: &Puzzle) {
         for (from, &centre) in centres.iter().enumerate() {
             let spin = spins.iter().find(|spin| {
                 (spin.heights.start - 1e-6..spin.heights.end + 1e-6)
-                    .contains(&dot(centre, spin.axis))
+                    .contains(&centre.dot(spin.axis))
             });
-            let landed = spin.map_or(centre, |it| turned(centre, it.axis, it.degrees.to_radians()));
-            let to = centres.iter().position(|&it| length(add(it, landed, -1.0)) < 1e-6);
+            let landed =
+                spin.map_or(centre, |it| centre.rotate_axis(it.axis, -it.degrees.to_radians()));
+            let to = centres.iter().position(|&it| it.distance(landed) < 1e-6);
             let fill = |look: usize| &picture.looks[look].fill;
             assert_eq!(fill(before[from]), fill(after[to.expect(&name)]), "{name}");
         }
