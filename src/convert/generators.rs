@@ -125,7 +125,7 @@ fn check(puzzle: &Puzzle, set: &TurnSet, target: Target) -> Result<()> {
     }
 }
 
-/// Turns that stand for all of them between them, unless one stands for something that is no turn.
+/// Some turns that together stand for all the turns, unless one stands for what is no turn.
 fn cover<T>(
     turns: &IndexMap<Perm, T>,
     stands_for: impl Fn(&Perm) -> Option<Vec<usize>>,

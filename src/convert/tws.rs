@@ -12,7 +12,7 @@ use crate::puzzle::{Condition, Mark, Orbit, Puzzle};
 /// twsearch keeps numbers in bytes, of which 255 stands for `?`.
 const SLOTS: usize = 254;
 const TWIST: usize = 127;
-/// It keeps the labels that are illegal in a slot as the bits of one word.
+/// twsearch keeps the labels that are illegal in a slot as the bits of one word.
 const ILLEGAL_LABELS: i64 = 64;
 
 struct Set<'a> {

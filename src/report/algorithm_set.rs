@@ -99,7 +99,7 @@ impl AlgorithmSet {
         Some((sum / BigInt::from(self.total()), lengths.into_iter().max()?))
     }
 
-    /// The text that goes before the cases, and the widths of their columns. No case need be solved yet.
+    /// The text before the cases, and the widths of their columns. No case need be solved yet.
     pub(crate) fn opening(&self) -> (String, Vec<usize>) {
         /// Room for some 15 turns.
         const ALGORITHM: usize = 46;

@@ -81,7 +81,7 @@ fn rounded(figure: f64) -> f64 {
     (figure * 1e9).round() / 1e9 + 0.0
 }
 
-/// `None` unless cuts made the puzzle.
+/// The puzzle's geometry, or `None` unless cuts made it.
 pub(super) fn record(puzzle: &Puzzle) -> Option<Record<'_>> {
     let solid = puzzle.solid.as_ref().filter(|_| !puzzle.shapes.is_empty())?;
     let sticker = |Facelet { orbit, slot, side }| {

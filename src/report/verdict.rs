@@ -18,7 +18,7 @@ const MAX_CLAIM: usize = 60;
 pub(crate) struct Verdict {
     place: String,
     claim: String,
-    /// `None` if it passed.
+    /// Why the line failed. `None` if it passed.
     pub failure: Option<Error>,
 }
 
@@ -41,7 +41,7 @@ impl Verdict {
         if self.failure.is_some() { "FAIL" } else { "ok" }
     }
 
-    /// Its line of the text form, which is printed as soon as it is known.
+    /// The verdict's line of the text form, which is printed as soon as it is known.
     pub fn line(&self) -> String {
         let colour = if self.failure.is_some() { AnsiColor::Red } else { AnsiColor::Green };
         let style: Style = colour.on_default();

@@ -21,7 +21,7 @@ use tokio::{runtime, task, time};
 use super::trouble::Trouble;
 use super::{State, routes};
 
-/// Requests that are answered at once. A browser makes six at most.
+/// The most requests that are answered at once. A browser makes six at most.
 const THREADS: usize = 32;
 /// How long the head of the next request may take to come, and then its body.
 const PATIENCE: Duration = Duration::from_secs(10);

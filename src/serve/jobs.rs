@@ -104,7 +104,7 @@ impl Jobs {
         jobs
     }
 
-    /// A cancelled job still counts until it has stopped.
+    /// Cancels the jobs whose lease has run out. Each is kept, and counts, until it has stopped.
     fn drop_forgotten(&self) {
         lock(&self.known).retain(|_, (job, asked)| {
             let is_forgotten = asked.elapsed() > LEASE;

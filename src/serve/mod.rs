@@ -32,7 +32,7 @@ pub(crate) struct Options {
     /// A file, or the name of a shipped definition.
     pub puzzle: String,
     pub settings: Vec<(String, String)>,
-    /// 0 for any that is free.
+    /// The port to listen on, or 0 for any that is free.
     pub port: u16,
     /// The threads of each job, and the memory of them all.
     pub resources: AnalyzeOptions,
@@ -50,7 +50,7 @@ pub(crate) struct Server {
 /// All that requests share.
 struct State {
     options: Options,
-    /// The one that was taken.
+    /// The port that is listened on.
     port: u16,
     puzzles: Puzzles,
     jobs: Arc<Jobs>,

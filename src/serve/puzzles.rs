@@ -16,7 +16,7 @@ use super::{Options, lock};
 use crate::puzzle::Puzzle;
 use crate::report::Picture;
 
-/// Compiled puzzles that are kept.
+/// The most compiled puzzles that are kept.
 const KEPT: usize = 8;
 
 /// Which puzzle a request is about.
@@ -41,11 +41,11 @@ pub(super) struct Puzzles {
 
 #[derive(Default)]
 struct Contents {
-    /// The most lately used is last.
+    /// The compiled puzzles, the most recently used last.
     loaded: IndexMap<Choice, Arc<Loaded>>,
     /// The files of the served puzzle, each as it was when it was last seen.
     files: BTreeMap<PathBuf, Stamp>,
-    /// How often they have changed.
+    /// How often those files have changed.
     version: u64,
 }
 
@@ -56,8 +56,8 @@ fn stamp(path: &PathBuf) -> Stamp {
 }
 
 impl Puzzles {
-    /// Also returns the served file's mistakes, as they may yet be mended. A name that is no file's
-    /// must load at once.
+    /// Loads the served puzzle. A file's mistakes are returned beside it, as they may yet be
+    /// mended, but a shipped name must load at once.
     pub fn new(options: &Options) -> Result<(Self, Option<Error>)> {
         let (name, settings) = (options.puzzle.clone(), options.settings.clone());
         let puzzles = Self { name, settings, contents: Mutex::default() };

@@ -14,7 +14,7 @@ use super::trouble::Trouble;
 use crate::plan::{AnalyzeOptions, Entry, ScrambleOptions, SolveOptions};
 use crate::report::{Format, Report, plot};
 
-/// To draw a position of a puzzle with more stickers and then solve it would keep a player waiting.
+/// The most stickers for a random-state scramble. With more, its solve would keep a player waiting.
 const UNIFORM_STICKERS: usize = 64;
 /// The length of a scramble of random turns: `TURNS_A_PIECE` for each piece, within `TURNS`.
 const TURNS_A_PIECE: usize = 2;

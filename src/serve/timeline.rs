@@ -43,7 +43,7 @@ struct Frame {
 struct Step {
     #[serde(rename = "move")]
     text: String,
-    /// Layers of one axis. There are none if no turn of layers does what the move does.
+    /// The layers of one axis that turn. Empty if no turn of layers does what the move does.
     spins: Vec<Turning>,
     /// Pairs of the diagram's patches: what the first showed goes to the second.
     slides: Vec<[usize; 2]>,

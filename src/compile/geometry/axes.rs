@@ -17,9 +17,9 @@ pub(super) struct Axis {
     pub bottom: Option<End>,
     /// The planes' heights toward the top, falling.
     pub planes: Vec<f64>,
-    /// So many turns of a layer make a full one.
+    /// How many turns of a layer make a full circle.
     pub order: usize,
-    /// The first line that cuts it.
+    /// The first line that cuts the axis.
     pub span: Span,
 }
 
@@ -42,7 +42,7 @@ impl Axis {
         if is_flipped { self.planes.len() - layer } else { layer }
     }
 
-    /// `None` if `motion` takes the planes to where there are other planes, or none.
+    /// Where `motion` takes the axis. `None` if the planes there are different, or missing.
     pub fn arrival(&self, motion: &Isometry, axes: &[Axis]) -> Option<Arrival> {
         let direction = motion.image(self.top.direction);
         let mut found = axes.iter().enumerate();

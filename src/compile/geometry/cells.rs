@@ -23,7 +23,7 @@ const SLIVER: f64 = 1e-6;
 /// Where a piece is.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Address {
-    /// Its layer of each axis.
+    /// The piece's layer on each axis.
     pub layers: Vec<u8>,
     /// For a part of the core, its face.
     core: Option<Face>,
@@ -31,7 +31,7 @@ pub(super) struct Address {
 
 /// A piece, as a part of the surface.
 pub(super) struct Cell {
-    /// At most one on a face.
+    /// The piece's polygons, at most one on a face.
     pub shapes: Vec<Shape>,
     pub centre: DVec3,
 }
@@ -154,7 +154,7 @@ impl Cell {
         body.by_precedence(self.shapes.iter().map(|shape| shape.face))
     }
 
-    /// Its stickers, clockwise from the reference sticker.
+    /// The cell's stickers, clockwise from the reference sticker.
     ///
     /// A turn must only shift them round. So a face that the others surround, like the U of a
     /// floppy cube's edge `UFB`, has a sticker between each two of those: U F U B.

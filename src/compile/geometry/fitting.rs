@@ -17,12 +17,12 @@ use super::surface::{Pose, Poses, Surface, turning_axes};
 use super::{NEAR, is_near, rounded};
 use crate::puzzle::{Facelet, MoveKind, Piece, Puzzle, Shape, limits, mean};
 
-/// A layer's thickness is tried in so many parts of the whole.
+/// A layer's thickness is tried at each multiple of the solid's height over `PARTS`.
 const PARTS: usize = 60;
 /// The most sets of cuts that are tried, and the polygons that they may make in all.
 const TRIALS: usize = 2000;
 const POLYGONS: usize = 400_000;
-/// The best sets of cuts on which the moves are tried.
+/// On how many of the best sets of cuts the moves are tried.
 const FINALISTS: usize = 12;
 
 /// How the moves about one axis divide the slots.
@@ -36,7 +36,7 @@ struct Layering<'a> {
 struct Fitter<'a> {
     puzzle: &'a Puzzle,
     body: &'a Body,
-    /// As the pieces' names place them.
+    /// The slots, as the pieces' names place them.
     poses: Poses,
     layerings: Vec<Layering<'a>>,
 }
@@ -131,7 +131,7 @@ impl Fitter<'_> {
         found
     }
 
-    /// Ways to cut every axis of one kind alike, where the moves tell so many `layers` apart.
+    /// Ways to cut every axis of one kind alike, given the number of `layers` that the moves show.
     fn cuts(&self, feature: Feature, layers: usize) -> Vec<Vec<(&End, Vec<f64>)>> {
         let ends = turning_axes(self.body).into_iter().map(|(end, _)| end);
         let ends = ends.filter(|end| end.feature == feature).collect_vec();

@@ -12,7 +12,7 @@ use super::axes::Axis;
 use super::body::{Body, End, Feature, Isometry};
 use crate::puzzle::{OtherNames, Spin};
 
-/// Each layer alone.
+/// The family of single layers.
 const SLICES: &str = "slices";
 /// The blocks that have an outer layer, and at most half of all the layers.
 pub(super) const OUTER_BLOCKS: &str = "outer_blocks";
@@ -31,12 +31,12 @@ pub(super) struct Named {
 /// Some neighbouring layers of an axis, turned clockwise as seen from one of its ends.
 pub(super) struct Block {
     pub axis: usize,
-    /// Counted from the top, which is 0.
+    /// The layers, counted from 0 at the top.
     pub layers: RangeInclusive<usize>,
     pub is_from_bottom: bool,
 }
 
-/// Outer layers come first, then wide turns, and then what is inside.
+/// Every block that can turn: outer layers first, then wide turns, and then what is inside.
 pub(super) fn blocks(body: &Body, axes: &[Axis]) -> Vec<(Block, Named)> {
     let mut blocks = Vec::new();
     for (index, axis) in axes.iter().enumerate() {

@@ -24,7 +24,7 @@ pub(super) struct Stickers {
     pub axes: Vec<Axis>,
     cells: Cells,
     pub orbits: Vec<Orbit>,
-    /// Of each orbit: its kind, and whether its pieces are marked so as to show their twist.
+    /// Each orbit's kind, and whether its pieces are marked so as to show their twist.
     pub traits: Vec<(Kind, bool)>,
     /// Each cell's orbit and place in it, and its stickers. `None` if it is hidden.
     slots: Vec<Option<(Place, Vec<Side>)>>,

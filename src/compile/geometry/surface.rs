@@ -27,7 +27,7 @@ pub(super) struct Pose {
     pub slot: usize,
     pub centre: DVec3,
     first_sticker: usize,
-    /// Empty if its pieces show no twist.
+    /// The direction of each sticker. Empty if the slot's pieces show no twist.
     pointers: Vec<DVec3>,
 }
 
@@ -42,7 +42,7 @@ struct Stack {
 }
 
 impl Puzzle {
-    /// `None` unless it has a solid, and some pieces that lie on it.
+    /// The puzzle's surface. `None` unless it has a solid, and some pieces that lie on it.
     pub(crate) fn surface(&self) -> Option<Surface> {
         let solid = self.solid.clone()?;
         if self.shapes.is_empty() {
@@ -56,7 +56,7 @@ impl Puzzle {
 }
 
 impl Poses {
-    /// `centre` is given an orbit and a slot.
+    /// Places each slot at `centre(orbit, slot)`, and leaves out those that have no centre.
     pub fn new(
         puzzle: &Puzzle,
         body: &Body,

@@ -38,8 +38,8 @@ impl Orbit {
 }
 
 impl Puzzle {
-    /// Face by face, and each face by rows. `None` unless the name of every piece says where on the
-    /// solid all its colours are.
+    /// The facelets face by face, and each face by rows. `None` unless the name of every piece says
+    /// where on the solid all its colours are.
     pub(crate) fn facelet_layout(&self) -> Option<Vec<Facelet>> {
         let solid = self.solid.as_ref()?;
         let rank = |face: Face| solid.facelet_order.iter().position(|&listed| listed == face);

@@ -155,7 +155,7 @@ fn direction(&(_, longitude, latitude): &Bearing) -> DVec3 {
     DVec3::new(longitude.sin() * latitude.cos(), latitude.sin(), longitude.cos() * latitude.cos())
 }
 
-/// Those of `faces` that are nearest to `axis`, clockwise round it from the top.
+/// The `faces` that are nearest to `axis`, clockwise round it from the top.
 fn nearest_clockwise(
     normals: &[DVec3],
     axis: DVec3,

@@ -14,7 +14,7 @@ pub(crate) struct Shape {
     pub face: Face,
     /// A convex polygon, clockwise as seen from outside.
     pub corners: Vec<DVec3>,
-    /// `None` on a hidden piece.
+    /// What the patch shows. `None` on a hidden piece.
     pub facelet: Option<Facelet>,
 }
 
@@ -30,7 +30,7 @@ impl Shape {
 pub(crate) struct Spin {
     /// A unit vector.
     pub axis: DVec3,
-    /// Clockwise, as seen from the tip of the axis.
+    /// The angle, clockwise as seen from the tip of the axis.
     pub degrees: f64,
     /// What lies between these heights along the axis turns.
     pub heights: Range<f64>,

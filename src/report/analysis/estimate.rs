@@ -51,7 +51,7 @@ struct Drawn {
 }
 
 impl<'a> Estimate<'a> {
-    /// `None` if the study was counted.
+    /// The study as an estimate, or `None` if it was counted.
     pub fn of(study: &'a Study) -> Option<Self> {
         let sample = study.sample?;
         let seen = study.rows.iter().map(|(cost, count)| (number::float(cost), float(count)));

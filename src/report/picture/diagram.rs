@@ -16,7 +16,7 @@ const PITCH: f64 = 0.86;
 /// The room under a tile for its slot's name.
 const UNDER: f64 = 0.26;
 const HEADING: f64 = 0.24;
-/// A row holds at least so many tiles.
+/// The fewest tiles that a row has room for.
 const COLUMNS: usize = 12;
 
 /// Adds the orbits that have no patches yet, under all that is there.

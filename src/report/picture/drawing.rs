@@ -12,7 +12,7 @@ use crate::report::escape;
 /// Pixels to a unit of the page, for a cube. A larger net is scaled down to about the same size.
 const SCALE: f64 = 60.0;
 const NET_WIDTH: f64 = 640.0;
-/// Readable on white, and on a dark page.
+/// The captions' colour, which can be read on a white page and on a dark one.
 const CAPTION: &str = "#768390";
 
 impl Picture {

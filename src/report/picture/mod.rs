@@ -29,7 +29,7 @@ const HANDS: usize = 6;
 
 pub(crate) struct Picture {
     pub surface: Option<Surface>,
-    /// Those of the surface come first, in the order of its shapes.
+    /// The surface's patches come first, in the order of its shapes.
     pub patches: Vec<Patch>,
     pub looks: Vec<Look>,
     pub captions: Vec<Caption>,
@@ -38,7 +38,7 @@ pub(crate) struct Picture {
 }
 
 pub(crate) struct Patch {
-    /// `None` on a hidden piece.
+    /// What the patch shows. `None` on a hidden piece.
     pub facelet: Option<Facelet>,
     /// A convex polygon, clockwise.
     pub outline: Vec<Flat>,
@@ -52,14 +52,14 @@ pub(crate) struct Look {
     pub label: String,
     /// The height of the label's letters.
     pub size: f64,
-    /// Shows a piece's twist, in degrees clockwise.
+    /// The direction of a hand that shows a piece's twist, in degrees clockwise.
     pub hand: Option<f64>,
 }
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Caption {
     pub text: String,
-    /// On its baseline.
+    /// A point on the text's baseline.
     pub at: Flat,
     pub size: f64,
     pub centred: bool,

@@ -18,7 +18,7 @@ pub(super) struct Net<'a> {
     shapes: &'a [Shape],
     /// How far each face is from the centre.
     distances: Vec<f64>,
-    /// `None` for a face that is left out.
+    /// Where each face lies on the page. `None` for a face that is left out.
     placings: Vec<Option<Placing>>,
 }
 
@@ -27,7 +27,7 @@ pub(super) struct Net<'a> {
 struct Placing {
     /// A point of the face, and where it goes.
     origin: (DVec3, Flat),
-    /// Two square directions in the face, and where they go.
+    /// Two perpendicular directions in the face, and where they go.
     axes: [(DVec3, Flat); 2],
 }
 
@@ -43,7 +43,7 @@ impl Placing {
 }
 
 impl<'a> Net<'a> {
-    /// Only `root`, upright.
+    /// A net of only the face `root`, upright.
     fn of_face(solid: &'a Solid, shapes: &'a [Shape], root: Face) -> Self {
         let mut distances = vec![1.0; solid.faces.len()];
         for shape in shapes {
@@ -108,7 +108,7 @@ impl<'a> Net<'a> {
         self.placings[to] = Some(Placing { origin: (on_edge, placed.point(on_edge)), axes });
     }
 
-    /// One for each shape. It has no outline if its face is left out.
+    /// A patch for each shape. It has no outline if its face is left out.
     pub fn patches(&self) -> Vec<Patch> {
         let patch = |shape: &Shape| {
             let placing = self.placings[shape.face];

@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use crate::puzzle::{Face, Solid};
 
-/// Darker than any face, since a dodecahedron has a grey one.
+/// The colour of what is ignored. It is darker than any face, since a dodecahedron has a grey one.
 pub(super) const GREY: &str = "#5f656d";
 pub(super) const PLAIN: &str = "#f3f4f6";
 pub(super) const PLASTIC: &str = "#16181d";

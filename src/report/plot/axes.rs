@@ -33,7 +33,7 @@ pub(super) struct Axes {
     /// The least place that may have a tick.
     start: f64,
     distance: Scale,
-    /// Its values are shares, or else their logarithms.
+    /// The vertical scale, of shares or else of their logarithms.
     share: Scale,
     share_step: f64,
     /// The least difference between two distances.
@@ -89,7 +89,7 @@ impl Axes {
         self.share.place(share)
     }
 
-    /// `None` for a share of nothing, which has no place on a log scale.
+    /// The point's height. `None` for a share of 0, which has no place on a log scale.
     pub fn height_of(&self, point: &Point) -> Option<f64> {
         let value = if self.logarithmic { point.log_share? } else { point.share() };
         Some(self.share.place(value))

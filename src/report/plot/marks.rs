@@ -22,7 +22,7 @@ const SHAPES: [&str; 5] = [
     "m0 4.6l4.3-7.6h-8.6z",
 ];
 
-/// With more studies, the eye cannot follow one through the groups of bars.
+/// The most studies that are drawn as bars. With more, the eye cannot follow one of them.
 const MAX_GROUP: usize = 4;
 const MIN_BAR: f64 = 6.0;
 const MAX_BAR: f64 = 72.0;

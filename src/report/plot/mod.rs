@@ -39,7 +39,7 @@ struct Chart {
     whiskers: bool,
     across: Across,
     axis_title: String,
-    /// Those of the legend.
+    /// The legend's columns.
     columns: [(&'static str, Column); 5],
     series: Vec<Series>,
 }

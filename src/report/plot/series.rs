@@ -10,11 +10,11 @@ use crate::report::analysis::{distribution, overview};
 use crate::report::number;
 
 pub(super) struct Series {
-    /// Its row of the legend.
+    /// The study's row of the legend.
     pub cells: [String; 5],
     /// Sentences that stand for the picture.
     pub summary: Vec<String>,
-    /// Whether it has only the first depths of a count.
+    /// Whether the study has only the first depths of a count.
     pub is_partial: bool,
     pub points: Vec<Point>,
     /// What a reader must know before trusting the picture.
@@ -22,7 +22,7 @@ pub(super) struct Series {
 }
 
 pub(super) struct Point {
-    /// Its place across the chart.
+    /// The point's place across the chart.
     pub distance: f64,
     /// The logarithm of the share, which itself can be too small for a float. `None` for no cases.
     pub log_share: Option<f64>,
@@ -38,7 +38,7 @@ impl Point {
         self.log_share.map_or(0.0, |log| 10f64.powf(log))
     }
 
-    /// The greatest share that is drawn for it.
+    /// The greatest share that is drawn for the point.
     pub fn top(&self) -> f64 {
         self.interval.map_or(self.share(), |interval| interval.high)
     }

@@ -33,7 +33,7 @@ fn within(chars: impl Iterator<Item = char>, mut room: f64) -> Vec<char> {
     chars.take_while(fits).collect()
 }
 
-/// The font is the reader's, so this is a generous guess.
+/// The width of `words`. The font is the reader's, so it is a generous guess.
 pub(super) fn width(words: &str, size: f64) -> f64 {
     words.chars().map(ems).sum::<f64>() * size
 }

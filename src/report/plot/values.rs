@@ -12,7 +12,7 @@ use crate::plan::ValueStudy;
 use crate::report::analysis::values;
 use crate::report::number;
 
-/// So many studies can share a chart and still have a colour each.
+/// The most studies that share a chart, so that each has its own colour.
 const MOST_TOGETHER: usize = 7;
 /// Past this size, the ticks of an axis are too long to read.
 const LARGEST_ON_AXIS: f64 = 1e12;
