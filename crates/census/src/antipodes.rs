@@ -1,4 +1,4 @@
-//! Sequences for the farthest states, found by walking back down the levels.
+//! Antipodes: sequences for the farthest states, found by walking back down the levels.
 //!
 //! A census may know distances only modulo some number, and steps may cost nothing, so the walk can
 //! stray. It is therefore a best-first search, and a path counts only once it ends at a goal with

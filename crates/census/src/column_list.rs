@@ -1,9 +1,9 @@
 //! Lists of a row's columns, and the kernels that make them from bits, map them and test them.
 //!
-//! Where a processor does not guess past stores, as in many virtual machines, a load waits until the
-//! address of every earlier store is known. A loop that looks a column up and stores at the result
-//! then runs at a third of its speed. So each kernel here either stores in order, or makes several
-//! loads before it stores.
+//! Where a processor does not guess past stores, as in many virtual machines, a load waits until
+//! the address of every earlier store is known. A loop that looks a column up and stores at the
+//! result then runs at a third of its speed. So each kernel here either stores in order, or makes
+//! several loads before it stores.
 
 use std::ops::Deref;
 
@@ -14,7 +14,7 @@ use puzzlec_space::{COLUMNS, ColumnMap};
 /// One bit for each column.
 pub(super) type Bits = [u64; COLUMNS / 64];
 
-/// Words in a bit for each of so many columns: whole vector registers.
+/// The words that hold a bit for each of `columns`, in whole vector registers.
 pub(super) fn words(columns: usize) -> usize {
     columns.div_ceil(256) * 4
 }
@@ -45,7 +45,7 @@ const fn places(factor: u16, offset: u16) -> [[u16; 8]; 256] {
 
 #[derive(Zeroable)]
 pub(super) struct ColumnList {
-    /// With room for a vector store at the end. Kernels may read what is left there.
+    /// The columns, with room for a vector store at the end. Kernels may read what is left there.
     columns: [u16; COLUMNS + 8],
     len: usize,
 }
@@ -136,7 +136,7 @@ impl ColumnList {
         }
     }
 
-    /// Keeps the columns whose own one of `images` has the bit `wanted`.
+    /// Keeps the columns whose entry in `images` has the bit `wanted` in `bits`.
     #[inline(always)]
     pub fn keep(
         &mut self,

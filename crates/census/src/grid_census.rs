@@ -1,4 +1,4 @@
-//! The census of a space that fits in memory, with a few bits for each cell of its grid.
+//! Breadth-first search in memory, with a few bits for each state of a grid.
 
 use puzzlec_base::error::Result;
 use puzzlec_group::Perm;

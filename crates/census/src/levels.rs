@@ -121,7 +121,8 @@ impl Levels {
             .sum()
     }
 
-    /// Whether the growth over the last dearest step was within a hundredth of that before it.
+    /// Whether the growth over the last span of the greatest cost was within a hundredth of that
+    /// before it.
     pub fn is_steady(&self) -> bool {
         let max_cost = self.costs.last().map_or(1, |&max_cost| max_cost.max(1));
         let Some(first) = self.counted.and_then(|it| it.checked_sub(2 * max_cost)) else {
@@ -131,7 +132,8 @@ impl Levels {
         (a * c / (b * b) - 1.0).abs() < 0.01
     }
 
-    /// An estimate of the classes within `distance`, if growth goes on as over the last dearest step.
+    /// An estimate of the classes within `distance`, if growth goes on as over the last span of the
+    /// greatest cost.
     pub fn forecast(&self, distance: u64) -> f64 {
         let counted = self.counted.unwrap_or(0);
         if distance < counted {

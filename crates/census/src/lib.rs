@@ -39,7 +39,7 @@ pub use tally::{CONJUGATE_SETS, ConjugateSet, Part, Rank, TALLY_COLUMNS, Tally};
 
 use puzzlec_group::Perm;
 
-/// What a census remembers of the levels that it has counted.
+/// The levels that a census has counted, and the states that it remembers of them.
 pub trait Census {
     fn levels(&self) -> &Levels;
 

@@ -13,14 +13,14 @@ use puzzlec_space::{COLUMNS, ColumnMap, SymMove, SymRawIndex};
 
 use super::column_list::{Bits, ColumnList, count, words};
 
-/// What a row takes besides its planes.
+/// The bytes that a row takes besides its planes.
 pub(super) const ROW_BYTES: usize = size_of::<Row>();
 /// The words of a row that are fetched ahead. The processor follows a longer one by itself.
 const WORDS_AHEAD: usize = 256;
 
 pub(super) struct Planes<'a> {
     rows: Vec<Row<'a>>,
-    /// Where the first row's planes are, for fetching ahead without a lock.
+    /// The address of the first row's planes, for prefetching without a lock.
     address: usize,
     columns: usize,
     /// Words in one plane of a row, and in all of its planes.
@@ -46,7 +46,7 @@ pub(super) struct Cells<'a> {
     pub counted: u32,
 }
 
-/// One thread's room for the work on a row.
+/// One thread's scratch for the work on a row.
 #[derive(Zeroable)]
 pub(super) struct Scratch {
     images: ColumnList,
@@ -56,7 +56,7 @@ pub(super) struct Scratch {
 }
 
 impl Scratch {
-    /// Keeps those of `list` that `map` sends to a set one of `bits`.
+    /// Keeps the columns in `list` that `map` sends to a set bit of `bits`.
     #[inline(always)]
     pub fn keep_hits(&mut self, simd: Simd, list: &mut ColumnList, map: ColumnMap, bits: &Bits) {
         self.images.set_to_images(list, map);
@@ -65,7 +65,7 @@ impl Scratch {
 }
 
 impl<'a> Planes<'a> {
-    /// Divides a table of zeros into rows of so many `columns` and `planes`.
+    /// Divides a table of zeros into rows, each with `planes` bits for each of `columns`.
     pub fn new(table: &'a mut [u64], columns: usize, planes: usize) -> Self {
         let (address, words) = (table.as_ptr().addr(), words(columns));
         let row = |planes| Row {
@@ -93,13 +93,13 @@ impl<'a> Planes<'a> {
         self.rows[row].beyond.load(Relaxed) > distance
     }
 
-    /// Starts to fetch what is known of a row.
+    /// Prefetches a row's counters.
     #[inline(always)]
     pub fn expect_row(&self, row: usize) {
         prefetch(self.rows.as_ptr().wrapping_add(row));
     }
 
-    /// Starts to fetch a row's planes.
+    /// Prefetches a row's planes.
     #[inline(always)]
     pub fn expect_planes(&self, row: usize) {
         for word in (0..self.stride.min(WORDS_AHEAD)).step_by(8) {
@@ -122,7 +122,8 @@ impl<'a> Planes<'a> {
         list.set_to(&scratch.bits[..self.words]);
     }
 
-    /// Keeps those of `list` that `map` does not send to a state of `row` with the tag of `distance`.
+    /// Keeps the columns in `list` that `map` does not send to a state of `row` with the tag of
+    /// `distance`.
     #[inline(always)]
     pub fn keep_misses(
         &self,
@@ -159,7 +160,7 @@ impl<'a> Planes<'a> {
         );
     }
 
-    /// Puts at `distance` those of `list` that are unseen.
+    /// Puts at `distance` the unseen states of `row` that are in `list`.
     #[inline(always)]
     pub fn add(&self, simd: Simd, list: &ColumnList, to: (usize, u64), scratch: &mut Scratch) {
         self.add_with(simd, list, to, &mut scratch.bits, &mut scratch.bytes);
@@ -241,14 +242,14 @@ impl<'a> Planes<'a> {
         self.note_seen(row, new);
     }
 
-    /// Notes that so many more of a row's states are seen. Its lock must be held.
+    /// Counts `states` more of a row's states as seen. Its lock must be held.
     #[inline(always)]
     pub fn note_seen(&self, row: usize, states: u32) {
         let unseen = &self.rows[row].unseen;
         unseen.store(unseen.load(Relaxed) - states, Relaxed);
     }
 
-    /// Adds the mirror images of a row's states at `distance` that lie in the same row.
+    /// Adds the conjugates of a row's states at `distance` that lie in the same row.
     #[inline(always)]
     pub fn add_mirror_images(
         &self,

@@ -1,4 +1,4 @@
-//! Counting a uniform sample of cases.
+//! Monte Carlo estimation: counting a uniform sample of cases.
 
 use itertools::Itertools;
 use puzzlec_base::error::Result;

@@ -27,7 +27,7 @@ impl Shard {
         self.owner(task) == self.number
     }
 
-    /// How many of so many tasks are this share's.
+    /// The number of this share's tasks, out of `all`.
     pub fn tasks(self, all: usize) -> usize {
         (all + self.count - self.number) / self.count
     }

@@ -1,4 +1,4 @@
-//! The census of the first depths of a huge space.
+//! Breadth-first search with delayed duplicate detection, for the first depths of a huge space.
 //!
 //! A level is a sorted list of keys, one for each class under symmetry and inversion. The children
 //! of earlier levels are dealt into buckets small enough to sort in cache, and each bucket is then
@@ -329,10 +329,10 @@ struct Round {
     children_per_move: f64,
 }
 
-/// One thread's room for making children.
+/// One thread's scratch for making children.
 struct Expander {
     scratch: Scratch,
-    /// A few keys for each bucket, and how many words of each partition buffer they fill.
+    /// A few keys for each bucket, and how many words of each buffer they fill.
     partition_buffers: Vec<u64>,
     used: Vec<usize>,
 }
@@ -341,7 +341,7 @@ struct Expander {
 struct Bucket<'a> {
     room: &'a mut [u64],
     used: usize,
-    /// What did not fit in `room`. After sorting, the new keys.
+    /// The keys that did not fit in `room`. After sorting, the new keys.
     spill: Vec<u64>,
     /// After sorting, the classes that the new keys stand for.
     count: u64,

@@ -39,7 +39,7 @@ impl SortedKeys {
     }
 }
 
-/// Those of `2^own_bits` buckets that hold the keys of one bucket out of `2^bits`.
+/// The buckets, out of `2^own_bits`, that hold the keys of one bucket out of `2^bits`.
 pub(super) fn covering(own_bits: u32, bucket: usize, bits: u32) -> Range<usize> {
     match own_bits.checked_sub(bits) {
         Some(finer) => bucket << finer..(bucket + 1) << finer,
@@ -47,7 +47,7 @@ pub(super) fn covering(own_bits: u32, bucket: usize, bits: u32) -> Range<usize> 
     }
 }
 
-/// Those of some sorted keys that are in one of `2^bits` buckets.
+/// The sorted `keys` that are in one of `2^bits` buckets.
 pub(super) fn in_bucket(
     keys: &[u64],
     bucket: usize,
@@ -69,7 +69,7 @@ fn partition_point(keys: &[u64], width: usize, before: impl Fn(&[u64]) -> bool) 
     low * width
 }
 
-/// One thread's room for sorting.
+/// One thread's scratch for sorting.
 #[derive(Default)]
 pub(super) struct Sorter {
     ends: Vec<u32>,

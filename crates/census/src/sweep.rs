@@ -1,12 +1,12 @@
-//! Filling the levels of a grid, row by row.
+//! Direction-optimising breadth-first search of a grid, row by row.
 //!
 //! While the last level is thin, each row lists its states there once, and pushes them along every
 //! step into the row where that step leads. Once fewer states are unseen than that, each row lists
 //! its unseen states instead, and crosses one off as soon as a step takes it to the last level.
 //! Either way the inner loop touches one row and two tables, which stay in cache.
 //!
-//! Tags repeat, so a level's tag also selects some much older states. Their neighbours are all
-//! seen already, so they do no harm.
+//! Tags repeat, so a level's tag also selects some much older states. Their neighbours are all seen
+//! already, so they do no harm.
 
 use bytemuck::zeroed_box;
 use itertools::Itertools;
@@ -23,7 +23,7 @@ use super::{Levels, Resources};
 /// About how many states a thread takes on at a time.
 const BATCH: usize = 1 << 15;
 
-/// A last level of up to so many cells is remembered whole.
+/// The most cells of a last level that is remembered whole.
 const FEW_CELLS: u64 = 1000;
 
 /// About the most levels for which it is recorded, at one time, which rows have states there.
@@ -32,15 +32,15 @@ pub(super) const RECORDED_LEVELS: usize = 512;
 /// A row and a column.
 pub(super) type Cell = (usize, usize);
 
-/// One thread's room, and its share of the level's classes.
+/// One thread's scratch, and its share of the level's classes.
 struct Worker {
     list: Box<ColumnList>,
     scratch: Box<Scratch>,
     classes: u128,
 }
 
-/// Tags the states up to `depth` in a table of so many `planes`, all zero. Returns their counts,
-/// and some cells of the last level.
+/// Tags the states up to `depth` in a zeroed `table` with `planes` bits for each. Returns their
+/// counts, and some cells of the last level.
 pub(super) fn sweep(
     space: &Space,
     grid: &SymRawIndex,
@@ -69,7 +69,7 @@ fn sym_moves<'a>(grid: &'a SymRawIndex, row: usize) -> SymMoves<'a> {
 struct Sweep<'a, 'b> {
     grid: &'a SymRawIndex<'a>,
     planes: &'a Planes<'b>,
-    /// Those of each row that merging keeps.
+    /// For each row that a merging element keeps, a bit for one column of each class.
     class_columns: FxHashMap<usize, Vec<u64>>,
     resources: Resources<'a>,
 }
@@ -82,19 +82,20 @@ struct Feeder<'a> {
     rows: Option<&'a [u64]>,
 }
 
-/// What one pass over the rows does to each.
+/// The work of one pass on each row.
 #[derive(Clone, Copy)]
 enum Pass<'a> {
     /// Pushes states from these levels.
     Forward(&'a [Feeder<'a>]),
     /// Looks from unseen states to these levels, and counts the new classes.
     Backward(&'a [Feeder<'a>]),
-    /// Adds the mirror images that lie in the same row, and counts the new classes.
+    /// Adds the conjugates that lie in the same row, and counts the new classes.
     Close,
 }
 
 impl Sweep<'_, '_> {
-    /// Also returns what was unseen before the last level, if that was little.
+    /// Fills the levels up to `depth`. It also returns the cells that were unseen before the last
+    /// level, if they were few.
     fn all_levels(&self, space: &Space, depth: u64) -> Result<(Levels, Option<Vec<Cell>>)> {
         let (rows, columns) = (self.grid.rows(), self.grid.columns());
         let worker = |_| Worker { list: zeroed_box(), scratch: zeroed_box(), classes: 0 };

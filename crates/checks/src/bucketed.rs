@@ -59,7 +59,8 @@ fn in_communicator(size: usize, job: impl Fn(&dyn Communicator) + Sync) {
     });
 }
 
-/// With a layout it uses rows, and otherwise keys. `room` is so little that it takes several blocks.
+/// A census of rows if there is a `layout`, and otherwise of keys. Its memory is so little that it
+/// takes several blocks.
 fn open<'a>(
     space: &'a Space,
     layout: Option<&Layout>,

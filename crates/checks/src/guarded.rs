@@ -38,7 +38,7 @@ impl Visitor for Allowance {
 }
 
 /// The goal of a graph, from a list of all its positions. Those that only merging reaches are
-/// judged as they are held where the plain census has them.
+/// tested as they are held where the plain census has them.
 fn goal_set(question: &Question, graph: &ShapeGraph, plain: &Plain) -> Option<GoalSet> {
     let Target::Pattern(colours) = &question.target else { return None };
     let generators = graph.group.generators().cloned().collect_vec();

@@ -1,4 +1,4 @@
-//! Every engine, in every configuration, against the plain one , on random puzzles.
+//! Every engine, in every configuration, against the plain one, on random puzzles.
 
 #![cfg(test)]
 

@@ -8,7 +8,7 @@ use puzzlec_group::Perm;
 use puzzlec_space::question::{Case, Cost, Question, Target};
 
 pub struct Plain {
-    /// Positions at each distance.
+    /// The number of positions at each distance.
     pub counts: Vec<(Cost, u128)>,
     index: HashMap<Vec<u16>, usize>,
     distances: Vec<Option<Cost>>,

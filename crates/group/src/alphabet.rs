@@ -20,7 +20,7 @@ pub(super) struct Member {
 
 pub(super) struct Alphabet {
     pub degree: usize,
-    /// They include the inverse of each.
+    /// The generators, which include the inverse of each.
     pub generators: Vec<Perm>,
     inverses: Vec<usize>,
     /// For each pair of generators, what they make together if that is one generator or none.
@@ -48,7 +48,7 @@ impl Alphabet {
         Member { perm, word }
     }
 
-    /// The product of so many generators, drawn at random.
+    /// The product of `length` generators, drawn at random.
     pub fn random(&self, length: usize, random: &mut Random) -> Member {
         self.member((0..length).map(|_| random.random_range(0..self.generators.len())))
     }

@@ -1,14 +1,15 @@
-//! Finding the symmetries of a list of permutations: the renamings of the points that turn each
-//! permutation of the list into another of the same kind, and keep some partitions of the points.
+//! Backtrack search for the automorphisms of a list of permutations: the renamings of the points
+//! that turn each permutation of the list into another of the same kind, and keep some partitions
+//! of the points.
 //!
 //! The search is over what becomes of the permutations, not of the points. A few of them, the
 //! *probes*, have all others as powers. An image is chosen for one probe after another, and it must
-//! agree with the earlier choices on the cycle types of products. Once all are chosen, the image
-//! of one point decides the images of its whole orbit. As in a stabiliser chain, only generators
-//! are sought: a choice that the symmetries found so far already make is skipped.
+//! agree with the earlier choices on the cycle types of products. Once all are chosen, the image of
+//! one point decides the images of its whole orbit. As in a stabiliser chain, only generators are
+//! sought: a choice that the symmetries found so far already make is skipped.
 //!
-//! Renamings that do the same to the list count as one. The search has a fixed budget, and may
-//! miss symmetries, but never returns a wrong one.
+//! Renamings that do the same to the list count as one. The search has a fixed budget, and may miss
+//! symmetries, but never returns a wrong one.
 
 use std::rc::Rc;
 
@@ -34,7 +35,8 @@ pub struct Automorphisms<'a> {
     candidates: Vec<Rc<[usize]>>,
     /// The least point of each orbit.
     roots: Vec<usize>,
-    /// There can be a million, so each is kept small.
+    /// The cycle type of each product of two that has been tried. There can be a million, so each
+    /// is kept small.
     product_types: FxHashMap<(Point, Point), [u8; 8]>,
     steps: usize,
 }
@@ -241,7 +243,7 @@ fn cycle_type(perm: &Perm) -> u64 {
 }
 
 struct Symmetry {
-    /// What it does to the list.
+    /// Its action on the list.
     action: Perm,
     points: Perm,
 }

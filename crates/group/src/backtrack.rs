@@ -1,4 +1,5 @@
-//! Finding which elements of a group keep a labelling of the points, or turn it into another.
+//! Backtrack search for the stabiliser of a labelling of the points, and for transporters: the
+//! elements of a group that keep it, or turn it into another.
 //!
 //! The search picks an element level by level down a stabiliser chain. Two facts keep it from
 //! thrashing. The labels on each orbit of the remaining subgroup must already agree, as multisets.
@@ -43,7 +44,7 @@ impl Stabiliser {
         Self::watched(group, labels, &Silent)
     }
 
-    /// The same, for as long as `progress` allows.
+    /// As [`new`](Self::new), until `progress` cancels it.
     pub fn watched(
         group: &Chain,
         labels: &[Point],

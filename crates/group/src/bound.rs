@@ -6,8 +6,8 @@ use num_bigint::BigUint;
 use super::constituents::{Constituents, with_invariants};
 use super::{Chain, Perm, PieceOrbit};
 
-/// All that has even parity and no total twist on every piece orbit, times the combinations of parities
-/// and twists that the generators reach.
+/// All that has even parity and no total twist on every piece orbit, times the combinations of
+/// parities and twists that the generators reach.
 pub(super) fn order_bound(degree: usize, generators: &[Perm]) -> BigUint {
     let parts = Constituents::new(degree, generators);
     let on_invariants = |generator: &Perm| {

@@ -1,9 +1,10 @@
-//! Stabiliser chains: a group's order, its members, and its cosets.
+//! The randomised Schreier-Sims algorithm: a stabiliser chain, for a group's order, members and
+//! cosets.
 //!
 //! Take the points in some order. Level `i` is the subgroup that fixes all points before the
-//! `i`-th, and it records where that subgroup can send the `i`-th, with one element for each
-//! place. Every member of the group is then a unique product of one element from each level
-//! (Sims, 1970), and the order is the product of the levels' sizes.
+//! `i`-th, and it records where that subgroup can send the `i`-th, with one element for each place.
+//! Every member of the group is then a unique product of one element from each level (Sims, 1970),
+//! and the order is the product of the levels' sizes.
 //!
 //! Sifting random elements fills the levels fast, but only proves a lower bound on the order. A
 //! chain is accepted when it meets an upper bound, or when every Schreier generator sifts.
@@ -141,7 +142,8 @@ impl Chain {
         self.rebased_within(base, Budget::of(u64::MAX)).expect("the budget has no end")
     }
 
-    /// It takes about the memory that this chain does, so only the budget's time is asked.
+    /// As [`rebased`](Self::rebased). The result takes about the memory that this chain does, so
+    /// only the budget's time is asked.
     pub fn rebased_within(
         &self,
         base: impl IntoIterator<Item = usize>,
@@ -206,7 +208,7 @@ impl Chain {
         element
     }
 
-    /// How many cosets a subgroup has.
+    /// The index of a subgroup: its number of cosets.
     pub fn index(&self, subgroup: &Chain) -> f64 {
         (self.order() / subgroup.order()).to_f64().unwrap_or(f64::INFINITY)
     }
@@ -226,7 +228,7 @@ impl Chain {
         [identity].into_iter().chain(least.into_iter().skip(1)).collect()
     }
 
-    /// Elements from a small stock whose product, in order, undoes the member `element`.
+    /// Elements of the levels' transversals whose product, in order, undoes the member `element`.
     pub fn undoing<'a>(&'a self, element: &Perm) -> Vec<&'a Perm> {
         let mut rest = element.clone();
         let factor = |level: &'a Level| {

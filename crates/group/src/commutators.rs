@@ -1,8 +1,9 @@
-//! Short words that move few points, such as a 3-cycle of each piece orbit.
+//! Commutator search: short words that move few points, such as a 3-cycle of each piece orbit.
 //!
 //! They are found as people find them. The commutator of two members moves only points near those
-//! that both move, and a power of a member drops some of its cycles. Each piece orbit keeps the members
-//! that no other beats in both support and length, and those are combined until nothing improves.
+//! that both move, and a power of a member drops some of its cycles. Each piece orbit keeps the
+//! members that no other beats in both support and length, and those are combined until nothing
+//! improves.
 
 use std::collections::BTreeMap;
 
@@ -25,7 +26,8 @@ const LONGEST: usize = 2000;
 /// Members by the number of points that they move, and by their length.
 type Front = BTreeMap<(usize, usize), Vec<Member>>;
 
-/// For each piece orbit, the least that was found to move its pieces, and the least that only twists them.
+/// For each piece orbit, the least that was found to move its pieces, and the least that only
+/// twists them.
 pub(super) fn small_members(
     alphabet: &Alphabet,
     budget: Budget,

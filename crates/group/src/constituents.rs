@@ -1,4 +1,4 @@
-//! A group taken apart by orbits.
+//! The transitive constituents of a group: its action on each orbit.
 //!
 //! On one orbit, a permutation that commutes with the whole group splits the points into `n` cycles
 //! of `k`, which the group moves about and shifts: pieces with `k` stickers, whether or not they
@@ -33,7 +33,8 @@ pub(super) struct Cycle {
 }
 
 impl Constituents {
-    /// A wrong guess is seen sooner if the first generators move many points.
+    /// The constituents of the group of `generators`. A wrong guess is seen sooner if the first of
+    /// them move many points.
     pub fn new(degree: usize, generators: &[Perm]) -> Self {
         let orbit = orbits(degree, generators);
         let all = (0..degree).into_group_map_by(|&point| orbit[point]).into_values();
@@ -95,8 +96,8 @@ impl Constituents {
         (0..piece_orbit.blocks()).filter_map(cycle).collect()
     }
 
-    /// A member's parity and total twist on a piece orbit, as *invariants*: the sizes of two rings of points,
-    /// each with how far it turns.
+    /// A member's parity and total twist on a piece orbit, as *invariants*: the sizes of two rings
+    /// of points, each with how far it turns.
     pub fn invariants(&self, piece_orbit: &PieceOrbit, member: &Perm) -> [(usize, usize); 2] {
         let cycles = self.cycles(piece_orbit, member);
         let twist: usize = cycles.iter().map(|cycle| cycle.twist).sum();
@@ -123,7 +124,8 @@ pub fn abridged(generators: &[Perm]) -> Vec<Perm> {
     generators.iter().map(on_piece_orbits).collect()
 }
 
-/// The permutation with these images, followed by rings of further points that turn as `invariants` say.
+/// The permutation with these images, followed by rings of further points that turn as `invariants`
+/// say.
 pub(super) fn with_invariants(
     mut images: Vec<usize>,
     invariants: impl IntoIterator<Item = (usize, usize)>,

@@ -1,4 +1,4 @@
-//! The intersection of two groups.
+//! The intersection of two groups, by backtrack search.
 //!
 //! With both chains on one base, a member of the first is picked level by level, and a choice is
 //! dropped as soon as no member of the second sends the base points so far to the same places.

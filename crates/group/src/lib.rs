@@ -47,16 +47,16 @@ pub enum Intractable {
     Cancelled,
 }
 
-/// What work on a group may take.
+/// The limits on work on a group.
 #[derive(Clone, Copy)]
 pub struct Budget<'a> {
     pub memory: u64,
-    /// It is asked whether to stop.
+    /// The sink that is asked whether to stop.
     pub progress: &'a dyn Progress,
 }
 
 impl Budget<'_> {
-    /// So many bytes, and any time.
+    /// A budget of `memory` bytes, and any time.
     pub fn of(memory: u64) -> Self {
         Self { memory, progress: &Silent }
     }
@@ -73,7 +73,7 @@ impl Budget<'_> {
 /// Random numbers that are the same on every machine.
 pub type Random = rand::rngs::Xoshiro256PlusPlus;
 
-/// Randomness here only steers a computation, so a fixed seed makes every run alike.
+/// A generator with a fixed seed. Randomness here only steers a computation, so every run is alike.
 pub fn random() -> Random {
     Random::seed_from_u64(0)
 }

@@ -1,10 +1,10 @@
 //! The patterns that a group of any size makes of a labelling of its points.
 //!
-//! On a giant, the pieces can be put in any order and any twist that the invariants allow, so patterns
-//! are counted by multinomials. Two alike pieces hide the parity invariant, since swapping them turns it
-//! unseen, and a piece that looks the same when twisted hides some of the twist invariant. With the invariants
-//! labelled so, all else is a question about a pattern in the core. A shadow's labels are written on
-//! the points that it follows.
+//! On a giant, the pieces can be put in any order and any twist that the invariants allow, so
+//! patterns are counted by multinomials. Two alike pieces hide the parity invariant, since swapping
+//! them turns it unseen, and a piece that looks the same when twisted hides some of the twist
+//! invariant. With the invariants labelled so, all else is a question about a pattern in the core.
+//! A shadow's labels are written on the points that it follows.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -41,7 +41,7 @@ impl Patterns {
         Ok(Self { labels: labels.to_vec(), stabiliser, lifting })
     }
 
-    /// How many members of the group keep the labels.
+    /// The number of members of the group that keep the labels.
     pub fn stabiliser_order(&self) -> BigUint {
         let giants = self.lifting.iter().flat_map(|lifting| &lifting.giants);
         giants.map(Giant::unseen).product::<BigUint>() * self.stabiliser.subgroup().order()
@@ -83,7 +83,7 @@ impl Patterns {
 /// A labelling as seen from a group's core.
 struct Lifting {
     quotient: Arc<Quotient>,
-    /// What the points of piece orbits show: their own labels, and those of their shadows.
+    /// The labels that the points of piece orbits show: their own, and those of their shadows.
     inks: IndexSet<Vec<Point>>,
     giants: Vec<Giant>,
     core_labels: Vec<Point>,
@@ -282,8 +282,8 @@ impl Giant {
         }
     }
 
-    /// How many arrangements of the pieces, whatever the invariants, are fixed by an element with these
-    /// cycles. Each cycle is filled with one kind, which must not show the cycle's twist.
+    /// How many arrangements of the pieces, whatever the invariants, are fixed by an element with
+    /// these cycles. Each cycle is filled with one kind, which must not show the cycle's twist.
     fn count_fixed(&self, cycles: &[Cycle]) -> Result<BigUint, Intractable> {
         let (classes, all): (Vec<&Cycle>, Vec<usize>) = cycles.iter().counts().into_iter().unzip();
         // The cycles left of each class, and the pieces left of the kind in hand.

@@ -88,7 +88,7 @@ impl Perm {
         Self(self.carry(&next.0).into())
     }
 
-    /// The same shuffle done to the points as `by` renames them: `by' self by`.
+    /// The same permutation of the points as `by` renames them: `by' self by`.
     #[inline]
     pub fn conjugate(&self, by: &Perm) -> Perm {
         let mut conjugate = self.0.clone();

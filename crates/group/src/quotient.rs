@@ -1,9 +1,9 @@
 //! Groups too large for a stabiliser chain.
 //!
 //! What a group does to a [giant](super::giants) matters only up to parity and total twist, since
-//! all the rest can be had for free. So each giant is replaced by two invariants, and each shadow is
-//! dropped. What remains is the *core*, a quotient group that is small enough for a chain: the 2,400
-//! stickers of a 20x20x20 become 91 pairs of invariants.
+//! all the rest can be had for free. So each giant is replaced by two invariants, and each shadow
+//! is dropped. What remains is the *core*, a quotient group that is small enough for a chain: the
+//! 2,400 stickers of a 20x20x20 become 91 pairs of invariants.
 
 use std::sync::{Arc, OnceLock};
 
@@ -25,7 +25,8 @@ const SCOUTS: usize = 3;
 pub struct Group {
     degree: usize,
     generators: Vec<Perm>,
-    /// `None` if the group is small or has no giants. It then has its chain from the start.
+    /// The quotient by the giants. `None` if the group is small or has none, and then it has its
+    /// chain from the start.
     pub(super) quotient: Option<Arc<Quotient>>,
     chain: OnceLock<Result<Chain, Intractable>>,
     pub(super) memory: u64,
@@ -88,7 +89,7 @@ impl Group {
         self.watched_chain(&Silent)
     }
 
-    /// The same, for as long as `progress` allows.
+    /// As [`try_chain`](Self::try_chain), until `progress` cancels it.
     pub fn watched_chain(&self, progress: &dyn Progress) -> Result<&Chain, Intractable> {
         let budget = Budget { memory: self.memory, progress };
         let build = || Chain::of_order(self.degree, &self.generators, &self.order(), budget);
@@ -105,7 +106,8 @@ impl Group {
 pub(super) struct Quotient {
     pub parts: Constituents,
     pub is_giant: Vec<bool>,
-    /// The points of the other piece orbits. They are the core's first points, and the invariants follow.
+    /// The points of the other piece orbits. They are the core's first points, and the invariants
+    /// follow.
     pub rest: Vec<usize>,
     /// Each of those points' index in `rest`.
     renumbered: Vec<usize>,
@@ -138,7 +140,7 @@ impl Quotient {
             .filter_map(|(piece_orbit, is)| is.then_some(piece_orbit))
     }
 
-    /// What a member does in the core.
+    /// The image of a member in the core.
     pub fn project(&self, member: &Perm) -> Perm {
         let images = self.rest.iter().map(|&point| self.renumbered[member.image(point)]);
         with_invariants(

@@ -1,4 +1,4 @@
-//! Writing a member of a group as a product of its generators (Minkwitz, 1998).
+//! Minkwitz's method (1998): writing a member of a group as a product of its generators.
 //!
 //! Each level of a stabiliser chain gets a table of short words. Short products are sifted through
 //! the tables: a word takes a place that is empty or that holds a longer one, and what is left goes
@@ -115,7 +115,8 @@ impl Words {
         }
         let mut level_of = vec![usize::MAX; self.alphabet.degree];
         self.levels.iter().enumerate().for_each(|(at, level)| level_of[level.point] = at);
-        // For each conjugate: the one that it comes from, by which generator, and in how many steps.
+        // For each conjugate: the one that it comes from, by which generator, and in how many
+        // steps.
         let mut origins = vec![(0, 0, 0)];
         let (mut seen, mut next) = (FxHashSet::default(), 0);
         while let Some(&(.., depth)) = origins.get(next) {

@@ -2,7 +2,8 @@
 //!
 //! Tasks go in batches. In each round, every job of the batch takes one step on its own thread, or
 //! on all threads if the step is long. Between rounds the tables are reviewed, with the work of the
-//! whole batch in view. A batch is small while jobs are slow, so that answers come as they are found.
+//! whole batch in view. A batch is small while jobs are slow, so that answers come as they are
+//! found.
 
 use std::collections::VecDeque;
 use std::ops::ControlFlow;
@@ -35,7 +36,7 @@ const ENDLESS: f64 = 1e100;
 const QUICK_BATCH: Duration = Duration::from_millis(100);
 const LARGEST_BATCH: usize = 256;
 
-/// All that a solver keeps from one batch to the next.
+/// The state that a solver keeps from one batch to the next.
 pub(super) struct Batches {
     targets: Targets,
     methods: Methods,
@@ -52,7 +53,8 @@ enum Pending<'t> {
 }
 
 impl Pending<'_> {
-    /// A job that has been cancelled stays, since it may hold a solution.
+    /// Ends a task with an error. A job that has been cancelled stays, since it may hold a
+    /// solution.
     fn fail(&mut self, error: Error) {
         if error.kind() != ErrorKind::Cancelled {
             *self = Self::Done(Err(error));
@@ -60,7 +62,7 @@ impl Pending<'_> {
     }
 }
 
-/// What every step of one call is given.
+/// The arguments that every step of one call is given.
 #[derive(Clone, Copy)]
 struct Order<'a> {
     call: Call<'a>,
@@ -225,7 +227,8 @@ impl Batches {
         let scale = 1.0 + waiting as f64 / self.started as f64;
         for (site, forecast) in forecasts {
             let (room, searcher) = (self.room(order, site)?, self.searcher(site));
-            // A forecast is a guess from a few tasks, so it counts for fewer than work that is done.
+            // A forecast is a guess from a few tasks, so it counts for fewer than work that is
+            // done.
             let effort = scale * searcher.spent + scale.sqrt() * forecast;
             let prepares =
                 order.call.config.prepare && matches!(site, Site::Optimal(_)) == is_optimal;
@@ -239,7 +242,7 @@ impl Batches {
 
     /// The bytes that a site's tables may take.
     fn room(&mut self, Order { call, effort, .. }: Order, site: Site) -> Result<u64> {
-        /// What counts as part of the program.
+        /// The bytes that count as part of the program.
         const UNCOUNTED: u64 = 8 << 20;
         let all = self.methods.targets().chain([&self.targets]).map(Targets::bytes);
         let (tables, rest) = all.fold((0, 0), |sum, own| (sum.0 + own.0, sum.1 + own.1));

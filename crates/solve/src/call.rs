@@ -1,4 +1,4 @@
-//! What one call of the solver may use.
+//! The context of one call of the solver: its puzzle, limits and table store.
 
 use std::time::{Duration, Instant};
 
@@ -12,7 +12,7 @@ use super::store::{Entry, Key, Stored};
 
 #[derive(Clone, Copy)]
 pub struct Call<'a> {
-    /// Its work is watched by the clock.
+    /// The puzzle, whose work on groups the clock can cancel.
     pub puzzle: &'a FramedPuzzle<'a>,
     pub definition: &'a dyn Definition,
     pub config: &'a SolverConfig,
@@ -31,7 +31,8 @@ impl Call<'_> {
         self.clock.left().map(|left| left.saturating_sub(Duration::from_millis(20)))
     }
 
-    /// The memory that decides what is searched, which a repeatable search must not take from the machine.
+    /// The memory that decides what is searched, which a repeatable search must not take from the
+    /// machine.
     pub fn planning_memory(&self) -> u64 {
         if self.config.repeatable { 3 << 30 } else { self.config.memory }
     }

@@ -27,7 +27,7 @@ impl Given<'_> {
     }
 }
 
-/// What a search for one task reads.
+/// All that a search for one task reads.
 #[derive(Clone, Copy)]
 pub(super) struct Context<'a> {
     pub call: Call<'a>,
@@ -37,9 +37,9 @@ pub(super) struct Context<'a> {
 }
 
 impl Context<'_> {
-    /// The solution that an optimal search has found, with a name that it shares with other orders of
-    /// its commuting turns, if the search can find those. `None` if it `may_overshoot`, and does meet
-    /// the goal before its end.
+    /// The solution that an optimal search has found, with a name that it shares with other orders
+    /// of its commuting turns, if the search can find those. `None` if it `may_overshoot`, and does
+    /// meet the goal before its end.
     pub fn listed(
         &self,
         moves: Vec<Perm>,

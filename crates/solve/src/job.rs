@@ -1,4 +1,4 @@
-//! One task on its way to an answer: which search goes next, and when it is done.
+//! An anytime portfolio of searches for one task: which goes next, and when it is done.
 //!
 //! A short solution is sought from both sides. Phases or a beam bring the length down, while the
 //! optimal search raises the bound from below, with a share of the work that grows as the run gets
@@ -19,22 +19,24 @@ use super::searcher::{Growing, LOOK_UP, Searcher};
 use super::shapes::Strictness;
 use super::targets::Targets;
 
-/// Look-ups that one optimal pass may take before the other searches start: where one is at hand and
-/// the caller has set a length or a time; where one is at hand otherwise; where none is; and where
-/// none is, and the states are few enough that any might be solved.
+/// Look-ups that one optimal pass may take before the other searches start: where one is at hand
+/// and the caller has set a length or a time; where one is at hand otherwise; where none is; and
+/// where none is, and the states are few enough that any might be solved.
 const HURRIED_LOOK_UPS: f64 = 4e3;
 const BRIEF_LOOK_UPS: f64 = 2e5;
 const LARGE_SPACE_LOOK_UPS: f64 = 2e6;
 const SMALL_SPACE_LOOK_UPS: f64 = 2e7;
 const SMALL_SPACE: f64 = 1e14;
-/// Look-ups that phases or beams take by default, and that phases take between two reviews of the tables.
+/// Look-ups that phases or beams take by default, and that phases take between two reviews of the
+/// tables.
 const DEFAULT_LOOK_UPS: u64 = 400_000;
 const REVIEW_LOOK_UPS: u64 = 1 << 20;
 /// Look-ups after which the optimal search gets as many as the others.
 const LONG_RUN: u64 = 15_000_000;
 /// Look-ups after which a method that has found nothing is given up. A chosen one gets far more.
 const PHASE_PATIENCE: u64 = 30_000_000;
-/// The same for beams, and for beams under so many tables that they are likely to lose their way.
+/// The same for beams: in general, and under over `MANY_TABLES`, where they are likely to lose
+/// their way.
 const BEAM_PATIENCE: [u64; 2] = [20_000_000, 1_000_000];
 const MANY_TABLES: usize = 12;
 /// With one shape, a beam needs tables of its own, and is tried only up to this many states.
@@ -43,13 +45,13 @@ const BEAM_STATES: f64 = 1e30;
 const NARROWEST: usize = 4;
 /// Bytes that a beam takes for each unit of its width and each of a shape's edges, at most.
 const BEAM_BYTES: f64 = 2000.0;
-/// The last resort takes more turns than this for each level of its chain.
+/// Minkwitz's method takes more turns than this for each level of its chain.
 const TURNS_FOR_A_LEVEL: u64 = 2;
 
-/// Whose tables some look-ups are made in.
+/// The searcher in whose tables some look-ups are made.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Site {
-    /// The optimal search's or the beam's, of one of the question's own targets.
+    /// The optimal search or the beam of one of the question's own targets.
     Optimal(usize),
     Beam(usize),
     /// A phase of the plan for one graph.
@@ -68,7 +70,8 @@ pub(super) enum Step {
     LastResort,
 }
 
-/// The time that a job has, and what it gets once more if that runs out before there is any solution.
+/// The time that a job has, and what it gets once more if that runs out before there is any
+/// solution.
 #[derive(Clone, Copy)]
 pub(super) struct Times {
     pub left: Option<Duration>,
@@ -98,7 +101,7 @@ pub(super) struct Job {
     pub spent: Vec<(Site, u64, bool)>,
     /// Whether a method or a beam is at hand from the start.
     has_quick_way: bool,
-    /// Those of its largest alternative.
+    /// The number of states of its largest alternative.
     states: f64,
 }
 
@@ -385,7 +388,7 @@ impl Job {
             .ok_or_else(failed_replay)
     }
 
-    /// What there is to say when all work has been stopped.
+    /// The outcome when all work has been stopped.
     pub fn interrupted(&mut self, context: Context, effort: &Effort) -> Outcome {
         (self.times.left, self.overdue) = (Some(Duration::ZERO), true);
         self.outcome(context, effort).expect("a job ends when its spare time does")
@@ -402,7 +405,8 @@ impl Job {
                 out_of_time || self.overdue || max_length.is_some() || time.is_none() && has_tried;
             may_wait = max_length.is_none() && !self.overdue;
             let is_proven = self.fallback.as_ref().is_some_and(|it| it.length <= at_least);
-            // Phases may never find what the scramble shows. Beams soon give way to the last resort.
+            // Phases may never find what the scramble shows. Beams soon give way to Minkwitz's
+            // method.
             let is_long = self.phase_work() > LONG_RUN || max_length.is_some() && work > LONG_RUN;
             let is_due =
                 self.best.is_some() && (any_will_do || work > LONG_RUN) || is_proven || is_long;

@@ -1,4 +1,4 @@
-//! A solution for any position that has one: Minkwitz's tables of words in a stabiliser chain.
+//! Minkwitz's method: a solution for any position that has one, from words in a stabiliser chain.
 //!
 //! With guards the group is that of the loops from one shape, and its words are very long. So beams
 //! first solve as many pieces as they can. Where there is a graph, the solution is then shortened.

@@ -1,12 +1,13 @@
 //! The solver: shortest and short solutions of a position.
 //!
-//! A state is a *shape* and an *element* of that shape's group. A puzzle without guards has one shape.
-//! Two kernels search such states, behind one [`searcher`] interface: [`ida`], with the tables of
-//! [`prune`], is the faster where there is one shape, and [`shapes`] takes any number.
+//! A state is a *shape* and an *element* of that shape's group. A puzzle without guards has one
+//! shape. Two kernels of IDA* search such states, behind one [`searcher`] interface: [`ida`], with
+//! the tables of [`prune`], is the faster where there is one shape, and [`shapes`] takes any
+//! number.
 //!
 //! All else is written once. A [`batch`] puts each task on its [`targets`], and grows their tables.
 //! The task's [`job`] shares its work among the [`optimal`] search, a search in [`phases`], a beam
-//! search and the [`last_resort`]. What they find is spelled and checked by the [`replay`].
+//! search and [`minkwitz`]'s method. What they find is spelled and checked by the [`replay`].
 
 mod batch;
 mod call;
@@ -46,15 +47,15 @@ use self::batch::{Batches, GRACE};
 use self::call::Call;
 use self::replay::{TurnWriter, undoing};
 
-/// Solves positions of one puzzle with one set of turns, and keeps its tables between calls. It runs
-/// on the current pool of threads.
+/// Solves positions of one puzzle with one set of turns, and keeps its tables between calls. It
+/// runs on the current pool of threads.
 pub struct Solver<'a> {
     definition: Box<dyn Definition + 'a>,
     puzzle: FramedPuzzle<'static>,
     turns: TurnSet,
     config: SolverConfig,
     writer: TurnWriter,
-    /// It is set up for the first task, and so on that task's time.
+    /// The state between calls. It is set up for the first task, and so on that task's time.
     batches: Option<Batches>,
     time: Duration,
 }

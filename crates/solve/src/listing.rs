@@ -13,7 +13,7 @@ use super::request::{Effort, Listing, Solution};
 
 /// The most solutions that are listed.
 const SOLUTIONS: usize = 1_000_000;
-/// About what one takes, in all the forms that it goes through.
+/// About the bytes of one solution, in all the forms that it goes through.
 const SOLUTION_BYTES: u64 = 768;
 /// Turns beyond the shortest solution that are searched for the sake of a count. A small puzzle
 /// may have no more solutions at all.
@@ -49,7 +49,7 @@ pub(super) fn most_solutions(memory: u64) -> usize {
     ((memory / 4).max(8 << 20) / SOLUTION_BYTES).min(SOLUTIONS as u64) as usize
 }
 
-/// What tables must leave for a list. One of the shortest solutions alone is seldom long.
+/// The bytes that tables must leave for a list. One of the shortest solutions alone is seldom long.
 pub(super) fn list_bytes(effort: &Effort, memory: u64) -> u64 {
     match effort {
         Effort::Optimal(Listing { slack: Some(slack), .. }) if *slack > Cost::ZERO => {
@@ -99,7 +99,7 @@ pub(super) fn stops_sooner(
     false
 }
 
-/// The same for two sequences that differ only in the order of commuting moves.
+/// A normal form, which two sequences share if they differ only in the order of commuting moves.
 pub(super) fn normal_form<'a>(moves: impl Iterator<Item = &'a Perm>) -> Vec<&'a Perm> {
     let mut sorted: Vec<&Perm> = Vec::new();
     for next in moves.filter(|made| !made.is_identity()) {

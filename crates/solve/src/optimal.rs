@@ -1,4 +1,5 @@
-//! Iterative deepening for one task: all its alternatives together, a pass at a time.
+//! Optimal solving by iterative deepening for one task: all its alternatives together, a pass at a
+//! time.
 
 use std::time::Instant;
 
@@ -17,7 +18,7 @@ pub(super) struct OptimalSearch {
     alternatives: Vec<Alternative>,
     /// All cheaper solutions have been found. Costs are in the writer's unit.
     pub least: u32,
-    /// No dearer solution is wanted.
+    /// No costlier solution is wanted.
     pub most: u32,
     /// The costs that the next pass covers.
     span: u32,

@@ -16,7 +16,7 @@ use super::problem::Word;
 pub struct Pass {
     pub least: u32,
     pub most: u32,
-    /// The pass ends once it has found so many.
+    /// The number of solutions at which the pass ends.
     pub enough: usize,
     /// The look-ups that it is expected to take.
     pub forecast: f64,
@@ -31,11 +31,11 @@ pub struct Found {
     pub work: u64,
     /// Whether the pass ran to its end.
     pub complete: bool,
-    /// If it did: no solution that is dearer than the pass costs less than this.
+    /// If it did: no solution that is costlier than the pass costs less than this.
     pub beyond: u32,
 }
 
-/// Where a search starts, but for the state.
+/// The start of a search, but for the state.
 #[derive(Clone, Copy)]
 pub struct Root {
     /// The cost that a solution may have.
@@ -51,7 +51,7 @@ pub struct Hit<'a> {
     pub unspent: u32,
 }
 
-/// What a search tells its caller.
+/// The receiver of a search's solutions and work.
 pub trait Visitor {
     fn hit(&mut self, hit: Hit) -> ControlFlow<()>;
 
@@ -62,7 +62,7 @@ pub trait Visitor {
     fn passed(&mut self, _root: usize) {}
 }
 
-/// What the threads of a pass have found.
+/// The solutions and work of all the threads of a pass.
 pub struct Findings<'a> {
     pass: Pass,
     resources: Resources<'a>,

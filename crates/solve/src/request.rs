@@ -13,9 +13,9 @@ use super::store::TableStore;
 /// One position to solve.
 #[derive(Clone, Debug)]
 pub struct Task {
-    /// Where each sticker is, as the puzzle is held. The moves need not be able to make it.
+    /// The place of each sticker, as the puzzle is held. The moves need not be able to make it.
     pub position: Perm,
-    /// Any one of these will do, in any free rotation. Each has the frame in it.
+    /// The goals, of which any one will do, in any free rotation. Each has the frame in it.
     pub alternatives: Arc<[Condition]>,
     /// The moves that made the position, if they are known. Undone, they are a solution to beat.
     pub scramble: Option<Arc<[Power]>>,
@@ -29,13 +29,14 @@ impl Task {
     }
 }
 
-/// What a solver may use.
+/// A solver's limits and options.
 #[derive(Clone, Default)]
 pub struct SolverConfig {
     /// Bytes for its tables, its groups and its lists.
     pub memory: u64,
     pub no_symmetry: bool,
-    /// Whether the largest tables that fit are made at once, and not only when the work repays them.
+    /// Whether the largest tables that fit are made at once, and not only when the work repays
+    /// them.
     pub prepare: bool,
     /// Whether `Effort::Short` without a time must answer alike on every machine and in every run.
     pub repeatable: bool,
@@ -44,7 +45,7 @@ pub struct SolverConfig {
     pub method: Option<MethodSummary>,
 }
 
-/// What is known of a method before its [phases](Definition::phases) are asked for.
+/// The facts about a method that are known before its [phases](Definition::phases) are asked for.
 #[derive(Clone)]
 pub struct MethodSummary {
     pub name: String,
@@ -63,27 +64,27 @@ pub struct PhaseSpec {
     pub name: String,
 }
 
-/// What a solver asks of the definition behind its puzzle.
+/// The definition behind a solver's puzzle.
 pub trait Definition: Send + Sync {
     /// The puzzle's name, for the titles of its tables.
     fn title(&self) -> &str;
 
     fn name(&self, power: Power) -> String;
 
-    /// Where a move leads, unless it is blocked. It need not be one of the solver's turns.
+    /// The position after a move, unless that is blocked. It need not be one of the solver's turns.
     fn after(&self, position: Perm, power: Power) -> Option<Perm>;
 
     /// The moves that undo these, with those that cancel taken out.
     fn undone(&self, moves: &[Power]) -> Option<Vec<Power>>;
 
-    /// That a position is one which `members` make from solved.
+    /// The condition that a position is in the group that `members` generate.
     fn subgroup(&self, members: Vec<Perm>) -> Condition;
 
     /// The phases of the configured method, where the question has these turns.
     fn phases(&self, turns: &TurnSet) -> Result<Vec<PhaseSpec>>;
 
-    /// Refuses a phase of that method, counted from 0, if it really has over `most` cases. Its moves
-    /// reach `cases`, which can be far more than the stop before it leaves.
+    /// Refuses a phase of that method, counted from 0, if it really has over `most` cases. Its
+    /// moves reach `cases`, which can be far more than the stop before it leaves.
     fn limit_phase(&self, turns: &TurnSet, phase: usize, cases: BigUint, most: f64) -> Result<()>;
 
     /// The error for a position that the method does not take to its goal.
@@ -101,7 +102,7 @@ pub enum Effort {
 }
 
 impl Effort {
-    /// The same, with a part of the time.
+    /// This effort, with its time divided among `tasks`.
     pub fn shared_by(mut self, tasks: usize) -> Self {
         let (Self::Optimal(Listing { time, .. }) | Self::Short { time, .. }) = &mut self;
         *time = time.map(|time| time.div_f64(tasks as f64));
@@ -126,12 +127,14 @@ pub struct Listing {
     pub max_length: Option<Cost>,
     /// How much longer than the shortest they may be. `None` allows whatever `count` needs.
     pub slack: Option<Cost>,
-    /// The search ends at the first length that brings so many. `None` for no such end.
+    /// The search ends at the first length that brings this number of solutions. `None` for no such
+    /// end.
     pub count: Option<usize>,
     /// Whether the last length is searched to its end, so that the list is the same in every run.
     /// It may then hold more than `count`.
     pub exhaustive: bool,
-    /// Whether each pass keeps to one thread. With guards, its first solution is then the same in every run.
+    /// Whether each pass keeps to one thread. With guards, its first solution is then the same in
+    /// every run.
     pub alone: bool,
     /// Whether turns may also be made on the inverse.
     pub niss: bool,
@@ -192,10 +195,11 @@ impl Solution {
     }
 }
 
-/// What a solver has done so far.
+/// The work that a solver has done so far.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Work {
-    /// Look-ups in pruning tables. On one thread they are the same in every run with the same tables.
+    /// Look-ups in pruning tables. On one thread they are the same in every run with the same
+    /// tables.
     pub look_ups: u64,
     pub searching: Duration,
     /// The time spent on making and reading tables.

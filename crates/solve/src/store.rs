@@ -8,13 +8,14 @@ use puzzlec_base::progress::Progress;
 /// A table that a store holds.
 #[derive(Clone, Copy)]
 pub struct Entry {
-    /// What it shares with the tables that could serve the same question.
+    /// The key that it shares with the tables that could serve the same question.
     pub family: Key,
     pub name: Key,
     pub bytes: u64,
 }
 
-/// A store may lose any table at any time. It tells `progress` of trouble, which stops nothing.
+/// A cache of tables, which may lose any at any time. It tells `progress` of trouble, which stops
+/// nothing.
 pub trait TableStore: Send + Sync {
     fn entries(&self, family: Key) -> Vec<Entry>;
 
@@ -37,7 +38,7 @@ pub type Stored = Box<dyn StoredTable>;
 pub trait StoredTable: Send + Sync {
     fn sections(&self) -> usize;
 
-    /// It starts on a cache line.
+    /// The bytes of a section. They start on a cache line.
     fn section(&self, index: usize) -> &[u8];
 
     /// Lets go of the memory, and reads from the start of a section.

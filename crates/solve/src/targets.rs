@@ -5,7 +5,7 @@
 //! With one shape, any other position is a *root* followed by a member of the moves' group: a
 //! rotation, where a scramble leaves the puzzle held another way, or else some position that meets
 //! the goal. Renaming the stickers by the root gives a goal for that member. Most often it is the
-//! same goal again, or a mirror image of one that has its tables.
+//! same goal again, or a conjugate of one that has its tables.
 //!
 //! Guards name stickers, and so allow no renaming. A position that is in no graph so far, and looks
 //! like none that is, becomes the root of another.
@@ -27,20 +27,20 @@ use super::searcher::{GroupSearcher, Growing, Searcher, ShapeSearcher, Shapes};
 
 /// The searchers of one set of turns.
 pub(super) struct Targets {
-    /// Turns that cost nothing are among the free ones here.
+    /// The turns, with those that cost nothing among the free ones.
     pub turns: TurnSet,
     /// The group of the turns, unless they have guards.
     pub group: Option<Chain>,
     /// The declared symmetries that keep the turns, the identity first.
     pub symmetries: Vec<Perm>,
-    /// By the index of a graph, and a goal.
+    /// The targets, by the index of a graph and a goal.
     pub all: IndexMap<(usize, Condition), Target, FxBuildHasher>,
     graphs: Vec<Arc<Shapes>>,
     /// The root of the first graph.
     root: Perm,
     /// For each goal, and each rotation or graph, the target and the symmetry that leads there.
     known: FxHashMap<Condition, FxHashMap<usize, Option<(usize, usize)>>>,
-    /// One for the group, or for each graph.
+    /// The look-alikes of the group, or of each graph.
     lookalikes: FxHashMap<usize, Lookalikes>,
     fine: bool,
 }
@@ -49,7 +49,7 @@ pub(super) struct Targets {
 #[derive(Default)]
 pub(super) struct Target {
     pub group: Option<Growing<GroupSearcher>>,
-    /// With one shape, it is there only once a beam has needed it.
+    /// The searcher on a graph. With one shape, it is there only once a beam has needed it.
     pub shapes: Option<Growing<ShapeSearcher>>,
     pub words: WordTables,
 }
@@ -75,7 +75,7 @@ impl Target {
 #[derive(Clone)]
 pub(super) struct Start {
     pub target: usize,
-    /// One that the moves make of the root, and that the same words solve.
+    /// A position that the moves make of the root, and that the same words solve.
     pub position: Perm,
     /// The symmetry that takes the position's turns to the target's.
     pub by: usize,
@@ -84,7 +84,7 @@ pub(super) struct Start {
 }
 
 impl Targets {
-    /// `fine` asks for tables that are exact near the goal.
+    /// No targets yet. `fine` asks for tables that are exact near the goal.
     pub fn new(call: Call, turns: &TurnSet, root: Perm, fine: bool) -> Result<Self> {
         let (puzzle, turns) = (call.puzzle, turns.with_costless_free());
         let is_group = !turns.is_guarded() && puzzle.required == Condition::ALWAYS;
@@ -119,7 +119,7 @@ impl Targets {
         graph.locate(position).is_some_and(|shape_state| graph.group.contains(&shape_state.member))
     }
 
-    /// `None` if the turns cannot take the position to the goal.
+    /// The start of a search from `position`. `None` if the turns cannot take it to the goal.
     pub fn enter(
         &mut self,
         call: Call,

@@ -20,7 +20,7 @@ pub trait Communicator: Debug + Send + Sync + RefUnwindSafe {
 }
 
 impl dyn Communicator + '_ {
-    /// What each rank has, in order.
+    /// Every rank's `own`, in the order of the ranks.
     pub fn gather<T: Serialize + DeserializeOwned>(&self, own: T) -> Vec<T> {
         if self.size() == 1 {
             return vec![own];
@@ -36,7 +36,7 @@ impl dyn Communicator + '_ {
         self.gather(own).contains(&true)
     }
 
-    /// What `job` gives on the first rank, which alone does it.
+    /// The result of `job`, which only the first rank runs.
     pub fn first_rank<T: Serialize + DeserializeOwned + Default, E>(
         &self,
         job: impl FnOnce() -> Result<T, E>,
@@ -46,7 +46,7 @@ impl dyn Communicator + '_ {
     }
 }
 
-/// One of so many parts of a range.
+/// Divides `range` evenly into `parts`, and returns the one numbered `part`.
 pub fn part_of(range: Range<usize>, part: usize, parts: usize) -> Range<usize> {
     let start = |part: usize| range.start + (range.len() * part).div_ceil(parts);
     start(part)..start(part + 1)

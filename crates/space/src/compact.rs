@@ -1,5 +1,5 @@
-//! Dropping the stickers that say nothing: those that never move, those of a piece orbit whose pieces all
-//! look the same, and the other stickers of a piece that cannot twist.
+//! Dropping the stickers that say nothing: those that never move, those of a piece orbit whose
+//! pieces all look the same, and the other stickers of a piece that cannot twist.
 
 use std::ops::Range;
 
@@ -43,7 +43,7 @@ impl Compaction {
         Self { pieces: pieces.to_vec(), piece_orbits, kept, renumbered }
     }
 
-    /// What a product of the generators does to the kept stickers.
+    /// The action of a product of the generators on the kept stickers.
     pub fn perm(&self, perm: &Perm) -> Perm {
         Perm::from_fn(self.kept.len(), |sticker| self.image(perm, sticker))
     }
@@ -55,7 +55,7 @@ impl Compaction {
             .into()
     }
 
-    /// What any permutation does to the kept stickers, if it keeps them.
+    /// The action of `perm` on the kept stickers. `None` if it does not keep them.
     pub fn try_perm(&self, perm: &Perm) -> Option<Perm> {
         let keeps = self.kept.iter().all(|&old| self.renumbered[perm.image(old)].is_some());
         keeps.then(|| self.perm(perm))

@@ -1,7 +1,7 @@
-//! Whether a condition holds in one position, or in a whole coset of them.
+//! A three-valued goal test on a coset: a condition holds in all of it, in none, or it is unknown.
 //!
-//! While a group is still left open, each place is known only to hold one of an orbit of stickers.
-//! That bounds every count from both sides, which often settles the condition for the whole coset.
+//! In a coset of a group, each place is known only to hold one of an orbit of stickers. That bounds
+//! every count from both sides, which often settles the condition for the whole coset.
 
 use puzzlec_group::{Chain, Perm, orbits};
 
@@ -27,24 +27,25 @@ impl<'a> CosetGoalTest<'a> {
         Self { projection, orbit, sizes, contained: contained.collect() }
     }
 
-    /// A judge of single positions.
+    /// The test on single positions, which always has a verdict.
     pub fn exact(projection: &'a Projection) -> Self {
         let (degree, contained) =
             (projection.colours.len(), vec![true; projection.subgroups.len()]);
         Self { projection, orbit: (0..degree).collect(), sizes: vec![1; degree], contained }
     }
 
-    /// Whether the condition plainly holds in all of them.
+    /// Whether the condition is proven to hold in the whole coset of `state`.
     pub fn holds(&self, condition: &Condition, state: &Perm) -> bool {
         self.verdict(condition, state) == Some(true)
     }
 
-    /// False only if the condition holds in none of them.
+    /// False only if the condition holds nowhere in the coset of `state`.
     pub fn may_hold(&self, condition: &Condition, state: &Perm) -> bool {
         self.verdict(condition, state) != Some(false)
     }
 
-    /// Whether the condition holds in all of them, or in none. `None` if that is not plain.
+    /// Whether the condition holds in the whole coset of `state`, or nowhere in it. `None` if that
+    /// is unknown.
     pub(super) fn verdict(&self, condition: &Condition, state: &Perm) -> Option<bool> {
         self.settle(condition, state, &state.inverse())
     }

@@ -1,9 +1,10 @@
-//! Listing the cases of a group, and those among them in which a condition holds.
+//! Listing cosets by a backtrack search through a subgroup chain, pruned by a condition.
 //!
-//! Cases are cosets. A coset enumerator of subgroups leads from the whole group down to the one that the projection
-//! ignores, and each *transversal* decides one thing: where one kind of piece is, or how it is twisted.
-//! A case is one choice from each transversal. After some transversals, each place is known to hold one of an
-//! orbit of stickers, which often settles a condition for everything below.
+//! The cases of a group are its cosets of the subgroup that a projection ignores. A chain of
+//! subgroups leads from the one down to the other. Each *level* has a transversal, which decides
+//! one thing: where one kind of piece is, or how it is twisted. A case is one choice from each
+//! transversal. After some levels, each place is known to hold one of an orbit of stickers, which
+//! often settles a condition for everything below.
 
 use itertools::Itertools;
 use puzzlec_base::error::{Error, Result};
@@ -16,13 +17,13 @@ use crate::question::Condition;
 
 pub struct CosetEnumerator<'a> {
     pieces: Pieces<'a>,
-    /// The whole group, and what each transversal leaves open.
+    /// The subgroup chain: the whole group, and then the subgroup below each level.
     open: Vec<Chain>,
-    /// Each transversal's choices. A later transversal's choice is done before an earlier one's.
+    /// The transversal of each level. A later level's choice is done before an earlier one's.
     pub transversals: Vec<Vec<Perm>>,
 }
 
-/// What became of a walk.
+/// How a walk ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Walk {
     Done,
@@ -36,12 +37,12 @@ impl<'a> CosetEnumerator<'a> {
         Self { pieces, open: vec![group], transversals: Vec::new() }
     }
 
-    /// What the transversals so far leave open.
+    /// The last subgroup of the chain.
     pub fn rest(&self) -> &Chain {
         &self.open[self.transversals.len()]
     }
 
-    /// Adds transversals for all that a projection sees.
+    /// Adds levels for all that `projection` tells apart.
     pub fn add_projection(&mut self, projection: &Projection) -> Result<()> {
         for kind in projection.kinds(self.pieces) {
             self.add_places(&kind)?;
@@ -53,7 +54,7 @@ impl<'a> CosetEnumerator<'a> {
         Ok(())
     }
 
-    /// Adds a transversal for where some stickers are, in any order.
+    /// Adds a level for the places of the stickers `kind`, in any order.
     pub fn add_places(&mut self, kind: &[usize]) -> Result<()> {
         self.add_colours(kind, |_| 0)
     }
@@ -92,8 +93,9 @@ impl<'a> CosetEnumerator<'a> {
         Ok(())
     }
 
-    /// Calls `visit` with each choice on the first `transversals` in which `condition` may hold, until it
-    /// returns false. The condition's subgroups are the `projection`'s. At most `steps` choices are tried.
+    /// Calls `visit` with each choice on the first `levels` in which `condition` may hold, until it
+    /// returns false. The condition's subgroups are the `projection`'s. At most `steps` choices are
+    /// tried.
     pub fn walk(
         &self,
         transversals: usize,
@@ -105,7 +107,8 @@ impl<'a> CosetEnumerator<'a> {
             .iter()
             .map(|open| CosetGoalTest::new(open, projection))
             .collect_vec();
-        // Each choice so far, whether the condition is settled, and how many choices below it are tried.
+        // Each choice so far, whether the condition is settled, and how many choices below it are
+        // tried.
         let mut path = vec![(Perm::identity(self.rest().degree()), false, 0)];
         while let Some(transversal) = path.len().checked_sub(1) {
             let (state, settled, tried) = &mut path[transversal];

@@ -1,9 +1,9 @@
-//! Free rotations and free moves: which positions they join, and how to be rid of them.
+//! The quotient by free rotations and free moves, and the lift of a path back to real moves.
 //!
-//! A rotation *merges* two positions when the moves reach it and it turns each move into another
-//! of the same cost. Free moves always merge; the other moves are then allowed from wherever the
-//! free ones lead. If the merging group can always bring some pieces home, and only in one way, it
-//! is cheaper to hold those still, as one holds a corner of a 2x2x2. Each step then ends with the
+//! A rotation *merges* two positions when it is in the move group and normalises the set of moves,
+//! costs included. Free moves always merge; the other moves are then allowed from wherever the free
+//! ones lead. If this *merging group* can always bring some pieces home, and only in one way, it is
+//! cheaper to fix those pieces, as one fixes a corner of a 2x2x2. Each step then ends with the
 //! regrip that brings them back, and no merging is left for the engines to do.
 
 use indexmap::{IndexMap, IndexSet};
@@ -34,7 +34,7 @@ pub(super) struct MoveLift {
     pub goals: Vec<Start>,
     /// Each step of the space, on the whole puzzle.
     pub steps: Vec<Step>,
-    /// How many goals there are up to merging.
+    /// The number of goals up to merging.
     pub separate_goals: usize,
 }
 
@@ -45,7 +45,8 @@ pub(super) struct Start {
 }
 
 impl MoveLift {
-    /// `turns` are the question's, undone, and `reached` the rotations that they reach.
+    /// The lift of the question's `turns`, which come undone, and of the rotations that they have
+    /// `reached`.
     pub fn new<'a>(
         question: &Question,
         turns: Vec<(Step, Vec<Power>)>,
@@ -79,7 +80,7 @@ impl MoveLift {
         Ok(Self { turns, free, merging, walks, goals: vec![], steps: vec![], separate_goals: 0 })
     }
 
-    /// Finds stickers to hold still, among those whose colour is their own.
+    /// Finds pieces to fix, among the stickers whose colour is their own.
     pub fn hold(&self, colours: &[Point]) -> Option<FixedPieces> {
         let perms = || self.walks.iter().map(|step| &step.case.perm);
         let orbit = orbits(colours.len(), perms().chain(&self.merging));
@@ -153,7 +154,7 @@ impl MoveLift {
     }
 }
 
-/// Stickers held still.
+/// Pieces that are held still, in place of merging.
 pub(super) struct FixedPieces {
     pub stickers: Vec<usize>,
     /// From the places where the stickers may be, to a merging element that brings them home.

@@ -9,11 +9,11 @@ use super::Space;
 use super::labels::{Label, Labels};
 
 pub(super) struct Guards {
-    /// Each place that is looked at, with its rows end to end.
+    /// Each place that a guard reads, with its rows end to end.
     places: Vec<(usize, Vec<u64>)>,
 }
 
-/// Room for the steps that one state allows: as a row of bits, and as a list.
+/// Scratch for the steps that one state allows: as a row of bits, and as a list.
 pub(super) struct Legal {
     row: Vec<u64>,
     steps: Vec<usize>,
@@ -26,7 +26,7 @@ impl Legal {
 }
 
 impl Guards {
-    /// An upper bound on the size, where there are so many pairs of a place and a label.
+    /// An upper bound on the bytes, for `cells` pairs of a place and a label.
     pub fn bytes(space: &Space, cells: usize) -> usize {
         if space.is_guarded() { 8 * cells * space.steps.len().div_ceil(64) } else { 0 }
     }
@@ -46,7 +46,7 @@ impl Guards {
         (!places.is_empty()).then(|| Self { places: places.into_iter().collect() })
     }
 
-    /// Those of `steps` that a state allows.
+    /// The subset of `steps` that the state with these `labels` allows.
     #[inline(always)]
     pub fn allowed<'a>(
         &self,

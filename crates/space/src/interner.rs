@@ -1,4 +1,4 @@
-//! A numbering of short lists, all of one length, in the order in which they come.
+//! An interner: a numbering of short lists, all of one length, in the order in which they come.
 //!
 //! It is a hash table with open addressing, written out here so that a look-up can be started some
 //! time before its answer is needed.
@@ -37,7 +37,7 @@ impl Interner {
 }
 
 impl<T: Pod + PartialEq> Interner<T> {
-    /// About what an entry takes.
+    /// About the bytes of an entry with `width` items.
     pub fn entry_bytes(width: usize) -> usize {
         size_of::<T>() * width + 18
     }
@@ -58,7 +58,8 @@ impl<T: Pod + PartialEq> Interner<T> {
         self.len
     }
 
-    /// What its room for more entries takes already. Their slots are spread among the others.
+    /// The bytes that its unused capacity takes already, since those slots are spread among the
+    /// others.
     pub fn spare_bytes(&self) -> usize {
         2 * size_of::<u64>() * (self.capacity - self.len)
     }
@@ -73,7 +74,7 @@ impl<T: Pod + PartialEq> Interner<T> {
         ((u128::from(hash) * self.slots.len() as u128) >> 32) as usize
     }
 
-    /// Starts to fetch what [`find`](Self::find) will read first.
+    /// Prefetches the slot that [`find`](Self::find) will read first.
     #[inline(always)]
     pub fn expect(&self, hash: u32) {
         prefetch(&self.slots[self.home(hash)]);
@@ -102,7 +103,7 @@ impl<T: Pod + PartialEq> Interner<T> {
         }
     }
 
-    /// Makes room for so many entries in all.
+    /// Makes room for `capacity` entries in all.
     pub fn reserve(&mut self, capacity: usize) -> Result<()> {
         if capacity > self.capacity {
             let old = std::mem::replace(self, Self::with_capacity(self.width, capacity)?);

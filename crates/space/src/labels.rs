@@ -31,11 +31,11 @@ pub(super) struct Labels<'a> {
 pub(super) struct Place {
     pub stickers: Range<usize>,
     piece_orbit: usize,
-    /// How many labels it can have.
+    /// The number of labels that the place can have.
     pub labels: usize,
 }
 
-/// Where one place gets its new label: `tables[table + old[from]]`.
+/// The source of one place's new label: `tables[table + old[from]]`.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Source {
     pub from: u32,
@@ -84,8 +84,8 @@ impl<'a> Labels<'a> {
         }
     }
 
-    /// Each place's source when stickers are moved by `moving` and renamed by a symmetry, which
-    /// comes with its number. The identity's is 0.
+    /// Each place's source when stickers are moved by `moving` and renamed by the symmetry
+    /// `renaming`. `number` identifies that symmetry, and is 0 for the identity.
     pub fn sources(&mut self, moving: &Perm, (number, renaming): (usize, &Perm)) -> Vec<Source> {
         let (back, places) = (moving.inverse(), self.places.len());
         let source = |place: usize| {
@@ -104,7 +104,7 @@ impl<'a> Labels<'a> {
         (0..places).map(source).collect()
     }
 
-    /// What a step does to the places that it moves.
+    /// The changes that a step makes to the places that it moves.
     pub fn changes(&mut self, step: &Perm) -> Vec<Change> {
         let sources = self.sources(step, (0, &Perm::identity(step.degree())));
         let moved = |change: &Change| {
@@ -127,7 +127,8 @@ impl<'a> Labels<'a> {
         self.space.colours[self.sticker(place, label)]
     }
 
-    /// Where a label at a place puts a label in the inverse state, if all stickers are distinct.
+    /// The place and label that a `label` at `place` gives the inverse state, if all stickers are
+    /// distinct.
     pub fn inverted(&self, place: usize, label: Label) -> (usize, Label) {
         let sticker = self.sticker(place, label);
         let (home, stickers) = (self.piece_of[sticker], &self.places[place].stickers);

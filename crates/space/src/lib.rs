@@ -4,8 +4,8 @@
 //! question: free rotations are traded for a piece held still where that is possible, stickers that
 //! say nothing are dropped, and costs become whole numbers.
 //!
-//! Two forms of a space suit the two engines. A [`SymRawIndex`] numbers every state, and a [`Packing`]
-//! fits one state into a few words.
+//! Two forms of a space suit the two engines. A [`SymRawIndex`] numbers every state, and a
+//! [`Packing`] fits one state into a few words.
 
 pub mod communicator;
 mod compact;
@@ -78,25 +78,27 @@ pub struct Space {
     /// The subgroup whose cosets the states are, unless they are patterns.
     subgroup: Option<Chain>,
     reach: Reach,
-    /// How many members of the group leave a state as it is.
+    /// The order of a state's stabiliser.
     stabiliser_order: BigUint,
     /// The states at distance 0.
     pub goals: Vec<Perm>,
     /// The turns undone: searches walk away from the goal.
     pub steps: Vec<Step>,
-    /// What a step of cost 1 costs in the metric.
+    /// The metric's cost of a step of cost 1.
     pub unit: Cost,
-    /// A group, the identity first. States that differ by one of these at the end are one class.
+    /// The merging group, the identity first. States that differ by one of these at the end are one
+    /// class.
     pub merges: Vec<Perm>,
-    /// A group, the identity first. Conjugating a state by one of these keeps its distance.
+    /// The symmetry group, the identity first. Conjugating a state by one of these keeps its
+    /// distance.
     pub symmetries: Vec<Perm>,
     pub states: BigUint,
-    /// At least so many states are joined to the identity by steps that cost nothing.
+    /// A lower bound on the states that are joined to the identity by steps that cost nothing.
     pub plateau: BigUint,
-    /// The states, counted up to `merges`.
+    /// The number of states up to `merges`.
     pub classes: BigUint,
-    /// So many classes, all at one distance, are one position: they differ by a rotation that the
-    /// moves reach but do not keep.
+    /// The number of classes, all at one distance, that are one position: they differ by a rotation
+    /// that the moves reach but do not keep.
     pub copies: usize,
     /// The order of the group of the moves, with every piece distinct.
     pub group_order: BigUint,
@@ -176,12 +178,12 @@ impl Space {
         if wanted { &self.symmetries } else { &self.symmetries[..1] }
     }
 
-    /// The cost of the dearest step, or 0.
+    /// The greatest cost of a step, or 0.
     pub fn max_cost(&self) -> u64 {
         self.steps.iter().map(|step| step.cost).max().unwrap_or(0)
     }
 
-    /// How much nearer the goal than a new state its repeats can be.
+    /// The most by which a state's distance can be less than that at which it is met again.
     pub fn lookback(&self) -> u64 {
         if self.is_reversible() { 2 * self.max_cost() } else { u64::MAX }
     }
@@ -214,12 +216,12 @@ impl Space {
             && self.is_reversible()
     }
 
-    /// What each place shows in a state. Two permutations name one state just when these agree.
+    /// The label at each place of a state. Two permutations name one state just when these agree.
     pub fn labels(&self, state: &Perm) -> Vec<Point> {
         labels(&self.colours, self.subgroup.as_ref(), state)
     }
 
-    /// Equal for two states just when a merging element joins them.
+    /// A name that two states share just when a merging element joins them.
     pub fn class(&self, state: &Perm) -> Vec<Point> {
         let merged = self.merges.iter().map(|merge| self.labels(&state.then(merge)));
         merged.min().expect("the identity is a merging element")
@@ -240,7 +242,8 @@ impl Space {
         self.hold.as_ref().filter(|hold| !hold.stickers.is_empty())?.regrip(position)
     }
 
-    /// What a position of the whole puzzle, already regripped, makes of each kept sticker.
+    /// The image of each kept sticker in a `position` of the whole puzzle that is already
+    /// regripped.
     pub fn kept<'a>(&'a self, position: &'a Perm) -> impl Fn(usize) -> usize + 'a {
         |sticker| self.compaction.image(position, sticker)
     }
@@ -250,7 +253,7 @@ impl Space {
         &self.compaction.kept
     }
 
-    /// What undoing each step does to the whole puzzle, with the regrip that follows.
+    /// The inverse of each step on the whole puzzle, with the regrip that follows.
     pub fn undone_steps(&self) -> Vec<Perm> {
         self.lift.steps.iter().map(|step| step.case.perm.inverse()).collect()
     }

@@ -20,7 +20,8 @@ use super::symmetry::symmetries;
 use super::{Space, Step};
 use crate::question::{Case, Cost, Power, Question, Target, Turn};
 
-/// Stickers past which the search for symmetries takes longer than all else that a space needs.
+/// The number of stickers past which the search for symmetries takes longer than all else that a
+/// space needs.
 const LARGE: usize = 128;
 
 impl Space {
@@ -29,7 +30,7 @@ impl Space {
         Self::watched(question, memory, &Silent)
     }
 
-    /// The same, for as long as `progress` allows.
+    /// As [`new`](Self::new), until `progress` cancels it.
     pub fn watched(
         question: &Question,
         memory: u64,
@@ -40,8 +41,9 @@ impl Space {
         Ok(space)
     }
 
-    /// The same, but a large group's chain is left until a grid needs it. If the census is to count
-    /// `only_goals`, a large space is also spared the search for its symmetries.
+    /// As [`watched`](Self::watched), but a large group's chain is left until a grid needs it. If
+    /// the census is to count `only_goals`, a large space is also spared the search for its
+    /// symmetries.
     pub fn for_census(
         question: &Question,
         only_goals: bool,
@@ -181,7 +183,7 @@ pub(super) fn priced_turns(question: &Question) -> (Cost, Vec<(Step, Vec<Power>)
     (unit, priced.collect())
 }
 
-/// The same, with each case undone.
+/// As [`priced_turns`], with each case undone.
 fn undone_turns(question: &Question) -> (Cost, Vec<(Step, Vec<Power>)>) {
     let (unit, turns) = priced_turns(question);
     // A guarded move is often undone by another, as `L` undoes a slide `R`, and is written so.

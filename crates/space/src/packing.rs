@@ -1,11 +1,11 @@
-//! States packed into a few words, one *key* for each class under symmetry and inversion.
+//! Canonical forms of states under symmetry and inversion, each packed into a *key* of a few words.
 //!
-//! The member that stands for a class is the one with the least hash, and of several such the one
-//! with the least packed form. The key also holds the class's size.
+//! A class's representative is the member with the least hash, and of several such the one with the
+//! least packed form. The key also holds the class's size.
 //!
-//! With inversion, a class is reached both from its neighbours and from their inverses. The member
-//! that stands for it has a neighbour too, so it is always met as an image that is not inverted.
-//! Any child whose least hash is only on an inverted lane is dropped unmade.
+//! With inversion, a class is reached both from its neighbours and from their inverses. Its
+//! representative has a neighbour too, so it is always met as a conjugate that is not inverted. So
+//! a child is skipped, before it is built, if only a conjugate of its inverse has the least hash.
 
 use std::ops::Range;
 
@@ -51,12 +51,12 @@ struct Fields {
     /// Each place's shift within its word, and its mask.
     places: Vec<(u16, Label)>,
     weight_mask: u64,
-    /// If it saves a word, the last place of one piece orbit has no bits. These are the piece orbit's places, and
-    /// the sum of their labels, which never changes.
+    /// If it saves a word, the last place of one piece orbit has no bits. These are the piece
+    /// orbit's places, and the sum of their labels, which never changes.
     implied: Option<(Range<usize>, Label)>,
 }
 
-/// Room for one thread's work.
+/// One thread's scratch for making children.
 pub struct Scratch {
     parent: Vec<Label>,
     symmetry_hashes: Vec<Lanes>,
@@ -134,7 +134,7 @@ impl<'a> Packing<'a> {
         self.fields.words.len()
     }
 
-    /// About what it takes to try a step from a key, and to sort what comes of it.
+    /// About the time to try a step from a key, and to sort the child.
     pub fn nanoseconds(&self) -> f64 {
         let sides = 1 + usize::from(self.inverted.is_some());
         if self.has_one_image() { 40.0 } else { (7 * sides * self.labels.places.len()) as f64 }
@@ -210,7 +210,7 @@ impl<'a> Packing<'a> {
             }
             let parent = &parent[..];
             self.symmetry_hashes.sum(parent, symmetry_hashes);
-            // Whether a child is wanted is a coin toss, so all are judged first, without a branch.
+            // Whether a child is wanted is a coin toss, so all are tested first, without a branch.
             let mut count = 0;
             for &step in steps {
                 let ties = &mut ties[count * groups..][..groups];

@@ -1,4 +1,4 @@
-//! A pattern of a few pieces, packed exactly into one number.
+//! A perfect hash of the pattern of a few pieces, in one number.
 
 use itertools::Itertools;
 use puzzlec_group::{Chain, Point, orbits};

@@ -1,4 +1,5 @@
-//! A puzzle's pieces: sorting them by how they look, and work on their groups within a memory limit.
+//! A puzzle's pieces: sorting them by how they look, and work on their groups within a memory
+//! limit.
 
 use std::ops::Range;
 
@@ -10,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::obstacle::{chain_memory, given_up};
 
-/// A puzzle's pieces, and what work on its groups may take.
+/// A puzzle's pieces, with the budget for work on its groups.
 #[derive(Clone, Copy)]
 pub struct Pieces<'a> {
     pub all: &'a [Range<usize>],
@@ -21,7 +22,7 @@ pub struct Pieces<'a> {
 }
 
 impl<'a> Pieces<'a> {
-    /// What one stabiliser chain may take.
+    /// The budget of one stabiliser chain.
     pub fn budget(&self) -> Budget<'a> {
         Budget { memory: chain_memory(self.memory), progress: self.progress }
     }
@@ -31,7 +32,7 @@ impl<'a> Pieces<'a> {
         self.check(Chain::within(self.orbit.len(), &generators, self.budget()))
     }
 
-    /// The members of `group` that keep a colouring.
+    /// The stabiliser of a colouring in `group`.
     pub fn stabiliser(&self, group: &Chain, colours: &[Point]) -> Result<Stabiliser> {
         self.check(Stabiliser::watched(group, colours, self.progress))
     }

@@ -1,4 +1,4 @@
-//! What a condition looks at. Two positions that look the same through its projection are one case.
+//! Projections: what a condition tells apart. Two positions with the same pattern are one case.
 
 use itertools::Itertools;
 use puzzlec_base::error::Result;
@@ -44,7 +44,7 @@ impl Projection {
         })
     }
 
-    /// Equal for two positions just when they look the same.
+    /// A name that two positions share just when they look the same.
     pub fn name(&self, position: &Perm) -> Vec<Point> {
         let mut name = position.carry(&self.colours);
         for (_, subgroup) in &self.subgroups {
@@ -81,8 +81,8 @@ impl Projection {
         Ok(self)
     }
 
-    /// The target that tells the members of `group` apart as the projection does. A pattern must also be
-    /// right about which `rotations` look like members.
+    /// The target that tells the members of `group` apart as the projection does. A pattern must
+    /// also be right about which `rotations` look like members.
     pub fn target(&self, pieces: Pieces, group: &Chain, rotations: &[Perm]) -> Result<Target> {
         if self.subgroups.is_empty()
             || self.is_pattern(pieces, &pieces.group(group.generators().chain(rotations))?)?

@@ -1,8 +1,8 @@
-//! All that some moves reach from the solved puzzle.
+//! The groupoid that some moves generate: all that they reach from the solved puzzle.
 //!
-//! With guards there is no single group. A *shape* is what the guards can tell apart. The
-//! sequences that return to the solved shape form a group, and everything reachable is one of its
-//! members followed by a fixed path to a shape. Without guards there is just one shape.
+//! With guards there is no single group. A *shape* is what the guards can tell apart. The sequences
+//! that return to the solved shape form a group, and everything reachable is one of its members
+//! followed by a fixed path to a shape. Without guards there is just one shape.
 
 use std::ops::Range;
 

@@ -1,4 +1,4 @@
-//! What a search may use, and sharing a stage of its work among threads.
+//! The resources of a search, and sharing a stage of its work among threads.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -12,7 +12,7 @@ use super::Building;
 use crate::communicator::Communicator;
 use crate::simd::Simd;
 
-/// What a search may use.
+/// The memory, instruction set and progress sink of a search.
 #[derive(Clone, Copy)]
 pub struct Resources<'a> {
     pub memory: u64,
@@ -21,7 +21,7 @@ pub struct Resources<'a> {
 }
 
 impl<'a> Resources<'a> {
-    /// With the best instructions that this machine has.
+    /// Resources with the best instructions that this machine has.
     pub fn new(memory: u64, progress: &'a dyn Progress) -> Self {
         Self { memory, simd: Simd::detect(), progress }
     }
@@ -31,7 +31,7 @@ impl<'a> Resources<'a> {
         self.progress.cancelled() || deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 
-    /// All of these, for building a grid that keeps its sym-moves.
+    /// These resources, for building a grid that keeps its sym-moves.
     pub fn building(self, communicator: &'a dyn Communicator) -> Building<'a> {
         let Self { memory, simd, progress } = self;
         Building { memory, row_bytes: 0, keeps_sym_moves: true, communicator, simd, progress }

@@ -1,4 +1,5 @@
-//! Guarded turns as a graph of shapes, whose edges are labelled with the members of one group.
+//! A groupoid: guarded turns as a graph of shapes, whose edges are labelled with the members of one
+//! group.
 //!
 //! Fix a *root* position, and a path from it to each shape. A position is then the root, a member
 //! of the root's group, and the path to its shape. A turn leads along an *edge* to another shape,
@@ -6,8 +7,8 @@
 //! guard, and all that works for patterns in a group works within each shape. Paths are chosen to
 //! keep the pieces in their order, so that there are few elements: 19 for the 15-puzzle.
 //!
-//! Shapes that a merging element joins are one, so Square-1 has 170 when its layers turn freely.
-//! A merging element that keeps a shape is an edge too, a *self-symmetry*, and costs nothing.
+//! Shapes that a merging element joins are one, so Square-1 has 170 when its layers turn freely. A
+//! merging element that keeps a shape is an edge too, a *self-symmetry*, and costs nothing.
 
 use std::ops::Range;
 
@@ -28,13 +29,15 @@ pub struct ShapeGraph {
     pub root: Perm,
     /// The group of the root's shape.
     pub group: Chain,
-    /// A group, the identity first. Positions that differ by one of these at the end are one.
+    /// The merging group, the identity first. Positions that differ by one of these at the end are
+    /// one.
     pub merges: IndexSet<Perm, FxBuildHasher>,
     /// The turns, from wherever free moves lead.
     pub steps: Vec<Step>,
-    /// What a cost of 1 is in the metric: the greatest that divides the costs of all the turns.
+    /// The metric's cost of an edge of cost 1: the greatest that divides the costs of all the
+    /// turns.
     pub unit: Cost,
-    /// Members of the group, the identity first.
+    /// The elements that label edges, the identity first.
     pub elements: Vec<Perm>,
     /// Each shape's edges and then its self-symmetries, shape after shape.
     pub edges: Vec<Edge>,
@@ -67,7 +70,8 @@ pub struct ShapeState {
 type Draft = (u32, (u32, u32));
 
 impl ShapeGraph {
-    /// All that a question's turns make of `root`. No turn may cost nothing, unless it is free.
+    /// The graph of all that a question's turns make of `root`. No turn may cost nothing, unless it
+    /// is free.
     pub fn new(question: &Question, root: Perm, pieces: Pieces) -> Result<Self, Error> {
         Self::survey(question, root, pieces.budget()).map_err(|why| why.into_error(pieces.memory))
     }
@@ -192,7 +196,7 @@ impl ShapeGraph {
         Ok(())
     }
 
-    /// About what it takes.
+    /// An estimate of its size.
     pub fn bytes(&self) -> u64 {
         let perms = self.paths.len() + self.patterns.len() + self.elements.len() + self.steps.len();
         (perms * (2 * self.root.degree() + 32) + size_of_val(&self.edges[..])) as u64
@@ -203,7 +207,7 @@ impl ShapeGraph {
         self.paths.len()
     }
 
-    /// What takes the root to a shape.
+    /// The permutation that takes the root to a shape.
     pub fn path(&self, shape: u32) -> &Perm {
         &self.paths[shape as usize]
     }
@@ -232,12 +236,12 @@ impl ShapeGraph {
         edges as f64 / self.shapes() as f64
     }
 
-    /// The cost of the dearest step, or 1 if there is none.
+    /// The greatest cost of a step, or 1 if there is none.
     pub fn max_cost(&self) -> u32 {
         self.steps.iter().map(|step| step.cost as u32).max().unwrap_or(1)
     }
 
-    /// Where a position is, up to merging. `None` if the graph lacks its shape.
+    /// The state of a position, up to merging. `None` if the graph lacks its shape.
     pub fn locate(&self, position: &Perm) -> Option<ShapeState> {
         let &(shape, merge) = self.patterns.get(&position.carry(&self.colours))?;
         let back = self.path(shape).then(&self.merges[merge as usize]).inverse();
@@ -248,25 +252,25 @@ impl ShapeGraph {
         self.root.then(&shape_state.member).then(self.path(shape_state.shape))
     }
 
-    /// Where an edge leads from a state in the shape that it leaves.
+    /// The state to which an edge leads from one in the shape that it leaves.
     pub fn follow(&self, shape_state: &ShapeState, edge: u32) -> ShapeState {
         let Edge { to, element, .. } = self.edges[edge as usize];
         ShapeState { shape: to, member: shape_state.member.then(&self.elements[element as usize]) }
     }
 
-    /// Where a word leads.
+    /// The state to which a word leads.
     pub fn after(&self, start: &ShapeState, word: &[u32]) -> ShapeState {
         word.iter().fold(start.clone(), |shape_state, &edge| self.follow(&shape_state, edge))
     }
 
-    /// A state, and where each edge of a word leads from there.
+    /// The states along a word, with `start` first.
     pub fn trail(&self, start: &ShapeState, word: &[u32]) -> Vec<ShapeState> {
         let mut trail = vec![start.clone()];
         word.iter().for_each(|&edge| trail.push(self.follow(&trail[trail.len() - 1], edge)));
         trail
     }
 
-    /// The same for all the states that self-symmetries join.
+    /// The least of the states that self-symmetries join to this one.
     pub fn least(&self, shape_state: ShapeState) -> ShapeState {
         let kept = self
             .self_symmetries(shape_state.shape)

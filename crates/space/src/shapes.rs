@@ -12,7 +12,7 @@ use super::marked_colours;
 use super::obstacle::Obstacle;
 use crate::question::{Case, Guard};
 
-/// Loops that are gathered before the group takes them in.
+/// The number of loops that are gathered before the group takes them in.
 const PENDING: usize = 1 << 14;
 
 /// A colouring of the stickers that shows all that any guard asks. A shape is a pattern of it.
@@ -43,7 +43,8 @@ impl ShapeGuard {
     }
 }
 
-/// What a walk through all the shapes finds: its arrows, and the loop that each closes.
+/// The findings of a walk through all the shapes: its edges, and the loop that each closes, which
+/// is a Schreier generator.
 pub(super) struct Survey<'a> {
     arrows: Vec<(u32, u32)>,
     loops: IndexSet<Perm, FxBuildHasher>,
@@ -58,7 +59,8 @@ impl<'a> Survey<'a> {
         Self { arrows: Vec::new(), loops: IndexSet::default(), group, budget }
     }
 
-    /// `made` is the path to the shape `from` and then a move. `path` is the one to where it ends.
+    /// Records an edge. `made` is the path to the shape `from` and then a move, and `path` is the
+    /// path to the shape `to`.
     pub fn record(
         &mut self,
         (from, to): (usize, usize),
@@ -76,7 +78,8 @@ impl<'a> Survey<'a> {
         Ok(())
     }
 
-    /// Refuses a walk that has outgrown the memory, now that it holds so many `perms` or shapes.
+    /// Refuses a walk that has outgrown the memory, now that it holds `perms` permutations or
+    /// shapes.
     pub fn check_size(&self, perms: usize) -> Result<(), Intractable> {
         let each = 2 * self.group.degree() + 32;
         self.budget.check(((perms + 2 * self.loops.len()) * each + 24 * self.arrows.len()) as u64)

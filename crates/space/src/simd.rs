@@ -12,10 +12,11 @@ pub struct Simd {
 }
 
 impl Simd {
-    /// What every processor has.
+    /// The instructions that every processor has.
     pub const PORTABLE: Self = Self { avx2: false };
 
-    /// The best that this processor has, unless `PUZZLEC_PORTABLE` asks for what every one has.
+    /// The best instructions that this processor has, unless `PUZZLEC_PORTABLE` asks for the
+    /// portable ones.
     pub fn detect() -> Self {
         #[cfg(target_arch = "x86_64")]
         if std::env::var_os("PUZZLEC_PORTABLE").is_none_or(|value| value.is_empty() || value == "0")

@@ -15,7 +15,8 @@ pub(super) const GRIPS: usize = 10_000;
 /// A small group, each element with a way to write it.
 pub type Spelled = IndexMap<Perm, Vec<Power>, FxBuildHasher>;
 
-/// `None` if it has more than [`GRIPS`] elements.
+/// The group of `generators`, spelled in their words. `None` if it has more than [`GRIPS`]
+/// elements.
 pub fn spelled_closure(degree: usize, generators: &[(Vec<Power>, &Perm)]) -> Option<Spelled> {
     let perms = generators.iter().map(|(_, perm)| (*perm).clone()).collect_vec();
     let mut spelled = Spelled::default();
@@ -38,7 +39,7 @@ fn joined(powers: impl Iterator<Item = Power>) -> Vec<Power> {
     powers.coalesce(join).collect()
 }
 
-/// All that the free turns make. The first `declared` are free in any power.
+/// The group of the free turns. The first `declared` are free in any power.
 pub fn spelled_free(degree: usize, turns: &TurnSet, declared: usize) -> Result<Spelled> {
     let too_many = || {
         let mistake =

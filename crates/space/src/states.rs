@@ -1,4 +1,4 @@
-//! What some moves reach, which of it looks the same, and so how many states there are.
+//! Counting states: the reachable permutations, up to the goal's stabiliser.
 
 use std::cell::OnceCell;
 use std::ops::Range;
@@ -22,7 +22,7 @@ pub(super) struct States {
     sameness: Sameness,
 }
 
-/// The members of the group that leave the goal as it is.
+/// The goal's stabiliser.
 enum Sameness {
     Pattern(Box<Patterns>),
     Coset(Chain),

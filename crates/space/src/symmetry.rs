@@ -15,8 +15,9 @@ use crate::question::{Case, Guard};
 /// trying each one on a state costs more than it saves.
 pub const SYMMETRIES: usize = 256;
 const SYMMETRIES_AND_MERGES: usize = 2048;
-/// The same where guards leave merging to the engines. A few merging elements keep the solved shape,
-/// and each is then a symmetry too. A grid gains by them all, since it tries them once for a row.
+/// The latter limit where guards leave merging to the engines. A few merging elements keep the
+/// solved shape, and each is then a symmetry too. A grid gains by them all, since it tries them
+/// once for a row.
 const GUARDED_SYMMETRIES_AND_MERGES: usize = 10_000;
 
 /// Tries the `declared` symmetries of the whole puzzle first, and then searches for more.
@@ -141,12 +142,13 @@ fn subgroup(
     group.into_iter().collect()
 }
 
-/// What the steps that each shape allows do, and cost. Two guards can be written differently and
-/// still agree in every shape that occurs, as "no corner ends here" does with its mirror image.
+/// The permutations and costs of the steps that each shape allows. Two guards can be written
+/// differently and still agree in every shape that occurs, as "no corner ends here" does with its
+/// reflection.
 struct LegalSteps<'a> {
     colours: &'a [Point],
     deeds: IndexSet<(Perm, u64), FxBuildHasher>,
-    /// For each shape: a path to it, and the numbers of its deeds, ascending.
+    /// For each shape: a path to it, and the numbers of its effects, ascending.
     shapes: FxHashMap<Vec<Point>, (&'a Perm, Vec<usize>)>,
 }
 
@@ -166,7 +168,7 @@ impl<'a> LegalSteps<'a> {
         Self { shapes: space.reach.paths().map(shape).collect(), colours, deeds }
     }
 
-    /// `by` must take shape colours to shape colours.
+    /// Whether the symmetry `by` keeps them. It must take shape colours to shape colours.
     fn are_kept_by(&self, by: &Perm) -> bool {
         let image =
             |(perm, cost): &(Perm, u64)| self.deeds.get_index_of(&(perm.conjugate(by), *cost));

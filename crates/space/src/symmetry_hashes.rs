@@ -1,10 +1,10 @@
-//! Picking one of a state's mirror images without making any of them.
+//! Zobrist hashing of all a state's conjugates at once, to pick one without making any.
 //!
-//! A state's *hash* is a one-byte sum of a random number for each place and its label. A sum can
-//! be had for all mirror images at once: each place and label, a *cell*, has a row of bytes with
-//! one *lane* for each image, and the rows are added with vector instructions. A step changes only
-//! the rows of the pieces that it moves. The image with the least hash is picked, so of the 96
-//! images of a 3x3x3 position, about one is ever made.
+//! A state's *hash* is a one-byte sum of a random number for each place and its label. A sum can be
+//! had for all conjugates at once: each place and label, a *cell*, has a row of bytes with one
+//! *lane* for each image, and the rows are added with vector instructions. A step changes only the
+//! rows of the pieces that it moves. The image with the least hash is picked, so of the 96 images
+//! of a 3x3x3 position, about one is ever made.
 
 use std::cmp::Reverse;
 
@@ -33,7 +33,7 @@ pub(super) struct SymmetryHashes {
     lanes: usize,
     /// The places that are looked at, each with its first cell.
     places: Vec<(u32, u32)>,
-    /// For each step, what it does to those places.
+    /// For each step, its changes to those places.
     steps: Vec<Vec<CellChange>>,
     /// For each group of lanes, each cell's row.
     rows: Vec<Vec<Lanes>>,
@@ -52,7 +52,7 @@ impl SymmetryHashes {
         (cells * lanes.next_multiple_of(LANES)).min(MOST_BYTES)
     }
 
-    /// There is a lane for each of `conjugations`, and with `inversion` as many again.
+    /// Hashes with a lane for each of `conjugations`, and with `inversion` as many again.
     pub fn new(
         space: &Space,
         labels: &Labels,
@@ -102,7 +102,7 @@ impl SymmetryHashes {
         Self { lanes, places, steps, rows }
     }
 
-    /// Room for the hashes of one state.
+    /// Scratch for the hashes of one state.
     pub fn blank(&self) -> Vec<Lanes> {
         vec![Lanes([0; LANES]); self.rows.len()]
     }
@@ -166,8 +166,8 @@ impl SymmetryHashes {
     }
 }
 
-/// Places that conjugations keep among themselves, and that every step changes. Fewer are quicker to
-/// sum, and more leave fewer ties.
+/// Places that conjugations keep among themselves, and that every step changes. Fewer are quicker
+/// to sum, and more leave fewer ties.
 fn telling_places(space: &Space, labels: &Labels, steps: &[&[Change]]) -> Vec<usize> {
     let sizes = space
         .piece_orbits

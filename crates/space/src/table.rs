@@ -30,8 +30,8 @@ impl<T: Pod> Table<T> {
         Ok(Self { memory, element: PhantomData })
     }
 
-    /// Hands over the table a stretch at a time, each with its start, and gives each stretch's memory
-    /// back. So a table that is copied is never held twice.
+    /// Hands over the table a stretch at a time, each with its start, and gives each stretch's
+    /// memory back. So a table that is copied is never held twice.
     pub fn drain(self, mut take: impl FnMut(usize, &[T])) {
         // A whole number of huge pages.
         const STRETCH: usize = 2 << 20;
@@ -42,8 +42,8 @@ impl<T: Pod> Table<T> {
             #[cfg(unix)]
             {
                 let (advice, size) = (memmap2::UncheckedAdvice::DontNeed, size_of::<T>());
-                // SAFETY: the stretch may now read as zeros, but it is no longer borrowed and is not
-                // read again. It starts on a page, and ends on one or with the table.
+                // SAFETY: the stretch may now read as zeros, but it is no longer borrowed and is
+                // not read again. It starts on a page, and ends on one or with the table.
                 let _ = unsafe {
                     self.memory.unchecked_advise_range(advice, start * size, (end - start) * size)
                 };

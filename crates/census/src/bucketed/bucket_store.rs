@@ -1,4 +1,4 @@
-//! Reading and writing buckets, and passing what comes of them to the ranks that want it.
+//! The buckets of a breadth-first search on disk: reading, writing, and exchange among ranks.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -26,7 +26,7 @@ const OUTBOX_BYTES: u64 = 32 << 20;
 pub(super) type Result<T> = std::result::Result<T, Fault>;
 
 pub enum Fault {
-    /// What was stored for this distance does not read back. All ranks are told.
+    /// The level stored for this distance does not read back. All ranks are told.
     Damaged(u64),
     Failed(Error),
 }
@@ -77,7 +77,7 @@ impl Share {
     }
 }
 
-/// One thread's room for a bucket, for sending, and for receiving.
+/// One thread's scratch for a bucket, for sending, and for receiving.
 pub(super) type Worker<S, R> = (Vec<u64>, S, R);
 
 /// Takes words for a rank.
@@ -91,7 +91,7 @@ pub struct BucketStore<'a> {
     pub(super) sent: AtomicU64,
 }
 
-/// The buckets that one of so many ranks owns, out of `2^bits`.
+/// The buckets that `rank` owns, out of `2^bits` among `ranks`.
 pub(super) fn owned(rank: usize, ranks: usize, bits: u32) -> Range<usize> {
     let coarse = bits.min(OWNED_BITS);
     let start = |rank: usize| (rank << coarse).div_ceil(ranks) << (bits - coarse);
@@ -137,7 +137,8 @@ impl BucketStore<'_> {
         (Set { name, distance: round.distance, bits, extents, writers }, classes)
     }
 
-    /// What the owner of a bucket makes of it, on every rank. `None` if it is damaged.
+    /// The `answer` that the owner of a bucket gives for its words, on every rank. `None` if it is
+    /// damaged.
     pub(super) fn ask(
         &self,
         set: &Set,
@@ -150,8 +151,8 @@ impl BucketStore<'_> {
         self.communicator.gather(is_read.then(|| answer(words))).swap_remove(owner)
     }
 
-    /// Does `work` on so many `items`, so many at a time, with a thread on each of `scratches`. Then the ranks wait
-    /// for each other, and all learn of damage that any has met.
+    /// Does `work` on `0..items`, `batch` at a time, with a thread on each of `scratches`. Then the
+    /// ranks wait for each other, and all learn of damage that any has met.
     pub(super) fn each<B: Send>(
         &self,
         scratches: &mut [B],
@@ -190,8 +191,8 @@ impl BucketStore<'_> {
         round.sources.iter().map(|(set, _)| set.extents.range(self.own(set.bits)).count()).sum()
     }
 
-    /// Reads this rank's buckets of a set in order. `send` posts what each comes to, which is about
-    /// `growth` times its size, and `receive` is given each post on the rank that it is for.
+    /// Reads this rank's buckets of a set in order. `send` turns each into messages of about
+    /// `growth` times its size, and `receive` is given each message on the rank that it is for.
     pub(super) fn stream<S: Send, R: Send>(
         &self,
         (set, growth): (&Set, u64),
@@ -208,7 +209,7 @@ impl BucketStore<'_> {
         let quiet = Resources { progress: &puzzlec_base::progress::Silent, ..self.resources };
         for index in 0..most.unwrap_or(0) {
             let buckets = own.get(index).map_or(&[][..], Vec::as_slice);
-            // Each post is its length and then its words.
+            // Each message is its length and then its words.
             let outgoing = (0..ranks).map(|_| Mutex::new(Vec::new())).collect_vec();
             self.each(scratches, (buckets.len(), 1), |(words, sender, receiver), at| {
                 self.read(set, buckets[at], words)?;

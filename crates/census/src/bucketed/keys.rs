@@ -1,8 +1,9 @@
-//! Buckets of sorted keys, for the first depths of a space that is too large to number.
+//! Delayed duplicate detection on sorted keys, for the first depths of a space too large to number.
 //!
-//! The children of a level are made once, and posted to the ranks that own them. A rank sorts them
-//! roughly into *parts* that fit in its memory, on its segment store if there are several. Then it takes each
-//! part in turn, and rids each of its buckets of repeats and of what the known sets hold.
+//! The children of a level are made once, and sent to the ranks that own them. A rank partitions
+//! them by radix into *parts* that fit in its memory, on its segment store if there are several.
+//! Then it takes each part in turn, and rids each of its buckets of duplicates and of what the
+//! known sets hold.
 
 use std::ops::Range;
 use std::sync::Mutex;
@@ -21,7 +22,7 @@ use crate::store::{Extent, SegmentStore};
 
 /// The most words that a bucket's children should come to.
 const BUCKET_WORDS: u64 = 1 << 16;
-/// Parents whose children are posted together.
+/// Parents whose children are sent together.
 const BATCH: usize = 256;
 /// The fewest and the most words that are gathered for a part before they are put away.
 const PARTITION_BUFFER_WORDS: Range<u64> = 256..1 << 17;
@@ -37,16 +38,16 @@ pub struct Keys<'a> {
     children_per_move: Mutex<f64>,
 }
 
-/// The children that one thread has been posted.
+/// The children that one thread has received.
 struct PartitionBuffers {
     /// For each part: words not yet put away, and the extents that have been.
     parts: Vec<(Vec<u64>, Vec<Extent>)>,
 }
 
-/// One thread's room for sorting, and its share of the new set.
+/// One thread's scratch for sorting, and its share of the new set.
 #[derive(Default)]
 struct Sieve {
-    /// What it has read of the part in hand, by bucket.
+    /// The keys that it has read of the part in hand, by bucket.
     dealt: Vec<Vec<u64>>,
     words: Vec<u64>,
     sorter: Sorter,
@@ -75,7 +76,7 @@ impl<'a> Keys<'a> {
         self.space.steps.iter().positions(|step| step.cost == cost).collect()
     }
 
-    /// Posts the children of some keys, each to the rank that owns it.
+    /// Sends the children of some keys, each to the rank that owns it.
     fn send(
         &self,
         (scratch, outboxes): &mut (Scratch, Vec<Vec<u64>>),
@@ -161,7 +162,7 @@ impl<'a> Keys<'a> {
         Ok(all)
     }
 
-    /// The new keys of one bucket, from what each thread has `dealt` to it.
+    /// The new keys of one bucket, from the children that each thread has `partitioned` into it.
     fn sift<'k>(
         &self,
         sieve: &mut Sieve,

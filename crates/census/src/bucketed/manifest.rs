@@ -1,4 +1,5 @@
-//! The record of each finished level. A level counts once its record is in the folder.
+//! A checkpoint's manifest: the record of each finished level. A level counts once its record is in
+//! the folder.
 //!
 //! Every record repeats the question and the numbering of the states, so there is no one file whose
 //! loss would cost the others.
@@ -26,7 +27,7 @@ pub(super) struct Level {
     pub is_dropped: bool,
 }
 
-/// What the words in a bucket mean.
+/// The meaning of the words in a bucket.
 #[derive(Clone, Debug, Deserialize, Serialize, PartialEq)]
 #[serde(rename_all = "lowercase")]
 pub enum Numbering {
@@ -45,14 +46,14 @@ struct Record {
 }
 
 pub struct Manifest {
-    /// `None` where nothing outlasts the run.
+    /// `None` if nothing outlasts the run.
     folder: Option<PathBuf>,
     question: String,
     numbering: Numbering,
 }
 
 impl Manifest {
-    /// How the levels in a study's folder are numbered. It is an error if they answer another
+    /// The numberings of the levels in a study's folder. It is an error if they answer another
     /// question.
     pub fn numberings(folder: &Path, question: &str) -> Result<Vec<Numbering>> {
         let mut found = Vec::new();

@@ -1,13 +1,13 @@
-//! A census that need not fit in memory, in one process or in one run.
+//! External-memory breadth-first search with delayed duplicate detection, on disk or among ranks.
 //!
 //! The states are divided into *buckets*. A level is written once, bucket by bucket, and is then
-//! only read. To make the next one, the levels that feed it are streamed past as many of its buckets
-//! as memory holds, and what the last few levels have is struck out. No older state can be next to
-//! a new one, so nothing else is remembered.
+//! only read. To make the next one, the levels that feed it are streamed past as many of its
+//! buckets as memory holds, and what the last few levels have is struck out. No older state can be
+//! next to a new one, so nothing else is remembered.
 //!
 //! That one layout serves three ends. The levels in a folder are a checkpoint. The same reads and
-//! writes, all sequential, take a space to disk. And each rank of a [`Communicator`] owns a range of the
-//! buckets, which any other number of ranks can divide anew.
+//! writes, all sequential, take a space to disk. And each rank of a [`Communicator`] owns a range
+//! of the buckets, which any other number of ranks can divide anew.
 //!
 //! A level that turns out damaged or missing is made again from those before it.
 
@@ -52,13 +52,13 @@ pub trait Buckets: Sync {
     /// The first states of a bucket.
     fn states(&self, bucket: &[u64], count: usize) -> Vec<Perm>;
 
-    /// At most about how many bytes follow a level of so many.
+    /// An upper estimate of the bytes of the level after one of `bytes`.
     fn next_bytes(&self, bytes: u64) -> u64;
 }
 
 /// One step from some sets. A level takes one round, and more if some steps cost nothing.
 pub struct Round<'a> {
-    /// What its files are called, and what its progress is.
+    /// The name of its files, and that of its stage of progress.
     name: String,
     stage: String,
     distance: u64,
@@ -74,7 +74,7 @@ pub struct BucketedCensus<'a> {
     bucket_store: BucketStore<'a>,
     manifest: Manifest,
     levels: Levels,
-    /// One for each of the levels' counts.
+    /// The level for each of the counts in `levels`.
     stored: Vec<Level>,
     lookback: u64,
     /// Whether old levels are worth their room, since the farthest states will be written out.
@@ -84,7 +84,7 @@ pub struct BucketedCensus<'a> {
 }
 
 impl<'a> BucketedCensus<'a> {
-    /// Levels go to the `segment_store`, which is in the manifest's folder if that has one.
+    /// A census whose levels go to `segments`, which is in the manifest's folder if that has one.
     pub fn new(
         space: &'a Space,
         buckets: Box<dyn Buckets + 'a>,
@@ -135,7 +135,7 @@ impl<'a> BucketedCensus<'a> {
         self.stored.iter().all(|level| !level.is_dropped)
     }
 
-    /// What `look` finds in the levels, once none that it reads is damaged.
+    /// Runs `look` on the levels, and again after a repair if one that it read was damaged.
     pub fn look<T>(&mut self, look: impl Fn(&Self) -> T) -> Result<T> {
         for _ in 0..=REMAKES * self.stored.len() {
             let found = look(self);
@@ -249,7 +249,7 @@ impl<'a> BucketedCensus<'a> {
             .into()
     }
 
-    /// What the owner of a bucket makes of it. `None` if it is damaged.
+    /// The `answer` that the owner of a bucket gives for its words. `None` if it is damaged.
     fn ask(
         &self,
         set: &Set,

@@ -1,7 +1,7 @@
-//! Buckets of a grid's rows.
+//! Structured duplicate detection on a grid: buckets of its rows, with one bit for each state.
 //!
-//! A bucket holds every so-manieth row, so that each has its share of every level. The new level's
-//! buckets are held with one bit a state, a *block* of them at a time.
+//! Of `n` buckets, each holds every `n`-th row, so that each has its share of every level. The new
+//! level's buckets are held in memory a *block* at a time.
 //!
 //! Each row that streams past follows its sym-moves into the block. Where the row there has fewer
 //! unseen states than this one has states, those look back along their own sym-moves instead.
@@ -26,7 +26,8 @@ use crate::store::{Extent, fingerprint};
 /// About the most bytes in a bucket, and the fewest rows.
 const BUCKET_BYTES: usize = 1 << 20;
 const BUCKET_ROWS: usize = 8;
-/// What a row counts for there besides its bits. These figures are part of a folder's format.
+/// The bytes that a row counts for in a bucket, besides its bits. These figures are part of a
+/// folder's format.
 const ROW_EXTRA: usize = 32;
 /// A small grid has no more than `2^ENOUGH_BITS` buckets, since each costs some system calls.
 const ENOUGH_BITS: u32 = 6;
@@ -43,15 +44,15 @@ pub struct Rows<'a> {
 
 struct Block<'a> {
     buckets: Range<usize>,
-    /// The rows of each bucket in turn. What is new in them is at distance 0.
+    /// The rows of each bucket in turn. Their new states are at distance 0.
     planes: Planes<'a>,
     bucket_rows: usize,
 }
 
-/// One thread's room for sending: the words for each rank.
+/// One thread's scratch for sending: the words for each rank.
 type Sender = (Vec<Vec<u64>>, MoveScratch);
 
-/// One thread's room for receiving, and its share of the new set.
+/// One thread's scratch for receiving, and its share of the new set.
 struct Receiver {
     /// The states of the row that streams past, in both forms.
     bits: Box<Bits>,
@@ -63,12 +64,12 @@ struct Receiver {
 }
 
 impl<'a> Rows<'a> {
-    /// What a row of so many columns takes in a block.
+    /// The bytes that a row of `columns` takes in a block.
     pub fn row_bytes(columns: usize) -> usize {
         8 * words(columns) + planes::ROW_BYTES
     }
 
-    /// Each of so many `ranks` has `memory` bytes for its block.
+    /// The buckets of `grid`, where each of `ranks` has `memory` bytes for its block.
     pub fn new(space: &'a Space, grid: SymRawIndex<'a>, ranks: usize, memory: u64) -> Self {
         let (rows, row_bytes) = (grid.rows(), Self::row_bytes(grid.columns()));
         let bytes = rows * (8 * words(grid.columns()) + ROW_EXTRA);
@@ -79,7 +80,7 @@ impl<'a> Rows<'a> {
         Self { space, bits, words: words(grid.columns()), blocks: most.div_ceil(held), grid }
     }
 
-    /// For a grid whose rows show `colours`.
+    /// The numbering of a grid whose rows show `colours`.
     pub fn numbering(&self, colours: &[Point]) -> Numbering {
         let (rows, columns) = (self.grid.rows(), self.grid.columns());
         let cells = (0..=1024).map(|at| (at * (rows - 1) / 1024, at * 7919 % columns));
@@ -197,7 +198,7 @@ impl<'a> Rows<'a> {
         })
     }
 
-    /// Posts each row to the other ranks whose blocks it has sym-moves into.
+    /// Sends each row to the other ranks whose blocks it has sym-moves into.
     fn route(
         &self,
         words: &[u64],
@@ -273,7 +274,7 @@ impl<'a> Rows<'a> {
         }
     }
 
-    /// Adds the mirror images to a row of only new states, counts them, and appends it to `bucket`.
+    /// Adds the conjugates to a row of only new states, counts them, and appends it to `bucket`.
     #[inline(always)]
     fn store(
         &self,

@@ -25,7 +25,7 @@ fn is_list(count: usize, words: usize) -> bool {
 }
 
 impl<'a> StoredRow<'a> {
-    /// The rows in a bucket, where a bit for each column takes so many `words`.
+    /// The rows in a bucket, where a row's bits take `words` words.
     #[inline(always)]
     pub fn all(mut bucket: &'a [u64], words: usize) -> impl Iterator<Item = Self> {
         std::iter::from_fn(move || {

@@ -1,7 +1,7 @@
-//! All that is within some cost of a start, level by level.
+//! A ball: all that is within some cost of a start, by breadth-first search.
 //!
-//! A member is a *row*: for each place that holds a piece, the sticker that is on the place's
-//! first sticker. In a ball of states, the least sticker of each colour stands for them all.
+//! A member is a *row*: for each place that holds a piece, the sticker that is on the place's first
+//! sticker. In a ball of states, the least sticker of each colour stands for them all.
 
 use std::ops::Range;
 
@@ -157,7 +157,7 @@ impl Ball {
         self.len() as f64 * self.member_bytes()
     }
 
-    /// The same, with what was set aside for members that did not come.
+    /// The bytes, with those set aside for members that did not come.
     pub fn held(&self) -> f64 {
         self.bytes() + self.rows.spare_bytes() as f64
     }
@@ -166,7 +166,8 @@ impl Ball {
         (<Interner>::entry_bytes(self.row(0).len()) + size_of::<Steps>()) as f64
     }
 
-    /// An estimate of the bytes at `radius`, if growth goes on as over the last dearest step.
+    /// An estimate of the bytes at `radius`, if growth goes on as over the last span of the
+    /// greatest cost.
     pub fn forecast(&self, radius: u16) -> f64 {
         let max_cost = self.steps.iter().map(|step| step.cost).max().unwrap_or(1);
         let earlier = |(at, _): &&(u16, _)| u64::from(*at) + max_cost <= self.radius.into();
@@ -198,7 +199,7 @@ impl Ball {
         })
     }
 
-    /// Adds the levels up to `radius`. So many bytes of the memory are `taken` by other things.
+    /// Adds the levels up to `radius`. Other things have `taken` some bytes of the memory.
     pub fn grow(
         &mut self,
         places: &Places,

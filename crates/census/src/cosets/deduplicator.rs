@@ -1,12 +1,12 @@
-//! Ridding one coset's products of repeats.
+//! Duplicate detection among one coset's products, by radix partitioning and hashing.
 //!
 //! A product is kept as its hash and the numbers of its two halves. Products are dealt by hash into
-//! partitions that fit the cache, and each partition is then sifted through a small hash table. Two with one
-//! hash are made again and compared whole, so the count is exact. When the partitions do not all fit in
-//! memory, the products are made once for each range of partitions.
+//! partitions that fit the cache, and each partition then goes through a small hash table. Two with
+//! one hash are made again and compared whole, so the count is exact. When the partitions do not
+//! all fit in memory, the products are made once for each range of partitions.
 //!
-//! A processor that guards against speculative store bypass holds each load until it knows where all
-//! earlier stores go. So these loops work out several addresses before they store to any.
+//! A processor that guards against speculative store bypass holds each load until it knows where
+//! all earlier stores go. So these loops work out several addresses before they store to any.
 
 use bytemuck::{Pod, Zeroable};
 use puzzlec_base::error::Result;
@@ -20,7 +20,7 @@ const SLACK: f64 = 1.125;
 /// The products that a partition should hold, and the most partitions in one pass.
 const PARTITION: usize = 1 << 11;
 const PARTITIONS: usize = 1 << 10;
-/// The fewest slots of the sifting table, for each product of a partition.
+/// The fewest slots of the hash table, for each product of a partition.
 const SLOTS: usize = 6;
 /// The addresses that are worked out together.
 const ABREAST: usize = 8;
@@ -44,12 +44,12 @@ impl Product {
 pub(super) struct Deduplicator {
     products: Option<Table<Product>>,
     partitions: Vec<Partition>,
-    /// The room in a partition.
+    /// The capacity of a partition.
     stride: usize,
     sieve: Sieve,
 }
 
-/// Room for sifting one partition.
+/// Scratch for finding the duplicates in one partition.
 #[derive(Default)]
 struct Sieve {
     /// A hash table. A slot has where its product ends in the partition, or 0.
@@ -87,7 +87,7 @@ pub(super) struct Overflow;
 pub(super) type Outcome<T = ()> = std::result::Result<T, Overflow>;
 
 impl Deduplicator {
-    /// The fewest passes in which so many products fit `room` bytes.
+    /// The fewest passes in which `products` fit `room` bytes.
     pub fn passes(products: usize, room: f64) -> usize {
         let fits = |&passes: &usize| {
             let (partitions, each) = Self::shape(products, passes);
@@ -99,13 +99,13 @@ impl Deduplicator {
 
     /// The partitions of a pass, and the products that each can hold.
     fn shape(products: usize, passes: usize) -> (usize, usize) {
-        // The sifting table takes more than its partition does, so even a few products make several.
+        // The hash table takes more than its partition does, so even a few products make several.
         let each = products / passes;
         let partitions = (each / PARTITION).max(each.isqrt() / 8).clamp(1, PARTITIONS);
         (partitions, (products as f64 * SLACK) as usize / passes / partitions + 64)
     }
 
-    /// Makes room for one of so many passes.
+    /// Makes room for one of `passes` over `products`.
     pub fn prepare(&mut self, products: usize, passes: usize) -> Result<()> {
         let partitions;
         (partitions, self.stride) = Self::shape(products, passes);
@@ -130,8 +130,8 @@ impl Deduplicator {
 }
 
 impl Partitions<'_> {
-    /// Deals those of `products` that are wanted and belong to this pass. A partition that fills is sifted,
-    /// as a state near the goal comes very many times.
+    /// Deals those of `products` that are wanted and belong to this pass. A partition that fills is
+    /// rid of duplicates, as a state near the goal comes very many times.
     #[inline(never)]
     pub fn deal(&mut self, products: &[Product], absorbs: &mut impl Absorbs) -> Outcome {
         let (first, all) = (self.first, self.all);

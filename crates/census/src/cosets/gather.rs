@@ -25,7 +25,7 @@ pub(super) struct Gather {
     pub spans: Vec<Range<usize>>,
 }
 
-/// Where each byte of a line comes from: a page of the line's span, and a byte of that page.
+/// The source of each byte of a line: a page of the line's span, and a byte of that page.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 pub(super) struct Pick {
@@ -34,7 +34,7 @@ pub(super) struct Pick {
 }
 
 impl Gather {
-    /// `None` if a line would draw from more pages than a byte can number.
+    /// The layout of `places`. `None` if a line would draw from more pages than a byte can number.
     pub fn new(space: &Space, places: Vec<usize>) -> Option<Self> {
         let piece_orbit_of = space.piece_orbits().iter().flat_map(|piece_orbit| {
             let pages =

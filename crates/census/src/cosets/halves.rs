@@ -109,7 +109,7 @@ pub(super) struct Word {
 }
 
 impl Words {
-    /// The bytes that making them takes, were each a family of its own.
+    /// The bytes that making the words takes, were each a family of its own.
     pub fn bytes(ball: &Ball, view: &View) -> f64 {
         let picks = size_of::<Pick>() * (view.product.lines() + view.coset.lines());
         let family = <Interner>::entry_bytes(view.watched.len());

@@ -1,4 +1,4 @@
-//! Which words need not follow which states.
+//! Move pruning at the junction of two halves: which words need not follow which states.
 //!
 //! Most repeated products come from the two turns that meet where a state is joined to a word: they
 //! cancel, merge or commute. A product is left out if those two can be done more cheaply, since it
@@ -27,7 +27,7 @@ pub(super) struct Barred {
     earlier: Steps,
 }
 
-/// What is barred before each step.
+/// The steps that are barred before each step.
 pub(super) struct Junctions(Vec<Barred>);
 
 impl Junctions {
@@ -57,7 +57,7 @@ impl Junctions {
         Self(barred)
     }
 
-    /// What is barred before a word that can begin with any of `firsts`.
+    /// The steps that are barred before a word that can begin with any of `firsts`.
     pub fn before(&self, firsts: Steps) -> Barred {
         let steps = self.0.iter().enumerate().filter(|&(step, _)| firsts & only(step) != 0);
         steps.fold(Barred::default(), |all, (_, one)| Barred {

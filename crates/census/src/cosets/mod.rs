@@ -1,10 +1,11 @@
-//! Counting the first depths of a huge space one coset at a time, so that the work can be shared
-//! out with nothing sent between the shares.
+//! Meet in the middle: counting the first depths of a huge space one coset at a time, so that the
+//! work can be shared out with nothing sent between the shares. It gives only a lower bound on
+//! God's number, and so is not Rokicki's coset solver.
 //!
-//! A *coset* is the set of states that look the same in a coarser colouring, such as all cubes
-//! with one arrangement of corners. Every state within the depth is a *near* state, at most about
-//! half as far, followed by a *word* of the remaining cost. For a coset `c` and a word `w`, the
-//! near states that `w` takes into `c` are just those of the coset `c w'`. So with the near states
+//! A *coset* is the set of states that look the same in a coarser colouring, such as all cubes with
+//! one arrangement of corners. Every state within the depth is a *near* state, at most about half
+//! as far, followed by a *word* of the remaining cost. For a coset `c` and a word `w`, the near
+//! states that `w` takes into `c` are just those of the coset `c w'`. So with the near states
 //! sorted by coset, the products that fall in `c` are listed without making any other. They are rid
 //! of repeats, and each counts at the least distance with which it came.
 //!
@@ -68,7 +69,7 @@ pub struct CosetCounts {
     pub split: u128,
 }
 
-/// How a depth is cut in two.
+/// The division of a depth between the two halves.
 #[derive(Clone, Copy)]
 struct Radii {
     depth: u16,
@@ -84,7 +85,7 @@ impl Radii {
 }
 
 impl<'a> Cosets<'a> {
-    /// Plans the count to `depth` in so many shares, or says why cosets cannot split it. The plan
+    /// Plans the count to `depth` in `shares` parts, or says why cosets cannot split it. The plan
     /// never depends on `resources`, which can only refuse it.
     pub fn new(
         space: &'a Space,

@@ -25,7 +25,7 @@ const FAMILIES: usize = 64;
 /// The products that are made before any is dealt, and how far ahead their states are fetched.
 const PARTITION_BUFFER: usize = 512;
 const AHEAD: usize = 24;
-/// The pairs that are listed at one stroke, whether or not there are so many.
+/// The pairs that are listed at one stroke, even if fewer are left.
 const STROKE: usize = 8;
 
 /// A coset, with the halves that its states are made of. The states agree in their coarse colours,
@@ -49,7 +49,7 @@ struct Pairs {
     words: [u32; PARTITION_BUFFER + STROKE],
 }
 
-/// One thread's room, and its share of the result.
+/// One thread's scratch, and its share of the result.
 pub(super) struct Scratch {
     deduplicator: Deduplicator,
     /// For each family of words, the near states that it takes into the coset.
@@ -120,7 +120,7 @@ impl<'a> Coset<'a> {
         from_rim.sum::<usize>() + (meetings[0].all - meetings[0].rim) as usize
     }
 
-    /// Hands all products to `deal`, a partition buffer at a time, and counts the wanted ones by distance.
+    /// Hands all products to `deal`, a buffer at a time, and counts the wanted ones by distance.
     ///
     /// Most words follow only a few states, and a loop over those would end where no processor can
     /// foresee. So the pairs are listed first, several at a stroke, and then made in one long loop.
@@ -156,8 +156,8 @@ impl<'a> Coset<'a> {
         deal(&partition_buffer[..listed])
     }
 
-    /// Fills `partition_buffer` with the products of the first pairs. It is much quicker where the `pages` of a
-    /// state and the `spans` of a product's lines are constants.
+    /// Fills `buffer` with the products of the first pairs. It is much quicker where the `pages` of
+    /// a state and the `spans` of a product's lines are constants.
     #[inline(always)]
     fn multiply(
         &self,
@@ -264,8 +264,8 @@ impl<'a> Coset<'a> {
         (shades, picks, distance as usize + self.words.all[word as usize].cost as usize)
     }
 
-    /// How many of the self-symmetries leave a product as it is. By Burnside's lemma, summing the merges
-    /// that fix each state counts every class once for each merge.
+    /// How many of the self-symmetries leave a product as it is. By Burnside's lemma, summing the
+    /// merges that fix each state counts every class once for each merge.
     fn fixing(&self, shades: &[Page], picks: &[Pick]) -> u64 {
         let shade = |sticker: usize| {
             let (place, twist) = self.places.split(sticker);

@@ -1,4 +1,4 @@
-//! Choosing the coarse colouring whose patterns are the cosets.
+//! Choosing the projection, a coarse colouring, whose patterns are the cosets.
 //!
 //! More cosets make smaller and more even tasks, but each costs a look-up for every word. A view
 //! that all symmetries keep has the fewest classes, and if it is a homomorphic image then inversion
@@ -19,7 +19,8 @@ use super::{Radii, Unless, keeps_partition};
 
 /// The most cosets, unless there are more shapes than that.
 const COSETS: f64 = (1 << 22) as f64;
-/// The most sets of piece orbits whose pieces are tried, and the most kinds that are picked from one.
+/// The most sets of piece orbits whose pieces are tried, and the most kinds that are picked from
+/// one.
 const POOLS: usize = 8;
 const KINDS: usize = 12;
 /// States drawn to see how uneven the cosets are.
@@ -36,21 +37,22 @@ const SIFT: f64 = 10.0;
 
 /// A coarse colouring, with what is estimated of it.
 pub(super) struct View {
-    /// A function of the space's own colours. It shows all that guards ask, and each piece orbit has
-    /// colours of its own.
+    /// A function of the space's own colours. It shows all that guards ask, and each piece orbit
+    /// has colours of its own.
     pub colours: Vec<Point>,
     /// The places on piece orbits that have more than one colour.
     pub watched: Vec<usize>,
-    /// For each sticker, its coarse colour as a byte, which tells it from the others of its piece orbit.
+    /// For each sticker, its coarse colour as a byte, which tells it from the others of its piece
+    /// orbit.
     pub tints: Vec<u8>,
     /// For each sticker, its own colour's number among those of its coarse colour.
     pub shades: Vec<u8>,
     /// For each sticker, the first of its piece if the view shows no twist on its piece orbit.
     pub untwisted: Vec<Point>,
-    /// How a coset and a product are laid out.
+    /// The layouts of a coset and of a product.
     pub coset: Gather,
     pub product: Gather,
-    /// Those that take cosets to cosets, and whether inversion does.
+    /// The symmetries that take cosets to cosets, and whether inversion does.
     pub symmetries: Vec<Perm>,
     pub inversion: bool,
     pub cosets: f64,
@@ -61,7 +63,7 @@ pub(super) struct View {
 }
 
 impl View {
-    /// Room for a coset.
+    /// Scratch for a coset.
     pub fn blank_coset(&self) -> Vec<Line> {
         vec![Line::default(); self.coset.lines()]
     }
@@ -73,25 +75,25 @@ impl View {
     }
 }
 
-/// What a view shows of a piece, besides its piece orbit and what guards ask.
+/// The detail that a view shows of a piece, besides its piece orbit and what guards ask.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Mark {
     Nothing,
-    /// That it is one of a set.
+    /// Only that the piece is one of a set.
     Chosen,
     /// Its kind, but not its twist.
     Kind(Point),
     Colour(Point),
 }
 
-/// All that the choice depends on.
+/// Chooses a view. It holds all that the choice depends on.
 pub(super) struct Job<'a> {
     space: &'a Space,
     places: &'a Places,
     symmetries: &'a [Perm],
     inversion: bool,
     shares: f64,
-    /// The near states from which words start, and the words.
+    /// The number of near states from which words start, and that of the words.
     rim: f64,
     words: f64,
     /// States at about the full depth.
@@ -176,7 +178,8 @@ impl<'a> Job<'a> {
         self.places.place_of.iter().map(least).collect()
     }
 
-    /// The first stickers of the pieces of each set of piece orbits that symmetries join, smallest first.
+    /// The first stickers of the pieces of each set of piece orbits that symmetries join, smallest
+    /// first.
     fn pools(&self) -> Vec<Vec<usize>> {
         let steps = self.space.steps.iter().map(|step| &step.case.perm);
         let on_places = |perm: &Perm| {
@@ -233,7 +236,8 @@ impl<'a> Job<'a> {
         patterns
     }
 
-    /// `None` if bytes cannot tell a piece orbit's colours apart, or their shades, or its pages.
+    /// Estimates a view's time. `None` if bytes cannot tell a piece orbit's colours apart, or their
+    /// shades, or its pages.
     fn weigh(&self, colours: Vec<Point>, cosets: f64) -> Option<View> {
         let (space, fine) = (self.space, self.space.colours());
         let mut palettes = vec![Vec::<Point>::new(); colours.len()];

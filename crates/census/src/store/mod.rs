@@ -1,4 +1,4 @@
-//! What a breadth-first search on disk stores: its levels, and the records that say what they are.
+//! The files of a breadth-first search on disk: its levels, and the records that describe them.
 
 mod fingerprint;
 mod segment_store;

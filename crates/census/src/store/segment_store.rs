@@ -15,7 +15,8 @@ const UNSYNCED_BYTES: u64 = 32 << 20;
 /// How much is left there behind a reader, since threads do not read in quite the file's order.
 const UNREAD_BYTES: u64 = 8 << 20;
 
-/// Where some words are: the file's number, the offset and length in bytes, and their checksum.
+/// The location of some words: the file's number, the offset and length in bytes, and their
+/// checksum.
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 pub struct Extent(usize, u64, u64, u64);
 
@@ -28,7 +29,8 @@ impl Extent {
 type Held = HashMap<String, Vec<Arc<[u64]>>>;
 
 pub enum SegmentStore {
-    /// With the bytes that it may hold. An extent's offset is its place in a list.
+    /// Extents in memory, and the bytes that they may take. An extent's offset is its place in a
+    /// list.
     Memory(Mutex<Held>, u64),
     /// A folder, and whether the system may keep its files in memory.
     Folder(PathBuf, bool),
@@ -103,7 +105,7 @@ impl SegmentStore {
         Some(())
     }
 
-    /// A file that cannot be removed only takes room.
+    /// Removes the files with these `numbers`. One that cannot be removed only takes room.
     pub fn remove(&self, name: &str, numbers: impl IntoIterator<Item = usize>) {
         match self {
             Self::Memory(held, _) => drop(held.lock().map(|mut held| held.remove(name))),

@@ -48,7 +48,8 @@ impl WorkFolder {
     }
 }
 
-/// Some file systems of clusters have no locks, and long runs need them most.
+/// Refuses a folder that is in use, but not one that cannot be locked. Some file systems of
+/// clusters have no locks, and long runs need them most.
 fn check_lock(
     folder: &Path,
     locked: std::result::Result<(), TryLockError>,
@@ -119,7 +120,7 @@ pub fn write_record(path: &Path, record: &impl Serialize) -> io::Result<()> {
     sync_name(path)
 }
 
-/// `None` if the record is missing or damaged.
+/// The record at `path`. `None` if it is missing or damaged.
 pub fn read_record<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     let text = fs::read_to_string(path).unwrap_or_default();
     let intact = || {

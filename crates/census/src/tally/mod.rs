@@ -1,11 +1,12 @@
 //! Counting cases by the least of several distances, each looked up in a small table.
 //!
 //! The distance to any of several goals is the least of the distances to each, so the large space
-//! is never searched, only walked. Its cases are the choices on a coset enumerator's transversals. The lowest transversals,
-//! usually all the twists, are taken together as the *columns* of one row. Each goal sees only a few
-//! different things along a row: a cross sees the 16 twists of its own edges among the 2,048 of all
-//! twelve. Their distances are looked up once, and a byte shuffle spreads them over 32 columns at a
-//! time. A goal is brought in on the transversal where its pieces are all placed, not on every row below.
+//! is never searched, only walked. Its cases are the choices on the transversals of a subgroup
+//! chain. The lowest levels, usually all the twists, are taken together as the *columns* of one
+//! row. Each goal sees only a few different things along a row: a cross sees the 16 twists of its
+//! own edges among the 2,048 of all twelve. Their distances are looked up once, and a byte shuffle
+//! spreads them over 32 columns at a time. A goal is brought in on the level where its pieces are
+//! all placed, not on every row below.
 
 mod part;
 
@@ -29,7 +30,8 @@ type Ranker<'a> = &'a (dyn Fn(usize, &Perm) -> Rank + Sync);
 
 type Block = [Rank; BLOCK];
 
-/// Cases: each column, after each choice on some transversals, after each of some starts.
+/// A set of cases. Each is a product: one of `columns`, then a choice from each of `transversals`,
+/// last to first, and then one of `starts`.
 pub struct Tally<'a> {
     /// Each start, with how many it stands for.
     pub starts: &'a [(Perm, u64)],
@@ -72,19 +74,20 @@ pub struct Tallied {
     pub hardest: Vec<(usize, Perm)>,
 }
 
-/// One thread's room, and its share of the result.
+/// One thread's scratch, and its share of the result.
 struct Scratch {
     memos: Vec<Memo>,
-    /// For the start and then each transversal: the state so far, the choice made, and the least ranks.
+    /// For the start and then each level: the state so far, the choice made, and the least ranks.
     states: Vec<Perm>,
     choices: Vec<usize>,
     least: Vec<(Vec<Block>, Rank)>,
-    /// The class of the first conjugate set, and for each transversal how many so far have that class.
+    /// The class of the first conjugate set, and for each level how many so far have that class.
     class: u32,
     ties: Vec<u64>,
     /// The cases of each rank, in [`SHARES`].
     counts: Vec<u128>,
-    /// The highest rank of a solvable case so far, and such cases, each with the index of its start.
+    /// The highest rank of a solvable case so far, and such cases, each with the index of its
+    /// start.
     highest: Rank,
     hardest: Vec<(usize, Perm)>,
 }
@@ -101,7 +104,7 @@ impl Tally<'_> {
         scoring / self.conjugate_sets.len().max(1) as f64
     }
 
-    /// How many choices there are on the starts and the first `transversals`.
+    /// How many choices there are on the starts and the first `levels`.
     pub fn rows_to(&self, transversals: usize) -> f64 {
         self.transversals[..transversals]
             .iter()
@@ -110,7 +113,8 @@ impl Tally<'_> {
             * self.starts.len() as f64
     }
 
-    /// The `top` rank is that of a state from which a goal cannot be reached.
+    /// Counts the cases by their least rank among `parts`. The `top` rank is that of a state from
+    /// which a goal cannot be reached.
     pub fn run(
         &self,
         parts: &[Part],
@@ -182,7 +186,7 @@ impl Tally<'_> {
 
 struct Job<'a> {
     tally: &'a Tally<'a>,
-    /// The parts to bring in after the start, and after each transversal.
+    /// The parts to bring in after the start, and after each level.
     parts: Vec<Vec<(usize, &'a Part)>>,
     /// The conjugate sets that are placed by then.
     conjugate_sets: Vec<Vec<&'a ConjugateSet>>,
@@ -243,7 +247,7 @@ impl Job<'_> {
         true
     }
 
-    /// The index in `Scratch::least` of the ranks from all parts above `transversal`.
+    /// The index in `Scratch::least` of the ranks from all parts above `level`.
     #[inline(always)]
     fn above(&self, transversal: usize) -> usize {
         self.parts[..transversal]

@@ -18,7 +18,7 @@ pub(super) const BLOCK: usize = 32;
 const PAGE: usize = 16;
 /// The most states of a goal whose ranks are remembered one by one.
 const STATES: f64 = 1e6;
-/// What a look-up in a table costs, and one in a memo, in nanoseconds.
+/// The nanoseconds of a look-up in a table, and of one in a memo.
 const LOOK_UP: f64 = 2000.0;
 const RECALL: f64 = 40.0;
 
@@ -28,7 +28,7 @@ pub type Rank = u8;
 type Page = [Rank; PAGE];
 
 pub struct Part {
-    /// How many transversals it takes to place all that the goal sees.
+    /// The number of levels that it takes to place all that the goal sees.
     pub(super) transversal: usize,
     /// One column for each different thing that the goal sees along a row.
     sights: Vec<Perm>,
@@ -45,7 +45,7 @@ pub struct Part {
     pub nanoseconds: f64,
 }
 
-/// What one thread remembers of a part.
+/// One thread's cache of a part's ranks.
 pub(super) struct Memo {
     bytes: usize,
     rows: FxHashMap<u128, usize>,

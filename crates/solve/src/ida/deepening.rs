@@ -28,7 +28,7 @@ const SHARE: f64 = 1e5;
 pub struct Deepening {
     state: Perm,
     cubies: Vec<CubieIndex>,
-    /// What each symmetry that fixes the state does to the steps, the identity left out.
+    /// The permutation of the steps by each symmetry that fixes the state, the identity left out.
     symmetries: Vec<Vec<usize>>,
     openings: Vec<Opening>,
     /// How many openings the next longer ones would be, before symmetry.
@@ -54,7 +54,7 @@ impl Deepening {
         &self.state
     }
 
-    /// Passes must come in order of cost.
+    /// Makes one pass. Passes must come in order of cost.
     pub fn run(
         &mut self,
         (problem, probes): (&Problem, &[Probe]),

@@ -1,4 +1,4 @@
-//! Listing solutions inside a guided table, where no state is ever built.
+//! IDA* on coordinates: listing solutions inside a guided table, where no state is ever built.
 //!
 //! Such a table has a cell for every state, and move tables that lead from cell to cell. So a node
 //! is only a [`Cell`], and a child costs a few small reads and one large one. As in the general
@@ -20,10 +20,10 @@ const CHILDREN_IN_A_LOOK_UP: usize = 3;
 #[derive(Clone, Copy)]
 struct Node {
     cell: Cell,
-    /// Where the cell is in the table. Once that is read, the steps that are worth trying.
+    /// The cell's index in the table. Once that is read, the steps that are worth trying.
     next: u64,
     step: u32,
-    /// In the ply above. For a root, its own number.
+    /// The parent's index in the ply above. For a root, its own number.
     parent: u32,
     left: u32,
     after: u32,
@@ -46,7 +46,7 @@ pub(super) struct GuidedWalk<'a> {
 }
 
 impl<'a> GuidedWalk<'a> {
-    /// `None` if the table has no guide.
+    /// A walk in the table of `reader`. `None` if that has no guide.
     pub fn new(problem: &'a Problem, reader: Reader<'a>) -> Option<Self> {
         let (guide, plies) = (reader.guide?, vec![Ply::default()]);
         Some(Self { problem, reader, guide, plies, goals: Vec::new(), word: Word::new() })

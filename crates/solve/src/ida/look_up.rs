@@ -1,11 +1,12 @@
 //! Looking many states up in one table.
 //!
-//! A look-up is a sum and then three reads, each at an address that the one before gives. Each stage
-//! is a loop of its own over a block of states, so that the reads of many are on their way together.
+//! A look-up is a sum and then three reads, each at an address that the one before gives. Each
+//! stage is a loop of its own over a block of states, so that the reads of many are on their way
+//! together.
 //!
-//! The prefetches of the last read come in one burst. A large table outgrows the processor's list of
-//! pages, and a prefetch does not retire until its page is found. With a sum between every two of
-//! them, those walks are made one at a time, and take as long as all the rest.
+//! The prefetches of the last read come in one burst. A large table outgrows the processor's list
+//! of pages, and a prefetch does not retire until its page is found. With a sum between every two
+//! of them, those walks are made one at a time, and take as long as all the rest.
 
 use puzzlec_space::simd::prefetch;
 
@@ -15,8 +16,8 @@ use crate::prune::{Keys, Reader, add};
 
 const BLOCK: usize = 32;
 
-/// Finds the bound of each state that is `asked` for: one of `states`, and then a letter, in the
-/// view that has those terms. The states' cubie indices are multiplied by the number of letters.
+/// Finds the bound of each state that is `asked` for: one of `states`, and then a move, in the view
+/// that has those terms. The states' cubie indices are multiplied by the number of moves.
 #[inline(always)]
 pub(super) fn look_up<'a>(
     (problem, reader): (&Problem, Reader),
@@ -60,7 +61,7 @@ struct Ring<'a, T> {
 }
 
 impl<'a, T> Ring<'a, T> {
-    /// The length is a power of two.
+    /// The length of `items` must be a power of two.
     #[inline(always)]
     fn new(items: &'a [T]) -> Self {
         Self { items, mask: items.len().checked_sub(1).expect("a table has fact 0") as u32 }

@@ -31,7 +31,7 @@ impl Queue {
 pub(super) struct Ranking {
     /// How many probes it orders. They are the first ones.
     pub views: usize,
-    /// For each letter: the views of its own side, the other ones, and those where it is idle.
+    /// For each move: the views of its own side, the other ones, and those where it is idle.
     letters: Vec<[Views; 3]>,
 }
 

@@ -7,7 +7,7 @@
 
 /// Costs left, in steps, that are told apart.
 const STRATA: usize = 48;
-/// One batch in so many tries every probe, and the order is then renewed.
+/// The period, in batches, at which every probe is tried and the order is renewed.
 const REVIEW: u32 = 32;
 /// Tries after which the older ones count half, and before which a probe is not judged.
 const MEMORY: f32 = 4096.0;
@@ -35,7 +35,7 @@ impl Schedule {
         Self { probes, strata: Vec::new() }
     }
 
-    /// Starts a batch with about so many steps left, and returns its stratum.
+    /// Starts a batch that has about `left` steps to go, and returns its stratum.
     #[inline]
     pub fn begin(&mut self, left: u64) -> usize {
         let (at, probes) = ((left as usize).min(STRATA), self.probes);

@@ -1,7 +1,7 @@
-//! Dropping most of a list, where no branch predictor could guess which.
+//! Filtering a list where no branch predictor could guess which items stay.
 
-/// As [`Vec::retain_mut`], with each item's index. The verdicts are gathered as bits before any item
-/// moves, so that no read waits to learn where an earlier item was written.
+/// As [`Vec::retain_mut`], with each item's index. The verdicts are gathered as bits before any
+/// item moves, so that no read waits to learn where an earlier item was written.
 #[inline(always)]
 pub(super) fn sieve<T: Copy>(items: &mut Vec<T>, mut keeps: impl FnMut(usize, &mut T) -> bool) {
     let (length, mut kept) = (items.len(), 0);

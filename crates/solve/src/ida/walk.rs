@@ -1,7 +1,7 @@
-//! The depth-first search, a batch of nodes at a time.
+//! The depth-first search of IDA*, a batch of nodes at a time.
 //!
 //! A look-up in a large table waits for memory far longer than it computes. So the children of many
-//! nodes are listed together, and one probe at a time sifts the whole list, with each read
+//! nodes are listed together, and one probe at a time prunes the whole list, with each read
 //! prefetched long before it is used. Most children fail their first probe, and are never built.
 //!
 //! Where it may, the search takes each node's next step from whichever end of the solution has
@@ -26,7 +26,7 @@ use crate::prune::Probe;
 /// that goes straight to the goal does not stray.
 const BATCHES: (u64, u64) = (16, 768);
 
-/// A node that is known only by its parent and its letter.
+/// A node that is known only by its parent and its move.
 #[derive(Clone, Copy)]
 struct Child {
     /// The steps that may come first and last in what is left, if there are at most 64.
@@ -55,7 +55,7 @@ struct Node {
 #[derive(Default)]
 struct Ply {
     nodes: Vec<Node>,
-    /// Each node's cubie indices, times the number of letters.
+    /// Each node's cubie indices, times the number of moves.
     states: Vec<CubieIndex>,
     done: usize,
 }
@@ -312,7 +312,8 @@ impl<'a> Walker<'a> {
     }
 }
 
-/// Keeps the children whose cells allow a solution. Returns how many of those have nothing to spare.
+/// Keeps the children whose cells allow a solution. Returns how many of those have nothing to
+/// spare.
 #[inline(always)]
 fn coset_test<'a>(
     (view, ranked): (impl Fn(&Child) -> &'a Probe, bool),

@@ -21,7 +21,7 @@ use crate::searcher::AnyWalker;
 
 /// Look-ups of a middle phase's pass, up to which the next pass is always worth making.
 const CHEAP_PASS: u64 = 5000;
-/// What handing a solution over counts as, in look-ups: as it is, and if it must be played out.
+/// The look-ups that handing a solution over counts as: as it is, and if it must be played out.
 const HANDING: [u64; 2] = [8, 200];
 
 pub(super) struct Continuation<'a> {
@@ -48,10 +48,10 @@ struct Candidate {
 
 /// A solution of the phases so far.
 struct Partial {
-    /// Where the next phase starts.
+    /// The position from which the next phase starts.
     position: Perm,
     cost: u32,
-    /// Among the last phase's partial solutions, or else the variants.
+    /// Its parent's index among the last phase's partial solutions, or else among the variants.
     parent: usize,
     word: Word,
 }
@@ -118,7 +118,7 @@ impl<'a> Continuation<'a> {
         Self { multiphase, context, plan, limits, later, batch, words, trail: None, unchecked: 0 }
     }
 
-    /// The solutions that follow are those from `start`.
+    /// Notes that the solutions that follow are those from `start`.
     pub fn begin(&mut self, start: &Perm) {
         let first = &self.plan.phases[0];
         let trail = |followed| Trail::new(followed, first, &first.regripped(start));
@@ -181,7 +181,7 @@ impl<'a> Continuation<'a> {
         ControlFlow::Continue(beams)
     }
 
-    /// Those of a walker's roots that its tables do not rule out, in order.
+    /// The roots of a walker that its tables do not rule out, in order.
     fn hopeful(&mut self, walker: &mut AnyWalker) -> ControlFlow<(), Vec<usize>> {
         let before = walker.work();
         let hopeful = walker.hopeful();

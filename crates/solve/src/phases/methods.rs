@@ -16,7 +16,8 @@ use crate::request::{MethodSummary, Task};
 use crate::searcher::{Growing, Searcher};
 use crate::targets::{Start, Targets};
 
-/// A phase with more cases than this, for each byte of its tables and each symmetry, takes too long.
+/// A phase with more cases than this, for each byte of its tables and each symmetry, takes too
+/// long.
 const CASES_FOR_A_BYTE: f64 = 1e5;
 
 pub(crate) struct Methods {
@@ -43,7 +44,7 @@ impl Methods {
             .searcher_mut(false)
     }
 
-    /// Those of every phase.
+    /// The targets of every phase.
     pub fn targets(&self) -> impl Iterator<Item = &Targets> {
         self.plans.values().flatten().flat_map(|plan| &plan.phases).map(|phase| &phase.targets)
     }

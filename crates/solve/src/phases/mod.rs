@@ -1,7 +1,8 @@
 //! Solving in phases: Kociemba's two-phase algorithm, for any number of phases and either kernel.
 //!
-//! [`methods`] chooses the stops, or has [`subgroup_chain`] find some, and [`plan`] gives each phase its
-//! searcher. [`multiphase`] lists the first phase's solutions, and [`continuation`] takes them on.
+//! [`methods`] chooses the stops, or has [`subgroup_chain`] find some, and [`plan`] gives each
+//! phase its searcher. [`multiphase`] lists the first phase's solutions, and [`continuation`] takes
+//! them on.
 
 mod continuation;
 mod methods;

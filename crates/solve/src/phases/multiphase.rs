@@ -23,7 +23,7 @@ const WIDTHS: [(usize, usize); 2] = [(16, 128), (1, 4096)];
 
 /// One way to put a position to a method.
 pub(super) struct Variant {
-    /// Where the first phase starts.
+    /// The position from which the first phase starts.
     pub start: Perm,
     /// The symmetry that takes the position's turns to this variant's.
     pub by: Perm,
@@ -39,19 +39,19 @@ pub(crate) struct MultiPhase {
     pub variant: usize,
     pub width: usize,
     widest: usize,
-    /// No dearer solution is wanted, in the writer's unit.
+    /// No costlier solution is wanted, in the writer's unit.
     pub most: u32,
     pub best: Option<Solution>,
     pub work: u64,
 }
 
-/// When a run of the search ends.
+/// The conditions that end a run of the search.
 #[derive(Clone, Copy)]
 pub(crate) struct Limits {
-    /// It starts no new length or variant after so much work in all, and gives up one after four
+    /// The total work after which it starts no new length or variant. It gives one up after four
     /// times as much.
     pub pause: u64,
-    /// With a solution in hand, it stops at so much work in all.
+    /// The total work at which it stops, if it has a solution in hand.
     pub content: u64,
     pub deadline: Option<Instant>,
 }
@@ -73,7 +73,7 @@ impl MultiPhase {
             || self.best.as_ref().is_some_and(|best| best.length == 0.into())
     }
 
-    /// Keeps a solution of so many units, unless it is too dear.
+    /// Keeps a solution of `length` units, unless that is too long.
     pub fn offer(&mut self, length: u32, solution: Solution) {
         if length <= self.most {
             (self.most, self.best) = (length.saturating_sub(1), Some(solution));

@@ -20,24 +20,26 @@ pub(crate) struct PhasePlan {
     /// The goal of each phase.
     pub stops: Vec<Condition>,
     goal_test: GoalTest,
-    /// What a [`Trail`](super::trail::Trail) follows, if one can lead to the second phase.
+    /// The stickers that a [`Trail`](super::trail::Trail) follows, if one can lead to the second
+    /// phase.
     pub(super) followed: Option<Followed>,
 }
 
 pub(crate) struct Phase {
     pub name: String,
-    /// It has one target.
+    /// The phase's one target.
     pub targets: Targets,
     /// With one shape, what each step does to the whole puzzle.
     pub steps: Vec<Perm>,
-    /// What the searcher's unit of cost is in the writer's.
+    /// The searcher's unit of cost, in the writer's units.
     pub scale: u32,
     /// Whether the steps alone leave the puzzle upright at the stop, with nothing left to check.
     pub direct: bool,
 }
 
 impl PhasePlan {
-    /// The writer knows the question's own turns, which make every start of `root`.
+    /// Lays out `phases`. The writer knows the question's own turns, which make every start of
+    /// `root`.
     pub fn new(
         call: Call,
         writer: &TurnWriter,
@@ -46,8 +48,9 @@ impl PhasePlan {
     ) -> Result<Self> {
         let stops = phases.iter().map(|spec| spec.stop.clone()).collect_vec();
         let is_subgroup = |atom: &&Condition| matches!(atom, Condition::Within { .. });
-        // With no frame, a subgroup in any grip is many cosets that no held piece brings together. That
-        // loses all symmetry, if it can be counted at all. The phases then keep the grip that they start in.
+        // With no frame, a subgroup in any grip is many cosets that no held piece brings together.
+        // That loses all symmetry, if it can be counted at all. The phases then keep the grip that
+        // they start in.
         let keeps_grip = call.puzzle.frame == Condition::ALWAYS
             && !writer.is_guarded
             && stops.iter().any(|stop| stop.atoms().iter().any(is_subgroup));
@@ -100,7 +103,7 @@ impl PhasePlan {
         Ok(Self { phases, stops, goal_test, followed })
     }
 
-    /// Where a word of a phase leaves the puzzle, as [`play`](Self::play) says.
+    /// The position after a word of a phase, as [`play`](Self::play) gives it.
     pub fn after(
         &self,
         at: usize,
@@ -149,7 +152,7 @@ impl Phase {
         self.targets.all[0].searcher()
     }
 
-    /// `None` with guards.
+    /// The phase's problem. `None` if it has guards.
     pub fn problem(&self) -> Option<&Problem> {
         self.targets.all[0].group.as_ref().map(|searcher| &searcher.problem)
     }
@@ -165,7 +168,7 @@ impl Phase {
         self.problem().map_or_else(|| position.clone(), |it| it.space.regripped(position))
     }
 
-    /// Where a word's steps take a position, in a phase that is `direct`.
+    /// The position after a word's steps, in a phase that is `direct`.
     fn after(&self, start: &Perm, word: &[usize]) -> Perm {
         let mut made = self.regripped(start);
         word.iter().for_each(|&step| made.append(&self.steps[step]));

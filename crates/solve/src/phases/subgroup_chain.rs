@@ -1,4 +1,5 @@
-//! Finding a method: a chain of subgroups, each a step down from the last.
+//! Finding a method: a chain of subgroups as in Thistlethwaite's algorithm, each a step down from
+//! the last.
 //!
 //! The moves of one axis at a time are weakened, to their squares or to nothing, always where that
 //! shrinks the group least. Neighbouring steps are then joined while a search can still cross them.

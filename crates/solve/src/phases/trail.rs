@@ -13,7 +13,7 @@ use crate::problem::{CubieIndex, Problem, Word};
 /// The most pairs of a piece and a place.
 const PAIRS: usize = 1 << 22;
 
-/// What the second phase needs to know of a position.
+/// The stickers that decide the second phase's state.
 pub(super) struct Followed {
     stickers: Vec<usize>,
     /// For each of them and each place, the second phase's cubie index.
@@ -23,7 +23,8 @@ pub(super) struct Followed {
 }
 
 impl Followed {
-    /// `None` unless the steps of `first` leave the puzzle just as `second` holds it.
+    /// The stickers to follow. `None` unless the steps of `first` leave the puzzle just as `second`
+    /// holds it.
     pub fn new(first: &Phase, second: &Phase) -> Option<Self> {
         let Problem { space, cubies, .. } = second.problem()?;
         let [held, needed] =

@@ -33,7 +33,7 @@ pub struct Automaton {
     next: Vec<u32>,
     /// For each step, a state that forbids only what merges with it.
     loose: Vec<u32>,
-    /// Empty if the steps are too many to compare.
+    /// The relation of each pair of steps. It is empty if they are too many to compare.
     relations: Vec<Relation>,
     runs: Vec<Run>,
 }
@@ -63,7 +63,7 @@ struct State {
 impl Automaton {
     pub const START: u32 = 0;
 
-    /// The steps are distinct, and each has a cost above 0.
+    /// The automaton of some distinct steps, each with a cost above 0.
     pub fn new(perms: &[Perm], costs: &[u32]) -> Self {
         let steps = perms.len();
         let mut automaton = Self {

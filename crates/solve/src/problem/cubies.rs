@@ -1,11 +1,11 @@
 //! A state as a list of cubie indices.
 //!
-//! A *cubie index* says where one piece is and how it is turned: "this sticker is at that place". A state
-//! is one cubie index for each piece, in any order. Making a move, making a move *before* the state,
-//! mirroring and inverting then all have one form: each cubie index is replaced through a table. And any
-//! pattern of the pieces has a key that is a sum, with one term for each cubie index. So the search needs
-//! no code for any shape of puzzle, and never builds a mirror image or an inverse in order to look
-//! it up: it only sums another table.
+//! A *cubie index* says where one piece is and how it is turned: "this sticker is at that place". A
+//! state is one cubie index for each piece, in any order. Making a move, making a move *before* the
+//! state, mirroring and inverting then all have one form: each cubie index is replaced through a
+//! table. And any pattern of the pieces has a key that is a sum, with one term for each cubie
+//! index. So the search needs no code for any shape of puzzle, and never builds a conjugate or an
+//! inverse in order to look it up: it only sums another table.
 
 use std::ops::Range;
 
@@ -14,7 +14,7 @@ use puzzlec_group::{Perm, Point, mix};
 /// Cubie index 0 says nothing, and pads a state to a whole number of [`STRIDE`]s.
 pub type CubieIndex = u32;
 
-/// Sums are unrolled by so many cubie indices.
+/// The number of cubie indices by which sums are unrolled.
 pub const STRIDE: usize = 4;
 
 /// A numbering of all cubie indices.
@@ -29,7 +29,7 @@ pub struct CubieEncoding {
 #[derive(Clone)]
 struct Site {
     piece: Range<usize>,
-    /// The number of the cubie index that the piece orbit's first sticker is at this piece's reference place.
+    /// The cubie index of the piece orbit's first sticker at this piece's reference place.
     first_cubie: usize,
     piece_orbit_start: usize,
 }
@@ -63,7 +63,7 @@ impl CubieEncoding {
         self.slots.len().max(1).next_multiple_of(STRIDE)
     }
 
-    /// The cubie index that `sticker` is at `place`.
+    /// The cubie index of `sticker` at `place`.
     pub fn of(&self, sticker: usize, place: usize) -> CubieIndex {
         let (own, slot) = (&self.sites[sticker].piece, &self.sites[place]);
         let (turned, back) = (sticker - own.start, place - slot.piece.start);
@@ -95,8 +95,8 @@ impl CubieEncoding {
         Perm::from_fn(images.len(), |sticker| images[sticker])
     }
 
-    /// A value for each cubie index, from its sticker and place. The length is a power of two, so that
-    /// masking an index can stand in for checking it.
+    /// A value for each cubie index, from its sticker and place. The length is a power of two, so
+    /// that masking an index can stand in for checking it.
     pub fn table<T: Clone + Default>(&self, value: impl Fn(usize, usize) -> T) -> Vec<T> {
         let values = self.pairs.iter().map(|&(s, place)| value(s as usize, place as usize));
         let mut table: Vec<T> = [T::default()].into_iter().chain(values).collect();
@@ -104,7 +104,7 @@ impl CubieEncoding {
         table
     }
 
-    /// What conjugating a state by a symmetry makes of each cubie index.
+    /// The image of each cubie index when a state is conjugated by the symmetry `by`.
     pub fn mirrored(&self, by: &Perm) -> Vec<CubieIndex> {
         self.table(|sticker, place| self.of(by.image(sticker), by.image(place)))
     }

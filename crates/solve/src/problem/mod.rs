@@ -1,4 +1,5 @@
-//! A space made ready for solving: its steps as tables of cubie indices, and its goal as a set of keys.
+//! A space made ready for solving: its steps as tables of cubie indices, and its goal as a set of
+//! keys.
 
 mod automaton;
 mod cubies;
@@ -29,14 +30,15 @@ pub struct Problem {
     pub automaton: Automaton,
     /// The most steps that may follow a first one.
     pub branching: usize,
-    /// The identity first.
+    /// The symmetries that tables may use, the identity first.
     pub symmetries: Vec<Perm>,
     /// Whether a state is as far from the goal as its inverse.
     pub invertible: bool,
     /// Whether a solution may be built from its end as well as from its start.
     pub two_ended: bool,
-    /// For each cubie index, what each *letter* makes of it. The letters are the steps, then a letter that
-    /// does nothing, and in a two-ended search the steps made before the state.
+    /// The move table: for each cubie index, its image under each *move*. The moves are the steps,
+    /// then one that does nothing, and in a two-ended search the premoves: the steps made before
+    /// the state.
     pub after: Vec<CubieIndex>,
     pub letters: usize,
     goal_terms: Vec<u64>,
@@ -48,7 +50,7 @@ pub struct Problem {
 }
 
 impl Problem {
-    /// No step of the space may cost nothing.
+    /// The problem of a space in which every step costs something.
     pub fn new(space: Space, symmetry: bool, memory: u64) -> Result<Self> {
         debug_assert!(!space.is_guarded(), "a problem has one shape");
         let steps = space.steps.iter().map(|step| step.case.perm.inverse()).collect_vec();
@@ -113,32 +115,32 @@ impl Problem {
         Ok(problem)
     }
 
-    /// About what it takes, with the chains and the forms of each step that its space holds.
+    /// An estimate of its size, with the chains and the forms of each step that its space holds.
     pub fn bytes(&self) -> u64 {
         let steps = 8 * self.steps.len() * (2 * self.space.degree() + 64);
         let own = size_of_val(&self.after[..]) + size_of_val(&self.goal_terms[..]) + steps;
         own as u64 + self.automaton.bytes() + 4 * self.space.group().bytes()
     }
 
-    /// Whether so many patterns tell all its states apart.
+    /// Whether a table of `patterns` entries tells all its states apart.
     pub fn is_whole(&self, patterns: f64) -> bool {
         self.space.states.to_f64().is_some_and(|states| patterns >= states)
     }
 
-    /// The end of the solution at which a letter is made, and its step.
+    /// The end of the solution at which a move is made, and its step.
     #[inline(always)]
     pub fn step_of(&self, letter: usize) -> Option<(usize, usize)> {
         let (steps, end) = (self.steps.len(), usize::from(letter > self.steps.len()));
         (letter != steps).then(|| (end, letter - end * (steps + 1)))
     }
 
-    /// What `letter` makes of a state.
+    /// The state after a move.
     pub fn then(&self, state: &[CubieIndex], letter: usize) -> impl Iterator<Item = CubieIndex> {
         let (after, letters) = (&self.after[..], self.letters);
         state.iter().map(move |&cubie| after[cubie as usize * letters + letter])
     }
 
-    /// What the steps of `word` make of a state.
+    /// The state after the steps of `word`.
     pub fn then_all(
         &self,
         state: &[CubieIndex],
@@ -149,8 +151,8 @@ impl Problem {
         state.iter().map(move |&cubie| word.iter().fold(cubie, step))
     }
 
-    /// Patterns are compared by keys of 64 bits. A wrong match would be caught when the solution
-    /// is replayed.
+    /// Whether a state meets the goal. Patterns are compared by keys of 64 bits. A wrong match
+    /// would be caught when the solution is replayed.
     #[inline]
     pub fn is_goal(&self, state: impl Iterator<Item = CubieIndex> + Clone) -> bool {
         self.goal_keys.contains(&sum(&self.goal_terms, state.clone()))

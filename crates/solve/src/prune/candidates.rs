@@ -1,10 +1,10 @@
-//! Where the patterns of a pruning table come from.
+//! Candidate projections for a pruning table.
 //!
 //! Two ways are tried. The first finds what an expert would: take the symmetries about one axis,
 //! and a subgroup of moves that they keep. Its orbits colour the stickers, and since the symmetries
-//! keep that colouring, they shrink its table. On a 3x3x3, this gives the twists of the corners, the
-//! flips with one slice, and which corners belong on top. The second works on any puzzle: follow
-//! more and more pieces, neighbours first, for as long as the table fits.
+//! keep that colouring, they shrink its table. On a 3x3x3, this gives the twists of the corners,
+//! the flips with one slice, and which corners belong on top. The second works on any puzzle:
+//! follow more and more pieces, neighbours first, for as long as the table fits.
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -152,8 +152,8 @@ struct Feature {
     moved_by: Vec<bool>,
 }
 
-/// Pieces that few steps move make a pattern that grows slowly, and so a deep table. With a `piece_orbit`
-/// to start from, each piece orbit is finished before the next.
+/// Pieces that few steps move make a pattern that grows slowly, and so a deep table. With a
+/// `piece_orbit` to start from, each piece orbit is finished before the next.
 fn nearest_first(features: &[Feature], mut piece_orbit: Option<usize>) -> Vec<Colours> {
     /// More than any table holds.
     const MOST: usize = 100;

@@ -1,12 +1,12 @@
-//! Filling a pruning table, level by level.
+//! Filling a pruning table by breadth-first search.
 //!
 //! A cell holds a small *code*: 0 while it has not been reached, 1 for any distance up to a *base*,
 //! and one more for each distance beyond. When the codes run out, the two lowest are joined and the
 //! base rises. Two bits are then enough, since nearly all cells lie at three or four distances.
 //!
-//! A step takes a whole row to one other row. So a thread takes a few rows, and pulls the new
-//! level into them from each neighbouring row, all within its cache. Pulling also fills each
-//! cell of a row that is its own mirror image, with no special case.
+//! A step takes a whole row to one other row. So a thread takes a few rows, and pulls the new level
+//! into them from each neighbouring row, all within its cache. Pulling also fills each cell of a
+//! row that is its own conjugate, with no special case.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -22,7 +22,7 @@ use super::kernels::{Bulk, LANES, fetch, low_bits, matching, seek, spread};
 use super::pattern::solved_states;
 use crate::problem::Problem;
 
-/// The most that one step costs in a table. Dearer steps are all scaled down, rounding down.
+/// The most that one step costs in a table. Costlier steps are all scaled down, rounding down.
 const MAX_COST: u32 = 32;
 /// The base stops rising before this share of the cells would be at or below it.
 const BLURRED: f64 = 0.08;
@@ -39,7 +39,8 @@ pub(super) struct Filled {
     pub exact: bool,
 }
 
-/// About `density` of the cells are patterns that can occur.
+/// Fills a table with `bits` for each cell. About `density` of the cells are patterns that can
+/// occur.
 pub(super) fn fill(
     (problem, index, move_tables): (&Problem, &Index, &MoveTables),
     (bits, density): (usize, f64),
@@ -202,7 +203,7 @@ impl Filler<'_> {
         })
     }
 
-    /// The row that a step leads to, and the symmetry on the way, if it has cells to offer.
+    /// The sym-move of a step from a row, if the row that it leads to has cells to offer.
     #[inline(always)]
     fn move_entry(&self, row: usize, step: usize, level: &Level) -> Option<MoveTable> {
         let move_entry = self.move_tables.rows[row * self.costs.len() + step] as usize;
@@ -215,7 +216,7 @@ impl Filler<'_> {
         })
     }
 
-    /// The line that a link leads to from that of an outer value.
+    /// The line that a sym-move leads to from that of an outer value.
     #[inline(always)]
     fn source(&self, move_entry: MoveTable, value: usize) -> &[AtomicU64] {
         let outer = &self.index.columns[0];
@@ -228,7 +229,7 @@ impl Filler<'_> {
         &self.row(row)[value * self.line_words..][..self.line_words]
     }
 
-    /// The two maps that take a cell of a line to the one that a link leads to, or else back.
+    /// The two maps that take a cell of a line to the one that a sym-move leads to, or else back.
     #[inline(always)]
     fn maps(&self, move_entry: MoveTable, back: bool) -> [&[u16]; 2] {
         let inner = &self.index.columns[1];
@@ -306,7 +307,7 @@ impl Filler<'_> {
     }
 }
 
-/// Where a step takes a row.
+/// An entry of the sym-coordinate's move table: where a step takes a row.
 #[derive(Clone, Copy)]
 struct MoveTable {
     step: usize,
@@ -317,7 +318,8 @@ struct MoveTable {
 }
 
 impl Level<'_> {
-    /// One thread has each row, so this needs no atomic addition.
+    /// Counts `count` more of a row's cells as found. One thread has each row, so this needs no
+    /// atomic addition.
     #[inline(always)]
     fn mark(&self, row: usize, count: u32) {
         self.unseen[row].store(self.unseen[row].load(Relaxed) - count, Relaxed);

@@ -1,4 +1,4 @@
-//! What lets a search move about inside a table of exact distances.
+//! Guided tables: pruning tables of exact distances that also store the steps that lead closer.
 //!
 //! Listing every solution of a phase mostly follows shortest paths, where only one or two steps of
 //! many go the right way. Looking each up costs far more than reading them from the cell. A guided
@@ -39,7 +39,7 @@ pub struct Guide {
     symmetries: Vec<Symmetry>,
 }
 
-/// What a search needs to know of one symmetry.
+/// One symmetry's action on steps, and its row of the multiplication table.
 struct Symmetry {
     /// The step that it takes to each step.
     preimages: [u8; GUIDED_STEPS],
@@ -50,7 +50,7 @@ struct Symmetry {
 }
 
 impl Guide {
-    /// The symmetries are a group in what they do to the steps.
+    /// A guide from its move tables. The symmetries must be a group in what they do to the steps.
     pub(super) fn new(
         rows: Vec<u32>,
         columns: [Vec<u16>; 2],
@@ -97,7 +97,7 @@ impl Guide {
         low[bits % low.len()] | high[(bits >> HALF) % high.len()]
     }
 
-    /// Starts to fetch what [`after`](Self::after) will read.
+    /// Prefetches the sym-moves that [`after`](Self::after) will read.
     #[inline(always)]
     pub fn prefetch(&self, cell: Cell) {
         let move_tables = &self.rows[(cell.row as usize >> 8) * self.steps..][..self.steps];

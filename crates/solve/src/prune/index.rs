@@ -1,4 +1,4 @@
-//! Numbering the cells of a pruning table.
+//! The index of a pruning table: a sym-coordinate and two raw coordinates.
 //!
 //! A table looks at three patterns at once. The first picks a *row*, and is reduced by symmetry:
 //! its key gives a class, and the symmetry that leads to the class's chosen member. The other two
@@ -27,7 +27,7 @@ const SEEDS: u64 = 40;
 pub struct Index {
     pub(super) patterns: [Vec<Point>; 3],
     pub(super) seed: u64,
-    /// A class times 256, plus a symmetry.
+    /// For each row's key: its class times 256, plus a symmetry.
     pub(super) rows: PerfectMap,
     pub(super) classes: usize,
     /// The outer column, and the inner one, whose neighbouring values are neighbouring cells.
@@ -52,13 +52,13 @@ pub(super) struct Column {
     pub mirrored: Vec<u16>,
 }
 
-/// How steps move among the cells. Filling a table needs this, and so does a guide.
+/// The move tables of the three coordinates. Filling a table needs them, and so does a guide.
 pub(super) struct MoveTables {
     /// For each class and step, an entry as in [`Index::rows`].
     pub rows: Vec<u32>,
     /// For each column and step, what it makes of each value.
     pub columns: [Vec<u16>; 2],
-    /// What takes each class's chosen member to the others.
+    /// The symmetries that take each class's representative to the others.
     pub symmetries: Vec<Perm>,
 }
 
@@ -70,7 +70,7 @@ impl MoveTables {
 }
 
 impl Index {
-    /// `None` if the patterns cannot be keyed, or if `progress` cancels it.
+    /// The index of a layout. `None` if the patterns cannot be keyed, or if `progress` cancels it.
     pub(super) fn new(
         problem: &Problem,
         layout: &Layout,
@@ -145,7 +145,7 @@ impl Index {
         self.cell(*self.row_place(&keys), &keys)
     }
 
-    /// Where a cell is in the table.
+    /// The index of a cell in the table.
     #[inline(always)]
     pub fn number(&self, Cell { row, values: [outer, inner] }: Cell) -> usize {
         ((row as usize >> 8) * self.columns[0].size + outer as usize) * self.line + inner as usize

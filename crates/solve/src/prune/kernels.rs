@@ -38,7 +38,7 @@ pub(super) fn spread<const BITS: usize>(
     marked
 }
 
-/// The same, by visiting the unseen cells.
+/// As [`spread`], by visiting the unseen cells.
 #[inline(always)]
 pub(super) fn seek<const BITS: usize>(
     source: &[AtomicU64],
@@ -63,13 +63,13 @@ pub(super) fn seek<const BITS: usize>(
     marked
 }
 
-/// Room for carrying many lines at once.
+/// Scratch for carrying many lines at once.
 #[derive(Default)]
 pub(super) struct Bulk {
     /// A bit for each cell of each source line, and the same for the targets: 64 rows of words.
     source: Vec<u64>,
     target: Vec<u64>,
-    /// Where each cell's word is, once they are transposed.
+    /// The index of each cell's word, once they are transposed.
     places: Vec<u32>,
 }
 
@@ -145,7 +145,7 @@ fn transpose(rows: &mut [u64], width: usize) {
     }
 }
 
-/// Starts to bring the beginning of a line into the cache. The processor fetches the rest itself.
+/// Prefetches the beginning of a line. The processor fetches the rest itself.
 #[inline(always)]
 pub(super) fn fetch(line: &[AtomicU64]) {
     for word in line.iter().step_by(8).take(18) {

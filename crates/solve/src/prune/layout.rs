@@ -1,4 +1,4 @@
-//! Choosing a pruning table: which three patterns it looks at, within so many bytes.
+//! Choosing a pruning table: which three patterns it looks at, within a budget of bytes.
 //!
 //! A table is about as good as the number of patterns that it tells apart, and better for each view
 //! that it has. Symmetry trades one for the other: a pattern that more symmetries keep packs
@@ -26,7 +26,7 @@ const FINALISTS: usize = 10;
 /// Memory that making a table may take, however little is allowed.
 const WORKSPACE: f64 = (8 << 20) as f64;
 
-/// What a table may take.
+/// The limits on a table.
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
     pub bytes: u64,
@@ -40,7 +40,7 @@ pub struct Budget {
 pub struct Layout {
     /// The rows, the outer column and the inner column.
     pub(super) patterns: [Pattern; 3],
-    /// Those that keep all three, the identity first.
+    /// The symmetries that keep all three, the identity first.
     pub(super) symmetries: Vec<Perm>,
     pub(super) bits: usize,
     /// Whether its cells also say which steps lead closer.
@@ -74,7 +74,7 @@ pub struct Planner<'a> {
 }
 
 impl<'a> Planner<'a> {
-    /// Once `progress` cancels it, it ends quickly, and what it gives must not be used.
+    /// A planner that ends quickly once `progress` cancels it. Its layouts must then not be used.
     pub fn new(problem: &'a Problem, progress: &'a dyn Progress) -> Self {
         Self { colourings: Colourings::new(problem, progress) }
     }
@@ -264,8 +264,9 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// The problem's symmetries are a group only in what they do to the steps, so the product of two
-    /// that keep a pattern may be missing among those that do.
+    /// The group that `symmetries` generate. The problem's symmetries are a group only in what they
+    /// do to the steps, so the product of two that keep a pattern may be missing among those that
+    /// do.
     fn closed<'s>(&self, symmetries: impl Iterator<Item = &'s Perm>) -> Vec<Perm> {
         const MOST: usize = 4096;
         let (problem, mut generators) = (self.colourings.problem, Vec::new());
@@ -282,8 +283,9 @@ impl<'a> Planner<'a> {
         group.into_iter().unique_by(action).collect()
     }
 
-    /// The weights are fitted to searches on cubes and minxes. Past a few views, most look-ups are
-    /// spent on states that another view would have cut off too.
+    /// The merit of a table of `count` patterns. The weights are fitted to searches on cubes and
+    /// minxes. Past a few views, most look-ups are spent on states that another view would have cut
+    /// off too.
     fn merit(&self, count: f64, views: usize, closed: f64) -> f64 {
         let problem = self.colourings.problem;
         let views = views as f64 * if problem.invertible { 2.0 } else { 1.0 };
@@ -297,7 +299,7 @@ impl Layout {
         joined(self.patterns.iter().map(|pattern| &pattern.colours[..]))
     }
 
-    /// The same for two layouts of one problem that make the same table.
+    /// A name that two layouts of one problem share if they make the same table.
     pub fn name(&self) -> Key {
         Key::of(&(self.patterns.each_ref().map(|pattern| &pattern.colours), self.bits, self.guided))
     }

@@ -1,4 +1,4 @@
-//! Pruning tables: lower bounds on the distance to a goal, derived from the group.
+//! Pruning tables, or pattern databases: admissible heuristics that are derived from the group.
 
 mod candidates;
 mod fill;

@@ -31,7 +31,7 @@ pub(super) struct Pattern {
     pub count: f64,
 }
 
-/// What the symmetries do to a pattern.
+/// The action of the symmetries on a pattern.
 pub(super) struct Invariance {
     /// For each symmetry, whether it takes colours to colours.
     pub keeps: Vec<bool>,
@@ -69,7 +69,7 @@ impl<'a> Colourings<'a> {
         }
     }
 
-    /// The count is infinite if the group gives no answer in good time.
+    /// A colouring with its count, which is infinite if the group gives no answer in good time.
     pub fn pattern(&self, colours: Colours) -> Pattern {
         let group = self.problem.space.group();
         let count = *self.counts.borrow_mut().entry(colours.clone()).or_insert_with(|| {
@@ -86,7 +86,8 @@ impl<'a> Colourings<'a> {
             .map_or(f64::INFINITY, |keeping| subgroup.index(keeping.subgroup()))
     }
 
-    /// Where each piece of a piece orbit is, whatever the goal tells apart.
+    /// The colouring that shows where each piece of a piece orbit is, whatever the goal tells
+    /// apart.
     pub fn numbers(&self, piece_orbit: &[Range<usize>]) -> Colours {
         let number = |piece: &Range<usize>| {
             (self.plain[piece.start], piece_orbit.contains(piece).then_some(piece.start))

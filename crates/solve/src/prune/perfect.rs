@@ -1,4 +1,4 @@
-//! A fixed set of random keys, each with a number, looked up without a branch.
+//! Perfect hashing: a fixed set of random keys, each with a number, looked up without a branch.
 //!
 //! The keys are dealt into small buckets, and each bucket has a *pilot* that sends its keys to free
 //! slots (Pibiri and Trani, 2021). The keys are not kept, so only members may be looked up. It is
@@ -20,7 +20,7 @@ pub(super) struct PerfectMap {
 impl PerfectMap {
     pub const BYTES_PER_KEY: f64 = 5.2;
 
-    /// The keys are distinct, and random in their upper half. `None` is as good as impossible.
+    /// A map of distinct keys that are random in their upper half. `None` is as good as impossible.
     pub fn new(entries: impl ExactSizeIterator<Item = (u64, u32)>) -> Option<Self> {
         let count = entries.len();
         let mut map = Self {
@@ -60,7 +60,7 @@ impl PerfectMap {
         (((mixed >> 32) * self.values.len() as u64) >> 32) as usize
     }
 
-    /// Where a key's number is in `values`.
+    /// The index of a key's number in `values`.
     #[inline(always)]
     pub fn place(&self, key: u64) -> usize {
         self.slot(key, self.pilots[self.bucket(key)])

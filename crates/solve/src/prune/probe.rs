@@ -1,11 +1,12 @@
-//! The ways of looking a state up in a table.
+//! Symmetric and dual look-ups: the ways of looking a state up in a pruning table.
 //!
-//! A state is as far from the goal as its mirror images are, and often as its inverse is. So one
-//! table gives a bound for each different *view* that these make of its pattern.
+//! A state is as far from the goal as its conjugates are, and often as its inverse is. So one table
+//! gives a bound for each different *view* that these make of its pattern.
 //!
 //! A bound can say more than a number (Rokicki's nxopt). Suppose that it equals the cost that is
 //! left. A solution cannot then end with a step that leaves the solved pattern as it is, because
-//! the pattern would have been solved sooner. A view of the inverse says the same of the first step.
+//! the pattern would have been solved sooner. A view of the inverse says the same of the first
+//! step.
 
 use std::sync::Arc;
 
@@ -41,8 +42,8 @@ pub struct Reader<'a> {
 }
 
 impl Probe {
-    /// As many views of a table as fit in `bytes`, and at least one. Each is followed by that of the
-    /// inverse, if there is one.
+    /// As many views of a table as fit in `bytes`, and at least one. Each is followed by that of
+    /// the inverse, if there is one.
     pub fn all(problem: &Problem, table: &Arc<PruningTable>, bytes: u64) -> Vec<Self> {
         let (cubies, own) = (&problem.cubies, table.index.terms(&problem.cubies));
         let mut probes = Vec::new();
@@ -108,7 +109,7 @@ impl Probe {
 }
 
 impl Reader<'_> {
-    /// Starts to fetch some cells. It is quickest for many at once.
+    /// Prefetches some cells. It is quickest for many at once.
     #[inline(always)]
     pub fn expect(&self, cells: impl Iterator<Item = usize>) {
         cells.for_each(|cell| prefetch(self.cells.as_ptr().wrapping_add(cell * self.bits / 64)));

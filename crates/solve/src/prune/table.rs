@@ -19,7 +19,7 @@ use super::perfect::PerfectMap;
 use crate::problem::Problem;
 use crate::store::{Key, Stored};
 
-/// Changes with anything that alters what a stored table means.
+/// The version of stored tables. It changes with anything that alters what they mean.
 const FORMAT: u32 = 1;
 
 pub struct PruningTable {
@@ -42,7 +42,7 @@ enum Cells {
 }
 
 impl PruningTable {
-    /// The same for two problems whose tables are the same.
+    /// A key that two problems share if their tables are the same.
     pub fn family(problem: &Problem) -> Key {
         let space = &problem.space;
         let goals = space.goals.iter().map(|goal| space.labels(goal)).sorted().collect_vec();
@@ -56,7 +56,8 @@ impl PruningTable {
         ))
     }
 
-    /// `None` if it would take more than `room` bytes, which the layout only estimates.
+    /// Makes a table. `None` if it would take more than `room` bytes, which the layout only
+    /// estimates.
     pub fn build(
         problem: &Problem,
         layout: &Layout,

@@ -22,18 +22,18 @@ const MOST_UNITS: u32 = 1 << 30;
 type Run = (usize, u64);
 
 pub(crate) struct TurnWriter {
-    /// Those that cost something.
+    /// The turns that cost something.
     turns: Vec<Turn>,
     /// The turns that can do each thing, the cheapest first.
     by_effect: FxHashMap<Perm, Vec<usize>>,
-    /// All that free moves make, the identity first.
+    /// The group of the free moves, the identity first.
     pub free: Spelled,
-    /// What the definition requires wherever a sequence stops, if anything.
+    /// The test of what the definition requires wherever a sequence stops, if anything.
     required: Option<GoalTest>,
     pub is_guarded: bool,
     /// The greatest cost that divides those of all the turns.
     pub unit: Cost,
-    /// What repeating a turn with no guard makes, with the cheapest run for it.
+    /// The powers of each turn with no guard, each with the cheapest run for it.
     runs: OnceLock<FxHashMap<Perm, Run>>,
     automaton: OnceLock<Automaton>,
     is_abelian: OnceLock<bool>,
@@ -82,7 +82,7 @@ impl TurnWriter {
         max_length.map_or(MOST_UNITS, |most| units(most, self.unit))
     }
 
-    /// What a turn with no guard does, and its cost in units.
+    /// The permutation of a turn with no guard, and its cost in units.
     pub fn turn(&self, at: usize) -> (&Perm, u32) {
         (self.turns[at].perm(), units(self.turns[at].cost, self.unit))
     }
@@ -104,16 +104,16 @@ impl TurnWriter {
         word.map_or(moves, |word| word.into_iter().map(|at| self.turn(at).0.clone()).collect())
     }
 
-    /// Whether commuting turns must stay in their order: for their guards, or because all commute, and
-    /// are then read in the order of their declaration.
+    /// Whether commuting turns must stay in their order: for their guards, or because all commute,
+    /// and are then read in the order of their declaration.
     pub fn keeps_order(&self) -> bool {
         let perms = self.turns.iter().map(Turn::perm);
         let commute = || perms.array_combinations().all(|[a, b]| a.commutes_with(b));
         self.is_guarded || *self.is_abelian.get_or_init(commute)
     }
 
-    /// `None` unless each move is a free move, a run of one turn, or a turn that is legal where it
-    /// is made.
+    /// Writes `moves` as powers, with their cost. `None` unless each is a free move, a run of one
+    /// turn, or a turn that is legal where it is made.
     pub fn write(&self, start: &Perm, moves: &[Perm]) -> Option<(Vec<Power>, Cost)> {
         let (mut powers, mut length) = (Vec::new(), Cost::ZERO);
         let mut position = self.is_guarded.then(|| start.clone());
@@ -135,7 +135,7 @@ impl TurnWriter {
         !self.is_guarded || self.free.contains_key(perm) || self.run(perm, Some(position)).is_some()
     }
 
-    /// With no `position`, no guard is asked.
+    /// The turn or run that makes `perm`. With no `position`, no guard is asked.
     fn run(&self, perm: &Perm, position: Option<&Perm>) -> Option<Run> {
         let is_legal = |&turn: &usize| {
             position.is_none_or(|it| {
@@ -181,7 +181,8 @@ impl TurnWriter {
         Some(Solution { moves, length, alternative, ..Solution::default() })
     }
 
-    /// The same once the moves are cancelled and `arranged`, unless a guard forbids what that makes.
+    /// As [`replayed`](Self::replayed), once the moves are cancelled and `arranged`, unless a guard
+    /// forbids what that makes.
     pub fn cancelled_and_replayed(
         &self,
         start: &Perm,
@@ -222,7 +223,8 @@ impl TurnWriter {
                 let apart = self.price(earlier).zip(self.price(&next)).map(|(a, b)| a + b);
                 // One move can block another, even if their permutations commute.
                 let commutes = !self.is_guarded && earlier.commutes_with(&next);
-                // What lies between commutes with `next`, so the two meet if it does with `earlier` too.
+                // What lies between commutes with `next`, so the two meet if it does with `earlier`
+                // too.
                 let meets = || kept[at..].iter().all(|between| between.commutes_with(earlier));
                 if self.price(&both).zip(apart).is_some_and(|(both, apart)| both <= apart)
                     && meets()
@@ -240,8 +242,9 @@ impl TurnWriter {
         kept
     }
 
-    /// Takes rotations out of a sequence, by renaming the moves after them. `owed` is a rotation that
-    /// has been taken out already. `None` if the metric lacks a renamed move, or charges more for it.
+    /// Takes rotations out of a sequence, by renaming the moves after them. `owed` is a rotation
+    /// that has been taken out already. `None` if the metric lacks a renamed move, or charges more
+    /// for it.
     pub fn without_rotations(&self, moves: &[Perm], owed: &mut Perm) -> Option<Vec<Perm>> {
         let mut written = Vec::new();
         for perm in moves {

@@ -1,7 +1,7 @@
 //! A scramble undone, in the turns of the question.
 //!
-//! The scramble's own moves need not be turns. A wide move may be a turn and a rotation, and a slice
-//! two turns and one. Rotations are left out, and rename the moves after them.
+//! The scramble's own moves need not be turns. A wide move may be a turn and a rotation, and a
+//! slice two turns and one. Rotations are left out, and rename the moves after them.
 
 use itertools::Itertools;
 use puzzlec_group::Perm;
@@ -15,7 +15,8 @@ use crate::request::{Definition, Solution, Task};
 /// The most steps that one move is taken apart into.
 const STEPS: u64 = 1000;
 
-/// `None` if the task has no scramble, or the turns cannot follow it back to the goal.
+/// The scramble undone. `None` if the task has none, or the turns cannot follow it back to the
+/// goal.
 pub(crate) fn undoing(
     definition: &dyn Definition,
     writer: &TurnWriter,

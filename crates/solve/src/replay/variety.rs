@@ -20,7 +20,8 @@ pub(crate) struct Variety {
 }
 
 impl Variety {
-    /// The `symmetries` keep the turns, and the first is the identity.
+    /// `None` if the task has no seed. The `symmetries` keep the turns, and the first is the
+    /// identity.
     pub fn new(task: &Task, symmetries: &[Perm]) -> Option<Self> {
         let random = &mut Random::seed_from_u64(task.seed?);
         let keeps = |by: &&Perm| task.alternatives.iter().all(|goal| goal.mapped(by, by) == *goal);
@@ -29,7 +30,7 @@ impl Variety {
         Some(Self { task, back: by.inverse(), seed: random.random() })
     }
 
-    /// An index among so many.
+    /// A random index below `count`.
     pub fn choose(&self, count: usize) -> usize {
         Random::seed_from_u64(!self.seed).random_range(0..count)
     }

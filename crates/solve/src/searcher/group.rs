@@ -1,4 +1,5 @@
-//! The searcher for one shape: IDA* on a [`Problem`], under tables that use symmetry and the inverse.
+//! The searcher for one shape: IDA* on a [`Problem`], under tables that use symmetry and the
+//! inverse.
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -24,28 +25,29 @@ const UNMAP: f64 = 2.0;
 /// The size of a small table, and how many there may be.
 const SMALL: u64 = 1 << 20;
 const SMALL_TABLES: usize = 12;
-/// The most bytes for the views of one table, and the same where the memory must make no difference.
+/// The most bytes for the views of one table, and the same where the memory must make no
+/// difference.
 const VIEWS: [u64; 2] = [32 << 20, 2 << 20];
 /// The size of the first table after the small ones.
 const FIRST_LARGE: u64 = 10 << 20;
-/// What a file may hold besides its table.
+/// The bytes that a file may hold besides its table.
 const PACKING: u64 = 1 << 16;
 
 pub(crate) struct GroupSearcher {
     pub problem: Problem,
-    /// The strongest table's first.
+    /// The views of all the tables, the strongest table's first.
     pub probes: Vec<Probe>,
     profile: Profile,
     title: String,
     /// Whether tables must be exact near the goal, as listing all its solutions needs.
     fine: bool,
     small: Vec<Arc<PruningTable>>,
-    /// The smallest first.
+    /// The large tables, the smallest first.
     large: Vec<Arc<PruningTable>>,
     /// Stored tables that are not yet read, and for each budget the layouts that are not yet tried.
     stored: Vec<Entry>,
     planned: Vec<Vec<Layout>>,
-    /// That of the large tables, once all the small ones are there.
+    /// The family of the large tables, once all the small ones are there.
     family: Option<Key>,
     /// The bytes that the views of each table may take.
     views: u64,
@@ -76,13 +78,13 @@ impl GroupSearcher {
         }
     }
 
-    /// What the small tables and the views leave of the room.
+    /// The bytes of `room` that the small tables and the views leave.
     fn large_room(&self, room: u64) -> u64 {
         let small = self.small.iter().map(|table| table.bytes());
         room.saturating_sub(small.chain(self.probes.iter().map(Probe::bytes)).sum())
     }
 
-    /// Only a guided table is better than one that tells all states apart.
+    /// Whether a better table is possible. Only a guided one beats one that tells all states apart.
     fn can_improve(&self) -> bool {
         let whole = self.all().find(|table| self.problem.is_whole(table.patterns));
         whole.is_none_or(|table| self.fine && !table.is_guided())

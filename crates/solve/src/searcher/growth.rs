@@ -1,4 +1,4 @@
-//! When a goal gets larger pruning tables.
+//! The policy for growing pruning tables: when a goal gets larger ones.
 //!
 //! A search starts with no table. It then gets a few small ones that together see every piece, and
 //! after that ever larger ones. The next is made, or read from the store, when the work done and
@@ -39,7 +39,8 @@ pub(crate) trait Tables {
     /// Gets the small tables.
     fn start(&mut self, room: u64, call: Call) -> Result<()>;
 
-    /// The sizes that a better table could have, each with about the nanoseconds that it would take.
+    /// The sizes that a better table could have, each with about the nanoseconds that it would
+    /// take.
     fn budgets(&self, room: u64) -> Vec<(u64, f64)>;
 
     /// The upgrades that need no planning.

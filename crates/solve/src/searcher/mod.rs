@@ -59,7 +59,7 @@ pub(super) trait Searcher: Tables + Send + Sync {
     fn turns(&self, position: &Perm, word: &[usize]) -> Vec<Perm>;
 }
 
-/// What the drivers know of a search. Costs are in its `unit`.
+/// The facts about a search that the drivers use. Costs are in its `unit`.
 #[derive(Clone, Copy)]
 pub(super) struct Profile {
     pub unit: Cost,
@@ -70,7 +70,7 @@ pub(super) struct Profile {
     pub states: f64,
 }
 
-/// Where an optimal search starts, and what its passes have learnt.
+/// The start of an optimal search, and what its passes have learnt.
 pub(super) struct Origin {
     pub state: Vec<CubieIndex>,
     deepening: Option<Deepening>,
@@ -92,7 +92,8 @@ impl AnyWalker<'_> {
         }
     }
 
-    /// Finds the solutions from each root that leave at most `window` unspent, and clears the roots.
+    /// Finds the solutions from each root that leave at most `window` unspent, and clears the
+    /// roots.
     pub fn walk(&mut self, window: u32, visitor: &mut dyn Visitor) -> ControlFlow<()> {
         match self {
             Self::Group(walker) => walker.walk(window, visitor),

@@ -32,14 +32,15 @@ const WORTH_STORING: usize = 1 << 18;
 pub(crate) struct Shapes {
     pub graph: ShapeGraph,
     turns: Vec<Turn>,
-    /// All that free moves make, the identity first.
+    /// The group of the free moves, the identity first.
     free: Spelled,
-    /// One for each [`Strictness`].
+    /// The automaton for each [`Strictness`].
     automata: [OnceLock<Automaton>; 2],
 }
 
 impl Shapes {
-    /// All that `turns` make of `root`. None of them may cost nothing, unless it is free.
+    /// The graph of all that `turns` make of `root`. None of them may cost nothing, unless it is
+    /// free.
     pub fn new(puzzle: &FramedPuzzle, turns: &TurnSet, root: Perm) -> Result<Self> {
         Ok(Self {
             free: spelled_free(root.degree(), turns, 0)?,
@@ -52,7 +53,8 @@ impl Shapes {
     /// The free moves and turns that take `position` along a trail, but for merging elements.
     pub fn turns(&self, position: &Perm, trail: &[ShapeState]) -> Vec<Perm> {
         let (mut made, mut moves) = (position.clone(), Vec::new());
-        // Whether a turn does what is `needed`. Nearly all differ from it at the first few stickers.
+        // Whether a turn does what is `needed`. Nearly all differ from it at the first few
+        // stickers.
         let does = |turn: &Perm, needed: &Perm| {
             let agree = |merge: &Perm| {
                 (0..turn.degree()).all(|at| merge.image(turn.image(at)) == needed.image(at))
@@ -95,7 +97,7 @@ pub(crate) struct ShapeSearcher {
 }
 
 impl ShapeSearcher {
-    /// `None` if the goal holds nowhere in the graph.
+    /// A searcher for `goal`. `None` if that holds nowhere in the graph.
     pub fn new(
         puzzle: &FramedPuzzle,
         shapes: Arc<Shapes>,
@@ -170,7 +172,8 @@ impl ShapeSearcher {
         Ok(())
     }
 
-    /// `None` if no tables that fit are much larger than those at hand.
+    /// A layout within `budget` cells. `None` if no tables that fit are much larger than those at
+    /// hand.
     fn plan(&self, budget: u64, room: u64, call: Call) -> Result<Option<Layout>> {
         let halves = std::iter::successors(Some(budget), |cells| Some(cells / 2));
         let layout = (halves.take_while(|&cells| cells > 0).filter(|&cells| cells <= room))
@@ -344,7 +347,7 @@ impl Tables for ShapeSearcher {
 pub(crate) struct ShapeWalker<'a> {
     searcher: &'a ShapeSearcher,
     resources: Resources<'a>,
-    /// Each with the cost that a solution may have.
+    /// The roots, each with the cost that a solution may have.
     roots: Vec<(u32, ShapeState)>,
     stack: Stack,
 }

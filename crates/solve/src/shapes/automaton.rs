@@ -1,4 +1,5 @@
-//! The automaton of the words that a search needs to try (Taylor and Korf, 1993).
+//! Finite-state move pruning: the automaton of the words that a search needs to try (Taylor and
+//! Korf, 1993).
 //!
 //! With guards, which turns commute or merge depends on the shape. So nothing is derived from the
 //! turns: the short words from every shape are listed, by length and then by the numbers of their
@@ -23,7 +24,7 @@ const LONGEST: usize = 16;
 /// Which words are struck out.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Strictness {
-    /// All that can be. One shortest solution is left.
+    /// Every word that can be. One shortest solution is left.
     Shortest,
     /// Only those that a list of solutions leaves out: other ways to write commuting turns, and two
     /// turns that make one.

@@ -1,10 +1,10 @@
 //! Beam search: breadth first, keeping of each depth only the nodes that look nearest.
 //!
-//! A node is judged by the sum of all its tables' distances, so each piece that comes nearer home
+//! A node is scored by the sum of all its tables' distances, so each piece that comes nearer home
 //! counts. The solution is seldom the shortest, and a narrow beam may find none.
 //!
-//! A beam loses its way in a large puzzle. There it goes by stages, each of which solves the pieces of
-//! one more table.
+//! A beam loses its way in a large puzzle. There it goes by stages, each of which solves the pieces
+//! of one more table.
 
 use std::hash::BuildHasher;
 use std::time::Instant;

@@ -1,4 +1,5 @@
-//! The pruning tables of a guarded search: making them, or reading them from the store.
+//! The pruning tables, or pattern databases, of a graph of shapes: making them, or reading them
+//! from the store.
 
 use std::ops::Range;
 
@@ -15,10 +16,10 @@ use super::goal_set::GoalSet;
 use super::layout::{Layout, Part};
 use crate::store::{Key, Stored};
 
-/// Changes with anything that alters what stored tables mean.
+/// The version of stored tables. It changes with anything that alters what they mean.
 const FORMAT: u32 = 1;
 
-/// With no tables, it leaves the bound to the shape.
+/// A set of pruning tables. With none, the shape alone gives a bound.
 #[derive(Default)]
 pub struct ShapeTables {
     pub(super) coordinates: Vec<Coordinate>,
@@ -42,7 +43,7 @@ impl Default for Cells {
 }
 
 impl ShapeTables {
-    /// The same for two goals whose tables are the same, if their layouts are.
+    /// A key that two goals share if the same layout gives them the same tables.
     pub fn family(graph: &ShapeGraph, goal_set: &GoalSet) -> Key {
         let sources = graph.all_edges().collect_vec();
         Key::of(&(
@@ -103,7 +104,7 @@ impl ShapeTables {
         self.bound_by(&self.sections(), start).max(goal_set.by_shape[start.shape as usize])
     }
 
-    /// What the first few tables say, whose `cells` these are.
+    /// The bound from the first few tables, whose `cells` these are.
     pub(super) fn bound_by(&self, cells: &[&[u8]], start: &ShapeState) -> u32 {
         let each = self.tables.iter().zip(cells);
         let each = each.map(|(table, cells)| cells[cell(&self.coordinates[table.clone()], start)]);

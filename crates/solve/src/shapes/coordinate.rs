@@ -38,7 +38,8 @@ pub(super) struct Placings {
 }
 
 impl Coordinate {
-    /// `within` are all the places that the features can reach. `None` if it has too many values.
+    /// The coordinate of `features`, which stay `within` some places. `None` if it has too many
+    /// values.
     pub fn new(graph: &ShapeGraph, features: &[Feature], within: &[Point]) -> Option<Self> {
         let (actions, kinds) = graph.actions(within);
         let mut moves = vec![Vec::new(); actions.len()];
@@ -64,12 +65,12 @@ impl Coordinate {
         }
     }
 
-    /// Where the stickers that it follows are.
+    /// The places, at a value, of the stickers that it follows.
     pub fn places(&self, value: usize) -> &[Point] {
         if let Reading::Places(placings) = &self.reading { placings.places(value) } else { &[] }
     }
 
-    /// What an element makes of a value.
+    /// The image of a value under an element.
     #[inline(always)]
     pub fn after(&self, value: u16, element: u32) -> u16 {
         self.moves[self.offsets[element as usize] as usize + value as usize]
@@ -87,8 +88,8 @@ pub(super) fn parity(pieces: &[Feature], member: &Perm) -> u16 {
 }
 
 impl Placings {
-    /// All that `actions` make of the features, unless there are more than `most`. For each value in
-    /// turn, `record` is told what each action makes of it.
+    /// All that `actions` make of the features, unless there are more than `most`. For each value
+    /// in turn, `record` is told what each action makes of it.
     pub fn list(
         features: &[Feature],
         actions: &[&Perm],

@@ -1,10 +1,10 @@
-//! Filling a table of distances, with a byte for each shape and each value of some coordinates.
+//! Filling a pruning table by the Bellman-Ford algorithm, with a byte for each shape and each value
+//! of some coordinates.
 //!
-//! A *line* is the cells that differ only in the last coordinate, and an edge takes a whole line
-//! to one other. Each line lowers its cells to those of its neighbours plus the cost, again and
-//! again, until nothing changes (Bellman and Ford). That needs no queue and no inverse of a turn,
-//! and takes costs of 0 as they come. A neighbour that has not changed since the last sweep is
-//! skipped.
+//! A *line* is the cells that differ only in the last coordinate, and an edge takes a whole line to
+//! one other. Each line lowers its cells to those of its neighbours plus the cost, again and again,
+//! until nothing changes. That needs no queue and no inverse of a turn, and takes costs of 0 as
+//! they come. A neighbour that has not changed since the last sweep is skipped.
 
 use itertools::Itertools;
 use puzzlec_base::error::{Error, Result};
@@ -20,10 +20,10 @@ use super::coordinate::Coordinate;
 /// The most cells that are lowered side by side before any is stored, and a thread's least share.
 const BLOCK: usize = 1 << 19;
 const SHARE: usize = 1 << 14;
-/// The most that one step costs in a table. Dearer steps are all scaled down, rounding down.
+/// The most that one step costs in a table. Costlier steps are all scaled down, rounding down.
 const MAX_COST: u32 = 8;
 
-/// What a distance of 1 in a table stands for.
+/// The cost that a distance of 1 in a table stands for.
 pub(super) fn scale(graph: &ShapeGraph) -> u32 {
     graph.max_cost().div_ceil(MAX_COST)
 }

@@ -7,9 +7,9 @@ use puzzlec_space::{Projection, ShapeGraph, ShapeState};
 use rustc_hash::FxHashSet;
 
 pub struct GoalSet {
-    /// What the goal sees of a member. A sticker is named by its place in the root.
+    /// The goal's projection of a member. A sticker is named by its place in the root.
     pub projection: Projection,
-    /// One for each different way to meet the goal. There are some.
+    /// A state for each different way to meet the goal. There is at least one.
     pub shape_states: Vec<ShapeState>,
     /// For each shape, the distance to the nearest in which the goal can hold.
     pub(super) by_shape: Vec<u32>,

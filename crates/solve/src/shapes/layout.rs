@@ -1,10 +1,10 @@
-//! Choosing the pruning tables of a guarded search: which pieces each follows.
+//! Choosing the pattern databases of a graph of shapes, additive or not: which pieces each follows.
 //!
 //! A table takes neighbouring pieces, one by one, for as long as it fits. The next starts from a
 //! piece that none has yet. Where every turn moves just one piece that matters, as a slide does, no
 //! two tables share a piece, each is charged only for the turns that move its own, and their bounds
 //! add up (Korf and Felner, 2002). Otherwise each also follows the parity of all the pieces, since
-//! guards often make that dear to change.
+//! guards often make that costly to change.
 
 use std::ops::Range;
 
@@ -25,7 +25,8 @@ const COORDINATES: usize = 3;
 const MISSES: usize = 3;
 /// Random members that stand in for the whole group while coordinates are sized.
 const GENERATORS: usize = 6;
-/// The entries that a coordinate's move tables may have however small the pruning table, and at most.
+/// The entries that a coordinate's move tables may have however small the pruning table, and at
+/// most.
 const ENTRIES: (usize, usize) = (1 << 16, 1 << 25);
 
 /// A set of tables. With none, the shape alone gives a bound.
@@ -53,7 +54,7 @@ pub(super) struct Part {
 
 struct Planner<'a> {
     graph: &'a ShapeGraph,
-    /// Once it cancels the work, nothing fits.
+    /// Once this cancels the work, nothing fits.
     progress: &'a dyn Progress,
     orbit: Vec<usize>,
     generators: Vec<Perm>,
@@ -67,7 +68,7 @@ struct Planner<'a> {
 }
 
 impl Layout {
-    /// Tables of at most so many cells each, which together see all that they can of the goal.
+    /// Tables of at most `cells` each, which together see all that they can of the goal.
     pub fn new(graph: &ShapeGraph, pieces: Pieces, goal_set: &GoalSet, cells: usize) -> Self {
         let mut planner = Planner::new(graph, pieces, goal_set, cells);
         let mut unseen = (0..planner.features.len()).collect_vec();
@@ -117,7 +118,7 @@ impl Layout {
         (self.cells() + 4 * self.entries() + 128 * values) as u64
     }
 
-    /// Such as "3 additive tables for 16 shapes".
+    /// A description, such as "3 additive tables for 16 shapes".
     pub fn shape(&self) -> String {
         let (count, kind) =
             (self.tables.len(), if self.payers.is_some() { " additive" } else { "" });
@@ -204,7 +205,8 @@ impl<'a> Planner<'a> {
         changes.then(|| Part { features, is_parity: true, size: 2, ..Part::default() })
     }
 
-    /// `None` if some edge moves several pieces whose places the goal looks at.
+    /// For each edge, the piece whose table pays for it. `None` if some edge moves several pieces
+    /// whose places the goal looks at.
     fn payers(&self, pieces: Pieces, goal_set: &GoalSet) -> Option<Vec<Vec<Point>>> {
         let (graph, colours) = (self.graph, &goal_set.projection.colours);
         let mut varies = vec![false; colours.len()];
@@ -229,7 +231,8 @@ impl<'a> Planner<'a> {
     fn table(&mut self, unseen: &[usize], shares: bool) -> (Vec<Part>, Vec<usize>) {
         let mut left =
             (0..self.features.len()).filter(|at| shares || unseen.contains(at)).collect_vec();
-        // A piece with two places, such as the middle of a Square-1, is cheap to add and tells much.
+        // A piece with two places, such as the middle of a Square-1, is cheap to add and tells
+        // much.
         let has_two = |&at: &usize| self.count(&self.features[at..=at], 2).is_some();
         let small = left.iter().copied().rfind(has_two).filter(|_| shares);
         let orbit =

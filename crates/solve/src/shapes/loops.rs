@@ -1,5 +1,6 @@
-//! A solution for any position that has one: to the root's shape, round loops that return to it,
-//! and on to the goal's shape. The loops are a word in the root's group, so it is long, but quick.
+//! Minkwitz's method on a graph of shapes. A solution goes to the root's shape, round loops that
+//! return to it, and on to the goal's shape. The loops are a word in the root's group, so it is
+//! long, but quick.
 
 use indexmap::IndexMap;
 use itertools::Itertools;
@@ -29,8 +30,8 @@ pub struct LoopWords {
 }
 
 impl LoopWords {
-    /// `None` if the tables of words do not fill in good time. Words are shortest where the pieces
-    /// that the layout takes first are solved.
+    /// The tables of words, or `None` if they do not fill in good time. Words are shortest where
+    /// the pieces that the layout takes first are solved.
     pub fn new(
         graph: &ShapeGraph,
         pieces: Pieces,
@@ -109,7 +110,7 @@ fn tree(graph: &ShapeGraph, inward: bool) -> Vec<Word> {
     words.into_values().collect()
 }
 
-/// What a word does to a member.
+/// The product of the elements along a word.
 fn product(graph: &ShapeGraph, word: &[u32]) -> Perm {
     let start = ShapeState { shape: 0, member: graph.elements[0].clone() };
     graph.after(&start, word).member

@@ -19,7 +19,7 @@ pub struct Search<'a> {
     bounds: &'a ShapeTables,
     /// The cells of the tables that it reads. With only the first few, its goal is to solve those.
     cells: Vec<&'a [u8]>,
-    /// Its member is the group's.
+    /// The start, whose member is the group's.
     pub(super) start: &'a ShapeState,
 }
 
@@ -35,7 +35,7 @@ pub(super) struct Node {
     pub bound: u32,
     /// The sum of all that the tables say, which is no bound unless they are additive.
     pub guess: u32,
-    /// Where its coordinates are among its [`Nodes`].
+    /// The index of its first coordinate among its [`Nodes`].
     first: u32,
 }
 
@@ -69,7 +69,7 @@ impl<'a> Search<'a> {
         Self { graph, automaton, goal_set, bounds, cells: bounds.sections(), start, resources }
     }
 
-    /// The search from another start that reads only so many of the tables.
+    /// The search from another `start` that reads only the first `tables`.
     pub(super) fn stage(&self, tables: usize, start: &'a ShapeState) -> Self {
         Self { cells: self.cells[..tables].to_vec(), start, ..*self }
     }

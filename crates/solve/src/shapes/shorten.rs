@@ -1,4 +1,4 @@
-//! Cutting the corners of a long solution.
+//! Shortening a long solution by local search.
 //!
 //! A few thousand positions round each one of the solution are listed. Wherever those include a
 //! later one, that is a short cut, and the cheapest way through all the short cuts is kept.

@@ -1,4 +1,4 @@
-//! Judging whole positions against a goal as it was asked, with nothing that the search used.
+//! Testing whole positions against a goal as it was asked, with nothing that the search used.
 
 use std::collections::hash_map::Entry::{Occupied, Vacant};
 use std::sync::Arc;
@@ -12,7 +12,7 @@ use super::FramedPuzzle;
 use crate::question::Condition;
 use crate::{CosetGoalTest, Projection};
 
-/// Different goals that are kept between positions.
+/// The most goal tests that are cached.
 const KEPT: usize = 256;
 
 pub struct GoalTest {
@@ -34,7 +34,7 @@ impl GoalTest {
         &self.rotations
     }
 
-    /// The first free rotation after which an alternative holds.
+    /// The first free rotation after which the goal's `alternative` holds.
     pub fn rotation(&self, alternative: usize, position: &Perm) -> Option<&Perm> {
         let coset_test = CosetGoalTest::exact(&self.projection);
         let holds =
@@ -60,8 +60,8 @@ impl GoalTests {
         })
     }
 
-    /// Drops them all if they have piled up, and says whether it has. Positions with unknown
-    /// stickers can each bring a goal of their own.
+    /// Empties the cache if it is full, and says whether it has. Positions with unknown stickers
+    /// can each bring a goal of their own.
     pub fn tidy(&mut self) -> bool {
         let is_full = self.0.len() > KEPT;
         if is_full {

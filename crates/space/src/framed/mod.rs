@@ -26,14 +26,14 @@ use crate::question::{Condition, Question, Target, TurnSet};
 /// Choices that may be tried in listing a goal's states or a study's cases: some minutes.
 pub const LISTING_STEPS: u64 = 1 << 28;
 
-/// A puzzle in one frame, and what work on its groups may take.
+/// A puzzle in one frame, with the budget for work on its groups.
 #[derive(Clone)]
 pub struct FramedPuzzle<'a> {
     /// The free rotations, the identity first.
     pub rotations: Vec<Perm>,
-    /// That the frame's pieces are solved.
+    /// The condition that the frame's pieces are solved.
     pub frame: Condition,
-    /// What must hold wherever a sequence stops.
+    /// The condition that must hold wherever a sequence stops.
     pub required: Condition,
     /// The question of solving the whole puzzle, without its turns.
     whole: Question,
@@ -92,8 +92,8 @@ impl FramedPuzzle<'_> {
         }
     }
 
-    /// The colouring whose solved pattern is just the goal, if it only asks that some sets of stickers
-    /// fill their own places. Such a goal needs no listing.
+    /// The colouring whose solved pattern is just the goal, if it only asks that some sets of
+    /// stickers fill their own places. Such a goal needs no listing.
     pub fn solved_pattern(&self, goal: &Condition) -> Result<Option<Vec<Point>>> {
         let counts = goal.atoms().iter().all(|atom| matches!(atom, Condition::Count { .. }));
         let is_pattern = counts && goal.is_subgroup();
@@ -116,13 +116,13 @@ impl FramedPuzzle<'_> {
         Condition::any(self.rotations.iter().map(|by| condition.mapped(self.identity(), by)))
     }
 
-    /// What some turns reach, the free ones included, or would reach if no guard stopped them.
+    /// The group that `turns` generate, the free ones included, as if no guard stopped them.
     pub fn moves(&self, turns: &TurnSet) -> Result<Chain> {
         self.pieces().group(turns.all().flat_map(|turn| &turn.cases).map(|case| &case.perm))
     }
 
-    /// The free rotations and free moves that join cases into one: those that keep the turns and the
-    /// frame. The identity is left out.
+    /// The free rotations and free moves that join cases into one: those that keep the turns and
+    /// the frame. The identity is left out.
     pub fn merges(&self, turns: &TurnSet) -> Result<Vec<Perm>> {
         let frame = Projection::new(self.pieces(), &[&self.frame])?;
         let mut merges = merging_group(&self.whole_question(turns), self.memory)?;
@@ -161,7 +161,8 @@ impl FramedPuzzle<'_> {
         }
     }
 
-    /// A condition in any free rotation that `group` may reach, its projection, and those rotations.
+    /// A condition in any free rotation that `group` may reach, its projection, and those
+    /// rotations.
     fn widened(
         &self,
         condition: &Condition,
@@ -191,7 +192,8 @@ impl FramedPuzzle<'_> {
         Ok(enumerator)
     }
 
-    /// The choices on the first `transversals` in which a condition holds and that are `wanted`.
+    /// Lists the choices on the first `levels` in which `condition` holds and that are `wanted`.
+    /// The memory must suffice for `copies` of the list.
     pub fn list(
         &self,
         enumerator: &CosetEnumerator,

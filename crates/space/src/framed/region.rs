@@ -1,10 +1,11 @@
-//! The members of a group in which a condition holds, ready to be drawn uniformly.
+//! Uniform sampling of the members of a group in which a condition holds, by rejection.
 //!
 //! Each alternative of the condition gets an *envelope*: cosets of one subgroup that cover it. A
-//! draw picks a member of the envelopes, and keeps it if its own alternative is the first that holds
-//! there (Karp and Luby, 1983). That is uniform over the union whatever the envelopes are, so they
-//! are only tightened until a fair share of the draws is kept. What pins stickers to places is met
-//! at once, by one coset of a stabiliser. The rest is split, a kind of piece at a time.
+//! draw picks a member of the envelopes, and keeps it if its own alternative is the first that
+//! holds there (Karp and Luby, 1983). That is uniform over the union whatever the envelopes are, so
+//! they are only tightened until a fair share of the draws is kept. The parts that pin stickers to
+//! places are met at once, by one coset of a stabiliser. The rest is split, a kind of piece at a
+//! time.
 
 use itertools::Itertools;
 use num_bigint::BigUint;
@@ -22,9 +23,9 @@ const SPLIT_MEMORY: u64 = 1 << 25;
 /// The cosets that one split may look at, and the sticker images that it may keep.
 const SPLIT_STEPS: usize = 1 << 20;
 const SPLIT_POINTS: usize = 1 << 22;
-/// An envelope is tight enough if two of so many draws are kept.
+/// The draws that test an envelope. It is tight enough if two of them are kept.
 const PILOT: usize = 256;
-/// A rare count is split into at most so many ways of meeting it.
+/// The most ways of meeting a rare count into which it is split.
 const WAYS: usize = 256;
 
 pub struct Region {
@@ -78,7 +79,7 @@ impl Region {
         self.envelopes.is_empty()
     }
 
-    /// A uniform member, unless so many `tries` all miss.
+    /// A uniform member. `None` if all of `tries` draws are rejected.
     pub fn draw(&self, random: &mut Random, tries: usize) -> Option<Perm> {
         let total = self.ends.last()?;
         let exact = CosetGoalTest::exact(&self.projection);
@@ -158,7 +159,8 @@ impl Envelope {
         }) || split(&|enumerator| enumerator.add_projection(projection))
     }
 
-    /// Keeps the choices on a coset enumerator's transversals in which the condition may hold.
+    /// Replaces the cosets by those of the `enumerator`'s last subgroup in which the condition may
+    /// hold.
     fn split(&mut self, enumerator: &CosetEnumerator, projection: &Projection) -> Option<()> {
         let mut sizes = enumerator.transversals.iter().map(Vec::len);
         let steps = sizes.try_fold(self.starts.len(), usize::checked_mul)?;

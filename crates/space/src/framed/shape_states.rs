@@ -1,4 +1,4 @@
-//! Where a goal holds among all that guarded turns reach, shape by shape.
+//! Listing the goal states of a graph of shapes, shape by shape.
 
 use itertools::Itertools;
 use puzzlec_base::error::Result;
@@ -9,13 +9,14 @@ use crate::question::Condition;
 use crate::{CosetGoalTest, Projection, ShapeGraph, ShapeState};
 
 impl FramedPuzzle<'_> {
-    /// What a goal sees of the members of a graph's group.
+    /// The projection of `goal` on the group of a graph with this `root`.
     pub fn projection_from(&self, root: &Perm, goal: &Condition) -> Result<Projection> {
         Projection::new(self.pieces(), &[&goal.mapped(root, self.identity())])
     }
 
-    /// One state for each thing that `projection` tells apart, and after which a goal holds in some free
-    /// rotation, once one of `free` has been made. The projection sees at least what the goal's does, from the root.
+    /// One state for each thing that `projection` tells apart, and after which a goal holds in some
+    /// free rotation, once one of `free` has been made. The projection sees at least what the
+    /// goal's does, from the root.
     pub fn shape_states_meeting<'p>(
         &self,
         (graph, free): (&ShapeGraph, impl Iterator<Item = &'p Perm>),

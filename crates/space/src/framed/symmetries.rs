@@ -29,7 +29,8 @@ impl FramedPuzzle<'_> {
         };
         match closure(question.degree(), &question.symmetries, SYMMETRIES) {
             Some(declared) if declared.len() > 1 => {
-                // Goals are compared as written, so those that pass need not be all of their group.
+                // Goals are compared as written, so the symmetries that pass need not be all of
+                // their group.
                 let passing = declared.into_iter().filter(keeps_question).collect_vec();
                 closure(question.degree(), &passing, SYMMETRIES).into_iter().flatten().collect()
             }

@@ -1,9 +1,10 @@
-//! The columns of a grid, and tables of how they are shuffled.
+//! The raw coordinate of a grid: its columns, with their move tables and conjugation tables.
 //!
 //! The columns are the states of the goal's row. Every other row is a copy of that one, carried
-//! along by the row's least state, so a step shuffles the columns as some member of the row group
-//! does. There may be thousands of such members. Only a small stock of them is worked out state by
-//! state; the others are products of those, and products of tables are cheap. So too for symmetries.
+//! along by the row's least state, so a step permutes the columns as some *element* of the row
+//! group does. There may be thousands of such elements. Only those of the stabiliser chain's
+//! transversals are tabulated state by state; the others are products of those, and products of
+//! tables are cheap. So too for symmetries.
 
 use indexmap::IndexSet;
 use itertools::Itertools;
@@ -19,14 +20,14 @@ use crate::table::Table;
 /// The most columns. With exactly this many entries, a table needs no check of a `u16` index.
 pub const COLUMNS: usize = 1 << 16;
 
-/// Where each column goes. Past the last column it runs on into whatever follows.
+/// A permutation of the columns. Past the last column it runs on into whatever follows.
 pub type ColumnTable = [u16; COLUMNS];
 
 /// Products that one thread makes in a row, and that can so share their first factors.
 const RUN: usize = 64;
 
 pub(super) struct Columns {
-    /// What each column shows at the places that vary.
+    /// The name of each column: its colours at the places that vary.
     names: Interner,
     /// For each column in turn, which sticker is at each place.
     occupants: Vec<Point>,
@@ -34,7 +35,7 @@ pub(super) struct Columns {
 }
 
 impl Columns {
-    /// They are numbered breadth first, and work folders rely on that.
+    /// Numbers the `count` columns breadth first. Work folders rely on that order.
     pub fn new(rows: &Rows, count: usize) -> Result<Self> {
         let (degree, identity) = (rows.space.degree(), Perm::identity(rows.space.degree()));
         let names = Interner::with_capacity(rows.column_places.len(), count)?;

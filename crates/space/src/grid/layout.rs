@@ -1,11 +1,11 @@
-//! Choosing a grid: what the rows show, and so what is left to the columns.
+//! Choosing a grid: which projection is its sym-coordinate, and so what is left to the raw one.
 //!
-//! Long rows spread the cost of finding a row's neighbours over many states, but need longer
-//! tables of how steps shuffle the columns, and may need more of them. Rows that more symmetries
-//! keep leave fewer states to visit. One search hides more and more of one piece orbit after another.
-//! Where pieces depend on each other, hiding a few gains nothing, so another shows more and more
-//! kinds of piece until the rest is small. Each view is sized exactly from its group, and what
-//! cannot be derived is sampled. Nothing in this depends on the machine.
+//! Long rows spread the cost of finding a row's neighbours over many states, but need longer move
+//! tables for the columns, and may need more of them. Rows that more symmetries keep leave fewer
+//! states to visit. One search hides more and more of one piece orbit after another. Where pieces
+//! depend on each other, hiding a few gains nothing, so another shows more and more kinds of piece
+//! until the rest is small. Each view is sized exactly from its group, and what cannot be derived
+//! is sampled. Nothing in this depends on the machine.
 
 use itertools::Itertools;
 use num_traits::ToPrimitive;
@@ -29,13 +29,14 @@ const SAMPLES: usize = 128;
 /// The most views that are sampled again, at length, and the most steps then.
 const FINALISTS: usize = 6;
 const MOST_SAMPLES: usize = 1 << 16;
-/// The most mirror images that are compared for those steps.
+/// The most conjugates that are compared for those steps.
 const MOST_IMAGES: usize = 1 << 24;
 /// Rows shorter than this are not sought by showing more.
 const SHORTEST: usize = 100;
 /// An estimated time, in nanoseconds, that is not worth more planning.
 const QUICK: f64 = 2e6;
-/// Below this time, a plain view will do if it takes at most so many times the least conceivable.
+/// A plain view needs no search if it takes under `SMALL` nanoseconds, and at most `NEAR` times the
+/// time of its steps alone.
 const SMALL: f64 = 1e8;
 const NEAR: f64 = 4.0;
 /// The least nanoseconds for a step from a state.
@@ -46,18 +47,18 @@ const STEP_NANOSECONDS: f64 = 0.4;
 pub struct Layout {
     view: View,
     pub(super) colours: Vec<Point>,
-    /// What keeps those colours.
+    /// The row group: the stabiliser of those colours.
     pub(super) group: Chain,
     pub columns: usize,
-    /// Rows up to symmetry.
+    /// The number of rows up to symmetry.
     pub rows: f64,
     pub sym_moves: f64,
     /// How many symmetries send rows to rows.
     pub symmetries: usize,
-    /// Bytes of move tables, and the same without their sym-moves.
+    /// The bytes of the move tables, and the same without their sym-moves.
     pub table_bytes: f64,
     pub linkless_bytes: f64,
-    /// Time on one core.
+    /// The census's time on one core.
     pub nanoseconds: f64,
 }
 
@@ -103,7 +104,7 @@ impl Layout {
                 front.push(layout);
             }
         }
-        // Rare shuffles can be most of the memory, and a short sample misses them.
+        // Rare elements can be most of the memory, and a short sample misses them.
         if front.len() > FINALISTS {
             front.drain(FINALISTS - 1..front.len() - 1);
         }
@@ -163,8 +164,8 @@ impl Layout {
         ranked(found, kinds.orders(symmetries).par_iter().flat_map_iter(descend).collect())
     }
 
-    /// `None` if the rows would be too long. With a number of `samples`, shuffles are counted
-    /// generously.
+    /// Estimates a view's size. `None` if the rows would be too long. With a number of `samples`,
+    /// elements are counted generously.
     fn weigh(
         space: &Space,
         symmetries: &[Perm],
@@ -233,10 +234,10 @@ struct Sample {
     self_symmetries: f64,
     /// The mean number of steps that a state allows.
     steps: f64,
-    /// The different shuffles of the columns that were seen, and a low estimate of the others.
+    /// The number of different elements that were seen, and a low estimate of the others.
     shuffles: f64,
     unseen: f64,
-    /// The chance that one more step would bring a new shuffle. It only falls from here on.
+    /// The chance that one more step would bring a new element. It only falls from here on.
     novelty: f64,
 }
 
@@ -264,7 +265,7 @@ impl Sample {
             let shuffle = rows.column_places.iter().map(|&place| mirrored[state.image(place)]);
             shuffles.push(shuffle.collect_vec());
         }
-        // Chao's and Good's estimates, from the shuffles seen once and those seen twice.
+        // Chao's and Good's estimates, from the elements seen once and those seen twice.
         let counts = shuffles.iter().counts();
         let seen = |times| counts.values().filter(|&&count| count == times).count() as f64;
         let unseen = match seen(1) {

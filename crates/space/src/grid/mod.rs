@@ -1,8 +1,9 @@
-//! A perfect numbering of a space: rows, times columns.
+//! The grid: a perfect numbering of a space by a sym-coordinate and a raw coordinate (Kociemba).
 //!
-//! A state is a member of the row group followed by the least state of its row. A step takes all
-//! states of one row to one other row, and shuffles their columns. Rows are reduced by symmetry, so
-//! the shuffle starts with the symmetry that brings the new row to the stored one of its class.
+//! The values of the sym-coordinate are the *rows*, and those of the raw one the *columns*. A state
+//! is a member of the row group followed by the least state of its row. A step takes all states of
+//! one row to one other row, and permutes their columns. Rows are reduced by symmetry, so that
+//! permutation starts with the symmetry that brings the new row to its class's representative.
 
 mod columns;
 mod layout;
@@ -35,7 +36,8 @@ use crate::interner::Interner;
 use crate::simd::{Simd, prefetch};
 use crate::table::Table;
 
-/// About how many sym-moves a thread drafts at a time, and how many all do before those are adopted.
+/// About how many sym-moves a thread drafts at a time, and how many all do before those are
+/// adopted.
 const TASK: usize = 1 << 9;
 const BATCH: usize = 1 << 15;
 /// A row's number has 32 bits, and a batch may add some before they are counted.
@@ -45,7 +47,8 @@ const SELF_SYMMETRY_BITS: u32 = 16;
 
 pub struct SymRawIndex<'a> {
     move_builder: MoveTableBuilder<'a>,
-    /// Each row's steps and then its self-symmetries, row after row, unless they are drafted at each use.
+    /// Each row's steps and then its self-symmetries, row after row, unless they are drafted at
+    /// each use.
     sym_moves: Vec<SymMove>,
     /// 0, and then where each row ends in `sym_moves`, over its number of self-symmetries.
     ends: Vec<u64>,
@@ -53,13 +56,14 @@ pub struct SymRawIndex<'a> {
     tables: Table<u16>,
 }
 
-/// What building a grid may use.
+/// The resources and options for building a grid.
 #[derive(Clone, Copy)]
 pub struct Building<'a> {
     /// The bytes for the tables, counting `row_bytes` more for each row.
     pub memory: u64,
     pub row_bytes: usize,
-    /// Whether the sym-moves are stored. They are most of the tables, but are slow to work out anew.
+    /// Whether the sym-moves are stored. They are most of the tables, but are slow to work out
+    /// anew.
     pub keeps_sym_moves: bool,
     /// The ranks share the work, and each ends with the whole grid.
     pub communicator: &'a dyn Communicator,
@@ -67,7 +71,8 @@ pub struct Building<'a> {
     pub progress: &'a dyn Progress,
 }
 
-/// Where a sym-move sends each column: through the first table if there is one, and then the second.
+/// A sym-move's permutation of the columns: its symmetry's table if it has one, and then its
+/// element's.
 pub type ColumnMap<'a> = (Option<&'a ColumnTable>, &'a ColumnTable);
 
 impl<'a> SymRawIndex<'a> {
@@ -124,7 +129,7 @@ impl<'a> SymRawIndex<'a> {
         Ok(Self { move_builder, sym_moves, ends, columns, tables })
     }
 
-    /// About what its tables take.
+    /// An estimate of the bytes of its tables.
     pub fn bytes(&self) -> f64 {
         let tables = (self.tables.len() - COLUMNS) / self.columns();
         Size { rows: self.rows(), sym_moves: self.sym_moves.len(), tables }
@@ -149,7 +154,7 @@ impl<'a> SymRawIndex<'a> {
         Some(SymMoves::new(sym_moves, end % (1 << SELF_SYMMETRY_BITS)))
     }
 
-    /// Starts to fetch a row's sym-moves, and where those are of the row so much further on.
+    /// Prefetches the sym-moves of `row`, and the offset of those of `row + further`.
     #[inline(always)]
     pub fn expect_sym_moves(&self, row: usize, further: usize) {
         prefetch(self.ends.as_ptr().wrapping_add(row + further));
@@ -157,7 +162,7 @@ impl<'a> SymRawIndex<'a> {
         steps.iter().step_by(8).chain(steps.last()).for_each(|sym_move| prefetch(sym_move));
     }
 
-    /// A row's sym-moves, which are worked out in `room` unless they are stored.
+    /// A row's sym-moves, which are worked out in `scratch` unless they are stored.
     #[inline(always)]
     pub fn sym_moves<'r>(&'r self, row: usize, room: &'r mut MoveScratch) -> SymMoves<'r> {
         self.stored_sym_moves(row).unwrap_or_else(|| {
@@ -186,7 +191,7 @@ impl<'a> SymRawIndex<'a> {
         )
     }
 
-    /// The tables of those of a row's self-symmetries that only merge. They join states in one class.
+    /// The column tables of those `self_symmetries` that only merge. They join states in one class.
     pub fn merges(&self, self_symmetries: &[SymMove]) -> impl Iterator<Item = &ColumnTable> {
         self_symmetries
             .iter()
@@ -202,7 +207,7 @@ impl<'a> SymRawIndex<'a> {
             as u64
     }
 
-    /// The row and column of a state, or of a mirror image of it.
+    /// The row and column of a state, or of a conjugate of it.
     pub fn locate(&self, state: &Perm) -> (usize, usize) {
         let (row, back) = self.move_builder.locate(state);
         (row, self.columns.find(&self.move_builder.rows, &back))
@@ -234,7 +239,7 @@ fn draft(
     }
 }
 
-/// What a grid's memory depends on.
+/// The counts on which a grid's memory depends.
 struct Size<T> {
     rows: T,
     sym_moves: T,

@@ -1,8 +1,9 @@
-//! Working out a row's sym-moves, and numbering the rows and shuffles that they name.
+//! Building the move table of a sym-coordinate, and numbering the rows and elements that it names.
 //!
-//! Any thread or rank may *draft* a row: its sym-moves as words, with whatever has no number yet written
-//! out after its sym-move. Drafts are then *adopted* in the order of their rows, so the numbers are
-//! those of a plain breadth-first search, however the work was shared. Work folders rely on that.
+//! Any thread or rank may *draft* a row: its sym-moves as words, with whatever has no number yet
+//! written out after its sym-move. Drafts are then *adopted* in the order of their rows, so the
+//! numbers are those of a plain breadth-first search, however the work was shared. Work folders
+//! rely on that.
 //!
 //! A row is looked up by its pattern, so its least state is sought only when it is new.
 
@@ -30,15 +31,15 @@ pub(super) struct MoveTableBuilder<'a> {
     backs: Vec<(Perm, usize)>,
     /// The first sticker of each piece, and its colour in the view.
     starts: Vec<(usize, Point)>,
-    /// The pieces that differ within a row, which are all that matters of a shuffle.
+    /// The pieces that differ within a row, which are all that matters of an element.
     varying: Vec<usize>,
     /// The starts of each row's least state, under the hash of its pattern.
     pub states: Interner,
-    /// The starts of the inverse of a member of the row group, for each shuffle.
+    /// The starts of the inverse of each element.
     pub shuffles: Interner,
 }
 
-/// One thread's room.
+/// One thread's scratch for drafting rows.
 #[derive(Default)]
 pub struct MoveScratch {
     least: Vec<Conjugation>,
@@ -46,14 +47,14 @@ pub struct MoveScratch {
     sifting: Sifting,
     /// For each sym-move: its symmetry, its cost, and the hash of where it leads.
     pending: Vec<(usize, usize, u32)>,
-    /// The occupants there, one sym-move after another.
+    /// The occupants where each sym-move leads, one after another.
     mirrored: Vec<Point>,
     member: Vec<Point>,
     pub(super) words: Vec<u64>,
 }
 
 impl<'a> MoveTableBuilder<'a> {
-    /// Knows only the first row, and has room for so many.
+    /// A builder that knows only the first row, with room for `capacity` rows.
     pub fn new(rows: Rows<'a>, capacity: usize, simd: Simd) -> Result<Self> {
         let (space, costs) = (rows.space, rows.space.costs());
         let starts = space.pieces().map(|it| (it.start, rows.colours[it.start])).collect_vec();
@@ -86,7 +87,7 @@ impl<'a> MoveTableBuilder<'a> {
         self.rows.whole(self.states.get(row))
     }
 
-    /// The row of a state or of its mirror image, and the inverse of a member of the row group that
+    /// The row of a state or of its conjugate, and the inverse of a member of the row group that
     /// makes its column.
     pub fn locate(&self, state: &Perm) -> (usize, Perm) {
         let mut room = MoveScratch::default();
@@ -98,7 +99,8 @@ impl<'a> MoveTableBuilder<'a> {
         (row.expect("every reachable state has a row"), self.rows.whole(&room.member))
     }
 
-    /// Appends a row's draft to the room's words: how many sym-moves and self-symmetries it has, and then these.
+    /// Appends a row's draft to the words of `scratch`: how many sym-moves and self-symmetries it
+    /// has, and then these.
     pub fn draft(&self, row: usize, room: &mut MoveScratch) {
         self.simd.run(
             #[inline(always)]
@@ -123,7 +125,8 @@ impl<'a> MoveTableBuilder<'a> {
         );
     }
 
-    /// Takes the first row's draft off `words`, and appends its sym-moves. Returns how many are self-symmetries.
+    /// Takes the first row's draft off `words`, and appends its sym-moves. Returns how many are
+    /// self-symmetries.
     pub fn adopt(&mut self, words: &mut &[u64], sym_moves: &mut Vec<SymMove>) -> Result<usize> {
         let (code, width) = (self.code, self.starts.len());
         let mut take = |count: usize| words.split_off(..count).expect("a draft is whole");
@@ -221,7 +224,8 @@ impl<'a> MoveTableBuilder<'a> {
         }
     }
 
-    /// Also leaves in `member` what [`divide`](Self::divide) makes of that row.
+    /// The row of the state with these `occupants`. It leaves in `member` what
+    /// [`divide`](Self::divide) makes of that row.
     #[inline(always)]
     fn find_row(&self, hash: u32, occupants: &[Point], member: &mut Vec<Point>) -> Option<usize> {
         self.states.find(
@@ -242,7 +246,7 @@ impl<'a> MoveTableBuilder<'a> {
         member.extend(state.iter().map(|&place| occupants[place as usize]));
     }
 
-    /// The shuffle's number, or else its hash.
+    /// The number of the element `member`, or else its hash.
     #[inline(always)]
     fn find_shuffle(&self, member: &[Point]) -> std::result::Result<usize, u32> {
         let hash = self.shuffles.hash(self.varying.iter().map(|&piece| member[piece]));

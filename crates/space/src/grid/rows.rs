@@ -1,4 +1,4 @@
-//! Finding a state's row.
+//! The sym-coordinate of a grid: finding a state's row.
 //!
 //! The members of the group that keep a view's colours form the *row group*, and rows are its
 //! cosets. Merging elements and those symmetries that keep the row group send rows to rows; only
@@ -18,7 +18,7 @@ use crate::Space;
 /// A view, ready to place states in rows.
 pub(super) struct Rows<'a> {
     pub space: &'a Space,
-    /// What keeps the goal's row.
+    /// The row group: the stabiliser of the goal's row.
     pub group: Chain,
     /// The view's colour of each sticker.
     pub colours: Vec<Point>,
@@ -47,15 +47,15 @@ pub(super) struct Conjugation {
 }
 
 impl<'a> Rows<'a> {
-    /// The group that keeps `colours`.
+    /// The stabiliser of `colours`.
     pub fn group_of(space: &Space, colours: &[Point]) -> Result<Chain, Intractable> {
         Ok(Stabiliser::new(space.group(), colours)?.subgroup().clone())
     }
 
-    /// `group` is the [`group_of`](Self::group_of) the colours.
+    /// The rows that show `colours`, whose [stabiliser](Self::group_of) is `group`.
     pub fn new(space: &'a Space, colours: &[Point], group: &Chain, symmetries: &'a [Perm]) -> Self {
         // A base in the stickers' own order makes the least member of a coset leave the hidden
-        // pieces in their order. Steps then shuffle columns in few different ways.
+        // pieces in their order. Steps then permute columns in few different ways.
         let group = group.rebased(0..space.degree());
         let recolour = |by: &Perm| by.images().iter().map(|&s| colours[s as usize]).collect_vec();
         let keeps_group = |by: &&Perm| {
@@ -121,7 +121,8 @@ impl<'a> Rows<'a> {
         least
     }
 
-    /// Keeps those of `least` that give the least pattern. They tie on so many first places.
+    /// Keeps the conjugations in `least` that give the least pattern. They agree on the first
+    /// `tied` places.
     #[inline(always)]
     pub fn narrow(
         &self,
@@ -147,7 +148,7 @@ impl<'a> Rows<'a> {
         }
     }
 
-    /// Appends the occupants of a state's mirror image.
+    /// Appends the occupants of a state's conjugate.
     #[inline(always)]
     pub fn mirror(&self, occupants: &Perm, by: Conjugation, mirrored: &mut Vec<Point>) {
         let (at, merge) = (occupants.images(), self.merge_backs[by.merge as usize].images());

@@ -1,8 +1,8 @@
-//! Comparing the first places of all mirror images of a state at once.
+//! Finding a state's least conjugate from packed prefixes, for all conjugations at once.
 //!
-//! The colours of those places, packed into a word, are a sum of one term for each piece of the
-//! state. The terms for all conjugations lie side by side in a table, so a few vector operations give
-//! every image's word. Mostly one word is the least, and the row is found.
+//! The colours of the first few places, packed into a word, are a sum of one term for each piece of
+//! the state. The terms for all conjugations lie side by side in a table, so a few vector
+//! operations give every conjugate's word. Mostly one word is the least, and the row is found.
 
 use itertools::Itertools;
 use puzzlec_group::Perm;
@@ -27,7 +27,7 @@ pub(super) struct Sieve {
     line: usize,
 }
 
-/// One thread's room.
+/// One thread's scratch for comparing prefixes.
 #[derive(Default)]
 pub(super) struct Sifting {
     lines: Vec<usize>,
@@ -35,7 +35,7 @@ pub(super) struct Sifting {
 }
 
 impl Sieve {
-    /// `None` where it would not pay.
+    /// `None` if a table would be no quicker than comparing conjugates one by one.
     pub fn new(rows: &Rows) -> Option<Self> {
         let (space, line) = (rows.space, rows.conjugations.len().div_ceil(LANES));
         let bytes = space.pieces().count() * space.degree() * line * size_of::<Words>();
@@ -78,7 +78,7 @@ impl Sieve {
         })
     }
 
-    /// Lists in `least` those of all `conjugations` that make the first places least.
+    /// Lists in `least` the `conjugations` that give the least prefix.
     #[inline(always)]
     pub fn sift(
         &self,

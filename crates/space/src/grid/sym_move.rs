@@ -1,9 +1,9 @@
-//! What a step, or a conjugation that keeps a row, does to that row's states, in one word.
+//! Sym-moves: the entries of a sym-coordinate's move table, each in one word.
 
 use bytemuck::{Pod, Zeroable};
 
-/// It takes the row to another, and shuffles the columns: by a symmetry, and then by a member of the
-/// row group.
+/// The action of a step or a self-symmetry on a row. It leads to another row, and permutes the
+/// columns: by a symmetry, and then by an element of the row group.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct SymMove {
@@ -21,14 +21,14 @@ impl SymMove {
 /// The sym-moves of one row.
 #[derive(Clone, Copy)]
 pub struct SymMoves<'a> {
-    /// Where each step that the row allows leads.
+    /// One sym-move for each step that the row allows.
     pub steps: &'a [SymMove],
     /// The conjugations that keep the row, except the identity.
     pub self_symmetries: &'a [SymMove],
 }
 
 impl<'a> SymMoves<'a> {
-    /// The last so many of `sym_moves` are self-symmetries.
+    /// Splits `sym_moves`, of which the last `self_symmetries` are self-symmetries.
     #[inline(always)]
     pub(super) fn new(sym_moves: &'a [SymMove], self_symmetries: usize) -> Self {
         let (steps, self_symmetries) = sym_moves.split_at(sym_moves.len() - self_symmetries);
@@ -36,7 +36,8 @@ impl<'a> SymMoves<'a> {
     }
 }
 
-/// How a sym-move holds the numbers of its symmetry, its cost and its shuffle, from the low bits up.
+/// How a sym-move holds the numbers of its symmetry, its cost and its element, from the low bits
+/// up.
 #[derive(Clone, Copy)]
 pub(super) struct Code {
     cost_shift: u32,
@@ -49,7 +50,7 @@ impl Code {
         Self { cost_shift: symmetry, shuffle_shift: symmetry + cost }
     }
 
-    /// The greatest number that there is room for. No shuffle has it.
+    /// The greatest number that there is room for. No element has it.
     #[inline(always)]
     pub fn no_shuffle(self) -> usize {
         (u32::MAX >> self.shuffle_shift) as usize

@@ -1,5 +1,6 @@
-//! Views of a space: coarser colourings, which hide some pieces' places, their twists, or both.
-//! The patterns of a view are the rows of a grid.
+//! Views of a space: the projections that a grid's rows may show. They are coarser colourings,
+//! which hide some pieces' places, their twists, or both. The patterns of a view are the rows of a
+//! grid.
 
 use std::cmp::Reverse;
 
@@ -8,7 +9,7 @@ use puzzlec_group::{Perm, Point, orbits};
 
 use crate::{Space, numbered};
 
-/// What a view hides of some pieces.
+/// The part of a piece's state that a view hides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Hidden {
     Twist,
@@ -17,7 +18,7 @@ pub(super) enum Hidden {
     Both,
 }
 
-/// What a view hides of each kind of piece.
+/// The hidden part of each kind of piece.
 pub(super) type View = Vec<Option<Hidden>>;
 
 /// The kinds of piece in a space. Alike pieces are of one kind.
@@ -69,7 +70,7 @@ impl<'a> Kinds<'a> {
         numbered(self.stickers.iter().map(colour).zip(&self.space.reach.shape_colours))
     }
 
-    /// Orders in which to show all kinds: forwards and backwards, with mirror images together.
+    /// Orders in which to show all kinds: forwards and backwards, with conjugates together.
     pub fn orders(&self, symmetries: &[Perm]) -> [Vec<usize>; 2] {
         let orbit = orbits(self.stickers.len(), symmetries);
         let stickers = (0..self.stickers.len()).sorted_by_key(|&sticker| orbit[sticker]);

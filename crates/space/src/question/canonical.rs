@@ -7,8 +7,9 @@
 //!
 //! If `P(z)` counts what one axis can do by its cost, the sequences are counted by
 //! `1 / Σ Π (1/P - 1)`, the sum over all sets of axes that commute with each other (the growth
-//! series of a graph product of groups). A small axis is listed. For a large one, `P` is the product
-//! over its *families*, the powers of one move each, which is exact if they are independent.
+//! series of a graph product of groups). A small axis is listed. For a large one, `P` is the
+//! product over its *families*, the powers of one move each, which is exact if they are
+//! independent.
 //!
 //! Wherever the count would be slow to work out, merging or commuting is left out. That counts more
 //! sequences, so the bound is weaker but still proven.
@@ -104,11 +105,11 @@ fn canonical_series(turns: &[Priced], free: &[&Perm]) -> Option<Series> {
 #[derive(Default)]
 struct Family<'a> {
     turns: Vec<Priced<'a>>,
-    /// Some of them, of which all the others are powers.
+    /// Those of its turns of which all the others are powers.
     roots: Vec<(&'a Perm, Powers<'a>)>,
 }
 
-/// `None` if there are too many.
+/// The families of `turns`. `None` if there are too many.
 fn families<'a>(turns: &[Priced<'a>]) -> Option<Vec<Family<'a>>> {
     let index: FxHashMap<&Perm, usize> = turns.iter().map(|(perm, _)| *perm).zip(0..).collect();
     let mut joined = UnionFind::new(turns.len());
@@ -136,7 +137,7 @@ fn families<'a>(turns: &[Priced<'a>]) -> Option<Vec<Family<'a>>> {
     Some(families.into_iter().filter(|family| !family.turns.is_empty()).collect())
 }
 
-/// What the families of one axis can do, up to the members of `free` about that axis.
+/// The growth series of one axis's families, up to the members of `free` about that axis.
 fn axis_series(mut families: Vec<&[Priced]>, free: &[&Perm]) -> Series {
     let turns = families.concat();
     let about = free.iter().filter(|f| turns.iter().all(|(perm, _)| perm.commutes_with(f)));
@@ -164,7 +165,7 @@ fn least_in_any_grip(perm: &Perm, free: &[impl Borrow<Perm>]) -> Perm {
     free.iter().map(|f| perm.then(f.borrow())).min().unwrap_or_else(|| perm.clone())
 }
 
-/// What some turns can do up to the group `free`, counted by cost, if that is little enough to list.
+/// The growth series of `turns` up to the group `free`, if their group is small enough to list.
 fn listed(turns: &[Priced], free: &[&Perm]) -> Option<Series> {
     let all = turns.iter().map(|(perm, _)| *perm).chain(free.iter().copied());
     let all = abridged(&all.cloned().collect_vec());
@@ -195,7 +196,7 @@ fn listed(turns: &[Priced], free: &[&Perm]) -> Option<Series> {
     Some(Series { above: counts, below: vec![1.into()] })
 }
 
-/// All sequences of some turns, with nothing merged.
+/// The growth series of all sequences of `turns`, with nothing merged.
 fn words(turns: &[Priced]) -> Series {
     let mut below = vec![BigInt::ZERO; FINEST as usize + 1];
     below[0] += 1;

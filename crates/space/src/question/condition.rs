@@ -151,7 +151,7 @@ impl Condition {
     }
 }
 
-/// Where a permutation takes some points, in ascending order.
+/// The images of `points` under `perm`, in ascending order.
 pub fn images(points: &[Point], perm: &Perm) -> Vec<Point> {
     points.iter().map(|&point| perm.images()[point as usize]).sorted().collect()
 }

@@ -6,7 +6,7 @@ use petgraph::graph::UnGraph;
 use puzzlec_group::{Perm, Point};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// What a move does in the positions that its guard allows.
+/// One branch of a guarded move: its permutation, in the positions that its guard allows.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Case {
     pub perm: Perm,

@@ -14,7 +14,7 @@ use std::ops::Range;
 
 use puzzlec_group::{Perm, Point};
 
-/// How far is each position from a goal?
+/// A search problem: the distance of each position from a goal.
 #[derive(Clone, Debug)]
 pub struct Question {
     /// Each piece's stickers.
@@ -32,7 +32,7 @@ pub struct Question {
     pub symmetries: Vec<Perm>,
 }
 
-/// What tells positions apart, and so what counts as solved.
+/// The rule that tells positions apart, and so says which count as solved.
 #[derive(Clone, Debug)]
 pub enum Target {
     /// Every place shows its own colour. Positions are the patterns of colours.

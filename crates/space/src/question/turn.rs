@@ -39,14 +39,15 @@ pub fn undone(moves: &[Power]) -> Vec<Power> {
 /// One step of a metric.
 #[derive(Clone, Debug)]
 pub struct Turn {
-    /// How it is written. Only the `parallel` rule makes turns of several powers.
+    /// The moves in which the turn is written. Only the `parallel` rule makes turns of several
+    /// powers.
     pub powers: Vec<Power>,
     pub cases: Vec<Case>,
     pub cost: Cost,
 }
 
 impl Turn {
-    /// What it does, if it is not guarded.
+    /// The turn's permutation, if it is not guarded.
     pub fn perm(&self) -> &Perm {
         &self.cases[0].perm
     }
@@ -92,7 +93,7 @@ impl TurnSet {
         self.turns.iter().chain(&self.free)
     }
 
-    /// The same, with the turns that cost nothing put after the free moves.
+    /// This set, with the turns that cost nothing put after the free moves.
     pub fn with_costless_free(&self) -> Self {
         let mut set = self.clone();
         set.free.extend(set.turns.extract_if(.., |turn| turn.cost == Cost::ZERO));
