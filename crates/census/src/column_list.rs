@@ -101,12 +101,12 @@ impl ColumnList {
     pub fn set_to_images(&mut self, columns: &[u16], map: ColumnMap) {
         // Out of line, the compiler knows that the stores change no table, and unrolls the loops.
         #[inline(never)]
-        fn look_up(images: &mut [u16], columns: &[u16], (mirror, shuffle): ColumnMap) {
+        fn look_up(images: &mut [u16], columns: &[u16], (symmetry, element): ColumnMap) {
             let pairs = images.iter_mut().zip(columns);
-            match mirror {
-                None => pairs.for_each(|(image, &it)| *image = shuffle[it as usize]),
-                Some(mirror) => {
-                    pairs.for_each(|(image, &it)| *image = shuffle[mirror[it as usize] as usize]);
+            match symmetry {
+                None => pairs.for_each(|(image, &it)| *image = element[it as usize]),
+                Some(symmetry) => {
+                    pairs.for_each(|(image, &it)| *image = element[symmetry[it as usize] as usize]);
                 }
             }
         }

@@ -95,13 +95,13 @@ impl<'a> Planes<'a> {
 
     /// Prefetches a row's counters.
     #[inline(always)]
-    pub fn expect_row(&self, row: usize) {
+    pub fn prefetch_row(&self, row: usize) {
         prefetch(self.rows.as_ptr().wrapping_add(row));
     }
 
     /// Prefetches a row's planes.
     #[inline(always)]
-    pub fn expect_planes(&self, row: usize) {
+    pub fn prefetch_planes(&self, row: usize) {
         for word in (0..self.stride.min(WORDS_AHEAD)).step_by(8) {
             prefetch(std::ptr::without_provenance::<u64>(
                 self.address + 8 * (row * self.stride + word),
@@ -132,7 +132,7 @@ impl<'a> Planes<'a> {
         (row, distance): (usize, u64),
         scratch: &mut Scratch,
     ) {
-        self.expect_planes(row);
+        self.prefetch_planes(row);
         scratch.images.set_to_images(list, map);
         self.select(row, Some(distance), &mut scratch.bits);
         list.keep(simd, (&scratch.images, &scratch.bits, false), &mut scratch.masks);
@@ -148,7 +148,7 @@ impl<'a> Planes<'a> {
         scratch: &mut Scratch,
     ) {
         if 8 * columns.len() >= self.stride {
-            self.expect_planes(row);
+            self.prefetch_planes(row);
         }
         scratch.images.set_to_images(columns, map);
         self.add_with(
@@ -251,7 +251,7 @@ impl<'a> Planes<'a> {
 
     /// Adds the conjugates of a row's states at `distance` that lie in the same row.
     #[inline(always)]
-    pub fn add_mirror_images(
+    pub fn add_conjugates(
         &self,
         simd: Simd,
         (grid, self_symmetries): (&SymRawIndex, &[SymMove]),

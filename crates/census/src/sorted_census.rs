@@ -225,7 +225,7 @@ impl<'a> SortedCensus<'a> {
                 let keys = bucket.keys();
                 // Even a level that is not kept leaves a key in each bucket, to be an antipode.
                 new.reserve(if kept { keys.len() } else { width });
-                sorter.sift(keys, (width, bits), known, |key| {
+                sorter.deduplicate(keys, (width, bits), known, |key| {
                     count += self.packing.weight(key);
                     if kept || new.is_empty() {
                         new.extend_from_slice(key);
@@ -251,17 +251,16 @@ impl<'a> SortedCensus<'a> {
         bits: u32,
     ) -> Result<()> {
         let width = self.packing.width();
-        let partition_buffer = GATHER.next_multiple_of(width);
+        let capacity = GATHER.next_multiple_of(width);
         let expander = |_| Expander {
             scratch: self.packing.scratch(),
-            partition_buffers: vec![0; partition_buffer * buckets.len()],
+            buffers: vec![0; capacity * buckets.len()],
             used: vec![0; buckets.len()],
         };
-        let workers =
-            self.resources.workers(8 * partition_buffer * buckets.len()).min(parents.len());
+        let workers = self.resources.workers(8 * capacity * buckets.len()).min(parents.len());
         let mut expanders = (0..workers).map(expander).collect_vec();
         self.resources.share(&mut expanders, (parents.len(), 1), |expander, batch| {
-            let (Expander { scratch, partition_buffers, used }, (keys, steps)) =
+            let (Expander { scratch, buffers, used }, (keys, steps)) =
                 (expander, parents[batch.start]);
             self.resources.simd.run(
                 #[inline(always)]
@@ -276,15 +275,14 @@ impl<'a> SortedCensus<'a> {
                             |child| {
                                 let at = bucket_of(child, bits).wrapping_sub(range.start);
                                 let Some(used) = used.get_mut(at) else { return };
-                                let partition_buffer = &mut partition_buffers
-                                    [at * partition_buffer..][..partition_buffer];
-                                partition_buffer[*used..]
+                                let buffer = &mut buffers[at * capacity..][..capacity];
+                                buffer[*used..]
                                     .iter_mut()
                                     .zip(child)
                                     .for_each(|(to, &word)| *to = word);
                                 *used += width;
-                                if *used == partition_buffer.len() {
-                                    lock(&buckets[at]).extend(partition_buffer);
+                                if *used == buffer.len() {
+                                    lock(&buckets[at]).extend(buffer);
                                     *used = 0;
                                 }
                             },
@@ -293,11 +291,9 @@ impl<'a> SortedCensus<'a> {
                 },
             );
         })?;
-        for Expander { partition_buffers, used, .. } in expanders {
-            for ((partition_buffer, used), bucket) in
-                partition_buffers.chunks(partition_buffer).zip(used).zip(buckets)
-            {
-                lock(bucket).extend(&partition_buffer[..used]);
+        for Expander { buffers, used, .. } in expanders {
+            for ((buffer, used), bucket) in buffers.chunks(capacity).zip(used).zip(buckets) {
+                lock(bucket).extend(&buffer[..used]);
             }
         }
         Ok(())
@@ -333,7 +329,7 @@ struct Round {
 struct Expander {
     scratch: Scratch,
     /// A few keys for each bucket, and how many words of each buffer they fill.
-    partition_buffers: Vec<u64>,
+    buffers: Vec<u64>,
     used: Vec<usize>,
 }
 

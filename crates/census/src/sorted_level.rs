@@ -82,7 +82,7 @@ impl Sorter {
     pub const BYTES: usize = 24;
 
     /// Calls `keep` with each distinct key of a bucket that is not among `known`, in order.
-    pub fn sift<'a>(
+    pub fn deduplicate<'a>(
         &mut self,
         keys: &[u64],
         (width, bits): (usize, u32),

@@ -62,7 +62,7 @@ pub(super) fn sweep(
 
 #[inline(always)]
 fn sym_moves<'a>(grid: &'a SymRawIndex, row: usize) -> SymMoves<'a> {
-    grid.stored_sym_moves(row).expect("a grid in memory keeps its links")
+    grid.stored_sym_moves(row).expect("a grid in memory keeps its sym-moves")
 }
 
 /// The work of filling levels.
@@ -209,7 +209,7 @@ impl Sweep<'_, '_> {
                 continue;
             }
             let steps = sym_moves(grid, row).steps;
-            steps.iter().for_each(|sym_move| planes.expect_row(sym_move.row()));
+            steps.iter().for_each(|sym_move| planes.prefetch_row(sym_move.row()));
             planes.list(row, Some(distance - cost), list, scratch);
             for &sym_move in if list.is_empty() { &[] } else { steps } {
                 if grid.cost(sym_move) == cost && planes.unseen(sym_move.row()) > 0 {
@@ -238,7 +238,7 @@ impl Sweep<'_, '_> {
             return;
         }
         let steps = sym_moves(grid, row).steps;
-        steps.iter().for_each(|sym_move| planes.expect_row(sym_move.row()));
+        steps.iter().for_each(|sym_move| planes.prefetch_row(sym_move.row()));
         planes.list(row, None, list, scratch);
         for &sym_move in steps {
             let cost = grid.cost(sym_move);
@@ -261,7 +261,7 @@ impl Sweep<'_, '_> {
         if self.planes.may_have(row, distance) {
             let self_symmetries = (self.grid, sym_moves(self.grid, row).self_symmetries);
             let room = (&mut *worker.list, &mut *worker.scratch);
-            self.planes.add_mirror_images(simd, self_symmetries, (row, distance), room);
+            self.planes.add_conjugates(simd, self_symmetries, (row, distance), room);
             self.count(worker, row);
         }
     }

@@ -90,9 +90,9 @@ fn open<'a>(
     };
     let manifest =
         Manifest::new(folder.map(Path::to_owned), String::new(), numbering, communicator).unwrap();
-    let segment_store = folder
+    let segments = folder
         .map_or(SegmentStore::in_memory(MEMORY), |it| SegmentStore::Folder(it.to_owned(), false));
-    BucketedCensus::new(space, buckets, (manifest, segment_store), communicator, resources)
+    BucketedCensus::new(space, buckets, (manifest, segments), communicator, resources)
 }
 
 #[test]

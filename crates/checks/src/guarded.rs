@@ -43,18 +43,17 @@ fn goal_set(question: &Question, graph: &ShapeGraph, plain: &Plain) -> Option<Go
     let Target::Pattern(colours) = &question.target else { return None };
     let generators = graph.group.generators().cloned().collect_vec();
     let members = elements(question.degree(), &generators, 3000)?;
-    let shape_states = (0..graph.shapes() as u32).cartesian_product(members);
-    let shape_states = shape_states.map(|(shape, member)| ShapeState { shape, member });
-    let shape_states =
-        shape_states.filter(|shape_state| distance(graph, plain, shape_state) == Some(Cost::ZERO));
+    let states = (0..graph.shapes() as u32).cartesian_product(members);
+    let states = states.map(|(shape, member)| ShapeState { shape, member });
+    let states = states.filter(|state| distance(graph, plain, state) == Some(Cost::ZERO));
     let shapes = shape_colours(&question.pieces, question.turns.iter().flat_map(|t| &t.cases));
     let projection =
         Projection { colours: numbered(colours.iter().zip(shapes)), subgroups: Vec::new() };
-    Some(GoalSet::new(graph, projection, shape_states.collect()))
+    Some(GoalSet::new(graph, projection, states.collect()))
 }
 
-fn distance(graph: &ShapeGraph, plain: &Plain, shape_state: &ShapeState) -> Option<Cost> {
-    let position = graph.position(shape_state);
+fn distance(graph: &ShapeGraph, plain: &Plain, state: &ShapeState) -> Option<Cost> {
+    let position = graph.position(state);
     graph.merges.iter().filter_map(|merge| plain.distance(&position.then(merge))).min()
 }
 
@@ -77,7 +76,7 @@ fn check_random_question(seed: u64) -> Option<Vec<&'static str>> {
     let resources = Resources { memory: MEMORY, simd: Simd::detect(), progress: &Silent };
     let layout =
         Layout::new(graph, pieces, goal_set, graph.shapes() * [1, 10, 60, 5000].choose(random)?);
-    let bounds = &ShapeTables::new((graph, goal_set), &layout, None, resources).unwrap()?;
+    let pruning = &ShapeTables::new((graph, goal_set), &layout, None, resources).unwrap()?;
     let strictness = *[Strictness::Shortest, Strictness::Listing].choose(random)?;
     let (automaton, loops) = (&Automaton::new(graph, strictness), seed.is_multiple_of(8));
     let loops = loops
@@ -98,8 +97,8 @@ fn check_random_question(seed: u64) -> Option<Vec<&'static str>> {
             assert_eq!(distance(graph, &plain, &end), Some(Cost::ZERO), "seed {seed}");
             word.iter().map(|&edge| graph.edges[edge as usize].cost).sum::<u32>()
         };
-        let search = Search::new((graph, automaton), (goal_set, bounds), start, resources);
-        let bound = bounds.bound(goal_set, start);
+        let search = Search::new((graph, automaton), (goal_set, pruning), start, resources);
+        let bound = pruning.bound(goal_set, start);
         assert!(bound <= least, "seed {seed}");
 
         // A long forecast splits the search into openings.
@@ -149,9 +148,9 @@ fn check_random_question(seed: u64) -> Option<Vec<&'static str>> {
             ("loops", loops.is_some() && !graph.group.is_trivial()),
             ("uneven costs", graph.max_cost() > 1),
             ("free moves", !question.free.is_empty()),
-            ("keepers", graph.edges.iter().any(|edge| edge.step.is_none())),
+            ("self-symmetries", graph.edges.iter().any(|edge| edge.step.is_none())),
             ("merged rotations", graph.merges.len() > 1 && question.free.is_empty()),
-            ("several goals", goal_set.shape_states.len() > 1),
+            ("several goals", goal_set.states.len() > 1),
         ];
         let is_real = least >= 3 && graph.shapes() > 1;
         features.extend(has.iter().filter(|(_, has)| *has && is_real).map(|(name, _)| *name));

@@ -94,7 +94,7 @@ impl<'a> Automorphisms<'a> {
         hints: impl Iterator<Item = impl Fn(&Perm) -> Option<Perm>>,
         limit: usize,
     ) -> Vec<Perm> {
-        let mut group = Found::new(self.list.len(), self.partitions[0].len());
+        let mut group = SymmetryGroup::new(self.list.len(), self.partitions[0].len());
         if self.list.len() > Point::MAX as usize {
             return group.elements.into_values().collect();
         }
@@ -249,13 +249,13 @@ struct Symmetry {
 }
 
 /// The group of the symmetries found so far.
-struct Found {
+struct SymmetryGroup {
     generators: Vec<Symmetry>,
     /// From each element's action on the list to its action on the points.
     elements: IndexMap<Perm, Perm, FxBuildHasher>,
 }
 
-impl Found {
+impl SymmetryGroup {
     fn new(list: usize, degree: usize) -> Self {
         let identity = (Perm::identity(list), Perm::identity(degree));
         Self { generators: Vec::new(), elements: IndexMap::from_iter([identity]) }
@@ -289,14 +289,14 @@ impl Found {
 struct Renaming<'a> {
     partitions: &'a [Vec<Point>],
     /// The points' own table, then one for each partition.
-    tables: Vec<Table>,
+    tables: Vec<Injection>,
     /// Each name given, as a table and an entry, so that it can be taken back.
     trail: Vec<(usize, Point)>,
 }
 
 /// A partial one-to-one map.
 #[derive(Clone)]
-struct Table {
+struct Injection {
     forward: Vec<Point>,
     taken: Vec<bool>,
 }
@@ -305,7 +305,7 @@ const UNNAMED: Point = Point::MAX;
 
 impl<'a> Renaming<'a> {
     fn new(degree: usize, partitions: &'a [Vec<Point>]) -> Self {
-        let table = Table { forward: vec![UNNAMED; degree], taken: vec![false; degree] };
+        let table = Injection { forward: vec![UNNAMED; degree], taken: vec![false; degree] };
         Self { partitions, tables: vec![table; partitions.len() + 1], trail: Vec::new() }
     }
 
@@ -328,7 +328,7 @@ impl<'a> Renaming<'a> {
     }
 
     fn name(&mut self, table: usize, from: Point, to: Point) -> bool {
-        let Table { forward, taken } = &mut self.tables[table];
+        let Injection { forward, taken } = &mut self.tables[table];
         if forward[from as usize] == UNNAMED && !taken[to as usize] {
             forward[from as usize] = to;
             taken[to as usize] = true;
@@ -339,7 +339,7 @@ impl<'a> Renaming<'a> {
 
     fn undo(&mut self, mark: usize) {
         for (table, from) in self.trail.drain(mark..) {
-            let Table { forward, taken } = &mut self.tables[table];
+            let Injection { forward, taken } = &mut self.tables[table];
             taken[std::mem::replace(&mut forward[from as usize], UNNAMED) as usize] = false;
         }
     }

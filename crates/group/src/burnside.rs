@@ -82,7 +82,7 @@ pub(super) fn count_fixed(
             depth: depth + 1,
             all: vec![],
             bytes: 0,
-            by_print: FxHashMap::default(),
+            by_fingerprint: FxHashMap::default(),
         };
         for future in &futures {
             let mut choices = FxHashSet::default();
@@ -111,14 +111,14 @@ struct Futures<'a> {
     search: &'a Backtrack,
     depth: usize,
     all: Vec<Future>,
-    by_print: FxHashMap<u64, Vec<usize>>,
+    by_fingerprint: FxHashMap<u64, Vec<usize>>,
     bytes: u64,
 }
 
 impl Futures<'_> {
     fn find_or_add(&mut self, labels: Vec<Point>, steps: &mut Steps) -> Result<usize, Intractable> {
-        let Self { search, depth, all, by_print, bytes } = self;
-        let likely = by_print.entry(search.fingerprint(*depth, &labels)).or_default();
+        let Self { search, depth, all, by_fingerprint, bytes } = self;
+        let likely = by_fingerprint.entry(search.fingerprint(*depth, &labels)).or_default();
         for &index in likely.iter() {
             let Future { labels: known, stabiliser, .. } = &all[index];
             if search.transporter(*depth, known, stabiliser, &labels, steps)?.is_some() {

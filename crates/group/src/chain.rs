@@ -16,8 +16,8 @@ use num_traits::ToPrimitive;
 use rand::RngExt;
 use rustc_hash::FxBuildHasher;
 
-use super::bound::order_bound;
-use super::{Budget, Intractable, Perm, Point, Random, orbits, random};
+use super::constituents::{Constituents, with_invariants};
+use super::{Budget, Intractable, Perm, PieceOrbit, Point, Random, orbits, random};
 
 /// Random elements that must sift in a row before the slow proof is worth starting.
 const QUIET_SIFTS: usize = 24;
@@ -80,9 +80,9 @@ impl Chain {
     pub fn within(degree: usize, generators: &[Perm], budget: Budget) -> Result<Self, Intractable> {
         let (mut chain, needed) = Self::begun(degree, generators, budget)?;
         let bound = order_bound(degree, &needed);
-        let mut shuffler = Shuffler::new(degree, needed);
+        let mut replacement = ProductReplacement::new(degree, needed);
         while chain.order() != bound {
-            if !(0..QUIET_SIFTS).any(|_| chain.absorb(shuffler.next())) {
+            if !(0..QUIET_SIFTS).any(|_| chain.absorb(replacement.next())) {
                 chain.complete(budget)?;
                 break;
             }
@@ -99,9 +99,9 @@ impl Chain {
         budget: Budget,
     ) -> Result<Self, Intractable> {
         let (mut chain, needed) = Self::begun(degree, generators, budget)?;
-        let mut shuffler = Shuffler::new(degree, needed);
+        let mut replacement = ProductReplacement::new(degree, needed);
         while chain.order() != *order {
-            chain.absorb(shuffler.next());
+            chain.absorb(replacement.next());
             budget.check(chain.bytes())?;
         }
         Ok(chain)
@@ -327,20 +327,20 @@ impl Chain {
 }
 
 /// Nearly uniform elements of a group known only by generators, by product replacement.
-pub(super) struct Shuffler {
+pub(super) struct ProductReplacement {
     slots: Vec<Perm>,
     product: Perm,
     random: Random,
 }
 
-impl Shuffler {
+impl ProductReplacement {
     pub fn new(degree: usize, mut slots: Vec<Perm>) -> Self {
         slots.resize(slots.len() + 8, Perm::identity(degree));
-        let mut shuffler = Self { slots, product: Perm::identity(degree), random: random() };
-        for _ in 0..10 * shuffler.slots.len() {
-            shuffler.next();
+        let mut replacement = Self { slots, product: Perm::identity(degree), random: random() };
+        for _ in 0..10 * replacement.slots.len() {
+            replacement.next();
         }
-        shuffler
+        replacement
     }
 
     pub fn next(&mut self) -> Perm {
@@ -351,4 +351,19 @@ impl Shuffler {
         self.product.append(&self.slots[target]);
         self.product.clone()
     }
+}
+
+/// An upper bound on a group's order, which for most puzzles is the order: all that has even parity
+/// and no total twist on every piece orbit, times the invariants that the generators reach.
+fn order_bound(degree: usize, generators: &[Perm]) -> BigUint {
+    let parts = Constituents::new(degree, generators);
+    let on_invariants = |generator: &Perm| {
+        let invariants =
+            parts.piece_orbits.iter().flat_map(|orbit| parts.invariants(orbit, generator));
+        with_invariants(Vec::new(), invariants.filter(|&(size, _)| size > 1))
+    };
+    let invariants = generators.iter().map(on_invariants).unique().collect_vec();
+    let combinations =
+        Chain::by_schreier(invariants.first().map_or(0, Perm::degree), invariants).order();
+    parts.piece_orbits.iter().map(PieceOrbit::neutral_order).product::<BigUint>() * combinations
 }

@@ -34,13 +34,13 @@ pub(super) fn small_members(
 ) -> Result<Vec<Member>, Intractable> {
     let piece_orbits = Constituents::new(alphabet.degree, &alphabet.generators).piece_orbits;
     let mut pieces = vec![None; alphabet.degree];
-    for (at, piece_orbit) in piece_orbits.iter().enumerate() {
-        for (index, &point) in piece_orbit.points.iter().enumerate() {
-            pieces[point] = Some((at, index / piece_orbit.twist));
+    for (at, orbit) in piece_orbits.iter().enumerate() {
+        for (index, &point) in orbit.points.iter().enumerate() {
+            pieces[point] = Some((at, index / orbit.twist));
         }
     }
     let fronts = vec![Default::default(); piece_orbits.len()];
-    let mut search = Search { alphabet, pieces, fronts, random: random() };
+    let mut search = CommutatorSearch { alphabet, pieces, fronts, random: random() };
 
     // The generators may all be blocks of layers, and a single layer is then a pair of them.
     let letters = 0..alphabet.generators.len();
@@ -51,22 +51,22 @@ pub(super) fn small_members(
             search.consider(alphabet.member([a, b]));
         }
     }
-    for piece_orbit in 0..piece_orbits.len() {
+    for orbit in 0..piece_orbits.len() {
         let mut failures = 0;
         while failures < PATIENCE {
             budget.check(0)?;
-            let before = search.least(piece_orbit);
-            if let Some(member) = search.candidate(piece_orbit) {
+            let before = search.least(orbit);
+            if let Some(member) = search.candidate(orbit) {
                 search.consider(member);
             }
-            failures = if search.least(piece_orbit) == before { failures + 1 } else { 0 };
+            failures = if search.least(orbit) == before { failures + 1 } else { 0 };
         }
     }
     let fronts = search.fronts.into_iter().flatten();
     Ok(fronts.filter_map(|mut front| front.pop_first()?.1.pop()).collect())
 }
 
-struct Search<'a> {
+struct CommutatorSearch<'a> {
     alphabet: &'a Alphabet,
     /// The piece orbit and the piece of each point, unless its orbit only follows another.
     pieces: Vec<Option<(usize, usize)>>,
@@ -75,27 +75,27 @@ struct Search<'a> {
     random: Random,
 }
 
-impl Search<'_> {
-    fn least(&self, piece_orbit: usize) -> [Option<(usize, usize)>; 2] {
-        self.fronts[piece_orbit].each_ref().map(|front| front.keys().next().copied())
+impl CommutatorSearch<'_> {
+    fn least(&self, orbit: usize) -> [Option<(usize, usize)>; 2] {
+        self.fronts[orbit].each_ref().map(|front| front.keys().next().copied())
     }
 
     /// A member that has been kept for a piece orbit, conjugated at random.
-    fn kept(&mut self, piece_orbit: usize) -> Option<Member> {
-        let ties = self.fronts[piece_orbit].iter().flat_map(Front::values).collect_vec();
+    fn kept(&mut self, orbit: usize) -> Option<Member> {
+        let ties = self.fronts[orbit].iter().flat_map(Front::values).collect_vec();
         let member = ties.choose(&mut self.random)?.choose(&mut self.random)?;
         let longest = 1 << self.random.random_range(0..4);
         let by = self.alphabet.random(self.random.random_range(0..=longest), &mut self.random);
         Some(self.alphabet.conjugate(member, &by))
     }
 
-    fn candidate(&mut self, piece_orbit: usize) -> Option<Member> {
+    fn candidate(&mut self, orbit: usize) -> Option<Member> {
         let alphabet = self.alphabet;
-        let ties = self.fronts[piece_orbit].iter().flat_map(Front::values).collect_vec();
+        let ties = self.fronts[orbit].iter().flat_map(Front::values).collect_vec();
         let mut first = ties.choose(&mut self.random)?.choose(&mut self.random)?.clone();
         let second = match self.random.random_range(0..3) {
             0 => alphabet.random(self.random.random_range(1..=3), &mut self.random),
-            _ => self.kept(piece_orbit)?,
+            _ => self.kept(orbit)?,
         };
         if self.random.random_range(0..3) > 0 {
             let undone = alphabet.conjugate(&alphabet.inverse(&first), &second);
@@ -117,9 +117,8 @@ impl Search<'_> {
         let (mut support, mut moves) = (0, vec![None; self.fronts.len()]);
         for point in (0..member.perm.degree()).filter(|&point| member.perm.image(point) != point) {
             support += 1;
-            if let own @ Some((piece_orbit, _)) = self.pieces[point] {
-                *moves[piece_orbit].get_or_insert(false) |=
-                    self.pieces[member.perm.image(point)] != own;
+            if let own @ Some((orbit, _)) = self.pieces[point] {
+                *moves[orbit].get_or_insert(false) |= self.pieces[member.perm.image(point)] != own;
             }
         }
         let size = (support, member.word.len());

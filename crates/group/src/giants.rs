@@ -32,10 +32,10 @@ const SAMPLES: usize = 500;
 /// Whether each piece orbit was proven a giant, from the group's `members`.
 pub(super) fn giants(parts: &Constituents, members: impl Iterator<Item = Perm>) -> Vec<bool> {
     let piece_orbits = &parts.piece_orbits;
-    let proof = |(at, piece_orbit): (usize, &PieceOrbit)| {
-        (piece_orbit.blocks() >= FEWEST_PIECES).then(|| Proof {
+    let proof = |(at, orbit): (usize, &PieceOrbit)| {
+        (orbit.blocks() >= FEWEST_PIECES).then(|| Proof {
             is_alternating: false,
-            twist_step: piece_orbit.twist,
+            twist_step: orbit.twist,
             tied_to: (0..piece_orbits.len()).filter(|&other| other != at).collect(),
         })
     };
@@ -44,13 +44,9 @@ pub(super) fn giants(parts: &Constituents, members: impl Iterator<Item = Perm>) 
         if proofs.iter().flatten().all(Proof::is_done) {
             break;
         }
-        let cycles =
-            piece_orbits.iter().map(|piece_orbit| parts.cycles(piece_orbit, &member)).collect_vec();
-        let order = |(piece_orbit, cycles): (&PieceOrbit, &Vec<Cycle>)| {
-            lcm(cycles
-                .iter()
-                .map(|c| c.length * piece_orbit.twist / piece_orbit.twist.gcd(&c.twist))
-                .collect())
+        let cycles = piece_orbits.iter().map(|orbit| parts.cycles(orbit, &member)).collect_vec();
+        let order = |(orbit, cycles): (&PieceOrbit, &Vec<Cycle>)| {
+            lcm(cycles.iter().map(|c| c.length * orbit.twist / orbit.twist.gcd(&c.twist)).collect())
         };
         let orders = piece_orbits.iter().zip(&cycles).map(order).collect_vec();
         for (at, proof) in proofs.iter_mut().enumerate() {
@@ -77,8 +73,8 @@ impl Proof {
     }
 
     /// Takes in a member with these `cycles` here, and these `orders` on all the piece orbits.
-    fn learn(&mut self, piece_orbit: &PieceOrbit, cycles: &[Cycle], orders: &[BigUint]) {
-        let pieces = piece_orbit.blocks();
+    fn learn(&mut self, orbit: &PieceOrbit, cycles: &[Cycle], orders: &[BigUint]) {
+        let pieces = orbit.blocks();
         let is_witness = |p: usize| {
             pieces < 2 * p && p + 2 < pieces && (2..=p.isqrt()).all(|d| !p.is_multiple_of(d))
         };
@@ -86,8 +82,8 @@ impl Proof {
 
         let period = lcm(cycles.iter().map(|cycle| cycle.length).collect());
         let twists = cycles.iter().map(|cycle| {
-            let twist = &period / cycle.length * cycle.twist % piece_orbit.twist;
-            twist.to_usize().expect("it is less than the track's twist")
+            let twist = &period / cycle.length * cycle.twist % orbit.twist;
+            twist.to_usize().expect("it is less than the orbit's twist")
         });
         let differences = twists.tuple_windows().map(|(a, b)| a.abs_diff(b));
         self.twist_step = differences.fold(self.twist_step, |step, next| step.gcd(&next));

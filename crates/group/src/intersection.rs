@@ -16,7 +16,7 @@ impl Chain {
         }
         let base = || self.levels().iter().map(|level| level.point);
         let mut search =
-            Search { first: self, second: &other.rebased(base()), steps: Steps::new() };
+            Intersection { first: self, second: &other.rebased(base()), steps: Steps::new() };
         let (mut common, identity) = (Chain::trivial(base()), Perm::identity(self.degree()));
         for &index in self.active().iter().rev() {
             for (place, back) in &self.levels()[index].orbit[1..] {
@@ -31,13 +31,13 @@ impl Chain {
     }
 }
 
-struct Search<'a> {
+struct Intersection<'a> {
     first: &'a Chain,
     second: &'a Chain,
     steps: Steps<'a>,
 }
 
-impl Search<'_> {
+impl Intersection<'_> {
     /// A common member that agrees with `member` up to level `index`. On the levels before that
     /// one, `undo` is a member of the second group that undoes it.
     fn complete(

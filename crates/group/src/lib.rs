@@ -3,7 +3,6 @@
 mod alphabet;
 mod automorphism;
 mod backtrack;
-mod bound;
 mod burnside;
 mod chain;
 mod commutators;

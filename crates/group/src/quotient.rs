@@ -11,7 +11,7 @@ use itertools::Itertools;
 use num_bigint::BigUint;
 use puzzlec_base::progress::{Progress, Silent};
 
-use super::chain::Shuffler;
+use super::chain::ProductReplacement;
 use super::constituents::{Constituents, with_invariants};
 use super::giants::giants;
 use super::{Budget, Chain, Intractable, Perm, PieceOrbit};
@@ -47,8 +47,8 @@ impl Group {
     ) -> Result<Self, Intractable> {
         let mut quotient = None;
         if seek_giants {
-            let mut shuffler = Shuffler::new(degree, generators.clone());
-            let mut members = std::iter::repeat_with(|| shuffler.next());
+            let mut replacement = ProductReplacement::new(degree, generators.clone());
+            let mut members = std::iter::repeat_with(|| replacement.next());
             let scouted = members.by_ref().take(SCOUTS).chain(generators.iter().cloned());
             let parts = Constituents::new(degree, &scouted.collect_vec());
             let is_giant = giants(&parts, members);
@@ -122,8 +122,7 @@ impl Quotient {
         budget: Budget,
     ) -> Result<Self, Intractable> {
         let others = parts.piece_orbits.iter().zip(&is_giant).filter(|(_, is_giant)| !**is_giant);
-        let rest =
-            others.flat_map(|(piece_orbit, _)| piece_orbit.points.iter().copied()).collect_vec();
+        let rest = others.flat_map(|(orbit, _)| orbit.points.iter().copied()).collect_vec();
         let mut renumbered = vec![0; parts.shadows.len()];
         rest.iter().enumerate().for_each(|(new, &old)| renumbered[old] = new);
         let mut quotient = Self { parts, is_giant, rest, renumbered, core: Chain::trivial([]) };
@@ -137,7 +136,7 @@ impl Quotient {
             .piece_orbits
             .iter()
             .zip(&self.is_giant)
-            .filter_map(|(piece_orbit, is)| is.then_some(piece_orbit))
+            .filter_map(|(orbit, is)| is.then_some(orbit))
     }
 
     /// The image of a member in the core.

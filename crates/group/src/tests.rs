@@ -216,8 +216,8 @@ fn giants_give_the_order_members_and_patterns_that_a_chain_does() {
         assert_eq!(ours.stabiliser_order(), theirs.stabiliser_order());
         for _ in 0..12 {
             // A member, spoiled by nothing, by a swap or a twist of pieces, or by a swap of points.
-            let piece_orbit = quotient.parts.piece_orbits.choose(random).unwrap();
-            let pieces = piece_orbit.pieces().collect_vec();
+            let orbit = quotient.parts.piece_orbits.choose(random).unwrap();
+            let pieces = orbit.pieces().collect_vec();
             let mut images = (0..degree).collect_vec();
             let pairs = match random.random_range(0..4) {
                 0 => vec![],

@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 use puzzlec_base::error::{ErrorKind, Result};
 
 use super::context::{Context, failed_replay};
-use super::last_resort::last_resort;
 use super::listing::CUT_SHORT;
+use super::minkwitz::minkwitz;
 use super::optimal::OptimalSearch;
 use super::phases::{Limits, MultiPhase, PhasePlan};
 use super::replay::{undoing, units};
@@ -67,7 +67,7 @@ pub(super) enum Step {
     Optimal,
     Phases,
     Beam,
-    LastResort,
+    Minkwitz,
 }
 
 /// The time that a job has, and what it gets once more if that runs out before there is any
@@ -160,9 +160,7 @@ impl Job {
     fn is_brief(&self, effort: &Effort) -> bool {
         let Effort::Short { max_length, .. } = effort else { return false };
         let proves = self.other_work() > LONG_RUN && (self.best.is_some() || max_length.is_some());
-        (self.has_quick_way || self.multiphase.is_some())
-            && !proves
-            && self.step != Step::LastResort
+        (self.has_quick_way || self.multiphase.is_some()) && !proves && self.step != Step::Minkwitz
     }
 
     fn phase_work(&self) -> u64 {
@@ -177,7 +175,7 @@ impl Job {
     fn allowance(&self, context: Context, effort: &Effort) -> f64 {
         let Effort::Short { max_length, time } = effort else { return f64::INFINITY };
         let opening = match (self.has_quick_way, max_length.is_some() || time.is_some()) {
-            _ if self.step == Step::LastResort && !self.may_widen(context) => f64::INFINITY,
+            _ if self.step == Step::Minkwitz && !self.may_widen(context) => f64::INFINITY,
             _ if self.overdue => 0.0,
             (true, true) if context.targets.group.is_some() => HURRIED_LOOK_UPS,
             (true, _) => BRIEF_LOOK_UPS,
@@ -305,7 +303,7 @@ impl Job {
         let each = BEAM_BYTES * searcher.profile().branching.max(1.0);
         let widest = (context.call.planning_memory() as f64 / 8.0 / each).max(1024.0);
         width as f64 <= widest
-            && (self.best.is_some() || self.step == Step::LastResort || work < patience)
+            && (self.best.is_some() || self.step == Step::Minkwitz || work < patience)
     }
 
     /// Runs the next beam for each alternative.
@@ -313,13 +311,12 @@ impl Job {
         let Some(Beam { width, mut work }) = self.beam else { return Ok(()) };
         for start in &self.optimal.starts().cloned().collect::<Vec<_>>() {
             let Some(searcher) = &context.targets.all[start.target].shapes else { continue };
-            let (shapes, shape_state) = (&searcher.shapes, searcher.locate(&start.position));
-            let search =
-                searcher.search(&shape_state, Strictness::Shortest, context.call.resources);
+            let (shapes, state) = (&searcher.shapes, searcher.locate(&start.position));
+            let search = searcher.search(&state, Strictness::Shortest, context.call.resources);
             let (word, spent) = search.beam(width, self.optimal.most, deadline);
             context.call.unless_cancelled()?;
             if let Some(word) = word {
-                let moves = shapes.turns(&start.position, &shapes.graph.trail(&shape_state, &word));
+                let moves = shapes.turns(&start.position, &shapes.graph.trail(&state, &word));
                 let solution = context.replayed(context.targets.restored(start, moves));
                 self.offer(Some(solution.ok_or_else(failed_replay)?), context);
             }
@@ -344,8 +341,7 @@ impl Job {
                 if is_at_risk
                     && !self.fallback.as_ref().is_some_and(|it| self.has_quick_way || is_short(it))
                 {
-                    let known =
-                        self.fallback.take().into_iter().chain(self.last_resort(context).ok());
+                    let known = self.fallback.take().into_iter().chain(self.minkwitz(context).ok());
                     self.fallback = known.min_by_key(|solution| solution.length);
                 }
             }
@@ -358,8 +354,8 @@ impl Job {
                 self.beam = is_worth_it.then_some(Beam { width: NARROWEST, work: 0 });
                 self.need = is_worth_it.then_some(Step::Beam);
             }
-            Step::Beam | Step::LastResort => {
-                self.step = Step::LastResort;
+            Step::Beam | Step::Minkwitz => {
+                self.step = Step::Minkwitz;
                 let is_wanted = self.best.is_none()
                     && (self.multiphase.is_none() || effort.max_length().is_none());
                 let fallback = self.fallback.take();
@@ -371,7 +367,7 @@ impl Job {
                         .is_some_and(|it| is_short(it) || effort.max_length().is_some())
                 {
                     let may_fail = self.best.is_some() || effort.max_length().is_some();
-                    match self.last_resort(context) {
+                    match self.minkwitz(context) {
                         Err(error) if error.kind() == ErrorKind::TooLarge && may_fail => {}
                         solution => self.offer(Some(solution?), context),
                     }
@@ -381,11 +377,9 @@ impl Job {
         Ok(())
     }
 
-    fn last_resort(&self, context: Context) -> Result<Solution> {
+    fn minkwitz(&self, context: Context) -> Result<Solution> {
         let start = self.optimal.starts().next().expect("a job has an alternative to reach");
-        context
-            .replayed(last_resort(context.call, context.targets, start)?)
-            .ok_or_else(failed_replay)
+        context.replayed(minkwitz(context.call, context.targets, start)?).ok_or_else(failed_replay)
     }
 
     /// The outcome when all work has been stopped.
@@ -400,7 +394,7 @@ impl Job {
         let (mut is_content, mut may_wait) = (false, false);
         if let Effort::Short { max_length, time } = effort {
             let work = self.beam.as_ref().map_or(self.phase_work(), |beam| beam.work);
-            let has_tried = self.step == Step::LastResort || work >= DEFAULT_LOOK_UPS;
+            let has_tried = self.step == Step::Minkwitz || work >= DEFAULT_LOOK_UPS;
             let any_will_do =
                 out_of_time || self.overdue || max_length.is_some() || time.is_none() && has_tried;
             may_wait = max_length.is_none() && !self.overdue;

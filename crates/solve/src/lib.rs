@@ -14,8 +14,8 @@ mod call;
 mod context;
 pub mod ida;
 mod job;
-mod last_resort;
 mod listing;
+mod minkwitz;
 mod niss;
 mod optimal;
 pub mod pass;
@@ -28,6 +28,7 @@ mod searcher;
 pub mod shapes;
 mod store;
 mod targets;
+mod word_tables;
 
 pub use request::{
     Definition, Effort, Listing, MethodSummary, Outcome, PhaseSpec, PhaseVariant, Solution,

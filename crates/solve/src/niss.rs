@@ -22,13 +22,13 @@ const ROOTS: usize = 512;
 
 /// Each solution's turns on the scramble, and those on its inverse. There are some of the latter.
 #[derive(Default)]
-pub(super) struct Found {
+pub(super) struct NissFound {
     pub solutions: Vec<(Vec<Perm>, Vec<Perm>)>,
     pub work: u64,
     pub complete: bool,
 }
 
-pub(super) fn pass(context: Context, start: &Start, pass: Pass) -> Result<Found> {
+pub(super) fn pass(context: Context, start: &Start, pass: Pass) -> Result<NissFound> {
     let targets = context.targets;
     let (Some(group), Some(target)) = (&targets.group, &targets.all[start.target].group) else {
         unreachable!("turns with guards are refused")
@@ -48,7 +48,7 @@ pub(super) fn pass(context: Context, start: &Start, pass: Pass) -> Result<Found>
     };
     // A solution of the whole puzzle is no shorter for being split.
     if space.allows_inversion() && space.group_order == &space.states * space.merging().count() {
-        return Ok(Found { complete: true, ..Found::default() });
+        return Ok(NissFound { complete: true, ..NissFound::default() });
     }
     let mut lister = Lister {
         context,
@@ -57,7 +57,7 @@ pub(super) fn pass(context: Context, start: &Start, pass: Pass) -> Result<Found>
         problem: &target.problem,
         walker: Walker::new(&target.problem, &target.probes, context.call.resources.simd),
         roots: Vec::new(),
-        result: Found::default(),
+        result: NissFound::default(),
     };
     let identity = Perm::identity(space.degree());
     let subgroup = matches!(&space.goals[..], [goal] if space.labels(goal) == space.labels(&identity))
@@ -74,7 +74,7 @@ pub(super) fn pass(context: Context, start: &Start, pass: Pass) -> Result<Found>
         false => lister.list(&start.position, &root.then(by), pass.most, false)?,
     };
     let work = lister.walker.work;
-    Ok(Found { work, complete: flow.is_continue(), ..lister.result })
+    Ok(NissFound { work, complete: flow.is_continue(), ..lister.result })
 }
 
 struct Lister<'a> {
@@ -85,7 +85,7 @@ struct Lister<'a> {
     walker: Walker<'a>,
     /// The turns that were listed for each root, and the member that they lead to.
     roots: Vec<(Word, Perm)>,
-    result: Found,
+    result: NissFound,
 }
 
 impl Lister<'_> {
@@ -150,7 +150,7 @@ struct Sink<'a> {
     pass: Pass,
     roots: &'a [(Word, Perm)],
     swapped: bool,
-    result: &'a mut Found,
+    result: &'a mut NissFound,
 }
 
 impl Visitor for Sink<'_> {

@@ -21,9 +21,9 @@ use puzzlec_space::{GoalTest, Lookalikes, Pieces, Space};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::call::Call;
-use super::last_resort::WordTables;
 use super::problem::Problem;
 use super::searcher::{GroupSearcher, Growing, Searcher, ShapeSearcher, Shapes};
+use super::word_tables::WordTables;
 
 /// The searchers of one set of turns.
 pub(super) struct Targets {
@@ -116,7 +116,7 @@ impl Targets {
             return group.contains(position);
         }
         let graph = &self.graphs[0].graph;
-        graph.locate(position).is_some_and(|shape_state| graph.group.contains(&shape_state.member))
+        graph.locate(position).is_some_and(|state| graph.group.contains(&state.member))
     }
 
     /// The start of a search from `position`. `None` if the turns cannot take it to the goal.
@@ -201,28 +201,29 @@ impl Targets {
         for at in 0.. {
             let shapes = self.graph(call, at, position)?;
             let (graph, pieces) = (&shapes.graph, call.puzzle.pieces());
-            let Some(mut shape_state) = graph.locate(position) else { continue };
-            let merge = graph.position(&shape_state).inverse_then(position);
-            if !graph.group.contains(&shape_state.member) {
+            let Some(mut state) = graph.locate(position) else { continue };
+            let merge = graph.position(&state).inverse_then(position);
+            if !graph.group.contains(&state.member) {
                 let projection = call.puzzle.projection_from(&graph.root, goal)?;
                 if !projection.subgroups.is_empty() {
                     continue;
                 }
                 let (known, shown) = (
                     self.lookalikes.entry(at).or_default(),
-                    shape_state.member.carry(&projection.colours),
+                    state.member.carry(&projection.colours),
                 );
                 let Some(member) =
                     known.find((pieces, &graph.group), &projection.colours, &shown)?
                 else {
                     continue;
                 };
-                shape_state.member = member;
+                state.member = member;
             }
             let place =
                 self.remembered(goal, at, |it| Ok(it.open(call, at, goal.clone())?.zip(Some(0))))?;
-            return Ok(place
-                .map(|place| self.start(place, &graph.position(&shape_state).then(&merge), None)));
+            return Ok(
+                place.map(|place| self.start(place, &graph.position(&state).then(&merge), None))
+            );
         }
         unreachable!("a position is in the graph whose root it is")
     }
@@ -274,7 +275,7 @@ impl Targets {
         goal: &Condition,
     ) -> Result<Option<GroupSearcher>> {
         let (puzzle, pattern) = (call.puzzle, call.puzzle.solved_pattern(goal)?);
-        let aim = if pattern == Some(numbered(puzzle.colours())) { "solved" } else { "a goal" };
+        let kind = if pattern == Some(numbered(puzzle.colours())) { "solved" } else { "a goal" };
         let question = match pattern.map(question::Target::Pattern) {
             Some(target) => Question { target, ..puzzle.whole_question(&self.turns) },
             None => puzzle.question(&self.turns, goal, group)?,
@@ -285,7 +286,7 @@ impl Targets {
         let Pieces { memory, progress, .. } = puzzle.pieces();
         let space = Space::watched(&question, memory, progress)?;
         let problem = Problem::new(space, !call.config.no_symmetry, memory)?;
-        Ok(Some(GroupSearcher::new(problem, format!("{} to {aim}", self.title(call)), self.fine)))
+        Ok(Some(GroupSearcher::new(problem, format!("{} to {kind}", self.title(call)), self.fine)))
     }
 
     fn shape_searcher(

@@ -51,7 +51,7 @@ impl Compaction {
     #[inline]
     pub fn image(&self, perm: &Perm, sticker: usize) -> usize {
         self.renumbered[perm.image(self.kept[sticker])]
-            .expect("generators keep their tracks")
+            .expect("generators keep their piece orbits")
             .into()
     }
 

@@ -98,31 +98,25 @@ impl<'a> CosetEnumerator<'a> {
     /// tried.
     pub fn walk(
         &self,
-        transversals: usize,
+        levels: usize,
         (condition, projection): (&Condition, &Projection),
         mut steps: u64,
         mut visit: impl FnMut(Perm) -> bool,
     ) -> Walk {
-        let coset_tests = self.open[..=transversals]
+        let tests = self.open[..=levels]
             .iter()
             .map(|open| CosetGoalTest::new(open, projection))
             .collect_vec();
         // Each choice so far, whether the condition is settled, and how many choices below it are
         // tried.
         let mut path = vec![(Perm::identity(self.rest().degree()), false, 0)];
-        while let Some(transversal) = path.len().checked_sub(1) {
-            let (state, settled, tried) = &mut path[transversal];
-            let verdict = if *tried > 0 || *settled {
-                None
-            } else {
-                coset_tests[transversal].verdict(condition, state)
-            };
+        while let Some(level) = path.len().checked_sub(1) {
+            let (state, settled, tried) = &mut path[level];
+            let verdict =
+                if *tried > 0 || *settled { None } else { tests[level].verdict(condition, state) };
             *settled |= verdict == Some(true);
-            if verdict != Some(false)
-                && transversal < transversals
-                && *tried < self.transversals[transversal].len()
-            {
-                let next = (self.transversals[transversal][*tried].then(state), *settled, 0);
+            if verdict != Some(false) && level < levels && *tried < self.transversals[level].len() {
+                let next = (self.transversals[level][*tried].then(state), *settled, 0);
                 *tried += 1;
                 path.push(next);
                 let left = steps
@@ -131,7 +125,7 @@ impl<'a> CosetEnumerator<'a> {
                 let Some(left) = left else { return Walk::OutOfSteps };
                 steps = left;
             } else if let Some((state, ..)) =
-                path.pop().filter(|_| transversal == transversals && verdict != Some(false))
+                path.pop().filter(|_| level == levels && verdict != Some(false))
                 && !visit(state)
             {
                 return Walk::Stopped;

@@ -76,7 +76,7 @@ impl<T: Pod + PartialEq> Interner<T> {
 
     /// Prefetches the slot that [`find`](Self::find) will read first.
     #[inline(always)]
-    pub fn expect(&self, hash: u32) {
+    pub fn prefetch(&self, hash: u32) {
         prefetch(&self.slots[self.home(hash)]);
     }
 

@@ -13,11 +13,11 @@ mod coset_test;
 mod enumerator;
 mod framed;
 mod grid;
-mod grips;
 mod guards;
 pub mod interner;
 mod labels;
 mod lower;
+mod move_lift;
 mod obstacle;
 mod packing;
 mod pattern_key;
@@ -46,13 +46,12 @@ pub use lower::merging_group;
 pub use obstacle::{chain_memory, given_up};
 pub use packing::{Packing, Scratch};
 pub use pattern_key::PatternKey;
-pub use pieces::{Lookalikes, Pieces, alike_pieces, by_piece, kinds};
+pub use pieces::{Lookalikes, Pieces, alike_pieces, kinds};
 pub use projection::Projection;
 pub use resources::Resources;
 pub use shape_graph::{ShapeGraph, ShapeState};
 pub use shapes::shape_colours;
 pub use spelled::{Spelled, spelled_closure, spelled_free};
-pub use symmetry::SYMMETRIES;
 
 use std::hash::Hash;
 use std::ops::Range;
@@ -62,7 +61,7 @@ use num_bigint::BigUint;
 use rustc_hash::FxHashSet;
 
 use self::compact::Compaction;
-use self::grips::{FixedPieces, MoveLift};
+use self::move_lift::{FixedPieces, MoveLift};
 use self::reach::Reach;
 use self::states::States;
 use crate::question::{Case, Cost, Power};
@@ -105,7 +104,7 @@ pub struct Space {
     lift: MoveLift,
     /// The way in from the whole puzzle: its states, the pieces held still, the stickers kept.
     whole: States,
-    hold: Option<FixedPieces>,
+    fixed: Option<FixedPieces>,
     compaction: Compaction,
 }
 
@@ -239,7 +238,7 @@ impl Space {
 
     /// The merging element that brings the held stickers home after `position`, if any are held.
     fn regrip(&self, position: &Perm) -> Option<&Perm> {
-        self.hold.as_ref().filter(|hold| !hold.stickers.is_empty())?.regrip(position)
+        self.fixed.as_ref().filter(|fixed| !fixed.stickers.is_empty())?.regrip(position)
     }
 
     /// The image of each kept sticker in a `position` of the whole puzzle that is already
@@ -277,7 +276,7 @@ impl Space {
 
     /// The stickers of the whole puzzle that are held still, if that takes the place of merging.
     pub fn held(&self) -> Option<&[usize]> {
-        self.hold.as_ref().map(|hold| &hold.stickers[..])
+        self.fixed.as_ref().map(|fixed| &fixed.stickers[..])
     }
 
     /// A goal as a position of the whole puzzle, and a path of steps from there as a sequence.

@@ -12,7 +12,7 @@ use puzzlec_group::{Budget, Chain, Perm, closure};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::compact::Compaction;
-use super::grips::{FixedPieces, MoveLift, Start, cheapest};
+use super::move_lift::{FixedPieces, MoveLift, Start, cheapest};
 use super::obstacle::{Obstacle, chain_memory, given_up};
 use super::spelled::GRIPS;
 use super::states::States;
@@ -87,8 +87,8 @@ fn lower(question: &Question, budget: Budget) -> Result<Space, Obstacle> {
     let mut lift = MoveLift::new(question, turns, reached.iter().map(|r| &r.position))?;
     // A sticker can be held if all that looks solved leaves it at home, whatever its colour.
     let within_moves = lift.merging.iter().all(|merge| whole.reach.contains(merge));
-    let hold =
-        lift.hold(&if within_moves { whole.finest_colours() } else { whole.colours.clone() });
+    let fixed =
+        lift.fixed(&if within_moves { whole.finest_colours() } else { whole.colours.clone() });
     let listed = question.goals.as_ref().map(|goals| {
         goals
             .iter()
@@ -96,11 +96,11 @@ fn lower(question: &Question, budget: Budget) -> Result<Space, Obstacle> {
             .collect_vec()
     });
     let Held { steps, merges, goals, separate_goals } =
-        held(&lift, hold.as_ref(), &whole, listed.as_ref().unwrap_or(&reached));
+        held(&lift, fixed.as_ref(), &whole, listed.as_ref().unwrap_or(&reached));
 
     let generators = steps.iter().map(|step| &step.case.perm).chain(&merges).cloned().collect_vec();
-    let compaction = Compaction::new(&question.pieces, &generators, |piece_orbit| {
-        let plain = piece_orbit.points.iter().map(|&sticker| whole.colours[sticker]).all_equal();
+    let compaction = Compaction::new(&question.pieces, &generators, |orbit| {
+        let plain = orbit.points.iter().map(|&sticker| whole.colours[sticker]).all_equal();
         !plain || guarded || whole.subgroup().is_some()
     });
     let compact = |step: Step| Some((Step { case: compaction.case(&step.case)?, ..step }, step));
@@ -155,7 +155,7 @@ fn lower(question: &Question, budget: Budget) -> Result<Space, Obstacle> {
         group_order: whole.reach.group.order(),
         lift,
         whole,
-        hold,
+        fixed,
         compaction,
     })
 }
@@ -226,11 +226,11 @@ struct Held {
     separate_goals: usize,
 }
 
-fn held(lift: &MoveLift, hold: Option<&FixedPieces>, whole: &States, reached: &[Reached]) -> Held {
-    let merges = if hold.is_some() { 1 } else { lift.merging.len() };
+fn held(lift: &MoveLift, fixed: Option<&FixedPieces>, whole: &States, reached: &[Reached]) -> Held {
+    let merges = if fixed.is_some() { 1 } else { lift.merging.len() };
     let merges = lift.merging.iter().take(merges).cloned().collect_vec();
-    let regrip = |perm: &Perm| match hold {
-        Some(hold) => hold.regrip(perm).expect("the hold suits whatever the moves reach"),
+    let regrip = |perm: &Perm| match fixed {
+        Some(fixed) => fixed.regrip(perm).expect("the hold suits whatever the moves reach"),
         None => &merges[0],
     };
     let steps = lift.walks.iter().cloned().update(|step| {

@@ -33,7 +33,7 @@ pub struct Packing<'a> {
     conjugations: Vec<Vec<Source>>,
     /// For each place and label, the place and label that it gives the inverse.
     inverted: Option<Vec<Vec<(u16, Label)>>>,
-    symmetry_hashes: SymmetryHashes,
+    hashes: SymmetryHashes,
     /// The weight of a class that no conjugation keeps.
     full_weight: u64,
 }
@@ -59,7 +59,7 @@ struct Fields {
 /// One thread's scratch for making children.
 pub struct Scratch {
     parent: Vec<Label>,
-    symmetry_hashes: Vec<Lanes>,
+    hashes: Vec<Lanes>,
     legal: Legal,
     /// The steps whose children are to be made, and for each its lanes with the least hash.
     chosen: Vec<usize>,
@@ -116,12 +116,7 @@ impl<'a> Packing<'a> {
             fields,
             guards: Guards::new(space, &labels),
             inverted: inversion.then(|| (0..labels.places.len()).map(inverted_at).collect()),
-            symmetry_hashes: SymmetryHashes::new(
-                space,
-                &labels,
-                (&conjugations, inversion),
-                &changes,
-            ),
+            hashes: SymmetryHashes::new(space, &labels, (&conjugations, inversion), &changes),
             full_weight: (symmetries.len() as u64) << usize::from(inversion),
             steps,
             conjugations,
@@ -146,29 +141,24 @@ impl<'a> Packing<'a> {
 
     pub fn scratch(&self) -> Scratch {
         let (labels, key) = (vec![0; self.labels.places.len()], vec![0; self.width()]);
-        let symmetry_hashes = self.symmetry_hashes.blank();
+        let hashes = self.hashes.blank();
         Scratch {
             parent: labels.clone(),
             legal: Legal::new(self.steps.len()),
             chosen: vec![0; self.steps.len() + 1],
-            ties: vec![0; (self.steps.len() + 1) * symmetry_hashes.len()],
-            symmetry_hashes,
+            ties: vec![0; (self.steps.len() + 1) * hashes.len()],
+            hashes,
             child: Child { labels: labels.clone(), inverse: labels, image: key.clone(), key },
         }
     }
 
     /// The key of a state's class.
     pub fn key(&self, state: &Perm) -> Vec<u64> {
-        let Scratch { mut symmetry_hashes, mut ties, mut child, .. } = self.scratch();
+        let Scratch { mut hashes, mut ties, mut child, .. } = self.scratch();
         child.labels = self.labels.of_state(state);
-        self.symmetry_hashes.sum(&child.labels, &mut symmetry_hashes);
-        self.symmetry_hashes.least(
-            Simd::PORTABLE,
-            (&child.labels, &symmetry_hashes),
-            None,
-            &mut ties,
-        );
-        self.pack_least(&mut child, &ties[..symmetry_hashes.len()]);
+        self.hashes.sum(&child.labels, &mut hashes);
+        self.hashes.least(Simd::PORTABLE, (&child.labels, &hashes), None, &mut ties);
+        self.pack_least(&mut child, &ties[..hashes.len()]);
         child.key
     }
 
@@ -195,8 +185,8 @@ impl<'a> Packing<'a> {
         steps: &[usize],
         mut emit: impl FnMut(&[u64]),
     ) {
-        let Scratch { parent, symmetry_hashes, legal, chosen, ties, child } = scratch;
-        let (groups, tables) = (symmetry_hashes.len(), &self.labels.tables[..]);
+        let Scratch { parent, hashes, legal, chosen, ties, child } = scratch;
+        let (groups, tables) = (hashes.len(), &self.labels.tables[..]);
         self.unpack(key, parent);
         let steps =
             self.guards.as_ref().map_or(steps, |guards| guards.allowed(parent, steps, legal));
@@ -209,17 +199,12 @@ impl<'a> Packing<'a> {
                 std::mem::swap(parent, &mut child.inverse);
             }
             let parent = &parent[..];
-            self.symmetry_hashes.sum(parent, symmetry_hashes);
+            self.hashes.sum(parent, hashes);
             // Whether a child is wanted is a coin toss, so all are tested first, without a branch.
             let mut count = 0;
             for &step in steps {
                 let ties = &mut ties[count * groups..][..groups];
-                self.symmetry_hashes.least(
-                    simd,
-                    (parent, symmetry_hashes),
-                    Some((step, tables)),
-                    ties,
-                );
+                self.hashes.least(simd, (parent, hashes), Some((step, tables)), ties);
                 chosen[count] = step;
                 count += usize::from(first_lane(ties) < self.conjugations.len());
             }
@@ -269,8 +254,8 @@ impl<'a> Packing<'a> {
                 *label = (word >> shift) as Label & mask;
             }
         }
-        if let Some((piece_orbit, sum)) = &self.fields.implied {
-            labels[piece_orbit.end - 1] = sum.wrapping_sub(label_sum(&labels[piece_orbit.clone()]));
+        if let Some((orbit, sum)) = &self.fields.implied {
+            labels[orbit.end - 1] = sum.wrapping_sub(label_sum(&labels[orbit.clone()]));
         }
     }
 
@@ -358,15 +343,14 @@ impl<'a> Packing<'a> {
 
 impl Fields {
     fn new(space: &Space, labels: &Labels) -> Self {
-        let ends = space.piece_orbits.iter().scan(0, |end, piece_orbit| {
-            *end += piece_orbit.len();
-            Some((*end - piece_orbit.len()..*end, piece_orbit[0].len()))
+        let ends = space.piece_orbits.iter().scan(0, |end, orbit| {
+            *end += orbit.len();
+            Some((*end - orbit.len()..*end, orbit[0].len()))
         });
         let untwisted = ends.filter(|&(_, twist)| twist == 1).map(|(places, _)| places);
-        let piece_orbit = untwisted.max_by_key(|places| labels.places[places.start].labels);
+        let orbit = untwisted.max_by_key(|places| labels.places[places.start].labels);
         let solved = labels.of_state(&space.merges[0]);
-        let implied =
-            piece_orbit.map(|piece_orbit| (piece_orbit.clone(), label_sum(&solved[piece_orbit])));
+        let implied = orbit.map(|orbit| (orbit.clone(), label_sum(&solved[orbit])));
         let [whole, short] = [None, implied].map(|implied| Self::laid_out(space, labels, implied));
         if short.words.len() < whole.words.len() { short } else { whole }
     }
@@ -377,7 +361,7 @@ impl Fields {
         let (mut words, mut places) = (Vec::new(), Vec::new());
         let (mut first, mut used) = (0, weight_bits);
         for (at, place) in labels.places.iter().enumerate() {
-            if implied.as_ref().is_some_and(|(piece_orbit, _)| at + 1 == piece_orbit.end) {
+            if implied.as_ref().is_some_and(|(orbit, _)| at + 1 == orbit.end) {
                 places.push((0, 0));
                 continue;
             }

@@ -18,8 +18,8 @@ use puzzlec_base::error::Error;
 use puzzlec_group::{Budget, Chain, Perm, Point};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::grips::MoveLift;
 use super::lower::{priced_turns, rotations};
+use super::move_lift::MoveLift;
 use super::obstacle::Obstacle;
 use super::shapes::{ShapeGuard, Survey, shape_colours};
 use super::{Pieces, Step};
@@ -248,19 +248,19 @@ impl ShapeGraph {
         Some(ShapeState { shape, member: self.root.inverse_then(position).then(&back) })
     }
 
-    pub fn position(&self, shape_state: &ShapeState) -> Perm {
-        self.root.then(&shape_state.member).then(self.path(shape_state.shape))
+    pub fn position(&self, state: &ShapeState) -> Perm {
+        self.root.then(&state.member).then(self.path(state.shape))
     }
 
     /// The state to which an edge leads from one in the shape that it leaves.
-    pub fn follow(&self, shape_state: &ShapeState, edge: u32) -> ShapeState {
+    pub fn follow(&self, state: &ShapeState, edge: u32) -> ShapeState {
         let Edge { to, element, .. } = self.edges[edge as usize];
-        ShapeState { shape: to, member: shape_state.member.then(&self.elements[element as usize]) }
+        ShapeState { shape: to, member: state.member.then(&self.elements[element as usize]) }
     }
 
     /// The state to which a word leads.
     pub fn after(&self, start: &ShapeState, word: &[u32]) -> ShapeState {
-        word.iter().fold(start.clone(), |shape_state, &edge| self.follow(&shape_state, edge))
+        word.iter().fold(start.clone(), |state, &edge| self.follow(&state, edge))
     }
 
     /// The states along a word, with `start` first.
@@ -271,12 +271,12 @@ impl ShapeGraph {
     }
 
     /// The least of the states that self-symmetries join to this one.
-    pub fn least(&self, shape_state: ShapeState) -> ShapeState {
+    pub fn least(&self, state: ShapeState) -> ShapeState {
         let kept = self
-            .self_symmetries(shape_state.shape)
-            .map(|self_symmetry| self.follow(&shape_state, self_symmetry).member)
+            .self_symmetries(state.shape)
+            .map(|self_symmetry| self.follow(&state, self_symmetry).member)
             .min();
-        ShapeState { member: kept.into_iter().fold(shape_state.member, Perm::min), ..shape_state }
+        ShapeState { member: kept.into_iter().fold(state.member, Perm::min), ..state }
     }
 
     /// The elements that differ on some places: one of each kind, and each element's kind.

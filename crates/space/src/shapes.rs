@@ -46,7 +46,7 @@ impl ShapeGuard {
 /// The findings of a walk through all the shapes: its edges, and the loop that each closes, which
 /// is a Schreier generator.
 pub(super) struct Survey<'a> {
-    arrows: Vec<(u32, u32)>,
+    edges: Vec<(u32, u32)>,
     loops: IndexSet<Perm, FxBuildHasher>,
     /// The group of the earlier loops, once there have been too many to keep.
     group: Chain,
@@ -56,7 +56,7 @@ pub(super) struct Survey<'a> {
 impl<'a> Survey<'a> {
     pub fn new(degree: usize, budget: Budget<'a>) -> Self {
         let group = Chain::trivial(0..degree);
-        Self { arrows: Vec::new(), loops: IndexSet::default(), group, budget }
+        Self { edges: Vec::new(), loops: IndexSet::default(), group, budget }
     }
 
     /// Records an edge. `made` is the path to the shape `from` and then a move, and `path` is the
@@ -67,7 +67,7 @@ impl<'a> Survey<'a> {
         made: &Perm,
         path: &Perm,
     ) -> Result<(), Intractable> {
-        self.arrows.push((from as u32, to as u32));
+        self.edges.push((from as u32, to as u32));
         self.loops.insert(made.then(&path.inverse()));
         if from > 0 && self.loops.len() >= PENDING {
             let generators = self.generators();
@@ -82,12 +82,12 @@ impl<'a> Survey<'a> {
     /// shapes.
     pub fn check_size(&self, perms: usize) -> Result<(), Intractable> {
         let each = 2 * self.group.degree() + 32;
-        self.budget.check(((perms + 2 * self.loops.len()) * each + 24 * self.arrows.len()) as u64)
+        self.budget.check(((perms + 2 * self.loops.len()) * each + 24 * self.edges.len()) as u64)
     }
 
     /// Generators of the group of the first shape.
     pub fn finish(mut self) -> Result<Vec<Perm>, Obstacle> {
-        if petgraph::algo::kosaraju_scc(&DiGraph::<(), ()>::from_edges(&self.arrows)).len() > 1 {
+        if petgraph::algo::kosaraju_scc(&DiGraph::<(), ()>::from_edges(&self.edges)).len() > 1 {
             return Err(Obstacle::NoWayBack);
         }
         Ok(self.generators())

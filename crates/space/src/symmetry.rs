@@ -7,8 +7,9 @@ use itertools::Itertools;
 use puzzlec_group::{Automorphisms, Perm, Point, closure};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use super::pieces::by_piece;
 use super::shapes::ShapeGuard;
-use super::{Space, Step, by_piece, numbered};
+use super::{Space, Step, numbered};
 use crate::question::{Case, Guard};
 
 /// The most symmetries that are used, and the most together with the merging group. Past these,
@@ -29,7 +30,7 @@ pub(super) fn symmetries(space: &Space, declared: &[Perm]) -> Vec<Perm> {
     let steps: FxHashSet<&Step> = space.steps.iter().collect();
     let legal = OnceCell::new();
     let accept = |by: &Perm| {
-        (space.steps.iter().all(|step| steps.contains(&mirrored(step, by)))
+        (space.steps.iter().all(|step| steps.contains(&conjugated(step, by)))
             || space.is_guarded() && legal.get_or_init(|| LegalSteps::new(space)).are_kept_by(by))
             && space.subgroup.iter().all(|subgroup| subgroup.is_normalised_by(by))
             && space.goals.iter().all(|goal| goals.contains(&space.labels(&goal.conjugate(by))))
@@ -147,34 +148,37 @@ fn subgroup(
 /// reflection.
 struct LegalSteps<'a> {
     colours: &'a [Point],
-    deeds: IndexSet<(Perm, u64), FxBuildHasher>,
+    effects: IndexSet<(Perm, u64), FxBuildHasher>,
     /// For each shape: a path to it, and the numbers of its effects, ascending.
     shapes: FxHashMap<Vec<Point>, (&'a Perm, Vec<usize>)>,
 }
 
 impl<'a> LegalSteps<'a> {
     fn new(space: &'a Space) -> Self {
-        let (colours, mut deeds) = (&space.reach.shape_colours[..], IndexSet::default());
+        let (colours, mut effects) = (&space.reach.shape_colours[..], IndexSet::default());
         let step = |Step { case, cost }: &Step| {
-            (ShapeGuard::new(&case.guard, colours), deeds.insert_full((case.perm.clone(), *cost)).0)
+            (
+                ShapeGuard::new(&case.guard, colours),
+                effects.insert_full((case.perm.clone(), *cost)).0,
+            )
         };
         let steps = space.steps.iter().map(step).collect_vec();
         let shape = |path: &'a Perm| {
             let shape = path.carry(colours);
             let legal = steps.iter().filter(|(guard, _)| guard.allows(&shape));
-            let legal = legal.map(|&(_, deed)| deed).sorted().collect();
+            let legal = legal.map(|&(_, effect)| effect).sorted().collect();
             (shape, (path, legal))
         };
-        Self { shapes: space.reach.paths().map(shape).collect(), colours, deeds }
+        Self { shapes: space.reach.paths().map(shape).collect(), colours, effects }
     }
 
     /// Whether the symmetry `by` keeps them. It must take shape colours to shape colours.
     fn are_kept_by(&self, by: &Perm) -> bool {
         let image =
-            |(perm, cost): &(Perm, u64)| self.deeds.get_index_of(&(perm.conjugate(by), *cost));
-        let images = self.deeds.iter().map(image).collect_vec();
+            |(perm, cost): &(Perm, u64)| self.effects.get_index_of(&(perm.conjugate(by), *cost));
+        let images = self.effects.iter().map(image).collect_vec();
         self.shapes.values().all(|(path, legal)| {
-            let images = legal.iter().map(|&deed| images[deed]).sorted();
+            let images = legal.iter().map(|&effect| images[effect]).sorted();
             let image = self.shapes.get(&path.conjugate(by).carry(self.colours));
             image.is_some_and(|(_, legal)| images.eq(legal.iter().copied().map(Some)))
         })
@@ -182,7 +186,7 @@ impl<'a> LegalSteps<'a> {
 }
 
 /// A step with both its places and the stickers that its guard names renamed.
-fn mirrored(step: &Step, by: &Perm) -> Step {
+fn conjugated(step: &Step, by: &Perm) -> Step {
     let Case { guard, perm } = step.case.conjugate(by);
     let renamed = |stickers: &[Point]| stickers.iter().map(|&s| by.images()[s as usize]).collect();
     let demands = guard.demands().iter().map(|(place, allowed)| (*place, renamed(allowed)));

@@ -74,7 +74,7 @@ impl SymmetryHashes {
         }
         let mut rows = vec![vec![Lanes([0; LANES]); cells]; lanes.div_ceil(LANES)];
         let mut put = |lane: usize, (place, label): (usize, Label), share| {
-            let first = first_cell[place].expect("mirrorings keep the places that are looked at");
+            let first = first_cell[place].expect("conjugations keep the places that are looked at");
             rows[lane / LANES][first as usize + label as usize].0[lane % LANES] = share;
         };
         for ((lane, sources), &(to, _)) in
@@ -151,8 +151,8 @@ impl SymmetryHashes {
                 }
             }
             let mut lowest = least;
-            for symmetry_hash in sum {
-                lowest = lowest.min(symmetry_hash);
+            for hash in sum {
+                lowest = lowest.min(hash);
             }
             if group > 0 && lowest < least {
                 ties[..group].fill(0);
@@ -172,7 +172,7 @@ fn telling_places(space: &Space, labels: &Labels, steps: &[&[Change]]) -> Vec<us
     let sizes = space
         .piece_orbits
         .iter()
-        .flat_map(|piece_orbit| piece_orbit.iter().map(|piece| (piece_orbit.len(), piece.len())));
+        .flat_map(|orbit| orbit.iter().map(|piece| (orbit.len(), piece.len())));
     let alike = sizes.zip(&labels.places).map(|(size, place)| (size, place.labels)).zip(0..);
     let bits = |places: &[usize]| -> usize {
         places.iter().map(|&place| labels.places[place].labels.ilog2() as usize).sum()

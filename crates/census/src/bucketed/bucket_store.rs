@@ -84,7 +84,7 @@ pub(super) type Worker<S, R> = (Vec<u64>, S, R);
 pub(super) type Outbox<'a> = &'a mut dyn FnMut(usize, &[u64]) -> Result<()>;
 
 pub struct BucketStore<'a> {
-    pub(super) segment_store: SegmentStore,
+    pub(super) segments: SegmentStore,
     pub(super) communicator: &'a dyn Communicator,
     pub(super) resources: Resources<'a>,
     /// Bytes of states that have gone to other ranks.
@@ -112,20 +112,20 @@ impl BucketStore<'_> {
     pub(super) fn read(&self, set: &Set, bucket: usize, words: &mut Vec<u64>) -> Result<()> {
         words.clear();
         let Some(extent) = set.extents.get(&bucket) else { return Ok(()) };
-        self.segment_store.get(&set.name, extent, words).ok_or(Fault::Damaged(set.distance))
+        self.segments.get(&set.name, extent, words).ok_or(Fault::Damaged(set.distance))
     }
 
     pub(super) fn segment(&self, name: &str) -> Result<SegmentWriter<'_>> {
-        self.written(self.segment_store.segment(name, self.communicator.rank()))
+        self.written(self.segments.segment(name, self.communicator.rank()))
     }
 
     pub(super) fn written<T>(&self, result: io::Result<T>) -> Result<T> {
-        let folder = self.segment_store.folder().unwrap_or(Path::new(""));
+        let folder = self.segments.folder().unwrap_or(Path::new(""));
         Ok(result.map_err(|cause| unwritable(folder, &cause))?)
     }
 
     pub(super) fn remove(&self, set: &Set) {
-        self.segment_store.remove(&set.name, 0..set.writers);
+        self.segments.remove(&set.name, 0..set.writers);
     }
 
     /// The set that the ranks' shares make, and its classes.
@@ -218,7 +218,7 @@ impl BucketStore<'_> {
                         return receive(receiver, outbox);
                     }
                     let mut outboxes =
-                        outgoing[rank].lock().expect("no thread panics while it posts");
+                        outgoing[rank].lock().expect("no thread panics while it sends");
                     outboxes.push(outbox.len() as u64);
                     outboxes.extend_from_slice(outbox);
                     Ok(())

@@ -46,9 +46,9 @@ struct PartitionBuffers {
 
 /// One thread's scratch for sorting, and its share of the new set.
 #[derive(Default)]
-struct Sieve {
+struct SortScratch {
     /// The keys that it has read of the part in hand, by bucket.
-    dealt: Vec<Vec<u64>>,
+    partitioned: Vec<Vec<u64>>,
     words: Vec<u64>,
     sorter: Sorter,
     /// For each known set, the buckets that were read last, and their keys.
@@ -81,12 +81,12 @@ impl<'a> Keys<'a> {
         &self,
         (scratch, outboxes): &mut (Scratch, Vec<Vec<u64>>),
         (keys, steps): (&[u64], &[usize]),
-        bucket_store: &BucketStore,
+        store: &BucketStore,
         outbox: Outbox,
     ) -> Result<()> {
         let (width, ranks) = (self.packing.width(), outboxes.len());
         for parents in keys.chunks(BATCH * width) {
-            bucket_store.resources.simd.run(
+            store.resources.simd.run(
                 #[inline(always)]
                 |simd| {
                     for key in parents.chunks_exact(width) {
@@ -104,38 +104,35 @@ impl<'a> Keys<'a> {
     }
 
     /// Puts a round's children on `scratch`, and returns the extents of each part.
-    fn deal(
+    fn partition(
         &self,
-        (round, bucket_store): (&Round, &BucketStore),
+        (round, store): (&Round, &BucketStore),
         scratch: &SegmentStore,
         (bits, parts): (u32, usize),
     ) -> Result<Vec<Vec<Extent>>> {
         let (width, own, ranks) =
-            (self.packing.width(), bucket_store.own(bits), bucket_store.communicator.size());
-        let workers = bucket_store
-            .resources
-            .workers(8 * (BUCKET_WORDS as usize).min(self.memory as usize / 256));
-        let partition_buffer = self.memory / 8 / 8 / (workers * parts) as u64;
-        let partition_buffer = partition_buffer
-            .clamp(PARTITION_BUFFER_WORDS.start, PARTITION_BUFFER_WORDS.end)
-            as usize;
-        let segment =
-            bucket_store.written(scratch.segment(SCRATCH, bucket_store.communicator.rank()))?;
-        let receive = |partition_buffers: &mut PartitionBuffers, keys: &[u64]| {
+            (self.packing.width(), store.own(bits), store.communicator.size());
+        let workers =
+            store.resources.workers(8 * (BUCKET_WORDS as usize).min(self.memory as usize / 256));
+        let capacity = self.memory / 8 / 8 / (workers * parts) as u64;
+        let capacity =
+            capacity.clamp(PARTITION_BUFFER_WORDS.start, PARTITION_BUFFER_WORDS.end) as usize;
+        let segment = store.written(scratch.segment(SCRATCH, store.communicator.rank()))?;
+        let receive = |buffers: &mut PartitionBuffers, keys: &[u64]| {
             for key in keys.chunks_exact(width) {
-                let (words, extents) = &mut partition_buffers.parts
-                    [(bucket_of(key, bits) - own.start) * parts / own.len()];
+                let (words, extents) =
+                    &mut buffers.parts[(bucket_of(key, bits) - own.start) * parts / own.len()];
                 words.extend(key);
-                if words.len() + width > partition_buffer {
-                    extents.push(bucket_store.written(segment.put(words))?);
+                if words.len() + width > capacity {
+                    extents.push(store.written(segment.put(words))?);
                     words.clear();
                 }
             }
             Ok(())
         };
         let scratch = |_| {
-            let partition_buffers = PartitionBuffers { parts: vec![Default::default(); parts] };
-            (Vec::new(), (self.packing.scratch(), vec![Vec::new(); ranks]), partition_buffers)
+            let buffers = PartitionBuffers { parts: vec![Default::default(); parts] };
+            (Vec::new(), (self.packing.scratch(), vec![Vec::new(); ranks]), buffers)
         };
         let mut scratches = (0..workers).map(scratch).collect_vec();
         if round.sources.is_empty() {
@@ -148,48 +145,48 @@ impl<'a> Keys<'a> {
         for &(set, cost) in &round.sources {
             let steps = self.steps(cost);
             let send = |sender: &mut _, keys: &[u64], outbox: Outbox| {
-                self.send(sender, (keys, &steps), bucket_store, outbox)
+                self.send(sender, (keys, &steps), store, outbox)
             };
-            bucket_store.stream((set, steps.len() as u64), &mut scratches, send, receive)?;
+            store.stream((set, steps.len() as u64), &mut scratches, send, receive)?;
         }
         let mut all = vec![Vec::new(); parts];
-        for (.., partition_buffers) in scratches {
-            for ((words, extents), all) in partition_buffers.parts.into_iter().zip(&mut all) {
+        for (.., buffers) in scratches {
+            for ((words, extents), all) in buffers.parts.into_iter().zip(&mut all) {
                 all.extend(extents);
-                all.push(bucket_store.written(segment.put(&words))?);
+                all.push(store.written(segment.put(&words))?);
             }
         }
         Ok(all)
     }
 
     /// The new keys of one bucket, from the children that each thread has `partitioned` into it.
-    fn sift<'k>(
+    fn deduplicate<'k>(
         &self,
-        sieve: &mut Sieve,
+        sorting: &mut SortScratch,
         (bucket, bits): (usize, u32),
-        dealt: impl Iterator<Item = &'k Vec<u64>>,
-        (round, bucket_store): (&Round, &BucketStore),
+        partitioned: impl Iterator<Item = &'k Vec<u64>>,
+        (round, store): (&Round, &BucketStore),
     ) -> Result<Vec<u64>> {
-        let (width, keys) = (self.packing.width(), dealt.flatten().copied().collect_vec());
+        let (width, keys) = (self.packing.width(), partitioned.flatten().copied().collect_vec());
         let mut new = Vec::new();
         if keys.is_empty() {
             return Ok(new);
         }
-        sieve.known.resize_with(round.known.len(), Default::default);
-        for (set, (held, words)) in round.known.iter().zip(&mut sieve.known) {
+        sorting.known.resize_with(round.known.len(), Default::default);
+        for (set, (held, words)) in round.known.iter().zip(&mut sorting.known) {
             let wanted = covering(set.bits, bucket, bits);
             if *held != wanted {
                 words.clear();
                 for (&bucket, _) in set.extents.range(wanted.clone()) {
-                    bucket_store.read(set, bucket, &mut sieve.words)?;
-                    words.extend(&sieve.words);
+                    store.read(set, bucket, &mut sorting.words)?;
+                    words.extend(&sorting.words);
                 }
                 *held = wanted;
             }
         }
-        let known = sieve.known.iter().map(|(_, words)| in_bucket(words, bucket, bits, width));
-        sieve.sorter.sift(&keys, (width, bits), known, |key| {
-            sieve.share.classes += u128::from(self.packing.weight(key));
+        let known = sorting.known.iter().map(|(_, words)| in_bucket(words, bucket, bits, width));
+        sorting.sorter.deduplicate(&keys, (width, bits), known, |key| {
+            sorting.share.classes += u128::from(self.packing.weight(key));
             new.extend_from_slice(key);
         });
         Ok(new)
@@ -199,7 +196,7 @@ impl<'a> Keys<'a> {
 const SCRATCH: &str = "children";
 
 impl Buckets for Keys<'_> {
-    fn reach(&self, round: &Round, bucket_store: &BucketStore) -> Result<Share> {
+    fn reach(&self, round: &Round, store: &BucketStore) -> Result<Share> {
         let mut children_per_move =
             self.children_per_move.lock().expect("one thread makes the levels");
         let tried: u64 = round
@@ -211,72 +208,73 @@ impl Buckets for Keys<'_> {
             ((tried as f64 * *children_per_move * 1.1) as u64, self.packing.width());
         let bucket_bytes = (8 * BUCKET_WORDS).min(self.memory / 64).max(1 << 12);
         let bits = expected.div_ceil(bucket_bytes).next_power_of_two().ilog2().max(OWNED_BITS);
-        let own_bytes = expected / bucket_store.communicator.size() as u64;
+        let own_bytes = expected / store.communicator.size() as u64;
         let parts = own_bytes.div_ceil((self.memory / PART_SHARE).max(1)).max(1) as usize;
-        if parts > 1 && bucket_store.segment_store.folder().is_none() {
+        if parts > 1 && store.segments.folder().is_none() {
             let what = format!("counting {} needs about", round.stage);
             return Err(
                 Error::too_large(&what, (own_bytes * PART_SHARE) as f64, self.memory).into()
             );
         }
         let held = SegmentStore::in_memory(self.memory);
-        let scratch = if parts == 1 { &held } else { &bucket_store.segment_store };
-        bucket_store
-            .resources
-            .progress
-            .stage(&round.stage, bucket_store.stream_steps(round) as u64);
-        let dealt = self.deal((round, bucket_store), scratch, (bits, parts))?;
-        let made: u64 = bucket_store
+        let scratch = if parts == 1 { &held } else { &store.segments };
+        store.resources.progress.stage(&round.stage, store.stream_steps(round) as u64);
+        let partitioned = self.partition((round, store), scratch, (bits, parts))?;
+        let made: u64 = store
             .communicator
-            .gather(dealt.iter().flatten().map(Extent::bytes).sum::<u64>())
+            .gather(partitioned.iter().flatten().map(Extent::bytes).sum::<u64>())
             .iter()
             .sum();
         // A small level says little of the next.
         *children_per_move = if tried > 1 << 16 { made as f64 / tried as f64 } else { 1.0 };
 
-        let own = bucket_store.own(bits);
-        let steps = own.len() + dealt.iter().map(Vec::len).sum::<usize>();
-        bucket_store.resources.progress.stage(&format!("{}, sorting", round.stage), steps as u64);
-        let workers = bucket_store.resources.workers(6 * bucket_bytes as usize);
-        let (mut sieves, segment) = (
-            (0..workers).map(|_| Sieve::default()).collect_vec(),
-            bucket_store.segment(&round.name)?,
+        let own = store.own(bits);
+        let steps = own.len() + partitioned.iter().map(Vec::len).sum::<usize>();
+        store.resources.progress.stage(&format!("{}, sorting", round.stage), steps as u64);
+        let workers = store.resources.workers(6 * bucket_bytes as usize);
+        let (mut sortings, segment) = (
+            (0..workers).map(|_| SortScratch::default()).collect_vec(),
+            store.segment(&round.name)?,
         );
-        for (part, extents) in dealt.iter().enumerate() {
+        for (part, extents) in partitioned.iter().enumerate() {
             let buckets = part_of(own.clone(), part, parts);
-            sieves.iter_mut().for_each(|sieve| sieve.dealt = vec![Vec::new(); buckets.len()]);
-            bucket_store.each(
-                &mut sieves,
+            sortings
+                .iter_mut()
+                .for_each(|sorting| sorting.partitioned = vec![Vec::new(); buckets.len()]);
+            store.each(
+                &mut sortings,
                 (extents.len(), 1),
-                |Sieve { words, dealt, .. }, at| {
+                |SortScratch { words, partitioned, .. }, at| {
                     scratch
                         .get(SCRATCH, &extents[at], words)
                         .ok_or(Fault::Damaged(round.distance))?;
-                    words
-                        .chunks_exact(width)
-                        .for_each(|key| dealt[bucket_of(key, bits) - buckets.start].extend(key));
+                    words.chunks_exact(width).for_each(|key| {
+                        partitioned[bucket_of(key, bits) - buckets.start].extend(key)
+                    });
                     Ok(())
                 },
             )?;
-            let dealt =
-                sieves.iter_mut().map(|sieve| std::mem::take(&mut sieve.dealt)).collect_vec();
-            bucket_store.each(&mut sieves, (buckets.len(), 8), |sieve, at| {
+            let partitioned = sortings
+                .iter_mut()
+                .map(|sorting| std::mem::take(&mut sorting.partitioned))
+                .collect_vec();
+            store.each(&mut sortings, (buckets.len(), 8), |sorting, at| {
                 let bucket = buckets.start + at;
-                let new = self.sift(
-                    sieve,
+                let new = self.deduplicate(
+                    sorting,
                     (bucket, bits),
-                    dealt.iter().map(|lists| &lists[at]),
-                    (round, bucket_store),
+                    partitioned.iter().map(|lists| &lists[at]),
+                    (round, store),
                 )?;
                 if !new.is_empty() {
-                    sieve.share.extents.push((bucket, bucket_store.written(segment.put(&new))?));
+                    sorting.share.extents.push((bucket, store.written(segment.put(&new))?));
                 }
                 Ok(())
             })?;
         }
-        scratch.remove(SCRATCH, [bucket_store.communicator.rank()]);
-        bucket_store.written(segment.finish())?;
-        Ok(Share::sum(bits, sieves.into_iter().map(|sieve| sieve.share)))
+        scratch.remove(SCRATCH, [store.communicator.rank()]);
+        store.written(segment.finish())?;
+        Ok(Share::sum(bits, sortings.into_iter().map(|sorting| sorting.share)))
     }
 
     fn bucket_of(&self, state: &Perm, bits: u32) -> usize {

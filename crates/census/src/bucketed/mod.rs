@@ -41,8 +41,7 @@ const REMAKES: usize = 3;
 /// A way to put states in buckets, and to take steps from them.
 pub trait Buckets: Sync {
     /// This rank's share of the states that a round reaches.
-    fn reach(&self, round: &Round, bucket_store: &BucketStore)
-    -> std::result::Result<Share, Fault>;
+    fn reach(&self, round: &Round, store: &BucketStore) -> std::result::Result<Share, Fault>;
 
     /// The bucket of a state, out of `2^bits`.
     fn bucket_of(&self, state: &Perm, bits: u32) -> usize;
@@ -71,7 +70,7 @@ pub struct Round<'a> {
 pub struct BucketedCensus<'a> {
     space: &'a Space,
     buckets: Box<dyn Buckets + 'a>,
-    bucket_store: BucketStore<'a>,
+    store: BucketStore<'a>,
     manifest: Manifest,
     levels: Levels,
     /// The level for each of the counts in `levels`.
@@ -88,14 +87,14 @@ impl<'a> BucketedCensus<'a> {
     pub fn new(
         space: &'a Space,
         buckets: Box<dyn Buckets + 'a>,
-        (manifest, segment_store): (Manifest, SegmentStore),
+        (manifest, segments): (Manifest, SegmentStore),
         communicator: &'a dyn Communicator,
         resources: Resources<'a>,
     ) -> Self {
         Self {
             space,
             buckets,
-            bucket_store: BucketStore { segment_store, communicator, resources, sent: 0.into() },
+            store: BucketStore { segments, communicator, resources, sent: 0.into() },
             manifest,
             levels: Levels::new(space),
             stored: Vec::new(),
@@ -113,7 +112,7 @@ impl<'a> BucketedCensus<'a> {
     /// Counts the next level, or takes it from the folder.
     pub fn advance(&mut self) -> Result<()> {
         let distance = self.levels.next().expect("the census is not complete");
-        let level = match self.manifest.find(distance, self.bucket_store.communicator)? {
+        let level = match self.manifest.find(distance, self.store.communicator)? {
             Some(level) => level,
             None => {
                 self.make_room(distance)?;
@@ -127,7 +126,7 @@ impl<'a> BucketedCensus<'a> {
 
     /// The bytes of states that all the ranks have sent each other.
     pub fn bytes_sent(&mut self) -> u64 {
-        self.bucket_store.communicator.gather(*self.bucket_store.sent.get_mut()).iter().sum()
+        self.store.communicator.gather(*self.store.sent.get_mut()).iter().sum()
     }
 
     /// Whether every level is still stored, so that a way back from the last can be found.
@@ -188,15 +187,14 @@ impl<'a> BucketedCensus<'a> {
                 sources: level.rounds.last().map_or_else(|| feeding.collect(), |it| vec![(it, 0)]),
                 known: near.clone().flat_map(|it| &it.rounds).chain(&level.rounds).collect(),
             };
-            let (set, classes) =
-                self.bucket_store.join(&round, self.buckets.reach(&round, &self.bucket_store)?);
+            let (set, classes) = self.store.join(&round, self.buckets.reach(&round, &self.store)?);
             level.classes += classes;
             level.rounds.push(set);
             if !has_free_steps || classes == 0 {
                 break;
             }
         }
-        self.manifest.enter(&level, self.bucket_store.communicator)?;
+        self.manifest.enter(&level, self.store.communicator)?;
         Ok(level)
     }
 
@@ -212,26 +210,25 @@ impl<'a> BucketedCensus<'a> {
         let last = self.stored.last().into_iter().flat_map(|level| &level.rounds);
         let mut need = self.buckets.next_bytes(last.map(Set::bytes).sum());
         if self.manifest.folder().is_none() {
-            need /= self.bucket_store.communicator.size() as u64;
+            need /= self.store.communicator.size() as u64;
         }
         for (times, kept) in [(2, self.lookback.saturating_mul(2)), (1, self.lookback)] {
-            let is_short = self.bucket_store.segment_store.room() < need.saturating_mul(times);
-            if !self.bucket_store.communicator.any(is_short || times == 2 && !self.keeps_old) {
+            let is_short = self.store.segments.room() < need.saturating_mul(times);
+            if !self.store.communicator.any(is_short || times == 2 && !self.keeps_old) {
                 return Ok(());
             }
             let old = self.stored.iter_mut().filter(|it| distance - it.distance > kept);
             for level in old.filter(|level| !level.is_dropped) {
                 level.is_dropped = true;
-                self.manifest.enter(level, self.bucket_store.communicator)?;
-                level.rounds.iter().for_each(|set| self.bucket_store.remove(set));
+                self.manifest.enter(level, self.store.communicator)?;
+                level.rounds.iter().for_each(|set| self.store.remove(set));
             }
         }
         // A disk says for itself when it is full.
-        let is_full =
-            self.manifest.folder().is_none() && self.bucket_store.segment_store.room() < need / 4;
-        if self.bucket_store.communicator.any(is_full) {
+        let is_full = self.manifest.folder().is_none() && self.store.segments.room() < need / 4;
+        if self.store.communicator.any(is_full) {
             let what = format!("counting depth {} needs over", self.space.unit * distance);
-            let memory = self.bucket_store.resources.memory;
+            let memory = self.store.resources.memory;
             return Err(Error::too_large(&what, (memory + need) as f64, memory));
         }
         Ok(())
@@ -240,7 +237,7 @@ impl<'a> BucketedCensus<'a> {
     fn tell_damage(&self, distance: u64) {
         let depth = self.space.unit * distance;
         let note = format!("The stored depth {depth} is damaged or gone, and is counted again.");
-        self.bucket_store.resources.progress.note(&note);
+        self.store.resources.progress.note(&note);
     }
 
     fn unreliable(&self) -> Error {
@@ -257,7 +254,7 @@ impl<'a> BucketedCensus<'a> {
         answer: impl Fn(Vec<u64>) -> Vec<u64>,
     ) -> Option<Vec<u64>> {
         let mut damaged = self.damaged.lock().ok().filter(|damaged| damaged.is_none())?;
-        let found = self.bucket_store.ask(set, bucket, answer);
+        let found = self.store.ask(set, bucket, answer);
         *damaged = found.is_none().then_some(set.distance);
         found
     }

@@ -59,7 +59,7 @@ struct Receiver {
     list: Box<ColumnList>,
     unseen: Box<ColumnList>,
     scratch: Box<planes::Scratch>,
-    drafting: MoveScratch,
+    sym_scratch: MoveScratch,
     share: Share,
 }
 
@@ -115,14 +115,14 @@ impl<'a> Rows<'a> {
     /// Makes this rank's buckets of one block.
     fn fill(
         &self,
-        (round, bucket_store): (&Round, &BucketStore),
+        (round, store): (&Round, &BucketStore),
         (index, put): (usize, &(impl Fn(&[u64]) -> Result<Extent> + Sync)),
         workers: &mut [Worker<Sender, Receiver>],
     ) -> Result<()> {
-        let (rank, ranks) = (bucket_store.communicator.rank(), bucket_store.communicator.size());
+        let (rank, ranks) = (store.communicator.rank(), store.communicator.size());
         let parts = (0..ranks).map(|it| part_of(owned(it, ranks, self.bits), index, self.blocks));
         let parts = parts.collect_vec();
-        let (buckets, simd) = (parts[rank].clone(), bucket_store.resources.simd);
+        let (buckets, simd) = (parts[rank].clone(), store.resources.simd);
         let bucket_rows = self.grid.rows().div_ceil(1 << self.bits);
         let mut table = Table::zeroed((buckets.len() * bucket_rows * self.words).max(1))?;
         let planes = Planes::new(&mut table, self.grid.columns(), 1);
@@ -131,14 +131,14 @@ impl<'a> Rows<'a> {
 
         let each_known = |bucket, words: &mut Vec<u64>, visit: &dyn Fn(usize, StoredRow)| {
             round.known.iter().try_for_each(|set| {
-                bucket_store.read(set, bucket, words)?;
+                store.read(set, bucket, words)?;
                 self.stored(words).for_each(|it| {
                     self.find(block, it.row).into_iter().for_each(|row| visit(row, it))
                 });
                 Ok(())
             })
         };
-        bucket_store.each(workers, (buckets.len(), 1), |(words, ..), at| {
+        store.each(workers, (buckets.len(), 1), |(words, ..), at| {
             each_known(buckets.start + at, words, &|row, known| {
                 let mut cells = planes.lock(row);
                 known.flip(cells.planes);
@@ -159,7 +159,7 @@ impl<'a> Rows<'a> {
                 }
                 outbox(rank, words)
             };
-            bucket_store.stream((set, ranks as u64), workers, send, |receiver, words| {
+            store.stream((set, ranks as u64), workers, send, |receiver, words| {
                 simd.run(
                     #[inline(always)]
                     |simd| {
@@ -172,7 +172,7 @@ impl<'a> Rows<'a> {
             })?;
         }
 
-        bucket_store.each(workers, (buckets.len(), 1), |(words, _, receiver), at| {
+        store.each(workers, (buckets.len(), 1), |(words, _, receiver), at| {
             let bucket = buckets.start + at;
             let rows = self.rows_of(bucket).zip(at * bucket_rows..);
             let rows = rows.filter(|&(_, held)| planes.may_have(held, 0)).collect_vec();
@@ -203,14 +203,14 @@ impl<'a> Rows<'a> {
         &self,
         words: &[u64],
         (cost, own_rank, blocks): (u64, usize, &[Range<usize>]),
-        (outboxes, drafting): &mut Sender,
+        (outboxes, sym_scratch): &mut Sender,
         outbox: Outbox,
     ) -> Result<()> {
         outboxes.resize_with(blocks.len(), Vec::new);
         let mut last_sent = vec![usize::MAX; blocks.len()];
         for source in self.stored(words) {
             last_sent[own_rank] = source.row;
-            let steps = self.grid.sym_moves(source.row, drafting).steps.iter();
+            let steps = self.grid.sym_moves(source.row, sym_scratch).steps.iter();
             for sym_move in steps.filter(|&&sym_move| self.grid.cost(sym_move) == cost) {
                 let bucket = self.bucket(sym_move.row());
                 let rank = owner(bucket, blocks.len(), self.bits);
@@ -229,17 +229,17 @@ impl<'a> Rows<'a> {
     fn follow(
         &self,
         simd: Simd,
-        Receiver { bits, list, unseen, scratch, drafting, .. }: &mut Receiver,
+        Receiver { bits, list, unseen, scratch, sym_scratch, .. }: &mut Receiver,
         block: &Block,
         source: StoredRow,
         (cost, is_reversible): (u64, bool),
     ) {
         let (grid, planes) = (&self.grid, &block.planes);
         // The next row of a bucket is far from this one in the tables.
-        grid.expect_sym_moves(source.row + (1 << self.bits), 1 << self.bits);
-        let steps = grid.sym_moves(source.row, drafting).steps;
+        grid.prefetch_sym_moves(source.row + (1 << self.bits), 1 << self.bits);
+        let steps = grid.sym_moves(source.row, sym_scratch).steps;
         let held = steps.iter().filter_map(|sym_move| self.find(block, sym_move.row()));
-        held.for_each(|row| planes.expect_row(row));
+        held.for_each(|row| planes.prefetch_row(row));
         let (mut is_listed, mut is_copied) = (false, false);
         for &sym_move in steps {
             let Some(row) = self.find(block, sym_move.row()) else { continue };
@@ -279,13 +279,13 @@ impl<'a> Rows<'a> {
     fn store(
         &self,
         simd: Simd,
-        Receiver { list, scratch, drafting, share, .. }: &mut Receiver,
+        Receiver { list, scratch, sym_scratch, share, .. }: &mut Receiver,
         (planes, (row, held)): (&Planes, (usize, usize)),
         bucket: &mut Vec<u64>,
     ) {
-        self.grid.expect_sym_moves(row + (1 << self.bits), 1 << self.bits);
-        let self_symmetries = self.grid.sym_moves(row, drafting).self_symmetries;
-        planes.add_mirror_images(simd, (&self.grid, self_symmetries), (held, 0), (list, scratch));
+        self.grid.prefetch_sym_moves(row + (1 << self.bits), 1 << self.bits);
+        let self_symmetries = self.grid.sym_moves(row, sym_scratch).self_symmetries;
+        planes.add_conjugates(simd, (&self.grid, self_symmetries), (held, 0), (list, scratch));
         let cells = planes.lock(held);
         let states = StoredRow::append(row, cells.planes, list, bucket);
         let classes = class_columns(&self.grid, self_symmetries)
@@ -295,28 +295,27 @@ impl<'a> Rows<'a> {
 }
 
 impl Buckets for Rows<'_> {
-    fn reach(&self, round: &Round, bucket_store: &BucketStore) -> Result<Share> {
+    fn reach(&self, round: &Round, store: &BucketStore) -> Result<Share> {
         let receiver = || Receiver {
             bits: zeroed_box(),
             list: zeroed_box(),
             unseen: zeroed_box(),
             scratch: zeroed_box(),
-            drafting: MoveScratch::default(),
+            sym_scratch: MoveScratch::default(),
             share: Share::default(),
         };
         let each = self.next_bytes(u64::MAX) as usize >> self.bits;
-        let workers = 0..bucket_store.resources.workers(2 * each + 8 * self.grid.columns());
+        let workers = 0..store.resources.workers(2 * each + 8 * self.grid.columns());
         let mut workers =
             workers.map(|_| (Vec::new(), Sender::default(), receiver())).collect_vec();
-        let steps =
-            2 * bucket_store.own(self.bits).len() + self.blocks * bucket_store.stream_steps(round);
-        bucket_store.resources.progress.stage(&round.stage, steps as u64);
+        let steps = 2 * store.own(self.bits).len() + self.blocks * store.stream_steps(round);
+        store.resources.progress.stage(&round.stage, steps as u64);
 
-        let segment = bucket_store.segment(&round.name)?;
-        let put = |words: &[u64]| bucket_store.written(segment.put(words));
+        let segment = store.segment(&round.name)?;
+        let put = |words: &[u64]| store.written(segment.put(words));
         (0..self.blocks)
-            .try_for_each(|block| self.fill((round, bucket_store), (block, &put), &mut workers))?;
-        bucket_store.written(segment.finish())?;
+            .try_for_each(|block| self.fill((round, store), (block, &put), &mut workers))?;
+        store.written(segment.finish())?;
         Ok(Share::sum(self.bits, workers.into_iter().map(|(.., receiver)| receiver.share)))
     }
 

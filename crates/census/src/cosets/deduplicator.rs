@@ -46,12 +46,12 @@ pub(super) struct Deduplicator {
     partitions: Vec<Partition>,
     /// The capacity of a partition.
     stride: usize,
-    sieve: Sieve,
+    scratch: HashScratch,
 }
 
 /// Scratch for finding the duplicates in one partition.
 #[derive(Default)]
-struct Sieve {
+struct HashScratch {
     /// A hash table. A slot has where its product ends in the partition, or 0.
     slots: Vec<u32>,
     /// A bit for each product whose own slot was taken.
@@ -75,7 +75,7 @@ pub(super) struct Partitions<'a> {
     products: &'a mut [Product],
     partitions: &'a mut [Partition],
     stride: usize,
-    sieve: &'a mut Sieve,
+    scratch: &'a mut HashScratch,
     /// The number of the first partition, and of the partitions of all passes.
     first: usize,
     all: u64,
@@ -119,13 +119,13 @@ impl Deduplicator {
 
     /// Empty partitions for one of the passes.
     pub fn partitions(&mut self, (pass, passes): (usize, usize)) -> Partitions<'_> {
-        let Self { products, partitions, stride, sieve } = self;
+        let Self { products, partitions, stride, scratch } = self;
         for (at, partition) in partitions.iter_mut().enumerate() {
             *partition = Partition { end: at * *stride, limit: (at + 1) * *stride };
         }
         let (first, all) = (pass * partitions.len(), (passes * partitions.len()) as u64);
         let products = products.as_deref_mut().unwrap_or_default();
-        Partitions { products, partitions, stride: *stride, sieve, first, all }
+        Partitions { products, partitions, stride: *stride, scratch, first, all }
     }
 }
 
@@ -159,7 +159,7 @@ impl Partitions<'_> {
 
     #[cold]
     fn make_room(&mut self, partition: usize, absorbs: &mut impl Absorbs) -> Outcome {
-        let kept = self.sift(partition, absorbs).len();
+        let kept = self.deduplicate(partition, absorbs).len();
         if kept + self.stride / 32 < self.stride { Ok(()) } else { Err(Overflow) }
     }
 
@@ -169,16 +169,16 @@ impl Partitions<'_> {
 
     /// Rids a partition of repeats.
     #[inline(never)]
-    pub fn sift(&mut self, partition: usize, absorbs: &mut impl Absorbs) -> &[Product] {
+    pub fn deduplicate(&mut self, partition: usize, absorbs: &mut impl Absorbs) -> &[Product] {
         let start = partition * self.stride;
         let products = &mut self.products[start..self.partitions[partition].end];
         let bits = (SLOTS * products.len() + 2).next_power_of_two().ilog2().min(u32::BITS);
-        self.sieve.slots.clear();
-        self.sieve.slots.resize(1 << bits, 0);
-        let slots = &mut self.sieve.slots[..];
+        self.scratch.slots.clear();
+        self.scratch.slots.resize(1 << bits, 0);
+        let slots = &mut self.scratch.slots[..];
         let slot_of = |it: &Product| (it.hash.wrapping_mul(SPREAD) >> (u32::BITS - bits)) as usize;
         // Most products find their slot free. The others are only marked, which takes no branch.
-        self.sieve.clashes.clear();
+        self.scratch.clashes.clear();
         for (block, products) in products.chunks(u64::BITS as usize).enumerate() {
             let (mut clashes, mut at) = (0u64, block as u32 * u64::BITS);
             let mut claim = |slot: usize| {
@@ -192,17 +192,17 @@ impl Partitions<'_> {
                 batch.each_ref().map(slot_of).into_iter().for_each(&mut claim);
             }
             rest.iter().map(slot_of).for_each(claim);
-            self.sieve.clashes.push(clashes);
+            self.scratch.clashes.push(clashes);
         }
-        self.sieve.repeats.clear();
-        for (block, mut clashes) in self.sieve.clashes.iter().copied().enumerate() {
+        self.scratch.repeats.clear();
+        for (block, mut clashes) in self.scratch.clashes.iter().copied().enumerate() {
             'products: while clashes != 0 {
                 let at = block * u64::BITS as usize + clashes.trailing_zeros() as usize;
                 clashes &= clashes - 1;
                 let (product, mut slot) = (products[at], slot_of(&products[at]));
                 while let Some(old) = (slots[slot] as usize).checked_sub(1) {
                     if products[old].hash == product.hash && absorbs(&mut products[old], product) {
-                        self.sieve.repeats.push(at);
+                        self.scratch.repeats.push(at);
                         continue 'products;
                     }
                     slot = (slot + 1) & (slots.len() - 1);
@@ -211,7 +211,7 @@ impl Partitions<'_> {
             }
         }
         let mut kept = products.len();
-        for &at in self.sieve.repeats.iter().rev() {
+        for &at in self.scratch.repeats.iter().rev() {
             kept -= 1;
             products[at] = products[kept];
         }

@@ -34,7 +34,7 @@ use self::classes::Class;
 use self::halves::{Near, Run, Words};
 use self::junction::Junctions;
 use self::products::{Coset, Scratch};
-use self::view::{Job, View};
+use self::view::{View, ViewPlanner};
 use super::{Resources, Shard};
 
 /// Balls past this size grow steadily enough to forecast.
@@ -138,8 +138,16 @@ impl<'a> Cosets<'a> {
             }
             resources.progress.advance(1);
         }
-        let job = Job::new(space, &places, (&near, &words), (radii, shares), symmetry);
-        Ok(job.best_view().map(|view| Self { space, places, radii, near, words, view, resources }))
+        let planner = ViewPlanner::new(space, &places, (&near, &words), (radii, shares), symmetry);
+        Ok(planner.best_view().map(|view| Self {
+            space,
+            places,
+            radii,
+            near,
+            words,
+            view,
+            resources,
+        }))
     }
 
     /// Labelled facts for `--explain`.

@@ -23,7 +23,7 @@ use crate::Resources;
 /// The families that are looked up together.
 const FAMILIES: usize = 64;
 /// The products that are made before any is dealt, and how far ahead their states are fetched.
-const PARTITION_BUFFER: usize = 512;
+const BUFFER: usize = 512;
 const AHEAD: usize = 24;
 /// The pairs that are listed at one stroke, even if fewer are left.
 const STROKE: usize = 8;
@@ -45,8 +45,8 @@ pub(super) struct Coset<'a> {
 
 /// Near states, each with a word that is to follow it.
 struct Pairs {
-    states: [u32; PARTITION_BUFFER + AHEAD],
-    words: [u32; PARTITION_BUFFER + STROKE],
+    states: [u32; BUFFER + AHEAD],
+    words: [u32; BUFFER + STROKE],
 }
 
 /// One thread's scratch, and its share of the result.
@@ -97,7 +97,7 @@ impl<'a> Coset<'a> {
                     *line = pick.line(simd, &self.colours[span.clone()]);
                 }
                 *hash = hash_lines(coset);
-                near.cosets.expect(*hash);
+                near.cosets.prefetch(*hash);
             }
             let mut guesses = [0; FAMILIES];
             for (guess, &hash) in guesses.iter_mut().zip(&*hashes) {
@@ -131,29 +131,28 @@ impl<'a> Coset<'a> {
         (meetings, counts): (&[Run], &mut [u64]),
         deal: &mut dyn FnMut(&[Product]) -> Outcome,
     ) -> Outcome {
-        let mut pairs =
-            Pairs { states: [0; PARTITION_BUFFER + AHEAD], words: [0; PARTITION_BUFFER + STROKE] };
-        let (mut partition_buffer, mut listed) = ([Product::zeroed(); PARTITION_BUFFER], 0);
+        let mut pairs = Pairs { states: [0; BUFFER + AHEAD], words: [0; BUFFER + STROKE] };
+        let (mut buffer, mut listed) = ([Product::zeroed(); BUFFER], 0);
         for (number, word) in (0..).zip(&self.words.all) {
             let run = meetings[word.family as usize];
             let (mut first, mut left) = (run.start, if number == 0 { run.all } else { run.rim });
             loop {
                 let states: [u32; STROKE] = std::array::from_fn(|at| first + at as u32);
-                pairs.states[listed % PARTITION_BUFFER..][..STROKE].copy_from_slice(&states);
-                pairs.words[listed % PARTITION_BUFFER..][..STROKE].fill(number);
+                pairs.states[listed % BUFFER..][..STROKE].copy_from_slice(&states);
+                pairs.words[listed % BUFFER..][..STROKE].fill(number);
                 let taken = left.min(STROKE as u32);
                 (first, left, listed) = (first + taken, left - taken, listed + taken as usize);
-                if listed > PARTITION_BUFFER - STROKE {
-                    self.multiply(layout, &pairs, &mut partition_buffer[..listed], counts);
-                    deal(&partition_buffer[..std::mem::take(&mut listed)])?;
+                if listed > BUFFER - STROKE {
+                    self.multiply(layout, &pairs, &mut buffer[..listed], counts);
+                    deal(&buffer[..std::mem::take(&mut listed)])?;
                 }
                 if left == 0 {
                     break;
                 }
             }
         }
-        self.multiply(layout, &pairs, &mut partition_buffer[..listed], counts);
-        deal(&partition_buffer[..listed])
+        self.multiply(layout, &pairs, &mut buffer[..listed], counts);
+        deal(&buffer[..listed])
     }
 
     /// Fills `buffer` with the products of the first pairs. It is much quicker where the `pages` of
@@ -163,7 +162,7 @@ impl<'a> Coset<'a> {
         &self,
         (simd, pages, spans): (Simd, usize, &[Range<usize>]),
         pairs: &Pairs,
-        partition_buffer: &mut [Product],
+        buffer: &mut [Product],
         counts: &mut [u64],
     ) {
         let (states, lines, depth) = (&self.near.states[..], spans.len(), self.depth);
@@ -176,7 +175,7 @@ impl<'a> Coset<'a> {
         // Distances seldom change from one product to the next.
         let (mut last, mut streak) = (0, 0);
         for (product, &state, &word, &later) in
-            izip!(partition_buffer, &pairs.states, &pairs.words, &pairs.states[AHEAD..])
+            izip!(buffer, &pairs.states, &pairs.words, &pairs.states[AHEAD..])
         {
             fetch(later);
             let Word { cost, barred, .. } = words[word as usize];
@@ -211,9 +210,8 @@ impl<'a> Coset<'a> {
         let (mut made, mut change) = (vec![0; distances], vec![0; distances]);
         let (pages, spans) = (self.near.pages, &self.view.product.spans[..]);
         let (work, one) = ((meetings, &mut made[..]), std::slice::from_ref);
-        let deal = &mut |partition_buffer: &[Product]| {
-            partitions.deal(partition_buffer, &mut self.absorbs(simd, &mut change))
-        };
+        let deal =
+            &mut |buffer: &[Product]| partitions.deal(buffer, &mut self.absorbs(simd, &mut change));
         simd.run(
             #[inline(always)]
             |simd| match (spans.len(), pages) {
@@ -224,7 +222,7 @@ impl<'a> Coset<'a> {
             },
         )?;
         for partition in 0..partitions.len() {
-            let distinct = partitions.sift(partition, &mut self.absorbs(simd, &mut change));
+            let distinct = partitions.deduplicate(partition, &mut self.absorbs(simd, &mut change));
             for &product in distinct.iter().take_while(|_| !self.self_symmetries.is_empty()) {
                 let (shades, picks, distance) = self.halves(product);
                 change[distance] += self.fixing(shades, picks) as i64;

@@ -33,7 +33,7 @@ const LIST: f64 = 300.0;
 const LOOK_UP: f64 = 25.0;
 const FIND_WORD: f64 = 400.0;
 const MAKE: f64 = 3.0;
-const SIFT: f64 = 10.0;
+const DEDUPLICATE: f64 = 10.0;
 
 /// A coarse colouring, with what is estimated of it.
 pub(super) struct View {
@@ -87,7 +87,7 @@ enum Mark {
 }
 
 /// Chooses a view. It holds all that the choice depends on.
-pub(super) struct Job<'a> {
+pub(super) struct ViewPlanner<'a> {
     space: &'a Space,
     places: &'a Places,
     symmetries: &'a [Perm],
@@ -100,7 +100,7 @@ pub(super) struct Job<'a> {
     sample: Vec<Vec<Point>>,
 }
 
-impl<'a> Job<'a> {
+impl<'a> ViewPlanner<'a> {
     pub fn new(
         space: &'a Space,
         places: &'a Places,
@@ -289,7 +289,7 @@ impl<'a> Job<'a> {
         let largest = products * self.largest_share(&view).max(1.0 / cosets);
         view.heaviest = PRODUCT_BYTES * largest;
         let shuffles: usize = view.product.spans.iter().map(|span| span.len()).sum();
-        let each = SIFT + MAKE * shuffles as f64 * (view.heaviest / USUAL_MEMORY).ceil();
+        let each = DEDUPLICATE + MAKE * shuffles as f64 * (view.heaviest / USUAL_MEMORY).ceil();
         let finding = if space.is_guarded() {
             view.classes.min(space.shapes() as f64 * self.shares)
         } else {

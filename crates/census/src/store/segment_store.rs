@@ -38,7 +38,7 @@ pub enum SegmentStore {
 
 /// A file that is being written, by any number of threads.
 pub struct SegmentWriter<'a> {
-    segment_store: &'a SegmentStore,
+    store: &'a SegmentStore,
     name: String,
     number: usize,
     /// The file, and the bytes in it.
@@ -67,7 +67,7 @@ impl SegmentStore {
         match self {
             Self::Folder(folder, _) => fs4::available_space(folder).unwrap_or(u64::MAX),
             Self::Memory(held, most) => {
-                let held = held.lock().expect("no thread panics while it holds the shelf");
+                let held = held.lock().expect("no thread panics while it holds the segments");
                 most.saturating_sub(held.values().flatten().map(|it| 8 * it.len() as u64).sum())
             }
         }
@@ -78,7 +78,7 @@ impl SegmentStore {
         self.remove(name, [number]);
         let file = self.folder().map(|it| File::create(it.join(file_name(name, number))));
         let end = Mutex::new((file.transpose()?, 0));
-        Ok(SegmentWriter { segment_store: self, name: name.to_owned(), number, end })
+        Ok(SegmentWriter { store: self, name: name.to_owned(), number, end })
     }
 
     /// Reads an extent into `words`. `None` if it is missing or damaged.
@@ -124,8 +124,8 @@ impl SegmentWriter<'_> {
         let (file, end) = &mut *self.end.lock().expect("no thread panics while it holds a file");
         let mut offset = *end;
         *end += length;
-        if let SegmentStore::Memory(held, _) = self.segment_store {
-            let mut held = held.lock().expect("no thread panics while it holds the shelf");
+        if let SegmentStore::Memory(held, _) = self.store {
+            let mut held = held.lock().expect("no thread panics while it holds the segments");
             let list = held.entry(self.name.clone()).or_default();
             offset = list.len() as u64;
             list.push(words.into());
@@ -151,7 +151,7 @@ impl SegmentWriter<'_> {
     }
 
     fn is_uncached(&self) -> bool {
-        matches!(self.segment_store, SegmentStore::Folder(_, false))
+        matches!(self.store, SegmentStore::Folder(_, false))
     }
 }
 

@@ -99,17 +99,14 @@ impl Tally<'_> {
     pub fn nanoseconds(&self, parts: &[Part]) -> f64 {
         let blocks = self.columns.len().div_ceil(BLOCK) as f64;
         let spreading: f64 =
-            parts.iter().map(|part| self.rows_to(part.transversal) * (20.0 + blocks / 2.0)).sum();
+            parts.iter().map(|part| self.rows_to(part.level) * (20.0 + blocks / 2.0)).sum();
         let scoring = spreading + self.rows_to(self.transversals.len()) * (50.0 + 2.0 * blocks);
         scoring / self.conjugate_sets.len().max(1) as f64
     }
 
     /// How many choices there are on the starts and the first `levels`.
-    pub fn rows_to(&self, transversals: usize) -> f64 {
-        self.transversals[..transversals]
-            .iter()
-            .map(|transversal| transversal.len() as f64)
-            .product::<f64>()
+    pub fn rows_to(&self, levels: usize) -> f64 {
+        self.transversals[..levels].iter().map(|choices| choices.len() as f64).product::<f64>()
             * self.starts.len() as f64
     }
 
@@ -122,41 +119,33 @@ impl Tally<'_> {
         (hardest, shard): (usize, Shard),
         resources: Resources,
     ) -> Result<Tallied> {
-        let (transversals, workers) = (self.transversals.len(), resources.workers(1 << 20));
+        let (levels, workers) = (self.transversals.len(), resources.workers(1 << 20));
         let room = resources.memory as usize / 2 / (workers + 1) / parts.len().max(1);
         // Spare columns have rank 0, which nothing lowers.
         let mut unscored = vec![[0; BLOCK]; self.columns.len().div_ceil(BLOCK)];
         unscored.as_flattened_mut()[..self.columns.len()].fill(top);
         let scratch = |_| Scratch {
             memos: parts.iter().map(|_| Memo::new(room)).collect(),
-            states: vec![self.columns[0].clone(); transversals + 1],
-            choices: vec![0; transversals + 1],
-            least: vec![(unscored.clone(), top); transversals + 2],
+            states: vec![self.columns[0].clone(); levels + 1],
+            choices: vec![0; levels + 1],
+            least: vec![(unscored.clone(), top); levels + 2],
             counts: vec![0; top as usize + 1],
             class: 0,
-            ties: vec![0; transversals + 1],
+            ties: vec![0; levels + 1],
             highest: 0,
             hardest: Vec::new(),
         };
         let mut scratches = (0..workers).map(scratch).collect_vec();
-        let on_transversal = |transversal| {
-            parts
-                .iter()
-                .enumerate()
-                .filter(|(_, part)| part.transversal == transversal)
-                .collect_vec()
-        };
-        let mut conjugate_sets = vec![Vec::new(); transversals + 1];
-        for conjugate_set in self.conjugate_sets {
-            let moving = self
-                .transversals
-                .iter()
-                .rposition(|transversal| conjugate_set.is_moved_by(transversal));
-            conjugate_sets[moving.map_or(0, |transversal| transversal + 1)].push(conjugate_set);
+        let on_level =
+            |level| parts.iter().enumerate().filter(|(_, part)| part.level == level).collect_vec();
+        let mut conjugate_sets = vec![Vec::new(); levels + 1];
+        for set in self.conjugate_sets {
+            let moving = self.transversals.iter().rposition(|choices| set.is_moved_by(choices));
+            conjugate_sets[moving.map_or(0, |level| level + 1)].push(set);
         }
         let job = Job {
             tally: self,
-            parts: (0..=transversals).map(on_transversal).collect(),
+            parts: (0..=levels).map(on_level).collect(),
             conjugate_sets,
             rank,
             top,
@@ -174,10 +163,10 @@ impl Tally<'_> {
         let cases = scratches
             .iter()
             .filter(|scratch| Some(scratch.highest) == highest)
-            .flat_map(|b| &b.hardest);
+            .flat_map(|it| &it.hardest);
         Ok(Tallied {
             counts: (0..=top as usize)
-                .map(|rank| scratches.iter().map(|b| b.counts[rank]).sum())
+                .map(|rank| scratches.iter().map(|it| it.counts[rank]).sum())
                 .collect(),
             hardest: cases.sorted_by_key(|(start, _)| *start).take(hardest).cloned().collect(),
         })
@@ -204,69 +193,58 @@ impl Job<'_> {
         if let Some(first) = self.tally.conjugate_sets.first() {
             scratch.class = first.class(&scratch.states[0]);
         }
-        let mut transversal = 0;
+        let mut level = 0;
         loop {
-            if let ([.., above], [state, ..]) = scratch.states.split_at_mut(transversal) {
-                state.set_product(
-                    &transversals[transversal - 1][scratch.choices[transversal]],
-                    above,
-                );
+            if let ([.., above], [state, ..]) = scratch.states.split_at_mut(level) {
+                state.set_product(&transversals[level - 1][scratch.choices[level]], above);
             }
-            if self.beats_conjugate_sets(scratch, transversal) {
-                self.bring_in(simd, scratch, transversal);
-                if transversal < transversals.len() {
-                    transversal += 1;
-                    scratch.choices[transversal] = 0;
+            if self.beats_conjugate_sets(scratch, level) {
+                self.bring_in(simd, scratch, level);
+                if level < transversals.len() {
+                    level += 1;
+                    scratch.choices[level] = 0;
                     continue;
                 }
                 self.count_row(simd, scratch, start);
             }
-            while transversal > 0
-                && scratch.choices[transversal] + 1 == transversals[transversal - 1].len()
-            {
-                transversal -= 1;
+            while level > 0 && scratch.choices[level] + 1 == transversals[level - 1].len() {
+                level -= 1;
             }
-            if transversal == 0 {
+            if level == 0 {
                 return;
             }
-            scratch.choices[transversal] += 1;
+            scratch.choices[level] += 1;
         }
     }
 
     #[inline(always)]
-    fn beats_conjugate_sets(&self, scratch: &mut Scratch, transversal: usize) -> bool {
-        scratch.ties[transversal] =
-            transversal.checked_sub(1).map_or(0, |above| scratch.ties[above]);
-        for conjugate_set in &self.conjugate_sets[transversal] {
-            let class = conjugate_set.class(&scratch.states[transversal]);
+    fn beats_conjugate_sets(&self, scratch: &mut Scratch, level: usize) -> bool {
+        scratch.ties[level] = level.checked_sub(1).map_or(0, |above| scratch.ties[above]);
+        for set in &self.conjugate_sets[level] {
+            let class = set.class(&scratch.states[level]);
             if class < scratch.class {
                 return false;
             }
-            scratch.ties[transversal] += u64::from(class == scratch.class);
+            scratch.ties[level] += u64::from(class == scratch.class);
         }
         true
     }
 
     /// The index in `Scratch::least` of the ranks from all parts above `level`.
     #[inline(always)]
-    fn above(&self, transversal: usize) -> usize {
-        self.parts[..transversal]
-            .iter()
-            .rposition(|parts| !parts.is_empty())
-            .map_or(0, |transversal| transversal + 1)
+    fn above(&self, level: usize) -> usize {
+        self.parts[..level].iter().rposition(|parts| !parts.is_empty()).map_or(0, |level| level + 1)
     }
 
     #[inline(always)]
-    fn bring_in(&self, simd: Simd, scratch: &mut Scratch, transversal: usize) {
-        let (earlier, later) = scratch.least.split_at_mut(transversal + 1);
-        let ((above, lowest_above), (least, lowest)) =
-            (&earlier[self.above(transversal)], &mut later[0]);
+    fn bring_in(&self, simd: Simd, scratch: &mut Scratch, level: usize) {
+        let (earlier, later) = scratch.least.split_at_mut(level + 1);
+        let ((above, lowest_above), (least, lowest)) = (&earlier[self.above(level)], &mut later[0]);
         *lowest = *lowest_above;
-        for (done, &(index, part)) in self.parts[transversal].iter().enumerate() {
-            let pages =
-                part.pages(&mut scratch.memos[index], &scratch.states[transversal], |state| {
-                    (self.rank)(index, state)
-                });
+        for (done, &(index, part)) in self.parts[level].iter().enumerate() {
+            let pages = part.pages(&mut scratch.memos[index], &scratch.states[level], |state| {
+                (self.rank)(index, state)
+            });
             for &rank in pages.as_flattened() {
                 *lowest = (*lowest).min(rank);
             }

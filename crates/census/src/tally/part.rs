@@ -29,7 +29,7 @@ type Page = [Rank; PAGE];
 
 pub struct Part {
     /// The number of levels that it takes to place all that the goal sees.
-    pub(super) transversal: usize,
+    pub(super) level: usize,
     /// One column for each different thing that the goal sees along a row.
     sights: Vec<Perm>,
     /// The sights on each page. Any 16 columns in a row have theirs on one page.
@@ -101,11 +101,10 @@ impl Part {
             .map(|at| sights.keys().map(|name| name[at]).collect_vec());
         let row_colours = numbered(from_all);
         let plain = projection.subgroups.is_empty();
-        let changes = |transversal: &Vec<Perm>| {
-            !plain || transversal.iter().any(|c| c.carry(&row_colours) != row_colours)
+        let changes = |choices: &Vec<Perm>| {
+            !plain || choices.iter().any(|c| c.carry(&row_colours) != row_colours)
         };
-        let transversal =
-            tally.transversals.iter().rposition(changes).map_or(0, |transversal| transversal + 1);
+        let level = tally.transversals.iter().rposition(changes).map_or(0, |level| level + 1);
         let patterns = |colours: &[u16]| -> Result<f64> {
             let ignored = Projection { colours: colours.to_vec(), subgroups: vec![] }
                 .ignored(pieces, group)?;
@@ -116,11 +115,11 @@ impl Part {
         let key = |colours: &[u16], worth: bool| {
             PatternKey::new(pieces, group, colours).filter(|_| plain && worth)
         };
-        let row_key = key(&row_colours, rows < tally.rows_to(transversal));
-        let asked = width * if row_key.is_some() { rows } else { tally.rows_to(transversal) };
+        let row_key = key(&row_colours, rows < tally.rows_to(level));
+        let asked = width * if row_key.is_some() { rows } else { tally.rows_to(level) };
         let state_key = key(&projection.colours, states <= STATES && 2.0 * states < asked);
         Ok(Self {
-            transversal,
+            level,
             nanoseconds: if state_key.is_some() {
                 asked * RECALL + states * LOOK_UP
             } else {

@@ -6,7 +6,7 @@
 
 use std::ops::ControlFlow;
 
-use super::sieve::sieve;
+use super::retain::retain;
 use crate::pass::{Hit, Root, Visitor};
 use crate::problem::Problem;
 use crate::problem::Word;
@@ -74,7 +74,7 @@ impl<'a> GuidedWalk<'a> {
         loop {
             let look_ups = (self.plies[depth].nodes.len() / CHILDREN_IN_A_LOOK_UP + 1) as u64;
             *work += look_ups;
-            self.sift(depth, window, leaves && depth == 0);
+            self.prune(depth, window, leaves && depth == 0);
             self.report(depth, visitor)?;
             visitor.worked(look_ups)?;
             let unfinished = |ply: &Ply| ply.done < ply.nodes.len();
@@ -111,15 +111,15 @@ impl<'a> GuidedWalk<'a> {
                 children.push(Node { cell, next: number as u64, step, parent, left, after });
             }
         }
-        reader.expect(children.iter().map(|child| child.next as usize));
+        reader.prefetch(children.iter().map(|child| child.next as usize));
         below[0] = Ply { nodes: children, done: 0 };
     }
 
     /// Keeps the nodes of a new ply that can reach the goal, and sets apart those that end there.
     #[inline(always)]
-    fn sift(&mut self, depth: usize, window: u32, leaves: bool) {
+    fn prune(&mut self, depth: usize, window: u32, leaves: bool) {
         let Self { problem, reader, guide, ref mut goals, ref mut plies, .. } = *self;
-        sieve(
+        retain(
             &mut plies[depth].nodes,
             #[inline(always)]
             |_, node| {
@@ -128,7 +128,7 @@ impl<'a> GuidedWalk<'a> {
             },
         );
         goals.clear();
-        sieve(
+        retain(
             &mut plies[depth].nodes,
             #[inline(always)]
             |_, node| {

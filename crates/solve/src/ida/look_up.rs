@@ -25,16 +25,17 @@ pub(super) fn look_up<'a>(
     mut asked: impl ExactSizeIterator<Item = (u32, u32, &'a [Keys])>,
     (cells, bounds): (&mut Vec<usize>, &mut Vec<u32>),
 ) {
-    let (after, width, index) = (Ring::new(&problem.after), problem.cubies.width(), reader.index);
+    let (table, width, index) =
+        (Ring::new(&problem.move_table), problem.cubies.width(), reader.index);
     let (mut keys, mut rows) = ([Keys::default(); BLOCK], [&0; BLOCK]);
     cells.resize(asked.len(), 0);
     for cells in cells.chunks_mut(BLOCK) {
         let (keys, rows) = (&mut keys[..cells.len()], &mut rows[..cells.len()]);
-        for (keys, (state, letter, terms)) in keys.iter_mut().zip(&mut asked) {
+        for (keys, (state, move_index, terms)) in keys.iter_mut().zip(&mut asked) {
             let (mut sum, terms) = ([0; 4], Ring::new(terms));
             for cubies in states[state as usize * width..][..width].as_chunks::<STRIDE>().0 {
                 for &cubie in cubies {
-                    sum = add(sum, terms.get(*after.get(cubie.wrapping_add(letter))));
+                    sum = add(sum, terms.get(*table.get(cubie.wrapping_add(move_index))));
                 }
             }
             *keys = sum;
@@ -46,7 +47,7 @@ pub(super) fn look_up<'a>(
         for ((cell, row), keys) in cells.iter_mut().zip(rows).zip(keys) {
             *cell = index.number(index.cell(**row, keys));
         }
-        reader.expect(cells.iter().copied());
+        reader.prefetch(cells.iter().copied());
     }
     bounds.resize(cells.len(), 0);
     for (bound, &cell) in bounds.iter_mut().zip(&*cells) {
@@ -64,7 +65,7 @@ impl<'a, T> Ring<'a, T> {
     /// The length of `items` must be a power of two.
     #[inline(always)]
     fn new(items: &'a [T]) -> Self {
-        Self { items, mask: items.len().checked_sub(1).expect("a table has fact 0") as u32 }
+        Self { items, mask: items.len().checked_sub(1).expect("a table has cubie index 0") as u32 }
     }
 
     #[inline(always)]

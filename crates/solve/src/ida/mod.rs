@@ -4,8 +4,8 @@ mod deepening;
 mod guided;
 mod look_up;
 mod ranking;
+mod retain;
 mod schedule;
-mod sieve;
 mod walk;
 
 pub use deepening::Deepening;

@@ -32,7 +32,7 @@ pub(super) struct Ranking {
     /// How many probes it orders. They are the first ones.
     pub views: usize,
     /// For each move: the views of its own side, the other ones, and those where it is idle.
-    letters: Vec<[Views; 3]>,
+    moves: Vec<[Views; 3]>,
 }
 
 impl Ranking {
@@ -42,19 +42,21 @@ impl Ranking {
         let set = |has: &dyn Fn(&Probe) -> bool| -> Views {
             probes[..views].iter().zip(0..).map(|(probe, at)| Views::from(has(probe)) << at).sum()
         };
-        let sets = |letter: usize| {
-            let Some((end, step)) = problem.step_of(letter) else { return [0, set(&|_| true), 0] };
+        let sets = |move_index: usize| {
+            let Some((end, step)) = problem.step_of(move_index) else {
+                return [0, set(&|_| true), 0];
+            };
             let own = set(&|probe| probe.side == [1, -1][end]);
             let idle = set(&|probe| step < 64 && probe.closes[end] >> step & 1 == 1);
             [own, set(&|_| true) & !own & !idle, idle]
         };
-        Self { views, letters: (0..problem.letters).map(sets).collect() }
+        Self { views, moves: (0..problem.moves).map(sets).collect() }
     }
 
     /// The queue of a child, whose parent had nothing to spare in the `tight` views.
     #[inline(always)]
-    pub fn queue(&self, letter: usize, tight: Views) -> Queue {
-        let [own, other, idle] = self.letters[letter];
+    pub fn queue(&self, move_index: usize, tight: Views) -> Queue {
+        let [own, other, idle] = self.moves[move_index];
         Queue(u32::from_le_bytes([own & tight, other, own & !tight, idle]))
     }
 }

@@ -14,8 +14,8 @@ use puzzlec_space::simd::Simd;
 use super::guided::GuidedWalk;
 use super::look_up::look_up;
 use super::ranking::{Queue, Ranking, Views};
+use super::retain::retain;
 use super::schedule::Schedule;
-use super::sieve::sieve;
 use crate::pass::{Hit, Root, Visitor};
 use crate::problem::CubieIndex;
 use crate::problem::Problem;
@@ -32,7 +32,7 @@ struct Child {
     /// The steps that may come first and last in what is left, if there are at most 64.
     open: [u64; 2],
     parent: u32,
-    letter: u32,
+    move_index: u32,
     left: u32,
     queue: Queue,
     /// The ranked views whose bounds leave it nothing to spare.
@@ -112,20 +112,20 @@ impl<'a> Walker<'a> {
     /// Adds a root for the next walk.
     pub fn add_root(&mut self, root: Root, state: impl Iterator<Item = CubieIndex>) {
         let Ply { nodes, states, .. } = &mut self.plies[0];
-        let letter = self.problem.steps.len();
+        let move_index = self.problem.steps.len();
         let child = Child {
             open: [0; 2],
             parent: 0,
-            letter: letter as u32,
+            move_index: move_index as u32,
             left: root.left,
-            queue: self.ranking.queue(letter, 0),
+            queue: self.ranking.queue(move_index, 0),
             tight: 0,
             far: false,
             lean: 0,
         };
         nodes.push(Node { child, ends: [root.after, Automaton::START], root: nodes.len() as u32 });
-        let letters = self.problem.letters as CubieIndex;
-        states.extend(state.map(|cubie| cubie * letters));
+        let moves = self.problem.moves as CubieIndex;
+        states.extend(state.map(|cubie| cubie * moves));
     }
 
     /// Finds the canonical solutions from each root that leave at most `window` unspent, and clears
@@ -138,8 +138,7 @@ impl<'a> Walker<'a> {
                 Some((probe, guided)) => {
                     let (problem, Ply { nodes, states, .. }) = (self.problem, &self.plies[0]);
                     let root = |(node, state): (&Node, &[CubieIndex])| {
-                        let cubies =
-                            state.iter().map(|cubie| cubie / problem.letters as CubieIndex);
+                        let cubies = state.iter().map(|cubie| cubie / problem.moves as CubieIndex);
                         (Root { left: node.child.left, after: node.ends[0] }, probe.cell(cubies))
                     };
                     let roots = nodes.iter().zip(states.chunks(problem.cubies.width())).map(root);
@@ -157,7 +156,7 @@ impl<'a> Walker<'a> {
             #[inline(always)]
             |_| {
                 self.expand(0, usize::MAX);
-                self.sift(0, u32::MAX);
+                self.prune(0, u32::MAX);
             },
         );
         self.plies[0].clear();
@@ -180,7 +179,7 @@ impl<'a> Walker<'a> {
             let batch =
                 if depth == 0 { BATCHES.1 } else { (before / 16).clamp(BATCHES.0, BATCHES.1) };
             self.expand(depth, batch as usize);
-            self.sift(depth, window);
+            self.prune(depth, window);
             self.keep(depth, window, visitor)?;
             visitor.worked(self.work - before)?;
             depth += 1;
@@ -217,9 +216,15 @@ impl<'a> Walker<'a> {
                         let own = open(automaton.next(ends[end], step));
                         let open =
                             if end == 0 { [own, blank.open[1]] } else { [blank.open[0], own] };
-                        let letter = step + end * (steps + 1);
-                        let queue = self.ranking.queue(letter, child.tight);
-                        children.push(Child { open, letter: letter as u32, left, queue, ..blank });
+                        let move_index = step + end * (steps + 1);
+                        let queue = self.ranking.queue(move_index, child.tight);
+                        children.push(Child {
+                            open,
+                            move_index: move_index as u32,
+                            left,
+                            queue,
+                            ..blank
+                        });
                     }
                 }
             }
@@ -228,7 +233,7 @@ impl<'a> Walker<'a> {
 
     /// Drops the children that some probe shows to be too far from the goal.
     #[inline(always)]
-    fn sift(&mut self, depth: usize, window: u32) {
+    fn prune(&mut self, depth: usize, window: u32) {
         let listed = self.children.len() as u64;
         let (sum, least) = self.children.iter().fold((0, u32::MAX), |(sum, least), child| {
             (sum + u64::from(child.left), least.min(child.left))
@@ -252,14 +257,14 @@ impl<'a> Walker<'a> {
                     |child: &Child| if ranked { &probes[child.queue.first()] } else { probe };
                 let asked = children
                     .iter()
-                    .map(|child| (child.parent, child.letter, &view(child).terms[..]));
+                    .map(|child| (child.parent, child.move_index, &view(child).terms[..]));
                 look_up(
                     (self.problem, probe.reader()),
                     states,
                     asked,
                     (&mut self.cells, &mut self.bounds),
                 );
-                tight = coset_test((view, ranked), &self.bounds, window, children);
+                tight = cut_off((view, ranked), &self.bounds, window, children);
                 work += tried as u64;
             }
             // A tight bound closes some of the steps.
@@ -278,13 +283,13 @@ impl<'a> Walker<'a> {
         let (problem, (above, below)) = (self.problem, self.plies.split_at_mut(depth + 1));
         let (ply, next, steps, width) =
             (&above[depth], &mut below[0], problem.steps.len(), problem.cubies.width());
-        let (after, letters) = (&problem.after[..], problem.letters as CubieIndex);
+        let (table, moves) = (&problem.move_table[..], problem.moves as CubieIndex);
         next.clear();
         for &child in &self.children {
             let Node { mut ends, root, .. } = ply.nodes[child.parent as usize];
-            let (letter, parent) =
-                (child.letter as usize, &ply.states[child.parent as usize * width..][..width]);
-            let state = parent.iter().map(move |&cubie| after[cubie as usize + letter]);
+            let (move_index, parent) =
+                (child.move_index as usize, &ply.states[child.parent as usize * width..][..width]);
+            let state = parent.iter().map(move |&cubie| table[cubie as usize + move_index]);
             visitor.passed(root as usize);
             let reports = child.left <= window;
             if !child.far && (reports || !problem.two_ended) && problem.is_goal(state.clone()) {
@@ -301,11 +306,11 @@ impl<'a> Walker<'a> {
                 }
             }
             if child.left >= problem.cheapest {
-                if let Some((end, step)) = problem.step_of(letter) {
+                if let Some((end, step)) = problem.step_of(move_index) {
                     ends[end] = problem.automaton.next(ends[end], step);
                 }
                 next.nodes.push(Node { child, ends, root });
-                next.states.extend(state.map(move |cubie| cubie * letters));
+                next.states.extend(state.map(move |cubie| cubie * moves));
             }
         }
         ControlFlow::Continue(())
@@ -315,14 +320,14 @@ impl<'a> Walker<'a> {
 /// Keeps the children whose cells allow a solution. Returns how many of those have nothing to
 /// spare.
 #[inline(always)]
-fn coset_test<'a>(
+fn cut_off<'a>(
     (view, ranked): (impl Fn(&Child) -> &'a Probe, bool),
     bounds: &[u32],
     window: u32,
     children: &mut Vec<Child>,
 ) -> usize {
     let mut tights = 0;
-    sieve(
+    retain(
         children,
         #[inline(always)]
         |at, child| {
@@ -351,12 +356,12 @@ fn coset_test<'a>(
 /// The steps that lead to a child of the last of `plies`.
 fn spell(plies: &[Ply], child: Child, steps: usize, word: &mut Word) {
     let up = plies[1..].iter().rev().scan(child, |child, ply| {
-        Some(std::mem::replace(child, ply.nodes[child.parent as usize].child).letter as usize)
+        Some(std::mem::replace(child, ply.nodes[child.parent as usize].child).move_index as usize)
     });
     word.clear();
-    word.extend(up.clone().filter(|&letter| letter < steps));
+    word.extend(up.clone().filter(|&move_index| move_index < steps));
     word.reverse();
     if word.len() + 1 < plies.len() {
-        word.extend(up.filter_map(|letter| letter.checked_sub(steps + 1)));
+        word.extend(up.filter_map(|move_index| move_index.checked_sub(steps + 1)));
     }
 }

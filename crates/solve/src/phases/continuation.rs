@@ -24,8 +24,8 @@ const CHEAP_PASS: u64 = 5000;
 /// The look-ups that handing a solution over counts as: as it is, and if it must be played out.
 const HANDING: [u64; 2] = [8, 200];
 
-pub(super) struct Continuation<'a> {
-    pub multiphase: &'a mut MultiPhase,
+struct Continuation<'a> {
+    multiphase: &'a mut MultiPhase,
     context: Context<'a>,
     plan: &'a PhasePlan,
     limits: Limits,
@@ -54,6 +54,37 @@ struct Partial {
     /// Its parent's index among the last phase's partial solutions, or else among the variants.
     parent: usize,
     word: Word,
+}
+
+impl MultiPhase {
+    /// Searches on, and returns the look-ups that each phase took.
+    pub fn run(&mut self, context: Context, plan: &PhasePlan, limits: Limits) -> Vec<u64> {
+        let first = &plan.phases[0];
+        let (mut walker, span) = (first.searcher().walker(context.call.resources), first.span());
+        if let AnyWalker::Group(walker) = &mut walker {
+            walker.leaves = true;
+        }
+        let mut continuation = Continuation::new(self, context, plan, limits);
+        while !continuation.multiphase.is_over(plan) && continuation.multiphase.work < limits.pause
+        {
+            let Self { length, variant, ref variants, .. } = *continuation.multiphase;
+            let (start, ends_length) =
+                (variants[variant].start.clone(), variant + 1 == variants.len());
+            let root = Root { left: length + span - 1, after: Automaton::START };
+            walker.add_root(root, first.searcher().encode(&start).into_iter());
+            continuation.begin(&start);
+            if walker.walk(span - 1, &mut continuation).is_break() {
+                break;
+            }
+            let pauses = continuation.multiphase.work >= limits.pause;
+            if (ends_length || pauses) && continuation.flush().is_break() {
+                break;
+            }
+            (continuation.multiphase.length, continuation.multiphase.variant) =
+                if ends_length { (length + span, 0) } else { (length, variant + 1) };
+        }
+        [walker.work()].into_iter().chain(continuation.work()).collect()
+    }
 }
 
 impl Visitor for Continuation<'_> {
@@ -106,7 +137,7 @@ impl Visitor for Continuation<'_> {
 }
 
 impl<'a> Continuation<'a> {
-    pub fn new(
+    fn new(
         multiphase: &'a mut MultiPhase,
         context: Context<'a>,
         plan: &'a PhasePlan,
@@ -119,19 +150,19 @@ impl<'a> Continuation<'a> {
     }
 
     /// Notes that the solutions that follow are those from `start`.
-    pub fn begin(&mut self, start: &Perm) {
+    fn begin(&mut self, start: &Perm) {
         let first = &self.plan.phases[0];
-        let trail = |followed| Trail::new(followed, first, &first.regripped(start));
+        let trail = |followed| Trail::new(followed, &first.steps, &first.regripped(start));
         self.trail = self.plan.followed.as_ref().map(trail);
     }
 
     /// The look-ups that each later phase has taken.
-    pub fn work(&self) -> impl Iterator<Item = u64> {
+    fn work(&self) -> impl Iterator<Item = u64> {
         self.later.iter().map(|walker| walker.work())
     }
 
     /// Takes the batch through the later phases, and keeps the solution if it is the best so far.
-    pub fn flush(&mut self) -> ControlFlow<()> {
+    fn flush(&mut self) -> ControlFlow<()> {
         if self.batch.is_empty() {
             return ControlFlow::Continue(());
         }

@@ -2,20 +2,15 @@
 //!
 //! The shortest first phase seldom leads to the shortest solution. So all solutions of the first
 //! phase are listed, by length, for each *variant* of the position: each axis that a symmetry gives
-//! the method, and the inverse. A [`Continuation`] takes them through the later phases.
+//! the method, and the inverse. [`super::continuation`] takes them through the later phases.
 
 use std::time::Instant;
 
 use itertools::Itertools;
 use puzzlec_group::Perm;
 
-use super::continuation::Continuation;
 use super::plan::PhasePlan;
-use crate::context::Context;
-use crate::pass::Root;
-use crate::problem::Automaton;
 use crate::request::Solution;
-use crate::searcher::AnyWalker;
 
 /// The width of the first batch and of the widest: with up to two phases, and with more. A last
 /// phase is quicker for having a choice, while a middle one is slower for having to give one.
@@ -82,34 +77,5 @@ impl MultiPhase {
 
     pub fn widen(&mut self) {
         self.width = (2 * self.width).min(self.widest);
-    }
-
-    /// Searches on, and returns the look-ups that each phase took.
-    pub fn run(&mut self, context: Context, plan: &PhasePlan, limits: Limits) -> Vec<u64> {
-        let first = &plan.phases[0];
-        let (mut walker, span) = (first.searcher().walker(context.call.resources), first.span());
-        if let AnyWalker::Group(walker) = &mut walker {
-            walker.leaves = true;
-        }
-        let mut continuation = Continuation::new(self, context, plan, limits);
-        while !continuation.multiphase.is_over(plan) && continuation.multiphase.work < limits.pause
-        {
-            let Self { length, variant, ref variants, .. } = *continuation.multiphase;
-            let (start, ends_length) =
-                (variants[variant].start.clone(), variant + 1 == variants.len());
-            let root = Root { left: length + span - 1, after: Automaton::START };
-            walker.add_root(root, first.searcher().encode(&start).into_iter());
-            continuation.begin(&start);
-            if walker.walk(span - 1, &mut continuation).is_break() {
-                break;
-            }
-            let pauses = continuation.multiphase.work >= limits.pause;
-            if (ends_length || pauses) && continuation.flush().is_break() {
-                break;
-            }
-            (continuation.multiphase.length, continuation.multiphase.variant) =
-                if ends_length { (length + span, 0) } else { (length, variant + 1) };
-        }
-        [walker.work()].into_iter().chain(continuation.work()).collect()
     }
 }

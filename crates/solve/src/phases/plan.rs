@@ -99,7 +99,9 @@ impl PhasePlan {
             Ok(Phase { name, steps, scale, direct, targets })
         };
         let phases: Vec<_> = phases.into_iter().enumerate().map(phase).collect::<Result<_>>()?;
-        let followed = phases.get(1).and_then(|second| Followed::new(&phases[0], second));
+        let followed = phases.get(1).filter(|_| phases[0].direct).and_then(|second| {
+            Followed::new(phases[0].problem()?, &phases[0].steps, second.problem()?)
+        });
         Ok(Self { phases, stops, goal_test, followed })
     }
 

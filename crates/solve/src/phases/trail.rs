@@ -7,7 +7,6 @@
 use itertools::Itertools;
 use puzzlec_group::{Perm, Point};
 
-use super::plan::Phase;
 use crate::problem::{CubieIndex, Problem, Word};
 
 /// The most pairs of a piece and a place.
@@ -23,22 +22,21 @@ pub(super) struct Followed {
 }
 
 impl Followed {
-    /// The stickers to follow. `None` unless the steps of `first` leave the puzzle just as `second`
-    /// holds it.
-    pub fn new(first: &Phase, second: &Phase) -> Option<Self> {
-        let Problem { space, cubies, .. } = second.problem()?;
-        let [held, needed] =
-            [&first.problem()?.space, space].map(|space| space.held().unwrap_or_default());
-        let (degree, whole) = (first.steps.first()?.degree(), space.kept_stickers());
-        let upright = first.direct && needed.iter().all(|sticker| held.contains(sticker));
+    /// The stickers to follow through the `steps` of a direct first phase. `None` unless those
+    /// leave the puzzle just as `second` holds it.
+    pub fn new(first: &Problem, steps: &[Perm], second: &Problem) -> Option<Self> {
+        let Problem { space, cubies, .. } = second;
+        let [held, needed] = [&first.space, space].map(|space| space.held().unwrap_or_default());
+        let (degree, whole) = (steps.first()?.degree(), space.kept_stickers());
+        let upright = needed.iter().all(|sticker| held.contains(sticker));
         if !upright || space.piece_orbits().is_empty() || cubies.width() * degree > PAIRS {
             return None;
         }
         let mut followed = Self { stickers: Vec::new(), cubies: Vec::new(), width: cubies.width() };
-        for piece_orbit in space.piece_orbits() {
-            for piece in piece_orbit {
+        for orbit in space.piece_orbits() {
+            for piece in orbit {
                 let mut row = vec![0; degree];
-                for place in piece_orbit.iter().cloned().flatten() {
+                for place in orbit.iter().cloned().flatten() {
                     row[whole[place]] = cubies.of(piece.start, place);
                 }
                 followed.stickers.push(whole[piece.start]);
@@ -58,9 +56,9 @@ pub(super) struct Trail<'a> {
 }
 
 impl<'a> Trail<'a> {
-    pub fn new(followed: &'a Followed, first: &'a Phase, start: &Perm) -> Self {
+    pub fn new(followed: &'a Followed, steps: &'a [Perm], start: &Perm) -> Self {
         let places = followed.stickers.iter().map(|&sticker| start.images()[sticker]).collect_vec();
-        Self { followed, steps: &first.steps, word: Word::new(), places }
+        Self { followed, steps, word: Word::new(), places }
     }
 
     /// The second phase's state after a word of the first.

@@ -35,7 +35,7 @@ pub struct Automaton {
     loose: Vec<u32>,
     /// The relation of each pair of steps. It is empty if they are too many to compare.
     relations: Vec<Relation>,
-    runs: Vec<Run>,
+    runs: Vec<RunLimit>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -47,7 +47,7 @@ struct Relation {
 
 /// The shortest run of a step that is not canonical.
 #[derive(Clone, Copy)]
-struct Run {
+struct RunLimit {
     length: usize,
     /// A step whose run of that length does the same at the same cost, as `U U` does for `U' U'`.
     twin: Option<usize>,
@@ -108,9 +108,9 @@ impl Automaton {
                 let round = round.filter(|&round| round < (cost, length, step));
                 let twin = round.filter(|round| (round.0, round.1) == (cost, length));
                 (round.is_some() || within(&perm.power(length as i64), cost))
-                    .then_some(Run { length, twin: twin.map(|(.., at)| at) })
+                    .then_some(RunLimit { length, twin: twin.map(|(.., at)| at) })
             };
-            (2..=LONGEST_RUN).find_map(ends).unwrap_or(Run { length: usize::MAX, twin: None })
+            (2..=LONGEST_RUN).find_map(ends).unwrap_or(RunLimit { length: usize::MAX, twin: None })
         };
         self.runs = perms.iter().enumerate().map(run).collect();
     }

@@ -19,7 +19,7 @@ pub const STRIDE: usize = 4;
 
 /// A numbering of all cubie indices.
 pub struct CubieEncoding {
-    sites: Vec<Site>,
+    sites: Vec<StickerSlot>,
     /// For each cubie index but 0: a sticker, and the reference place of a slot.
     pairs: Vec<(Point, Point)>,
     /// The reference place of each slot.
@@ -27,7 +27,7 @@ pub struct CubieEncoding {
 }
 
 #[derive(Clone)]
-struct Site {
+struct StickerSlot {
     piece: Range<usize>,
     /// The cubie index of the piece orbit's first sticker at this piece's reference place.
     first_cubie: usize,
@@ -48,8 +48,11 @@ impl CubieEncoding {
             let stickers = piece_orbit[0].start..piece_orbit[piece_orbit.len() - 1].end;
             for piece in piece_orbit {
                 let first_cubie = cubies.pairs.len() + 1;
-                let site =
-                    Site { piece: piece.clone(), first_cubie, piece_orbit_start: stickers.start };
+                let site = StickerSlot {
+                    piece: piece.clone(),
+                    first_cubie,
+                    piece_orbit_start: stickers.start,
+                };
                 cubies.sites.resize(piece.end, site);
                 cubies.pairs.extend(stickers.clone().map(|s| (s as Point, piece.start as Point)));
                 cubies.slots.push(piece.start);
@@ -105,7 +108,7 @@ impl CubieEncoding {
     }
 
     /// The image of each cubie index when a state is conjugated by the symmetry `by`.
-    pub fn mirrored(&self, by: &Perm) -> Vec<CubieIndex> {
+    pub fn conjugated(&self, by: &Perm) -> Vec<CubieIndex> {
         self.table(|sticker, place| self.of(by.image(sticker), by.image(place)))
     }
 

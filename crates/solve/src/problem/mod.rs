@@ -39,8 +39,8 @@ pub struct Problem {
     /// The move table: for each cubie index, its image under each *move*. The moves are the steps,
     /// then one that does nothing, and in a two-ended search the premoves: the steps made before
     /// the state.
-    pub after: Vec<CubieIndex>,
-    pub letters: usize,
+    pub move_table: Vec<CubieIndex>,
+    pub moves: usize,
     goal_terms: Vec<u64>,
     goal_keys: FxHashSet<u64>,
     /// The goals' labels, where a pattern of colours does not tell states apart.
@@ -57,9 +57,9 @@ impl Problem {
         let costs = space.steps.iter().map(|step| step.cost as u32).collect_vec();
         let invertible = space.allows_inversion();
         let two_ended = invertible && steps.len() <= TWO_ENDED_STEPS;
-        let letters = 1 + steps.len() * if two_ended { 2 } else { 1 };
+        let moves = 1 + steps.len() * if two_ended { 2 } else { 1 };
         let entries = CubieEncoding::count(space.piece_orbits()).next_power_of_two() as f64;
-        let bytes = entries * (8 * letters + 64) as f64;
+        let bytes = entries * (8 * moves + 64) as f64;
         if bytes > memory.clamp(LEAST_MEMORY, 1 << 33) as f64 {
             return Err(Error::too_large(
                 "searching this puzzle needs about",
@@ -69,15 +69,15 @@ impl Problem {
         }
 
         let cubies = CubieEncoding::new(space.piece_orbits());
-        let behind = space.steps.iter().take(letters - 1 - steps.len()).map(|step| &step.case.perm);
+        let behind = space.steps.iter().take(moves - 1 - steps.len()).map(|step| &step.case.perm);
         let rows = cubies.table(|sticker, place| {
             let made = steps.iter().map(|step| cubies.of(sticker, step.image(place)));
             let before = behind.clone().map(|undo| cubies.of(undo.image(sticker), place));
             made.chain([cubies.of(sticker, place)]).chain(before).collect_vec()
         });
-        let mut after: Vec<CubieIndex> =
-            std::iter::repeat_n(0, letters).chain(rows.into_iter().flatten()).collect();
-        after.resize(after.len().next_power_of_two(), 0);
+        let mut move_table: Vec<CubieIndex> =
+            std::iter::repeat_n(0, moves).chain(rows.into_iter().flatten()).collect();
+        move_table.resize(move_table.len().next_power_of_two(), 0);
 
         let goal_terms = cubies.terms(space.colours(), u64::MAX);
         let key = |goal| sum(&goal_terms, cubies.state(goal).into_iter());
@@ -104,13 +104,13 @@ impl Problem {
             costs,
             invertible,
             two_ended,
-            after,
-            letters,
+            move_table,
+            moves,
             goal_terms,
         };
-        problem.parity = (0..problem.space.piece_orbits().len()).find(|&piece_orbit| {
+        problem.parity = (0..problem.space.piece_orbits().len()).find(|&orbit| {
             let mut steps = problem.steps.iter().zip(&problem.costs);
-            invertible && steps.all(|(step, cost)| problem.parity_on(piece_orbit, step) == cost % 2)
+            invertible && steps.all(|(step, cost)| problem.parity_on(orbit, step) == cost % 2)
         });
         Ok(problem)
     }
@@ -118,7 +118,7 @@ impl Problem {
     /// An estimate of its size, with the chains and the forms of each step that its space holds.
     pub fn bytes(&self) -> u64 {
         let steps = 8 * self.steps.len() * (2 * self.space.degree() + 64);
-        let own = size_of_val(&self.after[..]) + size_of_val(&self.goal_terms[..]) + steps;
+        let own = size_of_val(&self.move_table[..]) + size_of_val(&self.goal_terms[..]) + steps;
         own as u64 + self.automaton.bytes() + 4 * self.space.group().bytes()
     }
 
@@ -129,15 +129,19 @@ impl Problem {
 
     /// The end of the solution at which a move is made, and its step.
     #[inline(always)]
-    pub fn step_of(&self, letter: usize) -> Option<(usize, usize)> {
-        let (steps, end) = (self.steps.len(), usize::from(letter > self.steps.len()));
-        (letter != steps).then(|| (end, letter - end * (steps + 1)))
+    pub fn step_of(&self, move_index: usize) -> Option<(usize, usize)> {
+        let (steps, end) = (self.steps.len(), usize::from(move_index > self.steps.len()));
+        (move_index != steps).then(|| (end, move_index - end * (steps + 1)))
     }
 
     /// The state after a move.
-    pub fn then(&self, state: &[CubieIndex], letter: usize) -> impl Iterator<Item = CubieIndex> {
-        let (after, letters) = (&self.after[..], self.letters);
-        state.iter().map(move |&cubie| after[cubie as usize * letters + letter])
+    pub fn then(
+        &self,
+        state: &[CubieIndex],
+        move_index: usize,
+    ) -> impl Iterator<Item = CubieIndex> {
+        let (table, moves) = (&self.move_table[..], self.moves);
+        state.iter().map(move |&cubie| table[cubie as usize * moves + move_index])
     }
 
     /// The state after the steps of `word`.
@@ -146,8 +150,8 @@ impl Problem {
         state: &[CubieIndex],
         word: &[usize],
     ) -> impl Iterator<Item = CubieIndex> {
-        let (after, letters) = (&self.after[..], self.letters);
-        let step = move |cubie: CubieIndex, &step: &usize| after[cubie as usize * letters + step];
+        let (table, moves) = (&self.move_table[..], self.moves);
+        let step = move |cubie: CubieIndex, &step: &usize| table[cubie as usize * moves + step];
         state.iter().map(move |&cubie| word.iter().fold(cubie, step))
     }
 
@@ -162,12 +166,11 @@ impl Problem {
 
     /// The least length from `length` up that a solution of `state` can have.
     pub fn possible_length(&self, state: &Perm, length: u32) -> u32 {
-        length
-            + self.parity.map_or(0, |piece_orbit| (length + self.parity_on(piece_orbit, state)) % 2)
+        length + self.parity.map_or(0, |orbit| (length + self.parity_on(orbit, state)) % 2)
     }
 
-    fn parity_on(&self, piece_orbit: usize, perm: &Perm) -> u32 {
-        let pieces = &self.space.piece_orbits()[piece_orbit];
+    fn parity_on(&self, orbit: usize, perm: &Perm) -> u32 {
+        let pieces = &self.space.piece_orbits()[orbit];
         let slot = |at: usize| (perm.image(pieces[at].start) - pieces[0].start) / pieces[0].len();
         let cycles = Perm::from_fn(pieces.len(), slot).cycles();
         cycles.iter().map(|cycle| cycle.len() as u32 - 1).sum::<u32>() % 2

@@ -13,8 +13,7 @@ use itertools::Itertools;
 use puzzlec_group::{Perm, orbits};
 use puzzlec_space::{alike_pieces, numbered};
 
-use super::layout::{COLUMN_VALUES, ROW_PATTERNS};
-use super::pattern::{Colourings, Colours, Pattern, joined};
+use super::pattern::{COLUMN_VALUES, Colourings, Colours, Pattern, ROW_PATTERNS, joined};
 
 /// Stickers, and steps, above which subgroups are not tried. Measuring them would take seconds.
 const STICKERS: usize = 160;

@@ -62,7 +62,7 @@ pub(super) fn fill(
         move_tables,
         costs: problem.costs.iter().map(|cost| (cost / scale) as usize).collect(),
         undone: inverted(&move_tables.columns[1], inner.size),
-        unmirrored: inverted(&inner.mirrored, inner.size),
+        unconjugated: inverted(&inner.conjugated, inner.size),
         cells: cells.shared(),
         words: index.row_cells() * bits / 64,
         line_words: index.line * bits / 64,
@@ -90,7 +90,7 @@ struct Filler<'a> {
     costs: Vec<usize>,
     /// The inverses of the inner column's tables.
     undone: Vec<u16>,
-    unmirrored: Vec<u16>,
+    unconjugated: Vec<u16>,
     cells: &'a [AtomicU64],
     /// Words in a row, and in one line of it.
     words: usize,
@@ -205,23 +205,23 @@ impl Filler<'_> {
 
     /// The sym-move of a step from a row, if the row that it leads to has cells to offer.
     #[inline(always)]
-    fn move_entry(&self, row: usize, step: usize, level: &Level) -> Option<MoveTable> {
-        let move_entry = self.move_tables.rows[row * self.costs.len() + step] as usize;
-        let offered = level.found.get(self.costs[step])?[move_entry >> 8].load(Relaxed);
-        (offered > 0).then_some(MoveTable {
+    fn sym_move(&self, row: usize, step: usize, level: &Level) -> Option<SymMove> {
+        let sym_move = self.move_tables.rows[row * self.costs.len() + step] as usize;
+        let offered = level.found.get(self.costs[step])?[sym_move >> 8].load(Relaxed);
+        (offered > 0).then_some(SymMove {
             step,
-            row: move_entry >> 8,
-            symmetry: move_entry & 255,
+            row: sym_move >> 8,
+            symmetry: sym_move & 255,
             offered,
         })
     }
 
     /// The line that a sym-move leads to from that of an outer value.
     #[inline(always)]
-    fn source(&self, move_entry: MoveTable, value: usize) -> &[AtomicU64] {
+    fn source(&self, sym_move: SymMove, value: usize) -> &[AtomicU64] {
         let outer = &self.index.columns[0];
-        let moved = self.move_tables.columns[0][move_entry.step * outer.size + value] as usize;
-        self.line(move_entry.row, outer.mirrored[move_entry.symmetry * outer.size + moved] as usize)
+        let moved = self.move_tables.columns[0][sym_move.step * outer.size + value] as usize;
+        self.line(sym_move.row, outer.conjugated[sym_move.symmetry * outer.size + moved] as usize)
     }
 
     #[inline(always)]
@@ -231,14 +231,14 @@ impl Filler<'_> {
 
     /// The two maps that take a cell of a line to the one that a sym-move leads to, or else back.
     #[inline(always)]
-    fn maps(&self, move_entry: MoveTable, back: bool) -> [&[u16]; 2] {
+    fn maps(&self, sym_move: SymMove, back: bool) -> [&[u16]; 2] {
         let inner = &self.index.columns[1];
         let maps = match back {
             false => [
-                (&self.move_tables.columns[1], move_entry.step),
-                (&inner.mirrored, move_entry.symmetry),
+                (&self.move_tables.columns[1], sym_move.step),
+                (&inner.conjugated, sym_move.symmetry),
             ],
-            true => [(&self.unmirrored, move_entry.symmetry), (&self.undone, move_entry.step)],
+            true => [(&self.unconjugated, sym_move.symmetry), (&self.undone, sym_move.step)],
         };
         maps.map(|(table, at)| &table[at * inner.size..][..inner.size])
     }
@@ -248,7 +248,7 @@ impl Filler<'_> {
         let (values, before) = (self.index.columns[0].size, level.unseen[row].load(Relaxed));
         let (mut unseen, mut copied) = (before, false);
         for (step, &cost) in self.costs.iter().enumerate() {
-            let Some(move_entry) = self.move_entry(row, step, level).filter(|_| unseen > 0) else {
+            let Some(sym_move) = self.sym_move(row, step, level).filter(|_| unseen > 0) else {
                 continue;
             };
             if !std::mem::replace(&mut copied, true) {
@@ -257,13 +257,13 @@ impl Filler<'_> {
                 }
             }
             let (codes, spreads) =
-                ((level.code - cost as u64, level.code), move_entry.offered < unseen);
-            let maps = self.maps(move_entry, spreads);
+                ((level.code - cost as u64, level.code), sym_move.offered < unseen);
+            let maps = self.maps(sym_move, spreads);
             for (value, target) in copy.chunks_exact_mut(self.line_words).enumerate() {
                 if value + 2 < values {
-                    fetch(self.source(move_entry, value + 2));
+                    fetch(self.source(sym_move, value + 2));
                 }
-                let source = self.source(move_entry, value);
+                let source = self.source(sym_move, value);
                 unseen -= match spreads {
                     true => spread::<BITS>(source, target, maps, codes),
                     false => seek::<BITS>(source, target, maps, codes),
@@ -283,15 +283,14 @@ impl Filler<'_> {
         let values = self.index.columns[0].size;
         for (step, &cost) in self.costs.iter().enumerate() {
             let open = rows.clone().filter(|&row| level.unseen[row].load(Relaxed) > 0);
-            let mut move_tables = open
-                .filter_map(|row| Some((row, self.move_entry(row, step, level)?)))
-                .collect_vec();
-            move_tables.sort_unstable_by_key(|(_, move_entry)| move_entry.symmetry);
-            for alike in move_tables.chunk_by(|a, b| a.1.symmetry == b.1.symmetry) {
+            let mut sym_moves =
+                open.filter_map(|row| Some((row, self.sym_move(row, step, level)?))).collect_vec();
+            sym_moves.sort_unstable_by_key(|(_, sym_move)| sym_move.symmetry);
+            for alike in sym_moves.chunk_by(|a, b| a.1.symmetry == b.1.symmetry) {
                 let lines = alike.iter().cartesian_product(0..values);
                 let pairs = lines
-                    .map(|(&(row, move_entry), value)| {
-                        [self.source(move_entry, value), self.line(row, value)]
+                    .map(|(&(row, sym_move), value)| {
+                        [self.source(sym_move, value), self.line(row, value)]
                     })
                     .collect_vec();
                 let (maps, codes) =
@@ -309,7 +308,7 @@ impl Filler<'_> {
 
 /// An entry of the sym-coordinate's move table: where a step takes a row.
 #[derive(Clone, Copy)]
-struct MoveTable {
+struct SymMove {
     step: usize,
     row: usize,
     symmetry: usize,

@@ -18,14 +18,13 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::index::{Cell, Index, MoveTables};
+use super::layout::GUIDED_STEPS;
 use crate::problem::Problem;
 
 /// Bits of a cell for its code, and for its steps.
 const CODE: usize = 4;
 const FOLDS: usize = 12;
 pub(super) const GUIDED_BITS: usize = CODE + FOLDS;
-/// The most steps, so that a set of them is one word.
-pub(super) const GUIDED_STEPS: usize = 64;
 /// Bits of a folded set that are unfolded together.
 const HALF: usize = FOLDS / 2;
 
@@ -110,15 +109,15 @@ impl Guide {
     pub fn after(&self, index: &Index, cell: Cell, step: usize) -> Cell {
         let own = &self.symmetries[cell.row as usize & 255];
         let step = own.preimages[step % GUIDED_STEPS] as usize;
-        let move_entry = self.rows[(cell.row as usize >> 8) * self.steps + step];
-        let symmetry = move_entry as usize & 255;
+        let sym_move = self.rows[(cell.row as usize >> 8) * self.steps + step];
+        let symmetry = sym_move as usize & 255;
         let value = |at: usize| {
             let column = &index.columns[at];
             let moved = self.columns[at][step * column.size + cell.values[at] as usize];
-            column.mirrored[symmetry * column.size + moved as usize]
+            column.conjugated[symmetry * column.size + moved as usize]
         };
         Cell {
-            row: move_entry & !255 | u32::from(own.products[symmetry]),
+            row: sym_move & !255 | u32::from(own.products[symmetry]),
             values: [value(0), value(1)],
         }
     }
@@ -148,18 +147,18 @@ pub(super) fn guided(
         codes(line, own);
         made.iter_mut().zip(&*own).for_each(|(cell, &code)| *cell = code.into());
         for (step, &cost) in problem.costs.iter().enumerate() {
-            let move_entry = move_tables.rows[row * steps + step] as usize;
-            let (source, symmetry) = (move_entry >> 8, move_entry & 255);
+            let sym_move = move_tables.rows[row * steps + step] as usize;
+            let (source, symmetry) = (sym_move >> 8, sym_move & 255);
             let moved = move_tables.columns[0][step * outer.size + value] as usize;
             codes(
-                source * outer.size + outer.mirrored[symmetry * outer.size + moved] as usize,
+                source * outer.size + outer.conjugated[symmetry * outer.size + moved] as usize,
                 near,
             );
-            let mirrored = &inner.mirrored[symmetry * inner.size..][..inner.size];
+            let conjugated = &inner.conjugated[symmetry * inner.size..][..inner.size];
             let moved = &move_tables.columns[1][step * inner.size..][..inner.size];
             for ((cell, &code), &moved) in made.iter_mut().zip(&*own).zip(moved) {
                 let closer =
-                    u32::from(near[mirrored[moved as usize] as usize]) + cost == u32::from(code);
+                    u32::from(near[conjugated[moved as usize] as usize]) + cost == u32::from(code);
                 *cell |= u16::from(closer) << (CODE + step % FOLDS);
             }
         }

@@ -49,7 +49,7 @@ pub(super) struct Column {
     pub size: usize,
     pub values: PerfectMap,
     /// For each symmetry, what it makes of each value.
-    pub mirrored: Vec<u16>,
+    pub conjugated: Vec<u16>,
 }
 
 /// The move tables of the three coordinates. Filling a table needs them, and so does a guide.
@@ -81,9 +81,9 @@ impl Index {
             let keys = keys(&problem.cubies, &patterns, seed);
             let lister = Lister { problem, keys: &keys, symmetries: &layout.symmetries, progress };
             let [row, outer, inner] = layout.patterns.each_ref().map(|p| p.count as usize);
-            let (outer, outer_move_tables) = lister.column(0, outer)?;
-            let (inner, inner_move_tables) = lister.column(1, inner)?;
-            let (rows, classes, row_move_tables) = lister.rows(row)?;
+            let (outer, outer_moves) = lister.column(0, outer)?;
+            let (inner, inner_moves) = lister.column(1, inner)?;
+            let (rows, classes, row_moves) = lister.rows(row)?;
             let line = inner.size.next_multiple_of(64 / layout.bits);
             let index = Self {
                 patterns: patterns.clone(),
@@ -96,8 +96,8 @@ impl Index {
             Some((
                 index,
                 MoveTables {
-                    rows: row_move_tables,
-                    columns: [outer_move_tables, inner_move_tables],
+                    rows: row_moves,
+                    columns: [outer_moves, inner_moves],
                     symmetries: layout.symmetries.clone(),
                 },
             ))
@@ -119,7 +119,7 @@ impl Index {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        let column = |column: &Column| column.values.bytes() + size_of_val(&column.mirrored[..]);
+        let column = |column: &Column| column.values.bytes() + size_of_val(&column.conjugated[..]);
         self.rows.bytes() + self.columns.iter().map(column).sum::<usize>()
     }
 
@@ -158,7 +158,7 @@ impl Column {
         if self.size == 1 {
             return 0;
         }
-        self.mirrored[symmetry * self.size + self.values.get(key) as usize]
+        self.conjugated[symmetry * self.size + self.values.get(key) as usize]
     }
 }
 
@@ -204,8 +204,8 @@ struct Lister<'a> {
 
 impl Lister<'_> {
     /// Terms for the keys of a state's image under a symmetry.
-    fn mirrored(&self, by: &Perm) -> Vec<Keys> {
-        self.problem.cubies.mirrored(by).iter().map(|&cubie| self.keys[cubie as usize]).collect()
+    fn conjugated(&self, by: &Perm) -> Vec<Keys> {
+        self.problem.cubies.conjugated(by).iter().map(|&cubie| self.keys[cubie as usize]).collect()
     }
 
     /// Calls `meet` with each goal, and with each step from each state that it calls new. Returns
@@ -217,20 +217,20 @@ impl Lister<'_> {
         let (problem, width) = (self.problem, self.problem.cubies.width());
         let goals = problem.space.goals.iter().map(|goal| problem.cubies.state(goal));
         let mut states = goals.filter(|goal| meet(goal).1).flatten().collect_vec();
-        let (mut move_tables, mut next, mut from) = (Vec::new(), Vec::new(), 0);
+        let (mut move_table, mut next, mut from) = (Vec::new(), Vec::new(), 0);
         while from < states.len() && !self.progress.cancelled() {
             for step in 0..problem.steps.len() {
                 next.clear();
                 next.extend(problem.then(&states[from..from + width], step));
-                let (move_entry, new) = meet(&next);
-                move_tables.push(move_entry);
+                let (entry, new) = meet(&next);
+                move_table.push(entry);
                 if new {
                     states.extend(&next);
                 }
             }
             from += width;
         }
-        (states, move_tables)
+        (states, move_table)
     }
 
     fn column(&self, column: usize, size: usize) -> Option<(Column, Vec<u16>)> {
@@ -238,36 +238,36 @@ impl Lister<'_> {
             column_key(&total(terms, state.iter().copied()), column)
         };
         let mut seen = IndexSet::<u64, FxBuildHasher>::default();
-        let (states, move_tables) = self.explore(|state| {
+        let (states, move_table) = self.explore(|state| {
             let (value, new) = seen.insert_full(key(self.keys, state));
             (value as u32, new)
         });
         let is_whole = seen.len() == size && !self.progress.cancelled();
         let values =
             PerfectMap::new(is_whole.then_some(seen.iter().copied())?.zip(0..size as u32))?;
-        let mut mirrored = Vec::new();
+        let mut conjugated = Vec::new();
         for by in self.symmetries {
-            let terms = self.mirrored(&by.inverse());
+            let terms = self.conjugated(&by.inverse());
             let states = states.chunks(self.problem.cubies.width());
-            mirrored.extend(states.map(|state| values.get(key(&terms, state)) as u16));
+            conjugated.extend(states.map(|state| values.get(key(&terms, state)) as u16));
         }
         let steps = self.problem.steps.len();
-        let by_step = (0..steps).flat_map(|step| move_tables[step..].iter().step_by(steps));
-        Some((Column { size, values, mirrored }, by_step.map(|&value| value as u16).collect()))
+        let by_step = (0..steps).flat_map(|step| move_table[step..].iter().step_by(steps));
+        Some((Column { size, values, conjugated }, by_step.map(|&value| value as u16).collect()))
     }
 
     fn rows(&self, size: usize) -> Option<(PerfectMap, usize, Vec<u32>)> {
-        let mirrors = self.symmetries.iter().map(|by| self.mirrored(by)).collect_vec();
+        let conjugations = self.symmetries.iter().map(|by| self.conjugated(by)).collect_vec();
         let key =
             |terms: &[Keys], state: &[CubieIndex]| row_key(&total(terms, state.iter().copied()));
         let mut seen = FxHashMap::<u64, u32>::with_capacity_and_hasher(size, FxBuildHasher);
         let mut classes = 0;
-        let (_, move_tables) = self.explore(|state| {
+        let (_, move_table) = self.explore(|state| {
             if let Some(&row) = seen.get(&key(self.keys, state)) {
                 return (row, false);
             }
             let row = classes << 8;
-            for (symmetry, terms) in mirrors.iter().enumerate() {
+            for (symmetry, terms) in conjugations.iter().enumerate() {
                 seen.entry(key(terms, state)).or_insert(row | symmetry as u32);
             }
             classes += 1;
@@ -275,6 +275,6 @@ impl Lister<'_> {
         });
         let is_whole = seen.len() == size && !self.progress.cancelled();
         let rows = PerfectMap::new(is_whole.then_some(seen)?.into_iter())?;
-        Some((rows, classes as usize, move_tables))
+        Some((rows, classes as usize, move_table))
     }
 }

@@ -9,15 +9,16 @@ use puzzlec_base::progress::Progress;
 use puzzlec_group::{Perm, closure};
 
 use super::candidates::{orders, packed, symmetric};
-use super::guide::GUIDED_STEPS;
-use super::pattern::{Colourings, Colours, Pattern, joined, through, views};
+use super::pattern::{
+    COLUMN_VALUES, Colourings, Colours, Pattern, ROW_PATTERNS, joined, through, views,
+};
 use super::perfect::PerfectMap;
 use crate::problem::Problem;
 use crate::store::Key;
 
-/// The most values of a column, patterns among the rows, and cells in a row.
-pub(super) const COLUMN_VALUES: f64 = 65_536.0;
-pub(super) const ROW_PATTERNS: f64 = (1 << 23) as f64;
+/// The most steps of a guided table, so that a set of them is one word.
+pub(super) const GUIDED_STEPS: usize = 64;
+/// The most cells in a row.
 const ROW_CELLS: f64 = (1 << 26) as f64;
 /// The most solved patterns that one goal state may have.
 const SOLVED_PATTERNS: f64 = 1e5;
@@ -48,7 +49,7 @@ pub struct Layout {
     /// The share of its cells that can occur.
     pub(super) density: f64,
     /// The size of its move tables, which only a guided table keeps.
-    move_entry_bytes: f64,
+    move_table_bytes: f64,
     /// The patterns that it tells apart, where solved ones count as one.
     pub count: f64,
     /// Roughly the logarithm of how much it speeds a search up.
@@ -63,7 +64,7 @@ struct Draft<'a> {
     patterns: [&'a Pattern; 3],
     keeps: Vec<bool>,
     cell_bytes: f64,
-    move_entry_bytes: f64,
+    move_table_bytes: f64,
     bytes: f64,
     nanoseconds: f64,
 }
@@ -116,7 +117,7 @@ impl<'a> Planner<'a> {
     /// The same table with guided cells, if it can have them.
     fn guided(&self, layout: &Layout, budget: Budget) -> Option<Layout> {
         let (problem, bytes) =
-            (self.colourings.problem, 4.0 * layout.bytes + layout.move_entry_bytes);
+            (self.colourings.problem, 4.0 * layout.bytes + layout.move_table_bytes);
         let fits = bytes <= budget.bytes as f64 && bytes + layout.bytes <= budget.room as f64;
         (budget.bits == 4
             && fits
@@ -145,20 +146,15 @@ impl<'a> Planner<'a> {
         let (problem, plain) = (self.colourings.problem, &self.colourings.plain);
         let mut atoms = symmetric(&self.colourings);
         atoms.extend([0, 1].map(|_| Pattern { colours: plain.clone(), count: 1.0 }));
-        let piece_orbit = |pattern: &Pattern| {
-            problem.space.piece_orbits().iter().position(|piece_orbit| {
-                !piece_orbit
-                    .iter()
-                    .cloned()
-                    .flatten()
-                    .map(|sticker| pattern.colours[sticker])
-                    .all_equal()
+        let orbit = |pattern: &Pattern| {
+            problem.space.piece_orbits().iter().position(|orbit| {
+                !orbit.iter().cloned().flatten().map(|sticker| pattern.colours[sticker]).all_equal()
             })
         };
         let mut drafts = Vec::new();
-        for trio in atoms.iter().map(|atom| (atom, piece_orbit(atom))).array_combinations::<3>() {
+        for trio in atoms.iter().map(|atom| (atom, orbit(atom))).array_combinations::<3>() {
             // Three patterns of one piece orbit would overlap too much to be worth measuring.
-            if trio.iter().map(|(_, piece_orbit)| piece_orbit).all_equal() {
+            if trio.iter().map(|(_, orbit)| orbit).all_equal() {
                 continue;
             }
             let Some(draft) = self.cast(trio.map(|(atom, _)| atom), budget) else { continue };
@@ -222,7 +218,7 @@ impl<'a> Planner<'a> {
             patterns,
             keeps,
             cell_bytes,
-            move_entry_bytes: steps * (4.0 * classes + 2.0 * values),
+            move_table_bytes: steps * (4.0 * classes + 2.0 * values),
             bytes,
             nanoseconds,
         })
@@ -250,7 +246,7 @@ impl<'a> Planner<'a> {
             ),
             bits: if roomy { 4 } else { budget.bits },
             guided: false,
-            move_entry_bytes: draft.move_entry_bytes,
+            move_table_bytes: draft.move_table_bytes,
             density: whole.count
                 / draft.patterns.iter().map(|pattern| pattern.count).product::<f64>(),
             count,

@@ -18,6 +18,9 @@ use rustc_hash::FxHashMap;
 
 use crate::problem::Problem;
 
+/// The most values of a column, and the most patterns among the rows.
+pub(super) const COLUMN_VALUES: f64 = 65_536.0;
+pub(super) const ROW_PATTERNS: f64 = (1 << 23) as f64;
 /// Random states from which the number of classes under symmetry is estimated.
 const SAMPLES: usize = 48;
 
@@ -53,9 +56,8 @@ pub(super) struct Colourings<'a> {
 impl<'a> Colourings<'a> {
     pub fn new(problem: &'a Problem, progress: &'a dyn Progress) -> Self {
         let piece_orbits = problem.space.piece_orbits().iter().enumerate();
-        let plain = piece_orbits.flat_map(|(at, piece_orbit)| {
-            piece_orbit.iter().cloned().flatten().map(move |_| at as Point)
-        });
+        let plain = piece_orbits
+            .flat_map(|(at, orbit)| orbit.iter().cloned().flatten().map(move |_| at as Point));
         let mut random = random();
         let samples =
             (0..SAMPLES).map(|_| problem.space.group().random_element(&mut random)).collect();
@@ -88,9 +90,9 @@ impl<'a> Colourings<'a> {
 
     /// The colouring that shows where each piece of a piece orbit is, whatever the goal tells
     /// apart.
-    pub fn numbers(&self, piece_orbit: &[Range<usize>]) -> Colours {
+    pub fn numbers(&self, orbit: &[Range<usize>]) -> Colours {
         let number = |piece: &Range<usize>| {
-            (self.plain[piece.start], piece_orbit.contains(piece).then_some(piece.start))
+            (self.plain[piece.start], orbit.contains(piece).then_some(piece.start))
         };
         numbered(self.pieces().flat_map(|piece| piece.clone().map(|_| number(piece))))
     }
@@ -112,7 +114,7 @@ impl<'a> Colourings<'a> {
 
     /// `colours` on some pieces and nothing on the rest, less all that the goal cannot tell apart.
     pub fn only(&self, pieces: &[Range<usize>], colours: &[Point]) -> Colours {
-        let mut shown = self.plain.iter().map(|&piece_orbit| (piece_orbit, None)).collect_vec();
+        let mut shown = self.plain.iter().map(|&orbit| (orbit, None)).collect_vec();
         pieces
             .iter()
             .cloned()
@@ -137,11 +139,8 @@ impl<'a> Colourings<'a> {
     }
 
     /// The twist in each slot of a piece orbit, whichever piece is there.
-    pub fn twists(&self, piece_orbit: &[Range<usize>]) -> Colours {
-        self.only(
-            piece_orbit,
-            &self.pieces().flat_map(|piece| 0..piece.len() as Point).collect_vec(),
-        )
+    pub fn twists(&self, orbit: &[Range<usize>]) -> Colours {
+        self.only(orbit, &self.pieces().flat_map(|piece| 0..piece.len() as Point).collect_vec())
     }
 
     fn pieces(&self) -> impl Iterator<Item = &'a Range<usize>> {

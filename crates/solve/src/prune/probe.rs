@@ -111,7 +111,7 @@ impl Probe {
 impl Reader<'_> {
     /// Prefetches some cells. It is quickest for many at once.
     #[inline(always)]
-    pub fn expect(&self, cells: impl Iterator<Item = usize>) {
+    pub fn prefetch(&self, cells: impl Iterator<Item = usize>) {
         cells.for_each(|cell| prefetch(self.cells.as_ptr().wrapping_add(cell * self.bits / 64)));
     }
 

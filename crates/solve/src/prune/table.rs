@@ -153,7 +153,7 @@ impl PruningTable {
         for map in [rows, &outer.values, &inner.values] {
             sections.extend([cast_slice(&map.pilots), cast_slice(&map.values)]);
         }
-        sections.extend([cast_slice(&outer.mirrored), cast_slice(&inner.mirrored)]);
+        sections.extend([cast_slice(&outer.conjugated), cast_slice(&inner.conjugated)]);
         sections.push(self.guide.as_ref().map_or(&[], |guide| &guide.images));
         if let Some(Guide { rows, columns: [outer, inner], .. }) = self.guide.as_deref() {
             sections.extend([cast_slice(rows), cast_slice(outer), cast_slice(inner)]);
@@ -179,7 +179,7 @@ impl PruningTable {
             Some(Column {
                 size: size as usize,
                 values: map(8 + 2 * at)?,
-                mirrored: read(&stored, 12 + at)?,
+                conjugated: read(&stored, 12 + at)?,
             })
         };
         let index = Index {

@@ -61,7 +61,7 @@ impl Shapes {
             };
             self.graph.merges.iter().any(agree)
         };
-        for wanted in trail.iter().map(|shape_state| self.graph.position(shape_state)) {
+        for wanted in trail.iter().map(|state| self.graph.position(state)) {
             if self.graph.merges.contains(&made.inverse_then(&wanted)) {
                 continue;
             }
@@ -74,7 +74,7 @@ impl Shapes {
                 })
             });
             let (_, free, turn) =
-                ways.min_by_key(|way| way.0).expect("every arrow comes from a turn");
+                ways.min_by_key(|way| way.0).expect("every edge comes from a turn");
             made = made.then(free).then(turn);
             moves.extend([free, turn].into_iter().filter(|perm| !perm.is_identity()).cloned());
         }
@@ -86,7 +86,7 @@ pub(crate) struct ShapeSearcher {
     pub shapes: Arc<Shapes>,
     pub goal_set: GoalSet,
     pub layout: Layout,
-    bounds: ShapeTables,
+    pruning: ShapeTables,
     profile: Profile,
     title: String,
     /// The greatest budget that it has got tables for, or 0.
@@ -106,9 +106,8 @@ impl ShapeSearcher {
     ) -> Result<Option<Self>> {
         let graph = &shapes.graph;
         let projection = puzzle.projection_from(&graph.root, goal)?;
-        let shape_states =
-            puzzle.shape_states_meeting((graph, shapes.free.keys()), goal, &projection)?;
-        if shape_states.is_empty() {
+        let states = puzzle.shape_states_meeting((graph, shapes.free.keys()), goal, &projection)?;
+        if states.is_empty() {
             return Ok(None);
         }
         let profile = Profile {
@@ -118,13 +117,13 @@ impl ShapeSearcher {
             branching: graph.branching(),
             states: (graph.group.order() * graph.shapes()).to_f64().unwrap_or(f64::INFINITY),
         };
-        let goal_set = GoalSet::new(graph, projection, shape_states);
-        let (layout, bounds, budget, family, stored, planned) = Default::default();
+        let goal_set = GoalSet::new(graph, projection, states);
+        let (layout, pruning, budget, family, stored, planned) = Default::default();
         Ok(Some(Self {
             shapes,
             goal_set,
             layout,
-            bounds,
+            pruning,
             profile,
             title,
             budget,
@@ -148,7 +147,7 @@ impl ShapeSearcher {
         let Shapes { graph, automata, .. } = &*self.shapes;
         let automaton =
             automata[strictness as usize].get_or_init(|| Automaton::new(graph, strictness));
-        Search::new((graph, automaton), (&self.goal_set, &self.bounds), start, resources)
+        Search::new((graph, automaton), (&self.goal_set, &self.pruning), start, resources)
     }
 
     /// Gets tables that are large enough to guide a beam.
@@ -200,20 +199,20 @@ impl ShapeSearcher {
     }
 
     fn make(&mut self, layout: Layout, room: u64, call: Call) -> Result<()> {
-        if self.bounds.bytes() + layout.bytes() > room {
-            (self.bounds, self.layout) = Default::default();
+        if self.pruning.bytes() + layout.bytes() > room {
+            (self.pruning, self.layout) = Default::default();
         }
         let (began, stored) =
             (Instant::now(), self.entry(&layout).and_then(|entry| call.load(entry)));
         let is_new = stored.is_none() && layout.cells() >= WORTH_STORING;
-        if let Some(bounds) =
+        if let Some(pruning) =
             ShapeTables::new((&self.shapes.graph, &self.goal_set), &layout, stored, call.resources)?
         {
             if let Some(family) = self.family.filter(|_| is_new) {
                 let title = format!("{}: {}", self.title, layout.shape());
-                call.keep(family, Key::of(&layout), &title, &bounds.sections(), began);
+                call.keep(family, Key::of(&layout), &title, &pruning.sections(), began);
             }
-            (self.bounds, self.layout) = (bounds, layout);
+            (self.pruning, self.layout) = (pruning, layout);
         }
         Ok(())
     }
@@ -246,7 +245,7 @@ impl Searcher for ShapeSearcher {
     }
 
     fn bound(&self, state: &[CubieIndex]) -> u32 {
-        self.bounds.bound(&self.goal_set, &decode(state))
+        self.pruning.bound(&self.goal_set, &decode(state))
     }
 
     fn origin(&self, position: &Perm) -> Origin {
@@ -289,9 +288,8 @@ impl Tables for ShapeSearcher {
     }
 
     fn bytes(&self) -> (u64, u64) {
-        let goals =
-            2 * self.goal_set.shape_states.len() * (2 * self.shapes.graph.root.degree() + 32);
-        (self.bounds.bytes(), goals as u64)
+        let goals = 2 * self.goal_set.states.len() * (2 * self.shapes.graph.root.degree() + 32);
+        (self.pruning.bytes(), goals as u64)
     }
 
     fn steps(&self) -> usize {
@@ -366,11 +364,11 @@ impl ShapeWalker<'_> {
     }
 
     pub(super) fn hopeful(&mut self) -> Vec<usize> {
-        let ShapeSearcher { bounds, goal_set, .. } = self.searcher;
+        let ShapeSearcher { pruning, goal_set, .. } = self.searcher;
         self.stack.work += self.roots.len() as u64;
         self.roots
             .drain(..)
-            .positions(|(left, start)| bounds.bound(goal_set, &start) <= left)
+            .positions(|(left, start)| pruning.bound(goal_set, &start) <= left)
             .collect()
     }
 

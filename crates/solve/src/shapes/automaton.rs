@@ -137,7 +137,7 @@ impl Automaton {
 impl<'a> ShortWord<'a> {
     fn then(&self, graph: &'a ShapeGraph, edge: u32, tail: usize) -> Self {
         let made = graph.edges[edge as usize];
-        let turn = &graph.steps[made.step.expect("no word has a keeper") as usize].case.perm;
+        let turn = &graph.steps[made.step.expect("no word has a self-symmetry") as usize].case.perm;
         // After a merging element, the next step is not the turn that it is written as.
         let commutes = |turns: &&Vec<&Perm>| {
             turns.iter().all(|other| graph.merges.len() == 1 && other.commutes_with(turn))

@@ -25,7 +25,7 @@ impl Search<'_> {
     pub fn beam(&self, width: usize, most: u32, deadline: Option<Instant>) -> (Option<Word>, u64) {
         let (mut level, mut next, mut children) = (self.root(), Nodes::default(), Nodes::default());
         // For each depth and each node kept there: its parent, and its edge.
-        let mut links: Vec<Vec<(u32, u32)>> = Vec::new();
+        let mut parents: Vec<Vec<(u32, u32)>> = Vec::new();
         let (mut seen, mut ranked) = (FxHashSet::default(), Vec::new());
         let (mut work, mut nearest) = (0, (u32::MAX, 0));
         let farthest =
@@ -34,7 +34,7 @@ impl Search<'_> {
         if level.nodes[0].bound == 0 && self.is_goal(&[]) {
             return (Some(Word::new()), 0);
         }
-        while !level.nodes.is_empty() && links.len() <= nearest.1 * 3 / 2 + patience {
+        while !level.nodes.is_empty() && parents.len() <= nearest.1 * 3 / 2 + patience {
             next.clear();
             ranked.clear();
             for (node, parent) in level.nodes.iter().zip(0u32..) {
@@ -42,14 +42,14 @@ impl Search<'_> {
                     self.expand((node, self.values(&level, node)), (most, &mut 0), &mut children);
                 for child in &children.nodes {
                     if child.bound == 0 {
-                        let word = spell(&links, (parent, child.edge));
+                        let word = spell(&parents, (parent, child.edge));
                         work += word.len() as u64;
                         if self.is_goal(&word) {
                             return (Some(word), work);
                         }
                     }
                     let guess = child.guess + child.bound;
-                    nearest = nearest.min((guess, links.len()));
+                    nearest = nearest.min((guess, parents.len()));
                     ranked.push((guess + child.cost, next.nodes.len() as u32, parent));
                     next.push(*child, self.values(&children, child));
                 }
@@ -73,7 +73,7 @@ impl Search<'_> {
                     kept.push((parent, node.edge));
                 }
             }
-            links.push(kept);
+            parents.push(kept);
         }
         (None, work)
     }
@@ -81,17 +81,17 @@ impl Search<'_> {
     /// Edges that solve the pieces of as many tables as they can, in order.
     /// A stage that has taken its `allowance` is the end.
     pub fn by_stages(&self, allowance: u64) -> Word {
-        let (mut word, mut shape_state, mut work) = (Word::new(), self.start.clone(), 0);
+        let (mut word, mut state, mut work) = (Word::new(), self.start.clone(), 0);
         self.resources.progress.stage("phases", self.tables() as u64);
         for tables in 1..=self.tables() {
-            let (stage, end) = (self.stage(tables, &shape_state), work + allowance);
+            let (stage, end) = (self.stage(tables, &state), work + allowance);
             let (mut found, mut widths) = (None, WIDTHS.into_iter());
             while let Some(width) = widths.next().filter(|_| found.is_none() && work < end) {
                 let (solution, spent) = stage.beam(width, u32::MAX, None);
                 (found, work) = (solution, work + spent);
             }
             let Some(found) = found else { break };
-            shape_state = self.graph.after(&shape_state, &found);
+            state = self.graph.after(&state, &found);
             word.extend(found);
             self.resources.progress.advance(1);
         }
@@ -99,9 +99,9 @@ impl Search<'_> {
     }
 }
 
-fn spell(links: &[Vec<(u32, u32)>], (mut parent, last): (u32, u32)) -> Word {
+fn spell(parents: &[Vec<(u32, u32)>], (mut parent, last): (u32, u32)) -> Word {
     let mut word = vec![last];
-    for level in links.iter().rev() {
+    for level in parents.iter().rev() {
         let edge;
         (parent, edge) = level[parent as usize];
         word.push(edge);

@@ -33,7 +33,7 @@ const ENTRIES: (usize, usize) = (1 << 16, 1 << 25);
 #[derive(Clone, Default, Hash)]
 pub struct Layout {
     /// Each table's coordinates, the largest last. Neighbours on the puzzle are neighbours here.
-    pub(super) tables: Vec<Vec<Part>>,
+    pub(super) tables: Vec<Vec<CoordinatePlan>>,
     /// If the tables' bounds add up: for each edge, the places in the root's shape of the piece
     /// whose table pays for it.
     pub(super) payers: Option<Vec<Vec<Point>>>,
@@ -42,7 +42,7 @@ pub struct Layout {
 
 /// A coordinate, before it is made.
 #[derive(Clone, Default, Hash)]
-pub(super) struct Part {
+pub(super) struct CoordinatePlan {
     pub features: Vec<Feature>,
     /// The places that they can reach.
     pub within: Vec<Point>,
@@ -99,7 +99,8 @@ impl Layout {
 
     /// The cells of each table, at a byte each.
     pub fn sizes(&self) -> impl Iterator<Item = usize> {
-        let cells = |table: &Vec<Part>| table.iter().map(|part| part.size).product::<usize>();
+        let cells =
+            |table: &Vec<CoordinatePlan>| table.iter().map(|part| part.size).product::<usize>();
         self.tables.iter().map(move |table| cells(table) * self.shapes)
     }
 
@@ -192,7 +193,7 @@ impl<'a> Planner<'a> {
     }
 
     /// The parity of the orbits in which each piece is a feature of its own, if it can change.
-    fn parity(&self, pieces: Pieces) -> Option<Part> {
+    fn parity(&self, pieces: Pieces) -> Option<CoordinatePlan> {
         let is_feature = |piece: &&Range<usize>| {
             self.features.iter().any(|feature| feature.iter().all(|&at| piece.contains(&at.into())))
         };
@@ -202,7 +203,12 @@ impl<'a> Planner<'a> {
         let features = distinct.map(|piece| piece.clone().map(|at| at as Point).collect_vec());
         let features = features.sorted().collect_vec();
         let changes = self.graph.group.generators().any(|member| parity(&features, member) == 1);
-        changes.then(|| Part { features, is_parity: true, size: 2, ..Part::default() })
+        changes.then(|| CoordinatePlan {
+            features,
+            is_parity: true,
+            size: 2,
+            ..CoordinatePlan::default()
+        })
     }
 
     /// For each edge, the piece whose table pays for it. `None` if some edge moves several pieces
@@ -228,7 +234,7 @@ impl<'a> Planner<'a> {
 
     /// A table that starts from the first of the `unseen` features, and the features that it takes.
     /// If it `shares`, it fills up with those that others have.
-    fn table(&mut self, unseen: &[usize], shares: bool) -> (Vec<Part>, Vec<usize>) {
+    fn table(&mut self, unseen: &[usize], shares: bool) -> (Vec<CoordinatePlan>, Vec<usize>) {
         let mut left =
             (0..self.features.len()).filter(|at| shares || unseen.contains(at)).collect_vec();
         // A piece with two places, such as the middle of a Square-1, is cheap to add and tells
@@ -260,11 +266,11 @@ impl<'a> Planner<'a> {
     }
 
     /// Adds a feature to the coordinate where it takes the fewest cells, if it fits in any.
-    fn add(&mut self, parts: &mut Vec<Part>, feature: usize) -> bool {
+    fn add(&mut self, parts: &mut Vec<CoordinatePlan>, feature: usize) -> bool {
         let (cells, feature) =
             (parts.iter().map(|p| p.size).product::<usize>(), self.features[feature].clone());
-        let empty = Part { size: 1, ..Part::default() };
-        let mut best: Option<(usize, usize, Part)> = None;
+        let empty = CoordinatePlan { size: 1, ..CoordinatePlan::default() };
+        let mut best: Option<(usize, usize, CoordinatePlan)> = None;
         for (at, part) in parts.iter().chain([&empty]).take(COORDINATES).enumerate() {
             let features = [&part.features[..], std::slice::from_ref(&feature)].concat();
             let orbits = features.iter().map(|f| self.orbit[f[0] as usize]).collect_vec();
@@ -279,8 +285,13 @@ impl<'a> Planner<'a> {
                 part.within.is_empty() || part.within == within || parts.len() == COORDINATES;
             let most = if shares { VALUES.min(self.entries / actions) } else { part.size };
             if let Some(size) = self.count(&features, room.min(most)) {
-                let part =
-                    Part { features, within, is_parity: false, size, entries: size * actions };
+                let part = CoordinatePlan {
+                    features,
+                    within,
+                    is_parity: false,
+                    size,
+                    entries: size * actions,
+                };
                 best = Some((others * size, at, part));
             }
         }

@@ -66,10 +66,8 @@ impl LoopWords {
             }
         }
 
-        let nearest = goal_set
-            .shape_states
-            .iter()
-            .min_by_key(|shape_state| outward[shape_state.shape as usize].len())?;
+        let nearest =
+            goal_set.states.iter().min_by_key(|state| outward[state.shape as usize].len())?;
         let outward = outward[nearest.shape as usize].clone();
         let goal = nearest.member.then(&product(graph, &outward).inverse());
         let base = layout.stickers().chain(goal_set.projection.kinds(pieces).into_iter().flatten());

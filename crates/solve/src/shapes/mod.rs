@@ -10,22 +10,22 @@
 
 mod automaton;
 mod beam;
-mod bounds;
 mod coordinate;
 mod deepening;
 mod fill;
 mod goal_set;
 mod layout;
 mod loops;
+mod pruning;
 mod search;
 mod shorten;
 
 pub use automaton::{Automaton, Strictness};
-pub use bounds::ShapeTables;
 pub use deepening::Stack;
 pub use goal_set::GoalSet;
 pub use layout::Layout;
 pub use loops::LoopWords;
+pub use pruning::ShapeTables;
 pub use search::Search;
 pub use shorten::shortened;
 

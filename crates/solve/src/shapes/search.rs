@@ -6,9 +6,9 @@ use puzzlec_space::simd::prefetch;
 use puzzlec_space::{ShapeGraph, ShapeState};
 
 use super::automaton::Automaton;
-use super::bounds::ShapeTables;
 use super::coordinate::Coordinate;
 use super::goal_set::GoalSet;
+use super::pruning::ShapeTables;
 
 /// All that the search for one position reads.
 pub struct Search<'a> {
@@ -16,7 +16,7 @@ pub struct Search<'a> {
     pub(super) resources: Resources<'a>,
     automaton: &'a Automaton,
     pub(super) goal_set: &'a GoalSet,
-    bounds: &'a ShapeTables,
+    pruning: &'a ShapeTables,
     /// The cells of the tables that it reads. With only the first few, its goal is to solve those.
     cells: Vec<&'a [u8]>,
     /// The start, whose member is the group's.
@@ -62,11 +62,11 @@ impl Nodes {
 impl<'a> Search<'a> {
     pub fn new(
         (graph, automaton): (&'a ShapeGraph, &'a Automaton),
-        (goal_set, bounds): (&'a GoalSet, &'a ShapeTables),
+        (goal_set, pruning): (&'a GoalSet, &'a ShapeTables),
         start: &'a ShapeState,
         resources: Resources<'a>,
     ) -> Self {
-        Self { graph, automaton, goal_set, bounds, cells: bounds.sections(), start, resources }
+        Self { graph, automaton, goal_set, pruning, cells: pruning.sections(), start, resources }
     }
 
     /// The search from another `start` that reads only the first `tables`.
@@ -80,14 +80,14 @@ impl<'a> Search<'a> {
     }
 
     fn is_whole(&self) -> bool {
-        self.tables() == self.bounds.tables.len()
+        self.tables() == self.pruning.tables.len()
     }
 
     /// The coordinates of the tables that it reads.
     #[inline(always)]
     fn coordinates(&self) -> &[Coordinate] {
-        let end = self.bounds.tables[..self.tables()].last().map_or(0, |table| table.end);
-        &self.bounds.coordinates[..end]
+        let end = self.pruning.tables[..self.tables()].last().map_or(0, |table| table.end);
+        &self.pruning.coordinates[..end]
     }
 
     #[inline(always)]
@@ -98,7 +98,7 @@ impl<'a> Search<'a> {
     /// The node of the empty word.
     pub(super) fn root(&self) -> Nodes {
         let (coordinates, shape) = (self.coordinates(), self.start.shape);
-        let bound = self.bounds.bound_by(&self.cells, self.start).max(self.shape_bound(shape));
+        let bound = self.pruning.bound_by(&self.cells, self.start).max(self.shape_bound(shape));
         let values = coordinates.iter().map(|of| of.value(&self.start.member));
         let mut root = Nodes::default();
         root.push(Node { after: shape, shape, bound, ..Node::default() }, &values.collect_vec());
@@ -125,7 +125,7 @@ impl<'a> Search<'a> {
         (most, beyond): (u32, &mut u32),
         children: &mut Nodes,
     ) -> u64 {
-        let ShapeTables { tables, additive, scale, .. } = self.bounds;
+        let ShapeTables { tables, additive, scale, .. } = self.pruning;
         let (coordinates, tables) = (self.coordinates(), &tables[..self.tables()]);
         let (Nodes { nodes, values: made, cells }, width) = (children, coordinates.len());
         let mut fits = |node: &Node| {

@@ -20,7 +20,7 @@ pub fn shortened(graph: &ShapeGraph, trail: &[ShapeState]) -> Vec<ShapeState> {
     {
         return trail.to_vec();
     }
-    let trail = trail.iter().map(|shape_state| graph.least(shape_state.clone())).collect_vec();
+    let trail = trail.iter().map(|state| graph.least(state.clone())).collect_vec();
     let last_visit: FxHashMap<&ShapeState, usize> = trail.iter().zip(0..).collect();
     let neighbours = (STICKERS / graph.root.degree() / trail.len()).clamp(2, NEIGHBOURS);
     // For each state: the least cost so far, the state that this comes from, and those after that.
@@ -34,16 +34,16 @@ pub fn shortened(graph: &ShapeGraph, trail: &[ShapeState]) -> Vec<ShapeState> {
             IndexMap::<_, _, FxBuildHasher>::from_iter([(trail[from].clone(), (cost, 0))]);
         let mut next = 0;
         while next < near.len() && near.len() < neighbours {
-            let (shape_state, &(cost, _)) = near.get_index(next).expect("it is within the length");
-            let shape_state = shape_state.clone();
-            for edge in graph.edges_from(shape_state.shape) {
+            let (state, &(cost, _)) = near.get_index(next).expect("it is within the length");
+            let state = state.clone();
+            for edge in graph.edges_from(state.shape) {
                 let cost = cost + u64::from(graph.edges[edge as usize].cost);
-                near.entry(graph.least(graph.follow(&shape_state, edge))).or_insert((cost, next));
+                near.entry(graph.least(graph.follow(&state, edge))).or_insert((cost, next));
             }
             next += 1;
         }
-        for (at, (shape_state, &(cost, _))) in near.iter().enumerate() {
-            if let Some(&to) = last_visit.get(shape_state).filter(|&&to| to > from)
+        for (at, (state, &(cost, _))) in near.iter().enumerate() {
+            if let Some(&to) = last_visit.get(state).filter(|&&to| to > from)
                 && ways[to].as_ref().is_none_or(|(known, ..)| cost < *known)
             {
                 let back =
@@ -55,7 +55,7 @@ pub fn shortened(graph: &ShapeGraph, trail: &[ShapeState]) -> Vec<ShapeState> {
     }
     let (mut short, mut at) = (Vec::new(), trail.len() - 1);
     while at > first {
-        let (_, from, back) = ways[at].take().expect("each spot leads to the next");
+        let (_, from, back) = ways[at].take().expect("each state leads to the next");
         short.extend(back);
         at = from;
     }

@@ -36,9 +36,8 @@ impl GoalTest {
 
     /// The first free rotation after which the goal's `alternative` holds.
     pub fn rotation(&self, alternative: usize, position: &Perm) -> Option<&Perm> {
-        let coset_test = CosetGoalTest::exact(&self.projection);
-        let holds =
-            |by: &&Perm| coset_test.holds(&self.alternatives[alternative], &position.then(by));
+        let test = CosetGoalTest::exact(&self.projection);
+        let holds = |by: &&Perm| test.holds(&self.alternatives[alternative], &position.then(by));
         self.rotations.iter().find(holds)
     }
 

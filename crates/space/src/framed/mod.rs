@@ -169,7 +169,7 @@ impl FramedPuzzle<'_> {
         group: &Chain,
     ) -> Result<(Condition, Projection, Vec<&Perm>)> {
         let projection = Projection::new(self.pieces(), &[condition])?;
-        let (coset_test, identity) = (CosetGoalTest::new(group, &projection), self.identity());
+        let (test, identity) = (CosetGoalTest::new(group, &projection), self.identity());
         // Only the group's own rotations take one of its members into one of its subgroups.
         let is_inside = conjuncts(condition).iter().any(|part| {
             matches!(part, Condition::Within { members, then }
@@ -178,7 +178,7 @@ impl FramedPuzzle<'_> {
         let held = self.rotations.iter().filter(|rotation| !is_inside || group.contains(rotation));
         let held = held.map(|rotation| (condition.mapped(identity, rotation), rotation));
         let (held, rotations): (Vec<_>, _) =
-            held.filter(|(held, _)| coset_test.may_hold(held, identity)).unzip();
+            held.filter(|(held, _)| test.may_hold(held, identity)).unzip();
         Ok((Condition::any(held), projection, rotations))
     }
 
@@ -197,7 +197,7 @@ impl FramedPuzzle<'_> {
     pub fn list(
         &self,
         enumerator: &CosetEnumerator,
-        transversals: usize,
+        levels: usize,
         condition: (&Condition, &Projection),
         copies: usize,
         wanted: impl Fn(&Perm) -> bool,
@@ -208,7 +208,7 @@ impl FramedPuzzle<'_> {
             found.extend(Some(state).filter(&wanted));
             found.len() <= most
         };
-        match enumerator.walk(transversals, condition, LISTING_STEPS, keep) {
+        match enumerator.walk(levels, condition, LISTING_STEPS, keep) {
             Walk::Done => Ok(found),
             Walk::Stopped => Err(self.too_long_a_list()),
             Walk::OutOfSteps => Err(self.too_many_cases()),

@@ -122,7 +122,7 @@ impl Envelope {
         for part in conjuncts(&condition) {
             let Condition::Within { members, then } = part else { continue };
             let named = projection.subgroups.iter().find(|(named, _)| named == members);
-            let (_, subgroup) = named.expect("the lens is the condition's");
+            let (_, subgroup) = named.expect("the projection is the condition's");
             let joining = then.then(&start.inverse());
             if open.contains(&joining) {
                 start = then.clone();
@@ -141,8 +141,8 @@ impl Envelope {
 
     /// Splits the cosets until the envelope is tight enough, and says whether it then is.
     fn tighten(&mut self, pieces: Pieces, projection: &Projection) -> bool {
-        let coset_test = CosetGoalTest::new(&self.open, projection);
-        self.starts.retain(|start| coset_test.may_hold(&self.condition, start));
+        let test = CosetGoalTest::new(&self.open, projection);
+        self.starts.retain(|start| test.may_hold(&self.condition, start));
         if self.is_tight(projection) {
             return true;
         }
@@ -167,7 +167,7 @@ impl Envelope {
         if enumerator.transversals.is_empty() || steps > SPLIT_STEPS {
             return None;
         }
-        let (coset_test, most) =
+        let (test, most) =
             (CosetGoalTest::new(enumerator.rest(), projection), SPLIT_POINTS / self.open.degree());
         let choices = enumerator
             .transversals
@@ -178,7 +178,7 @@ impl Envelope {
             let start = chosen.pop().expect("the start is last").clone();
             chosen.into_iter().fold(start, |state, choice| choice.then(&state))
         });
-        let kept = cosets.filter(|start| coset_test.may_hold(&self.condition, start));
+        let kept = cosets.filter(|start| test.may_hold(&self.condition, start));
         let kept = Some(kept.take(most + 1).collect_vec()).filter(|kept| kept.len() <= most)?;
         (self.open, self.starts) = (enumerator.rest().clone(), kept);
         Some(())

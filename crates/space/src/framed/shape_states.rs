@@ -24,7 +24,7 @@ impl FramedPuzzle<'_> {
         projection: &Projection,
     ) -> Result<Vec<ShapeState>> {
         let (pieces, identity) = (self.pieces(), self.identity());
-        let (renamed, coset_test) =
+        let (renamed, test) =
             (goal.mapped(&graph.root, identity), CosetGoalTest::new(&graph.group, projection));
         let (required, free) = (self.required.mapped(&graph.root, identity), free.collect_vec());
 
@@ -38,7 +38,7 @@ impl FramedPuzzle<'_> {
         let (keeping, enumerator) = (keeping.transpose()?, enumerator.transpose()?);
 
         let most = pieces.memory as usize / (16 * identity.degree() + 200);
-        let (exact, mut shape_states) = (CosetGoalTest::exact(projection), Vec::new());
+        let (exact, mut states) = (CosetGoalTest::exact(projection), Vec::new());
         for shape in 0..graph.shapes() as u32 {
             let mut members = Vec::new();
             // Free moves have no guards, and so also lead to where no sequence may stop. The
@@ -46,7 +46,7 @@ impl FramedPuzzle<'_> {
             let stops = free.iter().map(|free| graph.path(shape).then(free));
             let stops = stops.filter(|stop| exact.holds(&required, stop));
             for way in stops.cartesian_product(&self.rotations).map(|(stop, by)| stop.then(by)) {
-                if !coset_test.may_hold(&renamed, &way) {
+                if !test.may_hold(&renamed, &way) {
                     continue;
                 }
                 if let Some(keeping) = &keeping {
@@ -64,11 +64,11 @@ impl FramedPuzzle<'_> {
                 }
             }
             let members = members.into_iter().unique_by(|member| projection.name(member));
-            shape_states.extend(members.map(|member| ShapeState { shape, member }));
-            if shape_states.len() > most {
+            states.extend(members.map(|member| ShapeState { shape, member }));
+            if states.len() > most {
                 return Err(self.too_long_a_list());
             }
         }
-        Ok(shape_states)
+        Ok(states)
     }
 }

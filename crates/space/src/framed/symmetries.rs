@@ -8,8 +8,9 @@ use puzzlec_group::{Automorphisms, Perm, Point, closure, numbered};
 use rustc_hash::FxHashMap;
 
 use super::FramedPuzzle;
+use crate::pieces::by_piece;
 use crate::question::{Cost, TurnSet};
-use crate::{SYMMETRIES, by_piece};
+use crate::symmetry::SYMMETRIES;
 
 impl FramedPuzzle<'_> {
     /// A group of accepted symmetries, the identity first, that keep the turns and the free

@@ -13,7 +13,7 @@ use puzzlec_group::{Perm, Point};
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::rows::Rows;
+use super::rows::SymCoordinate;
 use crate::interner::Interner;
 use crate::table::Table;
 
@@ -26,7 +26,7 @@ pub type ColumnTable = [u16; COLUMNS];
 /// Products that one thread makes in a row, and that can so share their first factors.
 const RUN: usize = 64;
 
-pub(super) struct Columns {
+pub(super) struct RawCoordinate {
     /// The name of each column: its colours at the places that vary.
     names: Interner,
     /// For each column in turn, which sticker is at each place.
@@ -34,9 +34,9 @@ pub(super) struct Columns {
     degree: usize,
 }
 
-impl Columns {
+impl RawCoordinate {
     /// Numbers the `count` columns breadth first. Work folders rely on that order.
-    pub fn new(rows: &Rows, count: usize) -> Result<Self> {
+    pub fn new(rows: &SymCoordinate, count: usize) -> Result<Self> {
         let (degree, identity) = (rows.space.degree(), Perm::identity(rows.space.degree()));
         let names = Interner::with_capacity(rows.column_places.len(), count)?;
         let mut columns = Self { names, occupants: Vec::with_capacity(count * degree), degree };
@@ -82,25 +82,25 @@ impl Columns {
     }
 
     /// The column that a member of the row group makes, given its inverse.
-    pub fn find(&self, rows: &Rows, back: &Perm) -> usize {
+    pub fn find(&self, rows: &SymCoordinate, back: &Perm) -> usize {
         let (identity, mut name) = (Perm::identity(self.degree), Vec::new());
         write_name(rows, back, identity.images(), &identity, &mut name);
         self.named(&name).expect("every member of the row group has a column")
     }
 
     /// One table for each symmetry and then one for the inverse of each of `backs`, end to end.
-    pub fn tables(&self, rows: &Rows, backs: &[Perm]) -> Result<Table<u16>> {
+    pub fn tables(&self, rows: &SymCoordinate, backs: &[Perm]) -> Result<Table<u16>> {
         let count = self.count();
         let mut tables = Table::zeroed((rows.symmetries.len() + backs.len()) * count + COLUMNS)?;
-        let (mirrors, shuffles) = tables.split_at_mut(rows.symmetries.len() * count);
+        let (conjugations, elements) = tables.split_at_mut(rows.symmetries.len() * count);
         let ((), result) = rayon::join(
-            || self.mirror_tables(rows, mirrors),
-            || self.shuffle_tables(rows, backs, shuffles),
+            || self.conjugation_tables(rows, conjugations),
+            || self.element_tables(rows, backs, elements),
         );
         result.map(|()| tables)
     }
 
-    fn mirror_tables(&self, rows: &Rows, tables: &mut [u16]) {
+    fn conjugation_tables(&self, rows: &SymCoordinate, tables: &mut [u16]) {
         let count = self.count();
         let numbers: FxHashMap<&Perm, usize> = rows.symmetries.iter().copied().zip(0..).collect();
         let mut made = IndexSet::<_, FxBuildHasher>::from_iter([0]);
@@ -129,7 +129,12 @@ impl Columns {
         }
     }
 
-    fn shuffle_tables(&self, rows: &Rows, backs: &[Perm], tables: &mut [u16]) -> Result<()> {
+    fn element_tables(
+        &self,
+        rows: &SymCoordinate,
+        backs: &[Perm],
+        tables: &mut [u16],
+    ) -> Result<()> {
         let (count, identity) = (self.count(), Perm::identity(self.degree));
         let look_up =
             |(table, back): (&mut [u16], &Perm)| self.look_up(rows, back, &identity, table);
@@ -152,7 +157,7 @@ impl Columns {
     }
 
     /// Tabulates moving every column's stickers against `back`, and renaming them by `renaming`.
-    fn look_up(&self, rows: &Rows, back: &Perm, renaming: &Perm, table: &mut [u16]) {
+    fn look_up(&self, rows: &SymCoordinate, back: &Perm, renaming: &Perm, table: &mut [u16]) {
         let mut name = Vec::new();
         for (column, entry) in table.iter_mut().enumerate() {
             write_name(rows, back, self.occupants(column), renaming, &mut name);
@@ -164,7 +169,7 @@ impl Columns {
 /// Names the state with `renaming(occupants(back(place)))` at each place.
 #[inline(always)]
 fn write_name(
-    rows: &Rows,
+    rows: &SymCoordinate,
     back: &Perm,
     occupants: &[Point],
     renaming: &Perm,

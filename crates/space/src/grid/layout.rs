@@ -15,7 +15,7 @@ use rayon::prelude::*;
 
 use super::Size;
 use super::columns::COLUMNS;
-use super::rows::Rows;
+use super::rows::SymCoordinate;
 use super::sym_move::Code;
 use super::views::{Kinds, View};
 use crate::Space;
@@ -129,14 +129,14 @@ impl Layout {
         let weigh =
             |view: View| Layout::weigh(space, symmetries, (kinds.colours(&view), view), None);
         let mut found = Vec::from_iter(weigh(kinds.open_view()));
-        for piece_orbit in 0..space.piece_orbits.len() {
+        for orbit in 0..space.piece_orbits.len() {
             if found.first().is_none_or(|best| best.nanoseconds < quick) {
                 break;
             }
-            let sets = kinds.symmetric_sets(piece_orbit, symmetries, MOST_HIDDEN);
+            let sets = kinds.symmetric_sets(orbit, symmetries, MOST_HIDDEN);
             let open = found.iter().find(|layout| layout.view.iter().all(Option::is_none));
             let beam = found.iter().take(BEAM).chain(open).dedup_by(|a, b| a.view == b.view);
-            let ladders = beam.cartesian_product(kinds.ways_to_hide(piece_orbit)).collect_vec();
+            let ladders = beam.cartesian_product(kinds.ways_to_hide(orbit)).collect_vec();
             let climb = |(start, hidden): (&Layout, &_)| {
                 let hiding = |set: &Vec<usize>| {
                     let mut view = start.view.clone();
@@ -173,29 +173,29 @@ impl Layout {
         samples: Option<usize>,
     ) -> Option<Self> {
         let (group, columns) = row_group(space, &colours)?;
-        let rows = Rows::new(space, &colours, &group, symmetries);
+        let rows = SymCoordinate::new(space, &colours, &group, symmetries);
         let sample = Sample::new(&rows, samples.unwrap_or(SAMPLES));
         let conjugations = rows.conjugations.len() as f64;
         let stored =
             space.states.to_f64()? / columns as f64 * sample.self_symmetries / conjugations;
         let sym_moves = stored * (sample.steps + sample.self_symmetries - 1.0);
         let unseen = if samples.is_some() { sample.novelty * sym_moves } else { sample.unseen };
-        let shuffles =
-            (sample.shuffles + unseen).min(rows.group.order().to_f64()?).min(sym_moves + 1.0);
+        let elements =
+            (sample.elements + unseen).min(rows.group.order().to_f64()?).min(sym_moves + 1.0);
         let code = Code::new(rows.symmetries.len(), space.costs().len());
-        (shuffles < code.no_shuffle() as f64).then_some(())?;
+        (elements < code.no_element() as f64).then_some(())?;
         let (width, degree) = (columns as f64, space.degree() as f64);
-        let tables = shuffles + rows.symmetries.len() as f64;
-        let shuffle_bytes = 2.0 * width * tables;
+        let tables = elements + rows.symmetries.len() as f64;
+        let element_bytes = 2.0 * width * tables;
 
-        let looked_up = shuffles.min(rows.group.stock() as f64) + 8.0;
+        let looked_up = elements.min(rows.group.stock() as f64) + 8.0;
         let building = sym_moves * (100.0 + 2.0 * degree + 2.0 * conjugations)
             + width * looked_up * (10.0 + rows.column_places.len() as f64)
             + width * (tables + 100.0 + 2.0 * degree);
         // Tables that outgrow the caches are read from memory on every visit to a row.
-        let each_state = if shuffle_bytes > 16e6 {
+        let each_state = if element_bytes > 16e6 {
             1.2
-        } else if shuffle_bytes > 4e5 {
+        } else if element_bytes > 4e5 {
             0.6
         } else {
             STEP_NANOSECONDS
@@ -217,7 +217,7 @@ impl Layout {
 
 /// A view's row group and its number of columns, unless there are too many.
 fn row_group(space: &Space, colours: &[Point]) -> Option<(Chain, usize)> {
-    let group = Rows::group_of(space, colours).ok()?;
+    let group = SymCoordinate::group_of(space, colours).ok()?;
     let columns = (group.order() / &space.stabiliser_order).to_usize()?;
     (columns <= COLUMNS).then_some((group, columns))
 }
@@ -235,17 +235,17 @@ struct Sample {
     /// The mean number of steps that a state allows.
     steps: f64,
     /// The number of different elements that were seen, and a low estimate of the others.
-    shuffles: f64,
+    elements: f64,
     unseen: f64,
     /// The chance that one more step would bring a new element. It only falls from here on.
     novelty: f64,
 }
 
 impl Sample {
-    fn new(rows: &Rows, samples: usize) -> Self {
+    fn new(rows: &SymCoordinate, samples: usize) -> Self {
         let (space, mut random) = (rows.space, random());
         let (mut self_symmetries, mut steps) = (0, 0);
-        let mut shuffles = Vec::new();
+        let mut elements = Vec::new();
         let mut state = Perm::identity(space.degree());
         for sample in 0..samples {
             // Walking on is cheaper than drawing afresh, and nearly as good.
@@ -257,16 +257,16 @@ impl Sample {
             if let Some(step) = allowed.choose(&mut random) {
                 state.append(&step.case.perm);
             }
-            let (occupants, mut mirrored) = (state.inverse(), Vec::new());
+            let (occupants, mut conjugated) = (state.inverse(), Vec::new());
             let least = rows.least(&occupants);
             self_symmetries += least.len();
-            rows.mirror(&occupants, least[0], &mut mirrored);
-            state = rows.least_state(&mirrored);
-            let shuffle = rows.column_places.iter().map(|&place| mirrored[state.image(place)]);
-            shuffles.push(shuffle.collect_vec());
+            rows.conjugate(&occupants, least[0], &mut conjugated);
+            state = rows.least_state(&conjugated);
+            let element = rows.column_places.iter().map(|&place| conjugated[state.image(place)]);
+            elements.push(element.collect_vec());
         }
         // Chao's and Good's estimates, from the elements seen once and those seen twice.
-        let counts = shuffles.iter().counts();
+        let counts = elements.iter().counts();
         let seen = |times| counts.values().filter(|&&count| count == times).count() as f64;
         let unseen = match seen(1) {
             once if once == samples as f64 => f64::INFINITY,
@@ -276,7 +276,7 @@ impl Sample {
         Self {
             self_symmetries: mean(self_symmetries),
             steps: mean(steps),
-            shuffles: counts.len() as f64,
+            elements: counts.len() as f64,
             unseen,
             novelty: seen(1) / samples as f64,
         }

@@ -8,8 +8,8 @@
 mod columns;
 mod layout;
 mod move_builder;
+mod prefixes;
 mod rows;
-mod sieve;
 mod sym_move;
 mod views;
 
@@ -27,9 +27,9 @@ use puzzlec_base::progress::Progress;
 use puzzlec_group::Perm;
 use rayon::prelude::*;
 
-use self::columns::{ColumnTable, Columns};
+use self::columns::{ColumnTable, RawCoordinate};
 use self::move_builder::MoveTableBuilder;
-use self::rows::Rows;
+use self::rows::SymCoordinate;
 use super::Space;
 use crate::communicator::{Communicator, part_of};
 use crate::interner::Interner;
@@ -46,13 +46,13 @@ const MOST_ROWS: usize = u32::MAX as usize - (1 << 24);
 const SELF_SYMMETRY_BITS: u32 = 16;
 
 pub struct SymRawIndex<'a> {
-    move_builder: MoveTableBuilder<'a>,
+    builder: MoveTableBuilder<'a>,
     /// Each row's steps and then its self-symmetries, row after row, unless they are drafted at
     /// each use.
     sym_moves: Vec<SymMove>,
     /// 0, and then where each row ends in `sym_moves`, over its number of self-symmetries.
     ends: Vec<u64>,
-    columns: Columns,
+    columns: RawCoordinate,
     tables: Table<u16>,
 }
 
@@ -82,20 +82,18 @@ impl<'a> SymRawIndex<'a> {
         symmetries: &'a [Perm],
         building: Building,
     ) -> Result<Self> {
-        let rows = Rows::new(space, &layout.colours, &layout.group, symmetries);
-        let mut move_builder =
+        let rows = SymCoordinate::new(space, &layout.colours, &layout.group, symmetries);
+        let mut builder =
             MoveTableBuilder::new(rows, (1.1 * layout.rows) as usize + 1, building.simd)?;
         let (mut sym_moves, mut ends, mut done) = (Vec::new(), vec![0], 0);
         building.progress.stage("move tables", layout.rows as u64);
-        while done < move_builder.states.len() {
-            let batch = done..move_builder
-                .states
-                .len()
-                .min(done + BATCH.div_ceil(space.steps.len().max(1)));
-            for words in draft(&move_builder, batch.clone(), building.communicator) {
+        while done < builder.states.len() {
+            let batch =
+                done..builder.states.len().min(done + BATCH.div_ceil(space.steps.len().max(1)));
+            for words in draft(&builder, batch.clone(), building.communicator) {
                 let mut words = &words[..];
                 while !words.is_empty() {
-                    let self_symmetries = move_builder.adopt(&mut words, &mut sym_moves)?;
+                    let self_symmetries = builder.adopt(&mut words, &mut sym_moves)?;
                     match building.keeps_sym_moves {
                         true => ends
                             .push((sym_moves.len() << SELF_SYMMETRY_BITS | self_symmetries) as u64),
@@ -103,13 +101,13 @@ impl<'a> SymRawIndex<'a> {
                     }
                 }
             }
-            let (rows, shuffles) = (move_builder.states.len(), move_builder.shuffles.len());
+            let (rows, elements) = (builder.states.len(), builder.elements.len());
             let size =
-                Size { rows, sym_moves: sym_moves.len(), tables: shuffles + symmetries.len() };
+                Size { rows, sym_moves: sym_moves.len(), tables: elements + symmetries.len() };
             let bytes = size.bytes(space, layout.columns) + (rows * building.row_bytes) as f64;
             if bytes > building.memory as f64
                 || rows > MOST_ROWS
-                || shuffles > move_builder.code.no_shuffle()
+                || elements > builder.code.no_element()
             {
                 let need = bytes * (layout.rows / batch.end as f64).max(1.1);
                 return Err(Error::too_large(
@@ -122,23 +120,23 @@ impl<'a> SymRawIndex<'a> {
             Error::unless_cancelled(building.progress)?;
             done = batch.end;
         }
-        let columns = Columns::new(&move_builder.rows, layout.columns)?;
-        let backs = (0..move_builder.shuffles.len())
-            .map(|it| move_builder.rows.whole(move_builder.shuffles.get(it)));
-        let tables = columns.tables(&move_builder.rows, &backs.collect_vec())?;
-        Ok(Self { move_builder, sym_moves, ends, columns, tables })
+        let columns = RawCoordinate::new(&builder.rows, layout.columns)?;
+        let backs =
+            (0..builder.elements.len()).map(|it| builder.rows.whole(builder.elements.get(it)));
+        let tables = columns.tables(&builder.rows, &backs.collect_vec())?;
+        Ok(Self { builder, sym_moves, ends, columns, tables })
     }
 
     /// An estimate of the bytes of its tables.
     pub fn bytes(&self) -> f64 {
         let tables = (self.tables.len() - COLUMNS) / self.columns();
         Size { rows: self.rows(), sym_moves: self.sym_moves.len(), tables }
-            .bytes(self.move_builder.rows.space, self.columns())
+            .bytes(self.builder.rows.space, self.columns())
     }
 
     #[inline(always)]
     pub fn rows(&self) -> usize {
-        self.move_builder.states.len()
+        self.builder.states.len()
     }
 
     #[inline(always)]
@@ -156,7 +154,7 @@ impl<'a> SymRawIndex<'a> {
 
     /// Prefetches the sym-moves of `row`, and the offset of those of `row + further`.
     #[inline(always)]
-    pub fn expect_sym_moves(&self, row: usize, further: usize) {
+    pub fn prefetch_sym_moves(&self, row: usize, further: usize) {
         prefetch(self.ends.as_ptr().wrapping_add(row + further));
         let steps = self.stored_sym_moves(row).map_or(&[][..], |sym_moves| sym_moves.steps);
         steps.iter().step_by(8).chain(steps.last()).for_each(|sym_move| prefetch(sym_move));
@@ -164,18 +162,21 @@ impl<'a> SymRawIndex<'a> {
 
     /// A row's sym-moves, which are worked out in `scratch` unless they are stored.
     #[inline(always)]
-    pub fn sym_moves<'r>(&'r self, row: usize, room: &'r mut MoveScratch) -> SymMoves<'r> {
+    pub fn sym_moves<'r>(&'r self, row: usize, scratch: &'r mut MoveScratch) -> SymMoves<'r> {
         self.stored_sym_moves(row).unwrap_or_else(|| {
-            room.words.clear();
-            self.move_builder.draft(row, room);
-            SymMoves::new(bytemuck::cast_slice(&room.words[1..]), room.words[0] as u32 as usize)
+            scratch.words.clear();
+            self.builder.draft(row, scratch);
+            SymMoves::new(
+                bytemuck::cast_slice(&scratch.words[1..]),
+                scratch.words[0] as u32 as usize,
+            )
         })
     }
 
     /// The cost of a sym-move that is a step.
     #[inline(always)]
     pub fn cost(&self, sym_move: SymMove) -> u64 {
-        self.move_builder.costs[self.move_builder.code.cost(sym_move)]
+        self.builder.costs[self.builder.code.cost(sym_move)]
     }
 
     #[inline(always)]
@@ -183,11 +184,11 @@ impl<'a> SymRawIndex<'a> {
         let table = |number: usize| {
             self.tables[number * self.columns()..].first_chunk().expect("the tables are padded")
         };
-        let (symmetry, shuffle) =
-            (self.move_builder.code.symmetry(sym_move), self.move_builder.code.shuffle(sym_move));
+        let (symmetry, element) =
+            (self.builder.code.symmetry(sym_move), self.builder.code.element(sym_move));
         (
             (symmetry > 0).then(|| table(symmetry)),
-            table(self.move_builder.rows.symmetries.len() + shuffle),
+            table(self.builder.rows.symmetries.len() + element),
         )
     }
 
@@ -202,34 +203,34 @@ impl<'a> SymRawIndex<'a> {
 
     /// How many classes of states one class in a row stands for, over all rows of its own class.
     pub fn weight(&self, self_symmetries: &[SymMove]) -> u64 {
-        let symmetries = self.move_builder.rows.symmetries.len();
+        let symmetries = self.builder.rows.symmetries.len();
         (symmetries * (self.merges(self_symmetries).count() + 1) / (self_symmetries.len() + 1))
             as u64
     }
 
     /// The row and column of a state, or of a conjugate of it.
     pub fn locate(&self, state: &Perm) -> (usize, usize) {
-        let (row, back) = self.move_builder.locate(state);
-        (row, self.columns.find(&self.move_builder.rows, &back))
+        let (row, back) = self.builder.locate(state);
+        (row, self.columns.find(&self.builder.rows, &back))
     }
 
     pub fn state(&self, row: usize, column: usize) -> Perm {
-        self.columns.member(column).then(&self.move_builder.state(row))
+        self.columns.member(column).then(&self.builder.state(row))
     }
 }
 
 /// The drafts of some rows, in order. Every thread of every rank makes a part.
 fn draft(
-    move_builder: &MoveTableBuilder,
+    builder: &MoveTableBuilder,
     rows: Range<usize>,
     communicator: &dyn Communicator,
 ) -> Vec<Vec<u64>> {
     let own = part_of(rows, communicator.rank(), communicator.size());
-    let tasks = (own.len() * move_builder.rows.space.steps.len()).div_ceil(TASK).max(1);
+    let tasks = (own.len() * builder.rows.space.steps.len()).div_ceil(TASK).max(1);
     let task = |task| {
-        let mut room = MoveScratch::default();
-        part_of(own.clone(), task, tasks).for_each(|row| move_builder.draft(row, &mut room));
-        room.words
+        let mut scratch = MoveScratch::default();
+        part_of(own.clone(), task, tasks).for_each(|row| builder.draft(row, &mut scratch));
+        scratch.words
     };
     let drafts: Vec<Vec<u64>> = (0..tasks).into_par_iter().map(task).collect();
     if communicator.size() == 1 {

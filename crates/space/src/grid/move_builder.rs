@@ -11,8 +11,8 @@ use itertools::Itertools;
 use puzzlec_base::error::Result;
 use puzzlec_group::{Perm, Point};
 
-use super::rows::{Conjugation, Rows};
-use super::sieve::{Sieve, Sifting};
+use super::prefixes::{PrefixScratch, Prefixes};
+use super::rows::{Conjugation, SymCoordinate};
 use super::sym_move::{Code, SymMove};
 use crate::interner::Interner;
 use crate::simd::{Simd, prefetch};
@@ -21,8 +21,8 @@ use crate::table::append_packed;
 const NO_ROW: u32 = u32::MAX;
 
 pub(super) struct MoveTableBuilder<'a> {
-    pub rows: Rows<'a>,
-    sieve: Option<Sieve>,
+    pub rows: SymCoordinate<'a>,
+    prefixes: Option<Prefixes>,
     simd: Simd,
     pub code: Code,
     /// The costs that steps have, ascending.
@@ -36,7 +36,7 @@ pub(super) struct MoveTableBuilder<'a> {
     /// The starts of each row's least state, under the hash of its pattern.
     pub states: Interner,
     /// The starts of the inverse of each element.
-    pub shuffles: Interner,
+    pub elements: Interner,
 }
 
 /// One thread's scratch for drafting rows.
@@ -44,18 +44,18 @@ pub(super) struct MoveTableBuilder<'a> {
 pub struct MoveScratch {
     least: Vec<Conjugation>,
     colours: Vec<Point>,
-    sifting: Sifting,
+    prefix_scratch: PrefixScratch,
     /// For each sym-move: its symmetry, its cost, and the hash of where it leads.
     pending: Vec<(usize, usize, u32)>,
     /// The occupants where each sym-move leads, one after another.
-    mirrored: Vec<Point>,
+    conjugated: Vec<Point>,
     member: Vec<Point>,
     pub(super) words: Vec<u64>,
 }
 
 impl<'a> MoveTableBuilder<'a> {
     /// A builder that knows only the first row, with room for `capacity` rows.
-    pub fn new(rows: Rows<'a>, capacity: usize, simd: Simd) -> Result<Self> {
+    pub fn new(rows: SymCoordinate<'a>, capacity: usize, simd: Simd) -> Result<Self> {
         let (space, costs) = (rows.space, rows.space.costs());
         let starts = space.pieces().map(|it| (it.start, rows.colours[it.start])).collect_vec();
         let varies =
@@ -63,23 +63,23 @@ impl<'a> MoveTableBuilder<'a> {
         let backs = space.steps.iter().map(|step| {
             (step.case.perm.inverse(), costs.partition_point(|&cost| cost < step.cost))
         });
-        let mut move_builder = Self {
-            sieve: Sieve::new(&rows),
+        let mut builder = Self {
+            prefixes: Prefixes::new(&rows),
             code: Code::new(rows.symmetries.len(), costs.len()),
             backs: backs.collect(),
             varying: starts.iter().positions(varies).collect(),
             states: Interner::with_capacity(starts.len(), capacity)?,
-            shuffles: Interner::with_capacity(starts.len(), capacity.min(1 << 12))?,
+            elements: Interner::with_capacity(starts.len(), capacity.min(1 << 12))?,
             simd,
             costs,
             starts,
             rows,
         };
-        let mut room = MoveScratch::default();
-        let hash = move_builder.place(&Perm::identity(space.degree()), 0, &mut room);
-        let first = move_builder.least_starts(&room.mirrored);
-        move_builder.states.push(hash, &first)?;
-        Ok(move_builder)
+        let mut scratch = MoveScratch::default();
+        let hash = builder.place(&Perm::identity(space.degree()), 0, &mut scratch);
+        let first = builder.least_starts(&scratch.conjugated);
+        builder.states.push(hash, &first)?;
+        Ok(builder)
     }
 
     /// The least state of a row.
@@ -90,37 +90,39 @@ impl<'a> MoveTableBuilder<'a> {
     /// The row of a state or of its conjugate, and the inverse of a member of the row group that
     /// makes its column.
     pub fn locate(&self, state: &Perm) -> (usize, Perm) {
-        let mut room = MoveScratch::default();
+        let mut scratch = MoveScratch::default();
         let hash = self.simd.run(
             #[inline(always)]
-            |_| self.place(&state.inverse(), 0, &mut room),
+            |_| self.place(&state.inverse(), 0, &mut scratch),
         );
-        let row = self.find_row(hash, &room.mirrored, &mut room.member);
-        (row.expect("every reachable state has a row"), self.rows.whole(&room.member))
+        let row = self.find_row(hash, &scratch.conjugated, &mut scratch.member);
+        (row.expect("every reachable state has a row"), self.rows.whole(&scratch.member))
     }
 
     /// Appends a row's draft to the words of `scratch`: how many sym-moves and self-symmetries it
     /// has, and then these.
-    pub fn draft(&self, row: usize, room: &mut MoveScratch) {
+    pub fn draft(&self, row: usize, scratch: &mut MoveScratch) {
         self.simd.run(
             #[inline(always)]
             |_| {
                 let state = self.state(row);
                 let (occupants, mut next) = (state.inverse(), state.clone());
-                room.pending.clear();
-                room.mirrored.clear();
+                scratch.pending.clear();
+                scratch.conjugated.clear();
                 for (step, (back, cost)) in self.rows.space.steps.iter().zip(&self.backs) {
                     if step.case.guard.allows(&state) {
                         next.set_product(back, &occupants);
-                        self.place(&next, *cost, room);
+                        self.place(&next, *cost, scratch);
                     }
                 }
-                self.find_least(&occupants, room);
-                for self_symmetry in 1..room.least.len() {
-                    self.mirror(&occupants, room.least[self_symmetry], 0, room);
+                self.find_least(&occupants, scratch);
+                for self_symmetry in 1..scratch.least.len() {
+                    self.conjugate(&occupants, scratch.least[self_symmetry], 0, scratch);
                 }
-                room.words.push((room.pending.len() as u64) << 32 | (room.least.len() - 1) as u64);
-                self.write_sym_moves(room);
+                scratch
+                    .words
+                    .push((scratch.pending.len() as u64) << 32 | (scratch.least.len() - 1) as u64);
+                self.write_sym_moves(scratch);
             },
         );
     }
@@ -138,15 +140,15 @@ impl<'a> MoveTableBuilder<'a> {
                 let state = &bytemuck::cast_slice(take(width.div_ceil(4)))[..width];
                 sym_move.row = self.states.insert_by(hash, state)?.0 as u32;
             }
-            if code.shuffle(sym_move) == code.no_shuffle() {
+            if code.element(sym_move) == code.no_element() {
                 let member = &bytemuck::cast_slice(take(width.div_ceil(4)))[..width];
-                let shuffle = self.find_shuffle(member);
-                let shuffle = shuffle.or_else(|hash| self.shuffles.push(hash, member))?;
+                let element = self.find_element(member);
+                let element = element.or_else(|hash| self.elements.push(hash, member))?;
                 sym_move = code.sym_move(
                     sym_move.row,
                     code.symmetry(sym_move),
                     code.cost(sym_move),
-                    shuffle,
+                    element,
                 );
             }
             sym_moves.push(sym_move);
@@ -155,39 +157,41 @@ impl<'a> MoveTableBuilder<'a> {
     }
 
     #[inline(always)]
-    fn find_least(&self, occupants: &Perm, room: &mut MoveScratch) {
-        room.least.clear();
+    fn find_least(&self, occupants: &Perm, scratch: &mut MoveScratch) {
+        scratch.least.clear();
         let all = &self.rows.conjugations[..];
-        match &self.sieve {
-            Some(sieve) => sieve.sift((occupants, all), &mut room.least, &mut room.sifting),
-            None => room.least.extend_from_slice(all),
+        match &self.prefixes {
+            Some(prefixes) => {
+                prefixes.least((occupants, all), &mut scratch.least, &mut scratch.prefix_scratch)
+            }
+            None => scratch.least.extend_from_slice(all),
         }
-        let tied = self.sieve.as_ref().map_or(0, |sieve| sieve.places);
-        self.rows.narrow(occupants, tied, &mut room.least, &mut room.colours);
+        let tied = self.prefixes.as_ref().map_or(0, |prefixes| prefixes.places);
+        self.rows.narrow(occupants, tied, &mut scratch.least, &mut scratch.colours);
     }
 
     /// Begins a sym-move to the stored row of a state's class, and returns its hash.
     #[inline(always)]
-    fn place(&self, occupants: &Perm, cost: usize, room: &mut MoveScratch) -> u32 {
-        self.find_least(occupants, room);
-        self.mirror(occupants, room.least[0], cost, room)
+    fn place(&self, occupants: &Perm, cost: usize, scratch: &mut MoveScratch) -> u32 {
+        self.find_least(occupants, scratch);
+        self.conjugate(occupants, scratch.least[0], cost, scratch)
     }
 
     #[inline(always)]
-    fn mirror(
+    fn conjugate(
         &self,
         occupants: &Perm,
         by: Conjugation,
         cost: usize,
-        room: &mut MoveScratch,
+        scratch: &mut MoveScratch,
     ) -> u32 {
-        let start = room.mirrored.len();
-        self.rows.mirror(occupants, by, &mut room.mirrored);
-        let (mirrored, colours) = (&room.mirrored[start..], &self.rows.colours[..]);
-        let pattern = self.rows.places.iter().map(|&place| colours[mirrored[place] as usize]);
+        let start = scratch.conjugated.len();
+        self.rows.conjugate(occupants, by, &mut scratch.conjugated);
+        let (conjugated, colours) = (&scratch.conjugated[start..], &self.rows.colours[..]);
+        let pattern = self.rows.places.iter().map(|&place| colours[conjugated[place] as usize]);
         let hash = self.states.hash(pattern);
-        self.states.expect(hash);
-        room.pending.push((by.symmetry.into(), cost, hash));
+        self.states.prefetch(hash);
+        scratch.pending.push((by.symmetry.into(), cost, hash));
         hash
     }
 
@@ -195,7 +199,7 @@ impl<'a> MoveTableBuilder<'a> {
     #[inline(always)]
     fn write_sym_moves(
         &self,
-        MoveScratch { pending, mirrored, member, words, .. }: &mut MoveScratch,
+        MoveScratch { pending, conjugated, member, words, .. }: &mut MoveScratch,
     ) {
         for &(.., hash) in pending.iter() {
             self.states.find(hash, |state| {
@@ -205,20 +209,20 @@ impl<'a> MoveTableBuilder<'a> {
         }
         let degree = self.rows.colours.len();
         for (index, &(symmetry, cost, hash)) in pending.iter().enumerate() {
-            let mirrored = &mirrored[index * degree..][..degree];
-            let row = self.find_row(hash, mirrored, member).ok_or_else(|| {
-                let state = self.least_starts(mirrored);
-                self.divide(mirrored, &state, member);
+            let conjugated = &conjugated[index * degree..][..degree];
+            let row = self.find_row(hash, conjugated, member).ok_or_else(|| {
+                let state = self.least_starts(conjugated);
+                self.divide(conjugated, &state, member);
                 state
             });
-            let shuffle = self.find_shuffle(member).unwrap_or(self.code.no_shuffle());
+            let element = self.find_element(member).unwrap_or(self.code.no_element());
             let number = row.as_ref().map_or(NO_ROW, |&row| row as u32);
-            words.push(bytemuck::cast(self.code.sym_move(number, symmetry, cost, shuffle)));
+            words.push(bytemuck::cast(self.code.sym_move(number, symmetry, cost, element)));
             if let Err(state) = row {
                 words.push(hash.into());
                 append_packed(&state, words);
             }
-            if shuffle == self.code.no_shuffle() {
+            if element == self.code.no_element() {
                 append_packed(member, words);
             }
         }
@@ -248,10 +252,10 @@ impl<'a> MoveTableBuilder<'a> {
 
     /// The number of the element `member`, or else its hash.
     #[inline(always)]
-    fn find_shuffle(&self, member: &[Point]) -> std::result::Result<usize, u32> {
-        let hash = self.shuffles.hash(self.varying.iter().map(|&piece| member[piece]));
+    fn find_element(&self, member: &[Point]) -> std::result::Result<usize, u32> {
+        let hash = self.elements.hash(self.varying.iter().map(|&piece| member[piece]));
         let is_it = |known: &[Point]| self.varying.iter().all(|&it| known[it] == member[it]);
-        self.shuffles.find(hash, is_it).ok_or(hash)
+        self.elements.find(hash, is_it).ok_or(hash)
     }
 
     fn least_starts(&self, occupants: &[Point]) -> Vec<Point> {

@@ -16,7 +16,7 @@ use puzzlec_group::{Chain, Intractable, Perm, Point, Stabiliser, orbits};
 use crate::Space;
 
 /// A view, ready to place states in rows.
-pub(super) struct Rows<'a> {
+pub(super) struct SymCoordinate<'a> {
     pub space: &'a Space,
     /// The row group: the stabiliser of the goal's row.
     pub group: Chain,
@@ -46,7 +46,7 @@ pub(super) struct Conjugation {
     pub symmetry: u16,
 }
 
-impl<'a> Rows<'a> {
+impl<'a> SymCoordinate<'a> {
     /// The stabiliser of `colours`.
     pub fn group_of(space: &Space, colours: &[Point]) -> Result<Chain, Intractable> {
         Ok(Stabiliser::new(space.group(), colours)?.subgroup().clone())
@@ -150,14 +150,16 @@ impl<'a> Rows<'a> {
 
     /// Appends the occupants of a state's conjugate.
     #[inline(always)]
-    pub fn mirror(&self, occupants: &Perm, by: Conjugation, mirrored: &mut Vec<Point>) {
+    pub fn conjugate(&self, occupants: &Perm, by: Conjugation, conjugated: &mut Vec<Point>) {
         let (at, merge) = (occupants.images(), self.merge_backs[by.merge as usize].images());
         let backs = self.symmetry_backs[by.symmetry as usize].images().iter();
         let rename = self.symmetries[by.symmetry as usize].images();
         match (by.merge, by.symmetry) {
-            (0, 0) => mirrored.extend_from_slice(at),
-            (0, _) => mirrored.extend(backs.map(|&it| rename[at[it as usize] as usize])),
-            _ => mirrored.extend(backs.map(|&it| rename[at[merge[it as usize] as usize] as usize])),
+            (0, 0) => conjugated.extend_from_slice(at),
+            (0, _) => conjugated.extend(backs.map(|&it| rename[at[it as usize] as usize])),
+            _ => {
+                conjugated.extend(backs.map(|&it| rename[at[merge[it as usize] as usize] as usize]))
+            }
         }
     }
 

@@ -41,24 +41,24 @@ impl<'a> SymMoves<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Code {
     cost_shift: u32,
-    shuffle_shift: u32,
+    element_shift: u32,
 }
 
 impl Code {
     pub fn new(symmetries: usize, costs: usize) -> Self {
         let [symmetry, cost] = [symmetries, costs].map(|it| it.next_power_of_two().ilog2());
-        Self { cost_shift: symmetry, shuffle_shift: symmetry + cost }
+        Self { cost_shift: symmetry, element_shift: symmetry + cost }
     }
 
     /// The greatest number that there is room for. No element has it.
     #[inline(always)]
-    pub fn no_shuffle(self) -> usize {
-        (u32::MAX >> self.shuffle_shift) as usize
+    pub fn no_element(self) -> usize {
+        (u32::MAX >> self.element_shift) as usize
     }
 
     #[inline(always)]
-    pub fn sym_move(self, row: u32, symmetry: usize, cost: usize, shuffle: usize) -> SymMove {
-        let code = symmetry | cost << self.cost_shift | shuffle << self.shuffle_shift;
+    pub fn sym_move(self, row: u32, symmetry: usize, cost: usize, element: usize) -> SymMove {
+        let code = symmetry | cost << self.cost_shift | element << self.element_shift;
         SymMove { row, code: code as u32 }
     }
 
@@ -69,11 +69,11 @@ impl Code {
 
     #[inline(always)]
     pub fn cost(self, sym_move: SymMove) -> usize {
-        (sym_move.code as usize & ((1 << self.shuffle_shift) - 1)) >> self.cost_shift
+        (sym_move.code as usize & ((1 << self.element_shift) - 1)) >> self.cost_shift
     }
 
     #[inline(always)]
-    pub fn shuffle(self, sym_move: SymMove) -> usize {
-        (sym_move.code >> self.shuffle_shift) as usize
+    pub fn element(self, sym_move: SymMove) -> usize {
+        (sym_move.code >> self.element_shift) as usize
     }
 }

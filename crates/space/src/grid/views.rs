@@ -35,7 +35,7 @@ impl<'a> Kinds<'a> {
     pub fn new(space: &'a Space) -> Self {
         let mut of_colour = vec![None; space.degree()];
         let mut kinds = Vec::new();
-        for (piece_orbit, pieces) in space.piece_orbits.iter().enumerate() {
+        for (orbit, pieces) in space.piece_orbits.iter().enumerate() {
             for piece in pieces {
                 let colours = &space.colours[piece.clone()];
                 if of_colour[colours[0] as usize].is_none() {
@@ -43,7 +43,7 @@ impl<'a> Kinds<'a> {
                     for (phase, &colour) in colours[..period].iter().enumerate() {
                         of_colour[colour as usize] = Some((kinds.len(), phase));
                     }
-                    kinds.push((piece_orbit, period));
+                    kinds.push((orbit, period));
                 }
             }
         }
@@ -59,12 +59,12 @@ impl<'a> Kinds<'a> {
     /// A view's colours. They always show the shape, so that a row decides every guard.
     pub fn colours(&self, view: &View) -> Vec<Point> {
         let colour = |&(kind, phase): &(usize, usize)| {
-            let (piece_orbit, period) = self.kinds[kind];
+            let (orbit, period) = self.kinds[kind];
             match view[kind] {
-                None => (piece_orbit, Some(kind), period, phase),
-                Some(Hidden::Twist) => (piece_orbit, Some(kind), 1, 0),
-                Some(Hidden::Identity) => (piece_orbit, None, period, phase),
-                Some(Hidden::Both) => (piece_orbit, None, 1, 0),
+                None => (orbit, Some(kind), period, phase),
+                Some(Hidden::Twist) => (orbit, Some(kind), 1, 0),
+                Some(Hidden::Identity) => (orbit, None, period, phase),
+                Some(Hidden::Both) => (orbit, None, 1, 0),
             }
         };
         numbered(self.stickers.iter().map(colour).zip(&self.space.reach.shape_colours))
@@ -87,29 +87,27 @@ impl<'a> Kinds<'a> {
 
     /// The views that hide something of all the pieces of one piece orbit.
     pub fn plain_views(&self) -> Vec<View> {
-        let hiding = |piece_orbit: usize, hidden: Hidden| {
-            self.kinds.iter().map(|&(on, _)| (on == piece_orbit).then_some(hidden)).collect()
+        let hiding = |orbit: usize, hidden: Hidden| {
+            self.kinds.iter().map(|&(on, _)| (on == orbit).then_some(hidden)).collect()
         };
-        let ways = |piece_orbit| {
-            self.ways_to_hide(piece_orbit).iter().map(move |&it| hiding(piece_orbit, it))
-        };
+        let ways = |orbit| self.ways_to_hide(orbit).iter().map(move |&it| hiding(orbit, it));
         (0..self.space.piece_orbits.len()).flat_map(ways).collect()
     }
 
     /// The ways in which a piece orbit's pieces can be hidden.
-    pub fn ways_to_hide(&self, piece_orbit: usize) -> &'static [Hidden] {
-        let twists = self.kinds.iter().any(|&(on, period)| on == piece_orbit && period > 1);
+    pub fn ways_to_hide(&self, orbit: usize) -> &'static [Hidden] {
+        let twists = self.kinds.iter().any(|&(on, period)| on == orbit && period > 1);
         if twists { &[Hidden::Twist, Hidden::Identity, Hidden::Both] } else { &[Hidden::Both] }
     }
 
     /// The [`symmetric_sets`] of a piece orbit's kinds.
     pub fn symmetric_sets(
         &self,
-        piece_orbit: usize,
+        orbit: usize,
         symmetries: &[Perm],
         most: usize,
     ) -> Vec<Vec<usize>> {
-        let members = self.kinds.iter().positions(|&(on, _)| on == piece_orbit).collect_vec();
+        let members = self.kinds.iter().positions(|&(on, _)| on == orbit).collect_vec();
         let mut a_sticker = vec![0; self.kinds.len()];
         self.stickers.iter().enumerate().for_each(|(at, &(kind, _))| a_sticker[kind] = at);
         let on_members = |symmetry: &Perm| {

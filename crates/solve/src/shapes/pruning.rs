@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use super::coordinate::Coordinate;
 use super::fill::{fill, scale};
 use super::goal_set::GoalSet;
-use super::layout::{Layout, Part};
+use super::layout::{CoordinatePlan, Layout};
 use crate::store::{Key, Stored};
 
 /// The version of stored tables. It changes with anything that alters what they mean.
@@ -46,14 +46,7 @@ impl ShapeTables {
     /// A key that two goals share if the same layout gives them the same tables.
     pub fn family(graph: &ShapeGraph, goal_set: &GoalSet) -> Key {
         let sources = graph.all_edges().collect_vec();
-        Key::of(&(
-            "guarded",
-            FORMAT,
-            sources,
-            &graph.edges,
-            &graph.elements,
-            &goal_set.shape_states,
-        ))
+        Key::of(&("guarded", FORMAT, sources, &graph.edges, &graph.elements, &goal_set.states))
     }
 
     /// Makes the tables, unless they are `stored`. `None` if the layout has misjudged a coordinate.
@@ -63,7 +56,7 @@ impl ShapeTables {
         stored: Option<Stored>,
         resources: Resources,
     ) -> Result<Option<Self>> {
-        let make = |part: &Part| match part.is_parity {
+        let make = |part: &CoordinatePlan| match part.is_parity {
             true => Some(Coordinate::parity(graph, &part.features)),
             false => Coordinate::new(graph, &part.features, &part.within)
                 .filter(|made| made.size == part.size),
@@ -76,19 +69,18 @@ impl ShapeTables {
             Some(*end - table.len()..*end)
         });
         let (additive, scale) = (layout.payers.is_some(), scale(graph));
-        let mut bounds =
+        let mut pruning =
             Self { coordinates, tables: ends.collect(), additive, scale, ..Self::default() };
         let filled = |table: &Range<usize>| {
-            let coordinates = &bounds.coordinates[table.clone()];
-            let goals =
-                goal_set.shape_states.iter().map(|shape_state| cell(coordinates, shape_state));
+            let coordinates = &pruning.coordinates[table.clone()];
+            let goals = goal_set.states.iter().map(|state| cell(coordinates, state));
             fill((graph, coordinates), layout.payers.as_deref(), goals, resources)
         };
-        bounds.cells = match stored {
+        pruning.cells = match stored {
             Some(stored) => Cells::Mapped(stored),
-            None => Cells::Own(bounds.tables.iter().map(filled).collect::<Result<_>>()?),
+            None => Cells::Own(pruning.tables.iter().map(filled).collect::<Result<_>>()?),
         };
-        Ok(Some(bounds))
+        Ok(Some(pruning))
     }
 
     /// Each table's cells, which are the sections of their file.
@@ -118,7 +110,7 @@ impl ShapeTables {
     }
 }
 
-pub(super) fn cell(coordinates: &[Coordinate], shape_state: &ShapeState) -> usize {
-    let digit = |cell, of: &Coordinate| cell * of.size + of.value(&shape_state.member) as usize;
-    coordinates.iter().fold(shape_state.shape as usize, digit)
+pub(super) fn cell(coordinates: &[Coordinate], state: &ShapeState) -> usize {
+    let digit = |cell, of: &Coordinate| cell * of.size + of.value(&state.member) as usize;
+    coordinates.iter().fold(state.shape as usize, digit)
 }

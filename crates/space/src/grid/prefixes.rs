@@ -7,7 +7,7 @@
 use itertools::Itertools;
 use puzzlec_group::Perm;
 
-use super::rows::{Conjugation, Rows};
+use super::rows::{Conjugation, SymCoordinate};
 
 const LANES: usize = 16;
 /// A larger table would be read from memory, and gain nothing.
@@ -17,7 +17,7 @@ const FEWEST_CONJUGATIONS: usize = 4;
 
 pub(super) type Words = [u32; LANES];
 
-pub(super) struct Sieve {
+pub(super) struct Prefixes {
     /// How many places a word holds.
     pub places: usize,
     /// The first sticker of each piece that gives a term, and its first line in `terms`.
@@ -29,14 +29,14 @@ pub(super) struct Sieve {
 
 /// One thread's scratch for comparing prefixes.
 #[derive(Default)]
-pub(super) struct Sifting {
+pub(super) struct PrefixScratch {
     lines: Vec<usize>,
     words: Vec<Words>,
 }
 
-impl Sieve {
+impl Prefixes {
     /// `None` if a table would be no quicker than comparing conjugates one by one.
-    pub fn new(rows: &Rows) -> Option<Self> {
+    pub fn new(rows: &SymCoordinate) -> Option<Self> {
         let (space, line) = (rows.space, rows.conjugations.len().div_ceil(LANES));
         let bytes = space.pieces().count() * space.degree() * line * size_of::<Words>();
         if rows.conjugations.len() < FEWEST_CONJUGATIONS || bytes > MOST_BYTES {
@@ -48,24 +48,24 @@ impl Sieve {
                 [space.piece_orbits.partition_point(|it| it[0].start <= sticker) - 1];
             piece_orbit[0].start..piece_orbit[piece_orbit.len() - 1].end
         };
-        let mut sieve = Self { places: 0, pieces: Vec::new(), terms: Vec::new(), line };
+        let mut prefixes = Self { places: 0, pieces: Vec::new(), terms: Vec::new(), line };
         let mut shift = u32::BITS;
         for &place in &rows.places {
             let (&low, &high) = rows.colours[piece_orbit(place)].iter().minmax().into_option()?;
             let Some(rest) = shift.checked_sub((high - low).ilog2() + 1) else { break };
-            (shift, sieve.places) = (rest, sieve.places + 1);
+            (shift, prefixes.places) = (rest, prefixes.places + 1);
             for (lane, &by) in rows.conjugations.iter().enumerate() {
                 let source = rows.source(by, place);
-                let first = sieve.first_line(starts[source], space.degree());
+                let first = prefixes.first_line(starts[source], space.degree());
                 for occupant in piece_orbit(source) {
                     let round = starts[source]..source;
                     let sticker = round.fold(occupant as u16, |it, _| rows.onward[it as usize]);
-                    sieve.terms[(first + occupant) * line + lane / LANES][lane % LANES] |=
+                    prefixes.terms[(first + occupant) * line + lane / LANES][lane % LANES] |=
                         u32::from(rows.colour(by, sticker) - low) << shift;
                 }
             }
         }
-        Some(sieve)
+        Some(prefixes)
     }
 
     fn first_line(&mut self, start: usize, degree: usize) -> usize {
@@ -80,11 +80,11 @@ impl Sieve {
 
     /// Lists in `least` the `conjugations` that give the least prefix.
     #[inline(always)]
-    pub fn sift(
+    pub fn least(
         &self,
         (occupants, conjugations): (&Perm, &[Conjugation]),
         least: &mut Vec<Conjugation>,
-        Sifting { lines, words }: &mut Sifting,
+        PrefixScratch { lines, words }: &mut PrefixScratch,
     ) {
         lines.clear();
         lines.extend(

@@ -81,26 +81,26 @@ impl MoveLift {
     }
 
     /// Finds pieces to fix, among the stickers whose colour is their own.
-    pub fn hold(&self, colours: &[Point]) -> Option<FixedPieces> {
+    pub fn fixed(&self, colours: &[Point]) -> Option<FixedPieces> {
         let perms = || self.walks.iter().map(|step| &step.case.perm);
         let orbit = orbits(colours.len(), perms().chain(&self.merging));
         let (orbit_sizes, colour_counts) = (orbit.iter().counts(), colours.iter().counts());
         let unique = (0..colours.len()).filter(|&sticker| colour_counts[&colours[sticker]] == 1);
-        let mut hold = FixedPieces::new(Vec::new(), &self.merging);
+        let mut fixed = FixedPieces::new(Vec::new(), &self.merging);
         // Small orbits go first: holding centres keeps more symmetry than holding a corner.
         for sticker in unique.sorted_by_key(|&sticker| orbit_sizes[&orbit[sticker]]) {
-            if hold.regrips.len() < self.merging.len()
+            if fixed.regrips.len() < self.merging.len()
                 && orbit_sizes[&orbit[sticker]] <= self.merging.len()
             {
                 let firmer =
-                    FixedPieces::new([&hold.stickers[..], &[sticker]].concat(), &self.merging);
-                let gains = firmer.regrips.len() > hold.regrips.len();
+                    FixedPieces::new([&fixed.stickers[..], &[sticker]].concat(), &self.merging);
+                let gains = firmer.regrips.len() > fixed.regrips.len();
                 if gains && perms().all(|perm| firmer.regrip(perm).is_some()) {
-                    hold = firmer;
+                    fixed = firmer;
                 }
             }
         }
-        (hold.regrips.len() == self.merging.len()).then_some(hold)
+        (fixed.regrips.len() == self.merging.len()).then_some(fixed)
     }
 
     pub fn sequence(&self, goal: usize, path: &[usize]) -> Vec<Power> {
@@ -179,7 +179,7 @@ pub(super) fn cheapest<T>(items: impl Iterator<Item = T>, step: impl Fn(&T) -> &
     let mut kept = IndexMap::<Case, T, FxBuildHasher>::default();
     for item in items {
         let Step { case, cost } = step(&item);
-        if kept.get(case).is_none_or(|rival| *cost < step(rival).cost) {
+        if kept.get(case).is_none_or(|other| *cost < step(other).cost) {
             kept.insert(case.clone(), item);
         }
     }

@@ -3,7 +3,7 @@
 /// As [`Vec::retain_mut`], with each item's index. The verdicts are gathered as bits before any
 /// item moves, so that no read waits to learn where an earlier item was written.
 #[inline(always)]
-pub(super) fn sieve<T: Copy>(items: &mut Vec<T>, mut keeps: impl FnMut(usize, &mut T) -> bool) {
+pub(super) fn retain<T: Copy>(items: &mut Vec<T>, mut keeps: impl FnMut(usize, &mut T) -> bool) {
     let (length, mut kept) = (items.len(), 0);
     let all = &mut items[..];
     for start in (0..length).step_by(64) {
