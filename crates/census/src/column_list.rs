@@ -141,7 +141,9 @@ impl ColumnList {
     pub fn keep(
         &mut self,
         simd: Simd,
-        (images, bits, wanted): (&Self, &Bits, bool),
+        images: &Self,
+        bits: &Bits,
+        wanted: bool,
         masks: &mut [u8; COLUMNS / 8],
     ) {
         let (bytes, flip) = (self.len.div_ceil(8), u8::from(wanted).wrapping_sub(1));
@@ -200,7 +202,7 @@ mod tests {
                 list.set_to(&bits[..words(columns)]);
                 assert_eq!(list[..], set);
                 images.set_to_images(&list, (Some(table), table));
-                list.keep(simd, (&images, &bits, wanted), &mut zeroed_box());
+                list.keep(simd, &images, &bits, wanted, &mut zeroed_box());
                 let kept = set.iter().filter(|it| set.binary_search(&image(it)).is_ok() == wanted);
                 assert_eq!(list[..], kept.copied().collect_vec());
             }

@@ -50,7 +50,8 @@ impl<'a> GridCensus<'a> {
     /// Counts the levels up to `depth`.
     pub fn run(
         space: &'a Space,
-        (layout, planes): (&Layout, usize),
+        layout: &Layout,
+        planes: usize,
         symmetries: &'a [Perm],
         depth: u64,
         resources: Resources,
@@ -62,7 +63,7 @@ impl<'a> GridCensus<'a> {
         let grid = SymRawIndex::new(space, layout, symmetries, building)?;
         let words = words(grid.columns());
         let mut table = Table::zeroed(grid.rows() * planes * words)?;
-        let (levels, farthest) = sweep(space, &grid, (&mut table, planes), depth, resources)?;
+        let (levels, farthest) = sweep(space, &grid, &mut table, planes, depth, resources)?;
         Ok(Self { grid, planes: table, words, stride: planes * words, levels, farthest })
     }
 

@@ -60,7 +60,7 @@ impl Scratch {
     #[inline(always)]
     pub fn keep_hits(&mut self, simd: Simd, list: &mut ColumnList, map: ColumnMap, bits: &Bits) {
         self.images.set_to_images(list, map);
-        list.keep(simd, (&self.images, bits, true), &mut self.masks);
+        list.keep(simd, &self.images, bits, true, &mut self.masks);
     }
 }
 
@@ -128,14 +128,16 @@ impl<'a> Planes<'a> {
     pub fn keep_misses(
         &self,
         simd: Simd,
-        (list, map): (&mut ColumnList, ColumnMap),
-        (row, distance): (usize, u64),
+        list: &mut ColumnList,
+        map: ColumnMap,
+        row: usize,
+        distance: u64,
         scratch: &mut Scratch,
     ) {
         self.prefetch_planes(row);
         scratch.images.set_to_images(list, map);
         self.select(row, Some(distance), &mut scratch.bits);
-        list.keep(simd, (&scratch.images, &scratch.bits, false), &mut scratch.masks);
+        list.keep(simd, &scratch.images, &scratch.bits, false, &mut scratch.masks);
     }
 
     /// Puts at `distance` those unseen states of `row` to which `map` sends `columns`.
@@ -143,27 +145,30 @@ impl<'a> Planes<'a> {
     pub fn add_images(
         &self,
         simd: Simd,
-        (columns, map): (&[u16], ColumnMap),
-        (row, distance): (usize, u64),
+        columns: &[u16],
+        map: ColumnMap,
+        row: usize,
+        distance: u64,
         scratch: &mut Scratch,
     ) {
         if 8 * columns.len() >= self.stride {
             self.prefetch_planes(row);
         }
         scratch.images.set_to_images(columns, map);
-        self.add_with(
-            simd,
-            &scratch.images,
-            (row, distance),
-            &mut scratch.bits,
-            &mut scratch.bytes,
-        );
+        self.add_with(simd, &scratch.images, row, distance, &mut scratch.bits, &mut scratch.bytes);
     }
 
     /// Puts at `distance` the unseen states of `row` that are in `list`.
     #[inline(always)]
-    pub fn add(&self, simd: Simd, list: &ColumnList, to: (usize, u64), scratch: &mut Scratch) {
-        self.add_with(simd, list, to, &mut scratch.bits, &mut scratch.bytes);
+    pub fn add(
+        &self,
+        simd: Simd,
+        list: &ColumnList,
+        row: usize,
+        distance: u64,
+        scratch: &mut Scratch,
+    ) {
+        self.add_with(simd, list, row, distance, &mut scratch.bits, &mut scratch.bytes);
     }
 
     #[inline(always)]
@@ -171,15 +176,16 @@ impl<'a> Planes<'a> {
         &self,
         simd: Simd,
         list: &ColumnList,
-        to: (usize, u64),
+        row: usize,
+        distance: u64,
         bits: &mut Bits,
         bytes: &mut [u8; COLUMNS],
     ) {
         if list.len() < self.words / 2 {
-            self.add_few(list, to);
+            self.add_few(list, row, distance);
         } else {
             list.write_bits(simd, &mut bits[..self.words], bytes);
-            self.add_bits(&mut bits[..self.words], to);
+            self.add_bits(&mut bits[..self.words], row, distance);
         }
     }
 
@@ -189,19 +195,20 @@ impl<'a> Planes<'a> {
         &self,
         simd: Simd,
         list: &ColumnList,
-        to: (usize, u64),
+        row: usize,
+        distance: u64,
         scratch: &mut Scratch,
     ) {
         let bits = &mut scratch.bits[..self.words];
         list.write_bits(simd, bits, &mut scratch.bytes);
         bits.iter_mut().for_each(|word| *word = !*word);
         self.trim(bits);
-        self.add_bits(bits, to);
+        self.add_bits(bits, row, distance);
     }
 
     /// As [`add`](Self::add), one state at a time.
     #[inline(always)]
-    pub fn add_few(&self, columns: &[u16], (row, distance): (usize, u64)) {
+    pub fn add_few(&self, columns: &[u16], row: usize, distance: u64) {
         let (cells, tag) = (&mut *self.lock(row), self.tag(distance));
         let (mut new, mut least) = (0, u16::MAX);
         for &column in columns {
@@ -215,12 +222,12 @@ impl<'a> Planes<'a> {
             (new, least) = (new + 1, least.min(column));
         }
         if new > 0 {
-            self.record((row, distance), cells, (new, least));
+            self.record(row, distance, cells, new, least);
         }
     }
 
     #[inline(always)]
-    fn add_bits(&self, bits: &mut [u64], (row, distance): (usize, u64)) {
+    fn add_bits(&self, bits: &mut [u64], row: usize, distance: u64) {
         let (cells, tag) = (&mut *self.lock(row), self.tag(distance));
         for words in cells.planes.chunks_exact(self.words) {
             bits.iter_mut().zip(words).for_each(|(bits, word)| *bits &= !word);
@@ -232,11 +239,11 @@ impl<'a> Planes<'a> {
             }
         }
         let least = (first * 64) as u16 + bits[first].trailing_zeros() as u16;
-        self.record((row, distance), cells, (count(bits.iter().copied()) as u32, least));
+        self.record(row, distance, cells, count(bits.iter().copied()) as u32, least);
     }
 
     #[inline(always)]
-    fn record(&self, (row, distance): (usize, u64), cells: &mut Cells, (new, least): (u32, u16)) {
+    fn record(&self, row: usize, distance: u64, cells: &mut Cells, new: u32, least: u16) {
         cells.witness = if self.may_have(row, distance) { cells.witness.min(least) } else { least };
         self.rows[row].beyond.store(distance + 1, Relaxed);
         self.note_seen(row, new);
@@ -249,20 +256,22 @@ impl<'a> Planes<'a> {
         unseen.store(unseen.load(Relaxed) - states, Relaxed);
     }
 
-    /// Adds the conjugates of a row's states at `distance` that lie in the same row.
+    /// Adds the conjugates of a row's states at `distance` under the `maps` of its self-symmetries.
     #[inline(always)]
-    pub fn add_conjugates(
+    pub fn add_conjugates<'m>(
         &self,
         simd: Simd,
-        (grid, self_symmetries): (&SymRawIndex, &[SymMove]),
-        (row, distance): (usize, u64),
-        (list, scratch): (&mut ColumnList, &mut Scratch),
+        maps: impl ExactSizeIterator<Item = ColumnMap<'m>>,
+        row: usize,
+        distance: u64,
+        list: &mut ColumnList,
+        scratch: &mut Scratch,
     ) {
-        if !self_symmetries.is_empty() {
+        if maps.len() > 0 {
             self.list(row, Some(distance), list, scratch);
         }
-        for &sym_move in self_symmetries {
-            self.add_images(simd, (list, grid.map(sym_move)), (row, distance), scratch);
+        for map in maps {
+            self.add_images(simd, list, map, row, distance, scratch);
         }
     }
 

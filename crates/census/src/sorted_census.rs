@@ -54,7 +54,8 @@ type Parents<'a> = Vec<(&'a [u64], &'a [usize])>;
 impl<'a> SortedCensus<'a> {
     pub fn new(
         space: &'a Space,
-        (symmetries, inversion): (&[Perm], bool),
+        symmetries: &[Perm],
+        inversion: bool,
         resources: Resources<'a>,
     ) -> Result<Self> {
         let symmetries = &space.few_of(symmetries);
@@ -219,13 +220,13 @@ impl<'a> SortedCensus<'a> {
                 buckets.iter().map(|b| lock(b).words() as f64 / tried.max(1) as f64).sum::<f64>();
             let sorters = self.resources.workers(Sorter::BYTES * capacity / width);
             let sorters = &mut (0..sorters).map(|_| Sorter::default()).collect_vec();
-            self.resources.share(sorters, (buckets.len(), 1), |sorter, at| {
+            self.resources.share(sorters, buckets.len(), 1, |sorter, at| {
                 let known = known.iter().map(|set| set.within(first + at.start, bits, width));
                 let (mut bucket, mut count, mut new) = (lock(&buckets[at.start]), 0, Vec::new());
                 let keys = bucket.keys();
                 // Even a level that is not kept leaves a key in each bucket, to be an antipode.
                 new.reserve(if kept { keys.len() } else { width });
-                sorter.deduplicate(keys, (width, bits), known, |key| {
+                sorter.deduplicate(keys, width, bits, known, |key| {
                     count += self.packing.weight(key);
                     if kept || new.is_empty() {
                         new.extend_from_slice(key);
@@ -259,7 +260,7 @@ impl<'a> SortedCensus<'a> {
         };
         let workers = self.resources.workers(8 * capacity * buckets.len()).min(parents.len());
         let mut expanders = (0..workers).map(expander).collect_vec();
-        self.resources.share(&mut expanders, (parents.len(), 1), |expander, batch| {
+        self.resources.share(&mut expanders, parents.len(), 1, |expander, batch| {
             let (Expander { scratch, buffers, used }, (keys, steps)) =
                 (expander, parents[batch.start]);
             self.resources.simd.run(

@@ -85,7 +85,8 @@ impl Sorter {
     pub fn deduplicate<'a>(
         &mut self,
         keys: &[u64],
-        (width, bits): (usize, u32),
+        width: usize,
+        bits: u32,
         known: impl Iterator<Item = impl Iterator<Item = &'a [u64]>>,
         mut keep: impl FnMut(&[u64]),
     ) {

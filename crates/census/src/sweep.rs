@@ -44,7 +44,8 @@ struct Worker {
 pub(super) fn sweep(
     space: &Space,
     grid: &SymRawIndex,
-    (table, planes): (&mut [u64], usize),
+    table: &mut [u64],
+    planes: usize,
     depth: u64,
     resources: Resources,
 ) -> Result<(Levels, Vec<Cell>)> {
@@ -120,7 +121,7 @@ impl Sweep<'_, '_> {
             }
             if distance == 0 {
                 for (row, column) in space.goals.iter().map(|goal| self.grid.locate(goal)) {
-                    self.planes.add_few(&[column as u16], (row, 0));
+                    self.planes.add_few(&[column as u16], row, 0);
                 }
                 self.pass(workers, Pass::Close, distance)?;
             } else if reversible && unseen < frontier.unwrap_or(0) * 3 / 2 {
@@ -158,7 +159,7 @@ impl Sweep<'_, '_> {
 
     /// Whether a row has states in a level that feeds the one at `distance`.
     #[inline(always)]
-    fn feeds(&self, feeder: &Feeder, (row, distance): (usize, u64)) -> bool {
+    fn feeds(&self, feeder: &Feeder, row: usize, distance: u64) -> bool {
         match feeder.rows {
             Some(bits) => bits[row / 64] >> (row % 64) & 1 == 1,
             None => self.planes.may_have(row, distance - feeder.cost),
@@ -177,16 +178,16 @@ impl Sweep<'_, '_> {
     fn pass(&self, workers: &mut [Worker], pass: Pass, distance: u64) -> Result<()> {
         // Closing is a small share of the work, and is left out of the progress.
         let progress = if matches!(pass, Pass::Close) { &Silent } else { self.resources.progress };
-        let items = (self.grid.rows(), BATCH.div_ceil(self.grid.columns()));
-        Resources { progress, ..self.resources }.share(workers, items, |worker, rows| {
+        let (items, batch) = (self.grid.rows(), BATCH.div_ceil(self.grid.columns()));
+        Resources { progress, ..self.resources }.share(workers, items, batch, |worker, rows| {
             self.resources.simd.run(
                 #[inline(always)]
                 |simd| {
                     for row in rows {
                         match pass {
-                            Pass::Forward(from) => self.push(simd, worker, (row, distance), from),
-                            Pass::Backward(from) => self.pull(simd, worker, (row, distance), from),
-                            Pass::Close => self.close(simd, worker, (row, distance)),
+                            Pass::Forward(from) => self.push(simd, worker, row, distance, from),
+                            Pass::Backward(from) => self.pull(simd, worker, row, distance, from),
+                            Pass::Close => self.close(simd, worker, row, distance),
                         }
                     }
                 },
@@ -196,16 +197,10 @@ impl Sweep<'_, '_> {
 
     /// Follows the steps from the row's states in each level that feeds the one at `distance`.
     #[inline(always)]
-    fn push(
-        &self,
-        simd: Simd,
-        worker: &mut Worker,
-        (row, distance): (usize, u64),
-        from: &[Feeder],
-    ) {
+    fn push(&self, simd: Simd, worker: &mut Worker, row: usize, distance: u64, from: &[Feeder]) {
         let (Self { grid, planes, .. }, Worker { list, scratch, .. }) = (self, worker);
         for feeder @ &Feeder { cost, .. } in from {
-            if !self.feeds(feeder, (row, distance)) {
+            if !self.feeds(feeder, row, distance) {
                 continue;
             }
             let steps = sym_moves(grid, row).steps;
@@ -215,8 +210,10 @@ impl Sweep<'_, '_> {
                 if grid.cost(sym_move) == cost && planes.unseen(sym_move.row()) > 0 {
                     planes.add_images(
                         simd,
-                        (list, grid.map(sym_move)),
-                        (sym_move.row(), distance),
+                        list,
+                        grid.map(sym_move),
+                        sym_move.row(),
+                        distance,
                         scratch,
                     );
                 }
@@ -226,13 +223,7 @@ impl Sweep<'_, '_> {
 
     /// Finds the row's unseen states that have a step to a level that feeds the one at `distance`.
     #[inline(always)]
-    fn pull(
-        &self,
-        simd: Simd,
-        worker: &mut Worker,
-        (row, distance): (usize, u64),
-        from: &[Feeder],
-    ) {
+    fn pull(&self, simd: Simd, worker: &mut Worker, row: usize, distance: u64, from: &[Feeder]) {
         let (Self { grid, planes, .. }, Worker { list, scratch, .. }) = (self, &mut *worker);
         if planes.unseen(row) == 0 {
             return;
@@ -245,23 +236,24 @@ impl Sweep<'_, '_> {
             let feeder = from.iter().find(|feeder| feeder.cost == cost);
             if list.is_empty() {
                 break;
-            } else if feeder.is_some_and(|feeder| self.feeds(feeder, (sym_move.row(), distance))) {
-                let nearer = (sym_move.row(), distance - cost);
-                planes.keep_misses(simd, (list, grid.map(sym_move)), nearer, scratch);
+            } else if feeder.is_some_and(|feeder| self.feeds(feeder, sym_move.row(), distance)) {
+                let (to, nearer) = (sym_move.row(), distance - cost);
+                planes.keep_misses(simd, list, grid.map(sym_move), to, nearer, scratch);
             }
         }
         if list.len() < planes.unseen(row) {
-            planes.add_others(simd, list, (row, distance), scratch);
+            planes.add_others(simd, list, row, distance, scratch);
             self.count(worker, row);
         }
     }
 
     #[inline(always)]
-    fn close(&self, simd: Simd, worker: &mut Worker, (row, distance): (usize, u64)) {
+    fn close(&self, simd: Simd, worker: &mut Worker, row: usize, distance: u64) {
         if self.planes.may_have(row, distance) {
-            let self_symmetries = (self.grid, sym_moves(self.grid, row).self_symmetries);
-            let room = (&mut *worker.list, &mut *worker.scratch);
-            self.planes.add_conjugates(simd, self_symmetries, (row, distance), room);
+            let maps =
+                sym_moves(self.grid, row).self_symmetries.iter().map(|&it| self.grid.map(it));
+            let Worker { list, scratch, .. } = worker;
+            self.planes.add_conjugates(simd, maps, row, distance, list, scratch);
             self.count(worker, row);
         }
     }

@@ -92,7 +92,7 @@ fn open<'a>(
         Manifest::new(folder.map(Path::to_owned), String::new(), numbering, communicator).unwrap();
     let segments = folder
         .map_or(SegmentStore::in_memory(MEMORY), |it| SegmentStore::Folder(it.to_owned(), false));
-    BucketedCensus::new(space, buckets, (manifest, segments), communicator, resources)
+    BucketedCensus::new(space, buckets, manifest, segments, communicator, resources)
 }
 
 #[test]

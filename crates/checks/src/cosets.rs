@@ -17,12 +17,13 @@ const PRODUCTS: f64 = 3e5;
 /// The positions at each distance, summed over the shares, and how many shares found any.
 fn in_shares(
     space: &Space,
-    (depth, count): (u64, usize),
+    depth: u64,
+    count: usize,
     symmetry: bool,
     resources: Resources,
 ) -> Option<(Vec<(Cost, u128)>, usize)> {
     let share = |number| {
-        let cosets = Cosets::within(space, (depth, count), (symmetry, PRODUCTS), resources);
+        let cosets = Cosets::within(space, depth, count, symmetry, PRODUCTS, resources);
         Some(cosets.unwrap().ok()?.count(Shard { number, count }).unwrap())
     };
     let shares = (1..=count).map(share).collect::<Option<Vec<_>>>()?;
@@ -48,7 +49,7 @@ fn check(seed: u64) -> Option<Vec<&'static str>> {
     let (expected, mut is_split) = (within.collect_vec(), false);
     for (count, symmetry, simd) in [(3, true, Simd::detect()), (2, false, Simd::PORTABLE)] {
         let resources = Resources { memory: MEMORY, simd, progress: &Silent };
-        let (found, busy) = in_shares(&space, (depth, count), symmetry, resources)?;
+        let (found, busy) = in_shares(&space, depth, count, symmetry, resources)?;
         assert_eq!(found, expected, "seed {seed}, depth {depth}, symmetry {symmetry}");
         is_split |= busy > 1;
     }

@@ -76,7 +76,7 @@ fn check_random_question(seed: u64) -> Option<Vec<&'static str>> {
     let resources = Resources { memory: MEMORY, simd: Simd::detect(), progress: &Silent };
     let layout =
         Layout::new(graph, pieces, goal_set, graph.shapes() * [1, 10, 60, 5000].choose(random)?);
-    let pruning = &ShapeTables::new((graph, goal_set), &layout, None, resources).unwrap()?;
+    let pruning = &ShapeTables::new(graph, goal_set, &layout, None, resources).unwrap()?;
     let strictness = *[Strictness::Shortest, Strictness::Listing].choose(random)?;
     let (automaton, loops) = (&Automaton::new(graph, strictness), seed.is_multiple_of(8));
     let loops = loops
@@ -97,7 +97,7 @@ fn check_random_question(seed: u64) -> Option<Vec<&'static str>> {
             assert_eq!(distance(graph, &plain, &end), Some(Cost::ZERO), "seed {seed}");
             word.iter().map(|&edge| graph.edges[edge as usize].cost).sum::<u32>()
         };
-        let search = Search::new((graph, automaton), (goal_set, pruning), start, resources);
+        let search = Search::new(graph, automaton, goal_set, pruning, start, resources);
         let bound = pruning.bound(goal_set, start);
         assert!(bound <= least, "seed {seed}");
 

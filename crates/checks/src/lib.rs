@@ -37,7 +37,8 @@ fn each_census(space: &Space, layouts: usize, mut check: impl FnMut(&dyn Census,
         for layout in candidates.iter().step_by(candidates.len().div_ceil(layouts)) {
             let census = GridCensus::run(
                 space,
-                (layout, GridCensus::planes(space, layout, MEMORY)),
+                layout,
+                GridCensus::planes(space, layout, MEMORY),
                 symmetries,
                 u64::MAX,
                 resources,
@@ -45,7 +46,7 @@ fn each_census(space: &Space, layouts: usize, mut check: impl FnMut(&dyn Census,
             .unwrap();
             check(&census, format!("{:?}, {simd:?}", layout.colours()));
         }
-        let mut census = SortedCensus::new(space, (symmetries, inversion), resources).unwrap();
+        let mut census = SortedCensus::new(space, symmetries, inversion, resources).unwrap();
         while census.levels().next().is_some() {
             census.advance(true).unwrap();
         }

@@ -91,7 +91,7 @@ fn check_random_question(seed: u64) -> Option<Vec<&'static str>> {
         let least = random.random_range(0..=distance);
         let mut run = |least, most, enough| {
             let pass = Pass { least, most, enough, forecast, deadline: None, alone: false };
-            deepening.run((problem, &probes), pass, resources).unwrap().words
+            deepening.run(problem, &probes, pass, resources).unwrap().words
         };
         assert!(
             distance == 0 || run(least.min(distance - 1), distance - 1, 1).is_empty(),

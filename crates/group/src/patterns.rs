@@ -74,7 +74,7 @@ impl Patterns {
     /// How many of the patterns are fixed by the group's member `element`.
     pub fn count_fixed(&self, group: &Group, element: &Perm) -> Result<BigUint, Intractable> {
         match &self.lifting {
-            Some(lifting) => lifting.count_fixed((group, &self.labels), element),
+            Some(lifting) => lifting.count_fixed(group, &self.labels, element),
             None => count_fixed(group.chain(), &self.labels, element),
         }
     }
@@ -177,7 +177,8 @@ impl Lifting {
 
     fn count_fixed(
         &self,
-        (group, labels): (&Group, &[Point]),
+        group: &Group,
+        labels: &[Point],
         element: &Perm,
     ) -> Result<BigUint, Intractable> {
         let quotient = &self.quotient;
@@ -201,7 +202,7 @@ impl Lifting {
         let generators = group.generators().cloned().collect_vec();
         let budget = Budget::of(group.memory);
         let finer = Quotient::new(quotient.parts.clone(), is_giant, &generators, budget)?;
-        Self::new(Arc::new(finer), labels).count_fixed((group, labels), element)
+        Self::new(Arc::new(finer), labels).count_fixed(group, labels, element)
     }
 }
 

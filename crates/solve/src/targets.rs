@@ -148,15 +148,10 @@ impl Targets {
         let rotation = &puzzle.rotations[at];
         let place =
             self.remembered(goal, at, |it| it.target_for(call, goal.mapped(rotation, rotation)))?;
-        Ok(place.map(|place| self.start(place, &member, exact)))
+        Ok(place.map(|(target, by)| self.start(target, by, &member, exact)))
     }
 
-    fn start(
-        &self,
-        (target, by): (usize, usize),
-        position: &Perm,
-        rotation: Option<usize>,
-    ) -> Start {
+    fn start(&self, target: usize, by: usize, position: &Perm, rotation: Option<usize>) -> Start {
         Start { target, position: position.conjugate(&self.symmetries[by]), by, rotation }
     }
 
@@ -189,7 +184,7 @@ impl Targets {
         let goal_test = GoalTest::new(puzzle, std::slice::from_ref(goal))?;
         let held = goal_test.rotation(0, &root).unwrap_or(identity);
         let place = self.target_for(call, goal.mapped(&root, &held.inverse()))?;
-        Ok(place.map(|place| self.start(place, &solving.inverse(), None)))
+        Ok(place.map(|(target, by)| self.start(target, by, &solving.inverse(), None)))
     }
 
     fn enter_graph(
@@ -212,8 +207,7 @@ impl Targets {
                     self.lookalikes.entry(at).or_default(),
                     state.member.carry(&projection.colours),
                 );
-                let Some(member) =
-                    known.find((pieces, &graph.group), &projection.colours, &shown)?
+                let Some(member) = known.find(pieces, &graph.group, &projection.colours, &shown)?
                 else {
                     continue;
                 };
@@ -221,9 +215,9 @@ impl Targets {
             }
             let place =
                 self.remembered(goal, at, |it| Ok(it.open(call, at, goal.clone())?.zip(Some(0))))?;
-            return Ok(
-                place.map(|place| self.start(place, &graph.position(&state).then(&merge), None))
-            );
+            return Ok(place.map(|(target, by)| {
+                self.start(target, by, &graph.position(&state).then(&merge), None)
+            }));
         }
         unreachable!("a position is in the graph whose root it is")
     }
@@ -360,7 +354,7 @@ fn lookalike(
     for (at, rotation) in
         call.puzzle.rotations.iter().enumerate().filter(|_| !colours.iter().all_unique())
     {
-        if let Some(member) = known.find((pieces, group), &rotation.carry(colours), &shown)? {
+        if let Some(member) = known.find(pieces, group, &rotation.carry(colours), &shown)? {
             return Ok(Some((at, member)));
         }
     }

@@ -99,7 +99,8 @@ impl<'a> CosetEnumerator<'a> {
     pub fn walk(
         &self,
         levels: usize,
-        (condition, projection): (&Condition, &Projection),
+        condition: &Condition,
+        projection: &Projection,
         mut steps: u64,
         mut visit: impl FnMut(Perm) -> bool,
     ) -> Walk {

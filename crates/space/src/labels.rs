@@ -86,7 +86,7 @@ impl<'a> Labels<'a> {
 
     /// Each place's source when stickers are moved by `moving` and renamed by the symmetry
     /// `renaming`. `number` identifies that symmetry, and is 0 for the identity.
-    pub fn sources(&mut self, moving: &Perm, (number, renaming): (usize, &Perm)) -> Vec<Source> {
+    pub fn sources(&mut self, moving: &Perm, number: usize, renaming: &Perm) -> Vec<Source> {
         let (back, places) = (moving.inverse(), self.places.len());
         let source = |place: usize| {
             let sticker = back.image(self.places[place].stickers.start);
@@ -106,7 +106,7 @@ impl<'a> Labels<'a> {
 
     /// The changes that a step makes to the places that it moves.
     pub fn changes(&mut self, step: &Perm) -> Vec<Change> {
-        let sources = self.sources(step, (0, &Perm::identity(step.degree())));
+        let sources = self.sources(step, 0, &Perm::identity(step.degree()));
         let moved = |change: &Change| {
             let first = self.places[change.to as usize].stickers.start;
             step.image(first) != first

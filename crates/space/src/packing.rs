@@ -97,8 +97,9 @@ impl<'a> Packing<'a> {
     pub fn new(space: &'a Space, symmetries: &[Perm], inversion: bool) -> Self {
         let mut labels = Labels::new(space);
         let conjugations = symmetries.iter().enumerate().cartesian_product(&space.merges);
-        let conjugations =
-            conjugations.map(|(by, merge)| labels.sources(&merge.then(by.1), by)).collect_vec();
+        let conjugations = conjugations
+            .map(|((at, by), merge)| labels.sources(&merge.then(by), at, by))
+            .collect_vec();
         let fields = Fields::new(space, &labels);
         let pack_step = |Step { case, .. }: &Step| {
             let changes = labels.changes(&case.perm);
@@ -116,7 +117,7 @@ impl<'a> Packing<'a> {
             fields,
             guards: Guards::new(space, &labels),
             inverted: inversion.then(|| (0..labels.places.len()).map(inverted_at).collect()),
-            hashes: SymmetryHashes::new(space, &labels, (&conjugations, inversion), &changes),
+            hashes: SymmetryHashes::new(space, &labels, &conjugations, inversion, &changes),
             full_weight: (symmetries.len() as u64) << usize::from(inversion),
             steps,
             conjugations,
@@ -157,7 +158,7 @@ impl<'a> Packing<'a> {
         let Scratch { mut hashes, mut ties, mut child, .. } = self.scratch();
         child.labels = self.labels.of_state(state);
         self.hashes.sum(&child.labels, &mut hashes);
-        self.hashes.least(Simd::PORTABLE, (&child.labels, &hashes), None, &mut ties);
+        self.hashes.least(Simd::PORTABLE, &child.labels, &hashes, None, &mut ties);
         self.pack_least(&mut child, &ties[..hashes.len()]);
         child.key
     }
@@ -204,7 +205,7 @@ impl<'a> Packing<'a> {
             let mut count = 0;
             for &step in steps {
                 let ties = &mut ties[count * groups..][..groups];
-                self.hashes.least(simd, (parent, hashes), Some((step, tables)), ties);
+                self.hashes.least(simd, parent, hashes, Some((step, tables)), ties);
                 chosen[count] = step;
                 count += usize::from(first_lane(ties) < self.conjugations.len());
             }

@@ -51,7 +51,8 @@ impl Lookalikes {
     /// A member of `group` that carries `colours` to `shown`. The group is the same in every call.
     pub fn find(
         &mut self,
-        (pieces, group): (Pieces, &Chain),
+        pieces: Pieces,
+        group: &Chain,
         colours: &[Point],
         shown: &[Point],
     ) -> Result<Option<Perm>> {

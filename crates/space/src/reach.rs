@@ -39,8 +39,8 @@ impl Reach {
             for (case, _) in cases.iter().zip(&guards).filter(|(_, guard)| guard.allows(&shape)) {
                 let next = path.then(&case.perm);
                 let entry = shapes.entry(case.perm.carry(&shape));
-                let ends = (from, entry.index());
-                survey.record(ends, &next, entry.or_insert_with(|| next.clone()))?;
+                let to = entry.index();
+                survey.record(from, to, &next, entry.or_insert_with(|| next.clone()))?;
             }
             survey.check_size(2 * shapes.len())?;
             from += 1;

@@ -47,7 +47,8 @@ impl<'a> Resources<'a> {
     pub fn share<B: Send>(
         &self,
         scratches: &mut [B],
-        (items, batch): (usize, usize),
+        items: usize,
+        batch: usize,
         work: impl Fn(&mut B, Range<usize>) + Sync,
     ) -> Result<()> {
         let next = AtomicUsize::new(0);

@@ -112,14 +112,14 @@ impl ShapeGraph {
             let keeping = graph.merges.iter().positions(|merge| merge.carry(&pattern) == pattern);
             let self_symmetries = keeping.skip(1).collect_vec();
             for &self_symmetry in &self_symmetries {
-                survey.record((from, from), &path.then(&graph.merges[self_symmetry]), &path)?;
+                survey.record(from, from, &path.then(&graph.merges[self_symmetry]), &path)?;
             }
             let mut edges = Vec::<Draft>::new();
             for step in guards.iter().positions(|guard| guard.allows(&pattern)) {
                 let made = path.then(&graph.steps[step].case.perm);
                 let (to, merge) = graph.reach(&made);
                 let end = graph.paths[to as usize].then(&graph.merges[merge as usize]);
-                survey.record((from, to as usize), &made, &end)?;
+                survey.record(from, to as usize, &made, &end)?;
                 edges.push((step as u32, (to, merge)));
             }
             survey.check_size(graph.paths.len() + graph.patterns.len())?;

@@ -63,7 +63,8 @@ impl<'a> Survey<'a> {
     /// path to the shape `to`.
     pub fn record(
         &mut self,
-        (from, to): (usize, usize),
+        from: usize,
+        to: usize,
         made: &Perm,
         path: &Perm,
     ) -> Result<(), Intractable> {

@@ -56,7 +56,8 @@ impl SymmetryHashes {
     pub fn new(
         space: &Space,
         labels: &Labels,
-        (conjugations, inversion): (&[Vec<Source>], bool),
+        conjugations: &[Vec<Source>],
+        inversion: bool,
         steps: &[&[Change]],
     ) -> Self {
         let lanes = conjugations.len() << usize::from(inversion);
@@ -133,7 +134,8 @@ impl SymmetryHashes {
     pub fn least(
         &self,
         simd: Simd,
-        (labels, sums): (&[Label], &[Lanes]),
+        labels: &[Label],
+        sums: &[Lanes],
         step: Option<(usize, &[Label])>,
         ties: &mut [u128],
     ) {

@@ -156,21 +156,23 @@ impl BucketStore<'_> {
     pub(super) fn each<B: Send>(
         &self,
         scratches: &mut [B],
-        items: (usize, usize),
+        items: usize,
+        batch: usize,
         work: impl Fn(&mut B, usize) -> Result<()> + Sync,
     ) -> Result<()> {
-        self.each_with(self.resources, scratches, items, work)
+        self.each_with(self.resources, scratches, items, batch, work)
     }
 
     fn each_with<B: Send>(
         &self,
         resources: Resources,
         scratches: &mut [B],
-        items: (usize, usize),
+        items: usize,
+        batch: usize,
         work: impl Fn(&mut B, usize) -> Result<()> + Sync,
     ) -> Result<()> {
         let first = OnceLock::new();
-        resources.share(scratches, items, |scratch, mut range| {
+        resources.share(scratches, items, batch, |scratch, mut range| {
             if let Some(Err(fault)) =
                 first.get().is_none().then(|| range.try_for_each(|it| work(scratch, it)))
             {
@@ -195,7 +197,8 @@ impl BucketStore<'_> {
     /// `growth` times its size, and `receive` is given each message on the rank that it is for.
     pub(super) fn stream<S: Send, R: Send>(
         &self,
-        (set, growth): (&Set, u64),
+        set: &Set,
+        growth: u64,
         scratches: &mut [Worker<S, R>],
         send: impl Fn(&mut S, &[u64], Outbox) -> Result<()> + Sync,
         receive: impl Fn(&mut R, &[u64]) -> Result<()> + Sync,
@@ -211,7 +214,7 @@ impl BucketStore<'_> {
             let buckets = own.get(index).map_or(&[][..], Vec::as_slice);
             // Each message is its length and then its words.
             let outgoing = (0..ranks).map(|_| Mutex::new(Vec::new())).collect_vec();
-            self.each(scratches, (buckets.len(), 1), |(words, sender, receiver), at| {
+            self.each(scratches, buckets.len(), 1, |(words, sender, receiver), at| {
                 self.read(set, buckets[at], words)?;
                 send(sender, words, &mut |rank, outbox| {
                     if rank == self.communicator.rank() {
@@ -230,7 +233,7 @@ impl BucketStore<'_> {
             self.sent.fetch_add(8 * words as u64, Relaxed);
             let incoming = self.communicator.exchange(outgoing);
             let outboxes = incoming.iter().flat_map(|words| outboxes(words)).collect_vec();
-            self.each_with(quiet, scratches, (outboxes.len(), 1), |(.., receiver), at| {
+            self.each_with(quiet, scratches, outboxes.len(), 1, |(.., receiver), at| {
                 receive(receiver, outboxes[at])
             })?;
         }

@@ -80,7 +80,8 @@ impl<'a> Keys<'a> {
     fn send(
         &self,
         (scratch, outboxes): &mut (Scratch, Vec<Vec<u64>>),
-        (keys, steps): (&[u64], &[usize]),
+        keys: &[u64],
+        steps: &[usize],
         store: &BucketStore,
         outbox: Outbox,
     ) -> Result<()> {
@@ -106,9 +107,11 @@ impl<'a> Keys<'a> {
     /// Puts a round's children on `scratch`, and returns the extents of each part.
     fn partition(
         &self,
-        (round, store): (&Round, &BucketStore),
+        round: &Round,
+        store: &BucketStore,
         scratch: &SegmentStore,
-        (bits, parts): (u32, usize),
+        bits: u32,
+        parts: usize,
     ) -> Result<Vec<Vec<Extent>>> {
         let (width, own, ranks) =
             (self.packing.width(), store.own(bits), store.communicator.size());
@@ -145,9 +148,9 @@ impl<'a> Keys<'a> {
         for &(set, cost) in &round.sources {
             let steps = self.steps(cost);
             let send = |sender: &mut _, keys: &[u64], outbox: Outbox| {
-                self.send(sender, (keys, &steps), store, outbox)
+                self.send(sender, keys, &steps, store, outbox)
             };
-            store.stream((set, steps.len() as u64), &mut scratches, send, receive)?;
+            store.stream(set, steps.len() as u64, &mut scratches, send, receive)?;
         }
         let mut all = vec![Vec::new(); parts];
         for (.., buffers) in scratches {
@@ -163,9 +166,11 @@ impl<'a> Keys<'a> {
     fn deduplicate<'k>(
         &self,
         sorting: &mut SortScratch,
-        (bucket, bits): (usize, u32),
+        bucket: usize,
+        bits: u32,
         partitioned: impl Iterator<Item = &'k Vec<u64>>,
-        (round, store): (&Round, &BucketStore),
+        round: &Round,
+        store: &BucketStore,
     ) -> Result<Vec<u64>> {
         let (width, keys) = (self.packing.width(), partitioned.flatten().copied().collect_vec());
         let mut new = Vec::new();
@@ -185,7 +190,7 @@ impl<'a> Keys<'a> {
             }
         }
         let known = sorting.known.iter().map(|(_, words)| in_bucket(words, bucket, bits, width));
-        sorting.sorter.deduplicate(&keys, (width, bits), known, |key| {
+        sorting.sorter.deduplicate(&keys, width, bits, known, |key| {
             sorting.share.classes += u128::from(self.packing.weight(key));
             new.extend_from_slice(key);
         });
@@ -219,7 +224,7 @@ impl Buckets for Keys<'_> {
         let held = SegmentStore::in_memory(self.memory);
         let scratch = if parts == 1 { &held } else { &store.segments };
         store.resources.progress.stage(&round.stage, store.stream_steps(round) as u64);
-        let partitioned = self.partition((round, store), scratch, (bits, parts))?;
+        let partitioned = self.partition(round, store, scratch, bits, parts)?;
         let made: u64 = store
             .communicator
             .gather(partitioned.iter().flatten().map(Extent::bytes).sum::<u64>())
@@ -243,7 +248,8 @@ impl Buckets for Keys<'_> {
                 .for_each(|sorting| sorting.partitioned = vec![Vec::new(); buckets.len()]);
             store.each(
                 &mut sortings,
-                (extents.len(), 1),
+                extents.len(),
+                1,
                 |SortScratch { words, partitioned, .. }, at| {
                     scratch
                         .get(SCRATCH, &extents[at], words)
@@ -258,13 +264,15 @@ impl Buckets for Keys<'_> {
                 .iter_mut()
                 .map(|sorting| std::mem::take(&mut sorting.partitioned))
                 .collect_vec();
-            store.each(&mut sortings, (buckets.len(), 8), |sorting, at| {
+            store.each(&mut sortings, buckets.len(), 8, |sorting, at| {
                 let bucket = buckets.start + at;
                 let new = self.deduplicate(
                     sorting,
-                    (bucket, bits),
+                    bucket,
+                    bits,
                     partitioned.iter().map(|lists| &lists[at]),
-                    (round, store),
+                    round,
+                    store,
                 )?;
                 if !new.is_empty() {
                     sorting.share.extents.push((bucket, store.written(segment.put(&new))?));

@@ -87,7 +87,8 @@ impl<'a> BucketedCensus<'a> {
     pub fn new(
         space: &'a Space,
         buckets: Box<dyn Buckets + 'a>,
-        (manifest, segments): (Manifest, SegmentStore),
+        manifest: Manifest,
+        segments: SegmentStore,
         communicator: &'a dyn Communicator,
         resources: Resources<'a>,
     ) -> Self {

@@ -115,8 +115,10 @@ impl<'a> Rows<'a> {
     /// Makes this rank's buckets of one block.
     fn fill(
         &self,
-        (round, store): (&Round, &BucketStore),
-        (index, put): (usize, &(impl Fn(&[u64]) -> Result<Extent> + Sync)),
+        round: &Round,
+        store: &BucketStore,
+        index: usize,
+        put: &(impl Fn(&[u64]) -> Result<Extent> + Sync),
         workers: &mut [Worker<Sender, Receiver>],
     ) -> Result<()> {
         let (rank, ranks) = (store.communicator.rank(), store.communicator.size());
@@ -138,7 +140,7 @@ impl<'a> Rows<'a> {
                 Ok(())
             })
         };
-        store.each(workers, (buckets.len(), 1), |(words, ..), at| {
+        store.each(workers, buckets.len(), 1, |(words, ..), at| {
             each_known(buckets.start + at, words, &|row, known| {
                 let mut cells = planes.lock(row);
                 known.flip(cells.planes);
@@ -148,23 +150,23 @@ impl<'a> Rows<'a> {
 
         if round.sources.is_empty() {
             for (row, column) in self.space.goals.iter().map(|goal| self.grid.locate(goal)) {
-                self.find(block, row).inspect(|&row| planes.add_few(&[column as u16], (row, 0)));
+                self.find(block, row).inspect(|&row| planes.add_few(&[column as u16], row, 0));
             }
         }
         let is_reversible = self.space.is_reversible();
         for &(set, cost) in &round.sources {
             let send = |sender: &mut Sender, words: &[u64], outbox: Outbox| {
                 if ranks > 1 {
-                    self.route(words, (cost, rank, &parts), sender, outbox)?;
+                    self.route(words, cost, rank, &parts, sender, outbox)?;
                 }
                 outbox(rank, words)
             };
-            store.stream((set, ranks as u64), workers, send, |receiver, words| {
+            store.stream(set, ranks as u64, workers, send, |receiver, words| {
                 simd.run(
                     #[inline(always)]
                     |simd| {
                         for source in self.stored(words) {
-                            self.follow(simd, receiver, block, source, (cost, is_reversible));
+                            self.follow(simd, receiver, block, source, cost, is_reversible);
                         }
                     },
                 );
@@ -172,7 +174,7 @@ impl<'a> Rows<'a> {
             })?;
         }
 
-        store.each(workers, (buckets.len(), 1), |(words, _, receiver), at| {
+        store.each(workers, buckets.len(), 1, |(words, _, receiver), at| {
             let bucket = buckets.start + at;
             let rows = self.rows_of(bucket).zip(at * bucket_rows..);
             let rows = rows.filter(|&(_, held)| planes.may_have(held, 0)).collect_vec();
@@ -188,8 +190,8 @@ impl<'a> Rows<'a> {
             simd.run(
                 #[inline(always)]
                 |simd| {
-                    for row in rows {
-                        self.store(simd, receiver, (planes, row), words);
+                    for (row, held) in rows {
+                        self.store(simd, receiver, planes, row, held, words);
                     }
                 },
             );
@@ -202,7 +204,9 @@ impl<'a> Rows<'a> {
     fn route(
         &self,
         words: &[u64],
-        (cost, own_rank, blocks): (u64, usize, &[Range<usize>]),
+        cost: u64,
+        own_rank: usize,
+        blocks: &[Range<usize>],
         (outboxes, sym_scratch): &mut Sender,
         outbox: Outbox,
     ) -> Result<()> {
@@ -232,7 +236,8 @@ impl<'a> Rows<'a> {
         Receiver { bits, list, unseen, scratch, sym_scratch, .. }: &mut Receiver,
         block: &Block,
         source: StoredRow,
-        (cost, is_reversible): (u64, bool),
+        cost: u64,
+        is_reversible: bool,
     ) {
         let (grid, planes) = (&self.grid, &block.planes);
         // The next row of a bucket is far from this one in the tables.
@@ -264,13 +269,13 @@ impl<'a> Rows<'a> {
                         if back.row() == source.row && grid.cost(back) == cost {
                             planes.list(row, None, unseen, scratch);
                             scratch.keep_hits(simd, unseen, grid.map(back), bits);
-                            planes.add(simd, unseen, (row, 0), scratch);
+                            planes.add(simd, unseen, row, 0, scratch);
                         }
                     }
                     continue;
                 }
             };
-            planes.add_images(simd, (columns, grid.map(sym_move)), (row, 0), scratch);
+            planes.add_images(simd, columns, grid.map(sym_move), row, 0, scratch);
         }
     }
 
@@ -280,12 +285,15 @@ impl<'a> Rows<'a> {
         &self,
         simd: Simd,
         Receiver { list, scratch, sym_scratch, share, .. }: &mut Receiver,
-        (planes, (row, held)): (&Planes, (usize, usize)),
+        planes: &Planes,
+        row: usize,
+        held: usize,
         bucket: &mut Vec<u64>,
     ) {
         self.grid.prefetch_sym_moves(row + (1 << self.bits), 1 << self.bits);
         let self_symmetries = self.grid.sym_moves(row, sym_scratch).self_symmetries;
-        planes.add_conjugates(simd, (&self.grid, self_symmetries), (held, 0), (list, scratch));
+        let maps = self_symmetries.iter().map(|&it| self.grid.map(it));
+        planes.add_conjugates(simd, maps, held, 0, list, scratch);
         let cells = planes.lock(held);
         let states = StoredRow::append(row, cells.planes, list, bucket);
         let classes = class_columns(&self.grid, self_symmetries)
@@ -314,7 +322,7 @@ impl Buckets for Rows<'_> {
         let segment = store.segment(&round.name)?;
         let put = |words: &[u64]| store.written(segment.put(words));
         (0..self.blocks)
-            .try_for_each(|block| self.fill((round, store), (block, &put), &mut workers))?;
+            .try_for_each(|block| self.fill(round, store, block, &put, &mut workers))?;
         store.written(segment.finish())?;
         Ok(Share::sum(self.bits, workers.into_iter().map(|(.., receiver)| receiver.share)))
     }

@@ -204,7 +204,8 @@ impl Ball {
         &mut self,
         places: &Places,
         radius: u16,
-        (taken, resources): (f64, Resources),
+        taken: f64,
+        resources: Resources,
     ) -> Result<()> {
         let mut next = self.row(0).to_vec();
         let row_bytes = self.member_bytes();

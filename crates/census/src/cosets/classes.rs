@@ -30,7 +30,8 @@ pub(super) fn bytes(space: &Space, view: &View) -> f64 {
 /// about largest first, so dealing them in turn gives even shares.
 pub(super) fn list(
     space: &Space,
-    (places, view): (&Places, &View),
+    places: &Places,
+    view: &View,
     shard: Shard,
     resources: Resources,
 ) -> Result<(Vec<Class>, u128)> {

@@ -118,7 +118,7 @@ impl Deduplicator {
     }
 
     /// Empty partitions for one of the passes.
-    pub fn partitions(&mut self, (pass, passes): (usize, usize)) -> Partitions<'_> {
+    pub fn partitions(&mut self, pass: usize, passes: usize) -> Partitions<'_> {
         let Self { products, partitions, stride, scratch } = self;
         for (at, partition) in partitions.iter_mut().enumerate() {
             *partition = Partition { end: at * *stride, limit: (at + 1) * *stride };

@@ -44,7 +44,7 @@ impl Near {
         (ball.len() * state) as f64 + view.cosets.min(ball.len() as f64) * run as f64
     }
 
-    pub fn new(places: &Places, (ball, rim): (&Ball, u16), view: &View) -> Result<Self> {
+    pub fn new(places: &Places, ball: &Ball, rim: u16, view: &View) -> Result<Self> {
         let mut coset = view.blank_coset();
         let most = ball.len().min(view.cosets as usize);
         let (mut cosets, mut runs) = (Interner::with_capacity(coset.len(), most)?, Vec::new());
@@ -121,11 +121,7 @@ impl Words {
         (picks + size_of_val(&self.all[..]) + size_of_val(&self.sizes[..])) as f64
     }
 
-    pub fn new(
-        places: &Places,
-        (ball, junctions): (&Ball, &Junctions),
-        view: &View,
-    ) -> Result<Self> {
+    pub fn new(places: &Places, ball: &Ball, junctions: &Junctions, view: &View) -> Result<Self> {
         let mut words = Self {
             all: Vec::with_capacity(ball.len()),
             picks: Vec::with_capacity(ball.len() * view.product.lines()),

@@ -89,20 +89,23 @@ impl<'a> Cosets<'a> {
     /// never depends on `resources`, which can only refuse it.
     pub fn new(
         space: &'a Space,
-        (depth, shares): (u64, usize),
+        depth: u64,
+        shares: usize,
         symmetry: bool,
         resources: Resources<'a>,
     ) -> Result<Unless<Self>> {
         let states = space.states.to_f64().unwrap_or(f64::MAX);
         let most = if space.is_guarded() { states / UNUSUAL } else { states };
-        Self::within(space, (depth, shares), (symmetry, most), resources)
+        Self::within(space, depth, shares, symmetry, most, resources)
     }
 
     /// As [`new`](Self::new), if there are fewer than `most` products.
     pub fn within(
         space: &'a Space,
-        (depth, shares): (u64, usize),
-        (symmetry, most): (bool, f64),
+        depth: u64,
+        shares: usize,
+        symmetry: bool,
+        most: f64,
         resources: Resources<'a>,
     ) -> Result<Unless<Self>> {
         const TOO_DEEP: &str = "the depth takes in too much of the space";
@@ -126,8 +129,8 @@ impl<'a> Cosets<'a> {
         // Sorting the halves takes at least half as much again as they do.
         let sorted = resources.memory as f64 / 3.0;
         for distance in 1..=radii.near.max(radii.words()) {
-            near.grow(&places, distance.min(radii.near), (sorted + words.held(), resources))?;
-            words.grow(&places, distance.min(radii.words()), (sorted + near.held(), resources))?;
+            near.grow(&places, distance.min(radii.near), sorted + words.held(), resources)?;
+            words.grow(&places, distance.min(radii.words()), sorted + near.held(), resources)?;
             // With fewer products than states, the table cannot turn out to be complete.
             if near.len() as f64 * words.len() as f64 >= most {
                 return Ok(Err(TOO_DEEP));
@@ -138,7 +141,7 @@ impl<'a> Cosets<'a> {
             }
             resources.progress.advance(1);
         }
-        let planner = ViewPlanner::new(space, &places, (&near, &words), (radii, shares), symmetry);
+        let planner = ViewPlanner::new(space, &places, &near, &words, radii, shares, symmetry);
         Ok(planner.best_view().map(|view| Self {
             space,
             places,
@@ -191,10 +194,10 @@ impl<'a> Cosets<'a> {
         let mut held = Near::bytes(&places, &near, &view) + classes::bytes(space, &view);
         let junctions = Junctions::new(space);
         let (sorted, (shared, listed)) = rayon::join(
-            || Near::new(&places, (&near, radii.rim), &view),
+            || Near::new(&places, &near, radii.rim, &view),
             || {
-                let words = || Words::new(&places, (&words, &junctions), &view);
-                let listed = classes::list(space, (&places, &view), shard, resources);
+                let words = || Words::new(&places, &words, &junctions, &view);
+                let listed = classes::list(space, &places, &view, shard, resources);
                 ((!space.is_guarded()).then(words), listed)
             },
         );
@@ -214,40 +217,39 @@ impl<'a> Cosets<'a> {
         let room = free / workers as f64 - lookups;
         let scratch = |_| (Scratch::new(radii.depth), None::<(Vec<Point>, Words)>, Ok(()));
         let mut scratches = (0..workers).map(scratch).collect_vec();
-        let count = |scratch: &mut Scratch,
-                     own: &mut Option<(Vec<Point>, Words)>,
-                     class: &Class| {
-            let (mut room, shape) = (room, class.member.carry(space.shape_colours()));
-            let words = match &shared {
-                Some(words) => words,
-                None => {
-                    own.take_if(|(last, _)| *last != shape);
-                    if own.is_none() {
-                        scratch.release();
-                        let others = resources.memory as f64 - room / 3.0;
-                        let mut ball = Ball::of_words(&places, space, &class.member)?;
-                        ball.grow(&places, radii.words(), (others, resources))?;
-                        let excess = ball.held() + Words::bytes(&ball, &view) - room;
-                        if excess > SLACK {
-                            let need = resources.memory as f64 + excess;
-                            return Err(Error::too_large(
-                                "each share needs about",
-                                need,
-                                resources.memory,
-                            ));
+        let count =
+            |scratch: &mut Scratch, own: &mut Option<(Vec<Point>, Words)>, class: &Class| {
+                let (mut room, shape) = (room, class.member.carry(space.shape_colours()));
+                let words = match &shared {
+                    Some(words) => words,
+                    None => {
+                        own.take_if(|(last, _)| *last != shape);
+                        if own.is_none() {
+                            scratch.release();
+                            let others = resources.memory as f64 - room / 3.0;
+                            let mut ball = Ball::of_words(&places, space, &class.member)?;
+                            ball.grow(&places, radii.words(), others, resources)?;
+                            let excess = ball.held() + Words::bytes(&ball, &view) - room;
+                            if excess > SLACK {
+                                let need = resources.memory as f64 + excess;
+                                return Err(Error::too_large(
+                                    "each share needs about",
+                                    need,
+                                    resources.memory,
+                                ));
+                            }
+                            *own = Some((shape, Words::new(&places, &ball, &junctions, &view)?));
                         }
-                        *own = Some((shape, Words::new(&places, (&ball, &junctions), &view)?));
+                        let (_, words) = own.as_ref().expect("they were just made");
+                        room -= words.held();
+                        words
                     }
-                    let (_, words) = own.as_ref().expect("they were just made");
-                    room -= words.held();
-                    words
-                }
+                };
+                let coset = Coset::new(space, &places, &view, &near, words, class, radii.depth);
+                scratch.count(&coset, room, resources)
             };
-            let coset = Coset::new(space, (&places, &view), (&near, words), (class, radii.depth));
-            scratch.count(&coset, room, resources)
-        };
         resources.progress.stage("cosets", classes.len() as u64);
-        resources.share(&mut scratches, (classes.len(), 1), |(scratch, own, outcome), at| {
+        resources.share(&mut scratches, classes.len(), 1, |(scratch, own, outcome), at| {
             if outcome.is_ok() {
                 *outcome = count(scratch, own, &classes[at.start]);
             }

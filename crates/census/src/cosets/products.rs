@@ -43,6 +43,15 @@ pub(super) struct Coset<'a> {
     self_symmetries: Vec<&'a Perm>,
 }
 
+/// The instructions and sizes that products are made with: the pages of a state, and the pages that
+/// each line of a product draws from. It is much quicker where the sizes are constants.
+#[derive(Clone, Copy)]
+struct Kernel<'a> {
+    simd: Simd,
+    pages: usize,
+    spans: &'a [Range<usize>],
+}
+
 /// Near states, each with a word that is to follow it.
 struct Pairs {
     states: [u32; BUFFER + AHEAD],
@@ -60,9 +69,12 @@ pub(super) struct Scratch {
 impl<'a> Coset<'a> {
     pub fn new(
         space: &'a Space,
-        (places, view): (&'a Places, &'a View),
-        (near, words): (&'a Near, &'a Words),
-        (class, depth): (&Class, u16),
+        places: &'a Places,
+        view: &'a View,
+        near: &'a Near,
+        words: &'a Words,
+        class: &Class,
+        depth: u16,
     ) -> Self {
         let mut bytes = class.member.carry(&view.tints);
         let keeps = |merge: &&Perm| {
@@ -127,8 +139,9 @@ impl<'a> Coset<'a> {
     #[inline(always)]
     fn make(
         &self,
-        layout: (Simd, usize, &[Range<usize>]),
-        (meetings, counts): (&[Run], &mut [u64]),
+        kernel: Kernel,
+        meetings: &[Run],
+        counts: &mut [u64],
         deal: &mut dyn FnMut(&[Product]) -> Outcome,
     ) -> Outcome {
         let mut pairs = Pairs { states: [0; BUFFER + AHEAD], words: [0; BUFFER + STROKE] };
@@ -143,7 +156,7 @@ impl<'a> Coset<'a> {
                 let taken = left.min(STROKE as u32);
                 (first, left, listed) = (first + taken, left - taken, listed + taken as usize);
                 if listed > BUFFER - STROKE {
-                    self.multiply(layout, &pairs, &mut buffer[..listed], counts);
+                    self.multiply(kernel, &pairs, &mut buffer[..listed], counts);
                     deal(&buffer[..std::mem::take(&mut listed)])?;
                 }
                 if left == 0 {
@@ -151,16 +164,15 @@ impl<'a> Coset<'a> {
                 }
             }
         }
-        self.multiply(layout, &pairs, &mut buffer[..listed], counts);
+        self.multiply(kernel, &pairs, &mut buffer[..listed], counts);
         deal(&buffer[..listed])
     }
 
-    /// Fills `buffer` with the products of the first pairs. It is much quicker where the `pages` of
-    /// a state and the `spans` of a product's lines are constants.
+    /// Fills `buffer` with the products of the first pairs.
     #[inline(always)]
     fn multiply(
         &self,
-        (simd, pages, spans): (Simd, usize, &[Range<usize>]),
+        Kernel { simd, pages, spans }: Kernel,
         pairs: &Pairs,
         buffer: &mut [Product],
         counts: &mut [u64],
@@ -209,16 +221,31 @@ impl<'a> Coset<'a> {
         let distances = self.depth as usize + 1;
         let (mut made, mut change) = (vec![0; distances], vec![0; distances]);
         let (pages, spans) = (self.near.pages, &self.view.product.spans[..]);
-        let (work, one) = ((meetings, &mut made[..]), std::slice::from_ref);
+        let (counts, one) = (&mut made[..], std::slice::from_ref);
         let deal =
             &mut |buffer: &[Product]| partitions.deal(buffer, &mut self.absorbs(simd, &mut change));
         simd.run(
             #[inline(always)]
             |simd| match (spans.len(), pages) {
-                (1, 2) => self.make((simd, 2, one(&(0..2))), work, deal),
-                (1, 3) => self.make((simd, 3, one(&(0..3))), work, deal),
-                (1, 4) => self.make((simd, 4, one(&(0..4))), work, deal),
-                _ => self.make((simd, pages, spans), work, deal),
+                (1, 2) => self.make(
+                    Kernel { simd, pages: 2, spans: one(&(0..2)) },
+                    meetings,
+                    counts,
+                    deal,
+                ),
+                (1, 3) => self.make(
+                    Kernel { simd, pages: 3, spans: one(&(0..3)) },
+                    meetings,
+                    counts,
+                    deal,
+                ),
+                (1, 4) => self.make(
+                    Kernel { simd, pages: 4, spans: one(&(0..4)) },
+                    meetings,
+                    counts,
+                    deal,
+                ),
+                _ => self.make(Kernel { simd, pages, spans }, meetings, counts, deal),
             },
         )?;
         for partition in 0..partitions.len() {
@@ -308,7 +335,7 @@ impl Scratch {
             match coset.count(
                 resources.simd,
                 &self.meetings,
-                self.deduplicator.partitions((pass, passes)),
+                self.deduplicator.partitions(pass, passes),
             ) {
                 Ok((made, change)) => {
                     pass += 1;

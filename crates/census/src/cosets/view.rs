@@ -104,8 +104,10 @@ impl<'a> ViewPlanner<'a> {
     pub fn new(
         space: &'a Space,
         places: &'a Places,
-        (near, words): (&Ball, &Ball),
-        (radii, shares): (Radii, usize),
+        near: &Ball,
+        words: &Ball,
+        radii: Radii,
+        shares: usize,
         symmetry: bool,
     ) -> Self {
         let inner = near.levels.iter().rfind(|(at, _)| *at < radii.rim);

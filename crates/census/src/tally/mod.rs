@@ -115,8 +115,10 @@ impl Tally<'_> {
     pub fn run(
         &self,
         parts: &[Part],
-        (rank, top): (Ranker, Rank),
-        (hardest, shard): (usize, Shard),
+        rank: Ranker,
+        top: Rank,
+        hardest: usize,
+        shard: Shard,
         resources: Resources,
     ) -> Result<Tallied> {
         let (levels, workers) = (self.transversals.len(), resources.workers(1 << 20));
@@ -153,7 +155,7 @@ impl Tally<'_> {
         };
         let starts = shard.tasks(self.starts.len());
         resources.progress.stage("cases", starts as u64);
-        resources.share(&mut scratches, (starts, 1), |scratch, nth| {
+        resources.share(&mut scratches, starts, 1, |scratch, nth| {
             resources.simd.run(
                 #[inline(always)]
                 |simd| job.walk(simd, scratch, shard.task(nth.start)),

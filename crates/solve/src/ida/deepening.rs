@@ -57,7 +57,8 @@ impl Deepening {
     /// Makes one pass. Passes must come in order of cost.
     pub fn run(
         &mut self,
-        (problem, probes): (&Problem, &[Probe]),
+        problem: &Problem,
+        probes: &[Probe],
         pass: Pass,
         resources: Resources,
     ) -> Result<Found> {
@@ -73,7 +74,7 @@ impl Deepening {
             let name = format!("depth {}", problem.space.unit * u64::from(pass.most));
             resources.progress.stage(&name, self.openings.len() as u64);
         }
-        resources.share(&mut walkers, (self.openings.len(), share), |walker, range| {
+        resources.share(&mut walkers, self.openings.len(), share, |walker, range| {
             if findings.is_stopped() {
                 return;
             }

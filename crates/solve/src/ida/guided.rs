@@ -57,7 +57,8 @@ impl<'a> GuidedWalk<'a> {
     pub fn walk(
         &mut self,
         roots: impl Iterator<Item = (Root, Cell)>,
-        (window, leaves): (u32, bool),
+        window: u32,
+        leaves: bool,
         work: &mut u64,
         visitor: &mut dyn Visitor,
     ) -> ControlFlow<()> {

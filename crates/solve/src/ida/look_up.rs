@@ -20,10 +20,12 @@ const BLOCK: usize = 32;
 /// that has those terms. The states' cubie indices are multiplied by the number of moves.
 #[inline(always)]
 pub(super) fn look_up<'a>(
-    (problem, reader): (&Problem, Reader),
+    problem: &Problem,
+    reader: Reader,
     states: &[CubieIndex],
     mut asked: impl ExactSizeIterator<Item = (u32, u32, &'a [Keys])>,
-    (cells, bounds): (&mut Vec<usize>, &mut Vec<u32>),
+    cells: &mut Vec<usize>,
+    bounds: &mut Vec<u32>,
 ) {
     let (table, width, index) =
         (Ring::new(&problem.move_table), problem.cubies.width(), reader.index);

@@ -142,7 +142,7 @@ impl<'a> Walker<'a> {
                         (Root { left: node.child.left, after: node.ends[0] }, probe.cell(cubies))
                     };
                     let roots = nodes.iter().zip(states.chunks(problem.cubies.width())).map(root);
-                    guided.walk(roots, (window, self.leaves), &mut self.work, visitor)
+                    guided.walk(roots, window, self.leaves, &mut self.work, visitor)
                 }
             },
         );
@@ -259,12 +259,14 @@ impl<'a> Walker<'a> {
                     .iter()
                     .map(|child| (child.parent, child.move_index, &view(child).terms[..]));
                 look_up(
-                    (self.problem, probe.reader()),
+                    self.problem,
+                    probe.reader(),
                     states,
                     asked,
-                    (&mut self.cells, &mut self.bounds),
+                    &mut self.cells,
+                    &mut self.bounds,
                 );
-                tight = cut_off((view, ranked), &self.bounds, window, children);
+                tight = cut_off(view, ranked, &self.bounds, window, children);
                 work += tried as u64;
             }
             // A tight bound closes some of the steps.
@@ -321,7 +323,8 @@ impl<'a> Walker<'a> {
 /// spare.
 #[inline(always)]
 fn cut_off<'a>(
-    (view, ranked): (impl Fn(&Child) -> &'a Probe, bool),
+    view: impl Fn(&Child) -> &'a Probe,
+    ranked: bool,
     bounds: &[u32],
     window: u32,
     children: &mut Vec<Child>,

@@ -42,8 +42,11 @@ pub(super) struct Filled {
 /// Fills a table with `bits` for each cell. About `density` of the cells are patterns that can
 /// occur.
 pub(super) fn fill(
-    (problem, index, move_tables): (&Problem, &Index, &MoveTables),
-    (bits, density): (usize, f64),
+    problem: &Problem,
+    index: &Index,
+    move_tables: &MoveTables,
+    bits: usize,
+    density: f64,
     resources: Resources,
 ) -> Result<Filled> {
     let mut cells = Table::zeroed(index.classes * index.row_cells() * bits / 64)?;
@@ -139,7 +142,7 @@ impl Filler<'_> {
                     && inner.size >= LANES
                     && rows * outer.size >= LANES * symmetries / 4;
                 let batch = if thick { bulk_batch } else { batch };
-                self.resources.share(&mut scratches, (rows, batch), |(copy, bulk), rows| {
+                self.resources.share(&mut scratches, rows, batch, |(copy, bulk), rows| {
                     self.resources.simd.run(
                         #[inline(always)]
                         |_| {
@@ -193,7 +196,7 @@ impl Filler<'_> {
     fn raise_base<const BITS: usize>(&self, unseen: &[AtomicU32], batch: usize) -> Result<()> {
         let whole: usize = self.index.columns.iter().map(|column| column.size).product();
         let threads = &mut vec![(); rayon::current_num_threads()];
-        self.resources.share(threads, (unseen.len(), batch), |_, rows| {
+        self.resources.share(threads, unseen.len(), batch, |_, rows| {
             let reached = rows.filter(|&row| unseen[row].load(Relaxed) as usize != whole);
             for word in reached.flat_map(|row| self.row(row)) {
                 let codes = word.load(Relaxed);

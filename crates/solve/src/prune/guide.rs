@@ -125,7 +125,9 @@ impl Guide {
 
 /// Widens the cells of an exact table of four bits.
 pub(super) fn guided(
-    (problem, index, move_tables): (&Problem, &Index, MoveTables),
+    problem: &Problem,
+    index: &Index,
+    move_tables: MoveTables,
     cells: &[u64],
     resources: Resources,
 ) -> Result<(Table<u64>, Guide)> {

@@ -73,7 +73,7 @@ impl PruningTable {
             return Error::unless_cancelled(resources.progress).map(|()| None);
         };
         let Filled { cells, bounds, exact } =
-            fill((problem, &index, &move_tables), (layout.bits, layout.density), resources)?;
+            fill(problem, &index, &move_tables, layout.bits, layout.density, resources)?;
         let mut table = Self {
             guide: None,
             exact: exact && problem.is_whole(layout.count),
@@ -86,7 +86,7 @@ impl PruningTable {
         };
         if layout.guided && table.exact && table.bytes() * 4 + move_tables.bytes() <= room {
             let (cells, guide) =
-                guided((problem, &table.index, move_tables), table.cells(), resources)?;
+                guided(problem, &table.index, move_tables, table.cells(), resources)?;
             table = Self {
                 cells: Cells::Own(cells),
                 bits: GUIDED_BITS,

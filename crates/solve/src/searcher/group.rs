@@ -152,7 +152,7 @@ impl Searcher for GroupSearcher {
         resources: Resources,
     ) -> Result<Found> {
         let deepening = origin.deepening.as_mut().expect("the origin is this searcher's");
-        deepening.run((&self.problem, &self.probes), pass, resources)
+        deepening.run(&self.problem, &self.probes, pass, resources)
     }
 
     fn walker<'s>(&'s self, resources: Resources<'s>) -> AnyWalker<'s> {

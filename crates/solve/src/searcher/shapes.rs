@@ -106,7 +106,7 @@ impl ShapeSearcher {
     ) -> Result<Option<Self>> {
         let graph = &shapes.graph;
         let projection = puzzle.projection_from(&graph.root, goal)?;
-        let states = puzzle.shape_states_meeting((graph, shapes.free.keys()), goal, &projection)?;
+        let states = puzzle.shape_states_meeting(graph, shapes.free.keys(), goal, &projection)?;
         if states.is_empty() {
             return Ok(None);
         }
@@ -147,7 +147,7 @@ impl ShapeSearcher {
         let Shapes { graph, automata, .. } = &*self.shapes;
         let automaton =
             automata[strictness as usize].get_or_init(|| Automaton::new(graph, strictness));
-        Search::new((graph, automaton), (&self.goal_set, &self.pruning), start, resources)
+        Search::new(graph, automaton, &self.goal_set, &self.pruning, start, resources)
     }
 
     /// Gets tables that are large enough to guide a beam.
@@ -206,7 +206,7 @@ impl ShapeSearcher {
             (Instant::now(), self.entry(&layout).and_then(|entry| call.load(entry)));
         let is_new = stored.is_none() && layout.cells() >= WORTH_STORING;
         if let Some(pruning) =
-            ShapeTables::new((&self.shapes.graph, &self.goal_set), &layout, stored, call.resources)?
+            ShapeTables::new(&self.shapes.graph, &self.goal_set, &layout, stored, call.resources)?
         {
             if let Some(family) = self.family.filter(|_| is_new) {
                 let title = format!("{}: {}", self.title, layout.shape());

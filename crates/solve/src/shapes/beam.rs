@@ -38,11 +38,10 @@ impl Search<'_> {
             next.clear();
             ranked.clear();
             for (node, parent) in level.nodes.iter().zip(0u32..) {
-                work +=
-                    self.expand((node, self.values(&level, node)), (most, &mut 0), &mut children);
+                work += self.expand(node, self.values(&level, node), most, &mut 0, &mut children);
                 for child in &children.nodes {
                     if child.bound == 0 {
-                        let word = spell(&parents, (parent, child.edge));
+                        let word = spell(&parents, parent, child.edge);
                         work += word.len() as u64;
                         if self.is_goal(&word) {
                             return (Some(word), work);
@@ -99,7 +98,7 @@ impl Search<'_> {
     }
 }
 
-fn spell(parents: &[Vec<(u32, u32)>], (mut parent, last): (u32, u32)) -> Word {
+fn spell(parents: &[Vec<(u32, u32)>], mut parent: u32, last: u32) -> Word {
     let mut word = vec![last];
     for level in parents.iter().rev() {
         let edge;

@@ -47,7 +47,7 @@ impl Search<'_> {
             self.resources.progress.stage(&name, openings.len() as u64);
         }
         let findings = Findings::new(pass, self.resources);
-        self.resources.share(&mut stacks, (openings.len(), 1), |stack, at| {
+        self.resources.share(&mut stacks, openings.len(), 1, |stack, at| {
             let mut collector = Collector { findings: &findings, unchecked: 0 };
             if !findings.is_stopped() {
                 let _ = self.descend(
@@ -86,7 +86,7 @@ impl Search<'_> {
                 ended.push((word, own));
                 continue;
             }
-            self.expand((&node, self.values(&own, &node)), (most, beyond), &mut children);
+            self.expand(&node, self.values(&own, &node), most, beyond, &mut children);
             for child in &children.nodes {
                 let mut own = Nodes::default();
                 own.push(*child, self.values(&children, child));
@@ -134,8 +134,8 @@ impl Search<'_> {
                 plies.push(Nodes::default());
             }
             let (above, below) = plies.split_at_mut(depth);
-            let parent = (&node, self.values(&above[depth - 1], &node));
-            *work += self.expand(parent, (most, beyond), &mut below[0]);
+            let values = self.values(&above[depth - 1], &node);
+            *work += self.expand(&node, values, most, beyond, &mut below[0]);
             if *work - reported >= REPORTED {
                 visitor.worked(*work - std::mem::replace(&mut reported, *work))?;
             }

@@ -34,7 +34,8 @@ type Mask = Vec<u8>;
 /// The distance of each cell from the nearest of `goals`, or 255 if that is less. With `payers`, an
 /// edge costs nothing unless the coordinates follow a piece at its places.
 pub(super) fn fill(
-    (graph, coordinates): (&ShapeGraph, &[Coordinate]),
+    graph: &ShapeGraph,
+    coordinates: &[Coordinate],
     payers: Option<&[Vec<Point>]>,
     goals: impl Iterator<Item = usize>,
     resources: Resources,
@@ -80,12 +81,7 @@ pub(super) fn fill(
             let pays = masks.filter(|_| !paid).map_or(&always, |masks| &masks[outer.len()]);
             let offset = inner.offsets[edge.element as usize] as usize;
             let moves = (offset > 0).then(|| &inner.moves[offset..][..width]);
-            relax(
-                copy,
-                (&cells[source * width..][..width], moves),
-                (edge.cost / scale) as u8,
-                pays,
-            );
+            relax(copy, &cells[source * width..][..width], moves, (edge.cost / scale) as u8, pays);
         }
         copied && copy != own
     };
@@ -120,7 +116,7 @@ pub(super) fn fill(
 }
 
 /// Lowers each cell to the one of `source` that `moves` lead to, plus the cost if it pays.
-fn relax(line: &mut [u8], (source, moves): (&[u8], Option<&[u16]>), cost: u8, pays: &[u8]) {
+fn relax(line: &mut [u8], source: &[u8], moves: Option<&[u16]>, cost: u8, pays: &[u8]) {
     let lower =
         |cell: &mut u8, near: u8, pays: u8| *cell = near.saturating_add(cost & pays).min(*cell);
     match moves {

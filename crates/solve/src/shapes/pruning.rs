@@ -51,7 +51,8 @@ impl ShapeTables {
 
     /// Makes the tables, unless they are `stored`. `None` if the layout has misjudged a coordinate.
     pub fn new(
-        (graph, goal_set): (&ShapeGraph, &GoalSet),
+        graph: &ShapeGraph,
+        goal_set: &GoalSet,
         layout: &Layout,
         stored: Option<Stored>,
         resources: Resources,
@@ -74,7 +75,7 @@ impl ShapeTables {
         let filled = |table: &Range<usize>| {
             let coordinates = &pruning.coordinates[table.clone()];
             let goals = goal_set.states.iter().map(|state| cell(coordinates, state));
-            fill((graph, coordinates), layout.payers.as_deref(), goals, resources)
+            fill(graph, coordinates, layout.payers.as_deref(), goals, resources)
         };
         pruning.cells = match stored {
             Some(stored) => Cells::Mapped(stored),

@@ -61,8 +61,10 @@ impl Nodes {
 
 impl<'a> Search<'a> {
     pub fn new(
-        (graph, automaton): (&'a ShapeGraph, &'a Automaton),
-        (goal_set, pruning): (&'a GoalSet, &'a ShapeTables),
+        graph: &'a ShapeGraph,
+        automaton: &'a Automaton,
+        goal_set: &'a GoalSet,
+        pruning: &'a ShapeTables,
         start: &'a ShapeState,
         resources: Resources<'a>,
     ) -> Self {
@@ -121,8 +123,10 @@ impl<'a> Search<'a> {
     #[inline]
     pub(super) fn expand(
         &self,
-        (parent, values): (&Node, &[u16]),
-        (most, beyond): (u32, &mut u32),
+        parent: &Node,
+        values: &[u16],
+        most: u32,
+        beyond: &mut u32,
         children: &mut Nodes,
     ) -> u64 {
         let ShapeTables { tables, additive, scale, .. } = self.pruning;

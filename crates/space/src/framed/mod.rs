@@ -142,7 +142,7 @@ impl FramedPuzzle<'_> {
         }
         let enumerator = self.enumerator(&projection, group)?;
         // A goal's states are later held in several forms.
-        self.list(&enumerator, enumerator.transversals.len(), (&widened, &projection), 8, |_| true)
+        self.list(&enumerator, enumerator.transversals.len(), &widened, &projection, 8, |_| true)
     }
 
     /// A member of `group` in which `condition` holds in some free rotation, if there is one.
@@ -152,7 +152,8 @@ impl FramedPuzzle<'_> {
         let first = |state| found.replace(state).is_some();
         match enumerator.walk(
             enumerator.transversals.len(),
-            (&widened, &projection),
+            &widened,
+            &projection,
             LISTING_STEPS,
             first,
         ) {
@@ -198,7 +199,8 @@ impl FramedPuzzle<'_> {
         &self,
         enumerator: &CosetEnumerator,
         levels: usize,
-        condition: (&Condition, &Projection),
+        condition: &Condition,
+        projection: &Projection,
         copies: usize,
         wanted: impl Fn(&Perm) -> bool,
     ) -> Result<Vec<Perm>> {
@@ -208,7 +210,7 @@ impl FramedPuzzle<'_> {
             found.extend(Some(state).filter(&wanted));
             found.len() <= most
         };
-        match enumerator.walk(levels, condition, LISTING_STEPS, keep) {
+        match enumerator.walk(levels, condition, projection, LISTING_STEPS, keep) {
             Walk::Done => Ok(found),
             Walk::Stopped => Err(self.too_long_a_list()),
             Walk::OutOfSteps => Err(self.too_many_cases()),

@@ -19,7 +19,8 @@ impl FramedPuzzle<'_> {
     /// goal's does, from the root.
     pub fn shape_states_meeting<'p>(
         &self,
-        (graph, free): (&ShapeGraph, impl Iterator<Item = &'p Perm>),
+        graph: &ShapeGraph,
+        free: impl Iterator<Item = &'p Perm>,
         goal: &Condition,
         projection: &Projection,
     ) -> Result<Vec<ShapeState>> {
@@ -53,11 +54,12 @@ impl FramedPuzzle<'_> {
                     members
                         .extend(pieces.check(keeping.transporter(&way.inverse().carry(&pattern)))?);
                 } else if let Some(enumerator) = &enumerator {
-                    let wanted = (&renamed.mapped(identity, &way.inverse()), projection);
+                    let wanted = &renamed.mapped(identity, &way.inverse());
                     members.extend(self.list(
                         enumerator,
                         enumerator.transversals.len(),
                         wanted,
+                        projection,
                         8,
                         |_| true,
                     )?);

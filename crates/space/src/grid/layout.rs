@@ -78,7 +78,7 @@ impl Layout {
         let enough = Some(QUICK + NEAR * steps * STEP_NANOSECONDS).filter(|&it| it < SMALL)?;
         let kinds = Kinds::new(space);
         let weigh =
-            |view| Self::weigh(space, symmetries, (kinds.colours(&view), view), Some(SAMPLES));
+            |view| Self::weigh(space, symmetries, kinds.colours(&view), view, Some(SAMPLES));
         kinds.plain_views().into_iter().filter_map(weigh).find(|it| it.nanoseconds < enough)
     }
 
@@ -90,7 +90,7 @@ impl Layout {
     /// The layout whose rows show `colours`, if there is one.
     pub fn showing(space: &Space, symmetries: &[Perm], colours: &[Point]) -> Option<Layout> {
         (colours.len() == space.degree()).then_some(())?;
-        Self::weigh(space, symmetries, (colours.to_vec(), View::new()), None)
+        Self::weigh(space, symmetries, colours.to_vec(), View::new(), None)
     }
 
     pub fn colours(&self) -> &[Point] {
@@ -111,7 +111,7 @@ impl Layout {
         let again = |layout: Layout| {
             let most = MOST_SAMPLES.min(MOST_IMAGES / (layout.symmetries * space.merges.len()));
             let samples = ((layout.sym_moves / 16.0) as usize).min(most).max(SAMPLES);
-            Layout::weigh(space, symmetries, (layout.colours, layout.view), Some(samples))
+            Layout::weigh(space, symmetries, layout.colours, layout.view, Some(samples))
         };
         let mut finalists: Vec<Layout> = front.into_par_iter().filter_map(again).collect();
         finalists.sort_by(|a, b| a.nanoseconds.total_cmp(&b.nanoseconds));
@@ -126,8 +126,7 @@ impl Layout {
     /// Every layout that is looked at, the quickest first. The search ends at one that is `quick`.
     pub fn search(space: &Space, symmetries: &[Perm], quick: f64) -> Vec<Layout> {
         let kinds = Kinds::new(space);
-        let weigh =
-            |view: View| Layout::weigh(space, symmetries, (kinds.colours(&view), view), None);
+        let weigh = |view: View| Layout::weigh(space, symmetries, kinds.colours(&view), view, None);
         let mut found = Vec::from_iter(weigh(kinds.open_view()));
         for orbit in 0..space.piece_orbits.len() {
             if found.first().is_none_or(|best| best.nanoseconds < quick) {
@@ -169,7 +168,8 @@ impl Layout {
     fn weigh(
         space: &Space,
         symmetries: &[Perm],
-        (colours, view): (Vec<Point>, View),
+        colours: Vec<Point>,
+        view: View,
         samples: Option<usize>,
     ) -> Option<Self> {
         let (group, columns) = row_group(space, &colours)?;

@@ -162,7 +162,7 @@ impl<'a> MoveTableBuilder<'a> {
         let all = &self.rows.conjugations[..];
         match &self.prefixes {
             Some(prefixes) => {
-                prefixes.least((occupants, all), &mut scratch.least, &mut scratch.prefix_scratch)
+                prefixes.least(occupants, all, &mut scratch.least, &mut scratch.prefix_scratch)
             }
             None => scratch.least.extend_from_slice(all),
         }

@@ -82,7 +82,8 @@ impl Prefixes {
     #[inline(always)]
     pub fn least(
         &self,
-        (occupants, conjugations): (&Perm, &[Conjugation]),
+        occupants: &Perm,
+        conjugations: &[Conjugation],
         least: &mut Vec<Conjugation>,
         PrefixScratch { lines, words }: &mut PrefixScratch,
     ) {
