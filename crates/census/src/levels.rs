@@ -98,6 +98,7 @@ impl Levels {
     }
 
     pub fn record(&mut self, distance: u64, count: u128) {
+        debug_assert_eq!(self.pending.first(), Some(&distance), "levels come in order");
         self.pending.remove(&distance);
         self.counted = Some(distance);
         if count > 0 {

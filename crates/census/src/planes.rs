@@ -67,6 +67,7 @@ impl Scratch {
 impl<'a> Planes<'a> {
     /// Divides a table of zeros into rows, each with `planes` bits for each of `columns`.
     pub fn new(table: &'a mut [u64], columns: usize, planes: usize) -> Self {
+        debug_assert!(columns <= COLUMNS, "a column is a `u16`");
         let (address, words) = (table.as_ptr().addr(), words(columns));
         let row = |planes| Row {
             cells: Mutex::new(Cells { planes, witness: 0, counted: 0 }),
@@ -244,6 +245,7 @@ impl<'a> Planes<'a> {
 
     #[inline(always)]
     fn record(&self, row: usize, distance: u64, cells: &mut Cells, new: u32, least: u16) {
+        debug_assert!(usize::from(least) < self.columns && !self.may_have(row, distance + 1));
         cells.witness = if self.may_have(row, distance) { cells.witness.min(least) } else { least };
         self.rows[row].beyond.store(distance + 1, Relaxed);
         self.note_seen(row, new);

@@ -92,6 +92,7 @@ impl Sorter {
     ) {
         let key = |index: u32| &keys[index as usize * width..][..width];
         self.sort(keys, width, bits);
+        debug_assert!(self.order.is_sorted_by_key(|entry| entry.0), "the keys are of one bucket");
         self.order.dedup_by(|a, b| a.0 == b.0 && key(a.1).iter().eq(key(b.1)));
         for known in known {
             let mut at = 0;
@@ -114,6 +115,7 @@ impl Sorter {
     /// A counting sort into about as many slots as keys, and then an insertion sort.
     fn sort(&mut self, keys: &[u64], width: usize, bits: u32) {
         let count = keys.len() / width;
+        debug_assert!(count < u32::MAX as usize, "the greatest index marks a known key");
         let slots = count.next_power_of_two();
         let slot = |key: &[u64]| bucket_of(&[key[0] << bits], slots.ilog2());
         self.ends.clear();

@@ -18,6 +18,7 @@ use puzzlec_space::{Building, Layout, Packing, Space, SymRawIndex};
 use rayon::ThreadPoolBuilder;
 
 use super::plain::Plain;
+use super::random::{Features, Puzzle};
 use super::{MEMORY, counts, random};
 
 /// A rank with a channel to and from each other. If one panics, so do those that wait for it.
@@ -43,16 +44,16 @@ impl Communicator for Wired {
     }
 }
 
-fn in_communicator(size: usize, job: impl Fn(&dyn Communicator) + Sync) {
-    let mut communicator =
+fn on_ranks(size: usize, job: impl Fn(&dyn Communicator) + Sync) {
+    let mut ranks =
         (0..size).map(|rank| Wired { rank, to: vec![], from: Mutex::default() }).collect_vec();
     for (sender, receiver) in (0..size).cartesian_product(0..size) {
         let (to, from) = channel();
-        communicator[sender].to.push(to);
-        communicator[receiver].from.get_mut().unwrap().push(from);
+        ranks[sender].to.push(to);
+        ranks[receiver].from.get_mut().unwrap().push(from);
     }
     thread::scope(|scope| {
-        for rank in communicator {
+        for rank in ranks {
             let (pool, job) = (ThreadPoolBuilder::new().num_threads(1).build().unwrap(), &job);
             scope.spawn(move || pool.install(|| job(&rank)));
         }
@@ -95,46 +96,44 @@ fn open<'a>(
     BucketedCensus::new(space, buckets, manifest, segments, communicator, resources)
 }
 
-#[test]
-fn communicators_agree_with_the_plain_census_on_random_puzzles() {
-    let seeds = std::env::var("PUZZLEC_SEEDS").map_or(400, |seeds| seeds.parse().unwrap());
-    let mut compared = 0;
-    for seed in 0..seeds {
-        let Some((question, bases)) = random::question(seed) else { continue };
-        let Some(plain) = Plain::new(&question, 6000).filter(|it| it.counts.len() < 40) else {
-            continue;
-        };
-        let space = Space::new(&question, MEMORY).unwrap();
-        let layouts = Layout::search(&space, &space.symmetries, 0.0);
-        let layout = layouts.get(seed as usize % layouts.len()).filter(|_| seed % 3 > 0);
-        let folder = (seed % 5 == 0).then(|| tempfile::tempdir().unwrap());
-        let folder = folder.as_ref().map(|it| it.path());
+fn check(&Puzzle { seed, ref question, ref bases }: &Puzzle) -> Features {
+    let plain = Plain::new(question, 6000).filter(|it| it.counts.len() < 40)?;
+    let space = Space::new(question, MEMORY).unwrap();
+    let layouts = Layout::search(&space, &space.symmetries, 0.0);
+    let layout = layouts.get(seed as usize % layouts.len()).filter(|_| seed % 3 > 0);
+    let folder = (seed % 5 == 0).then(|| tempfile::tempdir().unwrap());
+    let folder = folder.as_ref().map(|it| it.path());
 
-        // A folder is begun by another number of ranks than finish it.
-        if folder.is_some() {
-            in_communicator(1 + seed as usize % 2, |communicator| {
-                let mut census = open(&space, layout, folder, communicator);
-                for _ in 0..plain.counts.len() / 2 {
-                    census.advance().unwrap();
-                }
-            });
-        }
-        in_communicator(1 + seed as usize / 3 % 3, |communicator| {
+    // A folder is begun by another number of ranks than finish it.
+    if folder.is_some() {
+        on_ranks(1 + seed as usize % 2, |communicator| {
             let mut census = open(&space, layout, folder, communicator);
-            while census.levels().next().is_some() {
+            for _ in 0..plain.counts.len() / 2 {
                 census.advance().unwrap();
             }
-            assert_eq!(counts(&space, &census), plain.counts, "seed {seed}");
-            let found = census.look(|census| antipodes(&space, census, 2)).unwrap();
-            assert!(!found.is_empty(), "seed {seed}");
-            for (start, sequence) in found {
-                let turn =
-                    |state: Perm, power: &Power| state.then(&bases[power.base].power(power.amount));
-                let distance = plain.distance(&sequence.iter().fold(start, turn));
-                assert_eq!(distance, plain.counts.last().map(|last| last.0), "seed {seed}");
-            }
         });
-        compared += 1;
     }
+    on_ranks(1 + seed as usize / 3 % 3, |communicator| {
+        let mut census = open(&space, layout, folder, communicator);
+        while census.levels().next().is_some() {
+            census.advance().unwrap();
+        }
+        assert_eq!(counts(&space, &census), plain.counts);
+        let found = census.look(|census| antipodes(&space, census, 2)).unwrap();
+        assert!(!found.is_empty());
+        for (start, sequence) in found {
+            let turn =
+                |state: Perm, power: &Power| state.then(&bases[power.base].power(power.amount));
+            let distance = plain.distance(&sequence.iter().fold(start, turn));
+            assert_eq!(distance, plain.counts.last().map(|last| last.0));
+        }
+    });
+    Some(vec!["compared"])
+}
+
+#[test]
+fn communicators_agree_with_the_plain_census_on_random_puzzles() {
+    let seeds = random::seeds(400);
+    let compared = random::check_all(seeds, 0.2, check)["compared"] as u64;
     assert!(compared > seeds / 4, "only {compared} puzzles were compared");
 }

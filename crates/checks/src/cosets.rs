@@ -6,9 +6,9 @@ use puzzlec_census::{Cosets, Resources, Shard};
 use puzzlec_space::Space;
 use puzzlec_space::question::Cost;
 use puzzlec_space::simd::Simd;
-use rayon::prelude::*;
 
 use super::plain::Plain;
+use super::random::{Features, Puzzle};
 use super::{MEMORY, random};
 
 /// Enough products to go past the end of most of the spaces.
@@ -39,10 +39,9 @@ fn in_shares(
 }
 
 /// Checks one random question, and returns the features that it had.
-fn check(seed: u64) -> Option<Vec<&'static str>> {
-    let (question, _) = random::question(seed)?;
-    let plain = Plain::new(&question, 3000)?;
-    let space = Space::new(&question, MEMORY).unwrap();
+fn check(&Puzzle { seed, ref question, .. }: &Puzzle) -> Features {
+    let plain = Plain::new(question, 3000)?;
+    let space = Space::new(question, MEMORY).unwrap();
     let diameter = (plain.counts.last()?.0 / space.unit).to_integer();
     let depth = 1 + (seed / 30) % (diameter + 1);
     let within = plain.counts.iter().copied().take_while(|&(at, _)| at <= space.unit * depth);
@@ -50,7 +49,7 @@ fn check(seed: u64) -> Option<Vec<&'static str>> {
     for (count, symmetry, simd) in [(3, true, Simd::detect()), (2, false, Simd::PORTABLE)] {
         let resources = Resources { memory: MEMORY, simd, progress: &Silent };
         let (found, busy) = in_shares(&space, depth, count, symmetry, resources)?;
-        assert_eq!(found, expected, "seed {seed}, depth {depth}, symmetry {symmetry}");
+        assert_eq!(found, expected, "depth {depth}, symmetry {symmetry}");
         is_split |= busy > 1;
     }
     let features = [
@@ -68,8 +67,6 @@ fn check(seed: u64) -> Option<Vec<&'static str>> {
 
 #[test]
 fn shares_of_cosets_add_up_to_the_plain_census_on_random_puzzles() {
-    let seeds = std::env::var("PUZZLEC_SEEDS").map_or(1500, |seeds| seeds.parse().unwrap());
-    let features: Vec<_> = (0..seeds).into_par_iter().filter_map(check).collect();
-    let tried = features.into_iter().flatten().counts();
+    let tried = random::check_all(random::seeds(1500), 0.2, check);
     assert!(tried.len() == 8 && tried.values().all(|&times| times >= 3), "too few: {tried:?}");
 }

@@ -15,9 +15,9 @@ use puzzlec_space::simd::Simd;
 use puzzlec_space::{Pieces, Projection, ShapeGraph, ShapeState, numbered, shape_colours};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
-use rayon::prelude::*;
 
 use super::plain::{Plain, elements};
+use super::random::{Features, Puzzle};
 use super::{MEMORY, random};
 
 /// Look-ups that one pass may take.
@@ -58,21 +58,20 @@ fn distance(graph: &ShapeGraph, plain: &Plain, state: &ShapeState) -> Option<Cos
 }
 
 /// Checks one random question, and returns the features that it had.
-fn check_random_question(seed: u64) -> Option<Vec<&'static str>> {
-    let (question, _) = random::question_of(seed, 1.0)?;
+fn check(&Puzzle { seed, ref question, .. }: &Puzzle) -> Features {
     if question.turns.iter().any(|turn| turn.cost == Cost::ZERO) {
         return None;
     }
-    let (plain, identity) = (Plain::new(&question, 6000)?, Perm::identity(question.degree()));
+    let (plain, identity) = (Plain::new(question, 6000)?, Perm::identity(question.degree()));
     let orbit = &vec![0; question.degree()];
     let pieces = Pieces { all: &question.pieces, orbit, memory: MEMORY, progress: &Silent };
-    let graph = &ShapeGraph::new(&question, identity.clone(), pieces).unwrap();
+    let graph = &ShapeGraph::new(question, identity.clone(), pieces).unwrap();
     // A rotation that merges and is not reached would give the goal more grips than the census has.
     if graph.merges.iter().any(|merge| plain.distance(merge).is_none()) {
         return None;
     }
     let (goal_set, random) =
-        (&goal_set(&question, graph, &plain)?, &mut Random::seed_from_u64(seed));
+        (&goal_set(question, graph, &plain)?, &mut Random::seed_from_u64(seed));
     let resources = Resources { memory: MEMORY, simd: Simd::detect(), progress: &Silent };
     let layout =
         Layout::new(graph, pieces, goal_set, graph.shapes() * [1, 10, 60, 5000].choose(random)?);
@@ -94,12 +93,12 @@ fn check_random_question(seed: u64) -> Option<Vec<&'static str>> {
         let start = &graph.locate(&position).expect("the turns make it");
         let cost_if_solving = |word: &[u32]| {
             let end = graph.after(start, word);
-            assert_eq!(distance(graph, &plain, &end), Some(Cost::ZERO), "seed {seed}");
+            assert_eq!(distance(graph, &plain, &end), Some(Cost::ZERO));
             word.iter().map(|&edge| graph.edges[edge as usize].cost).sum::<u32>()
         };
         let search = Search::new(graph, automaton, goal_set, pruning, start, resources);
         let bound = pruning.bound(goal_set, start);
-        assert!(bound <= least, "seed {seed}");
+        assert!(bound <= least);
 
         // A long forecast splits the search into openings.
         let forecast = *[1.0, 1e6].choose(random)?;
@@ -120,27 +119,24 @@ fn check_random_question(seed: u64) -> Option<Vec<&'static str>> {
                 .collect_vec()
         };
         let found = costs(pass);
-        assert!(found.contains(&least) && found.iter().all(|&cost| cost <= most), "seed {seed}");
-        assert_eq!(costs(Pass { least, most: least, enough: 1, ..pass })[0], least, "seed {seed}");
+        assert!(found.contains(&least) && found.iter().all(|&cost| cost <= most));
+        assert_eq!(costs(Pass { least, most: least, enough: 1, ..pass })[0], least);
         if let Some(most) = least.checked_sub(1) {
             let short = search.pass(Pass { least: 0, most, ..pass }).unwrap();
-            assert!(
-                short.words.is_empty() && short.complete && short.beyond == least,
-                "seed {seed}"
-            );
+            assert!(short.words.is_empty() && short.complete && short.beyond == least);
         }
         let beam = search.beam(8, u32::MAX, None).0;
-        assert!(beam.iter().all(|word| cost_if_solving(word) >= least), "seed {seed}");
+        assert!(beam.iter().all(|word| cost_if_solving(word) >= least));
         if let Some(loops) = &loops {
             let word = loops.solve(graph, start);
-            assert!(cost_if_solving(&word) >= least, "seed {seed}");
+            assert!(cost_if_solving(&word) >= least);
             let short = shortened(graph, &graph.trail(start, &word));
-            assert!(short.len() <= word.len() + 1 || graph.max_cost() > 1, "seed {seed}");
+            assert!(short.len() <= word.len() + 1 || graph.max_cost() > 1);
             for (from, to) in short.iter().tuple_windows() {
                 let mut edges = graph.edges_from(from.shape);
-                assert!(edges.any(|at| graph.least(graph.follow(from, at)) == *to), "seed {seed}");
+                assert!(edges.any(|at| graph.least(graph.follow(from, at)) == *to));
             }
-            assert!(goal_set.is_met(&short[short.len() - 1]), "seed {seed}");
+            assert!(goal_set.is_met(&short[short.len() - 1]));
         }
         let has = [
             ("a weak table", bound < least && layout.cells() > 0),
@@ -160,9 +156,7 @@ fn check_random_question(seed: u64) -> Option<Vec<&'static str>> {
 
 #[test]
 fn guarded_searches_agree_with_the_plain_census_on_random_puzzles() {
-    let seeds = std::env::var("PUZZLEC_SEEDS").map_or(1500, |seeds| seeds.parse().unwrap());
-    let features: Vec<_> = (0..seeds).into_par_iter().filter_map(check_random_question).collect();
-    let tried = features.into_iter().flatten().counts();
+    let tried = random::check_all(random::seeds(1500), 1.0, check);
     assert!(
         tried.len() == 8 && tried.values().all(|&times| times >= 5),
         "too few cases: {tried:?}"

@@ -6,21 +6,19 @@ mod bucketed;
 mod cosets;
 mod guarded;
 mod plain;
-
 mod published;
 mod random;
 mod solving;
 
-use itertools::Itertools;
 use puzzlec_base::progress::Silent;
 use puzzlec_census::{Census, GridCensus, Resources, SortedCensus, antipodes};
 use puzzlec_group::Perm;
 use puzzlec_space::question::{Cost, Power};
 use puzzlec_space::simd::Simd;
 use puzzlec_space::{Layout, Space};
-use rayon::prelude::*;
 
 use self::plain::Plain;
+use self::random::{Features, Puzzle};
 
 const MEMORY: u64 = 1 << 30;
 
@@ -60,24 +58,22 @@ fn counts(space: &Space, census: &dyn Census) -> Vec<(Cost, u128)> {
 }
 
 /// Checks one random question, and returns the features that it had.
-fn check_random_question(seed: u64) -> Option<Vec<&'static str>> {
-    let (question, bases) = random::question(seed)?;
-    let plain = Plain::new(&question, 6000)?;
-    let space =
-        Space::new(&question, MEMORY).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+fn check(Puzzle { question, bases, .. }: &Puzzle) -> Features {
+    let plain = Plain::new(question, 6000)?;
+    let space = Space::new(question, MEMORY).unwrap();
     let total: u128 = plain.counts.iter().map(|(_, count)| count).sum();
     let diameter = plain.counts.last()?.0;
-    assert_eq!(space.positions(), total.into(), "seed {seed}");
-    assert!(space.unit * space.counting_bound() <= diameter, "seed {seed}");
+    assert_eq!(space.positions(), total.into());
+    assert!(space.unit * space.counting_bound() <= diameter);
     each_census(&space, 4, |census, engine| {
-        assert_eq!(counts(&space, census), plain.counts, "seed {seed}, {engine}");
+        assert_eq!(counts(&space, census), plain.counts, "{engine}");
         let found = antipodes(&space, census, 2);
-        assert!(!found.is_empty(), "seed {seed}, {engine}");
+        assert!(!found.is_empty(), "{engine}");
         for (start, sequence) in found {
             let turn =
                 |state: Perm, power: &Power| state.then(&bases[power.base].power(power.amount));
             let state = sequence.iter().fold(start, turn);
-            assert_eq!(plain.distance(&state), Some(diameter), "seed {seed}, {engine}");
+            assert_eq!(plain.distance(&state), Some(diameter), "{engine}");
         }
     });
     let features = [
@@ -99,9 +95,7 @@ fn check_random_question(seed: u64) -> Option<Vec<&'static str>> {
 
 #[test]
 fn engines_agree_with_the_plain_census_on_random_puzzles() {
-    let seeds = std::env::var("PUZZLEC_SEEDS").map_or(4000, |seeds| seeds.parse().unwrap());
-    let features: Vec<_> = (0..seeds).into_par_iter().filter_map(check_random_question).collect();
-    let tried = features.into_iter().flatten().counts();
+    let tried = random::check_all(random::seeds(4000), 0.2, check);
     assert!(
         tried.len() == 12 && tried.values().all(|&times| times >= 5),
         "too few cases: {tried:?}"

@@ -32,7 +32,7 @@ impl Plain {
 
         let mut states = vec![Perm::identity(degree)];
         let mut index = HashMap::from([(name(&target, &states[0]), 0)]);
-        let mut arrows_into = vec![Vec::new()];
+        let mut edges_into = vec![Vec::new()];
         let mut from = 0;
         while let Some(state) = states.get(from).cloned() {
             for (case, cost) in cases.iter().filter(|(case, _)| case.guard.allows(&state)) {
@@ -40,9 +40,9 @@ impl Plain {
                 let to = *index.entry(name(&target, &next)).or_insert(states.len());
                 if to == states.len() {
                     states.push(next);
-                    arrows_into.push(Vec::new());
+                    edges_into.push(Vec::new());
                 }
-                arrows_into[to].push((from, *cost));
+                edges_into[to].push((from, *cost));
             }
             from += 1;
             if states.len() > limit {
@@ -60,7 +60,7 @@ impl Plain {
             if distances[state].is_none() {
                 distances[state] = Some(distance);
                 queue.extend(
-                    arrows_into[state].iter().map(|&(from, cost)| Reverse((distance + cost, from))),
+                    edges_into[state].iter().map(|&(from, cost)| Reverse((distance + cost, from))),
                 );
             }
         }

@@ -16,9 +16,9 @@ use puzzlec_space::question::Cost;
 use puzzlec_space::simd::Simd;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
-use rayon::prelude::*;
 
 use super::plain::Plain;
+use super::random::{Features, Puzzle};
 use super::{MEMORY, random};
 
 /// Sequences that the plain listing may try.
@@ -44,8 +44,7 @@ fn plain_solutions(
 }
 
 /// Checks one random question, and returns the features that it had.
-fn check_random_question(seed: u64) -> Option<Vec<&'static str>> {
-    let (question, _) = random::question(seed)?;
+fn check(&Puzzle { seed, ref question, .. }: &Puzzle) -> Features {
     let turns =
         question.turns.iter().chain(&question.free).map(|turn| &turn.cases[0]).collect_vec();
     if turns.iter().any(|case| !case.guard.is_empty())
@@ -53,10 +52,10 @@ fn check_random_question(seed: u64) -> Option<Vec<&'static str>> {
     {
         return None;
     }
-    let plain = Plain::new(&question, 6000)?;
+    let plain = Plain::new(question, 6000)?;
     let random = &mut Random::seed_from_u64(seed);
     let problem =
-        &Problem::new(Space::new(&question, MEMORY).unwrap(), !seed.is_multiple_of(7), MEMORY)
+        &Problem::new(Space::new(question, MEMORY).unwrap(), !seed.is_multiple_of(7), MEMORY)
             .unwrap();
     let simd = if seed.is_multiple_of(3) { Simd::PORTABLE } else { Simd::detect() };
     let resources = Resources { memory: MEMORY, simd, progress: &Silent };
@@ -79,8 +78,8 @@ fn check_random_question(seed: u64) -> Option<Vec<&'static str>> {
         let mut deepening = Deepening::new(problem, state.clone());
         let bound = problem
             .possible_length(&state, Probe::best_bound(&probes, &problem.cubies.state(&state), 0));
-        assert!(bound <= distance, "seed {seed}");
-        assert!(bound == distance || !tables.iter().any(|table| table.exact), "seed {seed}");
+        assert!(bound <= distance);
+        assert!(bound == distance || !tables.iter().any(|table| table.exact));
         let sequences =
             |depth: u32| (problem.steps.len() as f64).powi((depth / problem.cheapest) as i32);
         if sequences(distance - bound) > SEQUENCES {
@@ -93,25 +92,22 @@ fn check_random_question(seed: u64) -> Option<Vec<&'static str>> {
             let pass = Pass { least, most, enough, forecast, deadline: None, alone: false };
             deepening.run(problem, &probes, pass, resources).unwrap().words
         };
-        assert!(
-            distance == 0 || run(least.min(distance - 1), distance - 1, 1).is_empty(),
-            "seed {seed}"
-        );
+        assert!(distance == 0 || run(least.min(distance - 1), distance - 1, 1).is_empty());
         let listed = sequences(distance) <= SEQUENCES;
         let words = run(distance, distance, if listed { usize::MAX } else { 1 });
-        let word = words.first().unwrap_or_else(|| panic!("seed {seed}: no solution"));
+        let word = words.first().expect("there is a solution");
         let made = problem
             .space
             .unwind(&position, word)
             .iter()
             .fold(position, |made, turn| made.then(turn));
-        assert_eq!(plain.distance(&made), Some(Cost::ZERO), "seed {seed}");
+        assert_eq!(plain.distance(&made), Some(Cost::ZERO));
         if listed {
             let mut all = Vec::new();
             plain_solutions(problem, &state, distance, &mut Word::new(), &mut all);
             let all: BTreeSet<Word> =
                 all.iter().filter_map(|word| problem.automaton.canonical(word)).collect();
-            assert_eq!(words, Vec::from_iter(all), "seed {seed}");
+            assert_eq!(words, Vec::from_iter(all));
         }
         let has = [
             ("two ends", problem.two_ended && probes.len() > 1),
@@ -130,9 +126,7 @@ fn check_random_question(seed: u64) -> Option<Vec<&'static str>> {
 
 #[test]
 fn the_optimal_search_agrees_with_plain_ones_on_random_puzzles() {
-    let seeds = std::env::var("PUZZLEC_SEEDS").map_or(3000, |seeds| seeds.parse().unwrap());
-    let features: Vec<_> = (0..seeds).into_par_iter().filter_map(check_random_question).collect();
-    let tried = features.into_iter().flatten().counts();
+    let tried = random::check_all(random::seeds(3000), 0.2, check);
     assert!(
         tried.len() == 8 && tried.values().all(|&times| times >= 5),
         "too few cases: {tried:?}"

@@ -82,6 +82,7 @@ impl Chain {
         let bound = order_bound(degree, &needed);
         let mut replacement = ProductReplacement::new(degree, needed);
         while chain.order() != bound {
+            debug_assert!(chain.order() < bound, "the bound is an upper one");
             if !(0..QUIET_SIFTS).any(|_| chain.absorb(replacement.next())) {
                 chain.complete(budget)?;
                 break;

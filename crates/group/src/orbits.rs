@@ -52,7 +52,9 @@ pub fn orbits<'a>(degree: usize, generators: impl IntoIterator<Item = &'a Perm>)
 /// Numbers the distinct items in the order in which they first come.
 pub fn numbered<T: Hash + Eq>(items: impl IntoIterator<Item = T>) -> Vec<Point> {
     let mut seen = IndexSet::<T, FxBuildHasher>::default();
-    items.into_iter().map(|item| seen.insert_full(item).0 as Point).collect()
+    let numbers = items.into_iter().map(|item| seen.insert_full(item).0 as Point).collect();
+    debug_assert!(seen.len() <= 1 << Point::BITS, "the numbers are points");
+    numbers
 }
 
 /// For each point, the least that has its class. Classes are numbers below that of the points.

@@ -23,7 +23,18 @@ impl Perm {
 
     /// The permutation that sends each point to `image(point)`, which must be one-to-one.
     pub fn from_fn(degree: usize, mut image: impl FnMut(usize) -> usize) -> Self {
-        Self((0..degree).map(|point| image(point) as Point).collect())
+        debug_assert!(degree <= 1 << Point::BITS, "{degree} points are too many");
+        let image = |point| {
+            let image = image(point);
+            debug_assert!(image < degree, "{image} is not among {degree} points");
+            image as Point
+        };
+        let perm = Self((0..degree).map(image).collect());
+        debug_assert!(
+            perm.inverse().0.iter().zip(0..).all(|(&it, at)| perm.image(it.into()) == at),
+            "{perm:?} is not one-to-one"
+        );
+        perm
     }
 
     /// The permutation that sends each point to its entry of `images`, which must all differ.
@@ -54,12 +65,14 @@ impl Perm {
     /// This permutation, and then `next`.
     #[inline]
     pub fn then(&self, next: &Perm) -> Perm {
+        debug_assert_eq!(self.degree(), next.degree());
         Self(self.0.iter().map(|&point| next.0[point as usize]).collect())
     }
 
     /// As [`then`](Self::then), in place.
     #[inline]
     pub fn append(&mut self, next: &Perm) {
+        debug_assert_eq!(self.degree(), next.degree());
         for point in &mut self.0 {
             *point = next.0[*point as usize];
         }
@@ -91,6 +104,7 @@ impl Perm {
     /// The same permutation of the points as `by` renames them: `by' self by`.
     #[inline]
     pub fn conjugate(&self, by: &Perm) -> Perm {
+        debug_assert_eq!(self.degree(), by.degree());
         let mut conjugate = self.0.clone();
         for (&point, &image) in by.0.iter().zip(&self.0) {
             conjugate[point as usize] = by.0[image as usize];
@@ -105,6 +119,7 @@ impl Perm {
 
     /// Moves a label on each point to that point's image.
     pub fn carry<T: Copy>(&self, labels: &[T]) -> Vec<T> {
+        debug_assert_eq!(self.degree(), labels.len());
         let mut moved = labels.to_vec();
         for (&image, &label) in self.0.iter().zip(labels) {
             moved[image as usize] = label;

@@ -76,6 +76,11 @@ impl<'a> Findings<'a> {
         Self { pass, resources, words: Mutex::default(), work: 0.into(), stopped: false.into() }
     }
 
+    /// Whether the pass is for solutions of this cost.
+    pub fn covers(&self, cost: u32) -> bool {
+        (self.pass.least..=self.pass.most).contains(&cost)
+    }
+
     pub fn is_stopped(&self) -> bool {
         self.stopped.load(Relaxed)
     }

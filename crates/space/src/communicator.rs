@@ -48,6 +48,7 @@ impl dyn Communicator + '_ {
 
 /// Divides `range` evenly into `parts`, and returns the one numbered `part`.
 pub fn part_of(range: Range<usize>, part: usize, parts: usize) -> Range<usize> {
+    debug_assert!(part < parts);
     let start = |part: usize| range.start + (range.len() * part).div_ceil(parts);
     start(part)..start(part + 1)
 }

@@ -123,6 +123,7 @@ impl<T: Pod + PartialEq> Interner<T> {
 
     /// Gives the next number to an entry that is not there yet.
     pub fn push(&mut self, hash: u32, entry: &[T]) -> Result<usize> {
+        debug_assert!(self.len < u32::MAX as usize, "a slot has 32 bits for the number");
         if self.len == self.capacity {
             self.reserve(self.len + (self.len / 4).max(self.len.min(1 << 16)).max(1))?;
         }

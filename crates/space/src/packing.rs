@@ -279,6 +279,7 @@ impl<'a> Packing<'a> {
             } else {
                 self.break_tie(child, ties)
             };
+        debug_assert!((1..=self.fields.weight_mask).contains(&weight), "the weight fits its field");
         child.key[0] |= weight;
         spread(&mut child.key);
         winner < plain

@@ -177,6 +177,7 @@ impl ShapeGraph {
                 *best = (*cost, step).min(*best);
             }
             let mut edge = |to, element, cost: u64, step| {
+                debug_assert!(u32::try_from(cost).is_ok());
                 let element = elements.insert_full(element).0 as u32;
                 self.edges.push(Edge { to, cost: cost as u32, element, step });
                 self.edges.len() as u32
@@ -192,6 +193,7 @@ impl ShapeGraph {
             }
             self.starts.push(end);
         }
+        debug_assert!(elements.iter().all(|element| self.group.contains(element)));
         self.elements = elements.into_iter().collect();
         Ok(())
     }

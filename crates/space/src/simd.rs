@@ -66,6 +66,7 @@ impl Simd {
     /// How many bytes of up to 255 blocks equal `value`.
     #[inline(always)]
     pub fn count(self, blocks: &[[u8; 32]], value: u8) -> u64 {
+        debug_assert!(blocks.len() <= u8::MAX.into(), "each lane counts in a byte");
         #[cfg(target_arch = "x86_64")]
         if self.avx2 {
             use std::arch::x86_64::{_mm256_cmpeq_epi8, _mm256_sad_epu8, _mm256_sub_epi8};
@@ -112,7 +113,13 @@ pub fn prefetch<T>(value: *const T) {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
         _mm_prefetch::<_MM_HINT_T0>(value.cast());
     }
-    #[cfg(not(target_arch = "x86_64"))]
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: every AArch64 processor has this instruction. It cannot fault, and changes no memory,
+    // flag or register. Its intrinsic is not yet stable.
+    unsafe {
+        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) value, options(nostack, readonly, preserves_flags));
+    }
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
     let _ = value;
 }
 

@@ -120,6 +120,7 @@ impl States {
             }
             sum += &counted[merge];
         }
+        debug_assert_eq!(&sum % merges.len(), BigUint::ZERO, "the mean is a count of classes");
         Ok(sum / merges.len())
     }
 

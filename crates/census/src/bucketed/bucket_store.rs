@@ -110,6 +110,7 @@ impl BucketStore<'_> {
     }
 
     pub(super) fn read(&self, set: &Set, bucket: usize, words: &mut Vec<u64>) -> Result<()> {
+        debug_assert!(bucket < 1 << set.bits);
         words.clear();
         let Some(extent) = set.extents.get(&bucket) else { return Ok(()) };
         self.segments.get(&set.name, extent, words).ok_or(Fault::Damaged(set.distance))
@@ -146,6 +147,7 @@ impl BucketStore<'_> {
         answer: impl Fn(Vec<u64>) -> Vec<u64>,
     ) -> Option<Vec<u64>> {
         let (owner, mut words) = (owner(bucket, self.communicator.size(), set.bits), Vec::new());
+        debug_assert!(owned(owner, self.communicator.size(), set.bits).contains(&bucket));
         let is_read =
             owner == self.communicator.rank() && self.read(set, bucket, &mut words).is_ok();
         self.communicator.gather(is_read.then(|| answer(words))).swap_remove(owner)

@@ -43,6 +43,7 @@ impl<'a> StoredRow<'a> {
     /// Appends a row with these `bits` to a bucket, and returns their count.
     #[inline(always)]
     pub fn append(row: usize, bits: &[u64], list: &mut ColumnList, bucket: &mut Vec<u64>) -> u64 {
+        debug_assert!(u32::try_from(row).is_ok());
         let count = count(bits.iter().copied());
         bucket.push(row as u64 | count << 32);
         if is_list(count as usize, bits.len()) {

@@ -121,6 +121,9 @@ impl Tally<'_> {
         shard: Shard,
         resources: Resources,
     ) -> Result<Tallied> {
+        debug_assert!(
+            self.columns.len() <= TALLY_COLUMNS && self.conjugate_sets.len() <= CONJUGATE_SETS
+        );
         let (levels, workers) = (self.transversals.len(), resources.workers(1 << 20));
         let room = resources.memory as usize / 2 / (workers + 1) / parts.len().max(1);
         // Spare columns have rank 0, which nothing lowers.

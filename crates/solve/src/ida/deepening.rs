@@ -160,6 +160,9 @@ struct Collector<'a> {
 impl Visitor for Collector<'_> {
     fn hit(&mut self, hit: Hit) -> ControlFlow<()> {
         let word = [&self.openings[hit.root].word, hit.word].concat();
+        debug_assert!(
+            self.findings.covers(word.iter().map(|&step| self.problem.costs[step]).sum())
+        );
         self.findings.add(images(self.problem, self.symmetries, &word))
     }
 

@@ -64,9 +64,9 @@ struct Ring<'a, T> {
 }
 
 impl<'a, T> Ring<'a, T> {
-    /// The length of `items` must be a power of two.
     #[inline(always)]
     fn new(items: &'a [T]) -> Self {
+        debug_assert!(items.len().is_power_of_two());
         Self { items, mask: items.len().checked_sub(1).expect("a table has cubie index 0") as u32 }
     }
 

@@ -53,6 +53,7 @@ impl Problem {
     /// The problem of a space in which every step costs something.
     pub fn new(space: Space, symmetry: bool, memory: u64) -> Result<Self> {
         debug_assert!(!space.is_guarded(), "a problem has one shape");
+        debug_assert!(space.steps.iter().all(|step| (1..=u32::MAX.into()).contains(&step.cost)));
         let steps = space.steps.iter().map(|step| step.case.perm.inverse()).collect_vec();
         let costs = space.steps.iter().map(|step| step.cost as u32).collect_vec();
         let invertible = space.allows_inversion();

@@ -56,6 +56,7 @@ impl Guide {
         images: Vec<u8>,
         steps: usize,
     ) -> Self {
+        debug_assert!(steps <= GUIDED_STEPS);
         let numbers: FxHashMap<&[u8], u8> = images.chunks(steps).zip(0..=u8::MAX).collect();
         let symmetry = |own: &[u8]| {
             let mut symmetry = Symmetry {

@@ -76,6 +76,7 @@ impl Index {
         layout: &Layout,
         progress: &dyn Progress,
     ) -> Option<(Self, MoveTables)> {
+        debug_assert!(layout.symmetries.len() <= 256, "a row has a byte for its symmetry");
         let patterns = layout.patterns.clone().map(|pattern| pattern.colours.to_vec());
         (0..SEEDS).find_map(|seed| {
             let keys = keys(&problem.cubies, &patterns, seed);
@@ -142,7 +143,9 @@ impl Index {
     /// The cell of a state, from the terms of some view.
     pub(super) fn find(&self, terms: &[Keys], state: impl Iterator<Item = CubieIndex>) -> Cell {
         let keys = total(terms, state);
-        self.cell(*self.row_place(&keys), &keys)
+        let cell = self.cell(*self.row_place(&keys), &keys);
+        debug_assert!(self.number(cell) < self.classes * self.row_cells());
+        cell
     }
 
     /// The index of a cell in the table.
@@ -234,6 +237,7 @@ impl Lister<'_> {
     }
 
     fn column(&self, column: usize, size: usize) -> Option<(Column, Vec<u16>)> {
+        debug_assert!(size <= 1 << u16::BITS);
         let key = |terms: &[Keys], state: &[CubieIndex]| {
             column_key(&total(terms, state.iter().copied()), column)
         };
@@ -266,6 +270,7 @@ impl Lister<'_> {
             if let Some(&row) = seen.get(&key(self.keys, state)) {
                 return (row, false);
             }
+            debug_assert!(classes < 1 << 24);
             let row = classes << 8;
             for (symmetry, terms) in conjugations.iter().enumerate() {
                 seen.entry(key(terms, state)).or_insert(row | symmetry as u32);

@@ -46,6 +46,7 @@ impl PerfectMap {
                 (taken[slot], map.values[slot]) = (true, value);
             }
         }
+        debug_assert!(entries.iter().all(|&(key, value)| map.get(key) == value));
         Some(map)
     }
 

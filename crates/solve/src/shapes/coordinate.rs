@@ -46,6 +46,7 @@ impl Coordinate {
         let record = |action: usize, value| moves[action].push(value);
         let placings = Placings::list(features, &actions, VALUES, record)?;
         let size = placings.count();
+        debug_assert!(u32::try_from(actions.len() * size).is_ok());
         let offsets = kinds.iter().map(|&kind| kind * size as u32).collect();
         Some(Self { size, offsets, moves: moves.concat(), reading: Reading::Places(placings) })
     }

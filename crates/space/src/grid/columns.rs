@@ -37,6 +37,7 @@ pub(super) struct RawCoordinate {
 impl RawCoordinate {
     /// Numbers the `count` columns breadth first. Work folders rely on that order.
     pub fn new(rows: &SymCoordinate, count: usize) -> Result<Self> {
+        debug_assert!(count <= COLUMNS, "a column is a `u16`");
         let (degree, identity) = (rows.space.degree(), Perm::identity(rows.space.degree()));
         let names = Interner::with_capacity(rows.column_places.len(), count)?;
         let mut columns = Self { names, occupants: Vec::with_capacity(count * degree), degree };
@@ -57,6 +58,11 @@ impl RawCoordinate {
             backs.iter().try_for_each(|back| visit(&mut columns, back, &occupants))?;
             next += 1;
         }
+        debug_assert_eq!(
+            columns.count(),
+            count,
+            "the row group makes more patterns than its order says"
+        );
         Ok(columns)
     }
 

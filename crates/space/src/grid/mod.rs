@@ -94,6 +94,7 @@ impl<'a> SymRawIndex<'a> {
                 let mut words = &words[..];
                 while !words.is_empty() {
                     let self_symmetries = builder.adopt(&mut words, &mut sym_moves)?;
+                    debug_assert!(self_symmetries < 1 << SELF_SYMMETRY_BITS);
                     match building.keeps_sym_moves {
                         true => ends
                             .push((sym_moves.len() << SELF_SYMMETRY_BITS | self_symmetries) as u64),
@@ -215,6 +216,7 @@ impl<'a> SymRawIndex<'a> {
     }
 
     pub fn state(&self, row: usize, column: usize) -> Perm {
+        debug_assert!(row < self.rows() && column < self.columns());
         self.columns.member(column).then(&self.builder.state(row))
     }
 }

@@ -58,6 +58,9 @@ impl Code {
 
     #[inline(always)]
     pub fn sym_move(self, row: u32, symmetry: usize, cost: usize, element: usize) -> SymMove {
+        debug_assert!(
+            symmetry >> self.cost_shift == 0 && cost << self.cost_shift >> self.element_shift == 0
+        );
         let code = symmetry | cost << self.cost_shift | element << self.element_shift;
         SymMove { row, code: code as u32 }
     }

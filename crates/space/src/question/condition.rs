@@ -68,6 +68,7 @@ impl Condition {
     }
 
     pub fn count(places: Vec<Point>, stickers: Vec<Point>, least: usize, most: usize) -> Self {
+        debug_assert!([&places, &stickers].iter().all(|it| it.is_sorted_by(|a, b| a < b)));
         let top = places.len().min(stickers.len());
         match most.min(top) {
             most if least > most => Self::NEVER,
