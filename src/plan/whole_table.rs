@@ -31,7 +31,7 @@ pub(super) fn whole_table<'a>(
                 memory,
             ));
         };
-        let table = GridCensus::run(space, (layout, planes), symmetries, u64::MAX, resources)?;
+        let table = GridCensus::run(space, layout, planes, symmetries, u64::MAX, resources)?;
         match table.levels().counted {
             Some(farthest) if farthest >= table.tags() => {
                 planes = (farthest + 1).ilog2() as usize + 1

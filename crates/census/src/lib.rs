@@ -1,11 +1,11 @@
-//! The engines. They see a [`Space`](puzzlec_space::Space) or a graph of shapes, and never a puzzle.
+//! The engines that count. They see a [`Space`](puzzlec_space::Space), and never a puzzle.
 //!
-//! A *census* counts a space's states by their distance from the goal:
+//! A *census* is a breadth-first search that counts the states at each distance from the goal:
 //!
 //! - [`GridCensus`] keeps a few bits for every state of the space.
 //! - [`SortedCensus`] keeps only the states that it has reached.
 //! - The census in [`bucketed`] has both forms, and keeps its levels on disk or among ranks.
-//! - [`Cosets`] counts the first depths of a huge space one coset at a time, and keeps no level.
+//! - [`MeetInTheMiddle`] counts the first depths of a huge space by cosets, and keeps no level.
 //!
 //! A [`Tally`] searches nothing. It counts a large space by looking its cases up in small ones, and
 //! [`sample`] does so for cases that are drawn at random.
@@ -13,8 +13,8 @@
 mod antipodes;
 pub mod bucketed;
 mod column_list;
-mod cosets;
 mod grid_census;
+mod meet_in_the_middle;
 
 mod levels;
 mod planes;
@@ -28,9 +28,9 @@ mod sweep;
 mod tally;
 
 pub use antipodes::{antipodes, routes};
-pub use cosets::Cosets;
 pub use grid_census::GridCensus;
 pub use levels::Levels;
+pub use meet_in_the_middle::MeetInTheMiddle;
 pub use puzzlec_space::Resources;
 pub use sampling::sample;
 pub use shard::Shard;

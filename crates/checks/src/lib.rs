@@ -3,8 +3,8 @@
 #![cfg(test)]
 
 mod bucketed;
-mod cosets;
 mod guarded;
+mod meet_in_the_middle;
 mod plain;
 mod published;
 mod random;

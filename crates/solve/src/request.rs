@@ -165,7 +165,7 @@ pub struct Solution {
     pub alternative: usize,
     /// If a method found it: its parts in the order that they are made, before any moves cancel.
     pub phases: Vec<Stage>,
-    pub detour: PhaseVariant,
+    pub variant: PhaseVariant,
 }
 
 /// The part of a solution that one phase found.

@@ -141,7 +141,8 @@ fn list(
             let below = condition.mapped(identity, &start.inverse());
             let walk = enumerator.walk(
                 enumerator.transversals.len(),
-                (&below, projection),
+                &below,
+                projection,
                 LISTING_STEPS,
                 |member| {
                     let position = member.then(start);
@@ -172,7 +173,7 @@ fn list_by_shape(
     let from = spec.from.as_ref().map_or(Condition::ALWAYS, |from| framed.condition(from));
     let limited = FramedDefinition::new(framed.puzzle, &spec.frame, MEMORY);
     let shape_states =
-        match limited.shape_states_meeting((&graph, graph.merges.iter()), &from, projection) {
+        match limited.shape_states_meeting(&graph, graph.merges.iter(), &from, projection) {
             Err(error) if error.kind() == ErrorKind::TooLarge => return Err(too_many(spec)),
             shape_states => shape_states?,
         };

@@ -55,11 +55,8 @@ impl GuardedStudy {
         let unturned = Question { rotations: Vec::new(), ..whole.clone() };
         let graph = ShapeGraph::new(&unturned, framed.identity().clone(), framed.pieces())?;
         let meeting = |condition: &Condition| -> Result<Vec<Perm>> {
-            let shape_states = framed.shape_states_meeting(
-                (&graph, graph.merges.iter()),
-                condition,
-                &projection,
-            )?;
+            let shape_states =
+                framed.shape_states_meeting(&graph, graph.merges.iter(), condition, &projection)?;
             Ok(shape_states.iter().map(|shape_state| graph.position(shape_state)).collect())
         };
         let goals = Some(meeting(&goal)?).filter(|goals| !goals.is_empty());
@@ -128,7 +125,7 @@ impl GuardedStudy {
             })?;
             let draw =
                 |random: &mut _| table.distance(&self.space.state_of(&self.draw(random))) as Rank;
-            let counts = sample((size, options.seed, Shard::WHOLE), (draw, top), resources)?;
+            let counts = sample(size, options.seed, Shard::WHOLE, draw, top, resources)?;
             study.sample = Some(Sample { size, seed: options.seed });
             let distances = (0..=farthest).map(|distance| self.space.unit * distance).collect_vec();
             study.set_ranked(&distances, &counts, options.reach);

@@ -120,11 +120,11 @@ impl<'a> LookUp<'a> {
                 (0..self.alternatives).map(|at| rank(at, &position)).min().unwrap_or(tables.top())
             };
             study.sample = Some(Sample { size, seed });
-            let counts = sample((size, seed, shard), (draw, tables.top()), resources)?;
+            let counts = sample(size, seed, shard, draw, tables.top(), resources)?;
             return Ok(Counted { distances, counts, weight: 1, hardest: Vec::new() });
         };
         let most = self.options.hardest.unwrap_or(Study::FEW);
-        let tallied = rows.tally().run(parts, (&rank, tables.top()), (most, shard), resources)?;
+        let tallied = rows.tally().run(parts, &rank, tables.top(), most, shard, resources)?;
         let (counts, hardest) = (tallied.counts, tallied.hardest);
         Ok(Counted { distances, counts, weight: Tally::WEIGHT, hardest })
     }

@@ -141,7 +141,8 @@ impl<'a> Cases<'a> {
         let starts = framed.list(
             &enumerator,
             enumerator.transversals.len(),
-            (&from, &from_projection),
+            &from,
+            &from_projection,
             1,
             |_| true,
         )?;
@@ -153,7 +154,8 @@ impl<'a> Cases<'a> {
             let both = Condition::all([from.clone(), from.mapped(framed.identity(), merge)]);
             enumerator.walk(
                 enumerator.transversals.len(),
-                (&both, &from_projection),
+                &both,
+                &from_projection,
                 LISTING_STEPS,
                 |_| false,
             ) != Walk::Done
@@ -171,12 +173,11 @@ impl<'a> Cases<'a> {
     /// Makes every case a start of its own, so that those that merge can be left out.
     fn list_all(&mut self) -> Result<()> {
         self.enumerator.add_projection(&self.projection)?;
-        let (from, transversals) =
-            ((&self.from, &self.projection), self.enumerator.transversals.len());
         let starts = self.framed.list(
             &self.enumerator,
-            transversals,
-            from,
+            self.enumerator.transversals.len(),
+            &self.from,
+            &self.projection,
             1,
             self.stands_for_its_class(),
         )?;

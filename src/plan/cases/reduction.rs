@@ -73,8 +73,7 @@ pub(super) fn reduce(
     }
     best.iter().try_for_each(|&at| enumerator.add_places(moving[at]))?;
     let transversals = enumerator.transversals.len();
-    let all =
-        framed.list(enumerator, transversals, (&Condition::ALWAYS, projection), 1, |_| true)?;
+    let all = framed.list(enumerator, transversals, &Condition::ALWAYS, projection, 1, |_| true)?;
 
     let colours = colouring(&best);
     let by_set = symmetries.iter().zip(&actions).map(|(by, action)| (image(&best, action), by));

@@ -4,7 +4,7 @@
 //! The counts are the same either way, and so is the depth at which a budget runs out.
 
 use puzzlec_base::error::{ErrorKind, Result};
-use puzzlec_census::{Census, Cosets, Levels, Shard, SortedCensus};
+use puzzlec_census::{Census, Levels, MeetInTheMiddle, Shard, SortedCensus};
 
 use super::Sizes;
 
@@ -19,7 +19,11 @@ const HALF_BYTES: f64 = 300.0;
 
 impl<'a> Sizes<'a> {
     /// A better way to finish what `census` has begun, if there is one. That `fits` or does not.
-    pub(super) fn cosets(&self, census: &SortedCensus, fits: bool) -> Result<Option<Cosets<'a>>> {
+    pub(super) fn cosets(
+        &self,
+        census: &SortedCensus,
+        fits: bool,
+    ) -> Result<Option<MeetInTheMiddle<'a>>> {
         let (levels, depth) = (census.levels(), self.last_depth(census.levels()));
         let (reached, memory) = (levels.forecast(depth), self.resources.memory as f64);
         // Cosets count no census to its end, and so have no farthest positions to give.
@@ -34,18 +38,23 @@ impl<'a> Sizes<'a> {
         if sorting < WORTH_PLANNING * self.space.degree() as f64 || !is_within_reach {
             return Ok(None);
         }
-        let is_better = |it: &Cosets| it.nanoseconds() < sorting && it.least_bytes() <= memory;
+        let is_better =
+            |it: &MeetInTheMiddle| it.nanoseconds() < sorting && it.least_bytes() <= memory;
         Ok(self.cosets_to(depth)?.filter(is_better))
     }
 
-    fn cosets_to(&self, depth: u64) -> Result<Option<Cosets<'a>>> {
+    fn cosets_to(&self, depth: u64) -> Result<Option<MeetInTheMiddle<'a>>> {
         let symmetry = self.inversion || self.symmetries.len() > 1;
-        let planned = Cosets::new(self.space, (depth, 1), symmetry, self.resources);
+        let planned = MeetInTheMiddle::new(self.space, depth, 1, symmetry, self.resources);
         Ok(unless_too_large(planned)?.and_then(|cosets| cosets.ok()))
     }
 
     /// All the levels that are wanted, unless they are left to the sorting engine after all.
-    pub(super) fn run_cosets(&self, cosets: Cosets, mut levels: Levels) -> Result<Option<Levels>> {
+    pub(super) fn run_cosets(
+        &self,
+        cosets: MeetInTheMiddle,
+        mut levels: Levels,
+    ) -> Result<Option<Levels>> {
         let (mut cosets, mut counts) = (Some(cosets), Vec::new());
         while let Some(next) = self.next_level(&levels) {
             let last = self.last_depth(&levels);

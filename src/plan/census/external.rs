@@ -280,7 +280,7 @@ impl<'a> ExternalBfs<'a> {
             None => SegmentStore::in_memory((method.stored_quarters() * room) as u64),
         };
         let manifest = Manifest::new(self.folder, self.question, numbering, communicator)?;
-        Ok(BucketedCensus::new(space, buckets, (manifest, segment_store), communicator, resources))
+        Ok(BucketedCensus::new(space, buckets, manifest, segment_store, communicator, resources))
     }
 
     fn numbered_otherwise(&self) -> Error {

@@ -14,7 +14,9 @@ pub(super) use scale::Scale;
 use bytesize::ByteSize;
 use num_traits::ToPrimitive;
 use puzzlec_base::error::{Error, ErrorKind, Result};
-use puzzlec_census::{Census, Cosets, GridCensus, Levels, Resources, SortedCensus, antipodes};
+use puzzlec_census::{
+    Census, GridCensus, Levels, MeetInTheMiddle, Resources, SortedCensus, antipodes,
+};
 use puzzlec_group::Perm;
 use puzzlec_space::{Layout, Packing, Space};
 
@@ -55,7 +57,7 @@ enum Engine<'a> {
     /// A census that has made its pilot run.
     Sorted(Box<SortedCensus<'a>>),
     /// The same, with a quicker way to count the rest.
-    Cosets(Box<SortedCensus<'a>>, Box<Cosets<'a>>),
+    Cosets(Box<SortedCensus<'a>>, Box<MeetInTheMiddle<'a>>),
     Bucketed(Box<(ExternalBfs<'a>, Method)>),
 }
 
@@ -324,7 +326,7 @@ impl<'a> Sizes<'a> {
 
     fn pilot(&self) -> Result<Box<SortedCensus<'a>>> {
         let mut census =
-            SortedCensus::new(self.space, (self.symmetries, self.inversion), self.resources)?;
+            SortedCensus::new(self.space, self.symmetries, self.inversion, self.resources)?;
         let cheap = |census: &SortedCensus| {
             let levels = census.levels();
             let most = if levels.is_steady() { STEADY_PILOT_STEPS } else { PILOT_STEPS };
@@ -407,13 +409,7 @@ impl<'a> Sizes<'a> {
     fn run_grid(&self, layouts: &[Layout]) -> Result<GridCensus<'a>> {
         let run = |layout| {
             let planes = GridCensus::planes(self.space, layout, self.resources.memory);
-            GridCensus::run(
-                self.space,
-                (layout, planes),
-                self.symmetries,
-                self.depth,
-                self.resources,
-            )
+            GridCensus::run(self.space, layout, planes, self.symmetries, self.depth, self.resources)
         };
         let smallest =
             layouts.iter().min_by(|a, b| self.grid_bytes(a).total_cmp(&self.grid_bytes(b)));

@@ -45,7 +45,8 @@ impl FramedDefinition<'_> {
         let whole = enumerator.add_projection(&projection).is_ok();
         let walk = enumerator.walk(
             enumerator.transversals.len(),
-            (&condition, &projection),
+            &condition,
+            &projection,
             WITNESS_STEPS,
             |_| false,
         );

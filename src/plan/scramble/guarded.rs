@@ -28,7 +28,7 @@ pub(super) fn guarded_drawer<'a>(
     let goal = from.map_or(Condition::ALWAYS, |from| framed.condition(from));
     let projection = Projection::new(pieces, &[&goal])?;
     let shape_states =
-        framed.shape_states_meeting((&graph, [identity].into_iter()), &goal, &projection)?;
+        framed.shape_states_meeting(&graph, [identity].into_iter(), &goal, &projection)?;
     if let Some(from) = from.filter(|_| shape_states.is_empty()) {
         return Err(out_of_reach(turns, from).into());
     }

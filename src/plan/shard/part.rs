@@ -4,7 +4,7 @@ use itertools::Itertools;
 use num_bigint::BigUint;
 use puzzlec_base::error::Result;
 use puzzlec_base::units::duration;
-use puzzlec_census::{Cosets, Levels};
+use puzzlec_census::{Levels, MeetInTheMiddle};
 use puzzlec_space::Space;
 
 use crate::plan::analysis::{Explanation, Reach, Study};
@@ -121,17 +121,20 @@ impl<'a> StudyPlan<'a> {
         Ok(Explanation(facts))
     }
 
-    fn cosets(&self, space: &'a Space) -> Result<std::result::Result<Cosets<'a>, &'static str>> {
+    fn cosets(
+        &self,
+        space: &'a Space,
+    ) -> Result<std::result::Result<MeetInTheMiddle<'a>, &'static str>> {
         let depth = match self.options.reach {
             Reach::Depth(depth) => Scale::of(space).distance(depth),
             Reach::Budget => return Ok(Err("it has no `--depth`")),
             Reach::Complete => return Ok(Err("it is counted to the end")),
         };
         let shares = self.options.shard().count;
-        Cosets::new(space, (depth, shares), !self.options.no_symmetry, self.resources)
+        MeetInTheMiddle::new(space, depth, shares, !self.options.no_symmetry, self.resources)
     }
 
-    fn by_cosets(&self, space: &Space, cosets: Cosets) -> Result<Part> {
+    fn by_cosets(&self, space: &Space, cosets: MeetInTheMiddle) -> Result<Part> {
         let counted = cosets.count(self.options.shard())?;
         let split = ByCosets {
             layout: format!("{:032x}", counted.split),

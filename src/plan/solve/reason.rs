@@ -135,7 +135,8 @@ impl<'a> Examiner<'a> {
             enumerator.add_projection(&projection).ok()?;
             match enumerator.walk(
                 enumerator.transversals.len(),
-                (&wanted, &projection),
+                &wanted,
+                &projection,
                 STEPS,
                 |_| false,
             ) {

@@ -263,7 +263,7 @@ impl<'a> Session<'a> {
             goal: stage.goal.clone(),
             moves: self.puzzle.spell(&stage.moves),
             length: stage.length,
-            detour: solution.detour,
+            detour: solution.variant,
         };
         solution.phases.iter().map(phase).collect()
     }

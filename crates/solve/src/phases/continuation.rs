@@ -300,14 +300,14 @@ impl<'a> Continuation<'a> {
             turns.iter().for_each(|turn| made.append(turn));
             Some(Stage { goal: self.plan.phases[*stop].name.clone(), moves, length })
         };
-        let detour = PhaseVariant {
+        let variant = PhaseVariant {
             inverse: variant.inverse,
             turned: self.plan.stops[0].mapped(&back, &back) != self.plan.stops[0],
         };
         let phases = parts.iter().map(stage).collect::<Option<_>>()?;
         Some(Solution {
             phases,
-            detour,
+            variant,
             ..self.context.replayed(parts.into_iter().flat_map(|(_, moves)| moves).collect())?
         })
     }

@@ -50,7 +50,7 @@ const SLACK: f64 = (1 << 20) as f64;
 type Unless<T> = std::result::Result<T, &'static str>;
 
 /// A count by cosets, with both halves listed and the cosets chosen.
-pub struct Cosets<'a> {
+pub struct MeetInTheMiddle<'a> {
     space: &'a Space,
     places: Places,
     radii: Radii,
@@ -84,7 +84,7 @@ impl Radii {
     }
 }
 
-impl<'a> Cosets<'a> {
+impl<'a> MeetInTheMiddle<'a> {
     /// Plans the count to `depth` in `shares` parts, or says why cosets cannot split it. The plan
     /// never depends on `resources`, which can only refuse it.
     pub fn new(

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use puzzlec_base::progress::Silent;
-use puzzlec_census::{Cosets, Resources, Shard};
+use puzzlec_census::{MeetInTheMiddle, Resources, Shard};
 use puzzlec_space::Space;
 use puzzlec_space::question::Cost;
 use puzzlec_space::simd::Simd;
@@ -23,7 +23,7 @@ fn in_shares(
     resources: Resources,
 ) -> Option<(Vec<(Cost, u128)>, usize)> {
     let share = |number| {
-        let cosets = Cosets::within(space, depth, count, symmetry, PRODUCTS, resources);
+        let cosets = MeetInTheMiddle::within(space, depth, count, symmetry, PRODUCTS, resources);
         Some(cosets.unwrap().ok()?.count(Shard { number, count }).unwrap())
     };
     let shares = (1..=count).map(share).collect::<Option<Vec<_>>>()?;
