@@ -36,6 +36,7 @@ pub(crate) use tracing::TracingOptions;
 use std::path::Path;
 
 use itertools::Itertools;
+use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Source, Span};
 
 use crate::puzzle::{Move, MoveKind, Puzzle};
@@ -80,7 +81,7 @@ fn compile_alone(
         // A file need not state a range, and its mistakes may then lie only in what was set.
         let mut labels = found.iter().flat_map(|mistake| &mistake.labels);
         let is_unexplained =
-            !settings.is_empty() && labels.all(|(it, _)| it.source.name != "--set");
+            !settings.is_empty() && labels.all(|(it, _)| it.source.name != option("settings"));
         if is_unexplained && compile_alone(file, library, &[]).is_ok() {
             found.push(parameters::out_of_range(settings));
         }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
+use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::{
     Diagnostic, Mistakes, Source, Span, all, excerpt, find_name, position_of,
 };
@@ -103,14 +104,14 @@ fn read(
     constants: &mut Constants,
     mistakes: &mut Mistakes,
 ) -> Option<(usize, Expression)> {
-    let whole = Source::new("--set", format!("{name}={text}")).whole();
+    let whole = Source::new(option("settings"), format!("{name}={text}")).whole();
     let names = declared.keys().copied().collect_vec();
     let index = mistakes.keep(find_name(&whole.part(0..name.len()), "parameter", &names))?;
     let default = constants.value(&declared[index].written, &KINDS, &[], mistakes)?;
     let value = match &default {
         Value::Word(_) => Some(Value::Word(Arc::new(text.trim_matches('"').to_owned()))),
         _ => {
-            parse_expression(&Source::new("--set", text.to_lowercase())).ok().and_then(|written| {
+            parse_expression(&Source::new(option("settings"), text.to_lowercase())).ok().and_then(|written| {
                 Constants::default().value(&written, &KINDS, &[], &mut Mistakes::default())
             })
         }
@@ -127,7 +128,7 @@ fn read(
     let value = mistakes.keep(value.filter(|_| fits).ok_or_else(|| {
         Diagnostic::new(format!("the parameter `{}` is {kind}", names[index]))
             .label(&whole, "this is not")
-            .hint(format!("write it like `--set {}={default}`", names[index]))
+            .hint(format!("write it like `{} {}={default}`", option("settings"), names[index]))
     }))?;
     Some((index, Expression { span: whole, form: Form::Literal(value) }))
 }

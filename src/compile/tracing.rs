@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use itertools::Itertools;
+use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Source, Span, find_name};
 use puzzlec_base::error::Result;
 use puzzlec_group::Point;
@@ -64,9 +65,9 @@ impl Puzzle {
             text.and_then(|text| found.keep(parse_stickers(&Source::new(flag, text))))
         };
         let all_buffers = Some(options.buffers.join(" ")).filter(|_| !options.buffers.is_empty());
-        let own_buffers = list("--buffer", all_buffers.as_deref()).unwrap_or_default();
-        let breaks = list("--breaks", options.breaks.as_deref());
-        let cascade = list("--cascade", options.cascade.as_deref());
+        let own_buffers = list(&option("buffers"), all_buffers.as_deref()).unwrap_or_default();
+        let breaks = list(&option("breaks"), options.breaks.as_deref());
+        let cascade = list(&option("cascade"), options.cascade.as_deref());
 
         tracing.buffers.extend(buffers(&own_buffers, &pieces, &mut found));
         if let Some(list) = breaks {
@@ -76,7 +77,7 @@ impl Puzzle {
             tracing.cascade = preferences(&list, &pieces, &mut found);
         }
         if let Some(name) = &options.lettering {
-            choose_lettering(&mut tracing, &Source::new("--lettering", name).whole(), &mut found);
+            choose_lettering(&mut tracing, &Source::new(option("lettering"), name).whole(), &mut found);
         }
         Ok(found.finish(Some(tracing))?)
     }

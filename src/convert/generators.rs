@@ -10,6 +10,7 @@ use std::collections::HashMap;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
+use puzzlec_base::option::option;
 use puzzlec_base::error::Result;
 use puzzlec_base::progress::Silent;
 use puzzlec_group::Perm;
@@ -58,7 +59,7 @@ pub(super) fn choose(
             let what =
                 format!("the metric `{}`, in which some moves turn only one way", set.metric);
             let chosen =
-                cover(&turns, steps).ok_or_else(|| request.target.cannot_express(&what, OTHER))?;
+                cover(&turns, steps).ok_or_else(|| request.target.cannot_express(&what, other_turns()))?;
             notes.0.push(format!(
                 "The file cannot state `{}`: count it in quarter turns, as twsearch does with -q.",
                 set.metric
@@ -69,7 +70,7 @@ pub(super) fn choose(
     if chosen.is_empty() {
         return Err(request
             .target
-            .cannot_express("a puzzle in which no move does anything", OTHER));
+            .cannot_express("a puzzle in which no move does anything", other_turns()));
     }
 
     let declared =
@@ -90,7 +91,9 @@ pub(super) fn choose(
     Ok(chosen.into_iter().map(generator).collect())
 }
 
-const OTHER: &str = "choose another metric with `--metric`, or other moves with `--moves`";
+fn other_turns() -> String {
+format!("choose another metric with `{}`, or other moves with `{}`", option("metric"), option("moves"))
+}
 
 /// A name for a power that no tool will take for a power of something else.
 fn name_of(puzzle: &Puzzle, Power { base, amount }: Power) -> String {
@@ -107,19 +110,19 @@ fn check(puzzle: &Puzzle, set: &TurnSet, target: Target) -> Result<()> {
     let refuse = |what: String, hint| Err(target.cannot_express(&what, hint));
     let (metric, spell) = (&set.metric, |turn: &Turn| puzzle.spell_by_name(turn.powers[0]));
     if !puzzle.bandages.is_empty() {
-        return refuse("fused pieces (`fuse`, or `Block`)".into(), "`--to puz` can");
+        return refuse("fused pieces (`fuse`, or `Block`)".into(), format!("`{} puz` can", option("target")));
     }
     if let Some(turn) = set.turns.iter().find(|turn| turn.is_guarded()) {
-        return refuse(format!("the guard (`when`) of `{}`", spell(turn)), "`--to puz` can");
+        return refuse(format!("the guard (`when`) of `{}`", spell(turn)), format!("`{} puz` can", option("target")));
     }
     if let Some(turn) = set.free.first() {
-        return refuse(format!("the free move `{}` of the metric `{metric}`", spell(turn)), OTHER);
+        return refuse(format!("the free move `{}` of the metric `{metric}`", spell(turn)), other_turns());
     }
     match set.turns.iter().find(|turn| turn.cost != Cost::ONE) {
         Some(turn) => {
             let what =
                 format!("that `{}` costs {} in the metric `{metric}`", spell(turn), turn.cost);
-            refuse(what, OTHER)
+            refuse(what, other_turns())
         }
         None => Ok(()),
     }
@@ -161,7 +164,7 @@ fn regrips(
         {
             let what = "that the puzzle is solved however it is held (its free rotations)";
             let hint =
-                "choose moves that leave a piece in place with `--moves`, or say `frame fixed`";
+                format!("choose moves that leave a piece in place with `{}`, or say `frame fixed`", option("moves"));
             return Err(request.target.cannot_express(what, hint));
         }
         held = best_hold(puzzle, space.held().unwrap_or_default(), &merging, set);

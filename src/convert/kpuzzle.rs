@@ -2,6 +2,7 @@
 
 use indexmap::IndexMap;
 use itertools::Itertools;
+use puzzlec_base::option::option;
 use puzzlec_base::error::Result;
 use serde::Serialize;
 use serde_json::Value;
@@ -50,7 +51,7 @@ pub(super) fn write(puzzle: &Puzzle, request: &Request, notes: &mut Notes) -> Re
     let table = Table::new(puzzle, request, key, notes)?;
     if !puzzle.requirements.is_empty() {
         let what = "positions that are ruled out (`require`, or `Illegal`)";
-        return Err(Target::Kpuzzle.cannot_express(what, "`--to puz` can, and perhaps `--to tws`"));
+        return Err(Target::Kpuzzle.cannot_express(what, format!("`{} puz` can, and perhaps `{} tws`", option("target"), option("target"))));
     }
     let orbits = puzzle.orbits.iter().map(|orbit| KOrbit {
         orbit_name: &orbit.name,

@@ -56,7 +56,7 @@ impl Puzzle {
 }
 
 impl Target {
-    fn cannot_express(self, what: &str, hint: &str) -> Error {
+    fn cannot_express(self, what: &str, hint: impl Into<String>) -> Error {
         let format = match self {
             Self::Puz => "a `.puz` file that `convert` writes",
             Self::Tws => "a `.tws` file",

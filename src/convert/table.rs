@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use itertools::Itertools;
+use puzzlec_base::option::option;
 use puzzlec_base::error::Result;
 use puzzlec_group::{Perm, numbered};
 
@@ -49,7 +50,7 @@ impl Table {
         }
         for (kind, heading) in [
             (MoveKind::Move, "moves that would change the counts"),
-            (MoveKind::Rotation, "rotations, which `--rotations` keeps"),
+            (MoveKind::Rotation, &format!("rotations, which `{}` keeps", option("rotations"))),
             (MoveKind::Mirror, "mirrors"),
         ] {
             notes.left_out(heading, lost.iter().filter(|it| it.kind == kind).map(|it| &it.name));

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use num_integer::Integer;
+use puzzlec_base::option::option;
 use puzzlec_base::error::Result;
 use puzzlec_group::Point;
 
@@ -67,7 +68,7 @@ fn word(name: &str) -> String {
 
 impl<'a> Set<'a> {
     fn new(puzzle: &Puzzle, orbit: &'a Orbit, name: String, notes: &mut Notes) -> Result<Self> {
-        let refuse = |what: String| Err(Target::Tws.cannot_express(&what, "`--to kpuzzle` can"));
+        let refuse = |what: String| Err(Target::Tws.cannot_express(&what, format!("`{} kpuzzle` can", option("target"))));
         // twsearch reads the labels of an `Illegal` line as if those of the set had no gaps.
         let kinds = puzzle.marks(orbit).iter().map(|mark| mark.label).unique().count();
         let labels = if puzzle.requirements.is_empty() { SLOTS } else { kinds };
@@ -100,7 +101,7 @@ impl<'a> Set<'a> {
 
 /// The requirements, if they only bar whole pieces from slots.
 fn illegal(puzzle: &Puzzle, sets: &[Set]) -> Result<Vec<String>> {
-    let refuse = |what: &str| Target::Tws.cannot_express(what, "`--to puz` can");
+    let refuse = |what: &str| Target::Tws.cannot_express(what, format!("`{} puz` can", option("target")));
     let other = || refuse("a `require` that does more than bar pieces from slots");
     let guards = puzzle.guards_of(&Condition::all(puzzle.requirements.clone()))?;
     let [guard] = &guards[..] else { return Err(other()) };

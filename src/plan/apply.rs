@@ -2,6 +2,7 @@
 
 use num_bigint::BigUint;
 use num_integer::Integer;
+use puzzlec_base::option::option;
 use puzzlec_base::error::Error;
 use puzzlec_group::Perm;
 
@@ -36,7 +37,7 @@ impl Puzzle {
         niss: bool,
     ) -> Result<Applied, Error> {
         let mut metrics = self.metrics.clone();
-        if let Some(listed) = moves.map(|list| self.read_list("--moves", list)).transpose()? {
+        if let Some(listed) = moves.map(|list| self.read_list(&option("moves"), list)).transpose()? {
             metrics.iter_mut().for_each(|metric| metric.listed.clone_from(&listed));
         }
         let sequence = self.read_moves(sequence, niss)?;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use bytesize::ByteSize;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
+use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::Diagnostic;
 use puzzlec_base::error::{Error, ErrorKind, Result};
 use puzzlec_group::Perm;
@@ -147,14 +148,14 @@ impl<P: Deref<Target = Puzzle> + Send + Sync> Definition for Named<P> {
         let mistake =
             Diagnostic::new(format!("{title} is too large to search with {limit} of tables"))
                 .label(&method.phases[phase].span, "the phase that ends here")
-                .hint("add a stop, or allow more with `--memory`");
+                .hint(format!("add a stop, or allow more with `{}`", option("memory")));
         Err(Error::new(ErrorKind::TooLarge, mistake))
     }
 
     fn leads_elsewhere(&self) -> Error {
         Diagnostic::new("this method does not lead to the goal from this position")
             .label(&last_stop(self.method()).span, "it ends here")
-            .hint("leave out `--method` or `--goal`")
+            .hint(format!("leave out `{}` or `{}`", option("method"), option("goal")))
             .into()
     }
 }

@@ -5,10 +5,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::{fmt, io};
 
 use crate::diagnostic::Diagnostic;
+use crate::option::option;
 use crate::progress::Progress;
 use crate::units;
 
-const MORE_MEMORY: &str = "allow more with `--memory`";
+
 const REPORT: &str = "this is a bug in puzzlec; please report it, with the command and its files";
 
 /// Why an operation gave no result.
@@ -48,6 +49,10 @@ impl ErrorKind {
     }
 }
 
+fn more_memory() -> String {
+    format!("allow more with `{}`", option("memory"))
+}
+
 pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
@@ -61,7 +66,7 @@ impl Error {
     pub fn too_large(what_needs: &str, bytes: f64, limit: u64) -> Self {
         let (need, most) = (units::bytes(bytes), units::bytes(limit as f64));
         let message = format!("{what_needs} {need} of memory, and the limit is {most}");
-        let mistake = Diagnostic::new(message).hint(MORE_MEMORY);
+        let mistake = Diagnostic::new(message).hint(more_memory());
         let need = Some(Box::new((what_needs.into(), bytes, limit)));
         Self { need, ..Self::new(ErrorKind::TooLarge, mistake) }
     }
@@ -80,14 +85,14 @@ impl Error {
     pub fn outgrown(limit: u64) -> Self {
         let message =
             format!("this needs more memory than the limit of {}", units::bytes(limit as f64));
-        Self::new(ErrorKind::TooLarge, Diagnostic::new(message).hint(MORE_MEMORY))
+        Self::new(ErrorKind::TooLarge, Diagnostic::new(message).hint(more_memory()))
     }
 
     /// Adds to a refusal of memory the other ways out, which may depend on the bytes wanted.
     #[doc(hidden)]
-    pub fn or_try(mut self, ways: impl FnOnce(f64) -> &'static str) -> Self {
+    pub fn or_try(mut self, ways: impl FnOnce(f64) -> String) -> Self {
         if let Some(&(_, bytes, _)) = self.need.as_deref() {
-            self.diagnostics[0].hint = Some(format!("{MORE_MEMORY}, {}", ways(bytes)));
+            self.diagnostics[0].hint = Some(format!("{}, {}", more_memory(), ways(bytes)));
         }
         self
     }

@@ -5,5 +5,6 @@
 pub mod diagnostic;
 pub mod error;
 pub mod key;
+pub mod option;
 pub mod progress;
 pub mod units;

@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 
 use indexmap::IndexMap;
 use itertools::Itertools;
+use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::Diagnostic;
 use puzzlec_base::error::{Error, ErrorKind, Result};
 use puzzlec_space::GoalTests;
@@ -89,7 +90,7 @@ impl Batches {
         match effort {
             Effort::Optimal(Listing { niss: true, .. }) if self.targets.group.is_none() => {
                 let mistake =
-                    Diagnostic::new("`--niss` cannot be used with moves that are blocked at times");
+                    Diagnostic::new(format!("`{}` cannot be used with moves that are blocked at times", option("niss")));
                 return Err(mistake
                     .hint("what is legal on the inverse need not be so on the scramble")
                     .into());

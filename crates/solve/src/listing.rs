@@ -2,6 +2,7 @@
 //! after it has met the goal.
 
 use itertools::Itertools;
+use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::Diagnostic;
 use puzzlec_base::error::{Error, ErrorKind, Result};
 use puzzlec_group::Perm;
@@ -64,7 +65,8 @@ pub(super) fn check_count(solutions: usize, memory: u64) -> Result<()> {
     if solutions <= most {
         return Ok(());
     }
-    let more = if most < SOLUTIONS { ", or allow more with `--memory`" } else { "" };
+    let more = format!(", or allow more with `{}`", option("memory"));
+let more = if most < SOLUTIONS { &more } else { "" };
     let mistake = Diagnostic::new(format!("there are more than {most} solutions to list"));
     Err(Error::new(
         ErrorKind::TooLarge,

@@ -7,6 +7,7 @@
 use std::ops::ControlFlow;
 
 use itertools::Itertools;
+use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::Diagnostic;
 use puzzlec_base::error::Result;
 use puzzlec_group::Perm;
@@ -42,7 +43,7 @@ pub(super) fn pass(context: Context, start: &Start, pass: Pass) -> Result<NissFo
         let mistake = Diagnostic::new("this position cannot be solved on its inverse");
         return Err(mistake
             .hint(
-                "`--niss` needs a position that the moves can make, and no turn that costs nothing",
+                format!("`{}` needs a position that the moves can make, and no turn that costs nothing", option("niss")),
             )
             .into());
     };

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 use itertools::Itertools;
 use num_traits::ToPrimitive;
 use puzzlec_base::diagnostic::Diagnostic;
+use puzzlec_base::option::option;
 use puzzlec_base::error::{Error, ErrorKind, Result};
 use puzzlec_group::{Chain, Intractable, Perm, Words};
 use puzzlec_space::question::{Condition, Turn, TurnSet};
@@ -81,6 +82,6 @@ pub(super) fn too_long() -> Error {
         Diagnostic::new("there is a solution, but none was found of a length that can be written");
     Error::new(
         ErrorKind::TooLarge,
-        mistake.hint("declare a `method`, or search on with `--optimal`"),
+        mistake.hint(format!("declare a `method`, or search on with `{}`", option("optimal"))),
     )
 }

@@ -8,6 +8,7 @@ mod extent;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
+use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span, all, suggest};
 use puzzlec_group::{Perm, Point, closure};
 
@@ -163,8 +164,8 @@ impl<'a, 'b> Goals<'a, 'b> {
     fn unknown(&self, span: &Span) -> Diagnostic {
         let name = span.text();
         let is_study = self.studies.contains(&name);
-        let hint = if is_study && span.source.name == "--goal" {
-            format!("`{name}` is a study; run it with `--study {name}`")
+        let hint = if is_study && span.source.name == option("goal") {
+            format!("`{name}` is a study; run it with `{} {name}`", option("study"))
         } else if is_study {
             format!("`{name}` is a study; a goal is declared like `goal {name} = solved(…)`")
         } else if self.pieces.has(name) {

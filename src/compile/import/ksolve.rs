@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Source, Span};
 
 use super::commands::{Command, Commands, Keyword};
@@ -104,7 +105,7 @@ impl Reader {
                 let message = format!("`{}` has no place in a definition", command.head.text());
                 return Err(Diagnostic::new(message)
                     .label(&command.head, "this belongs in a scramble file")
-                    .hint("name the definition first: `solve PUZZLE --input SCRAMBLES`"));
+                    .hint(format!("name the definition first: `solve PUZZLE {} SCRAMBLES`", option("input"))));
             }
         }
         Ok(())

@@ -6,6 +6,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use itertools::Itertools;
+use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::{Diagnostic, Result, Source, Span};
 use puzzlec_group::{Perm, Point};
 
@@ -235,7 +236,7 @@ fn no_such_piece(
         }
     };
     Diagnostic::new(message).hint(
-        "use the labels of the solved puzzle or of a KPattern given to `--goal`, or number every piece",
+        format!("use the labels of the solved puzzle or of a KPattern given to `{}`, or number every piece", option("goal")),
     )
 }
 

@@ -5,6 +5,7 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
+use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::{Diagnostic, Result, Source, Span};
 use serde::de::IgnoredAny;
 
@@ -183,7 +184,7 @@ impl Puzzle {
                 _ => Err(Diagnostic::new("this limit of `MoveLimits` is not supported")
                     .label(word, "only a limit of 0 on all powers of a move is, like `F* 0`")
                     .hint(
-                        "choose moves with `--moves`, or list solutions with `--slack` and pick",
+                        format!("choose moves with `{}`, or list solutions with `{}` and pick", option("moves"), option("slack")),
                     )),
             }
         };

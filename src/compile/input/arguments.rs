@@ -3,6 +3,7 @@
 //! shown in place.
 
 use itertools::Itertools;
+use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Source, Span, find_name};
 use puzzlec_base::error::Result;
 
@@ -33,11 +34,11 @@ impl Puzzle {
         self.check_built("a search")?;
         let mut mistakes = Mistakes::default();
         let metric = match metric {
-            Some(name) => mistakes.keep(self.metric_named("--metric", name)),
+            Some(name) => mistakes.keep(self.metric_named(&option("metric"), name)),
             None => Some(&self.metrics[study.map_or(0, |study| study.metric)]),
         };
         let listed = moves.and_then(|text| {
-            let words = mistakes.keep(self.words("--moves", text))?;
+            let words = mistakes.keep(self.words(&option("moves"), text))?;
             Notation::typed(self).list(&words, &mut mistakes)
         });
         let metric = mistakes.finish(metric)?;
@@ -95,14 +96,14 @@ impl Puzzle {
     /// The declared study of this name, or `None` for the built-in one.
     pub(crate) fn study_named(&self, name: &str) -> Result<Option<&DeclaredStudy>> {
         let names = self.studies.iter().map(|study| study.name.as_str()).collect_vec();
-        let index = studies::find(&Source::new("--study", name).whole(), &names)?;
+        let index = studies::find(&Source::new(option("study"), name).whole(), &names)?;
         Ok(index.map(|index| &self.studies[index]))
     }
 
     /// The declared method of this name.
     pub(crate) fn method_named(&self, name: &str) -> Result<&Method> {
         let names = self.methods.iter().map(|method| method.name.as_str()).collect_vec();
-        Ok(&self.methods[find_name(&Source::new("--method", name).whole(), "method", &names)?])
+        Ok(&self.methods[find_name(&Source::new(option("method"), name).whole(), "method", &names)?])
     }
 }
 
@@ -110,7 +111,7 @@ impl Given {
     /// The metric that `--metric` names, or else the first.
     pub(crate) fn metric_named(&self, name: Option<&str>) -> Result<&GivenMetric> {
         let names = self.metrics.iter().map(|metric| metric.name.as_str()).collect_vec();
-        let find = |name| find_name(&Source::new("--metric", name).whole(), "metric", &names);
+        let find = |name| find_name(&Source::new(option("metric"), name).whole(), "metric", &names);
         Ok(&self.metrics[name.map_or(Ok(0), find)?])
     }
 }
@@ -118,11 +119,11 @@ impl Given {
 /// Add a caller's expressions to a copy of the puzzle's formulas.
 impl Formulas {
     pub(crate) fn read_value(&mut self, text: &str) -> Result<Formula> {
-        self.read("--value", text, formulas::VALUE)
+        self.read(&option("value"), text, formulas::VALUE)
     }
 
     pub(crate) fn read_condition(&mut self, text: &str) -> Result<Formula> {
-        self.read("--where", text, formulas::CONDITION)
+        self.read(&option("condition"), text, formulas::CONDITION)
     }
 
     fn read(&mut self, flag: &str, text: &str, wanted: &[Type]) -> Result<Formula> {

@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
+use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Source, Span, excerpt, outside_comments};
 use puzzlec_base::error::Result;
 use puzzlec_group::Perm;
@@ -116,7 +117,7 @@ impl Puzzle {
     }
 
     fn looks_like_cycles(&self, text: &str) -> bool {
-        let Ok(groups) = parse_cycles(&Source::new("--cycles", text)) else { return false };
+        let Ok(groups) = parse_cycles(&Source::new(option("cycles"), text)) else { return false };
         let pieces = Pieces::of(self);
         let mut labels = groups.iter().filter_map(|group| Some(group.orbit.as_ref()?.text()));
         let is_move = |name: &str| self.moves.iter().any(|declared| declared.name == name);
@@ -173,7 +174,7 @@ impl Puzzle {
 
     /// The position that some cycles make, written as in a move.
     pub(crate) fn read_cycles(&self, text: &str) -> Result<Perm> {
-        let groups = parse_cycles(&Source::new("--cycles", text))?;
+        let groups = parse_cycles(&Source::new(option("cycles"), text))?;
         let mut mistakes = Mistakes::default();
         let read = cycles::evaluate(MoveKind::Move, &groups, &Pieces::of(self), &mut mistakes);
         Ok(mistakes.finish(read)?.0)

@@ -7,6 +7,7 @@
 mod text;
 
 use itertools::Itertools;
+use puzzlec_base::option::option;
 use puzzlec_base::error::Result;
 
 use super::{Notes, Request, Target, names, table};
@@ -52,9 +53,9 @@ pub(super) fn write(original: &Puzzle, request: &Request, notes: &mut Notes) -> 
 
 fn chosen_metric(puzzle: &Puzzle, request: &Request) -> Result<Metric> {
     let set = puzzle.turn_set(request.metric, request.moves)?;
-    let mut metric = puzzle.metric_named("--metric", &set.metric)?.clone();
+    let mut metric = puzzle.metric_named(&option("metric"), &set.metric)?.clone();
     if let Some(list) = request.moves {
-        metric.listed = puzzle.read_list("--moves", list)?;
+        metric.listed = puzzle.read_list(&option("moves"), list)?;
         if let Rule::Costs(prices) = &mut metric.rule {
             prices.retain(|(power, _)| set.turns.iter().any(|turn| turn.powers == [*power]));
         }

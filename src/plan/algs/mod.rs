@@ -9,6 +9,7 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use itertools::Itertools;
+use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::{Diagnostic, Source};
 use puzzlec_base::error::{Error, Result};
 use puzzlec_base::progress::Progress;
@@ -121,10 +122,10 @@ impl Puzzle {
             }
             _ => (self.step(&self.with_default_step(&options.step)?)?, None),
         };
-        let (pre_texts, pre) = self.adjustments(options, "--pre", &options.pre)?;
-        let (post_texts, post) = self.adjustments(options, "--post", &options.post)?;
+        let (pre_texts, pre) = self.adjustments(options, &option("pre"), &options.pre)?;
+        let (post_texts, post) = self.adjustments(options, &option("post"), &options.post)?;
         let rank =
-            options.rank.as_ref().map(|name| self.metric_named("--rank", name)).transpose()?;
+            options.rank.as_ref().map(|name| self.metric_named(&option("rank"), name)).transpose()?;
         let cost = |length: Option<f64>| length.map(|l| as_cost(l, &spec.turns)).transpose();
         let (slack, max_length) = (cost(options.slack)?, cost(options.max_length)?);
         let &AnalyzeOptions { threads, memory, no_symmetry, .. } = &options.step;
@@ -214,7 +215,7 @@ impl Puzzle {
                 let mistake =
                     Diagnostic::new(format!("{} has no study to take as the step", self.name));
                 return Err(mistake
-                    .hint("say what the step is with `--from`, `--goal` or `--method`")
+                    .hint(format!("say what the step is with `{}`, `{}` or `{}`", option("from"), option("goal"), option("method")))
                     .into());
             };
             options.studies.push(first.name.clone());
@@ -229,7 +230,8 @@ impl Puzzle {
         flag: &str,
         own: &Option<String>,
     ) -> Result<(Vec<String>, Spelled)> {
-        let lists = [("--adjust", &options.adjust), (flag, own)];
+        let both = option("adjust");
+let lists = [(&*both, &options.adjust), (flag, own)];
         let lists = lists.iter().filter_map(|(flag, text)| Some((*flag, text.as_deref()?)));
         let listed: Vec<_> =
             lists.clone().map(|(flag, text)| self.read_list(flag, text)).try_collect()?;

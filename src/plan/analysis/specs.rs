@@ -1,6 +1,7 @@
 //! Which studies `analyze` runs, and with what.
 
 use itertools::Itertools;
+use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::{Diagnostic, Source};
 use puzzlec_base::error::Result;
 
@@ -14,7 +15,7 @@ impl Puzzle {
         let read = |flag, text: &Option<String>| {
             text.as_ref().map(|text| self.read_goal(flag, text)).transpose()
         };
-        let (goal, from) = (read("--goal", &options.goal), read("--from", &options.from));
+        let (goal, from) = (read(&option("goal"), &options.goal), read(&option("from"), &options.from));
         let (studies, goal, from) = match (self.chosen_studies(options), goal, from) {
             (Ok(studies), Ok(goal), Ok(from)) => (studies, goal, from),
             (studies, goal, from) => {
@@ -24,7 +25,7 @@ impl Puzzle {
                 return Err(mistakes.into());
             }
         };
-        let solved = Goal { span: Source::new("--goal", SOLVED).whole(), kind: GoalKind::Solved };
+        let solved = Goal { span: Source::new(option("goal"), SOLVED).whole(), kind: GoalKind::Solved };
         let spec = |study: Option<&DeclaredStudy>| {
             let name = match (study, &options.goal) {
                 (Some(study), _) => study.name.clone(),

@@ -1,5 +1,6 @@
 //! `analyze`, for a puzzle that is given by formulas.
 
+use puzzlec_base::option::option;
 use puzzlec_base::error::Result;
 use puzzlec_base::progress::Progress;
 
@@ -63,21 +64,21 @@ impl Puzzle {
         given: &'a Given,
         options: &AnalyzeOptions,
     ) -> Result<&'a GivenMetric> {
-        let flags = [
-            ("`--moves`", options.moves.is_some()),
-            ("`--goal`", options.goal.is_some()),
-            ("`--from`", options.from.is_some()),
-            ("`--value`", options.value.is_some()),
-            ("`--where`", options.condition.is_some()),
-            ("`--method`", options.method.is_some()),
-            ("`--sample`", options.sample.is_some()),
-            ("`--work`", options.work.is_some()),
-            ("`--shard`", options.shard.is_some()),
-            ("counting to the end", options.reach == Reach::Complete),
+        let fields = [
+            ("moves", options.moves.is_some()),
+            ("goal", options.goal.is_some()),
+            ("from", options.from.is_some()),
+            ("value", options.value.is_some()),
+            ("condition", options.condition.is_some()),
+            ("method", options.method.is_some()),
+            ("sample", options.sample.is_some()),
+            ("work", options.work.is_some()),
+            ("shard", options.shard.is_some()),
         ];
-        for (flag, _) in flags.into_iter().filter(|(_, is_asked)| *is_asked) {
-            self.check_built(flag)?;
+        for (field, _) in fields.into_iter().filter(|(_, is_asked)| *is_asked) {
+            self.check_built(&format!("`{}`", option(field)))?;
         }
+ if options.reach == Reach::Complete { self.check_built("counting to the end")?; }
         options.check()?;
         self.chosen_studies(options)?;
         given.metric_named(options.metric.as_deref())

@@ -3,6 +3,7 @@
 
 use itertools::Itertools;
 use num_bigint::BigUint;
+use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::Diagnostic;
 use puzzlec_base::error::{Error, ErrorKind, Result};
 use puzzlec_base::units::duration;
@@ -85,7 +86,7 @@ impl<'a> LookUp<'a> {
                     duration(time)
                 );
                 let hint =
-                    "estimate the table with `--sample 1000000`, or insist with `--complete`";
+                    format!("estimate the table with `{} 1000000`, or insist with `{}`", option("sample"), option("Reach::Complete"));
                 return Err(Error::new(ErrorKind::TooLarge, Diagnostic::new(message).hint(hint)));
             }
             Ok((rows, parts))

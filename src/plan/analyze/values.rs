@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use itertools::{Itertools, chain};
+use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::Diagnostic;
 use puzzlec_base::error::Result;
 use puzzlec_base::progress::Progress;
@@ -101,7 +102,7 @@ impl Puzzle {
         for study in self.chosen_studies(options)?.into_iter().flatten() {
             let Some(value) = study.value.clone() else { continue };
             if options.goal.is_some() || options.from.is_some() {
-                return Err(no_goal(&study.name).hint("pick positions with `--where`").into());
+                return Err(no_goal(&study.name).hint(format!("pick positions with `{}`", option("condition"))).into());
             }
             let conditions = chain!(&study.condition, &condition).cloned().collect();
             asked.push(Asked {
@@ -115,8 +116,8 @@ impl Puzzle {
             let (value, conditions) = (formulas.read_value(text)?, Vec::from_iter(condition));
             asked.push(Asked { name: value.written(), declared: None, value, conditions });
         } else if condition.is_some() && asked.is_empty() {
-            return Err(Diagnostic::new("`--where` needs a value to count")
-                .hint("give one with `--value`; a study of a goal picks its cases with `--from`")
+            return Err(Diagnostic::new(format!("`{}` needs a value to count", option("condition")))
+                .hint(format!("give one with `{}`; a study of a goal picks its cases with `{}`", option("value"), option("from")))
                 .into());
         }
         Ok(asked)

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use bytesize::ByteSize;
 use itertools::Itertools;
+use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::Diagnostic;
 use puzzlec_base::error::{Error, ErrorKind, Result};
 use puzzlec_base::units::{bytes, duration};
@@ -197,7 +198,7 @@ impl<'a> ExternalBfs<'a> {
                     bytes(need),
                     ByteSize(free)
                 ))
-                .hint("put `--work` on a larger disk, or count less with `--depth`"),
+                .hint(format!("put `{}` on a larger disk, or count less with `{}`", option("work"), option("Reach::Depth"))),
             )),
         }
     }

@@ -9,6 +9,7 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use itertools::Itertools;
+use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::Diagnostic;
 use puzzlec_base::error::{Error, Result};
 use puzzlec_base::progress::Progress;
@@ -134,8 +135,8 @@ impl Puzzle {
                 |draw: Draw| from.iter().try_for_each(|from| check_start(&framed, from, draw));
             if turns.is_guarded() {
                 if options.condition.is_some() {
-                    let message = "`--where` cannot be used with moves that are blocked at times";
-                    let hint = "it counts the cycles of one group; draw from a goal with `--from`";
+                    let message = format!("`{}` cannot be used with moves that are blocked at times", option("condition"));
+                    let hint = format!("it counts the cycles of one group; draw from a goal with `{}`", option("from"));
                     return Err(Diagnostic::new(message).hint(hint).into());
                 }
                 let draw = guarded_drawer(&framed, &turns, from.as_ref())?;
@@ -175,7 +176,7 @@ fn check_start(framed: &FramedDefinition, from: &Goal, draw: Draw) -> Result<()>
     }
     let name = from.span.on_one_line();
     let hint = match puzzle.studies.iter().any(|study| study.name == name) {
-        true => format!("for the cases of that step, use `--study {name}`"),
+        true => format!("for the cases of that step, use `{} {name}`", option("study")),
         false => "give what holds before the step, and not what holds after it".into(),
     };
     let mistake = Diagnostic::new("every scramble would be empty")

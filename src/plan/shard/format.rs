@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use num_bigint::BigUint;
 use num_rational::BigRational;
+use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::Diagnostic;
 use puzzlec_census::Shard;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -105,7 +106,7 @@ fn damaged(name: &str, how: &str) -> Diagnostic {
 
 fn not_a_share(name: &str) -> Diagnostic {
     Diagnostic::new(format!("{name} holds no share"))
-        .hint("a share is what `puzzlec analyze … --shard 3/16` prints when it succeeds")
+        .hint(format!("a share is what `puzzlec analyze … {} 3/16` prints when it succeeds", option("shard")))
 }
 
 /// The analysis, but for its studies, as it is stored.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use num_bigint::BigUint;
+use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::Diagnostic;
 use puzzlec_base::error::{Error, Result};
 use puzzlec_census::Levels;
@@ -78,7 +79,7 @@ fn check_match((one, first): (&str, &Share), (other, share): (&str, &Share)) -> 
         || format::heading(&first.heading) != format::heading(&share.heading)
     {
         let hint = match [first, share].map(subject) {
-            [a, b] if a == b => "their definitions differ, or options such as `--depth`".into(),
+            [a, b] if a == b => format!("their definitions differ, or options such as `{}`", option("Reach::Depth")).into(),
             [a, b] => format!("one is of {a}, and the other of {b}"),
         };
         Diagnostic::new(format!("{one} and {other} answer different questions")).hint(hint)
@@ -88,7 +89,7 @@ fn check_match((one, first): (&str, &Share), (other, share): (&str, &Share)) -> 
             .hint("all must be run with the same number after the slash")
     } else if let Some((part, _)) = first.parts.iter().zip(&share.parts).find(differ) {
         Diagnostic::new(format!("{one} and {other} split `{}` differently", part.study.name)).hint(
-            "run all shares with one release, `--no-symmetry` on all or none, and one `--memory`",
+            format!("run all shares with one release, `{}` on all or none, and one `{}`", option("no_symmetry"), option("memory")),
         )
     } else {
         return Ok(());
@@ -111,7 +112,7 @@ fn missing(numbers: &[usize], count: usize) -> Diagnostic {
         _ => format!("{} of the {count} shares are missing: {}", numbers.len(), runs.join(",")),
     };
     let first = numbers[0];
-    Diagnostic::new(message).hint(format!("run the same `analyze` with `--shard {first}/{count}`"))
+    Diagnostic::new(message).hint(format!("run the same `analyze` with `{} {first}/{count}`", option("shard")))
 }
 
 /// `None` if the parts do not add up.

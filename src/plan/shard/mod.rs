@@ -13,6 +13,7 @@ mod question;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 pub(crate) use self::merge::Merger;
+use puzzlec_base::option::option;
 use self::part::Part;
 use super::ValueStudy;
 use super::analysis::{Analysis, AnalyzeOptions, Explanation};
@@ -36,7 +37,7 @@ pub(crate) struct Share {
 impl Puzzle {
     /// Does the share of [`analyze`](Self::analyze) that `options` names.
     pub(crate) fn share(&self, options: &AnalyzeOptions, progress: &dyn Progress) -> Result<Share> {
-        self.check_built("`--shard`")?;
+        self.check_built(&format!("`{}`", option("shard")))?;
         let (shard, unsplit) = (options.shard(), AtomicUsize::new(0));
         let values = match shard.number == shard.count {
             true => self.count_values(options, progress)?,

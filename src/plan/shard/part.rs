@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use num_bigint::BigUint;
+
 use puzzlec_base::error::Result;
 use puzzlec_base::units::duration;
 use puzzlec_census::{Levels, MeetInTheMiddle};
@@ -127,7 +128,7 @@ impl<'a> StudyPlan<'a> {
     ) -> Result<std::result::Result<MeetInTheMiddle<'a>, &'static str>> {
         let depth = match self.options.reach {
             Reach::Depth(depth) => Scale::of(space).distance(depth),
-            Reach::Budget => return Ok(Err("it has no `--depth`")),
+            Reach::Budget => return Ok(Err("it is given no depth")),
             Reach::Complete => return Ok(Err("it is counted to the end")),
         };
         let shares = self.options.shard().count;

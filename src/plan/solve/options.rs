@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::Diagnostic;
 use puzzlec_base::error::Result;
 use puzzlec_solve::{Effort, Listing};
@@ -94,7 +95,7 @@ impl SolveOptions {
         }
         let method = self.method.as_deref().map(|name| puzzle.method_named(name)).transpose()?;
         let rank =
-            self.rank.as_deref().map(|name| puzzle.metric_named("--rank", name)).transpose()?;
+            self.rank.as_deref().map(|name| puzzle.metric_named(&option("rank"), name)).transpose()?;
         let spec = self.spec(puzzle, method)?;
         let cost = |length: Option<f64>| length.map(|l| as_cost(l, &spec.turns)).transpose();
         let (max_length, slack) = (cost(self.max_length)?, cost(self.slack)?);

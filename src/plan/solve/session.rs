@@ -4,6 +4,7 @@ use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
 use itertools::Itertools;
+use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::Diagnostic;
 use puzzlec_base::error::Result;
 use puzzlec_base::progress::Progress;
@@ -137,7 +138,7 @@ impl<'a> Session<'a> {
             if self.projection.is_some() {
                 let message = "a position with `?` has its own goal, and cannot take another";
                 return Err(Diagnostic::new(message)
-                    .hint("leave out `--goal` and `--study`")
+                    .hint(format!("leave out `{}` and `{}`", option("goal"), option("study")))
                     .into());
             }
             return Ok(vec![Task::new(position.perm, [goal].into())]);
@@ -293,15 +294,16 @@ impl<'a> Session<'a> {
         let outcome = outcomes.iter().min_by_key(bound).expect("a position has a task");
         let hint = match outcome {
             Outcome::OutOfTime { at_least } => {
-                format!("none is shorter than {}; allow more with `--time`", self.length(*at_least))
+                let length = self.length(*at_least);
+format!("none is shorter than {length}; allow more with `{}`", option("time"))
             }
-            Outcome::TooLong => "allow more with `--max-length`".into(),
+            Outcome::TooLong => format!("allow more with `{}`", option("max_length")).into(),
             _ if self.options.stepwise
                 && self.examiner.is_possible(&tasks[0].position) != Some(false) =>
             {
                 let mistake = Diagnostic::new("a phase cannot reach its stop with its moves");
                 return Refusal::no_solution(
-                    mistake.hint("`analyze --method` shows which"),
+                    mistake.hint(format!("`analyze {}` shows which", option("method"))),
                     Vec::new(),
                 );
             }

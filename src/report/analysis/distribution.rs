@@ -3,6 +3,7 @@
 use num_bigint::BigUint;
 use num_rational::BigRational;
 use num_traits::{ToPrimitive, Zero};
+use puzzlec_base::option::option;
 use puzzlec_base::units;
 
 use crate::plan::Study;
@@ -107,9 +108,9 @@ fn where_it_stopped(study: &Study) -> Vec<String> {
         match bytes.as_ref().and_then(BigUint::to_f64).map(units::bytes) {
             Some(bytes) => format!(
                 "Depth {depth} would take about {bytes} to store, and often less to count. \
-                 Count it with --depth {depth}."
+                 Count it with {} {depth}.", option("Reach::Depth")
             ),
-            None => "Leave out --depth to see the rest.".into(),
+            None => format!("Leave out {} to see the rest.", option("Reach::Depth")).into(),
         }
     });
     stopped.into_iter().chain(next).collect()
