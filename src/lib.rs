@@ -1,15 +1,27 @@
 //! A compiler for permutation puzzles.
 //!
 //! Get a [`Puzzle`] from a file or a shipped definition with [`Puzzle::load`], or from text with
-//! [`Puzzle::parse`]. It then answers three questions, as the commands of the same names do:
+//! [`Puzzle::parse`]. It then does what the commands of the same names do:
 //!
 //! | Call | Is asked with | Answers with |
 //! |---|---|---|
 //! | [`Puzzle::analyze`] | [`AnalyzeOptions`] | An [`Analysis`]: positions counted by distance ([`Study`]) or by value ([`ValueStudy`]) |
-//! | [`Puzzle::solve`] | [`SolveOptions`] | An [`Answer`] |
+//! | [`Puzzle::share`] | A [`Shard`] | One share of that, for a [`Merger`] |
+//! | [`Puzzle::solve`] | [`SolveOptions`] | An [`Answer`]. A [`Solver`] keeps its tables between calls, and [`Puzzle::solve_input`] reads files |
+//! | [`Puzzle::algs`] | [`AlgsOptions`] | An [`AlgorithmSet`] |
 //! | [`Puzzle::scramble`] | [`ScrambleOptions`] | Scrambles of uniformly random positions |
+//! | [`Puzzle::apply`] | [`ApplyOptions`] | What a sequence does: [`Applied`]. A [`State`] can be turned further |
+//! | [`Puzzle::memo`] | [`MemoOptions`] | A blindfold [`Memo`] |
+//! | [`Puzzle::convert`] | [`ConvertOptions`] | The definition for another tool |
+//! | [`Puzzle::test`] | An [`Expectation`] | A [`Verdict`] |
+//! | [`State::draw`] | [`DrawOptions`] | SVG |
 //!
-//! Options can gain fields, so start from `default()` and set those that you need. Each call takes a
+//! Results implement `serde::Serialize`, with the fields of their commands' JSON, and most can
+//! [`Render`] themselves as the commands print them. An [`Error`] has [`Diagnostic`]s, each with its
+//! places in the source. The `puzzlec` program is built on these same calls, and
+//! `default-features = false` leaves out what only it needs.
+//!
+//! Options can gain fields, so start from `default()` and set those that you need. A long call takes a
 //! [`Progress`], which follows the work and can cancel it, or else [`Silent`]. Nothing is printed,
 //! and nothing is written unless an option names a folder.
 //!
@@ -49,35 +61,35 @@
 
 #![warn(missing_docs)]
 
-#[doc(hidden)]
-pub mod cli;
 mod compile;
 mod convert;
 mod cycles;
-
 mod expr;
 #[cfg(test)]
 mod fuzz;
-
 mod plan;
-
 mod puzzle;
-
 mod report;
-
-mod serve;
-
 mod store;
 mod syntax;
 
+pub use compile::{Form, MemoOptions};
+pub use convert::{ConvertOptions, Converted, Target};
 /// Counts are exact, and have this type.
 #[doc(no_inline)]
 pub use num_bigint::BigUint;
-
 pub use plan::{
-    Analysis, AnalyzeOptions, Answer, Reach, ScrambleOptions, SolveOptions, Solver, Study,
-    ValueStudy,
+    AlgorithmSet, AlgsOptions, Analysis, AnalyzeOptions, Answer, Applied, ApplyOptions, Cache,
+    Chance, Entry, Explanation, Fault, FaultKind, Input, Memo, Merger, Phase, Reach, Refusal,
+    ScrambleOptions, Shipped, SolveOptions, Solver, State, Study, ValueStudy, safe_memory,
 };
-pub use puzzle::Puzzle;
+pub use puzzle::{Expectation, Orbit, Puzzle};
+pub use puzzlec_base::diagnostic::{Diagnostic, Source, Span};
 pub use puzzlec_base::error::{Error, ErrorKind};
+pub use puzzlec_base::option::spell_options;
 pub use puzzlec_base::progress::{Progress, Silent};
+pub use puzzlec_census::Shard;
+pub use puzzlec_space::communicator::Communicator;
+pub use report::{
+    Case, DrawOptions, Format, Player, Render, ScrambleReport, SolveReport, Verdict, Verdicts,
+};

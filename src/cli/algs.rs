@@ -5,15 +5,11 @@ use std::path::PathBuf;
 
 use clap::builder::RangedU64ValueParser;
 use clap::{Args, ValueHint};
-use puzzlec_base::diagnostic::Diagnostic;
-use puzzlec_base::error::Error;
+use puzzlec::{AlgsOptions, Diagnostic, Error, Format, Puzzle};
 
-use super::args::{Output, Resources, Storage};
+use super::args::{Output, Resources, Storage, load_goals};
 use super::solve::length;
-use super::{Stop, file, foreign, output, print, progress};
-use crate::plan::{AlgsOptions, AnalyzeOptions};
-use crate::puzzle::Puzzle;
-use crate::report::Format;
+use super::{Stop, file, output, print, progress};
 
 #[derive(Debug, Args)]
 
@@ -80,17 +76,16 @@ pub(super) struct Algs {
 pub(super) fn run(args: &Algs) -> Result<(), Stop> {
     args.resources.enforce();
     let mut puzzle = args.puzzle.load()?;
-    foreign::adopt_goals(&mut puzzle, &[&args.goal, &args.from])?;
-    let options = AlgsOptions {
-        step: AnalyzeOptions {
+    load_goals(&mut puzzle, &[&args.goal, &args.from])?;
+    let options = with!(AlgsOptions::default(), {
+        step: with!(args.resources.options(), {
             metric: args.metric.clone(),
             moves: args.moves.clone(),
             studies: args.study.iter().cloned().collect(),
             goal: args.goal.clone(),
             from: args.from.clone(),
             method: args.method.clone(),
-            ..args.resources.options()
-        },
+        }),
         phase: args.phase,
         adjust: args.adjust.clone(),
         pre: args.pre.clone(),
@@ -101,12 +96,12 @@ pub(super) fn run(args: &Algs) -> Result<(), Stop> {
         max_length: args.max_length,
         rank: args.rank.clone(),
         cache: args.storage.folder(),
-    };
+    });
     args.sheet.as_deref().map_or(Ok(()), |path| file::check("sheet", path))?;
     let Some(method) = args.method.as_ref().filter(|_| args.phase.is_none()) else {
         return print_set(&puzzle, &options, args);
     };
-    let phases = puzzle.method_named(method)?.phases.len();
+    let phases = puzzle.phases(method)?;
     if phases > 1 && (args.sheet.is_some() || args.output.format == Format::Csv) {
         let mistake =
             Diagnostic::new("a sheet or a CSV table holds one set, and this method has several");
@@ -116,7 +111,7 @@ pub(super) fn run(args: &Algs) -> Result<(), Stop> {
         if phase > 1 && args.output.format != Format::Json {
             output::print("\n")?;
         }
-        print_set(&puzzle, &AlgsOptions { phase: Some(phase), ..options.clone() }, args)?;
+        print_set(&puzzle, &with!(options.clone(), { phase: Some(phase) }), args)?;
     }
     Ok(())
 }
@@ -125,7 +120,7 @@ fn print_set(puzzle: &Puzzle, options: &AlgsOptions, args: &Algs) -> Result<(), 
     let is_text = args.output.format == Format::Text;
     let (mut widths, mut written) = (None, Ok(()));
     let set = progress::watch_with("Finished", |meter| {
-        puzzle.algs(options, meter, &mut |set, case| {
+        puzzle.each_case(options, meter, &mut |set, case| {
             if is_text && written.is_ok() {
                 let mut text = String::new();
                 let widths = widths.get_or_insert_with(|| {

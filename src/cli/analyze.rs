@@ -4,14 +4,10 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::RangedU64ValueParser;
 use clap::{Args, ValueHint};
-use puzzlec_base::error::Error;
-use puzzlec_base::progress::Silent;
-use puzzlec_census::Shard;
+use puzzlec::{Analysis, AnalyzeOptions, Error, Reach, Shard, Silent, Study};
 
-use super::args::{Definition, Output, Resources, svg_path};
-use super::{Stop, file, foreign, output, print, progress, ranks};
-use crate::plan::{Analysis, AnalyzeOptions, Reach, Study};
-use crate::report::plot;
+use super::args::{Definition, Output, Resources, load_goals, svg_path};
+use super::{Stop, file, output, print, progress, ranks};
 
 #[derive(Debug, Args)]
 pub(super) struct Analyze {
@@ -85,7 +81,7 @@ impl Analyze {
             None if self.complete => Reach::Complete,
             None => Reach::Budget,
         };
-        AnalyzeOptions {
+        with!(self.resources.options(), {
             metric: self.metric.clone(),
             moves: self.moves.clone(),
             studies: self.studies.clone(),
@@ -95,17 +91,19 @@ impl Analyze {
             condition: self.condition.clone(),
             method: self.method.clone(),
             sample: self.sample,
-            shard: self.shard,
             seed: self.seed.unwrap_or_default(),
             hardest: self.hardest,
             work: self.work.clone(),
-            reach,
-            ..self.resources.options()
-        }
+            reach: reach,
+        })
     }
 }
 
 pub(super) fn run(args: &Analyze) -> Result<(), Stop> {
+    // A share is a job of its own, whatever started it.
+    if args.shard.is_some() {
+        return analyze(args, &args.options(), true);
+    }
     ranks::join(args.options(), |options, speaks| analyze(args, options, speaks))
 }
 
@@ -119,22 +117,26 @@ fn analyze(args: &Analyze, options: &AnalyzeOptions, speaks: bool) -> Result<(),
     if args.plot.is_some() {
         puzzle.check_built("`--plot`").map_err(Error::from)?;
     }
-    foreign::adopt_goals(&mut puzzle, &[&options.goal, &options.from])?;
+    load_goals(&mut puzzle, &[&options.goal, &options.from])?;
     if args.explain {
-        let plan = puzzle.explain(options)?;
+        let plan = args
+            .shard
+            .map_or_else(|| puzzle.explain(options), |it| puzzle.explain_share(it, options))?;
         return if speaks { print(&plan, &args.output) } else { Ok(()) };
     }
     if !speaks {
         return Ok(puzzle.analyze(options, &Silent).map(drop)?);
     }
-    if options.shard.is_some() {
-        let share = progress::watch(|progress| puzzle.share(options, progress))?;
-        return Ok(output::print(&share.to_text())?);
+    if let Some(shard) = args.shard {
+        let share = progress::watch(|progress| puzzle.share(shard, options, progress))?;
+        return Ok(output::print(&share)?);
     }
     args.plot.as_deref().map_or(Ok(()), |path| file::check("chart", path))?;
     let analysis = progress::watch(|progress| puzzle.analyze(options, progress))?;
-    let is_trivial = |study: &Study| study.total == 1u8.into() && study.unsolvable != study.total;
-    if options.goal.is_some() && options.from.is_none() && analysis.studies.iter().any(is_trivial) {
+    let is_trivial =
+        |study: &Study| *study.total() == 1u8.into() && study.unsolvable() != study.total();
+    if options.goal.is_some() && options.from.is_none() && analysis.studies().iter().any(is_trivial)
+    {
         output::note("This goal always holds. All the pieces on a face are `solved(face NAME)`.\n");
     }
     present(&analysis, &args.output, args.plot.as_deref())
@@ -148,7 +150,7 @@ pub(super) fn present(
     // A closed pipe must not cost the chart, nor a full disk the table.
     let printed = print(analysis, output);
     if let Some(path) = chart {
-        file::write("chart", path, &plot(analysis))?;
+        file::write("chart", path, &analysis.plot())?;
     }
     printed
 }

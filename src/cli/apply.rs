@@ -1,6 +1,7 @@
 //! The `apply` command.
 
 use clap::Args;
+use puzzlec::ApplyOptions;
 
 use super::args::{Definition, Output};
 use super::{Stop, print};
@@ -23,9 +24,6 @@ pub(super) struct Apply {
 }
 
 pub(super) fn run(args: &Apply) -> Result<(), Stop> {
-    let puzzle = args.puzzle.load()?;
-    let sequence = args.sequence.join(" ");
-    let puzzle = puzzle.best_reader(|it| it.read_moves(&sequence, args.niss).is_err());
-    let applied = puzzle.apply(&sequence, args.moves.as_deref(), args.niss)?;
-    print(&applied, &args.output)
+    let options = with!(ApplyOptions::default(), { moves: args.moves.clone(), niss: args.niss });
+    print(&args.puzzle.load()?.apply(&args.sequence.join(" "), &options)?, &args.output)
 }

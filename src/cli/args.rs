@@ -1,16 +1,11 @@
 //! The list of commands, and the flags that several share. The doc comments here are the `--help` text.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::builder::RangedU64ValueParser;
 use clap::{Args, Parser, Subcommand, ValueHint};
-use puzzlec_base::error::Error;
+use puzzlec::{AnalyzeOptions, Cache, Error, Format, Puzzle};
 use puzzlec_base::units;
-
-use crate::plan::AnalyzeOptions;
-use crate::puzzle::Puzzle;
-use crate::report::Format;
-use crate::store;
 
 /// A compiler for permutation puzzles: God's number and distance tables from a readable definition
 #[derive(Debug, Parser)]
@@ -138,7 +133,7 @@ pub(super) struct Storage {
 
 impl Storage {
     pub fn folder(&self) -> Option<PathBuf> {
-        store::default_folder().filter(|_| !self.no_cache)
+        Cache::default_folder().filter(|_| !self.no_cache)
     }
 }
 
@@ -150,8 +145,36 @@ impl Resources {
 
     pub fn options(&self) -> AnalyzeOptions {
         let &Self { threads, memory, no_symmetry } = self;
-        AnalyzeOptions { threads, memory, no_symmetry, ..AnalyzeOptions::default() }
+        with!(AnalyzeOptions::default(), {
+            threads: threads,
+            memory: memory,
+            no_symmetry: no_symmetry,
+        })
     }
+}
+
+/// The flag that sets a field of the library's options.
+pub(super) fn flag(field: &str) -> String {
+    let name = match field {
+        "Reach::Complete" => "complete",
+        "Reach::Depth" => "depth",
+        "buffers" => "buffer",
+        "condition" => "where",
+        "settings" => "set",
+        "target" => "to",
+        same => same,
+    };
+    format!("--{}", name.replace('_', "-"))
+}
+
+/// Makes goals of those flags' values that are KPattern files.
+pub(super) fn load_goals(puzzle: &mut Puzzle, values: &[&Option<String>]) -> Result<(), Error> {
+    // No goal's name has a slash, and none ends so.
+    let is_file = |text: &&String| {
+        text.to_ascii_lowercase().ends_with(".json")
+            || text.contains('/') && Path::new(text).exists()
+    };
+    values.iter().copied().flatten().filter(is_file).try_for_each(|path| puzzle.load_goal(path))
 }
 
 fn setting(text: &str) -> Result<(String, String), &'static str> {

@@ -7,7 +7,7 @@
 use std::thread;
 use std::time::Duration;
 
-use puzzlec_base::error::Error;
+use puzzlec::Error;
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 use super::{exit_code, ranks, show};

@@ -1,11 +1,11 @@
 //! The `check` command.
 
 use clap::Args;
+use puzzlec::Puzzle;
+use puzzlec_base::diagnostic::inert;
 
 use super::args::{Definition, Output};
 use super::{Stop, output, print};
-use crate::puzzle::Puzzle;
-use crate::report::inert;
 
 #[derive(Debug, Args)]
 pub(super) struct Check {

@@ -1,11 +1,11 @@
 //! The `convert` command.
 
 use clap::Args;
+use puzzlec::{ConvertOptions, Target};
+use puzzlec_base::diagnostic::inert;
 
 use super::args::Definition;
 use super::{Stop, output};
-use crate::convert::{Request, Target};
-use crate::report::inert;
 
 #[derive(Debug, Args)]
 pub(super) struct Convert {
@@ -26,12 +26,12 @@ pub(super) struct Convert {
 }
 
 pub(super) fn run(args: &Convert) -> Result<(), Stop> {
-    let converted = args.puzzle.load()?.convert(&Request {
-        target: args.to,
-        metric: args.metric.as_deref(),
-        moves: args.moves.as_deref(),
+    let options = with!(ConvertOptions::from(args.to), {
+        metric: args.metric.clone(),
+        moves: args.moves.clone(),
         rotations: args.rotations,
-    })?;
+    });
+    let converted = args.puzzle.load()?.convert(&options)?;
     converted.notes.iter().for_each(|note| output::note(&format!("{}\n", inert(note))));
     Ok(output::print(&converted.text)?)
 }

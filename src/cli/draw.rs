@@ -3,12 +3,10 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
+use puzzlec::DrawOptions;
 
-use super::args::{Definition, svg_path};
-use super::{Stop, file, foreign, output};
-use crate::plan::{AnalyzeOptions, Entry};
-use crate::puzzle::SOLVED;
-use crate::report::Picture;
+use super::args::{Definition, load_goals, svg_path};
+use super::{Stop, file, output};
 
 #[derive(Debug, Args)]
 pub(super) struct Draw {
@@ -29,20 +27,10 @@ pub(super) struct Draw {
 
 pub(super) fn run(args: &Draw) -> Result<(), Stop> {
     let mut puzzle = args.puzzle.load()?;
-    foreign::adopt_goals(&mut puzzle, &[&args.goal])?;
-    let Entry { text, form, .. } = args.position.entry();
-    let puzzle = puzzle.best_reader(|it| it.read_position(&text, form).is_err());
-    let position = puzzle.read_position(&text, form).map_err(|refusal| refusal.error)?;
-    let step = AnalyzeOptions {
-        studies: vec![args.study.clone().unwrap_or(SOLVED.into())],
-        goal: args.goal.clone(),
-        ..AnalyzeOptions::default()
-    };
-    // A study of a value has no goal, and so ignores nothing.
-    let is_step = args.goal.is_some() || args.study.is_some();
-    let specs = if is_step { puzzle.specs(&step)? } else { Vec::new() };
-    let seen = specs.first().map(|spec| puzzle.seen_in(spec));
-    let svg = Picture::new(puzzle).svg(puzzle, &position, seen.as_deref());
+    load_goals(&mut puzzle, &[&args.goal])?;
+    let options =
+        with!(DrawOptions::default(), { goal: args.goal.clone(), study: args.study.clone() });
+    let svg = puzzle.state(args.position.entry())?.draw(&options)?;
     match &args.output {
         Some(path) => Ok(file::write("picture", path, &svg)?),
         None => Ok(output::print(&svg)?),

@@ -7,8 +7,7 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{self, Path, PathBuf};
 
-use puzzlec_base::diagnostic::Diagnostic;
-use puzzlec_base::error::{Error, ErrorKind};
+use puzzlec::{Diagnostic, Error, ErrorKind};
 use tempfile::NamedTempFile;
 
 use super::interrupt;

@@ -6,7 +6,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
-use crate::store::{Store, default_folder};
+use puzzlec::Cache;
 
 /// Whether a file is being written that must not be cut short.
 static IS_WRITING: AtomicBool = AtomicBool::new(false);
@@ -21,7 +21,7 @@ pub(super) fn hold<T>(write: impl FnOnce() -> T) -> T {
 
 /// Removes the tables that are being stored, when the process is about to end.
 pub(super) fn tidy() {
-    default_folder().into_iter().for_each(|folder| Store::new(folder).remove_own_drafts());
+    Cache::default_folder().iter().for_each(|folder| Cache::remove_unfinished(folder));
 }
 
 #[cfg(unix)]

@@ -1,10 +1,10 @@
 //! The `memo` command.
 
 use clap::Args;
+use puzzlec::MemoOptions;
 
 use super::args::Output;
 use super::{Stop, output, print};
-use crate::compile::TracingOptions;
 
 #[derive(Debug, Args)]
 pub(super) struct Memo {
@@ -32,9 +32,14 @@ pub(super) struct Memo {
 pub(super) fn run(args: Memo) -> Result<(), Stop> {
     let Memo { buffers, lettering, breaks, cascade, .. } = args;
     let puzzle = args.puzzle.load()?;
-    let options = TracingOptions { buffers, lettering, breaks, cascade };
+    let options = with!(MemoOptions::default(), {
+        buffers: buffers,
+        lettering: lettering,
+        breaks: breaks,
+        cascade: cascade,
+    });
     let memo = puzzle.memo(&args.scramble.join(" "), &options)?;
-    if memo.lettering.is_none() && memo.algs.is_empty() {
+    if memo.lettering().is_none() && memo.algs().len() == 0 {
         output::note(
             "This definition has no letters or alg counts. `studies/bld` shows how to add them.\n",
         );

@@ -1,21 +1,18 @@
 //! The `merge` command.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
-use puzzlec_base::diagnostic::Diagnostic;
-use puzzlec_base::error::{Error, Result};
+use puzzlec::{Diagnostic, Error, Merger};
+use puzzlec_base::error::Result;
 
 use super::analyze::present;
 use super::args::{Output, svg_path};
 use super::{Stop, file};
-use crate::plan::{Merger, read_source};
 
-/// The largest file of shares.
-const BYTES: usize = 256 << 20;
-/// Bad files past so many go unread.
+/// The most bad files that are read.
 const MISTAKES: usize = 20;
 
 #[derive(Debug, Args)]
@@ -45,14 +42,10 @@ impl Merge {
 }
 
 fn add(merger: &mut Merger, path: &Path) -> Result<()> {
-    let is_stdin = path == Path::new("-");
-    let name = if is_stdin { "standard input".into() } else { format!("`{}`", path.display()) };
-    let read = || {
-        let input: Box<dyn Read> =
-            if is_stdin { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
-        let source = Some(read_source(&name, input, BYTES)?).filter(|it| it.text.len() <= BYTES);
-        source.ok_or_else(|| io::Error::other(format!("the limit is {} MiB", BYTES >> 20)))
-    };
-    let source = read().map_err(|cause| Diagnostic::new(format!("cannot read {name}: {cause}")))?;
-    merger.add(&name, &source.text)
+    if path == Path::new("-") {
+        return merger.add("standard input", io::stdin());
+    }
+    let name = format!("`{}`", path.display());
+    let unreadable = |cause| Diagnostic::new(format!("cannot read {name}: {cause}"));
+    merger.add(&name, File::open(path).map_err(unreadable)?)
 }

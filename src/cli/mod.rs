@@ -1,18 +1,15 @@
-//! The `puzzlec` command: the only part of the crate that prints or exits.
+//! The `puzzlec` command: it alone prints or exits.
 
 mod algs;
 mod analyze;
 mod apply;
 mod args;
-mod batches;
 mod cache;
 mod ceiling;
 mod check;
 mod convert;
 mod draw;
-mod entries;
 mod file;
-mod foreign;
 mod interrupt;
 mod memo;
 mod merge;
@@ -32,16 +29,14 @@ use std::io;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
-use puzzlec_base::diagnostic::{self, Diagnostic};
-use puzzlec_base::error::{Error, ErrorKind};
+use puzzlec::{Cache, Diagnostic, Error, ErrorKind, Render, Shipped};
+use puzzlec_base::diagnostic;
 
-use crate::plan::{shipped, shipped_source};
-use crate::report::Report;
-use crate::store;
 use args::{Cli, Command};
 
 /// Runs the command line that the process was given. A wrong one exits with 2, inside clap.
 pub fn main() -> ExitCode {
+    puzzlec::spell_options(args::flag);
     panics::report(panics::Then::Exit);
     interrupt::watch();
     ranks::plain_output();
@@ -112,14 +107,14 @@ fn show(error: &Error) {
     output::note(&diagnostic::render(error.diagnostics()));
 }
 
-fn print(report: &impl Report, output: &args::Output) -> Result<(), Stop> {
-    Ok(output::print(&report.render(output.format))?)
+fn print(report: &impl Render, output: &args::Output) -> Result<(), Stop> {
+    Ok(output::print(&report.styled(output.format))?)
 }
 
 fn run(command: Command) -> Result<(), Stop> {
     if let Command::Solve(_) | Command::Algs(_) | Command::Scramble(_) | Command::Serve(_) = command
     {
-        store::limit().map_err(Error::from)?;
+        Cache::limit()?;
     }
     match command {
         Command::Analyze(args) => analyze::run(&args),
@@ -134,8 +129,8 @@ fn run(command: Command) -> Result<(), Stop> {
         Command::Serve(args) => serve::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Test(args) => test::run(&args),
-        Command::List(output) => print(&shipped(), &output),
-        Command::Show { name } => Ok(output::print(&shipped_source(&name)?.text)?),
+        Command::List(output) => print(&Shipped::all(), &output),
+        Command::Show { name } => Ok(output::print(&Shipped::text(&name)?)?),
         Command::Cache(args) => cache::run(&args),
         Command::Completions { shell } => completions(shell),
     }

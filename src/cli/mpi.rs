@@ -9,13 +9,9 @@ use mpi::request::WaitGuard;
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::{Communicator as _, CommunicatorCollectives, Destination, Source};
 use mpi::{Threading, request};
-use puzzlec_base::diagnostic::Diagnostic;
-use puzzlec_base::error::Error;
-use puzzlec_space::communicator::Communicator;
+use puzzlec::{AnalyzeOptions, Communicator, Diagnostic, Error, safe_memory};
 
 use super::{Stop, output};
-use crate::plan::AnalyzeOptions;
-use crate::plan::machine::{cores, safe_memory};
 
 /// Most mistakes are met by every rank. The first rank is given so long to report one, and to have
 /// the launcher end the others.
@@ -54,7 +50,8 @@ pub(super) fn join(
     options.communicator = Some(communicator);
     if let Some((own, all)) = allowed_cores("self").zip(launchers_cores()) {
         // Ranks that are not bound to cores of their own divide the machine's.
-        let threads = *options.threads.get_or_insert((all / neighbours).clamp(1, cores()));
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        let threads = *options.threads.get_or_insert((all / neighbours).clamp(1, cores));
         let is_bound = own * neighbours < all && threads >= own;
         if is_first && is_bound && env::var_os("OMPI_COMM_WORLD_SIZE").is_some() {
             output::note(&format!(

@@ -2,7 +2,7 @@
 
 use std::panic;
 
-use puzzlec_base::error::{Error, ErrorKind};
+use puzzlec::{Error, ErrorKind};
 
 use super::{exit_code, interrupt, ranks, show};
 

@@ -1,9 +1,7 @@
 //! A position as the command line gives it, to `solve` or to `draw`.
 
 use clap::Args;
-
-use crate::compile::Form;
-use crate::plan::Entry;
+use puzzlec::{Entry, Form};
 
 #[derive(Debug, Args)]
 pub(super) struct Position {
@@ -25,6 +23,6 @@ impl Position {
             (_, Some(text)) => (text.clone(), Some(Form::Cycles)),
             _ => (self.scramble.join(" "), None),
         };
-        Entry { text, form, line: None, name: None }
+        Entry::new(text, form)
     }
 }

@@ -10,10 +10,10 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
-use puzzlec_base::progress::Progress;
+use puzzlec::Progress;
+use puzzlec_base::diagnostic::inert;
 
 use super::output;
-use crate::report::inert;
 
 const TICK: Duration = Duration::from_millis(100);
 /// Quicker work shows no bar and no timing.
@@ -74,6 +74,10 @@ impl Progress for Meter {
         self.done.fetch_add(steps, Relaxed);
     }
 
+    fn idle(&self) {
+        *self.stage.lock().expect("no holder of the lock panics") = None;
+    }
+
     fn note(&self, text: &str) {
         self.aside(|| output::note(&(inert(text) + "\n")));
     }
@@ -86,11 +90,6 @@ impl Meter {
             Some(bar) => bar.suspend(print),
             None => print(),
         }
-    }
-
-    /// Shows nothing until the next stage.
-    pub fn rest(&self) {
-        *self.stage.lock().expect("no holder of the lock panics") = None;
     }
 
     fn read(&self) -> Option<Reading> {

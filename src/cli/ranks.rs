@@ -3,9 +3,9 @@
 use std::{env, process};
 
 use anstream::ColorChoice;
+use puzzlec::AnalyzeOptions;
 
 use super::{Stop, output};
-use crate::plan::AnalyzeOptions;
 
 /// Launchers give each rank one of these variables.
 fn is_launched() -> bool {
@@ -32,10 +32,6 @@ pub(super) fn join(
     options: AnalyzeOptions,
     job: impl FnOnce(&AnalyzeOptions, bool) -> Result<(), Stop>,
 ) -> Result<(), Stop> {
-    // A share is a job of its own, whatever started it.
-    if options.shard.is_some() {
-        return job(&options, true);
-    }
     // Without a launcher, starting MPI would only cost time.
     #[cfg(feature = "mpi")]
     if is_launched() {

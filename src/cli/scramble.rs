@@ -5,11 +5,10 @@ use std::ops::ControlFlow;
 
 use clap::Args;
 use clap::builder::RangedU64ValueParser;
+use puzzlec::{AnalyzeOptions, Format, ScrambleOptions, ScrambleReport};
 
-use super::args::{Output, Resources, Storage};
+use super::args::{Output, Resources, Storage, load_goals};
 use super::{Stop, output, progress};
-use crate::plan::{AnalyzeOptions, ScrambleOptions};
-use crate::report::{Format, ScrambleReport, chance_in_words};
 
 #[derive(Debug, Args)]
 pub(super) struct Scramble {
@@ -53,23 +52,23 @@ pub(super) struct Scramble {
 pub(super) fn run(args: &Scramble) -> Result<(), Stop> {
     args.resources.enforce();
     let mut puzzle = args.puzzle.load()?;
-    super::foreign::adopt_goals(&mut puzzle, &[&args.from])?;
+    load_goals(&mut puzzle, &[&args.from])?;
     // The system seeds each `RandomState`. 53 bits are what JSON's numbers hold.
     let seed = args.seed.unwrap_or_else(|| RandomState::new().hash_one(0) >> 11);
     let AnalyzeOptions { threads, memory, .. } = args.resources.options();
-    let options = ScrambleOptions {
+    let options = with!(ScrambleOptions::default(), {
         count: args.count,
-        seed,
+        seed: seed,
         from: args.from.clone(),
         study: args.study.clone(),
         condition: args.condition.clone(),
         metric: args.metric.clone(),
         moves: args.moves.clone(),
-        threads,
-        memory,
+        threads: threads,
+        memory: memory,
         cache: args.storage.folder(),
-    };
-    let report = ScrambleReport { puzzle: &puzzle.name, seed, format: args.output.format };
+    });
+    let report = ScrambleReport { puzzle: puzzle.name(), seed, format: args.output.format };
     let (mut count, mut written, mut seed_known) = (0, Ok(()), args.seed.is_some());
     let chance = progress::watch_with("Finished", |meter| {
         puzzle.each_scramble(&options, meter, &mut |scramble| {
@@ -85,7 +84,7 @@ pub(super) fn run(args: &Scramble) -> Result<(), Stop> {
     })?;
     let chance = chance.as_ref();
     if let (Some(chance), Format::Text | Format::Csv) = (chance, args.output.format) {
-        output::note(&(chance_in_words(chance) + "\n"));
+        output::note(&format!("{chance}\n"));
     }
     Ok(written.and_then(|()| output::print(&report.ending(chance)))?)
 }

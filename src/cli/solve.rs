@@ -1,26 +1,16 @@
 //! The `solve` command. The doc comments on its arguments are the `--help` text.
 
-use std::collections::HashSet;
+use std::io;
 use std::ops::ControlFlow;
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::builder::RangedU64ValueParser;
 use clap::{ArgGroup, Args, ValueHint};
-use puzzlec_base::diagnostic::Diagnostic;
-use puzzlec_base::error::Error;
-use puzzlec_base::progress::Progress;
+use puzzlec::{Diagnostic, Entry, Error, Input, SolveOptions, SolveReport};
 
-use super::args::{Output, Resources, Storage};
-use super::batches::{Batch, Room};
-use super::entries::Entries;
-use super::foreign::{self, Input};
-use super::progress::{self, Meter};
-use super::{Stop, gravest, output, show};
-use crate::plan::{Entry, SolveOptions, Solver};
-use crate::puzzle::Puzzle;
-use crate::report::SolveReport;
+use super::args::{Output, Resources, Storage, load_goals};
+use super::{Stop, gravest, output, progress, show};
 
 #[derive(Debug, Args)]
 #[command(group(ArgGroup::new("position").required(true)))]
@@ -113,7 +103,7 @@ fn time(text: &str) -> Result<Duration, &'static str> {
 impl Solve {
     fn options(&self) -> SolveOptions {
         let resources = self.resources.options();
-        SolveOptions {
+        with!(SolveOptions::default(), {
             metric: self.metric.clone(),
             moves: self.moves.clone(),
             goal: self.goal.clone(),
@@ -134,86 +124,43 @@ impl Solve {
             threads: resources.threads,
             memory: resources.memory,
             no_symmetry: resources.no_symmetry,
-        }
+        })
     }
 
     pub fn run(&self) -> Result<(), Stop> {
         self.resources.enforce();
         let mut puzzle = self.puzzle.load()?;
-        foreign::adopt_goals(&mut puzzle, &[&self.goal])?;
-        let Some(path) = &self.input else {
-            let only = Batch::of(vec![self.position.entry()]);
-            return self.answer(&puzzle, [only].into_iter()).map(drop);
+        load_goals(&mut puzzle, &[&self.goal])?;
+        let input = match &self.input {
+            None => self.position.entry().into(),
+            Some(path) if path == Path::new("-") => Input::stream("standard input", io::stdin()),
+            Some(path) => Input::file(path)?,
         };
-        let room = Room::new(self.options().memory);
-        let answered = match Input::open(path, &puzzle, room)? {
-            Input::Cases(source) => self.answer(&puzzle, foreign::batches(&puzzle, &source, room)?),
-            Input::List(name, source) => {
-                let mut entries = Entries::open(name, source, path.is_file(), &puzzle, room)?;
-                let answered = self.answer(&puzzle, &mut entries);
-                entries.failure.map_or(answered, |failure| Err(failure.into()))
-            }
-        };
-        if answered? == 0 {
-            output::note("The input has no positions.\n");
+        let (mut written, mut is_first, mut count, mut worst) = (Ok(()), true, 0, None);
+        progress::watch_with("Finished", |meter| {
+            puzzle.solve_input(input, &self.options(), meter, |entry, result| {
+                let text =
+                    SolveReport { entry, result: &result }.styled(self.output.format, is_first);
+                (is_first, count) = (is_first && text.is_empty(), count + 1);
+                meter.aside(|| {
+                    written = output::print(&text);
+                    if let Err(refusal) = &result {
+                        show(&located(&refusal.error, entry));
+                        worst = gravest(worst.into_iter().chain([refusal.error.kind()]));
+                    }
+                });
+                if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            })?;
+            written?;
+            worst.map_or(Ok(()), |kind| Err(Stop::Reported(kind)))
+        })?;
+        if count == 0 {
+            output::note(
+                "The input has no positions.
+",
+            );
         }
         Ok(())
-    }
-
-    /// Says how many positions there were. Batches share one solver, and so its tables, until one
-    /// has other settings or needs more of the memory.
-    fn answer(
-        &self,
-        puzzle: &Puzzle,
-        mut batches: impl Iterator<Item = Batch> + Send,
-    ) -> Result<usize, Stop> {
-        let (mut written, mut is_first, mut count) = (Ok(()), true, 0);
-        let (flags, mut worst, mut noted) = (self.options(), None, HashSet::new());
-        let shared = Arc::new(puzzle.clone());
-        let mut next = Some(batches.next().unwrap_or_default());
-        progress::watch_with("Finished", |meter: &Meter| {
-            while let Some(mut first) = next.take() {
-                let mut notes = Vec::new();
-                let mut options = foreign::options(puzzle, &first.settings, &flags, &mut notes)?;
-                notes.iter().filter(|&it| noted.insert(it.clone())).for_each(|it| meter.note(it));
-                let reserve = flags.memory.map(|_| first.reserve());
-                options.memory = flags.memory.zip(reserve).map(|(all, it)| all.saturating_sub(it));
-                foreign::draw(puzzle, &mut first, &options, meter)?;
-                let rest = std::iter::from_fn(|| {
-                    meter.rest();
-                    next = batches.next();
-                    let is_alike = |batch: &mut Batch| {
-                        batch.settings == first.settings
-                            && batch.random.is_empty()
-                            && reserve.is_none_or(|reserve| batch.reserve() <= reserve)
-                    };
-                    Some(next.take_if(is_alike)?.entries)
-                });
-                let mut solver = Solver::new(shared.clone(), &options)?;
-                let mut report = |entry: &Entry, result| {
-                    let text =
-                        SolveReport { entry, result: &result }.render(self.output.format, is_first);
-                    (is_first, count) = (is_first && text.is_empty(), count + 1);
-                    meter.aside(|| {
-                        written = output::print(&text);
-                        if let Err(refusal) = &result {
-                            show(&located(&refusal.error, entry));
-                            let kinds = worst.into_iter().chain([refusal.error.kind()]);
-                            worst = gravest(kinds);
-                        }
-                    });
-                    if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-                };
-                for entries in [first.entries].into_iter().chain(rest) {
-                    if solver.solve_each(&entries, meter, &mut report)?.is_break() {
-                        break;
-                    }
-                }
-                solver.note_times(meter);
-                std::mem::replace(&mut written, Ok(()))?;
-            }
-            worst.map_or(Ok(count), |kind| Err(Stop::Reported(kind)))
-        })
     }
 }
 

@@ -1,11 +1,11 @@
 //! The `test` command.
 
 use clap::{Args, ValueHint};
+use puzzlec::{Format, Puzzle, Render, Verdict, Verdicts};
+use puzzlec_base::diagnostic::inert;
 
 use super::args::{Output, Parameters, Resources};
 use super::{Stop, gravest, output, progress, show};
-use crate::puzzle::{Expectation, Puzzle};
-use crate::report::{Format, Report, Verdict, Verdicts, inert};
 
 #[derive(Debug, Args)]
 pub(super) struct Test {
@@ -38,18 +38,19 @@ pub(super) fn run(args: &Test) -> Result<(), Stop> {
         match Puzzle::load_with(file, &args.parameters.settings()) {
             Err(error) => record(Verdict::not_loaded(file, error)),
             Ok(puzzle) => {
-                if puzzle.expectations.is_empty() {
+                if puzzle.expectations().is_empty() {
                     output::note(&format!("{} has no `expect` lines.\n", inert(file)));
                 }
-                for Expectation { span, claim } in &puzzle.expectations {
-                    let outcome = progress::watch(|sink| puzzle.compare(claim, &options, sink));
-                    record(Verdict::new(span, outcome));
+                for line in puzzle.expectations() {
+                    let tested =
+                        progress::watch(|sink| Ok::<_, Stop>(puzzle.test(line, &options, sink)));
+                    record(tested?);
                 }
             }
         }
     }
     let ending =
-        if as_text { verdicts.tally() + "\n" } else { verdicts.render(args.output.format) };
+        if as_text { verdicts.tally() + "\n" } else { verdicts.styled(args.output.format) };
     let written = written.and_then(|()| output::print(&ending));
 
     let kinds = verdicts.0.iter().filter_map(|verdict| Some(verdict.failure.as_ref()?.kind()));

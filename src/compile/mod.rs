@@ -28,16 +28,17 @@ mod tracing;
 
 pub(crate) use geometry::Surface;
 pub(crate) use import::{Content, NamedCase, Settings, Unreadable, names_rotation};
-pub(crate) use input::{Colouring, Form, Item, List};
+pub use input::Form;
+pub(crate) use input::{Colouring, Item, List};
 pub(crate) use parameters::Setting;
 pub(crate) use scope::{File, Library};
-pub(crate) use tracing::TracingOptions;
+pub use tracing::MemoOptions;
 
 use std::path::Path;
 
 use itertools::Itertools;
-use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Source, Span};
+use puzzlec_base::option::option;
 
 use crate::puzzle::{Move, MoveKind, Puzzle};
 use geometry::Geometry;

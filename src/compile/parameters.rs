@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::{
     Diagnostic, Mistakes, Source, Span, all, excerpt, find_name, position_of,
 };
+use puzzlec_base::option::option;
 
 use crate::expr::tree::{Definition, Expression, Form};
 use crate::expr::{Constants, Number, Type, Value};
@@ -110,11 +110,9 @@ fn read(
     let default = constants.value(&declared[index].written, &KINDS, &[], mistakes)?;
     let value = match &default {
         Value::Word(_) => Some(Value::Word(Arc::new(text.trim_matches('"').to_owned()))),
-        _ => {
-            parse_expression(&Source::new(option("settings"), text.to_lowercase())).ok().and_then(|written| {
-                Constants::default().value(&written, &KINDS, &[], &mut Mistakes::default())
-            })
-        }
+        _ => parse_expression(&Source::new(option("settings"), text.to_lowercase())).ok().and_then(
+            |written| Constants::default().value(&written, &KINDS, &[], &mut Mistakes::default()),
+        ),
     };
     let is_whole = |number: &Number| number.whole().is_some();
     let (fits, kind) = match (&default, &value) {

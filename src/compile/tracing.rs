@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, HashMap};
 
 use itertools::Itertools;
-use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Source, Span, find_name};
 use puzzlec_base::error::Result;
+use puzzlec_base::option::option;
 use puzzlec_group::Point;
 
 use super::pieces::{Pieces, Place};
@@ -15,12 +15,17 @@ use crate::puzzle::{Lettering, Puzzle, Tracing};
 use crate::syntax::parse_stickers;
 use crate::syntax::tree::{Letter, MemoSetting, Sticker};
 
-/// What a caller puts in place of a definition's own tracing, as on the command line.
+/// What [`Puzzle::memo`] is to put in place of a definition's own tracing.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct TracingOptions {
+#[non_exhaustive]
+pub struct MemoOptions {
+    /// The sticker of each buffer, such as `UF`.
     pub buffers: Vec<String>,
+    /// The name of a lettering.
     pub lettering: Option<String>,
+    /// The stickers at which new cycles are begun, best first, written like `UB,UR`.
     pub breaks: Option<String>,
+    /// The stickers for which a parity algorithm is known, best first.
     pub cascade: Option<String>,
 }
 
@@ -58,16 +63,16 @@ pub(super) fn resolve(
 
 impl Puzzle {
     /// The definition's tracing, with what `options` overrides put in.
-    pub(crate) fn read_tracing(&self, options: &TracingOptions) -> Result<Tracing> {
+    pub(crate) fn read_tracing(&self, options: &MemoOptions) -> Result<Tracing> {
         let (mut tracing, pieces) = (self.tracing.clone(), Pieces::of(self));
         let mut found = Mistakes::default();
-        let mut list = |flag, text: Option<&str>| {
-            text.and_then(|text| found.keep(parse_stickers(&Source::new(flag, text))))
+        let mut list = |field, text: Option<&str>| {
+            text.and_then(|text| found.keep(parse_stickers(&Source::new(option(field), text))))
         };
         let all_buffers = Some(options.buffers.join(" ")).filter(|_| !options.buffers.is_empty());
-        let own_buffers = list(&option("buffers"), all_buffers.as_deref()).unwrap_or_default();
-        let breaks = list(&option("breaks"), options.breaks.as_deref());
-        let cascade = list(&option("cascade"), options.cascade.as_deref());
+        let own_buffers = list("buffers", all_buffers.as_deref()).unwrap_or_default();
+        let breaks = list("breaks", options.breaks.as_deref());
+        let cascade = list("cascade", options.cascade.as_deref());
 
         tracing.buffers.extend(buffers(&own_buffers, &pieces, &mut found));
         if let Some(list) = breaks {
@@ -77,7 +82,11 @@ impl Puzzle {
             tracing.cascade = preferences(&list, &pieces, &mut found);
         }
         if let Some(name) = &options.lettering {
-            choose_lettering(&mut tracing, &Source::new(option("lettering"), name).whole(), &mut found);
+            choose_lettering(
+                &mut tracing,
+                &Source::new(option("lettering"), name).whole(),
+                &mut found,
+            );
         }
         Ok(found.finish(Some(tracing))?)
     }

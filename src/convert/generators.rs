@@ -10,13 +10,13 @@ use std::collections::HashMap;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use puzzlec_base::option::option;
 use puzzlec_base::error::Result;
+use puzzlec_base::option::option;
 use puzzlec_base::progress::Silent;
 use puzzlec_group::Perm;
 use puzzlec_space::Space;
 
-use super::{Notes, Request, Target};
+use super::{ConvertOptions, Notes, Target};
 use crate::plan::safe_memory;
 use crate::puzzle::{Cost, Frame, MoveKind, Power, Puzzle, Turn, TurnSet};
 
@@ -27,13 +27,13 @@ pub(super) struct Generator {
 
 pub(super) fn choose(
     puzzle: &Puzzle,
-    request: &Request,
+    options: &ConvertOptions,
     notes: &mut Notes,
 ) -> Result<Vec<Generator>> {
     let unrequired = Puzzle { requirements: Vec::new(), ..puzzle.clone() };
-    let set = unrequired.turn_set(request.metric, request.moves)?;
-    check(puzzle, &set, request.target)?;
-    let regrips = regrips(puzzle, request, &set, notes)?;
+    let set = unrequired.turn_set(options.metric.as_deref(), options.moves.as_deref())?;
+    check(puzzle, &set, options.target)?;
+    let regrips = regrips(puzzle, options, &set, notes)?;
 
     // Turns that need no regrip come first, so that they keep their names.
     let mut turns = IndexMap::<Perm, (&Turn, bool)>::new();
@@ -58,8 +58,8 @@ pub(super) fn choose(
         None => {
             let what =
                 format!("the metric `{}`, in which some moves turn only one way", set.metric);
-            let chosen =
-                cover(&turns, steps).ok_or_else(|| request.target.cannot_express(&what, other_turns()))?;
+            let chosen = cover(&turns, steps)
+                .ok_or_else(|| options.target.cannot_express(&what, other_turns()))?;
             notes.0.push(format!(
                 "The file cannot state `{}`: count it in quarter turns, as twsearch does with -q.",
                 set.metric
@@ -68,7 +68,7 @@ pub(super) fn choose(
         }
     };
     if chosen.is_empty() {
-        return Err(request
+        return Err(options
             .target
             .cannot_express("a puzzle in which no move does anything", other_turns()));
     }
@@ -92,7 +92,11 @@ pub(super) fn choose(
 }
 
 fn other_turns() -> String {
-format!("choose another metric with `{}`, or other moves with `{}`", option("metric"), option("moves"))
+    format!(
+        "choose another metric with `{}`, or other moves with `{}`",
+        option("metric"),
+        option("moves")
+    )
 }
 
 /// A name for a power that no tool will take for a power of something else.
@@ -110,13 +114,22 @@ fn check(puzzle: &Puzzle, set: &TurnSet, target: Target) -> Result<()> {
     let refuse = |what: String, hint| Err(target.cannot_express(&what, hint));
     let (metric, spell) = (&set.metric, |turn: &Turn| puzzle.spell_by_name(turn.powers[0]));
     if !puzzle.bandages.is_empty() {
-        return refuse("fused pieces (`fuse`, or `Block`)".into(), format!("`{} puz` can", option("target")));
+        return refuse(
+            "fused pieces (`fuse`, or `Block`)".into(),
+            format!("`{} puz` can", option("target")),
+        );
     }
     if let Some(turn) = set.turns.iter().find(|turn| turn.is_guarded()) {
-        return refuse(format!("the guard (`when`) of `{}`", spell(turn)), format!("`{} puz` can", option("target")));
+        return refuse(
+            format!("the guard (`when`) of `{}`", spell(turn)),
+            format!("`{} puz` can", option("target")),
+        );
     }
     if let Some(turn) = set.free.first() {
-        return refuse(format!("the free move `{}` of the metric `{metric}`", spell(turn)), other_turns());
+        return refuse(
+            format!("the free move `{}` of the metric `{metric}`", spell(turn)),
+            other_turns(),
+        );
     }
     match set.turns.iter().find(|turn| turn.cost != Cost::ONE) {
         Some(turn) => {
@@ -146,13 +159,13 @@ fn cover<T>(
 /// For a turn, the rotation that brings the held pieces back. If none need be held, it is no rotation.
 fn regrips(
     puzzle: &Puzzle,
-    request: &Request,
+    options: &ConvertOptions,
     set: &TurnSet,
     notes: &mut Notes,
 ) -> Result<impl Fn(&Perm) -> Perm + use<>> {
     let (mut held, mut merging) = (Vec::new(), vec![puzzle.identity()]);
     if puzzle.frame != Frame::Fixed && puzzle.moves.iter().any(|it| it.kind == MoveKind::Rotation) {
-        let turns = puzzle.turn_set(request.metric, request.moves)?;
+        let turns = puzzle.turn_set(options.metric.as_deref(), options.moves.as_deref())?;
         let space = Space::for_census(
             &puzzle.question(&turns, &puzzle.frame),
             false,
@@ -163,9 +176,11 @@ fn regrips(
         if space.goals.len() > 1 || space.copies > 1 || merging.len() > 1 && space.held().is_none()
         {
             let what = "that the puzzle is solved however it is held (its free rotations)";
-            let hint =
-                format!("choose moves that leave a piece in place with `{}`, or say `frame fixed`", option("moves"));
-            return Err(request.target.cannot_express(what, hint));
+            let hint = format!(
+                "choose moves that leave a piece in place with `{}`, or say `frame fixed`",
+                option("moves")
+            );
+            return Err(options.target.cannot_express(what, hint));
         }
         held = best_hold(puzzle, space.held().unwrap_or_default(), &merging, set);
     }

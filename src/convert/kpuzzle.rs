@@ -2,13 +2,13 @@
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use puzzlec_base::option::option;
 use puzzlec_base::error::Result;
+use puzzlec_base::option::option;
 use serde::Serialize;
 use serde_json::Value;
 
 use super::table::{self, Table};
-use super::{Notes, Request, Target, names};
+use super::{ConvertOptions, Notes, Target, names};
 use crate::puzzle::{Mark, Orbit, Puzzle};
 use crate::report::{Object, json_line};
 
@@ -47,11 +47,18 @@ struct KTransformation {
     orientation_delta: Vec<usize>,
 }
 
-pub(super) fn write(puzzle: &Puzzle, request: &Request, notes: &mut Notes) -> Result<String> {
-    let table = Table::new(puzzle, request, key, notes)?;
+pub(super) fn write(
+    puzzle: &Puzzle,
+    options: &ConvertOptions,
+    notes: &mut Notes,
+) -> Result<String> {
+    let table = Table::new(puzzle, options, key, notes)?;
     if !puzzle.requirements.is_empty() {
         let what = "positions that are ruled out (`require`, or `Illegal`)";
-        return Err(Target::Kpuzzle.cannot_express(what, format!("`{} puz` can, and perhaps `{} tws`", option("target"), option("target"))));
+        return Err(Target::Kpuzzle.cannot_express(
+            what,
+            format!("`{} puz` can, and perhaps `{} tws`", option("target"), option("target")),
+        ));
     }
     let orbits = puzzle.orbits.iter().map(|orbit| KOrbit {
         orbit_name: &orbit.name,

@@ -16,8 +16,11 @@ use puzzlec_base::error::{Error, Result};
 
 use crate::puzzle::Puzzle;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum Target {
+/// The formats in which a definition can be written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum Target {
     /// puzzlec's own language, in cycle notation
     Puz,
     /// twsearch
@@ -26,27 +29,45 @@ pub(crate) enum Target {
     Kpuzzle,
 }
 
-pub(crate) struct Request<'a> {
+/// What [`Puzzle::convert`] writes.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ConvertOptions {
+    /// The format.
     pub target: Target,
-    pub metric: Option<&'a str>,
-    pub moves: Option<&'a str>,
+    /// The name of the metric whose moves are written. The default is the first, or in `.puz` all.
+    pub metric: Option<String>,
+    /// Replaces the metric's list of moves, written like `U,R,F2`.
+    pub moves: Option<String>,
     /// Whether a `.tws` file or a KPuzzle gets the rotations, which change what other tools count.
     pub rotations: bool,
 }
 
-pub(crate) struct Converted {
+impl From<Target> for ConvertOptions {
+    fn from(target: Target) -> Self {
+        Self { target, metric: None, moves: None, rotations: false }
+    }
+}
+
+/// A definition in another format.
+#[derive(Clone, Debug, serde::Serialize)]
+#[non_exhaustive]
+pub struct Converted {
+    /// The file.
     pub text: String,
     /// Sentences on what is lost or renamed.
     pub notes: Vec<String>,
 }
 
 impl Puzzle {
-    pub(crate) fn convert(&self, request: &Request) -> Result<Converted> {
+    /// Writes a definition with the same positions at the same distances, or refuses.
+    pub fn convert(&self, options: &ConvertOptions) -> Result<Converted> {
+        self.check_built("another format")?;
         let mut notes = Notes::default();
-        let text = match request.target {
-            Target::Puz => puz::write(self, request, &mut notes)?,
-            Target::Tws => tws::write(self, request, &mut notes)?,
-            Target::Kpuzzle => kpuzzle::write(self, request, &mut notes)?,
+        let text = match options.target {
+            Target::Puz => puz::write(self, options, &mut notes)?,
+            Target::Tws => tws::write(self, options, &mut notes)?,
+            Target::Kpuzzle => kpuzzle::write(self, options, &mut notes)?,
         };
         notes.left_out("goals", self.goals.iter().map(|(name, _)| name));
         notes.left_out("studies", self.studies.iter().map(|study| &study.name));

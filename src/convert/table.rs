@@ -4,12 +4,12 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use itertools::Itertools;
-use puzzlec_base::option::option;
 use puzzlec_base::error::Result;
+use puzzlec_base::option::option;
 use puzzlec_group::{Perm, numbered};
 
 use super::generators::{self, Generator};
-use super::{Notes, Request, Target, names};
+use super::{ConvertOptions, Notes, Target, names};
 use crate::compile::names_rotation;
 use crate::puzzle::{Mark, Move, MoveKind, Orbit, Puzzle};
 
@@ -24,11 +24,11 @@ impl Table {
     /// `mend` makes a name that the format allows, given those of all the moves.
     pub fn new(
         puzzle: &Puzzle,
-        request: &Request,
+        options: &ConvertOptions,
         mend: impl Fn(&str, &[&str]) -> String,
         notes: &mut Notes,
     ) -> Result<Self> {
-        let mut moves = generators::choose(puzzle, request, notes)?;
+        let mut moves = generators::choose(puzzle, options, notes)?;
         let generators = moves.len();
         let named: HashMap<Perm, usize> = moves.iter().map(|it| it.perm.clone()).zip(0..).collect();
         let own_names = moves.iter().map(|it| it.name.clone()).collect::<HashSet<_>>();
@@ -39,7 +39,7 @@ impl Table {
             let same = named.get(perm).map(|&index| (index, ""));
             let same = same.or_else(|| Some((*named.get(&perm.inverse())?, "'")));
             match (declared.kind, same) {
-                (MoveKind::Rotation, _) if request.rotations => {
+                (MoveKind::Rotation, _) if options.rotations => {
                     moves.push(Generator { name, perm: perm.clone() });
                 }
                 (MoveKind::Move, Some(same)) if !declared.is_guarded() => {
@@ -55,14 +55,14 @@ impl Table {
         ] {
             notes.left_out(heading, lost.iter().filter(|it| it.kind == kind).map(|it| &it.name));
         }
-        if request.target == Target::Kpuzzle && moves.len() > generators {
+        if options.target == Target::Kpuzzle && moves.len() > generators {
             let rotations = moves[generators..].iter().map(|it| &it.name);
             notes.list("Rotations, which other tools will count as moves", rotations);
         }
         // The names of imported moves imply their notation, and still do in their own format.
         let is_implied = |text: &String| {
             let is_name = || puzzle.moves.iter().any(|it| text.starts_with(&it.name));
-            !puzzle.numberings.is_empty() && (request.target == Target::Kpuzzle || is_name())
+            !puzzle.numberings.is_empty() && (options.target == Target::Kpuzzle || is_name())
         };
         let phrases = puzzle.phrases.all().iter().map(|it| it.filled(|at| (at + 1).to_string()));
         notes.left_out("notation", phrases.filter(|text| !is_implied(text)));

@@ -2,12 +2,12 @@
 
 use itertools::Itertools;
 use num_integer::Integer;
-use puzzlec_base::option::option;
 use puzzlec_base::error::Result;
+use puzzlec_base::option::option;
 use puzzlec_group::Point;
 
 use super::table::{self, Table};
-use super::{Notes, Request, Target, names};
+use super::{ConvertOptions, Notes, Target, names};
 use crate::puzzle::{Condition, Mark, Orbit, Puzzle};
 
 /// twsearch keeps numbers in bytes, of which 255 stands for `?`.
@@ -23,7 +23,11 @@ struct Set<'a> {
     solved: Vec<Mark>,
 }
 
-pub(super) fn write(puzzle: &Puzzle, request: &Request, notes: &mut Notes) -> Result<String> {
+pub(super) fn write(
+    puzzle: &Puzzle,
+    options: &ConvertOptions,
+    notes: &mut Notes,
+) -> Result<String> {
     let orbits = puzzle.orbits.iter().map(|orbit| &*orbit.name).collect_vec();
     let set_name = |_, name: &str| match word(name) {
         name if name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') => name,
@@ -33,7 +37,7 @@ pub(super) fn write(puzzle: &Puzzle, request: &Request, notes: &mut Notes) -> Re
     let sets =
         puzzle.orbits.iter().zip(set_names).map(|(it, name)| Set::new(puzzle, it, name, notes));
     let sets: Vec<Set> = sets.try_collect()?;
-    let table = Table::new(puzzle, request, |name, _| word(name), notes)?;
+    let table = Table::new(puzzle, options, |name, _| word(name), notes)?;
 
     let mut lines = vec![format!("Name {}", word(&format!("{:_<1}", puzzle.name))), String::new()];
     lines.extend(sets.iter().map(|it| format!("Set {} {} {}", it.name, it.solved.len(), it.twist)));
@@ -68,7 +72,9 @@ fn word(name: &str) -> String {
 
 impl<'a> Set<'a> {
     fn new(puzzle: &Puzzle, orbit: &'a Orbit, name: String, notes: &mut Notes) -> Result<Self> {
-        let refuse = |what: String| Err(Target::Tws.cannot_express(&what, format!("`{} kpuzzle` can", option("target"))));
+        let refuse = |what: String| {
+            Err(Target::Tws.cannot_express(&what, format!("`{} kpuzzle` can", option("target"))))
+        };
         // twsearch reads the labels of an `Illegal` line as if those of the set had no gaps.
         let kinds = puzzle.marks(orbit).iter().map(|mark| mark.label).unique().count();
         let labels = if puzzle.requirements.is_empty() { SLOTS } else { kinds };
@@ -101,7 +107,8 @@ impl<'a> Set<'a> {
 
 /// The requirements, if they only bar whole pieces from slots.
 fn illegal(puzzle: &Puzzle, sets: &[Set]) -> Result<Vec<String>> {
-    let refuse = |what: &str| Target::Tws.cannot_express(what, format!("`{} puz` can", option("target")));
+    let refuse =
+        |what: &str| Target::Tws.cannot_express(what, format!("`{} puz` can", option("target")));
     let other = || refuse("a `require` that does more than bar pieces from slots");
     let guards = puzzle.guards_of(&Condition::all(puzzle.requirements.clone()))?;
     let [guard] = &guards[..] else { return Err(other()) };

@@ -7,7 +7,7 @@ use rand::seq::IndexedRandom;
 
 use super::mutate::Mutator;
 use super::{Tally, rounds};
-use crate::compile::{Form, List, TracingOptions};
+use crate::compile::{Form, List, MemoOptions};
 use crate::plan::Reader;
 use crate::puzzle::Puzzle;
 
@@ -134,7 +134,7 @@ fn arguments() {
             |puzzle, text| puzzle.formulas.clone().read_condition(text).map(drop),
         ),
         (&["UB,UR,UBL", "edges.UL FD+1"], |puzzle, text| {
-            let options = TracingOptions { breaks: Some(text.into()), ..TracingOptions::default() };
+            let options = MemoOptions { breaks: Some(text.into()), ..MemoOptions::default() };
             puzzle.read_tracing(&options).map(drop)
         }),
     ];

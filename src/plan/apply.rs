@@ -2,42 +2,64 @@
 
 use num_bigint::BigUint;
 use num_integer::Integer;
-use puzzlec_base::option::option;
 use puzzlec_base::error::Error;
+use puzzlec_base::option::option;
+use puzzlec_base::units::float;
 use puzzlec_group::Perm;
 
 use crate::puzzle::{Cost, Frame, Puzzle, Sequence};
 
+/// How [`Puzzle::apply`] reads and measures a sequence.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ApplyOptions {
+    /// Replaces each metric's list of moves, written like `U,M`.
+    pub moves: Option<String>,
+    /// Reads moves in parentheses as made on the inverse.
+    pub niss: bool,
+}
+
 /// What a sequence does to the solved puzzle.
 #[derive(Clone, Debug)]
-pub(crate) struct Applied {
+pub struct Applied {
     /// The puzzle's name.
     pub(crate) puzzle: String,
     /// Each orbit that changes, with its cycles as a definition would write them.
     pub cycles: Vec<(String, String)>,
     /// How many repetitions bring every colour home. `None` if a move is blocked before then.
     pub order: Option<BigUint>,
+    /// Whether the puzzle looks solved after it.
     pub solved: bool,
     /// The home face of every facelet, if the puzzle's pieces lie on a solid.
     pub facelets: Option<String>,
+    /// The sequence that undoes it.
     pub inverse: String,
     /// With moves merged and cancelled. `None` if the sequence is too long to write out.
     pub simplified: Option<String>,
     /// The length in each metric. `None` where the metric's turns cannot make one of the moves.
-    pub lengths: Vec<(String, Option<Cost>)>,
+    pub(crate) lengths: Vec<(String, Option<Cost>)>,
+}
+
+impl Applied {
+    /// Its length in the metric of this name, if there is one whose turns can make all its moves.
+    pub fn length(&self, metric: &str) -> Option<f64> {
+        self.lengths.iter().find(|(name, _)| name == metric)?.1.as_ref().map(float)
+    }
 }
 
 impl Puzzle {
-    /// What `sequence` does to the solved puzzle. `moves` replaces each metric's list, and `niss`
-    /// reads parentheses as moves on the inverse.
-    pub(crate) fn apply(
-        &self,
-        sequence: &str,
-        moves: Option<&str>,
-        niss: bool,
-    ) -> Result<Applied, Error> {
+    /// What `sequence` does to the solved puzzle.
+    pub fn apply(&self, sequence: &str, options: &ApplyOptions) -> Result<Applied, Error> {
+        self.check_built("a sequence")?;
+        let reader = self.best_reader(|it| it.read_moves(sequence, options.niss).is_err());
+        reader.apply_own(sequence, options.moves.as_deref(), options.niss)
+    }
+
+    fn apply_own(&self, sequence: &str, moves: Option<&str>, niss: bool) -> Result<Applied, Error> {
         let mut metrics = self.metrics.clone();
-        if let Some(listed) = moves.map(|list| self.read_list(&option("moves"), list)).transpose()? {
+        if let Some(listed) =
+            moves.map(|list| self.read_list(&option("moves"), list)).transpose()?
+        {
             metrics.iter_mut().for_each(|metric| metric.listed.clone_from(&listed));
         }
         let sequence = self.read_moves(sequence, niss)?;

@@ -22,7 +22,8 @@ const IN_MEMORY: char = '\0';
 
 /// A definition that is built into the program.
 #[derive(Clone, Debug, serde::Serialize)]
-pub(crate) struct Shipped {
+#[non_exhaustive]
+pub struct Shipped {
     /// What `Puzzle::load` takes: `333`.
     pub name: String,
     /// The name that its `puzzle` line gives.
@@ -32,34 +33,36 @@ pub(crate) struct Shipped {
     pub summary: String,
 }
 
-/// The shipped definitions, by name.
-pub(crate) fn shipped() -> Vec<Shipped> {
-    let describe = |name: String| {
-        let source = find_shipped(&name)?.source;
-        let statements = parse_file(&source, &mut Mistakes::default());
-        let title = statements.iter().find_map(|statement| match statement {
-            Statement::Title(title) => Some(title.body.as_ref()?.text().to_owned()),
-            _ => None,
-        });
-        // A family is listed as its default member.
-        let fill = |title: String, statement: &Statement| match statement {
-            Statement::Param(Declaration { name, body: Some(parameter) }) => {
-                let default = parameter.default.span.text().trim_matches('"');
-                title.replace(&format!("{{{}}}", name.text()), default)
-            }
-            _ => title,
+impl Shipped {
+    /// All of them, by name.
+    pub fn all() -> Vec<Self> {
+        let describe = |name: String| {
+            let source = find_shipped(&name)?.source;
+            let statements = parse_file(&source, &mut Mistakes::default());
+            let title = statements.iter().find_map(|statement| match statement {
+                Statement::Title(title) => Some(title.body.as_ref()?.text().to_owned()),
+                _ => None,
+            });
+            // A family is listed as its default member.
+            let fill = |title: String, statement: &Statement| match statement {
+                Statement::Param(Declaration { name, body: Some(parameter) }) => {
+                    let default = parameter.default.span.text().trim_matches('"');
+                    title.replace(&format!("{{{}}}", name.text()), default)
+                }
+                _ => title,
+            };
+            let title = title.map(|title| statements.iter().fold(title, fill));
+            let summary = source.text.lines().next().and_then(|line| line.strip_prefix('#'));
+            let summary = summary.unwrap_or_default().trim().to_owned();
+            Some(Shipped { title: title.unwrap_or_else(|| name.clone()), name, summary })
         };
-        let title = title.map(|title| statements.iter().fold(title, fill));
-        let summary = source.text.lines().next().and_then(|line| line.strip_prefix('#'));
-        let summary = summary.unwrap_or_default().trim().to_owned();
-        Some(Shipped { title: title.unwrap_or_else(|| name.clone()), name, summary })
-    };
-    shipped_names(&SHIPPED).into_iter().filter_map(describe).collect()
-}
+        shipped_names(&SHIPPED).into_iter().filter_map(describe).collect()
+    }
 
-/// The text of a shipped definition.
-pub(crate) fn shipped_source(name: &str) -> Result<Arc<Source>, Error> {
-    Ok(find(name, None, None)?.source)
+    /// The text of the one with this name.
+    pub fn text(name: &str) -> Result<String, Error> {
+        Ok(find(name, None, None)?.source.text.clone())
+    }
 }
 
 impl Puzzle {
@@ -74,7 +77,7 @@ impl Puzzle {
     }
 
     /// As [`load_with`](Self::load_with), telling `watch` of each file that is read from disk.
-    pub(crate) fn load_watched(
+    pub fn load_watched(
         name_or_path: &str,
         settings: &[Setting],
         watch: &dyn Fn(PathBuf),
@@ -86,7 +89,7 @@ impl Puzzle {
 
     /// As [`load_with`](Self::load_with), refusing a file whose own methods are wrong. A method that
     /// it only inherits may not suit its pieces: each such is returned by name, with the reason.
-    pub(crate) fn load_checked(
+    pub fn load_checked(
         name_or_path: &str,
         settings: &[Setting],
     ) -> Result<(Self, Vec<(String, Error)>), Error> {
@@ -104,7 +107,7 @@ impl Puzzle {
     }
 
     /// A shipped definition, even if a file has the same name.
-    pub(crate) fn load_shipped(name: &str, settings: &[Setting]) -> Result<Self, Error> {
+    pub fn load_shipped(name: &str, settings: &[Setting]) -> Result<Self, Error> {
         Self::from_file(&find(name, None, None)?, &Definitions(&drop), settings)
     }
 
@@ -113,6 +116,14 @@ impl Puzzle {
     pub fn parse(name: &str, text: &str) -> Result<Self, Error> {
         let file = File { source: Source::new(name, text), identity: IN_MEMORY.to_string() };
         Self::from_file(&file, &Definitions(&drop), &[])
+    }
+
+    /// Declares the KPattern in a JSON file as a goal, whose name is `path`.
+    pub fn load_goal(&mut self, path: &str) -> Result<(), Error> {
+        let source = fs::File::open(path)
+            .and_then(|file| read_source(path, file, limits::FILE_BYTES))
+            .map_err(|cause| Diagnostic::new(format!("cannot read `{path}`: {cause}")))?;
+        Ok(self.adopt_pattern(&source)?)
     }
 
     fn from_file(file: &File, library: &Definitions, settings: &[Setting]) -> Result<Self, Error> {

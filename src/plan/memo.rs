@@ -7,24 +7,25 @@ use puzzlec_base::error::Result;
 use puzzlec_group::{Perm, Point};
 
 use super::machine;
-use crate::compile::TracingOptions;
+use crate::compile::MemoOptions;
 use crate::cycles::{Cascade, Holding, Trace, Tracer};
 use crate::expr::{Evaluator, NodeId, Number, Shape};
 use crate::puzzle::{Lettering, Puzzle, Tracing};
 
-pub(crate) struct Memo {
+/// A scramble as a blindfold solver traces it.
+pub struct Memo {
     pub(crate) puzzle: Puzzle,
-    pub lettering: Option<Lettering>,
+    pub(crate) lettering: Option<Lettering>,
     /// A sticker of the piece by which the puzzle is held, besides the frame.
-    pub held: Option<usize>,
+    pub(crate) held: Option<usize>,
     /// How many repetitions of the position, as it is held, bring every colour home.
-    pub order: num_bigint::BigUint,
+    pub(crate) order: num_bigint::BigUint,
     /// The orbits that have cycles and can move.
-    pub orbits: Vec<OrbitMemo>,
+    pub(crate) orbits: Vec<OrbitMemo>,
     /// Each orbit with alike pieces, and how many of its slots look wrong.
-    pub alike: Vec<(usize, usize)>,
+    pub(crate) alike: Vec<(usize, usize)>,
     /// Each way to count algs, with its count for each of `orbits`.
-    pub algs: Vec<(String, Vec<Number>)>,
+    pub(crate) algs: Vec<(String, Vec<Number>)>,
 }
 
 pub(crate) struct OrbitMemo {
@@ -37,7 +38,9 @@ pub(crate) struct OrbitMemo {
 }
 
 impl Puzzle {
-    pub(crate) fn memo(&self, scramble: &str, options: &TracingOptions) -> Result<Memo> {
+    /// Traces a scramble for blindfold solving, and counts its algorithms.
+    pub fn memo(&self, scramble: &str, options: &MemoOptions) -> Result<Memo> {
+        self.check_built("a memo")?;
         let tracing = self.read_tracing(options)?;
         let scramble = self.play(&self.read_sequence(scramble)?)?;
         let turns = self.turn_set(None, None)?;

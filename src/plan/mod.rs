@@ -1,7 +1,8 @@
 //! The operations, and the choice of an engine for each.
 //!
 //! Each operation is a method of `Puzzle`, in the module of its name: [`load`], [`analyze`],
-//! [`solve`], [`scramble`], [`algs`], [`apply`], [`memo`], [`playback`], [`expect`] and [`shard`].
+//! [`solve`], [`input`], [`state`], [`scramble`], [`algs`], [`apply`], [`memo`], [`playback`], [`expect`],
+//! [`shard`] and [`cache`].
 //! They share the other modules:
 //!
 //! - [`framed`] turns goals and turns into groups, projections and questions.
@@ -14,12 +15,14 @@ mod algs;
 mod analysis;
 mod analyze;
 mod apply;
+mod cache;
 mod cases;
 mod census;
 mod expect;
 mod framed;
+mod input;
 mod load;
-pub(crate) mod machine;
+mod machine;
 mod memo;
 mod phases;
 mod playback;
@@ -27,23 +30,29 @@ mod scramble;
 mod shard;
 mod solve;
 mod solver;
+mod state;
 #[cfg(test)]
 mod tests;
 mod whole_table;
 mod writer;
 
-pub(crate) use algs::{Algorithm, AlgorithmSet, AlgsOptions, SetCase, Verdict};
-pub use analysis::{Analysis, AnalyzeOptions, Reach, Study, ValueStudy};
-pub(crate) use analysis::{Explanation, MethodBound, Moments, Sample};
-pub(crate) use apply::Applied;
+pub(crate) use algs::{Algorithm, SetCase, Verdict};
+pub use algs::{AlgorithmSet, AlgsOptions};
+pub use analysis::{Analysis, AnalyzeOptions, Explanation, Reach, Study, ValueStudy};
+pub(crate) use analysis::{MethodBound, Moments, Sample};
+pub use apply::{Applied, ApplyOptions};
+pub use cache::Cache;
+pub(crate) use cache::CachedTable;
 pub(crate) use expect::{Comparison, Figure};
-pub(crate) use load::{Shipped, read_source, shipped, shipped_source};
-pub(crate) use machine::safe_memory;
-pub(crate) use memo::{Memo, OrbitMemo};
-pub(crate) use scramble::Chance;
-pub use scramble::ScrambleOptions;
-pub(crate) use shard::Merger;
+pub use input::Input;
+pub use load::Shipped;
+pub use machine::safe_memory;
+pub use memo::Memo;
+pub(crate) use memo::OrbitMemo;
+pub use scramble::{Chance, ScrambleOptions};
+pub use shard::Merger;
 #[cfg(test)]
 pub(crate) use solve::Reader;
-pub use solve::{Answer, SolveOptions, Solver};
-pub(crate) use solve::{Entry, Fault, Refusal, Written};
+pub(crate) use solve::Written;
+pub use solve::{Answer, Entry, Fault, FaultKind, Phase, Refusal, SolveOptions, Solver};
+pub use state::State;

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use bytesize::ByteSize;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
-use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::Diagnostic;
 use puzzlec_base::error::{Error, ErrorKind, Result};
+use puzzlec_base::option::option;
 use puzzlec_group::Perm;
 use puzzlec_solve::{Definition, MethodSummary, PhaseSpec, Solver, SolverConfig};
 

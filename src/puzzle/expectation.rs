@@ -10,10 +10,10 @@ use crate::expr::{Number, Value};
 
 /// One `expect` line. Its names are known to exist; `puzzlec test` checks its value.
 #[derive(Clone, Debug)]
-pub(crate) struct Expectation {
+pub struct Expectation {
     /// The whole line.
-    pub span: Span,
-    pub claim: Claim,
+    pub(crate) span: Span,
+    pub(crate) claim: Claim,
 }
 
 /// `sequence` is as `Puzzle::apply` takes it.

@@ -4,6 +4,7 @@
 //! numbered orbit by orbit and piece by piece. A piece's stickers are consecutive and in twist
 //! order, its reference sticker first, so a move or rotation only ever shifts them cyclically.
 
+mod accessors;
 mod expectation;
 mod given;
 mod goal;
@@ -18,7 +19,8 @@ mod solid;
 mod study;
 mod tracing;
 
-pub(crate) use expectation::{Claim, Expectation, Run, Stated, Table, ValueClaim, ValueRun};
+pub use expectation::Expectation;
+pub(crate) use expectation::{Claim, Run, Stated, Table, ValueClaim, ValueRun};
 pub(crate) use given::{Axes, Factored, Given, GivenMetric, log10};
 pub(crate) use goal::{Goal, GoalKind};
 pub(crate) use guard::{cases::Cases, overlap::Overlap};
@@ -28,7 +30,8 @@ pub(crate) use puzzlec_space::question::{
 
 pub(crate) use metric::{Listed, Metric, Rule};
 pub(crate) use numbering::Mark;
-pub(crate) use orbit::{FaceNames, Orbit, Piece};
+pub use orbit::Orbit;
+pub(crate) use orbit::{FaceNames, Piece};
 pub(crate) use sequence::phrase::{Name, Part, Phrase, Phrases, Step, is_blank, is_in_name};
 pub(crate) use sequence::spelling::{NO_MOVES, PRIMES, join_sequences};
 pub(crate) use sequence::{Algebra, Sequence, Term};
@@ -203,7 +206,7 @@ impl Puzzle {
     }
 
     /// Whether some move is blocked in some position, or does not always do the same.
-    pub(crate) fn is_guarded(&self) -> bool {
+    pub fn is_guarded(&self) -> bool {
         !self.bandages.is_empty()
             || !self.requirements.is_empty()
             || self.moves.iter().any(Move::is_guarded)

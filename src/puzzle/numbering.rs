@@ -30,12 +30,12 @@ impl Mark {
 
 impl Orbit {
     /// What each of its stickers shows when its slots show `marks`.
-    pub fn shades(&self, marks: &[Mark]) -> Vec<Shade> {
+    pub(crate) fn shades(&self, marks: &[Mark]) -> Vec<Shade> {
         marks.iter().flat_map(|mark| (0..self.twist).map(|step| mark.shade(step))).collect()
     }
 
     /// The solved orbit, with labels that count up in the order in which they first come.
-    pub fn numbered(&self, colours: &[Point]) -> Vec<Mark> {
+    pub(crate) fn numbered(&self, colours: &[Point]) -> Vec<Mark> {
         let mut labels = indexmap::IndexSet::new();
         let mark = |piece: usize| {
             let own = &colours[self.stickers_of(piece)];

@@ -9,13 +9,13 @@ use super::{Face, Puzzle, Solid};
 
 /// Pieces of one kind.
 #[derive(Clone, Debug)]
-pub(crate) struct Orbit {
-    pub name: String,
+pub struct Orbit {
+    pub(crate) name: String,
     /// Stickers on each piece.
-    pub twist: usize,
+    pub(crate) twist: usize,
     /// Piece `i` has the stickers from `first_sticker + i * twist`.
-    pub first_sticker: usize,
-    pub pieces: Vec<Piece>,
+    pub(crate) first_sticker: usize,
+    pub(crate) pieces: Vec<Piece>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -31,26 +31,26 @@ pub(crate) struct Piece {
 }
 
 impl Orbit {
-    pub fn stickers(&self) -> Range<usize> {
+    pub(crate) fn stickers(&self) -> Range<usize> {
         self.first_sticker..self.first_sticker + self.pieces.len() * self.twist
     }
 
     /// The sticker that is `twist` steps round a piece from its reference sticker.
-    pub fn sticker(&self, piece: usize, twist: usize) -> usize {
+    pub(crate) fn sticker(&self, piece: usize, twist: usize) -> usize {
         self.first_sticker + piece * self.twist + twist % self.twist
     }
 
-    pub fn stickers_of(&self, piece: usize) -> Range<usize> {
+    pub(crate) fn stickers_of(&self, piece: usize) -> Range<usize> {
         self.sticker(piece, 0)..self.sticker(piece, 0) + self.twist
     }
 
     /// Whether any two of its stickers have the same colour.
-    pub fn has_alike(&self, colours: &[Point]) -> bool {
+    pub(crate) fn has_alike(&self, colours: &[Point]) -> bool {
         self.stickers().any(|sticker| colours[sticker] as usize != sticker)
     }
 
     /// The piece that has a sticker, and how far round it the sticker is.
-    pub fn locate(&self, sticker: usize) -> (usize, usize) {
+    pub(crate) fn locate(&self, sticker: usize) -> (usize, usize) {
         let offset = sticker - self.first_sticker;
         (offset / self.twist, offset % self.twist)
     }

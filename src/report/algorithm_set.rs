@@ -6,6 +6,7 @@ use itertools::Itertools;
 use num_bigint::BigInt;
 use num_rational::{BigRational, Ratio};
 use num_traits::ToPrimitive;
+use puzzlec_base::units::float;
 use serde::Serialize;
 
 use super::document::{Column, Document, Fact, Table};
@@ -57,7 +58,31 @@ struct AlgorithmRecord {
     rank: Option<Option<Numeral>>,
 }
 
+/// One case of an [`AlgorithmSet`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Case {
+    /// The moves that make it from solved. `None` in the rare group where none are found.
+    pub setup: Option<String>,
+    /// The share of the step's positions that it stands for.
+    pub probability: f64,
+    /// Its least length. `None` if the moves cannot solve it, or not within the greatest length.
+    pub length: Option<f64>,
+    /// The best first, each with its adjustments in parentheses.
+    pub algorithms: Vec<String>,
+}
+
 impl AlgorithmSet {
+    /// The cases. Those that are already solved come first.
+    pub fn cases(&self) -> impl Iterator<Item = Case> {
+        self.numbered().map(|(_, probability, case)| Case {
+            setup: self.setup(case),
+            probability: probability.to_f64().unwrap_or_default(),
+            length: shortest(case).as_ref().map(float),
+            algorithms: case.algorithms().iter().map(|it| self.whole(it)).collect(),
+        })
+    }
+
     fn total(&self) -> usize {
         self.cases.iter().map(|case| case.size).sum()
     }
@@ -99,8 +124,9 @@ impl AlgorithmSet {
         Some((sum / BigInt::from(self.total()), lengths.into_iter().max()?))
     }
 
-    /// The text before the cases, and the widths of their columns. No case need be solved yet.
-    pub(crate) fn opening(&self) -> (String, Vec<usize>) {
+    /// For printing case by case: the styled text that goes before the cases,
+    /// and the widths of their columns. No case need be solved yet.
+    pub fn opening(&self) -> (String, Vec<usize>) {
         /// Room for some 15 turns.
         const ALGORITHM: usize = 46;
         let table = self.table(0..self.cases.len());
@@ -110,12 +136,12 @@ impl AlgorithmSet {
     }
 
     /// The lines of the case with this index.
-    pub(crate) fn lines(&self, case: usize, widths: &[usize]) -> String {
+    pub fn lines(&self, case: usize, widths: &[usize]) -> String {
         self.table(case..case + 1).text_within(widths)[1..].join("\n") + "\n"
     }
 
     /// The text that goes after the cases.
-    pub(crate) fn closing(&self) -> String {
+    pub fn closing(&self) -> String {
         let mut document = Document::default();
         document.facts(self.totals());
         Some(document.text())

@@ -6,8 +6,8 @@ use num_traits::ToPrimitive;
 use puzzlec_base::units::float;
 use serde::{Serialize, Serializer};
 
-use super::Report;
-use crate::plan::{AlgorithmSet, Analysis, Answer, Applied, Memo, Study, ValueStudy};
+use super::{Report, Verdicts};
+use crate::plan::{AlgorithmSet, Analysis, Answer, Applied, Explanation, Memo, Study, ValueStudy};
 use crate::puzzle::Cost;
 
 /// The version of the JSON keys. It goes up only if a key is removed or changes its meaning.
@@ -76,4 +76,14 @@ macro_rules! serialize_by_json {
     )*};
 }
 
-serialize_by_json!(AlgorithmSet, Analysis, Answer, Applied, Memo, Study, ValueStudy);
+serialize_by_json!(
+    AlgorithmSet,
+    Analysis,
+    Answer,
+    Applied,
+    Memo,
+    Study,
+    ValueStudy,
+    Explanation,
+    Verdicts
+);

@@ -301,3 +301,21 @@ impl Report for Memo {
         [header].into_iter().chain(self.orbits.iter().enumerate().map(record)).collect()
     }
 }
+
+impl Memo {
+    /// The name of each orbit that is traced, with its targets: `XMEU AWA`.
+    pub fn traces(&self) -> impl Iterator<Item = (&str, String)> {
+        self.orbits.iter().map(|it| (self.orbit_name(it.orbit), self.targets(&it.trace.cycles)))
+    }
+
+    /// The name of the lettering, if the definition has one.
+    pub fn lettering(&self) -> Option<&str> {
+        self.lettering.as_ref().map(|lettering| &*lettering.name)
+    }
+
+    /// Each of the definition's ways to count algorithms, with its count.
+    pub fn algs(&self) -> impl ExactSizeIterator<Item = (&str, f64)> {
+        let count = |counts| total(counts).ratio().to_f64().unwrap_or(f64::NAN);
+        self.algs.iter().map(move |(name, counts)| (&**name, count(counts)))
+    }
+}

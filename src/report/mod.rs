@@ -1,6 +1,6 @@
 //! Results and mistakes, written out for people and for scripts.
 //!
-//! Text is always written with its colours. `cli` strips them when no terminal is reading.
+//! Text is first written with a terminal's styles, which [`Render::render`] strips.
 
 mod algorithm_set;
 mod analysis;
@@ -14,6 +14,7 @@ mod json;
 mod memo;
 mod number;
 mod picture;
+mod player;
 mod plot;
 mod scrambles;
 mod sheet;
@@ -21,21 +22,27 @@ mod solutions;
 mod summary;
 mod verdict;
 
-pub(crate) use cache::CacheReport;
+pub use algorithm_set::Case;
 pub(crate) use escape::{inert, json as json_line};
-pub(crate) use json::Object;
-pub(crate) use picture::{Caption, Flat, Look, Patch, Picture, frame};
-pub(crate) use plot::plot;
-pub(crate) use scrambles::{ScrambleReport, chance_in_words};
-pub(crate) use solutions::SolveReport;
-pub(crate) use verdict::{Verdict, Verdicts};
+pub use picture::DrawOptions;
+pub use player::Player;
+pub use scrambles::ScrambleReport;
+pub use solutions::SolveReport;
+pub use verdict::{Verdict, Verdicts};
 
+use crate::plan::{AlgorithmSet, Analysis, Applied, Cache, Explanation, Memo, Shipped};
+use crate::puzzle::Puzzle;
 use document::Document;
+pub(crate) use json::Object;
+use picture::Picture;
 use serde::Serialize;
 
 /// The forms that a result can take.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum Format {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[expect(missing_docs, reason = "clap would put them in the help")]
+#[non_exhaustive]
+pub enum Format {
     #[default]
     Text,
     Json,
@@ -43,8 +50,46 @@ pub(crate) enum Format {
     Markdown,
 }
 
-/// A result that can be written in every [`Format`].
-pub(crate) trait Report {
+/// A result that can be written in every [`Format`], as its command prints it.
+pub trait Render {
+    /// As [`render`](Self::render), with the escape codes that style [`Format::Text`] on a terminal.
+    fn styled(&self, format: Format) -> String;
+
+    /// The whole result, ending with a line feed.
+    fn render(&self, format: Format) -> String {
+        anstream::adapter::strip_str(&self.styled(format)).to_string()
+    }
+}
+
+macro_rules! render_by_report {
+    ($($result:ty),*) => {$(
+        impl Render for $result {
+            fn styled(&self, format: Format) -> String {
+                match format {
+                    Format::Text => self.document().text(),
+                    Format::Markdown => self.document().markdown(),
+                    Format::Json => escape::json(&self.json()),
+                    Format::Csv => escape::csv(&self.records()),
+                }
+            }
+        }
+    )*};
+}
+
+render_by_report!(
+    AlgorithmSet,
+    Analysis,
+    Applied,
+    Cache,
+    Explanation,
+    Memo,
+    Puzzle,
+    Vec<Shipped>,
+    Verdicts
+);
+
+/// The forms of a result, from which it is rendered.
+trait Report {
     /// What a person reads, as text or as Markdown.
     fn document(&self) -> Document;
 
@@ -57,15 +102,6 @@ pub(crate) trait Report {
 
     /// The rows of the CSV form, after a row of column names.
     fn records(&self) -> Vec<Vec<String>>;
-
-    fn render(&self, format: Format) -> String {
-        match format {
-            Format::Text => self.document().text(),
-            Format::Markdown => self.document().markdown(),
-            Format::Json => escape::json(&self.json()),
-            Format::Csv => escape::csv(&self.records()),
-        }
-    }
 }
 
 fn strings<const N: usize>(cells: [&str; N]) -> Vec<String> {

@@ -1,5 +1,7 @@
 //! What `scramble` prints. Each scramble is written as soon as it is known, so none is kept.
 
+use std::fmt;
+
 use num_rational::BigRational;
 use num_traits::ToPrimitive;
 use serde::Serialize;
@@ -8,9 +10,13 @@ use super::json::{self, Numeral};
 use super::{Format, escape, inert, number, strings};
 use crate::plan::Chance;
 
-pub(crate) struct ScrambleReport<'a> {
+/// Writes scrambles one by one, as `scramble` prints them.
+pub struct ScrambleReport<'a> {
+    /// The puzzle's name.
     pub puzzle: &'a str,
+    /// The seed of the scrambles.
     pub seed: u64,
+    /// The form of the output.
     pub format: Format,
 }
 
@@ -34,10 +40,12 @@ fn exactly(Chance { count, total }: &Chance) -> BigRational {
     BigRational::new(count.clone().into(), total.clone().into())
 }
 
-pub(crate) fn chance_in_words(chance @ Chance { count, total }: &Chance) -> String {
-    let (rounded, exact) = (number::probability(count, total), exactly(chance));
-    let (count, total) = (number::count(count), number::count(total));
-    format!("Probability {rounded}, exactly {exact}: {count} of {total} positions")
+impl fmt::Display for Chance {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (rounded, exact) = (number::probability(&self.count, &self.total), exactly(self));
+        let (count, total) = (number::count(&self.count), number::count(&self.total));
+        write!(f, "Probability {rounded}, exactly {exact}: {count} of {total} positions")
+    }
 }
 
 impl ScrambleReport<'_> {
@@ -73,7 +81,7 @@ impl ScrambleReport<'_> {
     pub fn ending(&self, chance: Option<&Chance>) -> String {
         match (self.format, chance) {
             (Format::Markdown, Some(chance)) => {
-                format!("\n{}\n", escape::markdown(&chance_in_words(chance)))
+                format!("\n{}\n", escape::markdown(&chance.to_string()))
             }
             (Format::Json, Some(chance)) => {
                 let odds = Odds {

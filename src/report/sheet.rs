@@ -12,7 +12,8 @@ use crate::puzzle::Sequence;
 const STYLE: &str = include_str!("sheet.css");
 
 impl AlgorithmSet {
-    pub(crate) fn sheet(&self) -> String {
+    /// An HTML page, with a picture of each case.
+    pub fn sheet(&self) -> String {
         let (puzzle, spec) = (&self.puzzle, &self.spec);
         let (picture, seen) = (Picture::new(puzzle), puzzle.seen_in(spec));
         let looks = |position: &Perm| picture.looks_in(puzzle, position, Some(&seen));

@@ -12,16 +12,18 @@ use crate::plan::{Answer, Entry, Fault, Refusal, Written};
 const COLUMNS: [&str; 8] =
     ["line", "input", "solution", "length", "optimal", "alternative", "rank", "error"];
 
-/// A position, and what came of it.
-pub(crate) struct SolveReport<'a> {
+/// A position and what came of it, as `solve` prints it.
+pub struct SolveReport<'a> {
+    /// The position.
     pub entry: &'a Entry,
+    /// Its answer, or why it has none.
     pub result: &'a Result<Answer, Refusal>,
 }
 
 impl SolveReport<'_> {
-    /// The position's part of the output. `is_first` says that nothing has been written before it.
-    /// A refusal is no part of a document: it goes to standard error.
-    pub fn render(&self, format: Format, is_first: bool) -> String {
+    /// The position's part of the output, in which text is styled. `is_first` says that nothing has been
+    /// written before it. A refusal is no part of text or Markdown.
+    pub fn styled(&self, format: Format, is_first: bool) -> String {
         let gap = if is_first { "" } else { "\n" };
         match (format, self.result) {
             (Format::Json, _) => escape::json(&self.json()),

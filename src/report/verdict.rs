@@ -5,25 +5,41 @@ use itertools::Itertools;
 use puzzlec_base::diagnostic::place;
 use puzzlec_base::diagnostic::{Diagnostic, Span};
 use puzzlec_base::error::Error;
+use puzzlec_base::progress::Progress;
 use serde::Serialize;
 
 use super::document::{Column, Document, Table};
 use super::{Report, inert, number, strings};
-use crate::plan::{Comparison, Figure};
+use crate::plan::{AnalyzeOptions, Comparison, Figure};
+use crate::puzzle::{Expectation, Puzzle};
 
 /// A line's claim is cut to this many characters. Its place says where the rest is.
 const MAX_CLAIM: usize = 60;
 
 /// How one `expect` line fared, or a file that did not compile.
-pub(crate) struct Verdict {
+#[derive(Clone, Debug)]
+pub struct Verdict {
     place: String,
     claim: String,
     /// Why the line failed. `None` if it passed.
     pub failure: Option<Error>,
 }
 
+impl Puzzle {
+    /// Works out the figure that one of this puzzle's [`expectations`](Self::expectations) states,
+    /// and compares them. Only the resources of `options` are used.
+    pub fn test(
+        &self,
+        line: &Expectation,
+        options: &AnalyzeOptions,
+        progress: &dyn Progress,
+    ) -> Verdict {
+        Verdict::new(&line.span, Error::catching(|| self.compare(&line.claim, options, progress)))
+    }
+}
+
 impl Verdict {
-    pub fn new(span: &Span, outcome: Result<Comparison, Error>) -> Self {
+    fn new(span: &Span, outcome: Result<Comparison, Error>) -> Self {
         let failure = match outcome {
             Ok(comparison) if comparison.expected == comparison.found => None,
             Ok(comparison) => Some(mismatch(span, &comparison).into()),
@@ -33,6 +49,7 @@ impl Verdict {
         Self { place: place(span), claim, failure }
     }
 
+    /// The verdict on a file that does not compile.
     pub fn not_loaded(file: &str, error: Error) -> Self {
         Self { place: file.into(), claim: "cannot be loaded".into(), failure: Some(error) }
     }
@@ -41,7 +58,7 @@ impl Verdict {
         if self.failure.is_some() { "FAIL" } else { "ok" }
     }
 
-    /// The verdict's line of the text form, which is printed as soon as it is known.
+    /// Its styled line of the text form, which is printed as soon as it is known.
     pub fn line(&self) -> String {
         let colour = if self.failure.is_some() { AnsiColor::Red } else { AnsiColor::Green };
         let style: Style = colour.on_default();
@@ -105,8 +122,8 @@ fn figure(figure: &Figure) -> String {
 }
 
 /// The verdicts of one run.
-#[derive(Default)]
-pub(crate) struct Verdicts(pub Vec<Verdict>);
+#[derive(Clone, Debug, Default)]
+pub struct Verdicts(pub Vec<Verdict>);
 
 #[derive(Serialize)]
 struct Record<'a> {

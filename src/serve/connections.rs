@@ -15,7 +15,7 @@ use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper::{Request, Response, StatusCode};
 use hyper_util::rt::{TokioIo, TokioTimer};
-use puzzlec_base::error::Error;
+use puzzlec::Error;
 use tokio::{runtime, task, time};
 
 use super::trouble::Trouble;

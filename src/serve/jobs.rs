@@ -10,13 +10,11 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use hyper::StatusCode;
-use puzzlec_base::error::Error;
-use puzzlec_base::progress::Progress;
+use puzzlec::{Answer, Error, Progress};
 use serde::Serialize;
 
 use super::lock;
 use super::trouble::Trouble;
-use crate::plan::Answer;
 
 pub(super) const MOST_RUNNING: usize = 4;
 /// A job that nobody has asked about for this long is cancelled.

@@ -9,10 +9,8 @@ mod gate;
 mod jobs;
 mod puzzles;
 mod routes;
-mod scene;
 mod solvers;
 mod tasks;
-mod timeline;
 mod trouble;
 
 use std::io;
@@ -20,10 +18,9 @@ use std::net::{Ipv4Addr, TcpListener};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use puzzlec_base::diagnostic::Diagnostic;
-use puzzlec_base::error::{Error, Result};
+use puzzlec::{AnalyzeOptions, Diagnostic, Error};
+use puzzlec_base::error::Result;
 
-use crate::plan::AnalyzeOptions;
 use jobs::Jobs;
 use puzzles::Puzzles;
 use solvers::Solvers;

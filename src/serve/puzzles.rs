@@ -9,12 +9,11 @@ use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
 use indexmap::IndexMap;
-use puzzlec_base::error::{Error, Result};
+use puzzlec::{Error, Player, Puzzle};
+use puzzlec_base::error::Result;
 use serde::Deserialize;
 
 use super::{Options, lock};
-use crate::puzzle::Puzzle;
-use crate::report::Picture;
 
 /// The most compiled puzzles that are kept.
 const KEPT: usize = 8;
@@ -28,11 +27,6 @@ pub(super) struct Choice {
     set: BTreeMap<String, String>,
 }
 
-pub(super) struct Loaded {
-    pub puzzle: Puzzle,
-    pub picture: Picture,
-}
-
 pub(super) struct Puzzles {
     name: String,
     settings: Vec<(String, String)>,
@@ -41,8 +35,8 @@ pub(super) struct Puzzles {
 
 #[derive(Default)]
 struct Contents {
-    /// The compiled puzzles, the most recently used last.
-    loaded: IndexMap<Choice, Arc<Loaded>>,
+    /// The most lately used is last.
+    loaded: IndexMap<Choice, Arc<Player>>,
     /// The files of the served puzzle, each as it was when it was last seen.
     files: BTreeMap<PathBuf, Stamp>,
     /// How often those files have changed.
@@ -78,7 +72,7 @@ impl Puzzles {
         (!files.is_empty()).then_some(*version)
     }
 
-    pub fn load(&self, choice: &Choice) -> Result<Arc<Loaded>> {
+    pub fn load(&self, choice: &Choice) -> Result<Arc<Player>> {
         let version = self.version();
         let known = lock(&self.contents).loaded.get(choice).cloned();
         let loaded = known.map_or_else(|| self.compile(choice).map(Arc::new), Ok)?;
@@ -92,7 +86,7 @@ impl Puzzles {
         Ok(loaded)
     }
 
-    fn compile(&self, choice: &Choice) -> Result<Loaded> {
+    fn compile(&self, choice: &Choice) -> Result<Player> {
         let own = self.settings.iter().filter(|_| choice.puzzle.is_none());
         let own = own.filter(|(name, _)| !choice.set.contains_key(name));
         let settings = own.map(|(name, value)| (name, value)).chain(&choice.set);
@@ -104,7 +98,6 @@ impl Puzzles {
             Some(name) => Puzzle::load_shipped(name, &settings)?,
             None => Puzzle::load_watched(&self.name, &settings, &watch)?,
         };
-        puzzle.check_built("the player")?;
-        Ok(Loaded { picture: Picture::new(&puzzle), puzzle })
+        Player::new(puzzle)
     }
 }

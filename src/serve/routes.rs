@@ -8,15 +8,15 @@ use hyper::header::{
 };
 use hyper::{Method, Response, StatusCode};
 use include_dir::{Dir, include_dir};
+use puzzlec::{Entry, Form, Format, Player, Render, Shipped};
 use serde::{Deserialize, Serialize};
 
 use super::puzzles::Choice;
-use super::tasks::Task;
-use super::timeline::Play;
+use super::tasks::{Task, cycles_entry};
 use super::trouble::Trouble;
 use super::{State, gate};
-use crate::plan::shipped;
-use crate::report::Report;
+
+const JSON: &str = "application/json";
 
 static PAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/web/page");
 
@@ -82,7 +82,9 @@ pub(super) fn route(state: &Arc<State>, request: &Request) -> Result<Content, Tr
             let (version, jobs) = (state.puzzles.version(), state.jobs.running());
             as_json(Status { served: &state.options.puzzle, version, jobs })
         }),
-        ("/api/list", _) => allow(READ).map(|()| as_json(shipped().json())),
+        ("/api/list", _) => {
+            allow(READ).map(|()| (JSON, Shipped::all().render(Format::Json).into_bytes().into()))
+        }
         ("/api/scene", _) => {
             allow("POST")?;
             Ok(as_json(state.puzzles.load(&gate::read(request)?)?.scene()))
@@ -90,7 +92,7 @@ pub(super) fn route(state: &Arc<State>, request: &Request) -> Result<Content, Tr
         ("/api/play", _) => {
             allow("POST")?;
             let About::<Play> { choice, rest: play } = gate::read(request)?;
-            state.puzzles.load(&choice)?.timeline(&play).map(as_json)
+            play.on(&*state.puzzles.load(&choice)?)
         }
         ("/api/jobs", _) => {
             allow("POST")?;
@@ -109,8 +111,32 @@ pub(super) fn route(state: &Arc<State>, request: &Request) -> Result<Content, Tr
     }
 }
 
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+struct Play {
+    /// The position to start from, unless there are `facelets`.
+    cycles: String,
+    facelets: Option<String>,
+    sequence: String,
+}
+
+impl Play {
+    fn on(self, player: &Player) -> Result<Content, Trouble> {
+        let start = match &self.facelets {
+            Some(text) => Entry::new(text, Some(Form::Facelets)),
+            None => cycles_entry(self.cycles),
+        };
+        let start = player.state(&start).map_err(|refusal| {
+            let mut trouble = Trouble::of_position(refusal, player);
+            trouble.details.facelets = self.facelets.and_then(|text| player.tidied(&text));
+            trouble
+        })?;
+        Ok(as_json(player.timeline(&start, &self.sequence)?))
+    }
+}
+
 fn as_json(value: impl Serialize) -> Content {
-    ("application/json", serde_json::to_vec(&value).expect("its keys are strings").into())
+    (JSON, serde_json::to_vec(&value).expect("its keys are strings").into())
 }
 
 /// A file of the page. They are part of the program, so no path leads to the disk.

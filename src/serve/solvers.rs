@@ -3,11 +3,9 @@
 use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex};
 
-use puzzlec_base::progress::Progress;
+use puzzlec::{Answer, Entry, Player, Progress, Refusal, SolveOptions, Solver};
 
 use super::lock;
-use super::puzzles::Loaded;
-use crate::plan::{Answer, Entry, Refusal, SolveOptions, Solver};
 
 /// Each may hold as much memory as one job.
 const MOST_IDLE: usize = 2;
@@ -17,7 +15,7 @@ const MOST_IDLE: usize = 2;
 pub(super) struct Solvers(Mutex<Vec<Idle>>);
 
 struct Idle {
-    loaded: Arc<Loaded>,
+    player: Arc<Player>,
     options: SolveOptions,
     solver: Solver,
 }
@@ -32,23 +30,24 @@ impl Solvers {
 
     pub fn solve(
         &self,
-        (loaded, options): (&Arc<Loaded>, SolveOptions),
+        player: &Arc<Player>,
+        options: SolveOptions,
         entry: Entry,
         progress: &dyn Progress,
     ) -> Result<Answer, Refusal> {
         let fits = |idle: &mut Idle| {
-            Arc::ptr_eq(&idle.loaded, loaded)
+            Arc::ptr_eq(&idle.player, player)
                 && (idle.options.optimal, &idle.options.metric)
                     == (options.optimal, &options.metric)
         };
         let warm = lock(&self.0).extract_if(.., fits).next().map(|idle| idle.solver);
-        let mut solver = warm.map_or_else(|| Solver::new(loaded.puzzle.clone(), &options), Ok)?;
+        let mut solver = warm.map_or_else(|| Solver::new(player.puzzle().clone(), &options), Ok)?;
         let mut answer = None;
         let ended = solver.solve_each(&[entry], progress, |_, found| {
             answer = Some(found);
             ControlFlow::Continue(())
         });
-        lock(&self.0).push(Idle { loaded: loaded.clone(), options, solver });
+        lock(&self.0).push(Idle { player: player.clone(), options, solver });
         self.shed(MOST_IDLE);
         ended.map(|_| answer.expect("every entry is answered"))?
     }

@@ -3,12 +3,8 @@
 use std::fmt::Display;
 
 use hyper::StatusCode;
-use puzzlec_base::diagnostic::{Diagnostic, Span};
-use puzzlec_base::error::{Error, ErrorKind};
+use puzzlec::{Diagnostic, Error, ErrorKind, Player, Refusal, Span};
 use serde::Serialize;
-
-use super::puzzles::Loaded;
-use crate::plan::Refusal;
 
 #[derive(Clone, Debug)]
 pub(super) struct Trouble {
@@ -42,15 +38,9 @@ impl Trouble {
         Self::refusal(StatusCode::BAD_REQUEST, format!("cannot read the request: {cause}"))
     }
 
-    pub fn of_position(Refusal { error, faults }: Refusal, loaded: &Loaded) -> Self {
-        let (puzzle, patches) = (&loaded.puzzle, loaded.picture.patches.iter().enumerate());
-        let patches = patches.filter_map(|(index, patch)| {
-            let facelet = patch.facelet.filter(|_| !faults.is_empty())?;
-            let name = puzzle.slot_name(puzzle.orbits[facelet.orbit].sticker(facelet.slot, 0));
-            faults.iter().any(|fault| fault.slots.contains(&name)).then_some(index)
-        });
-        let mut trouble = Self::from(error);
-        trouble.details.patches = patches.collect();
+    pub fn of_position(refusal: Refusal, player: &Player) -> Self {
+        let mut trouble = Self::from(refusal.error);
+        trouble.details.patches = player.patches_of(&refusal.faults);
         trouble
     }
 }

@@ -9,7 +9,6 @@ use crate::option::option;
 use crate::progress::Progress;
 use crate::units;
 
-
 const REPORT: &str = "this is a bug in puzzlec; please report it, with the command and its files";
 
 /// Why an operation gave no result.

@@ -10,6 +10,9 @@ pub trait Progress: Sync {
     /// So many more steps of the current stage are done.
     fn advance(&self, _steps: u64) {}
 
+    /// The job waits for input, and does nothing until its next stage.
+    fn idle(&self) {}
+
     /// Something that the user may like to know, and that does not stop the job.
     fn note(&self, _text: &str) {}
 

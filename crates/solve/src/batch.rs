@@ -11,9 +11,9 @@ use std::time::{Duration, Instant};
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::Diagnostic;
 use puzzlec_base::error::{Error, ErrorKind, Result};
+use puzzlec_base::option::option;
 use puzzlec_space::GoalTests;
 use puzzlec_space::question::TurnSet;
 use rayon::prelude::*;
@@ -89,8 +89,10 @@ impl Batches {
     ) -> Result<()> {
         match effort {
             Effort::Optimal(Listing { niss: true, .. }) if self.targets.group.is_none() => {
-                let mistake =
-                    Diagnostic::new(format!("`{}` cannot be used with moves that are blocked at times", option("niss")));
+                let mistake = Diagnostic::new(format!(
+                    "`{}` cannot be used with moves that are blocked at times",
+                    option("niss")
+                ));
                 return Err(mistake
                     .hint("what is legal on the inverse need not be so on the scramble")
                     .into());

@@ -2,9 +2,9 @@
 //! after it has met the goal.
 
 use itertools::Itertools;
-use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::Diagnostic;
 use puzzlec_base::error::{Error, ErrorKind, Result};
+use puzzlec_base::option::option;
 use puzzlec_group::Perm;
 use puzzlec_space::question::Cost;
 use rustc_hash::FxHashSet;
@@ -66,7 +66,7 @@ pub(super) fn check_count(solutions: usize, memory: u64) -> Result<()> {
         return Ok(());
     }
     let more = format!(", or allow more with `{}`", option("memory"));
-let more = if most < SOLUTIONS { &more } else { "" };
+    let more = if most < SOLUTIONS { &more } else { "" };
     let mistake = Diagnostic::new(format!("there are more than {most} solutions to list"));
     Err(Error::new(
         ErrorKind::TooLarge,

@@ -7,9 +7,9 @@
 use std::ops::ControlFlow;
 
 use itertools::Itertools;
-use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::Diagnostic;
 use puzzlec_base::error::Result;
+use puzzlec_base::option::option;
 use puzzlec_group::Perm;
 
 use super::context::Context;
@@ -42,9 +42,10 @@ pub(super) fn pass(context: Context, start: &Start, pass: Pass) -> Result<NissFo
     let Some(root) = root.filter(|_| targets.turns.free.is_empty()) else {
         let mistake = Diagnostic::new("this position cannot be solved on its inverse");
         return Err(mistake
-            .hint(
-                format!("`{}` needs a position that the moves can make, and no turn that costs nothing", option("niss")),
-            )
+            .hint(format!(
+                "`{}` needs a position that the moves can make, and no turn that costs nothing",
+                option("niss")
+            ))
             .into());
     };
     // A solution of the whole puzzle is no shorter for being split.

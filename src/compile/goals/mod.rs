@@ -8,8 +8,8 @@ mod extent;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span, all, suggest};
+use puzzlec_base::option::option;
 use puzzlec_group::{Perm, Point, closure};
 
 use super::dependencies::in_order;

@@ -7,8 +7,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Source, Span};
+use puzzlec_base::option::option;
 
 use super::definition::{Action, Declared, Definition, Role, Shuffle, check_name};
 use super::json::{self, Json, Object};
@@ -64,7 +64,11 @@ fn pieces(top: &Object, source: &Source) -> Result<Definition, Diagnostic> {
             "`{}` is a KPattern, and defines no puzzle",
             source.name
         ))
-        .hint(format!("name its KPuzzle first, and give this to `{}` or `{}`", option("input"), option("goal"))));
+        .hint(format!(
+            "name its KPuzzle first, and give this to `{}` or `{}`",
+            option("input"),
+            option("goal")
+        )));
     }
     let orbits = top.required("orbits")?;
     if orbits.object().is_ok() {

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Source, Span};
+use puzzlec_base::option::option;
 
 use super::commands::{Command, Commands, Keyword};
 use super::definition::{Action, Declared, Definition, Role, Shuffle, check_name};
@@ -105,7 +105,10 @@ impl Reader {
                 let message = format!("`{}` has no place in a definition", command.head.text());
                 return Err(Diagnostic::new(message)
                     .label(&command.head, "this belongs in a scramble file")
-                    .hint(format!("name the definition first: `solve PUZZLE {} SCRAMBLES`", option("input"))));
+                    .hint(format!(
+                        "name the definition first: `solve PUZZLE {} SCRAMBLES`",
+                        option("input")
+                    )));
             }
         }
         Ok(())

@@ -6,8 +6,8 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use itertools::Itertools;
-use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::{Diagnostic, Result, Source, Span};
+use puzzlec_base::option::option;
 use puzzlec_group::{Perm, Point};
 
 use super::commands::{Command, Commands, Keyword};
@@ -235,9 +235,10 @@ fn no_such_piece(
             format!("the label {label} occurs {written} times in `{name}`, and {exist} when solved")
         }
     };
-    Diagnostic::new(message).hint(
-        format!("use the labels of the solved puzzle or of a KPattern given to `{}`, or number every piece", option("goal")),
-    )
+    Diagnostic::new(message).hint(format!(
+        "use the labels of the solved puzzle or of a KPattern given to `{}`, or number every piece",
+        option("goal")
+    ))
 }
 
 /// That each slot ends as it is when solved, as far as it is checked. A piece that is written as a

@@ -5,8 +5,8 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
-use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::{Diagnostic, Result, Source, Span};
+use puzzlec_base::option::option;
 use serde::de::IgnoredAny;
 
 use super::commands::{Command, Commands, Keyword};
@@ -183,9 +183,11 @@ impl Puzzle {
                 Some(_) if rows::integer(limit)? == 0 => Ok(name.to_owned()),
                 _ => Err(Diagnostic::new("this limit of `MoveLimits` is not supported")
                     .label(word, "only a limit of 0 on all powers of a move is, like `F* 0`")
-                    .hint(
-                        format!("choose moves with `{}`, or list solutions with `{}` and pick", option("moves"), option("slack")),
-                    )),
+                    .hint(format!(
+                        "choose moves with `{}`, or list solutions with `{}` and pick",
+                        option("moves"),
+                        option("slack")
+                    ))),
             }
         };
         command.lines.iter().map(barred).process_results(|names| names.unique().collect())

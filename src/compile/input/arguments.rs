@@ -3,9 +3,9 @@
 //! shown in place.
 
 use itertools::Itertools;
-use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Source, Span, find_name};
 use puzzlec_base::error::Result;
+use puzzlec_base::option::option;
 
 use crate::compile::goals::Goals;
 use crate::compile::notation::Notation;
@@ -103,7 +103,8 @@ impl Puzzle {
     /// The declared method of this name.
     pub(crate) fn method_named(&self, name: &str) -> Result<&Method> {
         let names = self.methods.iter().map(|method| method.name.as_str()).collect_vec();
-        Ok(&self.methods[find_name(&Source::new(option("method"), name).whole(), "method", &names)?])
+        Ok(&self.methods
+            [find_name(&Source::new(option("method"), name).whole(), "method", &names)?])
     }
 }
 

@@ -10,5 +10,6 @@ mod schemes;
 mod tables;
 
 pub(crate) use lists::{Item, List};
-pub(crate) use positions::{Colouring, Form};
+pub(crate) use positions::Colouring;
+pub use positions::Form;
 pub(super) use tables::HEADINGS;

@@ -9,9 +9,9 @@ use std::ops::Range;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Source, Span, excerpt, outside_comments};
 use puzzlec_base::error::Result;
+use puzzlec_base::option::option;
 use puzzlec_group::Perm;
 
 use crate::compile::moves::cycles;
@@ -23,9 +23,13 @@ const UNKNOWN: &str = "?";
 
 /// A way to write a position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Form {
+#[non_exhaustive]
+pub enum Form {
+    /// The moves that make it from solved.
     Scramble,
+    /// Cycles of pieces, as a definition writes a move.
     Cycles,
+    /// The colour of each sticker.
     Facelets,
     /// Labels and twists, as other tools write them.
     Rows,

@@ -7,17 +7,21 @@
 mod text;
 
 use itertools::Itertools;
-use puzzlec_base::option::option;
 use puzzlec_base::error::Result;
+use puzzlec_base::option::option;
 
-use super::{Notes, Request, Target, names, table};
+use super::{ConvertOptions, Notes, Target, names, table};
 use crate::puzzle::{Frame, Metric, Move, MoveKind, Piece, Puzzle, Rule};
 use text::Writer;
 
-pub(super) fn write(original: &Puzzle, request: &Request, notes: &mut Notes) -> Result<String> {
+pub(super) fn write(
+    original: &Puzzle,
+    options: &ConvertOptions,
+    notes: &mut Notes,
+) -> Result<String> {
     let mut puzzle = renamed(original, notes);
-    if request.metric.is_some() || request.moves.is_some() {
-        puzzle.metrics = vec![chosen_metric(original, request)?];
+    if options.metric.is_some() || options.moves.is_some() {
+        puzzle.metrics = vec![chosen_metric(original, options)?];
     }
     let relabelled =
         original.orbits.iter().filter(|it| original.marks(it) != it.numbered(&puzzle.colours));
@@ -51,10 +55,10 @@ pub(super) fn write(original: &Puzzle, request: &Request, notes: &mut Notes) -> 
     Err(Target::Puz.cannot_express("this puzzle", cause.lines().next().unwrap_or_default()))
 }
 
-fn chosen_metric(puzzle: &Puzzle, request: &Request) -> Result<Metric> {
-    let set = puzzle.turn_set(request.metric, request.moves)?;
+fn chosen_metric(puzzle: &Puzzle, options: &ConvertOptions) -> Result<Metric> {
+    let set = puzzle.turn_set(options.metric.as_deref(), options.moves.as_deref())?;
     let mut metric = puzzle.metric_named(&option("metric"), &set.metric)?.clone();
-    if let Some(list) = request.moves {
+    if let Some(list) = options.moves.as_deref() {
         metric.listed = puzzle.read_list(&option("moves"), list)?;
         if let Rule::Costs(prices) = &mut metric.rule {
             prices.retain(|(power, _)| set.turns.iter().any(|turn| turn.powers == [*power]));

@@ -8,9 +8,9 @@
 use indexmap::IndexMap;
 use itertools::{Itertools, iproduct};
 use num_integer::Integer;
-use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::{Diagnostic, grouped};
 use puzzlec_base::error::{Error, ErrorKind, Result};
+use puzzlec_base::option::option;
 use puzzlec_group::{Perm, Point, closure, random};
 use puzzlec_space::{
     CosetEnumerator, CosetGoalTest, Pieces, Projection, ShapeGraph, Spelled, Walk, merging_group,
@@ -201,7 +201,9 @@ fn too_many(spec: &StudySpec) -> Error {
     let mut mistake =
         Diagnostic::new("this step has too many cases for an algorithm set").hint(format!(
             "the limit is {classes}, and {cases} before they are merged: start from more with \
-             `{}`, or merge cases with `{}`", option("from"), option("adjust")
+             `{}`, or merge cases with `{}`",
+            option("from"),
+            option("adjust")
         ));
     if let Some(from) = &spec.from {
         mistake = mistake.label(&from.span, "the cases are where this holds");

@@ -9,9 +9,9 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use itertools::Itertools;
-use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::{Diagnostic, Source};
 use puzzlec_base::error::{Error, Result};
+use puzzlec_base::option::option;
 use puzzlec_base::progress::Progress;
 use puzzlec_space::{Spelled, spelled_closure};
 
@@ -30,37 +30,48 @@ use setups::Setups;
 /// The most positions that the adjustments on one side may make.
 const ADJUSTMENTS: usize = 256;
 
+/// The question put to [`Puzzle::algs`], and the resources for it.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct AlgsOptions {
-    /// The step as one study, and the resources.
+#[non_exhaustive]
+pub struct AlgsOptions {
+    /// The step, as `analyze` would be asked for it, and the resources. The default is the
+    /// definition's first study.
     pub step: AnalyzeOptions,
     /// With a method: which of its phases is the step, counted from 1.
     pub phase: Option<usize>,
-    /// Lists of moves that are free on both sides of an algorithm, before it, and after it.
+    /// The moves that are free on both sides of an algorithm, written like `U,D`.
     pub adjust: Option<String>,
+    /// The moves that are free before an algorithm.
     pub pre: Option<String>,
+    /// The moves that are free after an algorithm.
     pub post: Option<String>,
+    /// How many algorithms to list for each case. The default is one, or with `all` or `slack` any number.
     pub count: Option<usize>,
+    /// Lists every shortest algorithm.
     pub all: bool,
+    /// Lists the algorithms that are up to this much longer than the shortest.
     pub slack: Option<f64>,
+    /// Looks for no algorithm that is longer than this.
     pub max_length: Option<f64>,
     /// The name of a metric that orders each case's algorithms.
     pub rank: Option<String>,
+    /// A folder in which tables are kept between runs. By default none is.
     pub cache: Option<PathBuf>,
 }
 
-pub(crate) struct AlgorithmSet {
+/// The cases of a step, with the best algorithms for each.
+pub struct AlgorithmSet {
     pub(crate) puzzle: Puzzle,
-    pub spec: StudySpec,
+    pub(crate) spec: StudySpec,
     /// The name of a method and the number of its phase, if the step is one.
-    pub phase: Option<(String, usize)>,
+    pub(crate) phase: Option<(String, usize)>,
     /// The moves that are free before an algorithm and after it, as written.
-    pub pre: Vec<String>,
-    pub post: Vec<String>,
-    pub rank: Option<String>,
-    pub max_length: Option<Cost>,
+    pub(crate) pre: Vec<String>,
+    pub(crate) post: Vec<String>,
+    pub(crate) rank: Option<String>,
+    pub(crate) max_length: Option<Cost>,
     /// Those that are already solved come first.
-    pub cases: Vec<SetCase>,
+    pub(crate) cases: Vec<SetCase>,
 }
 
 pub(crate) struct SetCase {
@@ -107,16 +118,37 @@ impl SetCase {
 pub(crate) type Reader<'a> = &'a mut (dyn FnMut(&AlgorithmSet, usize) -> ControlFlow<()> + Send);
 
 impl Puzzle {
-    /// Each case goes to `reader` as soon as it is done, the shortest first. It may cancel the rest.
-    pub(crate) fn algs(
+    /// Lists the cases of a step, and finds the best algorithms for each.
+    pub fn algs(&self, options: &AlgsOptions, progress: &dyn Progress) -> Result<AlgorithmSet> {
+        self.each_case(options, progress, &mut |_, _| ControlFlow::Continue(()))
+    }
+
+    /// How many phases the method of this name has.
+    pub fn phases(&self, method: &str) -> Result<usize> {
+        Ok(self.method_named(method)?.phases.len())
+    }
+
+    /// As [`algs`](Self::algs), handing `reader` the set and the index of each case as soon as that
+    /// case is done, the shortest first. If it breaks, the job is cancelled.
+    pub fn each_case(
         &self,
         options: &AlgsOptions,
         progress: &dyn Progress,
         reader: Reader,
     ) -> Result<AlgorithmSet> {
+        self.check_built("a search")?;
         let (spec, phase) = match (&options.step.method, options.phase) {
+            (Some(_), None) | (None, Some(_)) => {
+                let [method, phase] = ["method", "phase"].map(option);
+                return Err(Diagnostic::new(format!("`{method}` and `{phase}` go together")).into());
+            }
             (Some(name), Some(number)) => {
                 let (method, step) = (self.method_named(name)?, &options.step);
+                if step.goal.is_some() || step.from.is_some() || !step.studies.is_empty() {
+                    return Err(
+                        Diagnostic::new("a phase takes no other start, goal or study").into()
+                    );
+                }
                 let turns = self.turn_set(step.metric.as_deref(), step.moves.as_deref())?;
                 (self.numbered_phase(method, number, &turns)?, Some((method.name.clone(), number)))
             }
@@ -124,8 +156,11 @@ impl Puzzle {
         };
         let (pre_texts, pre) = self.adjustments(options, &option("pre"), &options.pre)?;
         let (post_texts, post) = self.adjustments(options, &option("post"), &options.post)?;
-        let rank =
-            options.rank.as_ref().map(|name| self.metric_named(&option("rank"), name)).transpose()?;
+        let rank = options
+            .rank
+            .as_ref()
+            .map(|name| self.metric_named(&option("rank"), name))
+            .transpose()?;
         let cost = |length: Option<f64>| length.map(|l| as_cost(l, &spec.turns)).transpose();
         let (slack, max_length) = (cost(options.slack)?, cost(options.max_length)?);
         let &AnalyzeOptions { threads, memory, no_symmetry, .. } = &options.step;
@@ -215,7 +250,12 @@ impl Puzzle {
                 let mistake =
                     Diagnostic::new(format!("{} has no study to take as the step", self.name));
                 return Err(mistake
-                    .hint(format!("say what the step is with `{}`, `{}` or `{}`", option("from"), option("goal"), option("method")))
+                    .hint(format!(
+                        "say what the step is with `{}`, `{}` or `{}`",
+                        option("from"),
+                        option("goal"),
+                        option("method")
+                    ))
                     .into());
             };
             options.studies.push(first.name.clone());
@@ -231,7 +271,7 @@ impl Puzzle {
         own: &Option<String>,
     ) -> Result<(Vec<String>, Spelled)> {
         let both = option("adjust");
-let lists = [(&*both, &options.adjust), (flag, own)];
+        let lists = [(&*both, &options.adjust), (flag, own)];
         let lists = lists.iter().filter_map(|(flag, text)| Some((*flag, text.as_deref()?)));
         let listed: Vec<_> =
             lists.clone().map(|(flag, text)| self.read_list(flag, text)).try_collect()?;

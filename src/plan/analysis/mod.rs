@@ -57,9 +57,9 @@ pub(crate) struct MethodBound {
     pub bound: Option<Cost>,
 }
 
-/// How a question would be answered: labelled facts, in reading order, for `--explain`.
+/// How a question would be answered: labelled facts, in reading order.
 #[derive(Clone, Debug)]
-pub(crate) struct Explanation(pub Vec<(&'static str, String)>);
+pub struct Explanation(pub(crate) Vec<(&'static str, String)>);
 
 impl Analysis {
     /// Completes an analysis that has no studies yet.

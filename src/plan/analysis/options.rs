@@ -51,8 +51,8 @@ pub struct AnalyzeOptions {
     /// A folder in which a census keeps each level. It can then be resumed, and be larger than
     /// the memory.
     pub work: Option<PathBuf>,
-    /// The processes that share a census, if they are several or were started as a communicator.
-    pub(crate) communicator: Option<Arc<dyn Communicator>>,
+    /// The processes that share a census. By default this one works alone.
+    pub communicator: Option<Arc<dyn Communicator>>,
 }
 
 impl AnalyzeOptions {

@@ -1,9 +1,9 @@
 //! Which studies `analyze` runs, and with what.
 
 use itertools::Itertools;
-use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::{Diagnostic, Source};
 use puzzlec_base::error::Result;
+use puzzlec_base::option::option;
 
 use super::{AnalyzeOptions, Reach};
 use crate::puzzle::{DeclaredStudy, Goal, GoalKind, Puzzle, SOLVED, StudySpec};
@@ -15,7 +15,8 @@ impl Puzzle {
         let read = |flag, text: &Option<String>| {
             text.as_ref().map(|text| self.read_goal(flag, text)).transpose()
         };
-        let (goal, from) = (read(&option("goal"), &options.goal), read(&option("from"), &options.from));
+        let (goal, from) =
+            (read(&option("goal"), &options.goal), read(&option("from"), &options.from));
         let (studies, goal, from) = match (self.chosen_studies(options), goal, from) {
             (Ok(studies), Ok(goal), Ok(from)) => (studies, goal, from),
             (studies, goal, from) => {
@@ -25,7 +26,8 @@ impl Puzzle {
                 return Err(mistakes.into());
             }
         };
-        let solved = Goal { span: Source::new(option("goal"), SOLVED).whole(), kind: GoalKind::Solved };
+        let solved =
+            Goal { span: Source::new(option("goal"), SOLVED).whole(), kind: GoalKind::Solved };
         let spec = |study: Option<&DeclaredStudy>| {
             let name = match (study, &options.goal) {
                 (Some(study), _) => study.name.clone(),

@@ -1,7 +1,7 @@
 //! `analyze`, for a puzzle that is given by formulas.
 
-use puzzlec_base::option::option;
 use puzzlec_base::error::Result;
+use puzzlec_base::option::option;
 use puzzlec_base::progress::Progress;
 
 use crate::plan::analysis::{Analysis, AnalyzeOptions, Explanation, Reach, Study};
@@ -73,12 +73,13 @@ impl Puzzle {
             ("method", options.method.is_some()),
             ("sample", options.sample.is_some()),
             ("work", options.work.is_some()),
-            ("shard", options.shard.is_some()),
         ];
         for (field, _) in fields.into_iter().filter(|(_, is_asked)| *is_asked) {
             self.check_built(&format!("`{}`", option(field)))?;
         }
- if options.reach == Reach::Complete { self.check_built("counting to the end")?; }
+        if options.reach == Reach::Complete {
+            self.check_built("counting to the end")?;
+        }
         options.check()?;
         self.chosen_studies(options)?;
         given.metric_named(options.metric.as_deref())

@@ -3,9 +3,9 @@
 
 use itertools::Itertools;
 use num_bigint::BigUint;
-use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::Diagnostic;
 use puzzlec_base::error::{Error, ErrorKind, Result};
+use puzzlec_base::option::option;
 use puzzlec_base::units::duration;
 use puzzlec_census::{Part, Resources, Tally, sample};
 use puzzlec_group::{Chain, Perm};
@@ -85,8 +85,11 @@ impl<'a> LookUp<'a> {
                     spec.name,
                     duration(time)
                 );
-                let hint =
-                    format!("estimate the table with `{} 1000000`, or insist with `{}`", option("sample"), option("Reach::Complete"));
+                let hint = format!(
+                    "estimate the table with `{} 1000000`, or insist with `{}`",
+                    option("sample"),
+                    option("Reach::Complete")
+                );
                 return Err(Error::new(ErrorKind::TooLarge, Diagnostic::new(message).hint(hint)));
             }
             Ok((rows, parts))

@@ -1,8 +1,8 @@
 //! `analyze` of a method: each phase is counted as a study.
 
-use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::Diagnostic;
 use puzzlec_base::error::{Error, ErrorKind, Result};
+use puzzlec_base::option::option;
 use puzzlec_census::Resources;
 
 use super::study::StudyPlan;
@@ -39,7 +39,11 @@ impl Puzzle {
             let title = phase_title(method, phase, size.flatten());
             let cause = Diagnostic::new(format!("{title} is too large: {error}"))
                 .label(&method.phases[phase].span, "the phase that ends here")
-                .hint(format!("allow more with `{}`, count less with `{}`, or add a stop", option("memory"), option("Reach::Depth")));
+                .hint(format!(
+                    "allow more with `{}`, count less with `{}`, or add a stop",
+                    option("memory"),
+                    option("Reach::Depth")
+                ));
             Error::new(ErrorKind::TooLarge, cause)
         };
         // A late phase that cannot fit is refused before an early one is counted.

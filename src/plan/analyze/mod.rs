@@ -102,12 +102,9 @@ impl Puzzle {
     }
 
     /// The plan that `analyze` would follow, without following it.
-    pub(crate) fn explain(&self, options: &AnalyzeOptions) -> Result<Explanation, Error> {
+    pub fn explain(&self, options: &AnalyzeOptions) -> Result<Explanation, Error> {
         if let Some(given) = &self.given {
             return self.explain_given(given, options);
-        }
-        if options.shard.is_some() {
-            return self.explain_share(options);
         }
         let (.., plans) = self.each_study(options, &Silent, |plan| Ok(plan.explain()))?;
         let plans = plans.into_iter().chain(self.explain_values(options)?);

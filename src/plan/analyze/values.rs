@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use itertools::{Itertools, chain};
-use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::Diagnostic;
 use puzzlec_base::error::Result;
+use puzzlec_base::option::option;
 use puzzlec_base::progress::Progress;
 
 use crate::cycles::{Counts, Holding, Query};
@@ -102,7 +102,9 @@ impl Puzzle {
         for study in self.chosen_studies(options)?.into_iter().flatten() {
             let Some(value) = study.value.clone() else { continue };
             if options.goal.is_some() || options.from.is_some() {
-                return Err(no_goal(&study.name).hint(format!("pick positions with `{}`", option("condition"))).into());
+                return Err(no_goal(&study.name)
+                    .hint(format!("pick positions with `{}`", option("condition")))
+                    .into());
             }
             let conditions = chain!(&study.condition, &condition).cloned().collect();
             asked.push(Asked {
@@ -116,9 +118,16 @@ impl Puzzle {
             let (value, conditions) = (formulas.read_value(text)?, Vec::from_iter(condition));
             asked.push(Asked { name: value.written(), declared: None, value, conditions });
         } else if condition.is_some() && asked.is_empty() {
-            return Err(Diagnostic::new(format!("`{}` needs a value to count", option("condition")))
-                .hint(format!("give one with `{}`; a study of a goal picks its cases with `{}`", option("value"), option("from")))
-                .into());
+            return Err(Diagnostic::new(format!(
+                "`{}` needs a value to count",
+                option("condition")
+            ))
+            .hint(format!(
+                "give one with `{}`; a study of a goal picks its cases with `{}`",
+                option("value"),
+                option("from")
+            ))
+            .into());
         }
         Ok(asked)
     }

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use bytesize::ByteSize;
 use itertools::Itertools;
-use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::Diagnostic;
 use puzzlec_base::error::{Error, ErrorKind, Result};
+use puzzlec_base::option::option;
 use puzzlec_base::units::{bytes, duration};
 use puzzlec_census::Resources;
 use puzzlec_census::bucketed::{BucketedCensus, Buckets, Keys, Manifest, Numbering, Rows};
@@ -198,7 +198,11 @@ impl<'a> ExternalBfs<'a> {
                     bytes(need),
                     ByteSize(free)
                 ))
-                .hint(format!("put `{}` on a larger disk, or count less with `{}`", option("work"), option("Reach::Depth"))),
+                .hint(format!(
+                    "put `{}` on a larger disk, or count less with `{}`",
+                    option("work"),
+                    option("Reach::Depth")
+                )),
             )),
         }
     }

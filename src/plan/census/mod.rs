@@ -13,8 +13,8 @@ pub(super) use scale::Scale;
 
 use bytesize::ByteSize;
 use num_traits::ToPrimitive;
-use puzzlec_base::option::option;
 use puzzlec_base::error::{Error, ErrorKind, Result};
+use puzzlec_base::option::option;
 use puzzlec_census::{
     Census, GridCensus, Levels, MeetInTheMiddle, Resources, SortedCensus, antipodes,
 };
@@ -209,7 +209,11 @@ impl<'a> Plan<'a> {
 fn advise(options: &AnalyzeOptions, held: u64) -> impl Fn(Error) -> Error {
     move |error| {
         error.besides(held).or_try(|bytes| match options.work.is_none() && bytes <= LARGEST_GRID {
-            true => format!("use the disk with `{} DIR`, or count less with `{}`", option("work"), option("Reach::Depth")),
+            true => format!(
+                "use the disk with `{} DIR`, or count less with `{}`",
+                option("work"),
+                option("Reach::Depth")
+            ),
             false => format!("or count less with `{}`", option("Reach::Depth")),
         })
     }

@@ -12,8 +12,9 @@ use sysinfo::System;
 /// What is assumed where the system does not tell.
 const UNKNOWN_MEMORY: u64 = 1 << 30;
 
-/// Three quarters of the memory that is free, on the machine and in this process's container.
-pub(crate) fn safe_memory() -> u64 {
+/// The bytes that a job may take by default: three quarters of the memory that is free, on the
+/// machine and in this process's container.
+pub fn safe_memory() -> u64 {
     let on_machine = System::new().map_or(UNKNOWN_MEMORY, |mut system| {
         system.refresh_memory();
         // On macOS, what is called available includes the active pages of other programs.
@@ -22,17 +23,12 @@ pub(crate) fn safe_memory() -> u64 {
     on_machine.min(cgroup::free_memory(Path::new("/")).unwrap_or(u64::MAX)) / 4 * 3
 }
 
-/// How many this process may use.
-pub(crate) fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
-}
-
 pub(super) struct Pool(ThreadPool);
 
 /// A pool of so many threads, or of one for each core. Past a few for each core they would only
 /// wait for each other, so no more are started.
 pub(super) fn threads(count: Option<usize>) -> Result<Pool> {
-    let cores = cores();
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let pool = ThreadPoolBuilder::new().num_threads(count.unwrap_or(cores).min(4 * cores)).build();
     Ok(Pool(pool.map_err(|cause| Diagnostic::new(format!("cannot start the threads: {cause}")))?))
 }

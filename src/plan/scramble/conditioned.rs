@@ -12,10 +12,13 @@ use crate::cycles::{Holding, Query, Sampler};
 use crate::plan::framed::FramedDefinition;
 use crate::puzzle::TurnSet;
 
-/// So many positions of the whole puzzle, of so many, meet a condition.
+/// How likely a position is to meet a condition.
 #[derive(Clone, Debug)]
-pub(crate) struct Chance {
+#[non_exhaustive]
+pub struct Chance {
+    /// The positions that meet it.
     pub count: BigUint,
+    /// All positions.
     pub total: BigUint,
 }
 

@@ -3,15 +3,15 @@
 mod conditioned;
 mod guarded;
 
-pub(crate) use conditioned::Chance;
+pub use self::conditioned::Chance;
 
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use itertools::Itertools;
-use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::Diagnostic;
 use puzzlec_base::error::{Error, Result};
+use puzzlec_base::option::option;
 use puzzlec_base::progress::Progress;
 use puzzlec_group::{Chain, Perm, Random, mix, random};
 use puzzlec_space::{CosetGoalTest, Projection};
@@ -106,8 +106,9 @@ impl Puzzle {
         Ok(scrambles)
     }
 
-    /// Returns the chance of the condition, if there is one.
-    pub(crate) fn each_scramble(
+    /// As [`scramble`](Self::scramble), handing each to `reader` as soon as it is written, until that
+    /// breaks. Returns the chance of the condition, if there is one.
+    pub fn each_scramble(
         &self,
         options: &ScrambleOptions,
         progress: &dyn Progress,
@@ -135,8 +136,14 @@ impl Puzzle {
                 |draw: Draw| from.iter().try_for_each(|from| check_start(&framed, from, draw));
             if turns.is_guarded() {
                 if options.condition.is_some() {
-                    let message = format!("`{}` cannot be used with moves that are blocked at times", option("condition"));
-                    let hint = format!("it counts the cycles of one group; draw from a goal with `{}`", option("from"));
+                    let message = format!(
+                        "`{}` cannot be used with moves that are blocked at times",
+                        option("condition")
+                    );
+                    let hint = format!(
+                        "it counts the cycles of one group; draw from a goal with `{}`",
+                        option("from")
+                    );
                     return Err(Diagnostic::new(message).hint(hint).into());
                 }
                 let draw = guarded_drawer(&framed, &turns, from.as_ref())?;

@@ -9,8 +9,8 @@ use std::sync::Arc;
 
 use num_bigint::BigUint;
 use num_rational::BigRational;
-use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::Diagnostic;
+use puzzlec_base::option::option;
 use puzzlec_census::Shard;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Value as Json, json};
@@ -105,8 +105,10 @@ fn damaged(name: &str, how: &str) -> Diagnostic {
 }
 
 fn not_a_share(name: &str) -> Diagnostic {
-    Diagnostic::new(format!("{name} holds no share"))
-        .hint(format!("a share is what `puzzlec analyze … {} 3/16` prints when it succeeds", option("shard")))
+    Diagnostic::new(format!("{name} holds no share")).hint(format!(
+        "a share is what `puzzlec analyze … {} 3/16` prints when it succeeds",
+        option("shard")
+    ))
 }
 
 /// The analysis, but for its studies, as it is stored.

@@ -1,24 +1,29 @@
 //! Joining the shares of an analysis.
 
 use std::collections::BTreeMap;
+use std::io::{self, Read};
 
 use itertools::Itertools;
 use num_bigint::BigUint;
-use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::Diagnostic;
 use puzzlec_base::error::{Error, Result};
+use puzzlec_base::option::option;
 use puzzlec_census::Levels;
 
 use super::part::{ByCases, ByCosets, HardCase, Part, Split};
 use super::{Share, format};
+use crate::plan::load::read_source;
 use crate::plan::{Analysis, AnalyzeOptions, Reach, Study};
 
 /// The most runs of missing shares that a message names.
 const NAMED: usize = 50;
 
-/// The shares that have been read so far.
+/// The largest text of shares.
+const BYTES: usize = 256 << 20;
+
+/// Joins what [`Puzzle::share`](crate::Puzzle::share) writes, in any order. It needs no definition.
 #[derive(Default)]
-pub(crate) struct Merger {
+pub struct Merger {
     /// By number, each with what messages call its source.
     shares: BTreeMap<usize, (String, Share)>,
     /// The number of the first, which the others must match.
@@ -27,8 +32,12 @@ pub(crate) struct Merger {
 
 impl Merger {
     /// Takes the shares in a text, which messages call `name`.
-    pub fn add(&mut self, name: &str, text: &str) -> Result<()> {
-        for share in Share::read_all(name, text)? {
+    pub fn add(&mut self, name: &str, text: impl Read) -> Result<()> {
+        let too_long = || io::Error::other(format!("the limit is {} MiB", BYTES >> 20));
+        let source = read_source(name, text, BYTES)
+            .and_then(|it| if it.text.len() <= BYTES { Ok(it) } else { Err(too_long()) })
+            .map_err(|cause| Diagnostic::new(format!("cannot read {name}: {cause}")))?;
+        for share in Share::read_all(name, &source.text)? {
             match self.shares.get(&self.first) {
                 Some((other, first)) => check_match((other, first), (name, &share))?,
                 None => self.first = share.shard.number,
@@ -79,7 +88,9 @@ fn check_match((one, first): (&str, &Share), (other, share): (&str, &Share)) -> 
         || format::heading(&first.heading) != format::heading(&share.heading)
     {
         let hint = match [first, share].map(subject) {
-            [a, b] if a == b => format!("their definitions differ, or options such as `{}`", option("Reach::Depth")).into(),
+            [a, b] if a == b => {
+                format!("their definitions differ, or options such as `{}`", option("Reach::Depth"))
+            }
             [a, b] => format!("one is of {a}, and the other of {b}"),
         };
         Diagnostic::new(format!("{one} and {other} answer different questions")).hint(hint)
@@ -89,7 +100,11 @@ fn check_match((one, first): (&str, &Share), (other, share): (&str, &Share)) -> 
             .hint("all must be run with the same number after the slash")
     } else if let Some((part, _)) = first.parts.iter().zip(&share.parts).find(differ) {
         Diagnostic::new(format!("{one} and {other} split `{}` differently", part.study.name)).hint(
-            format!("run all shares with one release, `{}` on all or none, and one `{}`", option("no_symmetry"), option("memory")),
+            format!(
+                "run all shares with one release, `{}` on all or none, and one `{}`",
+                option("no_symmetry"),
+                option("memory")
+            ),
         )
     } else {
         return Ok(());
@@ -112,7 +127,8 @@ fn missing(numbers: &[usize], count: usize) -> Diagnostic {
         _ => format!("{} of the {count} shares are missing: {}", numbers.len(), runs.join(",")),
     };
     let first = numbers[0];
-    Diagnostic::new(message).hint(format!("run the same `analyze` with `{} {first}/{count}`", option("shard")))
+    Diagnostic::new(message)
+        .hint(format!("run the same `analyze` with `{} {first}/{count}`", option("shard")))
 }
 
 /// `None` if the parts do not add up.

@@ -12,13 +12,14 @@ mod question;
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-pub(crate) use self::merge::Merger;
-use puzzlec_base::option::option;
+pub use self::merge::Merger;
 use self::part::Part;
 use super::ValueStudy;
 use super::analysis::{Analysis, AnalyzeOptions, Explanation};
 use crate::puzzle::Puzzle;
+use puzzlec_base::diagnostic::Diagnostic;
 use puzzlec_base::error::Result;
+use puzzlec_base::option::option;
 use puzzlec_base::progress::{Progress, Silent};
 use puzzlec_census::Shard;
 
@@ -35,10 +36,14 @@ pub(crate) struct Share {
 }
 
 impl Puzzle {
-    /// Does the share of [`analyze`](Self::analyze) that `options` names.
-    pub(crate) fn share(&self, options: &AnalyzeOptions, progress: &dyn Progress) -> Result<Share> {
-        self.check_built(&format!("`{}`", option("shard")))?;
-        let (shard, unsplit) = (options.shard(), AtomicUsize::new(0));
+    /// Does one share of [`analyze`](Self::analyze), and writes it as a text for a [`Merger`].
+    pub fn share(
+        &self,
+        shard: Shard,
+        options: &AnalyzeOptions,
+        progress: &dyn Progress,
+    ) -> Result<String> {
+        let (options, unsplit) = (&self.sharded(shard, options)?, AtomicUsize::new(0));
         let values = match shard.number == shard.count {
             true => self.count_values(options, progress)?,
             false => self.explain_values(options).map(|_| Vec::new())?,
@@ -49,12 +54,20 @@ impl Puzzle {
         })?;
         let (studies, parts): (Vec<_>, _) = parts.into_iter().unzip();
         let question = question::of_analysis(self, (&turns, options), &studies)?;
-        Ok(Share { shard, question, heading: self.heading(turns, space, options)?, parts, values })
+        let heading = self.heading(turns, space, options)?;
+        Ok(Share { shard, question, heading, parts, values }.to_text())
     }
 
-    /// How each study would be split.
-    pub(super) fn explain_share(&self, options: &AnalyzeOptions) -> Result<Explanation> {
-        let (shard, unsplit) = (options.shard(), AtomicUsize::new(0));
+    fn sharded(&self, shard: Shard, options: &AnalyzeOptions) -> Result<AnalyzeOptions> {
+        self.check_built(&format!("`{}`", option("shard")))?;
+        let wrong = || Diagnostic::new(format!("there is no share {shard}"));
+        let shard = Some(Shard::new(shard.number, shard.count).ok_or_else(wrong)?);
+        Ok(AnalyzeOptions { shard, ..options.clone() })
+    }
+
+    /// How [`share`](Self::share) would split each study, without counting it.
+    pub fn explain_share(&self, shard: Shard, options: &AnalyzeOptions) -> Result<Explanation> {
+        let (options, unsplit) = (&self.sharded(shard, options)?, AtomicUsize::new(0));
         let owner = || shard.owner(unsplit.fetch_add(1, Relaxed));
         let (.., plans) = self.each_study(options, &Silent, |plan| plan.explain_part(owner))?;
         let mut values = self.explain_values(options)?;

@@ -38,13 +38,15 @@ pub(crate) struct Written {
     pub phases: Vec<Phase>,
 }
 
+/// One phase of a solution that follows a method.
 #[derive(Clone, Debug)]
-pub(crate) struct Phase {
+pub struct Phase {
     /// The stop that it reaches, as the method writes it.
     pub goal: String,
-    pub detour: PhaseVariant,
+    /// Its moves.
     pub moves: String,
-    pub length: Cost,
+    pub(crate) detour: PhaseVariant,
+    pub(crate) length: Cost,
 }
 
 impl Answer {
@@ -56,6 +58,16 @@ impl Answer {
     /// The best solution's cost in the metric.
     pub fn length(&self) -> f64 {
         float(&self.solutions[0].length)
+    }
+
+    /// The name of the metric.
+    pub fn metric(&self) -> &str {
+        &self.metric
+    }
+
+    /// The phases of the best solution. There are none unless it follows a method.
+    pub fn phases(&self) -> &[Phase] {
+        &self.solutions[0].phases
     }
 
     /// Whether it is proven that no solution is shorter than the best.
@@ -76,28 +88,41 @@ impl Answer {
 
 /// Why a position has no answer.
 #[derive(Clone, Debug)]
-pub(crate) struct Refusal {
+#[non_exhaustive]
+pub struct Refusal {
+    /// The reason, in words.
     pub error: Error,
     /// What is wrong with the position itself, as far as that is the cause.
     pub faults: Vec<Fault>,
 }
 
+/// One thing that is wrong with a position.
 #[derive(Clone, Debug, serde::Serialize)]
-pub(crate) struct Fault {
+#[non_exhaustive]
+pub struct Fault {
+    /// What is wrong.
     pub kind: FaultKind,
     /// The slots that hold the pieces at fault, named as in a definition. Empty if there is no
     /// telling which they are.
     pub slots: Vec<String>,
 }
 
+/// The kinds of [`Fault`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum FaultKind {
+#[non_exhaustive]
+pub enum FaultKind {
+    /// No piece has these colours.
     NoSuchPiece,
+    /// A piece is there more often than the puzzle has it.
     Repeated,
+    /// The twists of pieces do not add up.
     Twisted,
+    /// The same, of pieces with two orientations.
     Flipped,
+    /// Two pieces have traded places, which no moves can do.
     Swapped,
+    /// Pieces are in places that no moves can bring them to together.
     Misplaced,
     /// The position is possible, but the chosen moves cannot bring these pieces home.
     OutOfReach,
@@ -118,5 +143,11 @@ impl Refusal {
 impl From<Error> for Refusal {
     fn from(error: Error) -> Self {
         Self { error, faults: Vec::new() }
+    }
+}
+
+impl From<Refusal> for Error {
+    fn from(refusal: Refusal) -> Self {
+        refusal.error
     }
 }

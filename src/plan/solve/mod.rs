@@ -11,8 +11,8 @@ mod solver;
 mod stepwise;
 mod words;
 
-pub use answer::Answer;
-pub(crate) use answer::{Fault, Refusal, Written};
+pub(crate) use answer::Written;
+pub use answer::{Answer, Fault, FaultKind, Phase, Refusal};
 pub use options::SolveOptions;
 pub(super) use options::as_cost;
 #[cfg(test)]
@@ -27,7 +27,9 @@ use crate::puzzle::Puzzle;
 
 /// A position as it is written.
 #[derive(Clone, Debug)]
-pub(crate) struct Entry {
+#[non_exhaustive]
+pub struct Entry {
+    /// A scramble, cycles of pieces or facelets.
     pub text: String,
     /// `None` if the text is to tell.
     pub form: Option<Form>,
@@ -35,6 +37,19 @@ pub(crate) struct Entry {
     pub line: Option<usize>,
     /// What its file calls it.
     pub name: Option<String>,
+}
+
+impl Entry {
+    /// A position in a given form, or in whichever the text shows.
+    pub fn new(text: impl Into<String>, form: Option<Form>) -> Self {
+        Self { text: text.into(), form, line: None, name: None }
+    }
+}
+
+impl From<&str> for Entry {
+    fn from(text: &str) -> Self {
+        Self::new(text, None)
+    }
 }
 
 impl Puzzle {

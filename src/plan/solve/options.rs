@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::Diagnostic;
 use puzzlec_base::error::Result;
+use puzzlec_base::option::option;
 use puzzlec_solve::{Effort, Listing};
 
 use crate::plan::AnalyzeOptions;
@@ -31,8 +31,8 @@ pub struct SolveOptions {
     pub study: Option<String>,
     /// A method to solve by, phase by phase. Its last goal becomes the default.
     pub method: Option<String>,
-    /// With a method: solves each phase as shortly as it can be, in turn.
-    pub(crate) stepwise: bool,
+    /// Solves each phase of `method` as shortly as it can be, in turn. It takes no other goal, list or limit.
+    pub stepwise: bool,
     /// Finds a shortest solution, however long the proof takes.
     pub optimal: bool,
     /// Lists every shortest solution.
@@ -90,12 +90,28 @@ impl SolveOptions {
     }
 
     pub(super) fn resolve(&self, puzzle: &Puzzle) -> Result<Request> {
+        let has_other_aim = self.goal.is_some()
+            || self.study.is_some()
+            || self.optimal
+            || self.each
+            || self.niss
+            || self.lists();
+        let has_limit = self.max_length.is_some() || self.time.is_some();
+        if self.stepwise && (self.method.is_none() || has_other_aim || has_limit) {
+            let [stepwise, method] = ["stepwise", "method"].map(option);
+            let message =
+                format!("`{stepwise}` needs `{method}`, and takes no other goal, list or limit");
+            return Err(Diagnostic::new(message).into());
+        }
         if self.count == Some(0) {
             return Err(Diagnostic::new("the count must be 1 or more").into());
         }
         let method = self.method.as_deref().map(|name| puzzle.method_named(name)).transpose()?;
-        let rank =
-            self.rank.as_deref().map(|name| puzzle.metric_named(&option("rank"), name)).transpose()?;
+        let rank = self
+            .rank
+            .as_deref()
+            .map(|name| puzzle.metric_named(&option("rank"), name))
+            .transpose()?;
         let spec = self.spec(puzzle, method)?;
         let cost = |length: Option<f64>| length.map(|l| as_cost(l, &spec.turns)).transpose();
         let (max_length, slack) = (cost(self.max_length)?, cost(self.slack)?);

@@ -15,9 +15,9 @@ use petgraph::algo::{kosaraju_scc, maximum_matching};
 use petgraph::graph::{NodeIndex, UnGraph};
 use petgraph::graphmap::DiGraphMap;
 use petgraph::visit::{Dfs, Walker};
-use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::Diagnostic;
 use puzzlec_base::error::Error;
+use puzzlec_base::option::option;
 use puzzlec_group::{Perm, Point, orbits};
 
 use super::answer::{Fault, FaultKind, Refusal};
@@ -270,7 +270,10 @@ impl<'a> Reader<'a> {
 
 fn no_facelets(puzzle: &Puzzle) -> Error {
     Diagnostic::new(format!("{} has no facelets", puzzle.name))
-        .hint(format!("they need a solid, and pieces named by their faces; give a scramble or `{}`", option("cycles")))
+        .hint(format!(
+            "they need a solid, and pieces named by their faces; give a scramble or `{}`",
+            option("cycles")
+        ))
         .into()
 }
 

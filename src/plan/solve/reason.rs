@@ -9,8 +9,8 @@
 use std::cell::OnceCell;
 
 use itertools::Itertools;
-use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::Diagnostic;
+use puzzlec_base::option::option;
 use puzzlec_group::{Chain, Perm, Stabiliser, orbits};
 use puzzlec_space::{CosetEnumerator, Pieces, Projection, Walk};
 
@@ -269,7 +269,9 @@ impl<'a> Examiner<'a> {
         let remedy = match puzzle.is_guarded() {
             true => (why.is_none() && turns.is_guarded())
                 .then(|| "no sequence in which every move is legal does".to_owned()),
-            false => is_possible.then(|| format!("other moves or rotations can: see `{}`", option("moves")).to_owned()),
+            false => is_possible.then(|| {
+                format!("other moves or rotations can: see `{}`", option("moves")).to_owned()
+            }),
         };
         mistake.hint =
             why.into_iter().chain(remedy).reduce(|why, remedy| format!("{why}; {remedy}"));

@@ -4,9 +4,9 @@ use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
 use itertools::Itertools;
-use puzzlec_base::option::option;
 use puzzlec_base::diagnostic::Diagnostic;
 use puzzlec_base::error::Result;
+use puzzlec_base::option::option;
 use puzzlec_base::progress::Progress;
 use puzzlec_base::units::float;
 use puzzlec_group::Point;
@@ -295,9 +295,9 @@ impl<'a> Session<'a> {
         let hint = match outcome {
             Outcome::OutOfTime { at_least } => {
                 let length = self.length(*at_least);
-format!("none is shorter than {length}; allow more with `{}`", option("time"))
+                format!("none is shorter than {length}; allow more with `{}`", option("time"))
             }
-            Outcome::TooLong => format!("allow more with `{}`", option("max_length")).into(),
+            Outcome::TooLong => format!("allow more with `{}`", option("max_length")),
             _ if self.options.stepwise
                 && self.examiner.is_possible(&tasks[0].position) != Some(false) =>
             {

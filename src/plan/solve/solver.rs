@@ -115,9 +115,8 @@ impl Solver {
         positions: impl IntoIterator<Item = impl Into<String>>,
         progress: &dyn Progress,
     ) -> Result<Vec<Result<Answer, Error>>, Error> {
-        let entry = |text| Entry { text, form: None, line: None, name: None };
-        let (entries, mut answers) =
-            (positions.into_iter().map(Into::into).map(entry).collect_vec(), Vec::new());
+        let entries = positions.into_iter().map(|text| Entry::new(text, None)).collect_vec();
+        let mut answers = Vec::new();
         let _ = self.solve_each(&entries, progress, |_, answer| {
             answers.push(answer.map_err(|refusal| refusal.error));
             ControlFlow::Continue(())
@@ -141,7 +140,7 @@ impl Solver {
 
     /// Hands each entry and its answer to `report`, in order and as soon as it is known. Tables are
     /// planned by the number of entries, so that should be as large as it can be.
-    pub(crate) fn solve_each(
+    pub fn solve_each(
         &mut self,
         entries: &[Entry],
         progress: &dyn Progress,

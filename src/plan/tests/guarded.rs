@@ -74,7 +74,12 @@ fn square_one_is_solved_in_the_fewest_twists() {
     let optimal = SolveOptions { optimal: true, ..Default::default() };
     let answer = puzzle.solve(start, &optimal, &Silent).unwrap();
     assert_eq!((answer.length(), answer.is_optimal()), (8.0, true));
-    assert!(puzzle.apply(&format!("{start} {}", answer.solution()), None, false).unwrap().solved);
+    assert!(
+        puzzle
+            .apply(&format!("{start} {}", answer.solution()), &Default::default())
+            .unwrap()
+            .solved
+    );
 }
 
 #[test]

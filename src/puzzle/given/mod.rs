@@ -29,7 +29,7 @@ pub(crate) struct GivenMetric {
 
 impl Puzzle {
     /// Refuses a puzzle that is given by formulas, as `what` needs pieces and moves.
-    pub(crate) fn check_built(&self, what: &str) -> Result<(), Diagnostic> {
+    pub fn check_built(&self, what: &str) -> Result<(), Diagnostic> {
         let Some(given) = &self.given else { return Ok(()) };
         let message = format!("{what} needs pieces and moves, and `{}` has none", self.name);
         Err(Diagnostic::new(message)

@@ -30,7 +30,7 @@ impl Piece {
 
 impl Orbit {
     /// The home face of the colour on a slot's `side`, when its reference place holds `sticker`.
-    pub fn colour_beside(&self, sticker: usize, side: usize) -> Face {
+    pub(crate) fn colour_beside(&self, sticker: usize, side: usize) -> Face {
         let (piece, twist) = self.locate(sticker);
         let faces = &self.pieces[piece].faces;
         faces[(twist + side) % faces.len()]

@@ -108,9 +108,10 @@ fn where_it_stopped(study: &Study) -> Vec<String> {
         match bytes.as_ref().and_then(BigUint::to_f64).map(units::bytes) {
             Some(bytes) => format!(
                 "Depth {depth} would take about {bytes} to store, and often less to count. \
-                 Count it with {} {depth}.", option("Reach::Depth")
+                 Count it with {} {depth}.",
+                option("Reach::Depth")
             ),
-            None => format!("Leave out {} to see the rest.", option("Reach::Depth")).into(),
+            None => format!("Leave out {} to see the rest.", option("Reach::Depth")),
         }
     });
     stopped.into_iter().chain(next).collect()

@@ -148,8 +148,8 @@ impl Report for Analysis {
 mod tests {
     use num_bigint::BigUint;
 
-    use super::*;
     use crate::report::Format;
+    use crate::report::Render;
     use crate::{AnalyzeOptions, Puzzle, Reach, Silent};
 
     #[test]

@@ -12,11 +12,13 @@ mod tests;
 
 use glam::DVec3;
 use itertools::Itertools;
+use puzzlec_base::error::Error;
 use puzzlec_group::Perm;
 use serde::Serialize;
 
 use crate::compile::Surface;
-use crate::puzzle::{Face, Facelet, Orbit, Piece, Puzzle, Solid};
+use crate::plan::{AnalyzeOptions, State};
+use crate::puzzle::{Face, Facelet, Orbit, Piece, Puzzle, SOLVED, Solid};
 use net::Net;
 
 /// A point of the page, whose y axis points down. A cube's face is 2 wide.
@@ -63,6 +65,31 @@ pub(crate) struct Caption {
     pub at: Flat,
     pub size: f64,
     pub centred: bool,
+}
+
+/// What [`State::draw`] leaves grey. By default nothing is.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct DrawOptions {
+    /// Leaves grey what this goal ignores: its name, or an expression.
+    pub goal: Option<String>,
+    /// Leaves grey what the study of this name ignores.
+    pub study: Option<String>,
+}
+
+impl State<'_> {
+    /// Its picture, as SVG.
+    pub fn draw(&self, options: &DrawOptions) -> Result<String, Error> {
+        let (puzzle, DrawOptions { goal, study }) = (self.puzzle, options.clone());
+        puzzle.check_built("a picture")?;
+        let is_step = goal.is_some() || study.is_some();
+        let studies = vec![study.unwrap_or(SOLVED.into())];
+        let step = AnalyzeOptions { studies, goal, ..AnalyzeOptions::default() };
+        // A study of a value has no goal, and so ignores nothing.
+        let specs = if is_step { puzzle.specs(&step)? } else { Vec::new() };
+        let seen = specs.first().map(|spec| puzzle.seen_in(spec));
+        Ok(Picture::new(puzzle).svg(puzzle, &self.perm, seen.as_deref()))
+    }
 }
 
 impl Look {

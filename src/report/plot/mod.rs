@@ -44,8 +44,14 @@ struct Chart {
     series: Vec<Series>,
 }
 
-/// The charts of all the studies, one under another.
-pub(crate) fn plot(analysis: &Analysis) -> String {
+impl Analysis {
+    /// The charts of all the studies, one under another, as SVG.
+    pub fn plot(&self) -> String {
+        plot(self)
+    }
+}
+
+fn plot(analysis: &Analysis) -> String {
     let mut charts = values::charts(&analysis.puzzle, &analysis.value_studies);
     if !analysis.studies.is_empty() {
         charts.insert(0, Chart::of_distances(analysis));

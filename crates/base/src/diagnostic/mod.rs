@@ -18,9 +18,11 @@ pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 /// One mistake: what is wrong, where, and how to mend it.
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
+    /// What is wrong.
     pub message: String,
     /// The first label is the place of the mistake. Empty when it has no place in any text.
     pub labels: Vec<(Span, String)>,
+    /// How to mend it.
     pub hint: Option<String>,
 }
 

@@ -6,9 +6,9 @@ use glam::DVec3;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::puzzles::Loaded;
+use super::Player;
 use crate::puzzle::{FaceNames, Facelet, MoveKind, Power, SOLVED};
-use crate::report::{Caption, Flat, Look, Patch, Picture, frame};
+use crate::report::picture::{Caption, Flat, Look, Patch, Picture, frame};
 
 /// A group of moves with more than this has buttons only for its first. The rest can be typed.
 const BUTTONS: usize = 24;
@@ -77,7 +77,8 @@ struct Colour {
     look: usize,
 }
 
-impl Loaded {
+impl Player {
+    /// All that is to be drawn, whatever the position: patches, looks and buttons.
     pub fn scene(&self) -> impl Serialize {
         let Self { puzzle, picture } = self;
         let (net, diagram) = picture.patches.split_at(picture.stickers());

@@ -1,20 +1,21 @@
-//! What `solve`, `analyze` and `algs` take from other tools' files: cases with their settings, and goals.
+//! Other tools' files of cases, with their settings.
 
-use std::fs::File;
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Cursor, Read};
-use std::path::Path;
 use std::sync::Arc;
 
 use itertools::Itertools;
 use puzzlec_base::diagnostic::{Diagnostic, Source};
 use puzzlec_base::error::{Error, Result};
+use puzzlec_base::option::option;
 use puzzlec_base::progress::Progress;
 
+use super::Text;
 use super::batches::{Batch, Room};
 use crate::compile::{Settings, Unreadable};
-use crate::plan::{ScrambleOptions, SolveOptions, read_source};
-use crate::puzzle::{Puzzle, limits};
+use crate::plan::load::read_source;
+use crate::plan::{ScrambleOptions, SolveOptions};
+use crate::puzzle::Puzzle;
 
 /// An input whose kind is still in doubt after so many bytes is a plain list.
 const HEAD_BYTES: usize = 64 << 10;
@@ -27,24 +28,17 @@ const PACKED: [(&str, &str); 4] = [
     ("{\\rtf", "rich text"),
 ];
 
-pub(super) enum Input {
-    /// A position on each line, with its name for messages.
-    List(String, Box<dyn Read + Send>),
+pub(super) enum Contents {
+    /// A position on each line.
+    List(Text),
     Cases(Arc<Source>),
 }
 
-impl Input {
+impl Contents {
     /// Reads only as far as it takes to tell the kind, so that a list is still answered line by line.
-    pub fn open(path: &Path, puzzle: &Puzzle, room: Room) -> Result<Self> {
-        let is_stdin = path == Path::new("-");
-        let name = if is_stdin { "standard input".into() } else { path.display().to_string() };
-        let quoted = if is_stdin { name.clone() } else { format!("`{name}`") };
-        let unreadable =
-            |cause: io::Error| Diagnostic::new(format!("cannot read {quoted}: {cause}"));
-        let mut source: Box<dyn Read + Send> = match is_stdin {
-            true => Box::new(io::stdin()),
-            false => Box::new(File::open(path).map_err(unreadable)?),
-        };
+    pub fn of(input: Text, puzzle: &Puzzle, room: Room) -> Result<Self> {
+        let Text { name, quoted, mut source, is_file } = input;
+        let unreadable = |cause| super::unreadable(&quoted, &cause);
         let (head, has_cases) = peek(&mut source, puzzle).map_err(unreadable)?;
         let (text, ..) = encoding_rs::UTF_8.decode(&head);
         let packed = PACKED.iter().find(|(start, _)| text.starts_with(start));
@@ -56,7 +50,7 @@ impl Input {
         }
         let source = Cursor::new(head).chain(source);
         if !has_cases {
-            return Ok(Self::List(quoted, Box::new(source)));
+            return Ok(Self::List(Text { name, quoted, source: Box::new(source), is_file }));
         }
         let source = read_source(&name, source, room.file_bytes()).map_err(unreadable)?;
         if source.text.len() > room.file_bytes() {
@@ -97,30 +91,30 @@ pub(super) fn batches<'a>(
     }
 }
 
-/// What a file's settings and the flags come to. A flag outranks a setting, and a note says so.
+/// What a file's settings and the caller's options come to. An option outranks a setting, and a note says so.
 pub(super) fn options(
     puzzle: &Puzzle,
     settings: &Settings,
-    flags: &SolveOptions,
+    asked: &SolveOptions,
     notes: &mut Vec<String>,
 ) -> Result<SolveOptions> {
-    let mut options = flags.clone();
-    let mut overruled = |flag: &str, setting: &str| {
-        notes.push(format!("`{flag}` takes the place of the file's `{setting}`."));
+    let mut options = asked.clone();
+    let mut overruled = |field: &str, setting: &str| {
+        notes.push(format!("`{}` takes the place of the file's `{setting}`.", option(field)));
     };
-    match (&flags.metric, settings.metric) {
-        (Some(_), Some(metric)) => overruled("--metric", &metric.to_uppercase()),
+    match (&asked.metric, settings.metric) {
+        (Some(_), Some(metric)) => overruled("metric", &metric.to_uppercase()),
         (None, Some(metric)) => options.metric = Some(metric.into()),
         _ => {}
     }
     let slack = Some(settings.slack).filter(|&slack| slack > 0);
-    for (option, setting, names) in [
-        (&mut options.max_length, settings.max_depth, ("--max-length", "MaxDepth")),
-        (&mut options.slack, slack, ("--slack", "Slack")),
+    for (value, setting, names) in [
+        (&mut options.max_length, settings.max_depth, ("max_length", "MaxDepth")),
+        (&mut options.slack, slack, ("slack", "Slack")),
     ] {
-        match (option.is_some(), setting) {
+        match (value.is_some(), setting) {
             (true, Some(_)) => overruled(names.0, names.1),
-            (false, Some(length)) => *option = Some(length as f64),
+            (false, Some(length)) => *value = Some(length as f64),
             _ => {}
         }
     }
@@ -132,7 +126,7 @@ pub(super) fn options(
     if !settings.barred.is_empty() {
         let turns = puzzle.turn_set(options.metric.as_deref(), options.moves.as_deref())?;
         let is_allowed = |text: &&String| {
-            let listed = puzzle.read_list("--moves", text).unwrap_or_default();
+            let listed = puzzle.read_list(&option("moves"), text).unwrap_or_default();
             listed.iter().all(|it| !settings.barred.contains(&puzzle.moves[it.power.base].name))
         };
         let allowed = Some(turns.listed.iter().filter(is_allowed).join(","));
@@ -168,23 +162,6 @@ pub(super) fn draw(
     };
     for (at, scramble) in batch.random.drain(..).zip(puzzle.scramble(&options, progress)?) {
         batch.entries[at].text = scramble;
-    }
-    Ok(())
-}
-
-/// Makes goals of those flags' values that are KPattern files.
-pub(super) fn adopt_goals(puzzle: &mut Puzzle, values: &[&Option<String>]) -> Result<()> {
-    for text in values.iter().copied().flatten() {
-        // No goal's name has a slash, and none ends so.
-        if text.to_ascii_lowercase().ends_with(".json")
-            || text.contains('/') && Path::new(text).exists()
-        {
-            let source =
-                File::open(text).and_then(|file| read_source(text, file, limits::FILE_BYTES));
-            let source = source
-                .map_err(|cause| Diagnostic::new(format!("cannot read `{text}`: {cause}")))?;
-            puzzle.adopt_pattern(&source)?;
-        }
     }
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! The positions of `--input`, in batches.
+//! The positions of a list, in batches.
 //!
 //! A thread reads ahead. A batch is all that has come by the time the input pauses, so a file is
 //! solved in large ones, and a person or a program that waits for each answer gets it.
@@ -7,15 +7,15 @@ use std::io::{self, Read};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::time::{Duration, Instant};
 
-use puzzlec_base::diagnostic::{Diagnostic, excerpt};
+use puzzlec_base::diagnostic::excerpt;
 use puzzlec_base::error::Error;
+use puzzlec_base::progress::Progress;
 
 use super::batches::{Batch, Room};
-use super::output;
+use super::{Text, unreadable};
 use crate::compile::{Item, List};
 use crate::plan::Entry;
 use crate::puzzle::Puzzle;
-use crate::report::inert;
 
 /// Input that is silent for this long has paused.
 const PAUSE: Duration = Duration::from_millis(10);
@@ -30,6 +30,7 @@ pub(super) struct Entries<'a> {
     list: List<'a>,
     name: String,
     room: Room,
+    progress: &'a dyn Progress,
     /// Whole lines, each ended by a line feed.
     chunks: Receiver<io::Result<String>>,
     /// The last chunk, and how much of it the list has been given.
@@ -43,11 +44,10 @@ pub(super) struct Entries<'a> {
 
 impl<'a> Entries<'a> {
     pub fn open(
-        name: String,
-        source: Box<dyn Read + Send>,
-        is_file: bool,
+        Text { quoted: name, source, is_file, .. }: Text,
         puzzle: &'a Puzzle,
         room: Room,
+        progress: &'a dyn Progress,
     ) -> Result<Self, Error> {
         let (sender, chunks) = mpsc::sync_channel(CHUNKS_AHEAD);
         let start = || {
@@ -60,7 +60,7 @@ impl<'a> Entries<'a> {
         };
         start().map_err(|cause| unreadable(&name, &cause))?;
         let (list, chunk) = (List::new(puzzle, room.position_bytes()), Default::default());
-        Ok(Self { list, name, room, chunks, chunk, lines: 0, is_file, failure: None })
+        Ok(Self { list, name, room, progress, chunks, chunk, lines: 0, is_file, failure: None })
     }
 
     /// Reads until the input pauses or a batch is full. Says whether it was the second.
@@ -91,7 +91,7 @@ impl<'a> Entries<'a> {
             };
             match chunk {
                 Ok(Ok(chunk)) => self.chunk = (chunk, 0),
-                Ok(Err(cause)) => self.failure = Some(unreadable(&self.name, &cause)),
+                Ok(Err(cause)) => self.failure = Some(unreadable(&self.name, &cause).into()),
                 Err(RecvTimeoutError::Timeout) => return false,
                 Err(RecvTimeoutError::Disconnected) => {
                     self.list.end();
@@ -127,15 +127,11 @@ impl Iterator for Entries<'_> {
                 [_, .., last] => format!("Lines {} to {} are", first.line, last.line),
                 _ => format!("Line {} is", first.line),
             };
-            output::note(&format!("{lines} taken for a title: {}\n", inert(&excerpt(&first.text))));
+            self.progress.note(&format!("{lines} taken for a title: {}", excerpt(&first.text)));
         }
         let entry = |Item { line, text }| Entry { text, form: None, line: Some(line), name: None };
         (!batch.is_empty()).then(|| Batch::of(batch.into_iter().map(entry).collect()))
     }
-}
-
-fn unreadable(name: &str, cause: &io::Error) -> Error {
-    Diagnostic::new(format!("cannot read {name}: {cause}")).into()
 }
 
 /// Sends the lines as they come, whichever way they end. One that is past `longest` is the last.

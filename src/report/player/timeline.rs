@@ -1,30 +1,20 @@
 //! A sequence as the page plays it: what each move turns, and what the puzzle looks like after it.
 
 use glam::DVec3;
-use itertools::Itertools;
+use puzzlec_base::error::Error;
 use puzzlec_group::Perm;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::puzzles::Loaded;
-use super::trouble::Trouble;
-use crate::compile::Form;
-use crate::puzzle::{FaceNames, Power, Spin};
+use super::Player;
+use crate::plan::State;
+use crate::puzzle::{Power, Spin};
 
 /// The most moves of one sequence, and the most looks of patches in all its frames.
 const MOVES: usize = 10_000;
 const LOOKS: usize = 2_000_000;
 
-#[derive(Debug, Default, Deserialize)]
-#[serde(default)]
-pub(super) struct Play {
-    /// The position to start from, unless there are `facelets`.
-    cycles: String,
-    facelets: Option<String>,
-    sequence: String,
-}
-
 #[derive(Serialize)]
-pub(super) struct Timeline {
+struct Timeline {
     start: Frame,
     steps: Vec<Step>,
     /// The position at the end.
@@ -58,29 +48,15 @@ struct Turning {
     heights: [f64; 2],
 }
 
-/// The solved position has no cycles, and is the scramble of no moves.
-pub(super) fn cycles_form(text: &str) -> Form {
-    if text.trim().is_empty() { Form::Scramble } else { Form::Cycles }
-}
-
-impl Loaded {
-    pub fn timeline(&self, play: &Play) -> Result<Timeline, Trouble> {
-        let puzzle = &self.puzzle;
-        let start = match &play.facelets {
-            None => puzzle.read_position(&play.cycles, Some(cycles_form(&play.cycles))),
-            Some(text) => puzzle
-                .read_position(text, Some(Form::Facelets))
-                .and_then(|position| puzzle.check_possible(&position).map(|()| position)),
-        };
-        let start = start.map_err(|refusal| {
-            let mut trouble = Trouble::of_position(refusal, self);
-            trouble.details.facelets = play.facelets.as_ref().and_then(|text| self.tidied(text));
-            trouble
-        })?;
-        let sequence = puzzle.read_sequence(&play.sequence)?;
+impl Player {
+    /// What each move of `sequence` turns, and what the puzzle looks like after it. `start` is one
+    /// of this player's [states](Self::state).
+    pub fn timeline(&self, start: &State, sequence: &str) -> Result<impl Serialize + use<>, Error> {
+        let (puzzle, start) = (&*self.puzzle, &start.perm);
+        let sequence = puzzle.read_sequence(sequence)?;
         let most = MOVES.min(LOOKS / self.picture.patches.len().max(puzzle.colours.len()));
-        let played = puzzle.playback(&start, &sequence, most)?;
-        let before = [&start].into_iter().chain(played.iter().map(|(_, after)| after));
+        let played = puzzle.playback(start, &sequence, most)?;
+        let before = [start].into_iter().chain(played.iter().map(|(_, after)| after));
         let step = |(before, (power, after)): (&Perm, &(Power, Perm))| {
             let done = before.inverse_then(after);
             Step {
@@ -90,20 +66,13 @@ impl Loaded {
                 frame: self.frame(after),
             }
         };
-        let cycles = puzzle.cycles_of(played.last().map_or(&start, |(_, end)| end));
+        let end = State { puzzle, perm: played.last().map_or(start, |(_, end)| end).clone() };
         Ok(Timeline {
-            start: self.frame(&start),
+            start: self.frame(start),
             steps: before.zip(&played).map(step).collect(),
-            cycles: cycles.iter().map(|(orbit, cycles)| format!("{orbit} {cycles}")).join(" "),
+            cycles: end.to_string(),
             inverse: puzzle.write(&sequence.inverse()),
         })
-    }
-
-    fn tidied(&self, facelets: &str) -> Option<String> {
-        let names = FaceNames::of(self.puzzle.solid.as_ref());
-        let read = self.puzzle.read_facelets(facelets, &self.puzzle.facelet_layout()?).ok()?;
-        let mut faces = read.faces.iter().map(|face| face.map_or("?", |face| names.0[face]));
-        Some(faces.join(names.separator()))
     }
 
     fn frame(&self, position: &Perm) -> Frame {

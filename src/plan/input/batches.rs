@@ -1,13 +1,14 @@
-//! How much of `--input` is in memory at once.
+//! How much of an input is in memory at once.
 //!
 //! Positions go to the solver in batches of a bounded size, so the length of an input costs nothing.
 //! A batch of ordinary scrambles fits in the program's own allowance. What a larger one needs is taken
-//! from the tables' share of `--memory`.
+//! from the tables' share of the memory.
 
 use std::sync::Arc;
 
 use puzzlec_base::diagnostic::Diagnostic;
 use puzzlec_base::error::{Error, ErrorKind};
+use puzzlec_base::option::option;
 use puzzlec_base::units::bytes;
 
 use crate::compile::{Content, Form, NamedCase, Settings};
@@ -62,7 +63,10 @@ impl Room {
 fn too_long(what: &str, limit: usize, most: usize, advice: &str) -> Error {
     let mistake = Diagnostic::new(format!("{what} is longer than {}", bytes(limit as f64)));
     match (limit < most, advice) {
-        (true, _) => Error::new(ErrorKind::TooLarge, mistake.hint("allow more with `--memory`")),
+        (true, _) => Error::new(
+            ErrorKind::TooLarge,
+            mistake.hint(format!("allow more with `{}`", option("memory"))),
+        ),
         (false, "") => mistake.into(),
         (false, _) => mistake.hint(advice).into(),
     }

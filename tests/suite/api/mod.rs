@@ -11,6 +11,8 @@ use puzzlec::{
 
 use crate::common::Folder;
 
+mod operations;
+
 /// A position's distance is its number of inversions, so the counts are the Mahonian numbers.
 const ROW: &str = "param n = 4 in 2..=9
 orbit beads { a b c d }

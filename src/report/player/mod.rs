@@ -1,0 +1,84 @@
+//! What an animated player needs of a puzzle: its [`scene`], and the [`timeline`] of a sequence.
+
+mod scene;
+mod timeline;
+
+use std::sync::Arc;
+
+use puzzlec_base::error::Error;
+use puzzlec_base::progress::Progress;
+
+use super::Picture;
+use crate::compile::Form;
+use crate::plan::{Entry, Fault, Refusal, ScrambleOptions, State};
+use crate::puzzle::{FaceNames, Puzzle};
+
+/// To draw a position of a puzzle with more stickers and then solve it would keep a player waiting.
+const UNIFORM_STICKERS: usize = 64;
+/// The length of a scramble of random turns: `TURNS_A_PIECE` for each piece, within `TURNS`.
+const TURNS_A_PIECE: usize = 2;
+const TURNS: (usize, usize) = (60, 300);
+
+/// A puzzle with its picture, for a program that shows it turning. `puzzlec serve` is one, and the
+/// manual's page on it gives the fields of a scene and of a timeline.
+pub struct Player {
+    puzzle: Arc<Puzzle>,
+    picture: Picture,
+}
+
+impl Player {
+    /// Lays out the picture.
+    pub fn new(puzzle: Puzzle) -> Result<Self, Error> {
+        puzzle.check_built("the player")?;
+        Ok(Self { picture: Picture::new(&puzzle), puzzle: puzzle.into() })
+    }
+
+    /// The puzzle that it shows.
+    pub fn puzzle(&self) -> &Arc<Puzzle> {
+        &self.puzzle
+    }
+
+    /// Reads a position. Painted facelets that no moves can make are refused, where that is quick to tell.
+    pub fn state(&self, position: &Entry) -> Result<State<'_>, Refusal> {
+        let perm = self.puzzle.read_position(&position.text, position.form)?;
+        if position.form == Some(Form::Facelets) {
+            self.puzzle.check_possible(&perm)?;
+        }
+        Ok(State { puzzle: &self.puzzle, perm })
+    }
+
+    /// Some facelets written out cleanly, if they can be read at all.
+    pub fn tidied(&self, facelets: &str) -> Option<String> {
+        let names = FaceNames::of(self.puzzle.solid.as_ref());
+        let read = self.puzzle.read_facelets(facelets, &self.puzzle.facelet_layout()?).ok()?;
+        let faces = read.faces.iter().map(|face| face.map_or("?", |face| names.0[face]));
+        Some(faces.collect::<Vec<_>>().join(names.separator()))
+    }
+
+    /// The indices, in the scene, of the patches of the pieces that are at fault.
+    pub fn patches_of(&self, faults: &[Fault]) -> Vec<usize> {
+        let puzzle = &self.puzzle;
+        let patches = self.picture.patches.iter().enumerate().filter_map(|(index, patch)| {
+            let facelet = patch.facelet.filter(|_| !faults.is_empty())?;
+            let name = puzzle.slot_name(puzzle.orbits[facelet.orbit].sticker(facelet.slot, 0));
+            faults.iter().any(|fault| fault.slots.contains(&name)).then_some(index)
+        });
+        patches.collect()
+    }
+
+    /// A scramble that keeps nobody waiting, and whether it makes every position equally likely. A
+    /// large puzzle gets random turns.
+    pub fn scramble(
+        &self,
+        options: &ScrambleOptions,
+        progress: &dyn Progress,
+    ) -> Result<(String, bool), Error> {
+        let puzzle = &self.puzzle;
+        if puzzle.colours.len() <= UNIFORM_STICKERS && !puzzle.is_guarded() {
+            let one = ScrambleOptions { count: 1, ..options.clone() };
+            return Ok((puzzle.scramble(&one, progress)?.remove(0), true));
+        }
+        let turns = (TURNS_A_PIECE * puzzle.pieces().len()).clamp(TURNS.0, TURNS.1);
+        Ok((puzzle.random_turns(turns, options.seed), false))
+    }
+}
