@@ -9,7 +9,7 @@ use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Result, Span, excerpt, find
 
 use super::scope::Scope;
 use crate::puzzle::{Axes, Factored, Given, GivenMetric, limits};
-use crate::syntax::given::{self as tree, Factor, Figure};
+use crate::syntax::tree::{self, Factor, Figure};
 
 /// The names of the given metrics, in order.
 pub(super) fn metric_names(scope: &Scope) -> Vec<&str> {

@@ -12,9 +12,9 @@ mod formulas;
 mod geometry;
 mod given;
 mod goals;
+mod guards;
 mod import;
 mod input;
-
 mod metrics;
 mod moves;
 mod notation;
@@ -43,8 +43,7 @@ use puzzlec_base::option::option;
 use crate::puzzle::{Move, MoveKind, Puzzle};
 use geometry::Geometry;
 use goals::Goals;
-use moves::guards::{self, Guards};
-use moves::symmetries;
+use moves::{Guards, symmetries};
 use notation::{Notation, phrases};
 use pieces::{aliases, colours, orbits};
 use scope::Scope;
@@ -71,9 +70,11 @@ fn compile_alone(
 ) -> Result<(Puzzle, Vec<Span>), Vec<Diagnostic>> {
     let mut mistakes = Mistakes::default();
     let puzzle = Scope::gather(file, library, settings, &mut mistakes).and_then(|mut scope| {
-        geometry::cut(&mut scope, &mut mistakes)?;
+        let geometry = geometry::cut(&mut scope, &mut mistakes)?;
         metrics::declare_defaults(&mut scope, None);
-        let build = |guards: &_, mistakes: &mut _| build(&file.source, &scope, guards, mistakes);
+        let build = |guards: &_, mistakes: &mut _| {
+            build(&file.source, &scope, geometry.as_ref(), guards, mistakes)
+        };
         let puzzle = guards::build_guarded(&scope, build, &mut mistakes)?;
         let fallbacks = scope.fallbacks.iter().unique_by(|name| name.text());
         Some((puzzle, fallbacks.cloned().collect()))
@@ -93,27 +94,30 @@ fn compile_alone(
 fn build(
     source: &Source,
     scope: &Scope,
+    geometry: Option<&Geometry>,
     guards: &Guards,
     mistakes: &mut Mistakes,
 ) -> Option<Puzzle> {
-    let mut pieces = orbits::lay_out(scope, mistakes);
+    let mut pieces = orbits::lay_out(scope, geometry.map_or(&[], Geometry::orbits), mistakes);
     let aliases = aliases::declare(scope, &mut pieces, mistakes);
     let written = scope.frame.as_ref().and_then(|frame| frame.body.as_deref());
-    let frame = match (written, &scope.geometry) {
+    let frame = match (written, geometry) {
         (None, Some(geometry)) => geometry.frame(),
         _ => colours::frame(written.unwrap_or_default(), &pieces, mistakes),
     };
-    let colours = colours::paint(scope, &pieces, &frame, mistakes);
+    let cut_alike = geometry.map(Geometry::alike).unwrap_or_default();
+    let colours = colours::paint(scope, cut_alike, &pieces, &frame, mistakes);
     colours::share_face_colours(scope, pieces.solid.as_mut());
 
     let names = scope.moves.values().map(|(kind, declared)| (declared.name.text(), *kind));
     let mut notation = Notation::new(names);
-    notation.add_other_names(geometry::other_names(scope));
-    let (moves, derivations) = moves::evaluate(scope, &pieces, guards, &mut notation, mistakes)?;
+    notation.add_other_names(geometry::other_names(scope, geometry));
+    let (moves, derivations) =
+        moves::evaluate(scope, geometry, &pieces, guards, &mut notation, mistakes)?;
     notation.learn(moves.iter().map(Option::as_ref), mistakes);
 
     let solid = pieces.solid.as_ref().map(|solid| solid.name);
-    let phrases = phrases::resolve(scope, (solid, &derivations), &mut notation, mistakes);
+    let phrases = phrases::resolve(scope, solid, &derivations, &mut notation, mistakes);
     let metrics = metrics::metrics(scope, &mut notation, mistakes);
     let mut goals = Goals::new(&pieces, &colours, &mut notation);
     goals.declare(scope, mistakes);
@@ -127,7 +131,7 @@ fn build(
     let bandages = guards::bandages(scope, &pieces, mistakes);
 
     let mut moves: Vec<Move> = moves.into_iter().collect::<Option<_>>()?;
-    for (declared, other_names) in moves.iter_mut().zip(geometry::other_names(scope)) {
+    for (declared, other_names) in moves.iter_mut().zip(geometry::other_names(scope, geometry)) {
         declared.other_names = other_names;
     }
     if pieces.is_whole() {
@@ -156,7 +160,7 @@ fn build(
         ),
         parameters: parameters::values(&scope.parameters),
         solid: pieces.solid,
-        shapes: scope.geometry.as_ref().map(Geometry::shapes).unwrap_or_default(),
+        shapes: geometry.map(Geometry::shapes).unwrap_or_default(),
         orbits: pieces.orbits,
         colours,
         numberings: scope.numberings.clone(),

@@ -66,7 +66,7 @@ pub(super) fn as_definition((name, value): &(Span, Value)) -> Declaration<Defini
     Declaration::new(name.clone(), plain(body))
 }
 
-/// Each parameter's name and value, as `--set` takes them.
+/// Each parameter's name and value, as `Puzzle::load_with` takes them.
 pub(super) fn values(parameters: &Parameters) -> Vec<(String, String)> {
     parameters.iter().map(|(name, (_, value))| (name.clone(), value.to_string())).collect()
 }
@@ -79,7 +79,7 @@ pub(super) fn fill_title(title: &str, parameters: &Parameters) -> String {
     parameters.iter().fold(title.to_owned(), fill)
 }
 
-/// For settings under which a sound definition has mistakes.
+/// The note for settings under which a sound definition has mistakes.
 pub(super) fn out_of_range(settings: &[Setting]) -> Diagnostic {
     let set = settings.iter().map(|(name, value)| excerpt(&format!("{name}={value}"))).join(" ");
     Diagnostic::new(format!("a parameter is out of range: `{set}`"))

@@ -10,12 +10,11 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Source, Span};
 
-use super::geometry::Geometry;
 use super::import;
-use super::parameters::{self, Parameters, Setting as Set};
+use super::parameters::{self, Parameters, Setting as Assignment};
 use crate::expr::tree::Definition;
 use crate::puzzle::{Mark, MoveKind, limits};
-use crate::syntax::given::Given;
+use crate::syntax::tree::Given;
 use crate::syntax::tree::*;
 use crate::syntax::{Naming, Phrasing, Unroller, parse_file};
 
@@ -40,8 +39,6 @@ pub(super) struct Scope {
     pub cuts: Vec<Cut>,
     pub hidden: Vec<Span>,
     pub twist_shown: Vec<Spanned<Vec<Span>>>,
-    /// What the cuts yield, once they are made.
-    pub geometry: Option<Geometry>,
     pub facelets: Option<Declaration<Vec<Span>>>,
     pub frame: Option<Declaration<Vec<Sticker>>>,
     pub orbits: IndexMap<String, Declaration<Orbit>>,
@@ -56,7 +53,7 @@ pub(super) struct Scope {
     pub definitions: IndexMap<String, Declaration<Definition>>,
     pub buffers: Vec<Sticker>,
     pub letterings: IndexMap<String, Declaration<Vec<Letter>>>,
-    /// By the word after `memo`, in lower case.
+    /// The `memo` lines, by the word after `memo`, in lower case.
     pub memo: IndexMap<String, Declaration<MemoSetting>>,
     pub notation: Vec<Phrasing>,
     pub names: Vec<Naming>,
@@ -74,7 +71,7 @@ impl Scope {
     pub fn gather(
         file: &File,
         library: &dyn Library,
-        settings: &[Set],
+        settings: &[Assignment],
         mistakes: &mut Mistakes,
     ) -> Option<Self> {
         let (files, chain, read) = Default::default();

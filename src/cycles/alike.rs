@@ -94,8 +94,8 @@ impl Looks {
         counts.filter(|(.., count)| !count.is_zero()).collect()
     }
 
-    /// Draws uniformly among the positions with these invariants and so many wrong slots. Gives, for each
-    /// piece, the index of the point at which its first point lands.
+    /// Draws uniformly among the positions with these invariants and this number of wrong slots.
+    /// Gives, for each piece, the index of the point at which its first point lands.
     pub fn deal(
         &self,
         invariants: Invariants,
@@ -146,7 +146,7 @@ impl Looks {
     }
 }
 
-/// The positions with exactly so many pieces right, from those with each number marked.
+/// The positions with exactly `right` pieces right, from those with each number marked.
 fn exactly(right: usize, marked: &[BigInt]) -> BigUint {
     let (mut sum, mut factor) = (BigInt::ZERO, BigInt::from(1));
     for (j, ways) in marked.iter().enumerate().skip(right) {

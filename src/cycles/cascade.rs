@@ -20,7 +20,8 @@ pub(crate) struct Execution {
 pub(crate) struct Cascade {
     /// The stickers of the slots, best first.
     pub slots: Vec<usize>,
-    /// With breaks in the order of the slots, each carrying on the twist of the cycles before it.
+    /// The execution with breaks in the order of the slots, each carrying on the twist of the
+    /// cycles before it.
     pub plain: Execution,
     /// The index of the first slot that applies, and what comes before the parity alg on it.
     pub cascaded: Option<(usize, Execution)>,

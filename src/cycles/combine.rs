@@ -24,7 +24,7 @@ use crate::expr::{Evaluator, NodeId, Number, Program, Value};
 /// What to count.
 pub(crate) struct Query {
     pub value: NodeId,
-    /// Only positions that meet all of these are counted.
+    /// The conditions that a position must meet to be counted.
     pub conditions: Vec<NodeId>,
     /// The orbits that tell positions apart: at least those that are looked at.
     pub orbits: Vec<usize>,
@@ -70,7 +70,8 @@ impl Joiner<'_> {
     pub fn join(
         &self,
         stage: usize,
-        (so_far, next): (&Tally, &Tally),
+        so_far: &Tally,
+        next: &Tally,
         mut link: impl FnMut(usize, usize, usize),
         progress: &dyn Progress,
     ) -> Result<Tally> {
@@ -210,7 +211,7 @@ impl Holding<'_> {
             let mut all = Joiner::start();
             for (stage, &orbit) in query.orbits.iter().enumerate() {
                 let next = &tallies[&(orbit, query.probe(stage, program).nodes)];
-                all = joiner.join(stage, (&all, next), |_, _, _| {}, progress)?;
+                all = joiner.join(stage, &all, next, |_, _, _| {}, progress)?;
             }
             progress.advance(1);
             joiner.counts(&all, &joiner.copies(&types_of(query)))

@@ -124,8 +124,9 @@ impl Holding<'_> {
         for setting in &settings {
             let (mut path, mut rest) = (0, &setting[..]);
             for (stage, (_, piece_orbits, own)) in orbits.iter().enumerate() {
-                let invariants =
-                    rest.split_off(..piece_orbits.len()).expect("each track has its dials");
+                let invariants = rest
+                    .split_off(..piece_orbits.len())
+                    .expect("each piece orbit has its invariants");
                 let class = own.get_index_of(invariants).expect("a part of a setting is a setting");
                 let fresh = if stage + 1 < orbits.len() { steps[stage].len() } else { 0 };
                 path = *steps[stage].entry((path, class)).or_insert(fresh);

@@ -33,7 +33,8 @@ pub(crate) struct Holding<'a> {
 
 impl<'a> Holding<'a> {
     pub fn new(
-        (puzzle, tracing): (&'a Puzzle, &'a Tracing),
+        puzzle: &'a Puzzle,
+        tracing: &'a Tracing,
         turns: &TurnSet,
         frame: &Frame,
         memory: u64,

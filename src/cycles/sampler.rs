@@ -28,7 +28,7 @@ pub(crate) struct Sampler<'a> {
     stages: Vec<Stage<'a>>,
     /// For each row of the last stage, its count if it meets the condition and 0 if not.
     weights: Vec<BigUint>,
-    /// With the stickers that are looked at first.
+    /// The group's chain, with the stickers that are looked at first.
     group: Chain,
 }
 
@@ -68,7 +68,7 @@ impl<'a> Sampler<'a> {
                 stage.links.resize_with(stage.links.len().max(joined + 1), Vec::new);
                 stage.links[joined].push((before as u32, own as u32));
             };
-            all = joiner.join(number, (&stage.before, &stage.own), link, progress)?;
+            all = joiner.join(number, &stage.before, &stage.own, link, progress)?;
             stages.push(stage);
         }
         let weight = |(holds, count): (Option<Value>, &BigUint)| {
@@ -117,7 +117,7 @@ impl<'a> Stage<'a> {
     ) -> Result<Self> {
         let tally = |evaluator: &mut Evaluator, job| {
             let (probes, mut tallies) = (std::slice::from_ref(&probe), [Tally::default()]);
-            types.tally_job(job, probes, (program, evaluator), &mut tallies, progress)?;
+            types.tally_job(job, probes, program, evaluator, &mut tallies, progress)?;
             Ok(tallies)
         };
         let jobs = (0..types.jobs.len()).into_par_iter();

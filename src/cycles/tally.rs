@@ -83,7 +83,7 @@ impl Types<'_> {
         let fresh = || Ok((Evaluator::new(program), vec![Tally::default(); probes.len()]));
         let work = |state: Result<(Evaluator<'p>, Vec<Tally>)>, job| {
             let (mut evaluator, mut tallies) = state?;
-            self.tally_job(job, probes, (program, &mut evaluator), &mut tallies, progress)?;
+            self.tally_job(job, probes, program, &mut evaluator, &mut tallies, progress)?;
             Ok((evaluator, tallies))
         };
         let merge = |mut first: Vec<Tally>, second: Vec<Tally>| {
@@ -101,7 +101,8 @@ impl Types<'_> {
         &self,
         job: usize,
         probes: &[Probe],
-        (program, evaluator): (&Program, &mut Evaluator),
+        program: &Program,
+        evaluator: &mut Evaluator,
         tallies: &mut [Tally],
         progress: &dyn Progress,
     ) -> Result<()> {

@@ -186,7 +186,7 @@ fn draws_are_uniform_among_the_positions_that_meet_a_condition() {
             let mut formulas = puzzle.formulas.clone();
             let written = formulas.read_condition(condition).unwrap();
             let turns = puzzle.turn_set(None, None).unwrap();
-            let holding = Holding::new((&puzzle, &puzzle.tracing), &turns, &puzzle.frame, 1 << 30);
+            let holding = Holding::new(&puzzle, &puzzle.tracing, &turns, &puzzle.frame, 1 << 30);
             let holding = holding.unwrap();
             let orbits = formulas.program[written.node].orbits.clone();
             let query =

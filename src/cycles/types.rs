@@ -25,7 +25,7 @@ use super::{Holding, limits};
 use crate::expr::{Cycle, Shape};
 use crate::puzzle::Orbit;
 
-/// The tree is cut into about so many jobs, whatever the number of threads.
+/// The tree is cut into about this many jobs, whatever the number of threads.
 const JOBS: usize = 2048;
 
 pub(super) struct Types<'a> {
@@ -46,7 +46,7 @@ pub(super) struct Types<'a> {
 /// A node of the tree. It is a leaf once every piece orbit has its invariants.
 #[derive(Clone, Default)]
 pub(super) struct Branch {
-    /// Those of the piece orbits that are closed.
+    /// The invariants of the piece orbits that are closed.
     invariants: Vec<Invariants>,
     /// Each with its piece orbit, and with its twist in that piece orbit's steps. The buffer's is its piece orbit's last.
     cycles: Vec<(usize, Cycle)>,

@@ -1,14 +1,12 @@
-//! Checking the fields and the functions that the language provides.
+//! The fields and the functions that the language provides.
 
-use itertools::Itertools;
-use puzzlec_base::diagnostic::{Diagnostic, Span, suggest};
+use puzzlec_base::diagnostic::Span;
 
-use super::check::{Argument, Checker, Leaf};
-use super::program::{Field, Loop, Op};
-use super::{Binary, NodeId, Type, Unary, Value};
+use super::program::Field;
+use super::{Binary, Type, Unary};
 
 /// Each field: what has it, its name, and its type.
-const FIELDS: [(Type, &str, Field, Type); 12] = [
+pub(super) const FIELDS: [(Type, &str, Field, Type); 12] = [
     (Type::Orbit, "cycles", Field::Cycles, Type::Cycles),
     (Type::Orbit, "buffer", Field::Buffer, Type::Cycle),
     (Type::Orbit, "parity", Field::Parity, Type::Number),
@@ -23,7 +21,7 @@ const FIELDS: [(Type, &str, Field, Type); 12] = [
     (Type::Rewritten, "cycles", Field::Cycles, Type::Cycles),
 ];
 
-const UNARY: [(&str, Unary); 4] =
+pub(super) const UNARY: [(&str, Unary); 4] =
     [("floor", Unary::Floor), ("ceil", Unary::Ceil), ("abs", Unary::Abs), ("sqrt", Unary::Root)];
 
 /// The functions that join any number of values: a list of them, or those of a loop.
@@ -66,88 +64,4 @@ pub(super) fn conversion(found: Type, wanted: Type) -> Option<&'static str> {
         (Type::Split, _) => "a split can only be the value of a study",
         _ => return None,
     })
-}
-
-impl Checker<'_> {
-    pub fn field(&mut self, (whole, whole_span): Argument, name: &Span, span: &Span) -> NodeId {
-        let owner = self.kind(whole);
-        let fields = FIELDS.iter().filter(|field| owner == field.0 || owner == Type::Unknown);
-        let Some(&(.., field, kind)) = fields.clone().find(|field| field.1 == name.text()) else {
-            let known = fields.map(|field| field.1).unique().collect_vec();
-            let hint = match conversion(owner, Type::Number) {
-                _ if self.parameters_of(name.text()) == Some(1) => {
-                    format!("it is a function: write `{}({})`", name.text(), whole_span.text())
-                }
-                Some(hint) if owner == Type::Cycles => hint.into(),
-                _ if known.is_empty() => "only orbits, cycles and rewrites have fields".into(),
-                _ => suggest(name.text(), "fields", known),
-            };
-            let message = match owner {
-                Type::Unknown => format!("there is no field named `{}`", name.text()),
-                _ => format!("{} has no field `{}`", owner.in_words(), name.text()),
-            };
-            return self.fail(Diagnostic::new(message).label(name, "not a field").hint(hint));
-        };
-        match self.formulas.program[whole].op {
-            Op::Orbit(orbit) => self.read(orbit, field, kind, span),
-            _ => self.node(Op::Field(whole, field), kind, span),
-        }
-    }
-
-    fn read(&mut self, orbit: usize, field: Field, kind: Type, span: &Span) -> NodeId {
-        let facts = &self.formulas.orbits[orbit];
-        match field {
-            Field::Size => self.constant((facts.size as i64).into(), span),
-            Field::Twists => self.constant((facts.twists as i64).into(), span),
-            _ if facts.has_alike && field != Field::Misplaced => self.fail(
-                Diagnostic::new(format!("`{}` has alike pieces, so it has no cycles", facts.name))
-                    .label(span, "this needs every piece to have one home")
-                    .hint(format!("`{}.misplaced` counts the slots that look wrong", facts.name)),
-            ),
-            _ => self.leaf(Leaf::Read(orbit, field), kind, span),
-        }
-    }
-
-    /// `None` if no built-in has this name.
-    pub fn builtin(&mut self, name: &Span, arguments: &[Argument], span: &Span) -> Option<NodeId> {
-        let misused = |this: &mut Self, usage| this.misused(name, usage, arguments.len(), span);
-        if let Some(operator) = named(&UNARY, name) {
-            let &[(operand, at)] = arguments else { return Some(misused(self, "(number)")) };
-            let operand = self.require(operand, &[Type::Number], at);
-            return Some(self.node(Op::Unary(operator, operand), Type::Number, span));
-        }
-        if let Some(operator) = named(&FOLDS, name) {
-            let [first, rest @ ..] = arguments else { return Some(misused(self, "(a, b, …)")) };
-            if rest.is_empty() {
-                return Some(misused(self, "(… for c in …)` or with several values, as `(a, b)"));
-            }
-            let join = |so_far, &next| (self.binary(operator, [so_far, next], span), span);
-            return Some(rest.iter().fold(*first, join).0);
-        }
-        Some(match (name.text(), arguments) {
-            ("true" | "false", []) => self.constant(Value::Truth(name.text() == "true"), span),
-            ("order", []) => self.order(span),
-            ("order" | "true" | "false", _) => misused(self, ""),
-            ("choose", &[n, k]) => self.binary(Binary::Choose, [n, k], span),
-            ("choose", _) => misused(self, "(n, k)"),
-            ("count", &[(cycles, at)]) => {
-                let source = self.require(cycles, &[Type::Cycles], at);
-                let variable = self.variable(Type::Cycle);
-                let over = Loop { variable, source, end: None, filter: None };
-                let one = self.constant(1.into(), span);
-                self.node(Op::Fold(Binary::Add, one, over), Type::Number, span)
-            }
-            ("count", _) => misused(self, "(c for c in … if …)"),
-            _ => return None,
-        })
-    }
-
-    /// The order of the whole position.
-    fn order(&mut self, span: &Span) -> NodeId {
-        let one = self.constant(1.into(), span);
-        (0..self.formulas.orbits.len()).fold(one, |so_far, orbit| {
-            let next = self.read(orbit, Field::Order, Type::Number, span);
-            self.node(Op::Binary(Binary::Lcm, so_far, next), Type::Number, span)
-        })
-    }
 }

@@ -31,7 +31,7 @@ pub(crate) struct OrbitFacts {
 #[derive(Clone, Default)]
 pub(crate) struct Formulas {
     pub program: Program,
-    /// Only for the hint to someone who takes one for a value.
+    /// The studies' names, only for the hint to someone who takes one for a value.
     pub studies: Vec<String>,
     pub(super) orbits: Vec<OrbitFacts>,
     /// `None` for a name whose declaration has a mistake.

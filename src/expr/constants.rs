@@ -12,7 +12,7 @@ use super::{Evaluator, Formulas, Type, Value, limits};
 /// The names that a constant may use.
 #[derive(Default)]
 pub(crate) struct Constants {
-    /// With no orbits, and between evaluations with no nodes.
+    /// The definitions. They have no orbits, and between evaluations no nodes.
     formulas: Formulas,
     /// Operations spent on all constants so far.
     spent: usize,

@@ -6,11 +6,13 @@
 //! nodes their values for the [`Shape`] of each orbit.
 
 mod builtins;
+mod calls;
 mod check;
 mod constants;
 mod evaluate;
 mod fault;
 mod loops;
+mod messages;
 mod number;
 mod operator;
 mod program;
@@ -24,8 +26,12 @@ pub(crate) use evaluate::Evaluator;
 pub(crate) use fault::Fault;
 pub(crate) use number::Number;
 pub(crate) use operator::{Binary, Unary};
-pub(crate) use program::{NodeId, Program, Type};
-pub(crate) use value::{Cycle, Outcome, Shape, Value};
+pub(crate) use program::Program;
+pub(crate) use value::{Cycle, Outcome, Shape, Type, Value};
+
+/// The index of an operation in a [`Program`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct NodeId(u32);
 
 /// The limits on an expression. The language reference lists them.
 pub(crate) mod limits {

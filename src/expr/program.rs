@@ -6,44 +6,11 @@ use itertools::{Itertools, chain};
 use puzzlec_base::diagnostic::Span;
 use rustc_hash::FxHashSet;
 
-use super::{Binary, Unary, Value};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct NodeId(pub(super) u32);
+use super::{Binary, NodeId, Type, Unary, Value};
 
 /// What a loop or a rule binds. Each has a number of its own in the whole program.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Variable(pub u32);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Type {
-    Number,
-    Truth,
-    Word,
-    Orbit,
-    Cycle,
-    Cycles,
-    Rewritten,
-    Split,
-    /// Of a mistake, or of a parameter before any call. It passes every check.
-    Unknown,
-}
-
-impl Type {
-    pub fn in_words(self) -> &'static str {
-        match self {
-            Self::Number => "a number",
-            Self::Truth => "a condition",
-            Self::Word => "a word",
-            Self::Orbit => "an orbit",
-            Self::Cycle => "a cycle",
-            Self::Cycles => "a list of cycles",
-            Self::Rewritten => "the result of a rewrite",
-            Self::Split => "a split",
-            Self::Unknown => "a value",
-        }
-    }
-}
 
 #[derive(Clone)]
 pub(super) enum Op {

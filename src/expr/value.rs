@@ -8,6 +8,37 @@ use num_integer::Integer;
 
 use super::{Fault, Number};
 
+/// The type of a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Type {
+    Number,
+    Truth,
+    Word,
+    Orbit,
+    Cycle,
+    Cycles,
+    Rewritten,
+    Split,
+    /// The type of a mistake, or of a parameter before any call. It passes every check.
+    Unknown,
+}
+
+impl Type {
+    pub fn in_words(self) -> &'static str {
+        match self {
+            Self::Number => "a number",
+            Self::Truth => "a condition",
+            Self::Word => "a word",
+            Self::Orbit => "an orbit",
+            Self::Cycle => "a cycle",
+            Self::Cycles => "a list of cycles",
+            Self::Rewritten => "the result of a rewrite",
+            Self::Split => "a split",
+            Self::Unknown => "a value",
+        }
+    }
+}
+
 /// A cycle of pieces, less which pieces they are. Longer cycles compare as greater.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Cycle {

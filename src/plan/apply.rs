@@ -34,14 +34,15 @@ pub struct Applied {
     pub facelets: Option<String>,
     /// The sequence that undoes it.
     pub inverse: String,
-    /// With moves merged and cancelled. `None` if the sequence is too long to write out.
+    /// The sequence with moves merged and cancelled. `None` if the sequence is too long to write out.
     pub simplified: Option<String>,
     /// The length in each metric. `None` where the metric's turns cannot make one of the moves.
     pub(crate) lengths: Vec<(String, Option<Cost>)>,
 }
 
 impl Applied {
-    /// Its length in the metric of this name, if there is one whose turns can make all its moves.
+    /// The sequence's length in the metric of this name, if there is one whose turns can make all
+    /// its moves.
     pub fn length(&self, metric: &str) -> Option<f64> {
         self.lengths.iter().find(|(name, _)| name == metric)?.1.as_ref().map(float)
     }

@@ -33,7 +33,7 @@ pub(crate) struct OrbitMemo {
     pub buffer: usize,
     pub shape: Shape,
     pub trace: Trace,
-    /// For an odd orbit that has slots for the parity alg.
+    /// The cascade of an odd orbit that has slots for the parity alg.
     pub cascade: Option<Cascade>,
 }
 
@@ -44,7 +44,7 @@ impl Puzzle {
         let tracing = self.read_tracing(options)?;
         let scramble = self.play(&self.read_sequence(scramble)?)?;
         let turns = self.turn_set(None, None)?;
-        let holding = Holding::new((self, &tracing), &turns, &self.frame, machine::safe_memory())?;
+        let holding = Holding::new(self, &tracing, &turns, &self.frame, machine::safe_memory())?;
         let position = holding.hold(&scramble);
 
         let (alike, distinct): (Vec<_>, Vec<_>) =

@@ -118,7 +118,7 @@ impl Puzzle {
         Some(Listed { text: self.spell_by_name(power), power, span: entry.span.clone() })
     }
 
-    /// The phase that `--phase` names, as a study.
+    /// The phase that the option `phase` names, as a study.
     pub(super) fn numbered_phase(
         &self,
         method: &Method,

@@ -13,8 +13,8 @@ pub(super) fn whole_table<'a>(
 ) -> Result<(GridCensus<'a>, u64)> {
     let symmetries = space.symmetries_if(symmetry);
     let memory = resources.memory;
-    let floor = space.classes.to_f64().unwrap_or(f64::INFINITY) / symmetries.len() as f64 / 2.0;
-    let layouts = if floor <= memory as f64 {
+    let least = space.classes.to_f64().unwrap_or(f64::INFINITY) / symmetries.len() as f64 / 2.0;
+    let layouts = if least <= memory as f64 {
         Layout::candidates(space, symmetries, memory as f64 / 2.0)
     } else {
         vec![]
@@ -24,7 +24,7 @@ pub(super) fn whole_table<'a>(
     loop {
         let bytes = |layout: &Layout| GridCensus::bytes(space, layout, planes);
         let Some(layout) = layouts.iter().find(|layout| bytes(layout) <= memory as f64) else {
-            let need = layouts.iter().map(bytes).reduce(f64::min).unwrap_or(floor);
+            let need = layouts.iter().map(bytes).reduce(f64::min).unwrap_or(least);
             return Err(Error::too_large(
                 "the table of distances to this goal needs at least",
                 need,

@@ -62,7 +62,7 @@ impl Puzzle {
 }
 
 impl Orbit {
-    /// Its name, such as `edges`.
+    /// The orbit's name, such as `edges`.
     pub fn name(&self) -> &str {
         &self.name
     }

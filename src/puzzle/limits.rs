@@ -56,7 +56,7 @@ pub(crate) const LAYER_COST: usize = 16;
 /// Sticker images in one table of permutations: 128 MiB of them.
 const TABLE_ENTRIES: usize = 1 << 26;
 
-/// `limit`, or fewer if that many permutations of so many stickers would overfill a table.
+/// `limit`, or fewer if that many permutations of `stickers` stickers would overfill a table.
 pub(crate) fn permutations(limit: usize, stickers: usize) -> usize {
     limit.min(TABLE_ENTRIES / stickers.max(1))
 }

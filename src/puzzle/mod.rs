@@ -6,6 +6,7 @@
 
 mod accessors;
 mod expectation;
+mod facelets;
 mod given;
 mod goal;
 mod guard;
@@ -14,6 +15,7 @@ mod metric;
 mod numbering;
 mod orbit;
 mod question;
+mod seen;
 mod sequence;
 mod solid;
 mod study;
@@ -32,11 +34,13 @@ pub(crate) use metric::{Listed, Metric, Rule};
 pub(crate) use numbering::Mark;
 pub use orbit::Orbit;
 pub(crate) use orbit::{FaceNames, Piece};
-pub(crate) use sequence::phrase::{Name, Part, Phrase, Phrases, Step, is_blank, is_in_name};
-pub(crate) use sequence::spelling::{NO_MOVES, PRIMES, join_sequences};
+pub(crate) use sequence::phrase::{
+    Name, PRIMES, Part, Phrase, Phrases, Step, is_blank, is_in_name,
+};
+pub(crate) use sequence::spelling::{NO_MOVES, join_sequences};
 pub(crate) use sequence::{Algebra, Sequence, Term};
-pub(crate) use solid::shape::{Shape, Spin};
-pub(crate) use solid::{Face, Solid, facelets::Facelet, mean};
+pub(crate) use solid::shape::{Facelet, Shape, Spin};
+pub(crate) use solid::{Face, Solid, mean};
 pub(crate) use study::{DeclaredStudy, Formula, Method, SOLVED, StudySpec};
 pub(crate) use tracing::{Lettering, Tracing};
 
@@ -69,7 +73,7 @@ pub struct Puzzle {
     pub(crate) mask: HashMap<String, Vec<Mark>>,
     /// Moves, rotations and mirrors, as declared. They share one set of names.
     pub(crate) moves: Vec<Move>,
-    /// By name, the sequences that define some of them.
+    /// By name, the sequences that define some of the moves.
     pub(crate) derivations: HashMap<String, Sequence>,
     /// The reference stickers of pieces that are fused. A move must carry all of a set or none.
     pub(crate) bandages: Vec<Vec<Point>>,

@@ -14,7 +14,7 @@ pub(crate) struct Mark {
     pub label: i64,
     /// Below `period`.
     pub twist: usize,
-    /// So much twist cannot be seen. It divides the orbit's twist.
+    /// The amount of twist that cannot be seen. It divides the orbit's twist.
     pub period: usize,
 }
 

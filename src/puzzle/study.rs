@@ -24,7 +24,7 @@ pub(crate) struct DeclaredStudy {
     pub metric: usize,
     /// `None` for the metric's own.
     pub moves: Option<Vec<Listed>>,
-    /// If it has one, it counts positions by this and not by their distance from `goal`.
+    /// The value by which the study counts positions, in place of their distance from `goal`.
     pub value: Option<Formula>,
     /// The positions that a study of a value counts.
     pub condition: Option<Formula>,

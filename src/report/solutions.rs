@@ -122,7 +122,7 @@ fn rank(solution: &Written) -> String {
 fn phases(solution: &Written) -> impl Iterator<Item = String> {
     solution.phases.iter().map(|phase| {
         let (length, goal) = (number::cost(&phase.length), &phase.goal);
-        let how = match (phase.detour.turned, phase.detour.inverse) {
+        let how = match (phase.variant.turned, phase.variant.inverse) {
             (false, false) => "",
             (true, false) => ", on another axis",
             (false, true) => ", on the inverse",
@@ -230,8 +230,8 @@ impl Answer {
             goal: &phase.goal,
             solution: &phase.moves,
             length: json::cost(phase.length),
-            inverse: phase.detour.inverse,
-            turned: phase.detour.turned,
+            inverse: phase.variant.inverse,
+            turned: phase.variant.turned,
         });
         Solution {
             solution: &solution.moves,

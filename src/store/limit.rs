@@ -16,7 +16,7 @@ use super::{Entry, Store};
 const VARIABLE: &str = "PUZZLEC_CACHE_LIMIT";
 const LEAST_DEFAULT: u64 = 16 << 30;
 
-/// In bytes. By default there is room for any table that this machine can make.
+/// The cache's limit, in bytes. By default there is room for any table that this machine can make.
 pub(crate) fn limit() -> Result<u64, Diagnostic> {
     let Some(text) = env::var_os(VARIABLE).filter(|text| !text.is_empty()) else {
         let memory = System::new().map_or(0, |mut system| {

@@ -32,7 +32,7 @@ use format::Contents;
 
 const TABLE: &str = ".puzzlec-table";
 const DRAFT: &str = ".puzzlec-draft";
-/// A draft that has not grown for so long has no writer, whatever its lock can tell.
+/// A draft that has not grown for this long has no writer, whatever its lock can tell.
 const FORGOTTEN: Duration = Duration::from_hours(24);
 
 /// `PUZZLEC_CACHE`, or else `puzzlec` in the platform's cache folder.
@@ -61,7 +61,7 @@ pub(crate) struct Entry {
 
 /// A verified table, mapped into memory.
 pub(crate) struct Stored {
-    /// It stays open, since its name may go.
+    /// The file stays open, since its name may go.
     source: File,
     file: Mmap,
     sections: Vec<Range<usize>>,

@@ -1,17 +1,27 @@
-//! From pest's pairs to the tree. The grammar and `bounds` have ruled out every way to fail.
+//! The builder that turns pest's pairs into the tree, and ways to take a pair apart. The grammar and
+//! `bounds` have ruled out every way to fail.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use num_bigint::BigUint;
-use puzzlec_base::diagnostic::Span;
+use puzzlec_base::diagnostic::{Mistakes, Span};
 
 use super::Rule;
-use super::expression::{operator, value_claim};
-use super::family::Unroller;
-use super::tree::*;
-use crate::puzzle::{Cost, MoveKind, PRIMES};
+use super::tree::Spanned;
+use crate::expr::{Constants, Value};
+use crate::puzzle::{Cost, PRIMES};
 
 pub(super) type Pair<'a> = pest::iterators::Pair<'a, Rule>;
+
+/// The constants in force where a statement is built.
+pub(crate) struct Unroller<'a> {
+    pub(super) constants: RefCell<&'a mut Constants>,
+    pub(super) mistakes: RefCell<&'a mut Mistakes>,
+    /// The variables of the loops around it, and the `let` lines in them, innermost last.
+    pub(super) variables: RefCell<Vec<(String, Value)>>,
+    /// Bytes that loops may still come to. `None` once they are past the limit.
+    pub(super) room: Cell<Option<usize>>,
+}
 
 pub(super) struct Builder<'a, 'b> {
     /// What the pairs' positions count from.
@@ -28,274 +38,6 @@ impl<'a, 'b> Builder<'a, 'b> {
 
     pub fn with(text: &'a Span, unroller: &'a Unroller<'b>) -> Self {
         Self { unroller: Some(unroller), ..Self::new(text) }
-    }
-
-    pub fn statement(&self, statement: Pair) -> Statement {
-        let pair = first(&statement);
-        let keyword = first(&pair);
-        let quoted = || self.span(&child(&child(&pair, Rule::string), Rule::text));
-        let name = || self.span(&child(&pair, Rule::name));
-        let identifier = || self.span(&child(&pair, Rule::identifier));
-        match pair.as_rule() {
-            Rule::use_file => Statement::Use(quoted()),
-            Rule::fallback => Statement::Fallback(quoted()),
-            Rule::title => Statement::Title(Declaration::new(self.span(&keyword), quoted())),
-            Rule::solid => {
-                Statement::Solid(Declaration::new(self.span(&keyword), self.solid(&pair)))
-            }
-            Rule::cut => Statement::Cut(self.cut(&pair)),
-            Rule::given => Statement::Given(self.given(&pair)),
-            Rule::hide => Statement::Hide(self.spans(&pair, Rule::name)),
-            Rule::show_twist => {
-                Statement::ShowTwist(self.spanned(&pair, self.spans(&pair, Rule::name)))
-            }
-            Rule::facelets => Statement::Facelets(Declaration::new(
-                self.span(&keyword),
-                self.spans(&pair, Rule::face),
-            )),
-            Rule::orbit => Statement::Orbit(Declaration::new(name(), self.orbit(&pair))),
-            Rule::frame => {
-                Statement::Frame(Declaration::new(self.span(&keyword), self.stickers(&pair)))
-            }
-            Rule::alike => Statement::Alike(match optional(&pair, Rule::alike_faces) {
-                Some(faces) => Alike::Faces(self.spans(&faces, Rule::name)),
-                None => Alike::Stickers(self.stickers(&pair)),
-            }),
-            Rule::motion => {
-                let kind = match keyword.as_rule() {
-                    Rule::kw_rotation => MoveKind::Rotation,
-                    Rule::kw_mirror => MoveKind::Mirror,
-                    _ => MoveKind::Move,
-                };
-                let name = self.move_name(&child(&pair, Rule::move_name));
-                Statement::Move(kind, Declaration::new(name, self.motion(&pair)))
-            }
-            Rule::fuse => Statement::Fuse(self.stickers(&pair)),
-            Rule::require => Statement::Require(self.goal(last(&pair))),
-            Rule::alias => Statement::Alias(Declaration::new(identifier(), self.stickers(&pair))),
-            Rule::param => {
-                Statement::Param(Declaration::new(identifier(), self.parameter(&pair).into()))
-            }
-            Rule::repetition | Rule::branching => Statement::Deferred(self.span(&statement)),
-            Rule::metric => Statement::Metric(Declaration::new(name(), self.metric(&pair))),
-            Rule::named_goal => Statement::Goal(Declaration::new(name(), self.goal(last(&pair)))),
-            Rule::study => Statement::Study(Declaration::new(name(), self.settings(&pair))),
-            Rule::method => {
-                let goals = children(&pair, Rule::goal).map(|goal| self.goal(goal));
-                Statement::Method(Declaration::new(name(), goals.collect()))
-            }
-            Rule::definition => {
-                Statement::Let(Declaration::new(identifier(), self.definition(&pair)))
-            }
-            Rule::buffer => Statement::Buffer(self.stickers(&pair)),
-            Rule::lettering => {
-                let lettered = |entry| (self.span(&first(&entry)), self.stickers(&entry));
-                let letters = children(&pair, Rule::lettered).map(lettered);
-                Statement::Lettering(Declaration::new(name(), letters.collect()))
-            }
-            Rule::notation => Statement::Notation(self.phrasing(&pair)),
-            Rule::names => Statement::Names(self.names(&pair)),
-            Rule::memo => Statement::Memo(self.memo(&pair)),
-            _ => Statement::Expect(self.spanned(&pair, self.claim(last(&pair)))),
-        }
-    }
-
-    fn orbit(&self, pair: &Pair) -> Orbit {
-        Orbit {
-            twist: optional(pair, Rule::integer).map(|twist| self.spanned(&twist, integer(&twist))),
-            pieces: children(pair, Rule::indexed).map(|name| self.indexed(&name)).collect(),
-        }
-    }
-
-    fn indexed(&self, pair: &Pair) -> Indexed {
-        let indices = children(pair, Rule::index).map(|it| self.spanned(&it, self.range(&it)));
-        Indexed { span: self.span(pair), stem: self.span(&first(pair)), indices: indices.collect() }
-    }
-
-    pub fn stickers(&self, parent: &Pair) -> Vec<Sticker> {
-        let sticker = |pair| Sticker {
-            span: self.span(&pair),
-            orbit: optional(&pair, Rule::qualifier).map(|orbit| self.span(&orbit)),
-            piece: self.indexed(&child(&pair, Rule::indexed)),
-            twist: self.twist(&pair),
-        };
-        children(parent, Rule::sticker).map(sticker).collect()
-    }
-
-    fn twist(&self, parent: &Pair) -> Option<Spanned<i64>> {
-        optional(parent, Rule::twist).map(|twist| self.spanned(&twist, integer(&twist)))
-    }
-
-    fn motion(&self, statement: &Pair) -> Motion {
-        let pair = last(statement);
-        match pair.as_rule() {
-            Rule::when => Motion::Guarded(vec![GuardedCase {
-                cycles: self.cycles(child(statement, Rule::cycles)),
-                when: self.goal(last(&pair)),
-            }]),
-            Rule::cycles => Motion::Cycles(self.cycles(pair)),
-            Rule::faces => {
-                let cycles = children(&pair, Rule::face_cycle);
-                let cycles = cycles.map(|cycle| self.spans(&cycle, Rule::face)).collect();
-                Motion::Faces(self.spanned(&pair, cycles))
-            }
-            _ => Motion::Sequence(self.sequence(&pair)),
-        }
-    }
-
-    pub fn cycles(&self, pair: Pair) -> Vec<OrbitCycles> {
-        let mut groups = vec![OrbitCycles { orbit: None, cycles: Vec::new() }];
-        self.add_cycles(pair, &mut groups);
-        groups
-    }
-
-    fn add_cycles(&self, pair: Pair, groups: &mut Vec<OrbitCycles>) {
-        for part in pair.into_inner() {
-            match part.as_rule() {
-                Rule::orbit_label => {
-                    groups.push(OrbitCycles { orbit: Some(self.span(&part)), cycles: Vec::new() });
-                }
-                Rule::cycle => {
-                    let cycle = Cycle { stickers: self.stickers(&part), twist: self.twist(&part) };
-                    groups.last_mut().expect("there is a first group").cycles.push(cycle);
-                }
-                Rule::cycle_loop => {
-                    self.each_round(&part, &mut || self.add_cycles(last(&part), groups));
-                    // A loop may well have no round, and leave an orbit's name with no cycle.
-                    let open = groups.last_mut().filter(|group| group.cycles.is_empty());
-                    open.into_iter().for_each(|group| group.orbit = None);
-                }
-                _ => {}
-            }
-        }
-    }
-
-    /// Every word at any depth in `pair`.
-    pub fn words(&self, pair: Pair) -> Vec<Span> {
-        let words = pair.into_inner().flatten().filter(|inner| inner.as_rule() == Rule::word);
-        words.flat_map(|word| self.filled(&word)).collect()
-    }
-
-    fn metric(&self, pair: &Pair) -> Metric {
-        let rule = match optional(pair, Rule::move_list).map(|list| self.words(list)) {
-            Some(words) => MetricRule::Named(self.span(&child(pair, Rule::rule_name)), words),
-            None => {
-                let price = |price| {
-                    let number = last(&price);
-                    let cost = self.spanned(&number, cost(&number));
-                    self.filled(&first(&price)).into_iter().map(move |word| (word, cost.clone()))
-                };
-                let table = child(pair, Rule::prices);
-                MetricRule::Costs(children(&table, Rule::price).flat_map(price).collect())
-            }
-        };
-        let free = optional(pair, Rule::free).map(|free| self.words(free));
-        Metric { rule, free: free.unwrap_or_default() }
-    }
-
-    pub fn pasted_goal(&self, pair: Pair) -> Goal {
-        self.goal(first(&pair))
-    }
-
-    fn goal(&self, pair: Pair) -> Goal {
-        let parts = |rule| children(&pair, rule).map(|part| self.goal(part)).collect();
-        let is_wrapper = pair.clone().into_inner().len() == 1;
-        let form = match pair.as_rule() {
-            Rule::goal_name => Form::Named,
-            Rule::nested => return self.goal(child(&pair, Rule::goal)),
-            _ if is_wrapper => return self.goal(first(&pair)),
-            Rule::goal => {
-                let turnings = children(&pair, Rule::turning).map(|turning| Turning {
-                    span: self.span(&turning),
-                    turns_pieces: first(&turning).as_rule() == Rule::kw_under,
-                    words: self.words(turning),
-                });
-                Form::Turned(Box::new(self.goal(first(&pair))), turnings.collect())
-            }
-            Rule::either => Form::Any(parts(Rule::both)),
-            Rule::both => Form::All(parts(Rule::negated)),
-            Rule::negated => match children(&pair, Rule::not).count() % 2 {
-                0 => return self.goal(last(&pair)),
-                _ => Form::Not(Box::new(self.goal(last(&pair)))),
-            },
-            Rule::placed => Form::Placed(self.span(&first(&pair)), self.stickers(&last(&pair))),
-            Rule::located => {
-                let stickers = self.stickers(&pair).try_into().ok();
-                Form::At(stickers.expect("the grammar requires two stickers"))
-            }
-            Rule::after => Form::After(self.sequence(&child(&pair, Rule::sequence))),
-            Rule::tally => Form::Count(Count {
-                places: self.stickers(&child(&pair, Rule::piece_list)),
-                colours: self.stickers(&pair),
-                comparison: operator(&child(&pair, Rule::comparison)),
-                number: self.spanned(&last(&pair), digits(last(&pair).as_str())),
-            }),
-            _ => Form::Subgroup(self.words(pair.clone())),
-        };
-        Goal { span: self.span(&pair), form }
-    }
-
-    fn settings(&self, study: &Pair) -> Vec<Spanned<Setting>> {
-        let setting = |pair: Pair| {
-            let keyword = first(&pair);
-            let setting = match keyword.as_rule() {
-                Rule::kw_goal => Setting::Goal(self.goal(last(&pair))),
-                Rule::kw_from => Setting::From(self.goal(last(&pair))),
-                Rule::kw_moves => Setting::Moves(self.words(pair)),
-                Rule::kw_metric => Setting::Metric(self.span(&last(&pair))),
-                Rule::kw_frame => Setting::Frame(self.stickers(&pair)),
-                Rule::kw_cases => Setting::Cases(self.stickers(&pair)),
-                Rule::kw_value => Setting::Value(self.expression(last(&pair))),
-                Rule::kw_where => Setting::Where(self.expression(last(&pair))),
-                _ => Setting::Slow,
-            };
-            self.spanned(&keyword, setting)
-        };
-        let slow = children(study, Rule::kw_slow).map(|word| self.spanned(&word, Setting::Slow));
-        slow.chain(children(study, Rule::setting).map(setting)).collect()
-    }
-
-    fn memo(&self, pair: &Pair) -> Declaration<MemoSetting> {
-        let word = pair.clone().into_inner().nth(1).expect("the grammar requires a second word");
-        let setting = match word.as_rule() {
-            Rule::kw_breaks => MemoSetting::Breaks(self.stickers(pair)),
-            Rule::kw_cascade => MemoSetting::Cascade(self.stickers(pair)),
-            Rule::kw_algs => MemoSetting::Algs(self.spans(pair, Rule::name)),
-            _ => MemoSetting::Lettering(self.span(&last(pair))),
-        };
-        Declaration::new(self.span(&word), setting)
-    }
-
-    fn claim(&self, pair: Pair) -> Claim {
-        let question = || {
-            let question = child(&pair, Rule::question);
-            let moves = optional(&question, Rule::move_list).map(|list| self.words(list));
-            Question { metric: self.span(&first(&question)), moves }
-        };
-        match pair.as_rule() {
-            Rule::positions => Claim::Positions(count(last(&pair))),
-            Rule::group_order => Claim::GroupOrder(count(last(&pair))),
-            Rule::order => {
-                Claim::Order(self.sequence(&child(&pair, Rule::sequence)), count(last(&pair)))
-            }
-            Rule::gods_number => Claim::GodsNumber {
-                study: optional(&pair, Rule::study_name).map(|name| self.span(&name)),
-                question: question(),
-                number: cost(&last(&pair)),
-            },
-            Rule::counting_bound => Claim::CountingBound(question(), cost(&last(&pair))),
-            Rule::cases => {
-                Claim::Cases(self.span(&child(&pair, Rule::study_name)), count(last(&pair)))
-            }
-            Rule::moment | Rule::values => {
-                Claim::Value(self.span(&child(&pair, Rule::study_name)), value_claim(&pair))
-            }
-            _ => Claim::Counts {
-                study: self.span(&child(&pair, Rule::study_name)),
-                question: question(),
-                counts: children(&pair, Rule::count).map(count).collect(),
-            },
-        }
     }
 
     pub fn span(&self, pair: &Pair) -> Span {
@@ -335,7 +77,7 @@ pub(super) fn last<'a>(parent: &Pair<'a>) -> Pair<'a> {
 }
 
 /// The number that the digits of `text` make, whatever lies between them.
-fn digits(text: &str) -> u64 {
+pub(super) fn digits(text: &str) -> u64 {
     text.bytes().filter(u8::is_ascii_digit).fold(0, |n, digit| n * 10 + u64::from(digit - b'0'))
 }
 
@@ -353,7 +95,7 @@ pub(super) fn count(pair: Pair) -> BigUint {
     pair.as_str().replace('_', "").parse().expect("a count is digits")
 }
 
-fn cost(pair: &Pair) -> Cost {
+pub(super) fn cost(pair: &Pair) -> Cost {
     let text = pair.as_str();
     if let Some((above, below)) = text.split_once('/') {
         return Cost::new(digits(above), digits(below));

@@ -4,14 +4,14 @@
 //! until all are read. A statement that needs a constant is therefore kept as text at first. It is
 //! built later, with an [`Unroller`] at hand, and a loop's block is built once for each round.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::ops::RangeInclusive;
 
 use itertools::Itertools;
 use num_traits::ToPrimitive;
 use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span, excerpt};
 
-use super::build::{Builder, Pair, child, children, first, integer, last, optional};
+use super::build::{Builder, Pair, Unroller, child, children, first, integer, last, optional};
 use super::tree::{Allowed, Declaration, Parameter, Statement};
 use super::{Rule, parse};
 use crate::expr::tree::{Definition, Expression};
@@ -20,16 +20,6 @@ use crate::puzzle::limits;
 
 /// What a round of a loop counts for, in bytes of text, even if it adds nothing.
 const ROUND_BYTES: usize = 8;
-
-/// The constants in force where a statement is built.
-pub(crate) struct Unroller<'a> {
-    constants: RefCell<&'a mut Constants>,
-    mistakes: RefCell<&'a mut Mistakes>,
-    /// The variables of the loops around it, and the `let` lines in them, innermost last.
-    variables: RefCell<Vec<(String, Value)>>,
-    /// Bytes that loops may still come to. `None` once they are past the limit.
-    room: Cell<Option<usize>>,
-}
 
 impl<'a> Unroller<'a> {
     pub fn new(constants: &'a mut Constants, mistakes: &'a mut Mistakes) -> Self {
@@ -211,7 +201,7 @@ impl Builder<'_, '_> {
         }
     }
 
-    /// Whether loops may come to so many more bytes.
+    /// Whether loops may come to `bytes` more bytes.
     fn spend(&self, bytes: usize, cause: &Pair) -> bool {
         let room = self.unroller.and_then(|unroller| Some((unroller, unroller.room.get()?)));
         let Some((unroller, room)) = room else {

@@ -6,35 +6,7 @@ use puzzlec_base::diagnostic::{Diagnostic, Span};
 
 use super::Rule;
 use super::build::{Builder, Pair, child, optional};
-use super::tree::Spanned;
-
-pub(crate) struct Solid {
-    pub name: Span,
-    /// Width, height and depth.
-    pub proportions: Option<Vec<Spanned<f64>>>,
-}
-
-pub(crate) struct Cut {
-    pub span: Span,
-    pub directions: Directions,
-    pub planes: Planes,
-}
-
-/// What the planes of a cut are square to.
-pub(crate) enum Directions {
-    Faces,
-    Edges,
-    Vertices,
-    /// Some faces, edges or vertices, each named by its faces.
-    Named(Vec<Span>),
-}
-
-pub(crate) enum Planes {
-    /// Their distances from the centre.
-    At(Vec<Spanned<f64>>),
-    /// The number of equal layers that they make.
-    Even(Spanned<f64>),
-}
+use super::tree::{Cut, Directions, Planes, Solid, Spanned};
 
 impl Builder<'_, '_> {
     pub fn solid(&self, pair: &Pair) -> Solid {

@@ -1,38 +1,8 @@
 //! The `given` lines of a puzzle that has formulas in place of pieces.
 
-use puzzlec_base::diagnostic::Span;
-
 use super::Rule;
 use super::build::{Builder, Pair, child, children, first, integer, last, optional};
-use crate::expr::Number;
-
-pub(crate) struct Given {
-    /// The line up to the `=`.
-    pub span: Span,
-    /// The metrics that it is about. None stands for all.
-    pub metrics: Vec<Span>,
-    pub figure: Figure,
-}
-
-pub(crate) enum Figure {
-    Positions(Vec<Factor>),
-    GroupOrder(Vec<Factor>),
-    /// `3 axes of [1 3]^5`.
-    Axes {
-        span: Span,
-        axes: i64,
-        layer: Vec<i64>,
-        layers: i64,
-    },
-}
-
-/// `24!^3`. A divisor has a negative exponent.
-pub(crate) struct Factor {
-    pub span: Span,
-    pub base: Number,
-    pub is_factorial: bool,
-    pub exponent: i64,
-}
+use super::tree::{Factor, Figure, Given};
 
 impl Builder<'_, '_> {
     pub fn given(&self, statement: &Pair) -> Given {

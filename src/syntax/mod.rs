@@ -9,11 +9,12 @@ mod build;
 mod expression;
 mod family;
 mod geometry;
-pub(crate) mod given;
+mod given;
 mod mistake;
 mod phrases;
 mod recover;
 mod sequence;
+mod statement;
 pub(crate) mod tree;
 
 use std::sync::Arc;
@@ -26,9 +27,9 @@ use crate::expr::Constants;
 use crate::expr::tree::Expression;
 pub(crate) use bounds::check_size;
 use build::Builder;
-pub(crate) use family::Unroller;
-pub(crate) use phrases::{Naming, PhraseStep, Phrasing};
+pub(crate) use build::Unroller;
 use tree::{Goal, OrbitCycles, Spanned, Statement, Sticker, Term};
+pub(crate) use tree::{Naming, PhraseStep, Phrasing};
 
 #[derive(pest_derive::Parser)]
 #[grammar = "../grammar/notation.pest"]

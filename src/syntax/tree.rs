@@ -4,9 +4,8 @@ use std::ops::RangeInclusive;
 
 use num_bigint::BigUint;
 
-pub(crate) use super::geometry::{Cut, Directions, Planes, Solid};
-use crate::expr::Binary;
 use crate::expr::tree::{Definition, Expression};
+use crate::expr::{Binary, Number};
 use crate::puzzle::{Cost, Mark, MoveKind, ValueClaim};
 use puzzlec_base::diagnostic::{Source, Span};
 
@@ -24,7 +23,7 @@ pub(crate) enum Statement {
     Title(Declaration<Span>),
     Solid(Declaration<Solid>),
     Cut(Cut),
-    Given(super::given::Given),
+    Given(Given),
     /// Orbits that the cuts make and the puzzle leaves out.
     Hide(Vec<Span>),
     /// Orbits whose pieces are marked, or none for all.
@@ -45,10 +44,10 @@ pub(crate) enum Statement {
     Let(Declaration<Definition>),
     Buffer(Vec<Sticker>),
     Lettering(Declaration<Vec<Letter>>),
-    /// Its name is the word after `memo`.
+    /// The declaration's name is the word after `memo`.
     Memo(Declaration<MemoSetting>),
-    Notation(super::Phrasing),
-    Names(Vec<super::Naming>),
+    Notation(Phrasing),
+    Names(Vec<Naming>),
     Param(Declaration<Box<Parameter>>),
     /// A `let` that names pieces.
     Alias(Declaration<Vec<Sticker>>),
@@ -256,4 +255,95 @@ pub(crate) enum Claim {
 pub(crate) struct Question {
     pub metric: Span,
     pub moves: Option<Vec<Span>>,
+}
+
+pub(crate) struct Solid {
+    pub name: Span,
+    /// Width, height and depth.
+    pub proportions: Option<Vec<Spanned<f64>>>,
+}
+
+pub(crate) struct Cut {
+    pub span: Span,
+    pub directions: Directions,
+    pub planes: Planes,
+}
+
+/// What the planes of a cut are square to.
+pub(crate) enum Directions {
+    Faces,
+    Edges,
+    Vertices,
+    /// Some faces, edges or vertices, each named by its faces.
+    Named(Vec<Span>),
+}
+
+pub(crate) enum Planes {
+    /// The planes' distances from the centre.
+    At(Vec<Spanned<f64>>),
+    /// The number of equal layers that they make.
+    Even(Spanned<f64>),
+}
+
+pub(crate) struct Given {
+    /// The line up to the `=`.
+    pub span: Span,
+    /// The metrics that it is about. None stands for all.
+    pub metrics: Vec<Span>,
+    pub figure: Figure,
+}
+
+pub(crate) enum Figure {
+    Positions(Vec<Factor>),
+    GroupOrder(Vec<Factor>),
+    /// `3 axes of [1 3]^5`.
+    Axes {
+        span: Span,
+        axes: i64,
+        layer: Vec<i64>,
+        layers: i64,
+    },
+}
+
+/// `24!^3`. A divisor has a negative exponent.
+pub(crate) struct Factor {
+    pub span: Span,
+    pub base: Number,
+    pub is_factorial: bool,
+    pub exponent: i64,
+}
+
+/// A `notation` line.
+pub(crate) struct Phrasing {
+    /// The texts between the quotes.
+    pub patterns: Vec<Span>,
+    pub steps: Vec<PhraseStep>,
+    /// The names in its braces.
+    pub mode: Option<Vec<Naming>>,
+}
+
+/// A name in the braces of a `notation` line, and its moves.
+pub(crate) struct Naming {
+    pub name: Span,
+    pub moves: Spanned<Vec<Term>>,
+    /// Whether its line is without the word `read`.
+    pub is_written: bool,
+}
+
+impl Naming {
+    /// Whether it could be this move, perhaps with an amount: `x2` could be `x`.
+    pub fn clashes_with(&self, declared: &str) -> bool {
+        let amount = self.name.text().strip_prefix(declared);
+        amount.is_some_and(|amount| amount.bytes().all(|byte| byte.is_ascii_digit()))
+    }
+}
+
+/// Moves, of which the last may take a number of the pattern: `R2`, `U<a>` or `<move><n>'`.
+pub(crate) struct PhraseStep {
+    /// `None` for `<move>`.
+    pub word: Option<Span>,
+    /// The pattern's number, with its angle brackets.
+    pub number: Option<Span>,
+    /// The amount after `<move>`, or -1 for a prime after the number.
+    pub amount: i64,
 }

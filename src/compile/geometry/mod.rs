@@ -31,7 +31,7 @@ use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span, all};
 use super::metrics;
 use super::orbits::solid_named;
 use super::scope::Scope;
-use crate::puzzle::{MoveKind, OtherNames, limits};
+use crate::puzzle::{MoveKind, OtherNames, Puzzle, limits};
 use crate::syntax::tree::{self, Declaration, Motion, Spanned};
 use body::Body;
 pub(super) use outcome::Geometry;
@@ -50,13 +50,27 @@ fn rounded(figure: f64) -> i64 {
     (figure / NEAR).round() as i64
 }
 
-/// Makes the cuts, if there are any, and declares what they yield. `None` after a mistake, since
-/// names would then be missing.
-pub(super) fn cut(scope: &mut Scope, mistakes: &mut Mistakes) -> Option<()> {
+impl Puzzle {
+    /// The puzzle's surface. `None` unless it has a solid, and some pieces that lie on it.
+    pub(crate) fn surface(&self) -> Option<Surface> {
+        let solid = self.solid.clone()?;
+        if self.shapes.is_empty() {
+            return fitting::fit(self, &Body::new(solid, None));
+        }
+        let corners = self.shapes.iter().flat_map(|shape| &shape.corners);
+        let sides = corners.copied().fold(DVec3::ZERO, DVec3::max);
+        let proportions = (solid.faces.len() == 6).then_some(sides);
+        Some(Surface::new(self, &Body::new(solid, proportions), self.shapes.clone()))
+    }
+}
+
+/// Makes the cuts, if there are any, and declares what they yield. The outer `None` follows a
+/// mistake, since names would then be missing.
+pub(super) fn cut(scope: &mut Scope, mistakes: &mut Mistakes) -> Option<Option<Geometry>> {
     let Some(first) = scope.cuts.first().map(|cut| cut.span.clone()) else {
         let strays = scope.hidden.iter().chain(scope.twist_shown.iter().map(|line| &line.span));
         strays.take(1).for_each(|span| mistakes.add(nothing_is_cut(span)));
-        return Some(());
+        return Some(None);
     };
     let Some(solid) = &scope.solid else {
         mistakes.add(
@@ -79,14 +93,16 @@ pub(super) fn cut(scope: &mut Scope, mistakes: &mut Mistakes) -> Option<()> {
         }
     }
     declare(&geometry, scope, &first);
-    scope.geometry = Some(geometry);
-    Some(())
+    Some(Some(geometry))
 }
 
 /// The other names of the scope's first moves, which are those of the cuts. A move that replaces
 /// one takes its place in the families, but `3L` would be no name for it.
-pub(super) fn other_names(scope: &Scope) -> impl Iterator<Item = OtherNames> {
-    let motions = scope.geometry.iter().flat_map(Geometry::names);
+pub(super) fn other_names(
+    scope: &Scope,
+    geometry: Option<&Geometry>,
+) -> impl Iterator<Item = OtherNames> {
+    let motions = geometry.into_iter().flat_map(Geometry::names);
     motions.zip(scope.moves.values()).map(|((.., names), (kind, declared))| {
         let names = names.cloned().unwrap_or_default();
         match (kind, &declared.body) {

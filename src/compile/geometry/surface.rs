@@ -11,7 +11,7 @@ use itertools::Itertools;
 use puzzlec_group::Perm;
 
 use super::body::{Body, End, Feature, Isometry};
-use super::{NEAR, fitting, is_near};
+use super::{NEAR, is_near};
 use crate::puzzle::{Puzzle, Shape, Spin, mean};
 
 /// The shapes of a puzzle's stickers, whether cuts made them or its pieces are only listed.
@@ -39,20 +39,6 @@ struct Stack {
     axis: DVec3,
     turns: Vec<Isometry>,
     layers: Vec<(Range<f64>, Vec<usize>)>,
-}
-
-impl Puzzle {
-    /// The puzzle's surface. `None` unless it has a solid, and some pieces that lie on it.
-    pub(crate) fn surface(&self) -> Option<Surface> {
-        let solid = self.solid.clone()?;
-        if self.shapes.is_empty() {
-            return fitting::fit(self, &Body::new(solid, None));
-        }
-        let corners = self.shapes.iter().flat_map(|shape| &shape.corners);
-        let sides = corners.copied().fold(DVec3::ZERO, DVec3::max);
-        let proportions = (solid.faces.len() == 6).then_some(sides);
-        Some(Surface::new(self, &Body::new(solid, proportions), self.shapes.clone()))
-    }
 }
 
 impl Poses {

@@ -7,7 +7,7 @@ use crate::puzzle::{Goal, GoalKind, limits};
 
 #[derive(Clone, Copy)]
 pub(super) struct Extent {
-    /// Its simple goals, with each `under` and `anywhere` multiplied out.
+    /// The goal's simple goals, with each `under` and `anywhere` multiplied out.
     pub leaves: usize,
     /// The most operators that stand above any of them.
     depth: usize,

@@ -35,7 +35,7 @@ pub(super) struct Goals<'a, 'b> {
     palette: Palette<'a>,
     /// `None` for a goal that has or needs a mistake.
     named: IndexMap<&'a str, Option<Measured>>,
-    /// Only for the hint to someone who takes one for a goal.
+    /// Names that are kept only for the hint to someone who takes one for a goal.
     studies: Vec<&'a str>,
     /// Bytes that goals may still take. `None` once a limit for the whole definition is passed.
     room: Option<usize>,
@@ -294,7 +294,7 @@ impl<'a, 'b> Goals<'a, 'b> {
         self.room.map(drop)
     }
 
-    /// Accounts for work that passes so many times over the stickers.
+    /// Accounts for work that passes `products` times over the stickers.
     fn work(&mut self, products: usize, span: &Span, mistakes: &mut Mistakes) -> Option<()> {
         self.room?;
         self.products += products;

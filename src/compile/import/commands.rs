@@ -75,7 +75,7 @@ impl Keyword {
 
 pub(super) struct Command {
     pub span: Span,
-    /// Its first word.
+    /// The command's first word.
     pub head: Span,
     pub keyword: Option<Keyword>,
     /// The words after the first. A title is one word, with its spaces.
@@ -87,7 +87,7 @@ pub(super) struct Command {
 }
 
 impl Command {
-    /// Its arguments, which must be as many as `example` has.
+    /// The command's arguments, which must be as many as `example` has.
     pub fn exactly<const N: usize>(&self, example: &str) -> Result<&[Span; N], Diagnostic> {
         self.arguments[..].try_into().map_err(|_| match self.arguments.get(N) {
             Some(extra) => Diagnostic::new(format!("this `{}` line is too long", self.head.text()))

@@ -18,7 +18,7 @@ pub(super) struct Definition {
     /// The number of a set's first slot.
     first: usize,
     pub shapes: Shapes,
-    /// In the order of `shapes`.
+    /// The sets, in the order of `shapes`.
     pub sets: Vec<Set>,
     stickers: usize,
     pub moves: Vec<Declared>,
@@ -37,7 +37,7 @@ pub(super) struct Ban {
     pub span: Span,
     pub set: usize,
     pub slot: usize,
-    /// Their home slots.
+    /// The pieces' home slots.
     pub pieces: Vec<usize>,
 }
 
@@ -106,7 +106,7 @@ impl Definition {
     pub fn add_set(&mut self, name: &Span, slots: &Span, twist: &Span) -> Result<(), Diagnostic> {
         check_name(name)?;
         let size = |word, what: &str| {
-            bounded(word, (1, limits::STICKERS), || format!("the {what} of `{}`", name.text()))
+            bounded(word, 1, limits::STICKERS, || format!("the {what} of `{}`", name.text()))
         };
         let shape = Shape {
             slots: size(slots, "number of pieces")?,

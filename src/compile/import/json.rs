@@ -168,7 +168,7 @@ impl Json {
         Self { span, form }
     }
 
-    /// Its first character, which stands for it where all of it would fill the screen.
+    /// The value's first character, which stands for it where all of it would fill the screen.
     pub fn start(&self) -> Span {
         self.span.part(0..1)
     }
@@ -214,7 +214,7 @@ impl Json {
         }
     }
 
-    /// The entries of an array that has one for each of so many slots.
+    /// The entries of an array that has one for each of `slots` slots.
     pub fn row(&self, slots: usize) -> Result<Vec<Span>, Diagnostic> {
         let entries: Vec<Span> = match &self.form {
             Form::Array(items) => items.iter().map(Self::number).collect(),

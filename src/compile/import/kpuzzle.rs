@@ -10,9 +10,9 @@ use itertools::Itertools;
 use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Source, Span};
 use puzzlec_base::option::option;
 
+use super::AMOUNT;
 use super::definition::{Action, Declared, Definition, Role, Shuffle, check_name};
 use super::json::{self, Json, Object};
-use super::ksolve::AMOUNT;
 use super::names_rotation;
 use super::rows::{self, Shape, Shapes};
 use crate::puzzle::Mark;
@@ -94,7 +94,7 @@ fn pieces(top: &Object, source: &Source) -> Result<Definition, Diagnostic> {
 
 /// What a KPattern shows in each orbit.
 pub(super) fn pattern(json: &Json, shapes: &Shapes) -> Result<Vec<Vec<Mark>>, Diagnostic> {
-    each_orbit(json, shapes, |(.., shape), rows| {
+    each_orbit(json, shapes, |_, _, shape, rows| {
         let pieces = rows.required("pieces")?.row(shape.slots)?;
         let twists = rows.required("orientation")?.row(shape.slots)?;
         let periods = rows.optional("orientationMod")?.map(|it| it.row(shape.slots)).transpose()?;
@@ -108,7 +108,7 @@ pub(super) fn pattern(json: &Json, shapes: &Shapes) -> Result<Vec<Vec<Mark>>, Di
 }
 
 fn period(word: &Span, shape: Shape) -> Result<usize, Diagnostic> {
-    match rows::bounded(word, (0, shape.twist), || "an `orientationMod`".into())? {
+    match rows::bounded(word, 0, shape.twist, || "an `orientationMod`".into())? {
         0 => Ok(shape.twist),
         period if shape.twist.is_multiple_of(period) => Ok(period),
         period => Err(Diagnostic::new(format!("an `orientationMod` cannot be {period}"))
@@ -116,10 +116,7 @@ fn period(word: &Span, shape: Shape) -> Result<usize, Diagnostic> {
     }
 }
 
-fn shuffle(
-    (set, name, shape): (usize, &Span, Shape),
-    rows: &Object,
-) -> Result<Shuffle, Diagnostic> {
+fn shuffle(set: usize, name: &Span, shape: Shape, rows: &Object) -> Result<Shuffle, Diagnostic> {
     let sources = rows::permutation(&rows.required("permutation")?.row(shape.slots)?, 0, name)?;
     let twists = rows.required("orientationDelta")?.row(shape.slots)?;
     let twists = twists.iter().map(|word| rows::modulo(word, shape.twist)).try_collect()?;
@@ -131,12 +128,12 @@ fn shuffle(
 fn each_orbit<T>(
     json: &Json,
     shapes: &Shapes,
-    read: impl Fn((usize, &Span, Shape), &Object) -> Result<T, Diagnostic>,
+    read: impl Fn(usize, &Span, Shape, &Object) -> Result<T, Diagnostic>,
 ) -> Result<Vec<T>, Diagnostic> {
     let object = json.object()?;
     let orbit = |(set, (name, &shape)): (usize, (&String, &Shape))| {
         let rows = object.required(name)?.object()?;
-        read((set, &object.members[name.as_str()].0, shape), &rows)
+        read(set, &object.members[name.as_str()].0, shape, &rows)
     };
     shapes.iter().enumerate().map(orbit).collect()
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Source, Span};
 use puzzlec_base::option::option;
 
+use super::AMOUNT;
 use super::commands::{Command, Commands, Keyword};
 use super::definition::{Action, Declared, Definition, Role, Shuffle, check_name};
 use super::rows::{self, Rows, Shape};
@@ -170,7 +171,7 @@ impl Reader {
             // twsearch refuses a twist that is too large, which is likely a piece in the wrong row.
             Dialect::Twsearch if rows::integer(word)? >= 0 => {
                 let what = || format!("a twist of `{}`", rows.name.text());
-                rows::bounded(word, (0, shape.twist - 1), what)
+                rows::bounded(word, 0, shape.twist - 1, what)
             }
             _ => rows::modulo(word, shape.twist),
         }
@@ -207,9 +208,6 @@ impl Reader {
         Err(Diagnostic::new(format!("`{}` has no {missing}", source.name)).hint(hint))
     }
 }
-
-/// What may follow a move's name to make a power of it.
-pub(super) const AMOUNT: [char; 11] = ['0', '1', '2', '3', '4', '5', '6', '7', '8', '9', '\''];
 
 /// twsearch parts moves at commas too.
 fn sequence(name: &Span, words: &[Span]) -> Action {

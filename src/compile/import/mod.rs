@@ -29,6 +29,12 @@ use crate::syntax::tree::Statement;
 use commands::{Commands, Keyword};
 use ksolve::Dialect;
 
+/// The headings of a column of positions, the best first.
+pub(super) const HEADINGS: [&str; 5] = ["scramble", "scrambles", "position", "facelets", "input"];
+
+/// What may follow a move's name to make a power of it.
+const AMOUNT: [char; 11] = ['0', '1', '2', '3', '4', '5', '6', '7', '8', '9', '\''];
+
 /// The statements of another tool's definition. `None` if it is none.
 ///
 /// Those tools ask for no file ending, so the first word has the first say. Neither `{`, `Name` nor

@@ -9,9 +9,9 @@ use itertools::{Either, Itertools};
 use puzzlec_base::diagnostic::{Diagnostic, Result, Source, Span};
 use serde::de::IgnoredAny;
 
+use super::HEADINGS;
 use super::json::{self, inside, string};
 use super::scrambles::Content;
-use crate::compile::input::HEADINGS;
 use crate::puzzle::Puzzle;
 
 /// No export has its scrambles deeper in.

@@ -11,9 +11,9 @@ use petgraph::graphmap::DiGraphMap;
 use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span};
 use puzzlec_group::{Perm, Powers};
 
+use super::AMOUNT;
 use super::commands::{Command, Keyword};
 use super::definition::{Action, Ban, Definition, Shuffle};
-use super::ksolve::AMOUNT;
 use super::rows;
 use crate::puzzle::limits;
 
@@ -59,7 +59,7 @@ fn ban(
     };
     let set = rows::find_set(name, &definition.shapes, "set")?;
     let what = || format!("a slot of `{}`", name.text());
-    let slot = rows::bounded(slot, (1, definition.shapes[set].slots), what)? - 1;
+    let slot = rows::bounded(slot, 1, definition.shapes[set].slots, what)? - 1;
     let labels: Vec<i64> = labels.iter().map(rows::integer).try_collect()?;
     let pieces = labels.iter().unique().filter_map(|label| homes[set].get(label));
     let pieces = pieces.flatten().copied().collect_vec();

@@ -45,7 +45,8 @@ pub(super) fn integer(word: &Span) -> Result<i64, Diagnostic> {
 /// A number from `least` to `most`. `what` is its meaning, such as "a twist of `EDGES`".
 pub(super) fn bounded(
     word: &Span,
-    (least, most): (usize, usize),
+    least: usize,
+    most: usize,
     what: impl FnOnce() -> String,
 ) -> Result<usize, Diagnostic> {
     let number = integer(word)?;
@@ -55,7 +56,7 @@ pub(super) fn bounded(
     })
 }
 
-/// A twist of any size or sign, among so many orientations.
+/// A twist of any size or sign, modulo `orientations`.
 pub(super) fn modulo(word: &Span, orientations: usize) -> Result<usize, Diagnostic> {
     Ok(integer(word)?.rem_euclid(orientations as i64) as usize)
 }
@@ -69,7 +70,7 @@ pub(super) fn permutation(
     let mut named = vec![None; row.len()];
     let source = |word| {
         let what = || format!("a slot of `{}`", set.text());
-        let number = bounded(word, (first, first + row.len() - 1), what).map_err(|mistake| {
+        let number = bounded(word, first, first + row.len() - 1, what).map_err(|mistake| {
             mistake.hint(format!("this kind of move counts slots from {first}"))
         })?;
         match named[number - first].replace(word) {

@@ -135,7 +135,7 @@ impl Puzzle {
         command.check_closed(|word| is_set(word) || self.moves.iter().any(|it| it.name == word))?;
         let number = |example| {
             let [word] = command.exactly(example)?;
-            rows::bounded(word, (0, u32::MAX as usize), || format!("`{}`", command.head.text()))
+            rows::bounded(word, 0, u32::MAX as usize, || format!("`{}`", command.head.text()))
         };
         match command.keyword.ok_or_else(|| command.unknown())? {
             Scramble | ScrambleState | StartState | Cpos => {

@@ -109,7 +109,7 @@ impl Puzzle {
 }
 
 impl Given {
-    /// The metric that `--metric` names, or else the first.
+    /// The metric that the option `metric` names, or else the first.
     pub(crate) fn metric_named(&self, name: Option<&str>) -> Result<&GivenMetric> {
         let names = self.metrics.iter().map(|metric| metric.name.as_str()).collect_vec();
         let find = |name| find_name(&Source::new(option("metric"), name).whole(), "metric", &names);

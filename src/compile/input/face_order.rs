@@ -9,9 +9,9 @@ use puzzlec_base::diagnostic::Diagnostic;
 
 use crate::puzzle::{Face, FaceNames, Facelet, Puzzle};
 
-/// The search gives up after so many stretches have been tried, some tenths of a second.
+/// The search gives up after this many stretches have been tried, some tenths of a second.
 const TRIES: usize = 20_000;
-/// Working out a colour scheme counts as so many.
+/// The tries that working out a colour scheme counts for.
 const SCHEME_TRIES: usize = 20;
 /// The pieces that are lost when two stickers are exchanged.
 const SLIP: usize = 2;

@@ -7,7 +7,7 @@
 use itertools::Itertools;
 
 use super::positions::{Form, row_length};
-use super::tables::{self, Table};
+use super::tables::{self, Table, is_wrapping};
 use crate::puzzle::{Facelet, Phrases, Puzzle, is_blank};
 
 /// More lines of words than this are a file of something else.
@@ -327,8 +327,4 @@ fn uncommented<'t>(text: &'t str, phrases: &Phrases) -> &'t str {
     };
     let end = text.match_indices(['#', '/', '@']).find(ends).map_or(text.len(), |(at, _)| at);
     &text[..end]
-}
-
-pub(super) fn is_wrapping(c: char) -> bool {
-    is_blank(c) || matches!(c, '\n' | ',' | ';' | '"' | '“' | '”' | '•')
 }

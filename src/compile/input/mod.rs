@@ -12,4 +12,3 @@ mod tables;
 pub(crate) use lists::{Item, List};
 pub(crate) use positions::Colouring;
 pub use positions::Form;
-pub(super) use tables::HEADINGS;

@@ -14,7 +14,7 @@ use crate::puzzle::{Face, FaceNames, Facelet, Frame, MoveKind, Puzzle};
 
 /// More schemes than any solid has symmetries cannot be one answer.
 const SCHEMES: usize = 120;
-/// The search gives up after so many tries, which only facelets that are mostly unknown need.
+/// The search gives up after this many tries, which only facelets that are mostly unknown need.
 const TRIES: usize = 100_000;
 
 /// The face of each colour.

@@ -1,10 +1,8 @@
 //! The records of a table: CSV with any usual delimiter, or Markdown.
 
-use super::lists::is_wrapping;
+use crate::compile::import::HEADINGS;
+use crate::puzzle::is_blank;
 
-/// The headings of a column of positions, the best first.
-pub(in crate::compile) const HEADINGS: [&str; 5] =
-    ["scramble", "scrambles", "position", "facelets", "input"];
 const DELIMITERS: [u8; 4] = *b";\t,|";
 
 /// Which cell of a record is its position.
@@ -100,4 +98,9 @@ fn cells(record: &str, delimiter: u8) -> Vec<String> {
     reader.has_headers(false).delimiter(delimiter).buffer_capacity(record.len() + 1);
     let first = reader.from_reader(record.as_bytes()).into_records().flatten().next();
     first.iter().flatten().map(str::to_owned).collect()
+}
+
+/// Whether a spreadsheet or a list may put `c` round an entry.
+pub(super) fn is_wrapping(c: char) -> bool {
+    is_blank(c) || matches!(c, '\n' | ',' | ';' | '"' | '“' | '”' | '•')
 }

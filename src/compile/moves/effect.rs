@@ -3,7 +3,7 @@
 use puzzlec_base::diagnostic::{Diagnostic, Span};
 use puzzlec_group::Perm;
 
-use super::guards::with_cases;
+use super::guarded::with_cases;
 use crate::puzzle::{Algebra, Case, Cases, Move, MoveKind, Power, Sequence, Term};
 
 #[derive(Clone)]

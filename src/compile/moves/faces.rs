@@ -14,7 +14,8 @@ use crate::syntax::tree::Spanned;
 pub(super) fn evaluate(
     kind: MoveKind,
     written: &Spanned<Vec<Vec<Span>>>,
-    (pieces, geometry): (&Pieces, Option<&Geometry>),
+    pieces: &Pieces,
+    geometry: Option<&Geometry>,
     mistakes: &mut Mistakes,
 ) -> Option<(Perm, bool)> {
     let span = &written.span;

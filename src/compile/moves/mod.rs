@@ -3,7 +3,7 @@
 pub(super) mod cycles;
 mod effect;
 mod faces;
-pub(super) mod guards;
+mod guarded;
 pub(super) mod symmetries;
 
 use std::collections::HashMap;
@@ -11,6 +11,7 @@ use std::collections::HashMap;
 use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span, excerpt};
 
 use super::dependencies::in_order;
+use super::geometry::Geometry;
 use super::notation::Notation;
 use super::pieces::Pieces;
 use super::scope::Scope;
@@ -18,7 +19,7 @@ use crate::puzzle::{Move, MoveKind, Sequence, limits};
 use crate::syntax::tree::{self, Declaration, Motion};
 use effect::Effect;
 pub(super) use effect::Resolved;
-use guards::Guards;
+pub(super) use guarded::Guards;
 
 /// By name, the sequences that define moves.
 type Derivations = HashMap<String, Sequence>;
@@ -26,6 +27,7 @@ type Derivations = HashMap<String, Sequence>;
 /// The moves in the order of the scope, with `None` for each that has or needs a mistake.
 pub(super) fn evaluate(
     scope: &Scope,
+    geometry: Option<&Geometry>,
     pieces: &Pieces,
     guards: &Guards,
     notation: &mut Notation,
@@ -57,7 +59,7 @@ pub(super) fn evaluate(
         sequences.push(sequence);
     }
 
-    let (mut moves, geometry) = (vec![None; needs.len()], scope.geometry.as_ref());
+    let mut moves = vec![None; needs.len()];
     let hint = "write one move of the loop with its cycles, in `{ … }`";
     for index in in_order(&needs, hint, mistakes) {
         let (kind, Declaration { name, body: Some(body) }) = &scope.moves[index] else { continue };
@@ -65,7 +67,7 @@ pub(super) fn evaluate(
             Motion::Cut(number) => geometry.map(|geometry| geometry.make(*number, pieces)),
             Motion::Guarded(cases) => {
                 let own = guards.get(name.text()).map(Vec::as_slice);
-                guards::declared(*kind, name, cases, own, pieces, mistakes)
+                guarded::declared(*kind, name, cases, own, pieces, mistakes)
             }
             Motion::Cycles(groups) => {
                 let reflects = *kind == MoveKind::Mirror;
@@ -75,7 +77,7 @@ pub(super) fn evaluate(
             }
             Motion::Faces(written) => {
                 let idle = vec![true; pieces.stickers()];
-                let effect = faces::evaluate(*kind, written, (pieces, geometry), mistakes);
+                let effect = faces::evaluate(*kind, written, pieces, geometry, mistakes);
                 let effect = effect.map(|(perm, reflects)| Effect { perm, idle, reflects });
                 effect.and_then(|effect| mistakes.keep(effect.into_move(*kind, name)))
             }

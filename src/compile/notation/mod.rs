@@ -225,7 +225,7 @@ impl<'a> Notation<'a> {
             }
             tree::Term::Slash(a, b) => {
                 let (turn, inner) = both(&a.value, b)?;
-                return mistakes.keep(slashed((turn, &a.span), inner));
+                return mistakes.keep(slashed(turn, &a.span, inner));
             }
             tree::Term::Word(word) => {
                 let terms = self.split(word, Place::Sequence, mistakes)?;
@@ -451,7 +451,7 @@ impl<'a> Notation<'a> {
 }
 
 /// `[A/B]` is `A B A2 B' A`. With brackets in `A`, nesting would triple it at each level.
-fn slashed((turn, place): (Sequence, &Span), inner: Sequence) -> Result<Vec<Term>, Diagnostic> {
+fn slashed(turn: Sequence, place: &Span, inner: Sequence) -> Result<Vec<Term>, Diagnostic> {
     let twice = match turn.0[..] {
         [Term::Power(power)] => Term::Power(power.times(2)),
         _ if turn.0.iter().all(|term| matches!(term, Term::Power(_))) => {

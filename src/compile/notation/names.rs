@@ -16,7 +16,8 @@ use crate::syntax::tree::Motion;
 /// The names in force. The `implied` ones give way to the definition's moves, and to its names.
 pub(super) fn resolve(
     scope: &Scope,
-    (implied, derivations): (&[Naming], &HashMap<String, Sequence>),
+    implied: &[Naming],
+    derivations: &HashMap<String, Sequence>,
     notation: &mut Notation,
     mistakes: &mut Mistakes,
 ) -> Vec<Name> {

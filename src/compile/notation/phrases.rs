@@ -32,7 +32,8 @@ struct Draft<'a> {
 
 pub(in crate::compile) fn resolve(
     scope: &Scope,
-    (solid, derivations): (Option<&str>, &HashMap<String, Sequence>),
+    solid: Option<&str>,
+    derivations: &HashMap<String, Sequence>,
     notation: &mut Notation,
     mistakes: &mut Mistakes,
 ) -> Phrases {
@@ -41,7 +42,7 @@ pub(in crate::compile) fn resolve(
     implied.retain(|line| {
         line.steps.iter().all(|step| drafts(step, notation, &mut Mistakes::default()).is_some())
     });
-    let names = names::resolve(scope, (&implied_names, derivations), notation, mistakes);
+    let names = names::resolve(scope, &implied_names, derivations, notation, mistakes);
     let mut phrases = IndexMap::<Vec<Part>, (Phrase, &Span)>::new();
     for line in implied.iter().chain(&scope.notation) {
         let drafts = all(line.steps.iter().map(|step| drafts(step, notation, mistakes)));

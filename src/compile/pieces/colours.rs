@@ -23,9 +23,11 @@ pub(in crate::compile) fn frame(
     }
 }
 
-/// The colour of each sticker: the least sticker that it is alike with.
+/// The colour of each sticker: the least sticker that it is alike with. `cut_alike` are the sets of
+/// places that the cuts make alike.
 pub(in crate::compile) fn paint(
     scope: &Scope,
+    cut_alike: Vec<Vec<Place>>,
     pieces: &Pieces,
     frame: &Frame,
     mistakes: &mut Mistakes,
@@ -36,7 +38,7 @@ pub(in crate::compile) fn paint(
     };
     let mut painter = Painter { pieces, frame, classes: UnionFind::new(pieces.stickers()) };
 
-    for places in scope.geometry.iter().flat_map(|geometry| geometry.alike()) {
+    for places in cut_alike {
         painter.join(places);
     }
     let mut merged_faces = Vec::new();

@@ -13,12 +13,13 @@ use crate::syntax::tree::{self, Spanned};
 /// A piece, and where it is declared.
 type Declared<'a> = (Piece, &'a Span);
 
-pub(in crate::compile) fn lay_out(scope: &Scope, mistakes: &mut Mistakes) -> Pieces {
+/// Lays out the orbits that the cuts made, `cut`, and then those that are declared.
+pub(in crate::compile) fn lay_out(scope: &Scope, cut: &[Orbit], mistakes: &mut Mistakes) -> Pieces {
     let solid_name = scope.solid.as_ref().and_then(|solid| solid.body.as_ref());
     let mut solid = solid_name.and_then(|name| mistakes.keep(solid_named(name)));
     facelets::order_faces(scope, solid.as_mut(), mistakes);
     let mut pieces = Pieces::new(solid);
-    for orbit in scope.geometry.iter().flat_map(|geometry| geometry.orbits()) {
+    for orbit in cut {
         pieces.add(&orbit.name, Some(orbit.clone()));
     }
     // Without the solid that was meant, there is no telling what a name is.

@@ -42,7 +42,8 @@ impl<'a> Angles<'a> {
     pub fn new(
         framed: &FramedDefinition,
         spec: &StudySpec,
-        (pre, post): (&'a Spelled, &'a Spelled),
+        pre: &'a Spelled,
+        post: &'a Spelled,
     ) -> Result<Self> {
         let (puzzle, identity) = (framed.puzzle, framed.identity());
         let named = puzzle.alternatives(&spec.goal, &spec.frame);

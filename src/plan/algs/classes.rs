@@ -38,12 +38,15 @@ type Listed = IndexMap<Vec<Point>, Perm, FxBuildHasher>;
 
 /// `goal` is the step's, with the adjustments after it.
 pub(super) fn classes(
-    (framed, spec): (&FramedDefinition, &StudySpec),
-    (projection, goal): (&Projection, &Condition),
-    (pre, post): (&Spelled, &Spelled),
+    framed: &FramedDefinition,
+    spec: &StudySpec,
+    projection: &Projection,
+    goal: &Condition,
+    pre: &Spelled,
+    post: &Spelled,
 ) -> Result<Vec<Class>> {
     let (mut renamings, shapes) =
-        (renamings(framed, goal, (pre, post))?, framed.shape_colours(&spec.turns));
+        (renamings(framed, goal, pre, post)?, framed.shape_colours(&spec.turns));
     renamings.retain(|by| by.carry(&shapes) == shapes);
     let question = framed.puzzle.question(&spec.turns, &spec.frame);
     let mut regrips = merging_group(&question, framed.pieces().memory)?;
@@ -87,7 +90,8 @@ pub(super) fn classes(
 fn renamings(
     framed: &FramedDefinition,
     goal: &Condition,
-    (pre, post): (&Spelled, &Spelled),
+    pre: &Spelled,
+    post: &Spelled,
 ) -> Result<Vec<Perm>> {
     let identity = framed.identity();
     // A rotation before the algorithm is undone after it by the free rotation of the goal.
@@ -124,7 +128,7 @@ fn list(
         None => (framed.moves(&spec.turns)?, Condition::ALWAYS),
     };
     let region = Region::new(framed, &group, &from)?;
-    // Among so many draws from `most` cases, the chance that no two are the same is under e^-50.
+    // Among this many draws from `most` cases, the chance that no two are the same is under e^-50.
     let (draws, mut random) = (10 * most.isqrt() + 10, random());
     let names = (0..draws).map_while(|_| Some(projection.name(&region.draw(&mut random, TRIES)?)));
     let mut seen = FxHashSet::default();

@@ -70,7 +70,7 @@ pub struct AlgorithmSet {
     pub(crate) post: Vec<String>,
     pub(crate) rank: Option<String>,
     pub(crate) max_length: Option<Cost>,
-    /// Those that are already solved come first.
+    /// The cases. Those that are already solved come first.
     pub(crate) cases: Vec<SetCase>,
 }
 
@@ -104,7 +104,7 @@ pub(crate) struct Algorithm {
     /// The rotation after which the goal holds as it is written.
     regrip: Vec<Power>,
     pub length: Cost,
-    /// Its length in the metric that ranks, if there is one and it can make the moves.
+    /// The algorithm's length in the metric that ranks, if there is one and it can make the moves.
     pub rank: Option<Cost>,
 }
 
@@ -174,8 +174,8 @@ impl Puzzle {
         spec.from.iter().chain([&spec.goal]).try_for_each(|goal| framed.check(goal))?;
 
         let projection = framed.seeing_shapes(framed.projection_of(&spec)?, &spec.turns);
-        let angles = Angles::new(&framed, &spec, (&pre, &post))?;
-        let mut classes = classes((&framed, &spec), (&projection, &angles.goal()), (&pre, &post))?;
+        let angles = Angles::new(&framed, &spec, &pre, &post)?;
+        let mut classes = classes(&framed, &spec, &projection, &angles.goal(), &pre, &post)?;
 
         let grips = framed.grips();
         let is_solved = |class: &Class| {
@@ -212,7 +212,7 @@ impl Puzzle {
             let turns = self.turn_set(None, None)?;
             let writer = match turns.is_guarded() {
                 true => Writer::guarded(self, &turns, &projection.colours),
-                false => Writer::new(&framed, (&turns, &framed.moves(&turns)?), true),
+                false => Writer::new(&framed, &turns, &framed.moves(&turns)?, true),
             };
             let solver = writer.solver(limits.clone())?;
             let mut setups = Setups {
@@ -242,7 +242,7 @@ impl Puzzle {
         Ok(set)
     }
 
-    /// With no step named, it is the definition's first study that has a goal.
+    /// The options with a step. With none named, that is the definition's first study that has a goal.
     fn with_default_step(&self, options: &AnalyzeOptions) -> Result<AnalyzeOptions> {
         let mut options = options.clone();
         if options.studies.is_empty() && options.from.is_none() && options.goal.is_none() {

@@ -18,7 +18,7 @@ use super::classes::Class;
 use super::{Algorithm, Verdict};
 use crate::puzzle::{Cost, Metric, Puzzle, Sequence, TurnSet};
 
-/// To make up a count, algorithms may be longer than the shortest by so many of the dearest turn.
+/// To make up a count, algorithms may be longer than the shortest by this many of the dearest turn.
 /// Some cases have only a few, however long.
 const SPARE_TURNS: u64 = 20;
 

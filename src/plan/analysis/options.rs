@@ -31,7 +31,7 @@ pub struct AnalyzeOptions {
     /// The name of a method. Each of its phases is then a study, and no other is run. The default
     /// reach is then the end.
     pub method: Option<String>,
-    /// Estimates each table from so many uniformly drawn cases, instead of counting it.
+    /// Estimates each table from this many uniformly drawn cases, instead of counting it.
     pub sample: Option<u64>,
     /// Picks the sample. One seed gives one result, on any machine and any number of threads.
     pub seed: u64,
@@ -83,7 +83,7 @@ impl AnalyzeOptions {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum Reach {
-    /// As far as a fixed budget of stored bytes allows, which is the same on every machine.
+    /// Counts as far as a fixed budget of stored bytes allows, which is the same on every machine.
     #[default]
     Budget,
     /// To this distance from the goal.

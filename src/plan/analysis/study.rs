@@ -31,7 +31,7 @@ pub struct Study {
     pub(crate) scrambled_mean: Option<BigRational>,
     /// Sequences that make some of the farthest cases. Empty unless complete.
     pub(crate) antipodes: Vec<String>,
-    /// If a depth stopped it: the next distance, and about how many bytes storing it takes, if
+    /// If a depth stopped the study: the next distance, and about how many bytes storing it takes, if
     /// that is more than was used.
     pub(crate) next: Option<(Cost, Option<BigUint>)>,
 }
@@ -44,7 +44,7 @@ pub(crate) struct Sample {
 }
 
 impl Study {
-    /// Up to so many hardest cases of a step are all listed.
+    /// A step's hardest cases are all listed if there are at most this many.
     pub(in crate::plan) const FEW: usize = 50;
 
     /// A study with nothing counted yet.

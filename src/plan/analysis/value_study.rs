@@ -70,13 +70,13 @@ impl Moments {
         Some(Self { variance: squares / total - &mean * &mean, mean })
     }
 
-    /// The mean, rounded to so many decimal places.
+    /// The mean, rounded to `places` decimal places.
     pub fn mean_to(&self, places: usize) -> BigRational {
         let scale = BigInt::from(10).pow(places as u32);
         (&self.mean * &scale).round() / scale
     }
 
-    /// The standard deviation, rounded to so many decimal places.
+    /// The standard deviation, rounded to `places` decimal places.
     pub fn deviation_to(&self, places: usize) -> BigRational {
         let scale = BigInt::from(10).pow(places as u32);
         let halves = (&self.variance * (&scale * &scale * 4u8)).to_integer().sqrt();

@@ -1,6 +1,6 @@
 //! The distance of any position from each alternative of a goal, from a table for each.
 //!
-//! An alternative that is a mirror image of another shares its table. Where a study's moves do not
+//! An alternative that is a conjugate of another shares its table. Where a study's moves do not
 //! reach all its cases, an alternative has a table for each part of the puzzle that the moves
 //! cannot leave and that has some of its states.
 
@@ -36,9 +36,9 @@ struct Rooted {
 /// How to tell whether a case is in a space.
 enum Entry {
     Always,
-    /// It looks like something that the moves reach.
+    /// The position looks like something that the moves reach.
     ByPattern,
-    /// It is a member of this group, after one of these that the goal cannot see.
+    /// The position is a member of this group, after one of these that the goal cannot see.
     Within(Chain, Vec<Perm>),
 }
 
@@ -60,9 +60,11 @@ impl Rooted {
 impl GoalSpaces {
     /// `cases` are the positions that will be looked up, and `symmetries` keep the study's moves.
     pub fn new(
-        (framed, spec): (&FramedDefinition, &StudySpec),
+        framed: &FramedDefinition,
+        spec: &StudySpec,
         alternatives: &[Condition],
-        (moves, cases): (&Chain, &Chain),
+        moves: &Chain,
+        cases: &Chain,
         symmetries: &[Perm],
     ) -> Result<Self> {
         let mut all = Self { spaces: Vec::new(), alternatives: Vec::new() };
@@ -86,7 +88,7 @@ impl GoalSpaces {
             });
             let first = all.spaces.len();
             if twin.is_none() {
-                all.add_spaces((framed, spec), condition, (moves, positions), reached)?;
+                all.add_spaces(framed, spec, condition, moves, positions, reached)?;
             }
             all.alternatives.push(twin.unwrap_or((first..all.spaces.len(), None)));
         }
@@ -96,9 +98,11 @@ impl GoalSpaces {
     /// `positions` are given if the cases can be in parts of the puzzle that the moves do not reach.
     fn add_spaces(
         &mut self,
-        (framed, spec): (&FramedDefinition, &StudySpec),
+        framed: &FramedDefinition,
+        spec: &StudySpec,
         condition: &Condition,
-        (moves, positions): (&Chain, Option<&Chain>),
+        moves: &Chain,
+        positions: Option<&Chain>,
         reached: bool,
     ) -> Result<()> {
         let (pieces, identity, first) = (framed.pieces(), framed.identity(), self.spaces.len());

@@ -26,7 +26,7 @@ pub(crate) struct GuardedStudy {
     pub projection: Projection,
     /// With `from`, a position for each case.
     pub cases: Option<Vec<Perm>>,
-    /// Without it, the graph that a sample is drawn from.
+    /// Without `from`, the graph that a sample is drawn from.
     graph: Option<ShapeGraph>,
 }
 
@@ -60,7 +60,7 @@ impl GuardedStudy {
             Ok(shape_states.iter().map(|shape_state| graph.position(shape_state)).collect())
         };
         let goals = Some(meeting(&goal)?).filter(|goals| !goals.is_empty());
-        let goals = Some(goals.ok_or_else(|| super::study::out_of_reach(spec))?);
+        let goals = Some(goals.ok_or_else(|| super::out_of_reach(spec))?);
         let is_drawn = options.sample.is_some() && from.is_none();
         let merged =
             is_drawn.then(|| ShapeGraph::new(&whole, framed.identity().clone(), framed.pieces()));

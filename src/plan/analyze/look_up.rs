@@ -18,7 +18,7 @@ use crate::plan::framed::FramedDefinition;
 use crate::plan::writer::Route;
 use crate::puzzle::{Condition, Cost, StudySpec};
 
-/// The longest tally, in nanoseconds on one core, that is begun without `--complete`.
+/// The longest tally, in nanoseconds on one core, that is begun without `Reach::Complete`.
 const PATIENCE: f64 = 3600e9;
 
 pub(crate) struct LookUp<'a> {
@@ -42,7 +42,9 @@ pub(crate) struct Counted {
 impl<'a> LookUp<'a> {
     /// `alternatives` include the frame, and `moves` is the group of the study's moves.
     pub fn new(
-        (framed, spec, options): (&'a FramedDefinition, &StudySpec, &'a AnalyzeOptions),
+        framed: &'a FramedDefinition,
+        spec: &StudySpec,
+        options: &'a AnalyzeOptions,
         alternatives: &[Condition],
         mut cases: Cases<'a>,
         moves: &Chain,
@@ -54,13 +56,15 @@ impl<'a> LookUp<'a> {
             found
         };
         let spaces = GoalSpaces::new(
-            (framed, spec),
+            framed,
+            spec,
             alternatives,
-            (moves, &cases.group),
+            moves,
+            &cases.group,
             &symmetries(&|_| true),
         )?;
         if spec.from.is_none() && spaces.spaces().next().is_none() {
-            return Err(super::study::out_of_reach(spec));
+            return Err(super::out_of_reach(spec));
         }
         let plan = || -> Result<_> {
             let goal = Condition::any(alternatives.iter().cloned());

@@ -15,7 +15,8 @@ impl Puzzle {
     /// Does `job` with each phase's plan.
     pub(super) fn each_phase<T>(
         &self,
-        (method, turns): (&Method, &TurnSet),
+        method: &Method,
+        turns: &TurnSet,
         options: &AnalyzeOptions,
         resources: Resources,
         job: impl Fn(StudyPlan) -> Result<T>,
@@ -48,11 +49,11 @@ impl Puzzle {
         };
         // A late phase that cannot fit is refused before an early one is counted.
         for (phase, spec) in specs.iter().enumerate().skip(1) {
-            let planned = self.with_plan((spec, options), None, resources, |_| Ok(()));
+            let planned = self.with_plan(spec, options, None, resources, |_| Ok(()));
             planned.map_err(|error| named(phase, error))?;
         }
         let run = |(phase, spec): (usize, &StudySpec)| {
-            self.with_plan((spec, options), None, resources, &job).map_err(|e| named(phase, e))
+            self.with_plan(spec, options, None, resources, &job).map_err(|e| named(phase, e))
         };
         specs.iter().enumerate().map(run).collect()
     }
@@ -60,7 +61,8 @@ impl Puzzle {
     /// All that is reported of a method but its bound.
     pub(super) fn method_outline(
         &self,
-        (method, turns): (&Method, &TurnSet),
+        method: &Method,
+        turns: &TurnSet,
         memory: u64,
     ) -> Result<MethodBound> {
         let framed = FramedDefinition::new(self, &self.frame, memory);

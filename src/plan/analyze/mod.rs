@@ -20,7 +20,7 @@ use puzzlec_group::{Budget, Group};
 use puzzlec_space::{Space, chain_memory, given_up};
 
 use super::analysis::{Analysis, AnalyzeOptions, Explanation, Reach};
-use super::machine;
+use super::{framed, machine};
 use crate::puzzle::{Puzzle, StudySpec, TurnSet};
 use crate::store::work::WorkFolder;
 
@@ -49,7 +49,7 @@ impl Puzzle {
     ) -> Result<Analysis, Error> {
         let outline = |name| {
             let memory = options.memory_limit();
-            self.method_outline((self.method_named(name)?, &turns), memory)
+            self.method_outline(self.method_named(name)?, &turns, memory)
         };
         let method = options.method.as_deref().map(outline).transpose()?;
         let group_order = match self.is_guarded() {
@@ -132,13 +132,19 @@ impl Puzzle {
                 let same_turns =
                     (&spec.turns.metric, &spec.turns.listed) == (&turns.metric, &turns.listed);
                 let solved = Some(&space).filter(|_| same_turns && spec.frame == self.frame);
-                self.with_plan((spec, options), solved, resources, &job)
+                self.with_plan(spec, options, solved, resources, &job)
             };
             let results = match method {
-                Some(method) => self.each_phase((method, &turns), options, resources, &job)?,
+                Some(method) => self.each_phase(method, &turns, options, resources, &job)?,
                 None => specs.iter().map(study).collect::<Result<_, _>>()?,
             };
             Ok((turns, space, results))
         })
     }
+}
+
+/// The error for a study whose moves cannot reach its goal.
+fn out_of_reach(spec: &StudySpec) -> Error {
+    let hint = "allow more moves, or say with `from` where the cases start";
+    framed::out_of_reach(&spec.turns, &spec.goal).hint(hint).into()
 }

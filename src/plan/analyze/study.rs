@@ -6,17 +6,18 @@
 
 use num_bigint::BigUint;
 use num_rational::BigRational;
-use puzzlec_base::error::{Error, ErrorKind, Result};
+use puzzlec_base::error::{ErrorKind, Result};
 use puzzlec_census::Resources;
 use puzzlec_group::Chain;
 use puzzlec_space::{Projection, Space};
 
 use super::guarded::GuardedStudy;
 use super::look_up::LookUp;
+use super::out_of_reach;
 use crate::plan::analysis::{AnalyzeOptions, Explanation, Reach, Study};
 use crate::plan::cases::Cases;
 use crate::plan::census::Plan;
-use crate::plan::framed::{self, FramedDefinition};
+use crate::plan::framed::FramedDefinition;
 use crate::plan::writer::{Route, sequences};
 use crate::puzzle::{Condition, Cost, Puzzle, StudySpec};
 
@@ -48,7 +49,8 @@ impl Puzzle {
     /// the study's moves and frame, if that is at hand.
     pub(super) fn with_plan<T>(
         &self,
-        (spec, options): (&StudySpec, &AnalyzeOptions),
+        spec: &StudySpec,
+        options: &AnalyzeOptions,
         solved: Option<&Space>,
         resources: Resources,
         job: impl FnOnce(StudyPlan) -> Result<T>,
@@ -90,7 +92,7 @@ impl Puzzle {
             let space = Space::new(&question, resources.memory)?;
             return planned(Engine::Unplanned(&space, projection));
         }
-        let look_up = |cases| LookUp::new((framed, spec, options), &alternatives, cases, &moves);
+        let look_up = |cases| LookUp::new(framed, spec, options, &alternatives, cases, &moves);
         match Cases::new(framed, spec, projection.clone(), true).and_then(look_up) {
             Ok(look_up) => planned(Engine::LookUp(Box::new(look_up))),
             Err(error)
@@ -120,7 +122,9 @@ fn split(framed: &FramedDefinition, goal: &Condition) -> Result<(Vec<Projection>
 /// The mean distance after a random scramble, where grips or free moves merge a step's cases. A
 /// symmetric case is then rarer than the others, so this is not the mean of the table.
 pub(crate) fn scrambled_mean(
-    (framed, spec, options): (&FramedDefinition, &StudySpec, &AnalyzeOptions),
+    framed: &FramedDefinition,
+    spec: &StudySpec,
+    options: &AnalyzeOptions,
     study: &Study,
     resources: Resources,
 ) -> Result<Option<BigRational>> {
@@ -139,7 +143,7 @@ pub(crate) fn scrambled_mean(
         let cases = Cases::new(framed, spec, framed.projection_of(spec)?, false)?;
         let (_, alternatives) = split(framed, &framed.condition(&spec.goal))?;
         let (moves, mut unmerged) = (framed.moves(&spec.turns)?, Study::empty(spec));
-        LookUp::new((framed, spec, options), &alternatives, cases, &moves)?
+        LookUp::new(framed, spec, options, &alternatives, cases, &moves)?
             .run(&mut unmerged, resources)?;
         Result::Ok(unmerged.exact_mean())
     };
@@ -160,7 +164,7 @@ fn sizes(
 ) -> Option<[BigUint; 2]> {
     let (from, goal) = (framed.condition(spec.from.as_ref()?), framed.condition(&spec.goal));
     let meeting =
-        |condition| Cases::meeting(framed, spec, (projection.clone(), true), condition).ok();
+        |condition| Cases::meeting(framed, spec, projection.clone(), true, condition).ok();
     let (cases, at_goal) = (meeting(from.clone())?, meeting(Condition::all([from, goal]))?);
     let are_paid = spec.turns.all().all(|turn| turn.cost > Cost::ZERO);
     let are_solvable = cases.group.generators().all(|case| moves.contains(case));
@@ -171,7 +175,7 @@ impl StudyPlan<'_> {
     /// The same, with its census planned.
     pub fn planned(self) -> Result<Self> {
         let Engine::Unplanned(space, projection) = self.engine else { return Ok(self) };
-        let plan = Plan::new((space, &self.spec.name), self.options, self.resources)?;
+        let plan = Plan::new(space, &self.spec.name, self.options, self.resources)?;
         Ok(Self { engine: Engine::Census(plan, projection), ..self })
     }
 
@@ -195,9 +199,9 @@ impl StudyPlan<'_> {
             }
         };
         if study.complete {
-            study.scrambled_mean = scrambled_mean((framed, spec, options), &study, resources)?;
+            study.scrambled_mean = scrambled_mean(framed, spec, options, &study, resources)?;
         }
-        study.antipodes = Self::scrambles((framed, spec), &projection, &hardest, resources)?
+        study.antipodes = Self::scrambles(framed, spec, &projection, &hardest, resources)?
             .into_iter()
             .flatten()
             .collect();
@@ -206,7 +210,8 @@ impl StudyPlan<'_> {
 
     /// A scramble for each of a study's cases, unless none is found in good time.
     pub fn scrambles(
-        (framed, spec): (&FramedDefinition, &StudySpec),
+        framed: &FramedDefinition,
+        spec: &StudySpec,
         projection: &Projection,
         cases: &[Route],
         resources: Resources,
@@ -233,9 +238,4 @@ impl StudyPlan<'_> {
         });
         Explanation(facts)
     }
-}
-
-pub(super) fn out_of_reach(spec: &StudySpec) -> Error {
-    let hint = "allow more moves, or say with `from` where the cases start";
-    framed::out_of_reach(&spec.turns, &spec.goal).hint(hint).into()
 }

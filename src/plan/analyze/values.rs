@@ -84,7 +84,7 @@ impl Puzzle {
             let memory = options.memory_limit();
             let frame = frame.as_ref().unwrap_or(&self.frame);
             let batch = Batch {
-                holding: Holding::new((self, &self.tracing), &turns, frame, memory)?,
+                holding: Holding::new(self, &self.tracing, &turns, frame, memory)?,
                 moves: turns.listed,
                 queries: studies.iter().map(|(_, it)| self.query(it, &formulas.program)).collect(),
                 studies,

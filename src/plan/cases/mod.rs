@@ -82,8 +82,8 @@ impl<'a> Cases<'a> {
         merged: bool,
     ) -> Result<Self> {
         match &spec.from {
-            Some(from) => Self::meeting(framed, spec, (projection, merged), framed.condition(from)),
-            None => Self::reached(framed, spec, (projection, merged)),
+            Some(from) => Self::meeting(framed, spec, projection, merged, framed.condition(from)),
+            None => Self::reached(framed, spec, projection, merged),
         }
     }
 
@@ -91,7 +91,8 @@ impl<'a> Cases<'a> {
     fn reached(
         framed: &'a FramedDefinition,
         spec: &StudySpec,
-        (projection, merged): (Projection, bool),
+        projection: Projection,
+        merged: bool,
     ) -> Result<Self> {
         let moves = &framed.moves(&spec.turns)?;
         let pieces = framed.pieces();
@@ -128,7 +129,8 @@ impl<'a> Cases<'a> {
     pub fn meeting(
         framed: &'a FramedDefinition,
         spec: &StudySpec,
-        (projection, merged): (Projection, bool),
+        projection: Projection,
+        merged: bool,
         from: Condition,
     ) -> Result<Self> {
         let pieces = framed.pieces();
@@ -224,7 +226,7 @@ impl<'a> Cases<'a> {
         }
         let reducible = self.from == Condition::ALWAYS && self.enumerator.transversals.is_empty();
         let Reduction { mut starts, mut conjugate_sets, transversals: first } = if reducible {
-            reduce(self.framed, &mut self.enumerator, (&self.projection, &kinds), symmetries)?
+            reduce(self.framed, &mut self.enumerator, &self.projection, &kinds, symmetries)?
         } else {
             let starts = self.starts.iter().map(|start| (start.clone(), 1)).collect();
             Reduction {

@@ -35,7 +35,8 @@ pub(super) struct Reduction {
 pub(super) fn reduce(
     framed: &FramedDefinition,
     enumerator: &mut CosetEnumerator,
-    (projection, kinds): (&Projection, &[Vec<usize>]),
+    projection: &Projection,
+    kinds: &[Vec<usize>],
     symmetries: &[Perm],
 ) -> Result<Reduction> {
     let (pieces, group) = (framed.pieces(), enumerator.rest().clone());
@@ -45,7 +46,7 @@ pub(super) fn reduce(
     let on_kinds = |by: &Perm| {
         let image =
             |at: usize| moving.iter().position(|kind| kind.contains(&by.image(moving[at][0])));
-        Perm::from_fn(moving.len(), |at| image(at).expect("symmetries keep the lens"))
+        Perm::from_fn(moving.len(), |at| image(at).expect("symmetries keep the projection"))
     };
     let actions = symmetries.iter().map(on_kinds).collect_vec();
     let colouring = |set: &[usize]| {

@@ -28,7 +28,7 @@ impl<'a> Sizes<'a> {
         let nanoseconds = parents * self.space.mean_steps() * KEY_NANOSECONDS;
         let keys = Method::Keys { bytes: pilot.need(depth).1, nanoseconds };
         // No grid is quicker than a nanosecond for each byte.
-        let is_worth = self.floor_bytes(self.symmetries) <= nanoseconds.min(LARGEST_GRID)
+        let is_worth = self.least_bytes(self.symmetries) <= nanoseconds.min(LARGEST_GRID)
             && self.space.has_group();
         let layouts = || {
             if is_worth && !self.budgeted {
@@ -45,7 +45,8 @@ impl<'a> Sizes<'a> {
 
     pub(super) fn run_bucketed(
         &self,
-        (external, method): (ExternalBfs<'a>, Method),
+        external: ExternalBfs<'a>,
+        method: Method,
         study: &mut Study,
         options: &AnalyzeOptions,
     ) -> Result<Vec<Route>> {

@@ -11,7 +11,7 @@ use super::Sizes;
 /// Planning the cosets takes time, so a sort of fewer nanoseconds for each sticker is left alone.
 const WORTH_PLANNING: f64 = 1.8e6;
 /// Cosets need so little memory that it would refuse few counts, however long. One that takes over
-/// an hour of one core is left to shards, and a class takes at least so long.
+/// an hour of one core is left to shards, and a class takes at least this long.
 const LONGEST: f64 = 3.6e12;
 const CLASS_NANOSECONDS: f64 = 20.0;
 /// About the bytes for each state of the near half, with a word of the other.

@@ -43,7 +43,8 @@ pub(super) struct ExternalBfs<'a> {
 
 pub(super) enum Method {
     Rows(RowPlan),
-    /// With the bytes of all keys and of the last level's children, and the nanoseconds for them.
+    /// A census of keys, with the bytes of all of them and of the last level's children, and the
+    /// nanoseconds for them.
     Keys {
         bytes: f64,
         nanoseconds: f64,
@@ -51,7 +52,7 @@ pub(super) enum Method {
 }
 
 impl Method {
-    /// By what factor its levels may turn out smaller than planned.
+    /// The factor by which the levels may turn out smaller than planned.
     fn doubt(&self) -> f64 {
         match self {
             Self::Rows(_) => 4.0,
@@ -88,8 +89,10 @@ impl RowPlan {
 impl<'a> ExternalBfs<'a> {
     /// `None` for an ordinary census, in the memory of one process.
     pub fn of(
-        (space, study): (&'a Space, &str),
-        (symmetries, inversion): (&'a [Perm], bool),
+        space: &'a Space,
+        study: &str,
+        symmetries: &'a [Perm],
+        inversion: bool,
         options: &'a AnalyzeOptions,
         resources: Resources<'a>,
     ) -> Result<Option<Self>> {

@@ -30,7 +30,7 @@ const BUDGET: f64 = (192 << 20) as f64;
 /// Nor does it then try more steps for one level, or take on a grid that needs more nanoseconds.
 const BUDGET_STEPS: f64 = 6e7;
 const BUDGET_NANOSECONDS: f64 = 4e10;
-/// Nor does it then go further than so many of the dearest turn.
+/// The greatest depth of a census within the budget, in multiples of the dearest turn.
 const BUDGET_TURNS: u64 = 10_000;
 /// A grid is planned up to this many bytes even if it cannot fit, so that a refusal names a figure
 /// that is enough.
@@ -78,7 +78,8 @@ struct Sizes<'a> {
 
 impl<'a> Plan<'a> {
     pub fn new(
-        (space, study): (&'a Space, &str),
+        space: &'a Space,
+        study: &str,
         options: &'a AnalyzeOptions,
         resources: Resources<'a>,
     ) -> Result<Self> {
@@ -100,7 +101,7 @@ impl<'a> Plan<'a> {
             budgeted: false,
             scale,
         };
-        let engine = sizes.engine((study, symmetry), options).map_err(advise(options, held))?;
+        let engine = sizes.engine(study, symmetry, options).map_err(advise(options, held))?;
         Ok(Self { sizes, engine, held })
     }
 
@@ -128,7 +129,7 @@ impl<'a> Plan<'a> {
                 sizes.report(&levels, study);
                 return Ok(Vec::new());
             }
-            Engine::Bucketed(plan) => return sizes.run_bucketed(*plan, study, options),
+            Engine::Bucketed(plan) => return sizes.run_bucketed(plan.0, plan.1, study, options),
         };
         sizes.report(census.levels(), study);
         Ok(match study.hardest_to_list(options) {
@@ -223,13 +224,16 @@ impl<'a> Sizes<'a> {
     /// Chooses the engine, and settles whether the budget cuts the census short.
     fn engine(
         &mut self,
-        (study, symmetry): (&str, bool),
+        study: &str,
+        symmetry: bool,
         options: &'a AnalyzeOptions,
     ) -> Result<Engine<'a>> {
         let (space, reach) = (self.space, options.reach);
         let external = ExternalBfs::of(
-            (space, study),
-            (self.symmetries, self.inversion),
+            space,
+            study,
+            self.symmetries,
+            self.inversion,
             options,
             self.resources,
         )?;
@@ -259,7 +263,7 @@ impl<'a> Sizes<'a> {
     fn report(&self, levels: &Levels, study: &mut Study) {
         let depth = (!self.budgeted).then_some(self.depth);
         study.total = self.space.positions();
-        self.scale.fill(study, (levels, depth), || self.space.counting_bound());
+        self.scale.fill(study, levels, depth, || self.space.counting_bound());
     }
 
     fn is_in_budget(&self, layout: &Layout) -> bool {
@@ -267,13 +271,13 @@ impl<'a> Sizes<'a> {
     }
 
     /// Two bits for each class under all the symmetry, which no grid can beat.
-    fn floor_bytes(&self, symmetries: &[Perm]) -> f64 {
+    fn least_bytes(&self, symmetries: &[Perm]) -> f64 {
         self.space.classes.to_f64().unwrap_or(f64::INFINITY) / symmetries.len() as f64 / 4.0
     }
 
     /// Layouts, unless none could fit in `bytes`.
     fn layouts(&self, symmetries: &[Perm], bytes: f64) -> Vec<Layout> {
-        if self.floor_bytes(symmetries) <= bytes && self.space.has_group() {
+        if self.least_bytes(symmetries) <= bytes && self.space.has_group() {
             Layout::candidates(self.space, symmetries, BUDGET.min(self.resources.memory as f64))
         } else {
             vec![]
@@ -292,9 +296,9 @@ impl<'a> Sizes<'a> {
     fn to_the_end(self, layouts: Vec<Layout>) -> Result<Engine<'a>> {
         let memory = self.resources.memory;
         let grid = layouts.iter().map(|layout| self.grid_bytes(layout)).reduce(f64::min);
-        let floor = self.floor_bytes(self.symmetries);
+        let least = self.least_bytes(self.symmetries);
         let keys =
-            floor * 4.0 * self.scale.key_bytes as f64 / if self.inversion { 2.0 } else { 1.0 };
+            least * 4.0 * self.scale.key_bytes as f64 / if self.inversion { 2.0 } else { 1.0 };
         // Every key, and as many again with the children of the largest level.
         let sorted = keys * (2.5 + self.space.steps.len() as f64 / 16.0)
             + Packing::bytes(self.space, self.symmetries.len()) as f64;
@@ -305,7 +309,7 @@ impl<'a> Sizes<'a> {
                 Err(Error::too_large("the whole census needs about", bytes.min(sorted), memory))
             }
             None => {
-                let bytes = if floor > memory as f64 { floor } else { sorted };
+                let bytes = if least > memory as f64 { least } else { sorted };
                 Err(Error::too_large("the whole census needs at least", bytes, memory))
             }
         }
@@ -361,7 +365,7 @@ impl<'a> Sizes<'a> {
     /// The last distance that will be counted, as far as can be seen from `levels`.
     fn last_depth(&self, levels: &Levels) -> u64 {
         let reduction = self.scale.reduction as f64;
-        // Each further hundred mirror images cost about as much as a step.
+        // Each further hundred conjugates cost about as much as a step.
         let work = (reduction * self.space.merges.len() as f64 / 100.0).max(1.0) / reduction;
         let affordable = |depth| {
             self.scale.stored_bytes(levels, depth) <= BUDGET
@@ -400,8 +404,8 @@ impl<'a> Sizes<'a> {
         if need <= memory as f64 * doubt {
             return Ok(());
         }
-        let (need, what) = match self.floor_bytes(self.symmetries) {
-            floor if floor < need && floor > memory as f64 => (floor, "at least"),
+        let (need, what) = match self.least_bytes(self.symmetries) {
+            least if least < need && least > memory as f64 => (least, "at least"),
             _ => (need, "about"),
         };
         let far = depth.checked_mul(*self.space.unit.numer()).map(|_| self.space.unit * depth);

@@ -46,7 +46,8 @@ impl Scale {
     pub fn fill(
         &self,
         study: &mut Study,
-        (levels, depth): (&Levels, Option<u64>),
+        levels: &Levels,
+        depth: Option<u64>,
         counting_bound: impl FnOnce() -> u64,
     ) {
         let next = levels.next();

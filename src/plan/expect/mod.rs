@@ -21,7 +21,7 @@ pub(crate) enum Figure {
     Distance(Cost),
     /// The first rows of a table.
     Counts(Vec<BigUint>),
-    /// With the decimal places that it is rounded to, unless it is exact.
+    /// A number, with the decimal places that it is rounded to, unless it is exact.
     Number(Number, Option<usize>),
     /// Some values of a study, with their counts.
     Values(Vec<(Value, BigUint)>),
@@ -60,7 +60,7 @@ impl Puzzle {
             false => Ok(Figure::Count(size)),
         };
         let (expected, found) = match claim {
-            Claim::Value(run, claim) => return self.compare_value((run, claim), options, progress),
+            Claim::Value(run, claim) => return self.compare_value(run, claim, options, progress),
             Claim::Positions(n) => (Figure::Count(n.clone()), known(sizes(None)?.positions)?),
             Claim::GroupOrder(n) => (Figure::Count(n.clone()), known(sizes(None)?.group_order)?),
             Claim::Order { sequence, order } => {

@@ -18,7 +18,8 @@ const PLACES: usize = 12;
 impl Puzzle {
     pub(super) fn compare_value(
         &self,
-        (run, claim): (&ValueRun, &ValueClaim),
+        run: &ValueRun,
+        claim: &ValueClaim,
         options: &AnalyzeOptions,
         progress: &dyn Progress,
     ) -> Result<Comparison> {

@@ -13,7 +13,7 @@ use crate::puzzle::{Condition, Face, FaceNames, Frame, Goal, GoalKind, MoveKind,
 
 /// A part of a goal that has more alternatives than this stays whole, as one.
 const MOST: usize = 1000;
-/// A name lists at most so many slots.
+/// The most slots that a name lists.
 const LISTED_SLOTS: usize = 12;
 
 type Named = (String, Condition);
@@ -156,7 +156,7 @@ impl Namer<'_> {
     }
 }
 
-/// Those that can hold, once each. It stops at one more than may be kept.
+/// The alternatives that can hold, once each. The list stops at one more than may be kept.
 fn distinct(found: impl Iterator<Item = Named>) -> Vec<Named> {
     let possible = found.filter(|(_, condition)| *condition != Condition::NEVER);
     possible.unique_by(|(_, condition)| condition.clone()).take(MOST + 1).collect()

@@ -76,7 +76,7 @@ impl<'a> FramedDefinition<'a> {
     }
 }
 
-/// For a goal that holds in no position that `turns` make.
+/// The error for a goal that holds in no position that `turns` make.
 pub(super) fn out_of_reach(turns: &TurnSet, goal: &Goal) -> Diagnostic {
     Diagnostic::new(format!("the moves {} cannot reach this goal", turns.listed.join(" ")))
         .label(&goal.span, "no position that they make meets it")

@@ -32,7 +32,7 @@ impl Room {
         Self { memory: memory.unwrap_or_else(safe_memory) }
     }
 
-    /// Whether a batch with so many positions, and so many bytes of them, takes no more.
+    /// Whether a batch that has `positions` positions, in `bytes` bytes, takes no more.
     pub fn is_full(self, positions: usize, bytes: usize) -> bool {
         let most = 1 << (self.memory / 32 / PER_POSITION).clamp(1 << 9, 1 << 14).ilog2();
         positions >= most || bytes >= most << 9
@@ -88,7 +88,7 @@ impl Batch {
         Self { entries, ..Self::default() }
     }
 
-    /// The cases of a file of so many bytes, in batches that each have one set of settings.
+    /// A file's cases, in batches that each have one set of settings.
     pub fn all(
         cases: impl Iterator<Item = NamedCase>,
         held: usize,

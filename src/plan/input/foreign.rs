@@ -17,7 +17,7 @@ use crate::plan::load::read_source;
 use crate::plan::{ScrambleOptions, SolveOptions};
 use crate::puzzle::Puzzle;
 
-/// An input whose kind is still in doubt after so many bytes is a plain list.
+/// An input whose kind is still in doubt after this many bytes is a plain list.
 const HEAD_BYTES: usize = 64 << 10;
 
 /// How files start that hold scrambles and are not text, and what each is.

@@ -25,7 +25,7 @@ pub fn safe_memory() -> u64 {
 
 pub(super) struct Pool(ThreadPool);
 
-/// A pool of so many threads, or of one for each core. Past a few for each core they would only
+/// A pool of `count` threads, or of one for each core. Past a few for each core they would only
 /// wait for each other, so no more are started.
 pub(super) fn threads(count: Option<usize>) -> Result<Pool> {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);

@@ -1,4 +1,4 @@
-//! Drawing positions that meet a condition on their cycles, for `scramble --where`.
+//! Drawing positions that meet a condition on their cycles, for `ScrambleOptions::condition`.
 
 use num_bigint::BigUint;
 use num_traits::Zero;
@@ -25,15 +25,17 @@ pub struct Chance {
 /// Hands `job` a way to draw uniformly among the members of `group`, which is that of the `turns`,
 /// that meet `condition`.
 pub(super) fn with_drawer(
-    (framed, memory): (&FramedDefinition, u64),
-    (turns, group): (&TurnSet, &Chain),
+    framed: &FramedDefinition,
+    memory: u64,
+    turns: &TurnSet,
+    group: &Chain,
     condition: &str,
     progress: &dyn Progress,
     job: impl FnOnce(Draw) -> Result<()>,
 ) -> Result<Chance> {
     let (puzzle, mut formulas) = (framed.puzzle, framed.puzzle.formulas.clone());
     let condition = formulas.read_condition(condition)?;
-    let holding = Holding::new((puzzle, &puzzle.tracing), turns, &puzzle.frame, memory)?;
+    let holding = Holding::new(puzzle, &puzzle.tracing, turns, &puzzle.frame, memory)?;
     let orbits = formulas.program[condition.node].orbits.clone();
     let query = Query { value: condition.node, conditions: vec![], orbits, span: condition.span };
     let sampler = Sampler::new(&holding, &query, &formulas.program, progress)?;

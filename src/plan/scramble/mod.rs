@@ -153,17 +153,17 @@ impl Puzzle {
             }
             let group = framed.moves(&turns)?;
             let keep_grip = from.is_some() || options.condition.is_some();
-            let writer = Writer::new(&framed, (&turns, &group), keep_grip);
+            let writer = Writer::new(&framed, &turns, &group, keep_grip);
             let mut write = |draw: Draw| {
                 check(draw)?;
                 write_drawn(&writer, draw, options, progress, reader)
             };
             match (&from, &options.condition) {
                 (None, None) => write(&|random| Ok(group.random_element(random))).map(|()| None),
-                (Some(from), _) => write(&drawer(&framed, (&turns, &group), from)?).map(|()| None),
+                (Some(from), _) => write(&drawer(&framed, &turns, &group, from)?).map(|()| None),
                 (_, Some(text)) => {
-                    let (framed, moves) = ((&framed, memory), (&turns, &group));
-                    conditioned::with_drawer(framed, moves, text, progress, write).map(Some)
+                    conditioned::with_drawer(&framed, memory, &turns, &group, text, progress, write)
+                        .map(Some)
                 }
             }
         })
@@ -191,7 +191,7 @@ fn check_start(framed: &FramedDefinition, from: &Goal, draw: Draw) -> Result<()>
     Err(mistake.hint(hint).into())
 }
 
-/// Writes so many of the positions that `draw` gives, which the writer's turns must make.
+/// Writes `options.count` positions from `draw`. The writer's turns must make them.
 fn write_drawn(
     writer: &Writer,
     draw: Draw,
@@ -224,7 +224,8 @@ fn write_drawn(
 /// A way to draw uniformly from the members of `group` in which a goal holds in some grip.
 fn drawer<'a>(
     framed: &'a FramedDefinition,
-    (turns, group): (&TurnSet, &'a Chain),
+    turns: &TurnSet,
+    group: &'a Chain,
     goal: &'a Goal,
 ) -> Result<impl Fn(&mut Random) -> Result<Perm> + 'a> {
     framed.check(goal)?;

@@ -24,7 +24,7 @@ const BYTES: usize = 256 << 20;
 /// Joins what [`Puzzle::share`](crate::Puzzle::share) writes, in any order. It needs no definition.
 #[derive(Default)]
 pub struct Merger {
-    /// By number, each with what messages call its source.
+    /// The shares by number, each with what messages call its source.
     shares: BTreeMap<usize, (String, Share)>,
     /// The number of the first, which the others must match.
     first: usize,
@@ -39,7 +39,7 @@ impl Merger {
             .map_err(|cause| Diagnostic::new(format!("cannot read {name}: {cause}")))?;
         for share in Share::read_all(name, &source.text)? {
             match self.shares.get(&self.first) {
-                Some((other, first)) => check_match((other, first), (name, &share))?,
+                Some((other, first)) => check_match(other, first, name, &share)?,
                 None => self.first = share.shard.number,
             }
             if let Some((other, _)) = self.shares.get(&share.shard.number) {
@@ -77,7 +77,7 @@ impl Merger {
     }
 }
 
-fn check_match((one, first): (&str, &Share), (other, share): (&str, &Share)) -> Result<()> {
+fn check_match(one: &str, first: &Share, other: &str, share: &Share) -> Result<()> {
     let subject = |share: &Share| {
         let studies = share.parts.iter().map(|part| &part.study.name).join(", ");
         format!("{} in {} ({studies})", share.heading.puzzle, share.heading.metric)
@@ -175,6 +175,6 @@ fn by_cosets(mut study: Study, split: &ByCosets, counts: &[u128]) -> Option<Stud
     let levels = Levels::of_counts(split.steps.clone(), split.classes.clone(), counts)
         .filter(|_| counts.iter().all(|count| count.checked_rem(copies) == Some(0)))?;
     let depth = counts.len().checked_sub(1)? as u64;
-    split.scale.fill(&mut study, (&levels, Some(depth)), || split.counting_bound);
+    split.scale.fill(&mut study, &levels, Some(depth), || split.counting_bound);
     Some(study)
 }

@@ -1,4 +1,4 @@
-//! `analyze --shard`, and `merge`.
+//! Counting one shard of an analysis, and merging the shares.
 //!
 //! Each study is split in the best way that it allows: a look-up by its cases, the first depths of
 //! a huge space by cosets, and any other not at all, in which case one share counts it whole. A
@@ -53,7 +53,7 @@ impl Puzzle {
             Ok((question::of_study(self, plan.spec), plan.part(owner)?))
         })?;
         let (studies, parts): (Vec<_>, _) = parts.into_iter().unzip();
-        let question = question::of_analysis(self, (&turns, options), &studies)?;
+        let question = question::of_analysis(self, &turns, options, &studies)?;
         let heading = self.heading(turns, space, options)?;
         Ok(Share { shard, question, heading, parts, values }.to_text())
     }

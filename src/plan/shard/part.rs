@@ -16,7 +16,7 @@ use crate::puzzle::Cost;
 use crate::store::fingerprint;
 
 pub(super) struct Part {
-    /// With no rows, unless this share counted it whole.
+    /// The study, with no rows unless this share counted it whole.
     pub study: Study,
     pub split: Split,
     /// What these mean is the split's to say. They add up over the shares.
@@ -41,7 +41,7 @@ pub(super) struct ByCases {
     /// What one case counts for.
     pub weight: u64,
     pub distances: Vec<Cost>,
-    /// `--depth` and `--hardest`.
+    /// The options `depth` and `hardest`.
     pub depth: Option<f64>,
     pub hardest: Option<usize>,
 }
@@ -154,8 +154,8 @@ impl<'a> StudyPlan<'a> {
         let counted = plan.count(&mut study, self.resources)?;
         // A merge takes all but the counts from the first share.
         if self.options.shard().number == 1 {
-            let question = (self.framed, self.spec, self.options);
-            study.scrambled_mean = scrambled_mean(question, &study, self.resources)?;
+            study.scrambled_mean =
+                scrambled_mean(self.framed, self.spec, self.options, &study, self.resources)?;
         }
         let depth = match self.options.reach {
             Reach::Depth(depth) => Some(depth),
@@ -166,8 +166,7 @@ impl<'a> StudyPlan<'a> {
         let (tasks, cases): (Vec<_>, Vec<Route>) =
             plan.hardest(&counted).take(most).map(|(task, it)| (task, (it, Vec::new()))).unzip();
         let projection = &plan.cases.projection;
-        let written =
-            Self::scrambles((self.framed, self.spec), projection, &cases, self.resources)?;
+        let written = Self::scrambles(self.framed, self.spec, projection, &cases, self.resources)?;
         let hard = |(task, (case, _), scramble): (_, &Route, _)| HardCase {
             task,
             case: fingerprint(&projection.name(case)),

@@ -18,7 +18,8 @@ use crate::store::fingerprint;
 /// `studies` are the hashes of the studies of distances.
 pub(super) fn of_analysis(
     puzzle: &Puzzle,
-    (own_turns, options): (&TurnSet, &AnalyzeOptions),
+    own_turns: &TurnSet,
+    options: &AnalyzeOptions,
     studies: &[String],
 ) -> Result<String> {
     let orbit = |it: &Orbit| json!([it.name, it.pieces.len(), it.twist]);

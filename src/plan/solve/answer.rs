@@ -31,7 +31,7 @@ pub(crate) struct Written {
     pub length: Cost,
     /// Whether it is proven that no solution of its task is shorter.
     pub optimal: bool,
-    /// Its length in the metric that ranks, if that can make its moves.
+    /// The solution's length in the metric that ranks, if that can make its moves.
     pub rank: Option<Cost>,
     /// The one that it reaches, if the goal has several.
     pub alternative: Option<String>,
@@ -43,9 +43,9 @@ pub(crate) struct Written {
 pub struct Phase {
     /// The stop that it reaches, as the method writes it.
     pub goal: String,
-    /// Its moves.
+    /// The phase's moves.
     pub moves: String,
-    pub(crate) detour: PhaseVariant,
+    pub(crate) variant: PhaseVariant,
     pub(crate) length: Cost,
 }
 

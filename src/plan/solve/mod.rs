@@ -33,7 +33,7 @@ pub struct Entry {
     pub text: String,
     /// `None` if the text is to tell.
     pub form: Option<Form>,
-    /// Its line in a file.
+    /// The entry's line in a file.
     pub line: Option<usize>,
     /// What its file calls it.
     pub name: Option<String>,

@@ -37,9 +37,9 @@ pub struct SolveOptions {
     pub optimal: bool,
     /// Lists every shortest solution.
     pub all: bool,
-    /// Lists the best so many solutions.
+    /// Lists this many solutions, the best first.
     pub count: Option<usize>,
-    /// Lists the solutions that are up to so much longer than the shortest.
+    /// Lists the solutions that are up to this much longer than the shortest.
     pub slack: Option<f64>,
     /// Orders the list by this other metric.
     pub rank: Option<String>,
@@ -49,7 +49,7 @@ pub struct SolveOptions {
     pub niss: bool,
     /// Accepts no longer solution. Without `optimal`, the first one within it ends the search.
     pub max_length: Option<f64>,
-    /// Ends the search after so long. Without `optimal`, the solution is improved until then.
+    /// Ends the search after this time. Without `optimal`, the solution is improved until then.
     pub time: Option<Duration>,
     /// Makes the largest tables that fit at once, and not only when the work repays them.
     pub prepare: bool,

@@ -63,7 +63,7 @@ impl<'a> Reader<'a> {
         Self { puzzle, layout: puzzle.facelet_layout(), piece_orbit }
     }
 
-    /// With no `form`, the text tells which it is.
+    /// Reads a position. With no `form`, the text tells which form it has.
     pub fn read(&self, text: &str, form: Option<Form>, niss: bool) -> Result<Position, Refusal> {
         let puzzle = self.puzzle;
         let (perm, scramble, own_goal) =
@@ -163,7 +163,7 @@ impl<'a> Reader<'a> {
         let mate = |node: usize| matching.mate(nodes[node]).map(NodeIndex::index);
         let (held, holder) = (|slot| Some(mate(slot)? - count), |piece| mate(count + piece));
 
-        // An arrow says that one slot could have the piece that another has.
+        // An edge says that one slot could have the piece that another has.
         let mut envy: DiGraphMap<usize, ()> =
             edges.iter().filter_map(|&(slot, piece)| Some((slot, holder(piece)?))).collect();
         (0..count).for_each(|slot| _ = envy.add_node(slot));

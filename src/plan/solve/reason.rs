@@ -110,7 +110,7 @@ impl<'a> Examiner<'a> {
             defects = all.iter().collect();
         }
         let (reasons, repairs, faults): (Vec<_>, Vec<_>, Vec<_>) = (defects.iter())
-            .map(|defect| self.describe(defect, group, (position, &upright, &residue)))
+            .map(|defect| self.describe(defect, group, position, &upright, &residue))
             .multiunzip();
         let hint = match faults.iter().all(|fault| !fault.slots.is_empty()) {
             true => format!("to mend it, {}", repairs.join("; ")),
@@ -181,7 +181,9 @@ impl<'a> Examiner<'a> {
         &self,
         Defect { orbit, is_twist, perm }: &Defect,
         group: &Chain,
-        (position, upright, residue): (&Perm, &Perm, &Perm),
+        position: &Perm,
+        upright: &Perm,
+        residue: &Perm,
     ) -> (String, String, Fault) {
         let puzzle = self.framed.puzzle;
         let firsts = orbit.stickers().step_by(orbit.twist);
@@ -316,7 +318,7 @@ fn swap(orbit: &Orbit, degree: usize) -> Perm {
     })
 }
 
-/// How to undo a twist of so many steps, which on a solid are clockwise.
+/// How to undo a twist of `steps` steps, which on a solid are clockwise.
 fn way_back(orbit: &Orbit, steps: usize, is_on_solid: bool) -> String {
     let forward = orbit.twist - steps;
     match (steps, forward) {

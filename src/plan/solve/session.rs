@@ -264,7 +264,7 @@ impl<'a> Session<'a> {
             goal: stage.goal.clone(),
             moves: self.puzzle.spell(&stage.moves),
             length: stage.length,
-            detour: solution.variant,
+            variant: solution.variant,
         };
         solution.phases.iter().map(phase).collect()
     }
@@ -318,7 +318,7 @@ impl<'a> Session<'a> {
     }
 }
 
-/// By rank where there is one, and then by length.
+/// The order of solutions: by rank where there is one, and then by length.
 fn order(solution: &Written) -> (bool, Option<Cost>, Cost) {
     (solution.rank.is_none(), solution.rank, solution.length)
 }

@@ -25,8 +25,8 @@ const STICKERS_AT_ONCE: usize = 1 << 21;
 
 /// Solves positions of one puzzle under one set of options, and keeps its tables between calls.
 ///
-/// It owns all that it uses, so it can be kept, or sent to another thread. A call that is cancelled
-/// leaves it ready for the next.
+/// A solver owns all that it uses, so it can be kept, or sent to another thread. A call that is
+/// cancelled leaves it ready for the next.
 ///
 /// ```
 /// use puzzlec::{Puzzle, Silent, SolveOptions, Solver};

@@ -18,7 +18,7 @@ fn scrambles(puzzle: &Puzzle, count: usize, from: Option<&str>) -> Vec<String> {
 }
 
 /// The tile in each cell after some slides, none of which may leave the board. The last is the gap.
-fn slid((width, height): (usize, usize), slides: &str) -> Vec<usize> {
+fn slid(width: usize, height: usize, slides: &str) -> Vec<usize> {
     let (mut tiles, mut gap) = ((0..width * height).collect_vec(), width * height - 1);
     for slide in slides.split_whitespace() {
         let tile = match slide {
@@ -37,7 +37,7 @@ fn slid((width, height): (usize, usize), slides: &str) -> Vec<usize> {
 #[test]
 fn scrambles_from_a_goal_cover_it_evenly() {
     let scrambles = scrambles(&sliding("3", "2"), 6000, Some("solved(t[0, 0])"));
-    let counts = scrambles.iter().map(|scramble| slid((3, 2), scramble)).counts();
+    let counts = scrambles.iter().map(|scramble| slid(3, 2, scramble)).counts();
     assert!(counts.len() == 60 && counts.keys().all(|tiles| tiles[0] == 0));
     let statistic = counts.values().map(|&count| (count as f64 - 100.0).powi(2) / 100.0).sum();
     let share = ChiSquared::new(59.0).unwrap().cdf(statistic);
@@ -62,7 +62,7 @@ fn a_random_fifteen_puzzle_gets_a_legal_answer() {
     let puzzle = sliding("4", "4");
     let scramble = &scrambles(&puzzle, 1, None)[0];
     let answer = puzzle.solve(scramble, &SolveOptions::default(), &Silent).unwrap();
-    assert_eq!(slid((4, 4), &format!("{scramble} {}", answer.solution())), (0..16).collect_vec());
+    assert_eq!(slid(4, 4, &format!("{scramble} {}", answer.solution())), (0..16).collect_vec());
     assert!(answer.length() <= 80.0);
 }
 

@@ -115,7 +115,8 @@ impl Plain {
     /// How many sequences cost `left` and first meet the goal at their end, and never undo a turn.
     fn count(
         &self,
-        (before, at): (usize, usize),
+        before: usize,
+        at: usize,
         left: Cost,
         known: &mut HashMap<(usize, usize, Cost), usize>,
     ) -> usize {
@@ -125,7 +126,7 @@ impl Plain {
             return count;
         }
         let turns = self.turns[at].iter().filter(|&&(to, cost)| to != before && cost <= left);
-        let count = turns.map(|&(to, cost)| self.count((at, to), left - cost, known)).sum();
+        let count = turns.map(|&(to, cost)| self.count(at, to, left - cost, known)).sum();
         *known.entry((before, at, left)).or_insert(count)
     }
 }
@@ -201,7 +202,7 @@ fn check_random_goal(seed: u64) -> Vec<&'static str> {
                 && matches!(effort, Effort::Optimal(Listing { exhaustive: true, .. }))
             {
                 let lengths = (0..=2).map(|more| solutions[0].length + more);
-                let count = |left| plain.count((starts[at], starts[at]), left, &mut HashMap::new());
+                let count = |left| plain.count(starts[at], starts[at], left, &mut HashMap::new());
                 assert_eq!(solutions.len(), lengths.map(count).sum::<usize>(), "{context}");
                 kinds.push("counted");
             }

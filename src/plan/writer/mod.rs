@@ -36,7 +36,8 @@ impl<'a> Writer<'a> {
     /// another way, where that makes no difference to a solver.
     pub fn new(
         framed: &FramedDefinition<'a>,
-        (turns, group): (&TurnSet, &Chain),
+        turns: &TurnSet,
+        group: &Chain,
         keep_grip: bool,
     ) -> Self {
         let puzzle = framed.puzzle;

@@ -28,7 +28,7 @@ const FARTHEST: u64 = 1 << 53;
 /// Some axes, each of independent layers.
 #[derive(Clone, Debug)]
 pub(crate) struct Axes {
-    /// At least 2.
+    /// The number of axes, at least 2.
     pub count: u64,
     /// A layer's positions by their cost, starting with 1.
     pub layer: Vec<u64>,

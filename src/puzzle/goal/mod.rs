@@ -1,7 +1,6 @@
 //! Goals: sets of positions, with every name resolved.
 
 pub(super) mod condition;
-mod seen;
 
 use std::ops::RangeInclusive;
 

@@ -85,7 +85,7 @@ impl Layer {
 }
 
 impl Search {
-    /// Tries the amounts of the open layers that could make `left`, with so much `spent` already.
+    /// Tries the amounts of the open layers that could make `left`, when the cost so far is `spent`.
     fn settle(&mut self, left: &Perm, spent: Cost) {
         self.work += left.degree();
         if self.work > WORK || self.best.is_some_and(|best| best <= spent) {

@@ -147,9 +147,9 @@ struct Stretch {
 
 #[derive(Clone)]
 enum Ends {
-    /// It is at most one turn, and this is all that it does.
+    /// The stretch is at most one turn, and this is all that it does.
     Whole(Perm),
-    /// Its first and last turns, each unless nothing can join it.
+    /// The stretch's first and last turns, each unless nothing can join it.
     Apart(Option<Perm>, Option<Perm>),
 }
 

@@ -78,7 +78,7 @@ impl Sequence {
         self.evaluate(&mut Unrolled(most))
     }
 
-    /// If it is one move, perhaps between a setup and its undoing: the setup, and that move.
+    /// If the sequence is one move, perhaps between a setup and its undoing: the setup, and that move.
     pub fn as_conjugate(&self) -> Option<(Vec<Power>, Power)> {
         match &self.0[..] {
             [Term::Power(power)] => Some((Vec::new(), *power)),
@@ -145,7 +145,7 @@ impl Term {
     }
 }
 
-/// Every move of a sequence in turn, or `None` once there are more than so many.
+/// Every move of a sequence in turn, or `None` once their number passes this limit.
 struct Unrolled(usize);
 
 impl Algebra for Unrolled {

@@ -9,6 +9,9 @@ use std::collections::BTreeMap;
 
 use crate::puzzle::{Power, limits};
 
+/// The characters that are read as a prime. The first is the one that is written.
+pub(crate) const PRIMES: [char; 10] = ['\'', '’', '‘', '′', '´', '`', 'ʼ', 'ʹ', '‛', '＇'];
+
 /// What editors and web pages make of a minus sign.
 const MINUSES: [char; 3] = ['-', '−', '–'];
 
@@ -44,7 +47,7 @@ impl Name {
 pub(crate) struct Phrase {
     pub pattern: Vec<Part>,
     pub steps: Vec<Step>,
-    /// If it sets a mode, the names that hold until the next one does.
+    /// If the phrase sets a mode, the names that hold until the next one does.
     pub mode: Option<Vec<(String, Power)>>,
 }
 
@@ -120,7 +123,7 @@ impl Phrase {
             rest = match part {
                 Part::Space => rest,
                 Part::Sign('-') => rest.strip_prefix(MINUSES)?,
-                Part::Sign('\'') => rest.strip_prefix(crate::puzzle::PRIMES)?,
+                Part::Sign('\'') => rest.strip_prefix(PRIMES)?,
                 Part::Sign(sign) => rest.strip_prefix(sign)?,
                 Part::Number(_) => {
                     let (number, after) = number(rest)?;

@@ -6,9 +6,6 @@ use itertools::Itertools;
 
 use crate::puzzle::{Name, Phrase, Power, Puzzle, Sequence, Term, undone};
 
-/// The characters that are read as a prime. The first is the one that is written.
-pub(crate) const PRIMES: [char; 10] = ['\'', '’', '‘', '′', '´', '`', 'ʼ', 'ʹ', '‛', '＇'];
-
 /// What a report has in place of an empty sequence.
 pub(crate) const NO_MOVES: &str = "(no moves)";
 

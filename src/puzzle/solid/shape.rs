@@ -5,7 +5,16 @@ use std::ops::Range;
 use glam::DVec3;
 use itertools::Itertools;
 
-use crate::puzzle::{Face, Facelet};
+use super::Face;
+
+/// One side of a slot.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Facelet {
+    pub orbit: usize,
+    pub slot: usize,
+    /// An index into the slot's faces.
+    pub side: usize,
+}
 
 /// A coloured patch of the surface. The centre of the solid is the origin, and its farthest face
 /// is 1 away.

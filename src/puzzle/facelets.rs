@@ -4,19 +4,10 @@ use glam::DVec3;
 use itertools::Itertools;
 use puzzlec_group::Perm;
 
-use crate::puzzle::{Face, FaceNames, Orbit, Piece, Puzzle, Shape, Solid};
+use super::{Face, FaceNames, Facelet, Orbit, Piece, Puzzle, Shape, Solid};
 
 /// A locating face draws a piece less than half as far as a face that it has a sticker on.
 const LOCATOR_PULL: f64 = 0.4;
-
-/// One side of a slot.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Facelet {
-    pub orbit: usize,
-    pub slot: usize,
-    /// An index into the slot's faces.
-    pub side: usize,
-}
 
 impl Piece {
     /// Roughly where on the solid its name puts it. `None` if it is not named by faces.

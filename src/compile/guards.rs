@@ -3,25 +3,20 @@
 //! A guard is a goal, and a goal has its meaning only in a compiled puzzle. So a definition with
 //! `when` is built twice: as a draft with no guards, and then with those that the draft gives.
 
-use std::collections::HashMap;
-
 use itertools::Itertools;
-use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span, all};
+use puzzlec_base::diagnostic::{Diagnostic, Mistakes, all};
 use puzzlec_group::Point;
 
-use super::cycles;
-use crate::compile::goals::Goals;
-use crate::compile::notation::Notation;
-use crate::compile::pieces::Pieces;
-use crate::compile::scope::Scope;
-use crate::puzzle::{Case, Cases, Condition, Guard, Move, MoveKind, Overlap, Puzzle, limits};
+use super::goals::Goals;
+use super::moves::Guards;
+use super::notation::Notation;
+use super::pieces::{Pieces, Place};
+use super::scope::Scope;
+use crate::puzzle::{Condition, Guard, Overlap, Puzzle};
 use crate::syntax::tree::{self, GuardedCase, Motion};
 
-/// For each move with `when`, by its name: the guards that each written case comes to.
-pub(in crate::compile) type Guards = HashMap<String, Vec<Vec<Guard>>>;
-
 /// Builds a puzzle with `build`, and gives it the definition's guards and requirements.
-pub(in crate::compile) fn build_guarded(
+pub(super) fn build_guarded(
     scope: &Scope,
     build: impl Fn(&Guards, &mut Mistakes) -> Option<Puzzle>,
     mistakes: &mut Mistakes,
@@ -108,64 +103,11 @@ fn check_overlaps(scope: &Scope, puzzle: &Puzzle, guards: &Guards, mistakes: &mu
     }
 }
 
-/// A move that is written as cases. In a draft, which has no `guards`, all of them always apply.
-pub(super) fn declared(
-    kind: MoveKind,
-    name: &Span,
-    written: &[GuardedCase],
-    guards: Option<&[Vec<Guard>]>,
-    pieces: &Pieces,
-    mistakes: &mut Mistakes,
-) -> Option<Move> {
-    if kind != MoveKind::Move {
-        mistakes.add(
-            Diagnostic::new("a rotation or a mirror cannot have a guard")
-                .label(&written[0].when.span, "nothing blocks turning the whole puzzle")
-                .hint("declare it as a `move`"),
-        );
-        return None;
-    }
-    let count = guards.map_or(written.len(), |guards| guards.iter().map(Vec::len).sum());
-    if count.max(written.len()) > limits::cases(pieces.stickers()) {
-        mistakes.add(Cases::too_many(name.text(), pieces.stickers()).label(name, "declared here"));
-        return None;
-    }
-    let effects =
-        all(written.iter().map(|it| cycles::evaluate(kind, &it.cycles, pieces, mistakes)))?;
-    let carries = |sticker: usize| effects.iter().any(|(_, named)| named[sticker]);
-    let carried = (0..pieces.stickers()).map(carries).collect();
-    let perms = effects.into_iter().map(|(perm, _)| perm);
-    let cases = match guards {
-        None => perms.take(1).map(Case::unguarded).collect_vec(),
-        Some(guards) => {
-            let each = perms.zip(guards).flat_map(|(perm, guards)| {
-                guards.iter().map(move |guard| Case { guard: guard.clone(), perm: perm.clone() })
-            });
-            each.collect()
-        }
-    };
-    mistakes.keep(with_cases(Move::new(name.text(), kind, cases, carried), name))
-}
-
-pub(super) fn with_cases(declared: Move, name: &Span) -> Result<Move, Diagnostic> {
-    if !declared.cases.is_empty() {
-        return Ok(declared);
-    }
-    Err(Diagnostic::new(format!("the move `{}` is always blocked", declared.name))
-        .label(name, "no position meets its guards"))
-}
-
 /// The reference stickers of the pieces of each `fuse` line.
-pub(in crate::compile) fn bandages(
-    scope: &Scope,
-    pieces: &Pieces,
-    mistakes: &mut Mistakes,
-) -> Vec<Vec<Point>> {
+pub(super) fn bandages(scope: &Scope, pieces: &Pieces, mistakes: &mut Mistakes) -> Vec<Vec<Point>> {
     let bandage = |written: &Vec<tree::Sticker>| {
         let places = all(written.iter().map(|entry| pieces.find_all(entry, mistakes)))?.concat();
-        let reference = |it: &crate::compile::pieces::Place| {
-            pieces.orbits[it.orbit].sticker(it.piece, 0) as Point
-        };
+        let reference = |it: &Place| pieces.orbits[it.orbit].sticker(it.piece, 0) as Point;
         let stickers = places.iter().map(reference).unique().collect_vec();
         if stickers.len() < 2 {
             mistakes.add(

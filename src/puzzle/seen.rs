@@ -2,7 +2,7 @@
 
 use puzzlec_group::Point;
 
-use crate::puzzle::{Frame, Goal, GoalKind, Puzzle, StudySpec};
+use super::{Frame, Goal, GoalKind, Puzzle, StudySpec};
 
 impl Puzzle {
     /// For each sticker, whether the step's goals or its frame look at it or at one like it.
