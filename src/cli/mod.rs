@@ -7,6 +7,7 @@ mod args;
 mod cache;
 mod ceiling;
 mod check;
+mod commands;
 mod convert;
 mod draw;
 mod file;
@@ -32,7 +33,7 @@ use clap::{CommandFactory, Parser};
 use puzzlec::{Cache, Diagnostic, Error, ErrorKind, Render, Shipped};
 use puzzlec_base::diagnostic;
 
-use args::{Cli, Command};
+use commands::{Cli, Command};
 
 /// Runs the command line that the process was given. A wrong one exits with 2, inside clap.
 pub fn main() -> ExitCode {

@@ -8,8 +8,9 @@ use hyper::header::{CONTENT_TYPE, HOST, ORIGIN};
 use itertools::Itertools;
 use serde::de::DeserializeOwned;
 
-use super::routes::Request;
 use super::trouble::Trouble;
+
+pub(super) type Request = hyper::Request<Vec<u8>>;
 
 /// Schemes and hosts are the same in any case, and a port of 80 may be left out (RFC 9110, 4.2.3).
 pub(super) fn admit(request: &Request, port: u16) -> Result<(), Trouble> {

@@ -11,10 +11,11 @@ use include_dir::{Dir, include_dir};
 use puzzlec::{Entry, Form, Format, Player, Render, Shipped};
 use serde::{Deserialize, Serialize};
 
+use super::State;
+use super::gate::{self, Request};
 use super::puzzles::Choice;
 use super::tasks::{Task, cycles_entry};
 use super::trouble::Trouble;
-use super::{State, gate};
 
 const JSON: &str = "application/json";
 
@@ -41,8 +42,6 @@ struct Status<'a> {
     version: Option<u64>,
     jobs: usize,
 }
-
-pub(super) type Request = hyper::Request<Vec<u8>>;
 
 /// The type of a body, and the body.
 type Content = (&'static str, Bytes);
