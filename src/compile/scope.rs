@@ -49,7 +49,7 @@ pub(super) struct Scope {
     pub metrics: IndexMap<String, Declaration<Metric>>,
     pub goals: IndexMap<String, Declaration<Goal>>,
     pub studies: IndexMap<String, Declaration<Vec<Spanned<Setting>>>>,
-    pub methods: IndexMap<String, Declaration<Vec<Goal>>>,
+    pub methods: IndexMap<String, Declaration<Vec<Phase>>>,
     pub definitions: IndexMap<String, Declaration<Definition>>,
     pub buffers: Vec<Sticker>,
     pub letterings: IndexMap<String, Declaration<Vec<Letter>>>,

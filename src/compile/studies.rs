@@ -17,8 +17,13 @@ use crate::syntax::tree::{Setting, Spanned};
 
 pub(super) fn methods(scope: &Scope, goals: &mut Goals, mistakes: &mut Mistakes) -> Vec<Method> {
     let methods = scope.methods.iter().filter_map(|(name, declared)| {
-        let phases = all(declared.body.as_ref()?.iter().map(|goal| goals.resolve(goal, mistakes)))?;
-        Some(Method { name: name.clone(), phases })
+        let written = declared.body.as_ref()?;
+        let phases = all(written.iter().map(|phase| goals.resolve(&phase.stop, mistakes)));
+        let with = all(written.iter().map(|phase| match &phase.moves {
+            Some(words) => goals.notation.list(words, mistakes).map(Some),
+            None => Some(None),
+        }));
+        Some(Method { name: name.clone(), phases: phases?, with: with? })
     });
     methods.collect()
 }

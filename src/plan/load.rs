@@ -97,7 +97,8 @@ impl Puzzle {
         let puzzle = Self::from_file(&file, &Definitions(&drop), settings)?;
         let (mut mistakes, mut inherited) = (Vec::new(), Vec::new());
         for method in &puzzle.methods {
-            let Err(error) = puzzle.check_method(method) else { continue };
+            let checked = puzzle.check_method(method).and_then(|()| puzzle.check_reach(method));
+            let Err(error) = checked else { continue };
             match method.phases.iter().all(|stop| stop.span.source == file.source) {
                 true => mistakes.extend_from_slice(error.diagnostics()),
                 false => inherited.push((method.name.clone(), error)),

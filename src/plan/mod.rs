@@ -31,6 +31,7 @@ mod shard;
 mod solve;
 mod solver;
 mod state;
+mod stuck;
 #[cfg(test)]
 mod tests;
 mod whole_table;

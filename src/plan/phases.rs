@@ -3,8 +3,9 @@
 use itertools::Itertools;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
-use puzzlec_base::diagnostic::{Diagnostic, grouped};
+use puzzlec_base::diagnostic::{Diagnostic, Source, grouped};
 use puzzlec_base::error::{ErrorKind, Result};
+use puzzlec_base::option::option;
 use puzzlec_group::{Perm, Powers, random};
 
 use super::cases::Cases;
@@ -15,27 +16,54 @@ use crate::puzzle::{
 };
 
 /// Bytes for the work on groups.
-const MEMORY: u64 = 1 << 28;
+pub(super) const MEMORY: u64 = 1 << 28;
 /// Draws that look for a position in one stop and outside the one before.
 const TRIES: usize = 1 << 14;
 
 impl Puzzle {
-    /// Refuses a method in which a stop can never hold, or holds where the one before does not.
-    /// Stops that are too large to settle either way are let through.
+    /// Refuses a method that no solver can follow: one in which a stop can never hold, or holds
+    /// where the one before does not. A solver reads a subgroup that is not the last stop as all that
+    /// its moves can take to the next, so that takes no work on groups.
     pub(crate) fn check_method(&self, method: &Method) -> Result<()> {
+        self.check_stops(method, |stop| {
+            stop + 1 < method.phases.len() && method.subgroup(stop).is_some()
+        })
+    }
+
+    /// As [`check_method`](Self::check_method), for a job that takes each phase by itself. Every
+    /// stop then means just what it does as a goal.
+    pub(crate) fn check_chain(&self, method: &Method) -> Result<()> {
+        self.check_method(method)?;
+        self.check_stops(method, |_| false).map_err(|cause| match cause.diagnostics() {
+            [mistake] if cause.kind() == ErrorKind::Input => {
+                let hint = format!(
+                    "to take its phases one by one, a method needs nested subgroups that can swap \
+                     all alike pieces; `solve` without `{}` follows it as it is",
+                    option("stepwise")
+                );
+                mistake.clone().hint(hint).into()
+            }
+            _ => cause,
+        })
+    }
+
+    /// Stops that are too large to settle either way are let through.
+    fn check_stops(&self, method: &Method, is_derived: impl Fn(usize) -> bool) -> Result<()> {
         // The stops are compared in a group, which blocked moves do not make.
         if self.is_guarded() {
             return Ok(());
         }
-        let framed = FramedDefinition::new(self, &self.frame, MEMORY);
-        let settled = |result: Result<()>| match result {
-            Err(error) if error.kind() == ErrorKind::TooLarge => Ok(()),
-            result => result,
-        };
+        let (framed, stops) = (FramedDefinition::new(self, &self.frame, MEMORY), &method.phases);
         let alike = !self.colours.iter().all_unique();
-        let mut doubtful = method.phases.iter().filter(|stop| alike || !is_group(stop));
-        doubtful.try_for_each(|stop| settled(framed.check(stop)))?;
-        (1..method.phases.len()).try_for_each(|phase| settled(self.nest(&framed, method, phase)))
+        let doubtful = |&at: &usize| match stops[at].kind {
+            GoalKind::Solved => false,
+            GoalKind::Subgroup(_) => alike && !is_derived(at),
+            _ => true,
+        };
+        (0..stops.len()).filter(doubtful).try_for_each(|at| settled(framed.check(&stops[at])))?;
+        (1..stops.len())
+            .filter(|&at| !(is_derived(at - 1) && is_group(&stops[at])))
+            .try_for_each(|phase| settled(self.nest(&framed, method, phase)))
     }
 
     fn nest(&self, framed: &FramedDefinition, method: &Method, phase: usize) -> Result<()> {
@@ -61,29 +89,25 @@ impl Puzzle {
         }
         let spec = self.phase_spec(method, phase, &self.turn_set(None, None)?);
         let title = phase_title(method, phase, spec.and_then(|i| phase_size(framed, &i)).ok());
-        let hint = match stray {
-            Some(entry) => format!("the moves of the stop before do not make `{}`", entry.text),
-            None => "a stop must keep all that the one before has done: join them with `&`".into(),
+        let before = match stray {
+            Some(entry) => format!("the stop before, whose moves do not make `{}`", entry.text),
+            None => "the stop before".into(),
         };
         Err(Diagnostic::new(format!("{title} does not end within the stop before it"))
             .label(&inner.span, "this holds in positions where that does not")
-            .label(&outer.span, "the stop before")
-            .hint(hint)
+            .label(&outer.span, before)
+            .hint("a stop must keep all that the one before has done: join them with `&`")
             .into())
     }
 
-    /// The turns of a phase, counted from 0, in a question with these `turns`. After a subgroup they
-    /// are its moves, and otherwise the question's own.
+    /// The turns of a phase, counted from 0, in a question with these `turns`.
     pub(crate) fn phase_turns(
         &self,
         method: &Method,
         phase: usize,
         turns: &TurnSet,
     ) -> Result<TurnSet> {
-        let Some(GoalKind::Subgroup(listed)) = method.phases[..phase].last().map(|s| &s.kind)
-        else {
-            return Ok(turns.clone());
-        };
+        let Some(listed) = method.moves(phase) else { return Ok(turns.clone()) };
         let metric = self.metrics.iter().find(|metric| metric.name == turns.metric);
         let metric = metric.expect("turns come from one of the puzzle's metrics");
         if !metric.lists(turns) {
@@ -125,7 +149,7 @@ impl Puzzle {
         number: usize,
         turns: &TurnSet,
     ) -> Result<StudySpec> {
-        self.check_method(method)?;
+        self.check_chain(method)?;
         if !(1..=method.phases.len()).contains(&number) {
             let message = format!("the method `{}` has no phase {number}", method.name);
             return Err(Diagnostic::new(message)
@@ -142,16 +166,28 @@ impl Puzzle {
         phase: usize,
         turns: &TurnSet,
     ) -> Result<StudySpec> {
-        let before = method.phases[..phase].last();
+        let before = method.phases[..phase].last().cloned();
+        let from = match method.with[phase] {
+            Some(_) => before.or_else(|| {
+                let span = Source::new("with", "any position").whole();
+                Some(Goal { span, kind: GoalKind::All(Vec::new()) })
+            }),
+            None => before.filter(|stop| !matches!(stop.kind, GoalKind::Subgroup(_))),
+        };
         Ok(StudySpec {
             name: format!("phase {}", phase + 1),
             goal: method.phases[phase].clone(),
-            from: before.filter(|stop| !matches!(stop.kind, GoalKind::Subgroup(_))).cloned(),
+            from,
             cases: Vec::new(),
             frame: self.frame.clone(),
             turns: self.phase_turns(method, phase, turns)?,
         })
     }
+}
+
+/// Lets through what is too large to settle.
+pub(super) fn settled(result: Result<()>) -> Result<()> {
+    result.or_else(|error| if error.kind() == ErrorKind::TooLarge { Ok(()) } else { Err(error) })
 }
 
 fn is_group(stop: &Goal) -> bool {

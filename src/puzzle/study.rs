@@ -68,4 +68,28 @@ pub(crate) struct Method {
     pub name: String,
     /// The goal of each phase, in order.
     pub phases: Vec<Goal>,
+    /// For each phase, the moves that are written after `with`.
+    pub with: Vec<Option<Vec<Listed>>>,
+}
+
+impl Method {
+    /// The moves of a phase: those after its `with`, or else those of a subgroup that it starts in.
+    /// `None` for the question's own.
+    pub fn moves(&self, phase: usize) -> Option<&[Listed]> {
+        self.with[phase].as_deref().or_else(|| self.subgroup(phase.checked_sub(1)?))
+    }
+
+    /// The moves of a stop that is written as a subgroup.
+    pub fn subgroup(&self, stop: usize) -> Option<&[Listed]> {
+        if let GoalKind::Subgroup(listed) = &self.phases[stop].kind { Some(listed) } else { None }
+    }
+
+    /// Each phase as it is written.
+    pub fn written(&self) -> impl Iterator<Item = String> {
+        self.phases.iter().zip(&self.with).map(|(stop, with)| {
+            let moves = with.iter().flatten().map(|entry| &*entry.text).collect::<Vec<_>>();
+            let with = with.as_ref().map(|_| format!(" with <{}>", moves.join(" ")));
+            stop.span.on_one_line() + &with.unwrap_or_default()
+        })
+    }
 }

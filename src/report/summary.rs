@@ -128,7 +128,7 @@ pub(super) fn written(goal: &Goal) -> String {
 
 /// `<U D R2 L2 F2 B2> -> solved`.
 fn phases(method: &Method) -> String {
-    method.phases.iter().map(written).join(" -> ")
+    method.written().join(" -> ")
 }
 
 /// `cross & pair, from cross, metric qtm, slow`. The default metric goes unsaid.
@@ -199,7 +199,7 @@ impl Report for Puzzle {
             moves: texts(study.moves.as_ref().unwrap_or(&self.metrics[study.metric].listed)),
             slow: study.slow,
         });
-        let chain = |it: &Method| (it.name.clone(), it.phases.iter().map(written).collect());
+        let chain = |it: &Method| (it.name.clone(), it.written().collect());
         Record {
             puzzle: &self.name,
             orbits: orbits.collect(),

@@ -246,6 +246,7 @@ fn in_words(rule: Rule) -> Option<&'static str> {
         Rule::end_of_line => "the end of the line",
         Rule::kw_twist => "`twist`",
         Rule::rule_name => "a rule such as `powers`",
+        Rule::kw_with => "`with`",
         Rule::kw_free => "`free`",
         Rule::kw_positions => "`positions`",
         Rule::kw_group_order => "`group_order`",

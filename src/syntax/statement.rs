@@ -61,10 +61,7 @@ impl Builder<'_, '_> {
             Rule::metric => Statement::Metric(Declaration::new(name(), self.metric(&pair))),
             Rule::named_goal => Statement::Goal(Declaration::new(name(), self.goal(last(&pair)))),
             Rule::study => Statement::Study(Declaration::new(name(), self.settings(&pair))),
-            Rule::method => {
-                let goals = children(&pair, Rule::goal).map(|goal| self.goal(goal));
-                Statement::Method(Declaration::new(name(), goals.collect()))
-            }
+            Rule::method => Statement::Method(Declaration::new(name(), self.phases(&pair))),
             Rule::definition => {
                 Statement::Let(Declaration::new(identifier(), self.definition(&pair)))
             }
@@ -234,6 +231,18 @@ impl Builder<'_, '_> {
         };
         let slow = children(study, Rule::kw_slow).map(|word| self.spanned(&word, Setting::Slow));
         slow.chain(children(study, Rule::setting).map(setting)).collect()
+    }
+
+    fn phases(&self, method: &Pair) -> Vec<Phase> {
+        let mut phases: Vec<Phase> = Vec::new();
+        for part in method.clone().into_inner() {
+            match (part.as_rule(), phases.last_mut()) {
+                (Rule::goal, _) => phases.push(Phase { stop: self.goal(part), moves: None }),
+                (Rule::move_list, Some(phase)) => phase.moves = Some(self.words(part)),
+                _ => {}
+            }
+        }
+        phases
     }
 
     fn memo(&self, pair: &Pair) -> Declaration<MemoSetting> {

@@ -39,7 +39,7 @@ pub(crate) enum Statement {
     Metric(Declaration<Metric>),
     Goal(Declaration<Goal>),
     Study(Declaration<Vec<Spanned<Setting>>>),
-    Method(Declaration<Vec<Goal>>),
+    Method(Declaration<Vec<Phase>>),
     Expect(Spanned<Claim>),
     Let(Declaration<Definition>),
     Buffer(Vec<Sticker>),
@@ -346,4 +346,10 @@ pub(crate) struct PhraseStep {
     pub number: Option<Span>,
     /// The amount after `<move>`, or -1 for a prime after the number.
     pub amount: i64,
+}
+
+/// A stop of a method, and the moves after its `with`.
+pub(crate) struct Phase {
+    pub stop: Goal,
+    pub moves: Option<Vec<Span>>,
 }

@@ -344,7 +344,6 @@ fn a_method_that_is_not_nested_stops_only_its_own_use() {
     let folder = Folder::new();
     let define = |stops| folder.write("m.puz", &format!("use \"333\"\nmethod mine = {stops}"));
     for (stops, words) in [
-        ("<U R> -> <U F2> -> solved", "do not make `F2`"),
         ("oriented(edges) -> solved(DF DB)", "phase 2 of the method `mine` (132 cases)"),
         ("solved(DF) -> solved(DF DR) -> <U R>", "phase 3 of the method `mine`"),
         ("<U R> -> solved(edges)", "phase 2 of the method `mine`"),

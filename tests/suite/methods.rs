@@ -118,9 +118,71 @@ fn a_study_of_a_value_is_no_step() {
 #[test]
 fn check_fails_only_for_a_files_own_method() {
     let folder = folder();
+    folder.write("ring.puz", &format!("{RING}method part = <A B>\n"));
     folder.write("alike.puz", "use \"ring\"\nalike a e\n");
     let run = folder.run("check alike.puz");
-    assert!(run.code == 0 && run.stderr.contains("inherited method `half`"), "{}", run.stderr);
-    folder.write("own.puz", &format!("{RING}alike a e\n"));
+    assert!(run.code == 0 && run.stderr.contains("inherited method `part`"), "{}", run.stderr);
+    folder.write("own.puz", &format!("{RING}method part = <A B>\nalike a e\n"));
     assert_eq!(folder.run("check own.puz").code, 1);
+}
+
+/// Four beads in a row. A goal and a move are both named `with`.
+const ROW: &str = "orbit beads { a b c d }
+move A { beads (a b) }
+move B { beads (b c) }
+move C { beads (c d) }
+move with { beads (a d) }
+metric htm = powers <A B C with>
+goal with = solved(d)
+";
+
+fn row(method: &str) -> Folder {
+    let folder = Folder::new();
+    folder.write("row.puz", &format!("{ROW}method m = {method}\n"));
+    folder
+}
+
+/// By neighbours alone `d` is 0 to 3 swaps from home, and the other three sort in at most 3.
+#[test]
+fn a_phase_keeps_to_its_own_moves() {
+    let folder = row("with with <A B C>\n  -> solved with <A B>");
+    let phases = &ask(&folder, "check row.puz")["phases"]["m"];
+    assert_eq!(phases, &json!(["with with <A B C>", "solved with <A B>"]));
+    let method = ask(&folder, "analyze row.puz --method m");
+    assert_eq!(method["studies"][0]["counts"], json!(["1", "1", "1", "1"]));
+    assert_eq!(method["studies"][1]["counts"], json!(["1", "2", "2", "1"]));
+    assert_eq!(method["bound"], 6);
+    assert_eq!(ask(&folder, "algs row.puz --method m --phase 2")["total"], "6");
+    let answer = ask(&folder, "solve row.puz with --method m --stepwise");
+    assert_eq!([&answer["phases"][0]["length"], &answer["phases"][1]["length"]], [3, 2]);
+
+    // Moves that leave `d` alone reach only some of the first phase's cases.
+    let method = ask(&row("with with <B C> -> solved"), "analyze row.puz --method m");
+    assert_eq!(method["bound"], Value::Null);
+}
+
+#[test]
+fn check_shows_a_case_in_which_a_phase_is_stuck() {
+    for (method, phase, case) in [
+        ("with -> solved with <A>", 2, "`B`"),
+        ("with with <B C> -> solved", 1, "`with`"),
+        ("<A B> with <B C> -> solved", 1, "`with`"),
+        ("<A B> -> solved with <B C>", 2, "`A`"),
+        ("among(a c) -> solved with <A>", 2, "beads ("),
+    ] {
+        let run = row(method).run("check row.puz");
+        let title = format!("phase {phase} of the method `m` can get stuck");
+        assert!(run.code == 1 && run.stderr.contains(&title), "{method}: {}", run.stderr);
+        assert!(run.stderr.contains(case), "{method}: {}", run.stderr);
+    }
+}
+
+#[test]
+fn subgroups_that_are_not_nested_are_not_counted() {
+    let folder = row("<A B> -> <B C> -> solved");
+    assert_eq!(folder.run("check row.puz").code, 0);
+    for command in ["analyze row.puz", "algs row.puz", "solve row.puz A --stepwise"] {
+        let run = folder.run(&format!("{command} --method m"));
+        assert!(run.code == 1 && run.stderr.contains("do not make `C`"), "{}", run.stderr);
+    }
 }

@@ -24,7 +24,7 @@ impl Puzzle {
         if !options.studies.is_empty() || options.goal.is_some() || options.from.is_some() {
             return Err(Diagnostic::new("a method cannot be given a study or a goal").into());
         }
-        self.check_method(method)?;
+        self.check_chain(method)?;
         let reach = if options.reach == Reach::Budget { Reach::Complete } else { options.reach };
         // Long lists of cases would push the phases' tables apart.
         let hardest = options.hardest.or(Some(3));
@@ -72,8 +72,7 @@ impl Puzzle {
             let own = self.phase_turns(method, phase, turns)?;
             counts.push(own.turns.len());
             // With some of a subgroup's moves left out, the phase before can end out of their reach.
-            if let Some(GoalKind::Subgroup(listed)) = method.phases[..phase].last().map(|s| &s.kind)
-            {
+            if let Some(listed) = method.moves(phase).filter(|_| method.with[phase].is_none()) {
                 let members: Vec<_> =
                     listed.iter().map(|entry| self.perm_of(entry.power)).collect();
                 let ends = pieces.check(pieces.group(&members)?.intersection(&moves))?;

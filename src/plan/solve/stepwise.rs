@@ -12,7 +12,7 @@ use puzzlec_space::{CosetGoalTest, Projection};
 
 use crate::plan::framed::FramedDefinition;
 use crate::plan::solver::{MethodChoice, SolverLimits};
-use crate::puzzle::{Condition, Cost, Goal, GoalKind, Method, Power, Puzzle, Sequence, TurnSet};
+use crate::puzzle::{Condition, Cost, Goal, Method, Power, Puzzle, Sequence, TurnSet};
 
 pub(super) struct Stepwise {
     phases: Vec<Phase>,
@@ -20,6 +20,7 @@ pub(super) struct Stepwise {
 
 struct Phase {
     stop: Goal,
+    has_own_moves: bool,
     alternatives: Arc<[Condition]>,
     solver: Solver<'static>,
 }
@@ -32,7 +33,7 @@ impl Stepwise {
         turns: &TurnSet,
         limits: SolverLimits,
     ) -> Result<Self> {
-        puzzle.check_method(method)?;
+        puzzle.check_chain(method)?;
         let memory = limits.memory.unwrap_or_else(crate::plan::safe_memory);
         let limits = SolverLimits { memory: Some(memory / method.phases.len() as u64), ..limits };
         let phase = |(at, stop): (usize, &Goal)| {
@@ -40,6 +41,7 @@ impl Stepwise {
                 (puzzle.alternatives(stop, &puzzle.frame), puzzle.phase_turns(method, at, turns)?);
             Ok(Phase {
                 stop: stop.clone(),
+                has_own_moves: method.moves(at).is_some(),
                 alternatives: alternatives.into_iter().map(|(_, condition)| condition).collect(),
                 solver: limits.solver(puzzle.clone(), &puzzle.frame, &turns, MethodChoice::None)?,
             })
@@ -70,7 +72,7 @@ impl Stepwise {
         for at in 0..count {
             let mut moves = self.regrip(framed, at, &position)?;
             position = framed.puzzle.play_from(position, &Sequence::of(&moves))?;
-            let Phase { stop, alternatives, solver } = &mut self.phases[at];
+            let Phase { stop, alternatives, solver, .. } = &mut self.phases[at];
             let alternatives = if at + 1 == count { &task.alternatives } else { &*alternatives };
             let step = Task::new(position.clone(), alternatives.clone());
             let mut outcome = None;
@@ -96,18 +98,18 @@ impl Stepwise {
         Ok(Outcome::Solved { solutions: vec![solution], shortest: count == 1 })
     }
 
-    /// The rotation that a phase starts with. After a subgroup, its moves work in only some grips.
+    /// The rotation that a phase starts with. Moves of its own work in only some grips.
     fn regrip(
         &self,
         framed: &FramedDefinition,
         phase: usize,
         position: &Perm,
     ) -> Result<Vec<Power>> {
-        let before = self.phases[..phase].last().map(|phase| &phase.stop);
-        let Some(stop) = before.filter(|stop| matches!(stop.kind, GoalKind::Subgroup(_))) else {
+        if !self.phases[phase].has_own_moves {
             return Ok(Vec::new());
-        };
-        let met = framed.condition(stop);
+        }
+        let before = self.phases[..phase].last();
+        let met = before.map_or(framed.frame.clone(), |before| framed.condition(&before.stop));
         let projection = Projection::new(framed.pieces(), &[&met])?;
         let coset_test = CosetGoalTest::exact(&projection);
         let grip =
