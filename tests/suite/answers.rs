@@ -65,7 +65,7 @@ fn a_method_is_followed_on_a_puzzle_with_no_frame() {
 #[test]
 fn a_method_that_cannot_be_followed_is_named() {
     let folder = folder();
-    folder.write("slices.puz", "use \"void\"\nmethod bad = <U D R2> -> <R F> -> solved\n");
+    folder.write("slices.puz", "use \"void\"\nmethod bad = solved(UF) -> solved(DF) -> solved\n");
     let run = folder.run(&format!("solve slices.puz \"{}\"", walk("U R F D' L2 B", 80)));
     assert!(run.code == 0 && run.stderr.contains("The method `bad` is not used: "), "{run:?}");
 }
