@@ -26,12 +26,14 @@ fn hash_of_tables(puzzle: &Puzzle, scramble: &str) -> String {
 
 #[test]
 fn tables_are_built_as_they_were_when_their_format_was_numbered() {
+    // The tables of the 3x3 sliding puzzle are too small to be stored.
+    let (cube, tiles) = (Puzzle::load("222"), Puzzle::load_with("sliding", &[("width", "4")]));
     let pinned = [
-        ("222", "R U F", "crates/solve/src/prune/table.rs", "04da3a178c78336f990f8538c5cbbf9f"),
-        ("sliding", "R D", "crates/solve/src/shapes/bounds.rs", "HASH2"),
+        (cube, "R U F", "crates/solve/src/prune/table.rs", "04da3a178c78336f990f8538c5cbbf9f"),
+        (tiles, "R D", "crates/solve/src/shapes/pruning.rs", "75bced99472664feef100a902f87a736"),
     ];
-    for (name, scramble, file, hash) in pinned {
-        let found = hash_of_tables(&Puzzle::load(name).unwrap(), scramble);
+    for (puzzle, scramble, file, hash) in pinned {
+        let found = hash_of_tables(&puzzle.unwrap(), scramble);
         assert_eq!(
             found, hash,
             "the tables have changed: raise `FORMAT` in {file}, and pin them anew"

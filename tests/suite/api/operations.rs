@@ -135,7 +135,7 @@ fn a_player_is_told_which_pieces_are_at_fault() {
 fn a_cache_is_listed_and_cleared() {
     let (folder, mut options) = (Folder::new(), SolveOptions::default());
     let tables = folder.path("tables");
-    (options.cache, options.prepare) = (Some(tables.clone()), true);
+    (options.cache, options.optimal, options.prepare) = (Some(tables.clone()), true, true);
     Puzzle::load("222").unwrap().solve("R U", &options, &Silent).unwrap();
     let held = Cache::list(&tables).unwrap().bytes;
     assert!(held > 0 && Cache::clear(&tables).unwrap().bytes == held);
