@@ -52,7 +52,9 @@ fn time(puzzle: &str, flags: &str, cases: Cases) -> Result<Outcome> {
     let cases: Vec<String> = match cases {
         Cases::One(scramble) => vec![scramble.to_owned()],
         Cases::Random(count) => {
-            let run = once(&mut puzzlec(&format!("scramble {puzzle} --count {count} --seed 1")))?;
+            let run = once(&mut puzzlec(&format!(
+                "scramble {puzzle} --style plain -n {count} --seed 1"
+            )))?;
             run.output.lines().map(str::to_owned).collect()
         }
     };

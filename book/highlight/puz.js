@@ -30,12 +30,12 @@
   const contains = [
     { className: "comment", begin: "(?:#|//).*" },
     { className: "string", begin: '["“”„][^"“”„\\n]*["“”„]?' },
-    word("title", `${STATEMENT}(?:orbit|move|rotation|mirror|study|method|let|param|lettering)${GAP}+`, NAME),
+    word("title", `${STATEMENT}(?:orbit|move|rotation|mirror|study|method|scramble|let|param|lettering)${GAP}+`, NAME),
     word("title", `${STATEMENT}(?:goal|metric)${GAP}+`, NAME, `${GAP}*=`),
     keywords(
       STATEMENT,
       `use puzzle solid facelets orbit alike move rotation mirror study method expect let param fuse require notation
-       cut hide show given buffer lettering memo fallback`,
+       cut hide show given buffer lettering memo fallback scramble`,
     ),
     keywords(`${STATEMENT}cut${GAP}+`, "faces face edges edge vertices vertex corners corner"),
     keywords(`${STATEMENT}solid${GAP}+`, "cuboid"),
@@ -47,7 +47,8 @@
     keywords(
       "(?<![.])",
       `goal metric from value where moves frame cases slow twist free with under anywhere after count stickers showing at when
-       if then else for in and or not rewrite nothing read cost split weight by into layers axes of`,
+       if then else for in and or not rewrite nothing read cost split weight by into layers axes of
+       write min_distance lines state random each`,
     ),
     word("number", "", String.raw`\d[\d_]*(?:\.\d+)?`),
     word("built_in", "", NAME, "[(]"),

@@ -21,6 +21,13 @@ pub(super) struct Scramble {
     /// Repeats a run, on any machine [default: a random one, shown on standard error]
     #[arg(long, value_name = "S", allow_negative_numbers = true)]
     seed: Option<u64>,
+    /// One of the definition's styles, such as blindfold, or plain for any position as a short
+    /// sequence [default: its first, or plain with --from, --study, --where, --metric or --moves]
+    #[arg(long, value_name = "NAME")]
+    style: Option<String>,
+    /// Draw only positions that take at least this many moves to solve [default: the style's]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    min_distance: Option<f64>,
     /// Draw only positions in which this goal holds: its name, or an expression
     #[arg(long, value_name = "GOAL")]
     from: Option<String>,
@@ -59,6 +66,8 @@ pub(super) fn run(args: &Scramble) -> Result<(), Stop> {
     let options = with!(ScrambleOptions::default(), {
         count: args.count,
         seed: seed,
+        style: args.style.clone(),
+        min_distance: args.min_distance,
         from: args.from.clone(),
         study: args.study.clone(),
         condition: args.condition.clone(),

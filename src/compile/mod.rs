@@ -22,6 +22,7 @@ mod parameters;
 mod pieces;
 mod scope;
 mod studies;
+mod styles;
 #[cfg(test)]
 mod tests;
 mod tracing;
@@ -75,7 +76,10 @@ fn compile_alone(
         let build = |guards: &_, mistakes: &mut _| {
             build(&file.source, &scope, geometry.as_ref(), guards, mistakes)
         };
-        let puzzle = guards::build_guarded(&scope, build, &mut mistakes)?;
+        let mut puzzle = guards::build_guarded(&scope, build, &mut mistakes)?;
+        if mistakes.is_empty() {
+            puzzle.styles = styles::resolve(&scope, &puzzle, &mut mistakes);
+        }
         let fallbacks = scope.fallbacks.iter().unique_by(|name| name.text());
         Some((puzzle, fallbacks.cloned().collect()))
     });
@@ -177,6 +181,7 @@ fn build(
         goals,
         studies,
         methods,
+        styles: Vec::new(),
         formulas: formulas?,
         tracing,
         expectations,

@@ -50,6 +50,7 @@ pub(super) struct Scope {
     pub goals: IndexMap<String, Declaration<Goal>>,
     pub studies: IndexMap<String, Declaration<Vec<Spanned<Setting>>>>,
     pub methods: IndexMap<String, Declaration<Vec<Phase>>>,
+    pub styles: IndexMap<String, Declaration<Vec<Spanned<StyleSetting>>>>,
     pub definitions: IndexMap<String, Declaration<Definition>>,
     pub buffers: Vec<Sticker>,
     pub letterings: IndexMap<String, Declaration<Vec<Letter>>>,
@@ -99,8 +100,8 @@ impl Scope {
         (!is_lost).then_some(scope)
     }
 
-    /// Adds what one file declares. Only the file that was asked for brings claims, studies
-    /// and fallbacks.
+    /// Adds what one file declares. Only the file that was asked for brings claims, studies,
+    /// styles and fallbacks.
     fn lay_over(&mut self, statements: Vec<Statement>, is_own: bool, mistakes: &mut Mistakes) {
         let mut own: HashMap<_, Span> = HashMap::new();
         for mut statement in statements {
@@ -118,7 +119,10 @@ impl Scope {
             if is_own
                 || !matches!(
                     statement,
-                    Statement::Expect(_) | Statement::Study(_) | Statement::Fallback(_)
+                    Statement::Expect(_)
+                        | Statement::Study(_)
+                        | Statement::Style(_)
+                        | Statement::Fallback(_)
                 )
             {
                 self.declare(statement);
@@ -162,6 +166,7 @@ impl Scope {
             Statement::Goal(goal) => insert(&mut self.goals, goal),
             Statement::Study(study) => insert(&mut self.studies, study),
             Statement::Method(method) => insert(&mut self.methods, method),
+            Statement::Style(style) => insert(&mut self.styles, style),
             Statement::Move(kind, declared) => {
                 // A file's own move comes before a name that it only inherits.
                 self.names.retain(|it| {
@@ -267,6 +272,7 @@ fn declared_by(statement: &Statement) -> Option<(&'static str, Option<&str>, &Sp
         Statement::Goal(goal) => ("goal", &goal.name),
         Statement::Study(study) => ("study", &study.name),
         Statement::Method(method) => ("method", &method.name),
+        Statement::Style(style) => ("style", &style.name),
         Statement::Let(definition) => ("name", &definition.name),
         Statement::Param(parameter) => ("name", &parameter.name),
         Statement::Alias(alias) => ("name", &alias.name),

@@ -72,6 +72,7 @@ impl Puzzle {
         notes.left_out("goals", self.goals.iter().map(|(name, _)| name));
         notes.left_out("studies", self.studies.iter().map(|study| &study.name));
         notes.left_out("methods", self.methods.iter().map(|method| &method.name));
+        notes.left_out("styles of scramble", self.styles());
         Ok(Converted { text, notes: notes.0 })
     }
 }

@@ -55,6 +55,11 @@ impl Puzzle {
         self.methods.iter().map(|method| &*method.name)
     }
 
+    /// The names of the declared styles of scramble. The first is the default.
+    pub fn styles(&self) -> impl Iterator<Item = &str> {
+        self.styled().styles.iter().map(|style| &*style.name)
+    }
+
     /// The `expect` lines, which [`test`](Self::test) checks.
     pub fn expectations(&self) -> &[super::Expectation] {
         &self.expectations

@@ -28,6 +28,8 @@ pub(crate) const ROTATIONS: usize = 10_000;
 /// Patterns of `notation` lines. Reading a sequence may try each at every place.
 pub(crate) const PHRASES: usize = 1000;
 pub(crate) const TURNS: usize = 100_000;
+/// The text of one style of scramble, and its `state` or `random`.
+pub(crate) const SCRAMBLE_MOVES: usize = 10_000;
 /// The price of one turn, and the common denominator of a metric's prices.
 pub(crate) const COST: u64 = 1000;
 

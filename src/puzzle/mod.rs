@@ -19,6 +19,7 @@ mod seen;
 mod sequence;
 mod solid;
 mod study;
+mod style;
 mod tracing;
 
 pub use expectation::Expectation;
@@ -42,6 +43,7 @@ pub(crate) use sequence::{Algebra, Sequence, Term};
 pub(crate) use solid::shape::{Facelet, Shape, Spin};
 pub(crate) use solid::{Face, Solid, mean};
 pub(crate) use study::{DeclaredStudy, Formula, Method, SOLVED, StudySpec};
+pub(crate) use style::{Body, Choice, PLAIN, Style};
 pub(crate) use tracing::{Lettering, Tracing};
 
 use std::collections::HashMap;
@@ -91,6 +93,8 @@ pub struct Puzzle {
     /// The declared studies. The built-in `solved` is not among them.
     pub(crate) studies: Vec<DeclaredStudy>,
     pub(crate) methods: Vec<Method>,
+    /// The declared styles of scramble. The first is the default.
+    pub(crate) styles: Vec<Style>,
     /// The `let` lines, and every expression of the definition.
     pub(crate) formulas: Formulas,
     pub(crate) tracing: Tracing,

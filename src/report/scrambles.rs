@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use itertools::Itertools;
 use num_rational::BigRational;
 use num_traits::ToPrimitive;
 use serde::Serialize;
@@ -52,11 +53,15 @@ impl ScrambleReport<'_> {
     /// What is written for a scramble. They are counted from 1, and the first brings the heading.
     pub fn scramble(&self, count: usize, scramble: &str) -> String {
         let heading = if count == 1 { self.heading() } else { String::new() };
+        let cell = scramble.replace('\n', " ");
         heading
             + &match self.format {
-                Format::Text => inert(scramble) + "\n",
-                Format::Markdown => format!("| {count} | {} |\n", escape::markdown(scramble)),
-                Format::Csv => escape::csv(&[strings([&count.to_string(), scramble])]),
+                Format::Text => {
+                    let gap = if count > 1 && cell != scramble { "\n" } else { "" };
+                    format!("{gap}{}\n", scramble.split('\n').map(inert).join("\n"))
+                }
+                Format::Markdown => format!("| {count} | {} |\n", escape::markdown(&cell)),
+                Format::Csv => escape::csv(&[strings([&count.to_string(), &cell])]),
                 Format::Json => {
                     let comma = if count == 1 { "" } else { "," };
                     format!("{comma}{}", escape::json(&scramble).trim_end())

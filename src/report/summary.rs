@@ -28,6 +28,7 @@ struct Record<'a> {
     studies: Vec<StudyRecord<'a>>,
     methods: Vec<&'a String>,
     phases: Object<Vec<String>>,
+    styles: Vec<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     geometry: Option<geometry::Record<'a>>,
 }
@@ -170,6 +171,7 @@ impl Report for Puzzle {
         facts.push(Fact::list("Studies", studies));
         let methods = self.methods.iter().map(|m| format!("{} = {}", m.name, phases(m)));
         facts.push(Fact::list("Methods", methods));
+        facts.push(Fact::new("Scrambles", self.styles().join(" ")));
         facts.push(Fact::new("Values", values(self).join(" ")));
         let mut document = Document::default();
         document.title(&self.name);
@@ -218,6 +220,7 @@ impl Report for Puzzle {
             studies: studies.collect(),
             methods: self.methods.iter().map(|method| &method.name).collect(),
             phases: self.methods.iter().map(chain).collect(),
+            styles: self.styles().collect(),
             geometry: geometry::record(self),
         }
     }
@@ -237,6 +240,7 @@ impl Report for Puzzle {
         records.extend(self.goals.iter().map(|(name, g)| strings(["goal", name, &written(g)])));
         records.extend(self.studies.iter().map(|s| strings(["study", &s.name, &setting(self, s)])));
         records.extend(self.methods.iter().map(|m| strings(["method", &m.name, &phases(m)])));
+        records.extend(self.styles().map(|name| strings(["scramble", name, ""])));
         records
     }
 }

@@ -218,6 +218,9 @@ fn in_words(rule: Rule) -> Option<&'static str> {
         Rule::kw_mean => "`mean`",
         Rule::kw_std => "`std`",
         Rule::setting => "an item of the study",
+        Rule::style_setting => "`write`, `min_distance`, `moves` or `lines`",
+        Rule::style_parts | Rule::style_part => "moves in double quotes, `each` or `(`",
+        Rule::style_body => "`state` or `random`",
         Rule::comparison => "a comparison such as `==` or `>=`",
         Rule::piece_list => "`(`",
         Rule::conjunction => "`&`",
@@ -294,6 +297,7 @@ fn example(keyword: &str) -> &'static str {
         }
         "fuse" => "write it like `fuse UFR UF`",
         "require" => "write it like `require oriented(edges)` or `require !(a at b)`",
+        "scramble" => "write it like `scramble padded { write \"R U\" state  min_distance 2 }`",
         "method" => "write it like `method two_phase = <U R2> -> solved`",
         _ => "write it like `expect positions 29160` or `expect solved htm [1 6 18]`",
     }

@@ -15,6 +15,7 @@ mod phrases;
 mod recover;
 mod sequence;
 mod statement;
+mod style;
 pub(crate) mod tree;
 
 use std::sync::Arc;
@@ -38,6 +39,7 @@ pub(crate) use tree::{Naming, PhraseStep, Phrasing};
 #[grammar = "../grammar/family.pest"]
 #[grammar = "../grammar/geometry.pest"]
 #[grammar = "../grammar/given.pest"]
+#[grammar = "../grammar/scramble.pest"]
 struct Grammar;
 
 /// The statements of a definition.

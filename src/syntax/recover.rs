@@ -7,7 +7,7 @@ use super::tree::{Declaration, Statement};
 use crate::puzzle::{MoveKind, is_in_name};
 
 /// The words that open a statement.
-pub(super) const KEYWORDS: [&str; 31] = [
+pub(super) const KEYWORDS: [&str; 32] = [
     "puzzle",
     "use",
     "solid",
@@ -39,6 +39,7 @@ pub(super) const KEYWORDS: [&str; 31] = [
     "require",
     "given",
     "fallback",
+    "scramble",
 ];
 
 /// The words that open an item of a study.
@@ -63,7 +64,8 @@ pub(super) fn broken_statement(rest: &Span) -> Span {
     if has_block(text) {
         return rest.part(0..end_of_blocks(text));
     }
-    let is_study = matches!(nearest(first_word(text), KEYWORDS), Some("study" | "slow"));
+    let is_study =
+        matches!(nearest(first_word(text), KEYWORDS), Some("study" | "slow" | "scramble"));
     let mut marks = signs(text).take_while(|_| is_study).peekable();
     let mut is_in_study = is_study;
     let opens_statement = |&start: &usize| {
@@ -122,7 +124,7 @@ pub(super) fn remains(broken: &Span) -> Option<Statement> {
     let name = broken.part(start..start + first_word(after).len());
     Some(match nearest(keyword.text(), KEYWORDS)? {
         "use" | "param" | "for" | "if" | "cut" | "given" => Statement::Lost,
-        "fuse" | "require" | "hide" | "show" | "fallback" => return None,
+        "fuse" | "require" | "hide" | "show" | "fallback" | "scramble" => return None,
         "solid" => Statement::Solid(bodiless(keyword)),
         "puzzle" | "facelets" | "frame" | "alike" | "method" | "expect" | "buffer" | "memo"
         | "notation" => {

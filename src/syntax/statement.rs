@@ -62,6 +62,7 @@ impl Builder<'_, '_> {
             Rule::named_goal => Statement::Goal(Declaration::new(name(), self.goal(last(&pair)))),
             Rule::study => Statement::Study(Declaration::new(name(), self.settings(&pair))),
             Rule::method => Statement::Method(Declaration::new(name(), self.phases(&pair))),
+            Rule::style => Statement::Style(Declaration::new(name(), self.style(&pair))),
             Rule::definition => {
                 Statement::Let(Declaration::new(identifier(), self.definition(&pair)))
             }

@@ -40,6 +40,7 @@ pub(crate) enum Statement {
     Goal(Declaration<Goal>),
     Study(Declaration<Vec<Spanned<Setting>>>),
     Method(Declaration<Vec<Phase>>),
+    Style(Declaration<Vec<Spanned<StyleSetting>>>),
     Expect(Spanned<Claim>),
     Let(Declaration<Definition>),
     Buffer(Vec<Sticker>),
@@ -352,4 +353,21 @@ pub(crate) struct PhraseStep {
 pub(crate) struct Phase {
     pub stop: Goal,
     pub moves: Option<Vec<Span>>,
+}
+
+pub(crate) enum StyleSetting {
+    /// At most one part is a `state` or a `random`, and that is in no choice.
+    Write(Vec<Spanned<StylePart>>),
+    MinDistance(Cost, Option<Span>),
+    Moves(Vec<Span>),
+    Lines(i64),
+}
+
+pub(crate) enum StylePart {
+    Text(Span),
+    State(Option<i64>),
+    Random(i64),
+    Each(Vec<Span>),
+    /// The options, and how many times one is taken.
+    Choice(Vec<Vec<Spanned<StylePart>>>, i64),
 }

@@ -36,4 +36,5 @@ mod serve;
 mod shards;
 mod solve;
 mod studies;
+mod styles;
 mod text;

@@ -13,7 +13,8 @@ use crate::compile::pieces::Pieces;
 use crate::compile::{formulas, studies};
 use crate::expr::{Constants, Formulas, Type};
 use crate::puzzle::{
-    DeclaredStudy, Formula, Given, GivenMetric, Goal, Listed, Method, Metric, Puzzle, TurnSet,
+    DeclaredStudy, Formula, Given, GivenMetric, Goal, Listed, Method, Metric, PLAIN, Puzzle, Style,
+    TurnSet,
 };
 use crate::syntax::{parse_expression, parse_goal, parse_list};
 
@@ -98,6 +99,16 @@ impl Puzzle {
         let names = self.studies.iter().map(|study| study.name.as_str()).collect_vec();
         let index = studies::find(&Source::new(option("study"), name).whole(), &names)?;
         Ok(index.map(|index| &self.studies[index]))
+    }
+
+    /// The declared style of this name, or `None` for the built-in one.
+    pub(crate) fn style_named(&self, name: &str) -> Result<Option<&Style>> {
+        let names = self.styles.iter().map(|style| &*style.name).chain([PLAIN]).collect_vec();
+        Ok(self.styles.get(find_name(
+            &Source::new(option("style"), name).whole(),
+            "style",
+            &names,
+        )?))
     }
 
     /// The declared method of this name.

@@ -40,7 +40,8 @@ pub(crate) struct List<'a> {
     number: u64,
     /// The indent of the last line, if it was numbered or went on from one that was.
     hanging: Option<usize>,
-    /// How many of the last items may be rows of facelets, and the length of each.
+    /// How many of the last items may be rows of facelets, and the length of each. That is 0 for the
+    /// lines of a scramble.
     rows: (usize, usize),
 }
 
@@ -190,22 +191,27 @@ impl<'a> List<'a> {
         let total = self.layout.as_ref().map_or(0, Vec::len);
         let is_part = |length: &usize| *length < total && total.is_multiple_of(*length);
         let length = self.layout.as_ref().and_then(|_| row_length(&item.text)).filter(is_part);
+        let style = self.puzzle.styles.iter().find(|style| style.has_line(&item.text));
         self.items.push(item);
-        self.rows = match length {
+        self.rows = match style.map(|_| 0).or(length) {
             Some(length) if length == self.rows.1 => (self.rows.0 + 1, length),
             Some(length) => (1, length),
             None => (0, 0),
         };
-        if self.rows.0 > 1 && self.rows.0 * self.rows.1 == total {
-            self.join_rows();
+        let is_whole = match style {
+            Some(style) => self.rows.0 == style.lines,
+            None => self.rows.0 > 1 && self.rows.0 * self.rows.1 == total,
+        };
+        if is_whole {
+            self.join_rows(style.is_some());
         }
     }
 
-    /// Makes one position of facelets that are written a face or a row to a line.
-    fn join_rows(&mut self) {
+    /// Makes one position of a scramble's lines, or of facelets with a face or a row to a line.
+    fn join_rows(&mut self, is_scramble: bool) {
         let first = self.items.len() - std::mem::take(&mut self.rows).0;
         let text = self.items[first..].iter().map(|row| &row.text).join(" ");
-        if self.puzzle.form_of(&text, self.layout.as_deref()) == Form::Facelets {
+        if is_scramble || self.puzzle.form_of(&text, self.layout.as_deref()) == Form::Facelets {
             self.items.truncate(first + 1);
             self.items[first].text = text;
         }

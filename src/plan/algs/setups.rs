@@ -62,7 +62,7 @@ impl Setups<'_> {
     fn by_turns(&mut self, cases: &[Perm]) -> Result<Vec<Setup>> {
         let mut setups = Vec::new();
         if !cases.is_empty() {
-            let _ = self.writer.write(&mut self.solver, cases, None, self.progress, |setup| {
+            let _ = self.writer.write(&mut self.solver, cases, &[], self.progress, |setup| {
                 setups.push(setup);
                 ControlFlow::Continue(())
             })?;

@@ -15,7 +15,7 @@ use super::batches::{Batch, Room};
 use crate::compile::{Settings, Unreadable};
 use crate::plan::load::read_source;
 use crate::plan::{ScrambleOptions, SolveOptions};
-use crate::puzzle::Puzzle;
+use crate::puzzle::{PLAIN, Puzzle};
 
 /// An input whose kind is still in doubt after this many bytes is a plain list.
 const HEAD_BYTES: usize = 64 << 10;
@@ -153,6 +153,7 @@ pub(super) fn draw(
     let options = ScrambleOptions {
         count,
         seed,
+        style: Some(PLAIN.into()),
         metric,
         moves,
         threads,

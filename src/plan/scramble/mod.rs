@@ -1,33 +1,41 @@
-//! The `scramble` operation: uniformly random positions, each written as a sequence.
+//! The `scramble` operation: random positions, each written as a sequence in some style.
 
 mod conditioned;
+mod distance;
+mod draft;
 mod guarded;
 
 pub use self::conditioned::Chance;
 
 use std::ops::ControlFlow;
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 use puzzlec_base::diagnostic::Diagnostic;
-use puzzlec_base::error::{Error, Result};
+use puzzlec_base::error::{Error, ErrorKind, Result};
 use puzzlec_base::option::option;
 use puzzlec_base::progress::Progress;
 use puzzlec_group::{Chain, Perm, Random, mix, random};
 use puzzlec_space::{CosetGoalTest, Projection};
 use rand::SeedableRng;
 
+use self::distance::MinDistance;
+use self::draft::Styled;
 use self::guarded::guarded_drawer;
 use super::framed::{FramedDefinition, Region, out_of_reach};
 use super::solver::SolverLimits;
 use super::writer::Writer;
 use super::{AnalyzeOptions, machine};
-use crate::puzzle::{Goal, Puzzle, SOLVED, StudySpec, TurnSet};
+use crate::puzzle::{Goal, Puzzle, SOLVED, StudySpec, Style, TurnSet};
 
 /// The most scrambles of one run.
 const MOST: usize = 10_000_000;
-/// Positions that go to the solver at once.
+/// The most positions that go to the solver at once. Batches grow while they take under `PAUSE`.
 const BATCH: usize = 10_000;
+const PAUSE: Duration = Duration::from_millis(500);
+/// Draws that may be too near in a row.
+const TOO_NEAR: usize = 200_000;
 /// Draws that may miss a goal in a row: some seconds.
 const TRIES: usize = 1 << 21;
 
@@ -40,6 +48,13 @@ pub struct ScrambleOptions {
     /// One seed gives one list, on any machine and any number of threads. A larger `count` only
     /// adds to its end.
     pub seed: u64,
+    /// The name of one of the definition's [styles](Puzzle::styles), or `plain` for any position as
+    /// a short sequence. The default is its first, or `plain` with any of `from`, `study`,
+    /// `condition`, `metric` and `moves`.
+    pub style: Option<String>,
+    /// Draws only positions that are proven to be at least this far from solved, or from the goal of
+    /// `study`. The default is the style's.
+    pub min_distance: Option<f64>,
     /// Draws only positions in which this goal holds: its name, or an expression.
     pub from: Option<String>,
     /// Draws the cases of this study. Its start, metric and moves become the defaults.
@@ -63,6 +78,8 @@ impl Default for ScrambleOptions {
         Self {
             count: 1,
             seed: 0,
+            style: None,
+            min_distance: None,
             from: None,
             study: None,
             condition: None,
@@ -82,7 +99,8 @@ pub(crate) type Reader<'a> = &'a mut (dyn FnMut(String) -> ControlFlow<()> + Sen
 pub(super) type Draw<'a> = &'a dyn Fn(&mut Random) -> Result<Perm>;
 
 impl Puzzle {
-    /// Sequences that each make a position drawn uniformly from all that the moves reach.
+    /// Scrambles in one of the definition's styles. In the plain one, each is a sequence that makes a
+    /// position drawn uniformly from all that the moves reach.
     ///
     /// ```
     /// use puzzlec::{Puzzle, ScrambleOptions, Silent};
@@ -117,13 +135,52 @@ impl Puzzle {
         if options.count > MOST {
             return Err(Diagnostic::new("one run makes at most 10,000,000 scrambles").into());
         }
-        let StudySpec { turns, from, frame, .. } = self.step(&AnalyzeOptions {
+        match self.chosen_style(options)? {
+            Some(style) => self.styled().scramble_in(style, options, progress, reader),
+            None => self.scramble_in(&Style::plain(), options, progress, reader),
+        }
+    }
+
+    /// `None` for the plain one.
+    fn chosen_style(&self, options: &ScrambleOptions) -> Result<Option<&Style>> {
+        let ScrambleOptions { from, study, condition, metric, moves, .. } = options;
+        let names = ["from", "study", "condition", "metric", "moves"];
+        let mut given = names.into_iter().zip([from, study, condition, metric, moves]);
+        let other = given.find_map(|(name, value)| value.as_ref().map(|_| option(name)));
+        let Some(name) = &options.style else {
+            return Ok(self.styled().styles.first().filter(|_| other.is_none()));
+        };
+        match (self.styled().style_named(name)?, other) {
+            (Some(style), Some(other)) => {
+                let message = format!("the style `{}` cannot be used with `{other}`", style.name);
+                let hint = "a style has its own positions and moves: leave one of the two out";
+                Err(Diagnostic::new(message).hint(hint).into())
+            }
+            (style, _) => Ok(style),
+        }
+    }
+
+    fn scramble_in(
+        &self,
+        style: &Style,
+        options: &ScrambleOptions,
+        progress: &dyn Progress,
+        reader: Reader,
+    ) -> Result<Option<Chance>> {
+        let mut spec = self.step(&AnalyzeOptions {
             metric: options.metric.clone(),
             moves: options.moves.clone(),
             studies: vec![options.study.clone().unwrap_or(SOLVED.into())],
             from: options.from.clone(),
             ..AnalyzeOptions::default()
         })?;
+        let StudySpec { mut turns, from, frame, .. } = spec.clone();
+        if let Some(listed) = &style.moves {
+            turns = self.price(&self.metrics[0], listed)?;
+        }
+        if style.metric > 0 {
+            spec.turns = self.turn_set(Some(&self.metrics[style.metric].name), None)?;
+        }
         if from.is_some() && options.condition.is_some() {
             return Err(
                 Diagnostic::new("draw from a goal or from a condition, not from both").into()
@@ -132,6 +189,7 @@ impl Puzzle {
         let memory = options.memory.unwrap_or_else(machine::safe_memory);
         machine::threads(options.threads)?.install(|| {
             let framed = FramedDefinition::new(self, &frame, memory);
+            let styled = Styled { puzzle: self, style, turns: &turns };
             let check =
                 |draw: Draw| from.iter().try_for_each(|from| check_start(&framed, from, draw));
             if turns.is_guarded() {
@@ -149,14 +207,15 @@ impl Puzzle {
                 let draw = guarded_drawer(&framed, &turns, from.as_ref())?;
                 check(&draw)?;
                 let writer = Writer::guarded(self, &turns, &self.colours);
-                return write_drawn(&writer, &draw, options, progress, reader).map(|()| None);
+                return write_drawn((&styled, &spec), &writer, &draw, options, progress, reader)
+                    .map(|()| None);
             }
             let group = framed.moves(&turns)?;
-            let keep_grip = from.is_some() || options.condition.is_some();
+            let keep_grip = from.is_some() || options.condition.is_some() || styled.needs_grip();
             let writer = Writer::new(&framed, &turns, &group, keep_grip);
             let mut write = |draw: Draw| {
                 check(draw)?;
-                write_drawn(&writer, draw, options, progress, reader)
+                write_drawn((&styled, &spec), &writer, draw, options, progress, reader)
             };
             match (&from, &options.condition) {
                 (None, None) => write(&|random| Ok(group.random_element(random))).map(|()| None),
@@ -191,8 +250,10 @@ fn check_start(framed: &FramedDefinition, from: &Goal, draw: Draw) -> Result<()>
     Err(mistake.hint(hint).into())
 }
 
-/// Writes `options.count` positions from `draw`. The writer's turns must make them.
+/// Writes `options.count` scrambles, whose states come from `draw`. The writer's turns must make
+/// those. A draft depends only on its place among all that are drawn, and never on its batch.
 fn write_drawn(
+    (styled, spec): (&Styled, &StudySpec),
     writer: &Writer,
     draw: Draw,
     options: &ScrambleOptions,
@@ -200,23 +261,57 @@ fn write_drawn(
     reader: Reader,
 ) -> Result<()> {
     let &ScrambleOptions { count, seed, memory, .. } = options;
-    let limits = SolverLimits { memory, cache: options.cache.clone(), ..SolverLimits::default() };
+    let limits = |quarters: u64| SolverLimits {
+        memory: memory.map(|memory| memory / 4 * quarters),
+        cache: options.cache.clone(),
+        ..SolverLimits::default()
+    };
+    let least = options.min_distance.unwrap_or(styled.style.min_distance);
+    let mut distance = MinDistance::new(styled.puzzle, spec, least, &limits(1))?;
+    let mut solver = writer.solver(limits(if distance.is_some() { 3 } else { 4 }))?;
 
-    let mut solver = writer.solver(limits)?;
-    let mut random = Random::seed_from_u64(seed);
-    for done in (0..count).step_by(BATCH) {
-        let batch = (done..count.min(done + BATCH)).map(|_| {
+    let (mut random, mut seeds) = (Random::seed_from_u64(seed), 0..);
+    let (mut left, mut too_near, mut size) = (count, 0, rayon::current_num_threads());
+    while left > 0 {
+        let began = Instant::now();
+        let batch = seeds.by_ref().take(size.min(left + too_near)).map(|at| {
             Error::unless_cancelled(progress)?;
-            draw(&mut random)
+            styled.draft(draw, &mut random, mix(seed).wrapping_add(at))
         });
-        let (batch, seed) =
-            (batch.collect::<Result<Vec<_>>>()?, mix(seed).wrapping_add(done as u64));
-        let flow = writer.write(&mut solver, &batch, Some(seed), progress, |sequence| {
-            reader(writer.puzzle.spell(&sequence.expect("the turns make what is drawn")))
-        })?;
-        if flow.is_break() {
+        let mut drafts: Vec<_> = batch.try_collect()?;
+        if let Some(distance) = &mut distance {
+            let positions = drafts.iter().map(|draft| styled.position(draft)).try_collect()?;
+            let mut is_far = distance.holds(positions, progress)?.into_iter();
+            drafts.retain(|_| {
+                let is_kept = too_near < TOO_NEAR && is_far.next() == Some(true);
+                too_near = if is_kept { 0 } else { too_near + 1 };
+                is_kept
+            });
+        }
+        drafts.truncate(left);
+        while let open @ [_, ..] =
+            &mut drafts.iter_mut().filter(|draft| !draft.is_written()).collect_vec()[..]
+        {
+            let (positions, seeds): (Vec<_>, Vec<_>) =
+                open.iter().map(|draft| (styled.remainder(draft), draft.seed)).unzip();
+            let mut sequences = Vec::new();
+            let _ = writer.write(&mut solver, &positions, &seeds, progress, |sequence| {
+                sequences.push(sequence.expect("the turns make what is drawn"));
+                ControlFlow::Continue(())
+            })?;
+            open.iter_mut().zip(sequences).try_for_each(|(draft, it)| styled.offer(draft, &it))?;
+        }
+        left -= drafts.len();
+        if drafts.into_iter().try_for_each(|draft| reader(styled.spell(draft))).is_break() {
             break;
         }
+        if left > 0 && too_near >= TOO_NEAR {
+            let mistake =
+                Diagnostic::new(format!("no position at a distance of {least} was drawn"));
+            let hint = format!("200,000 in a row were nearer: lower `{}`", option("min_distance"));
+            return Err(Error::new(ErrorKind::NoSolution, mistake.hint(hint)));
+        }
+        size = if began.elapsed() < PAUSE { BATCH.min(2 * size) } else { size };
     }
     Ok(())
 }

@@ -112,7 +112,7 @@ fn write_guarded(
         ControlFlow::Continue(())
     };
 
-    writer.write(&mut writer.solver(limits)?, &positions, None, resources.progress, keep).map(drop)
+    writer.write(&mut writer.solver(limits)?, &positions, &[], resources.progress, keep).map(drop)
 }
 
 /// Sequences of the fewest turns, for those cases that the turns make. None if the projection tells too

@@ -16,11 +16,11 @@ use puzzlec_base::error::Result;
 use puzzlec_base::progress::Progress;
 use puzzlec_group::{Chain, Perm, Point};
 use puzzlec_solve::{Effort, Outcome, Solver, Task};
-use puzzlec_space::shape_colours;
+use puzzlec_space::{Spelled, shape_colours};
 
 use super::framed::FramedDefinition;
 use super::solver::{MethodChoice, SolverLimits};
-use crate::puzzle::{Case, Condition, Frame, Power, Puzzle, Turn, TurnSet, undone};
+use crate::puzzle::{Case, Condition, Frame, Power, Puzzle, Sequence, Turn, TurnSet, undone};
 
 pub(super) struct Writer<'a> {
     pub puzzle: &'a Puzzle,
@@ -29,6 +29,8 @@ pub(super) struct Writer<'a> {
     turns: TurnSet,
     solved: Arc<[Condition]>,
     backwards: bool,
+    /// The rotations in which a solution that is read backwards may end.
+    grips: Spelled,
 }
 
 impl<'a> Writer<'a> {
@@ -43,9 +45,15 @@ impl<'a> Writer<'a> {
         let puzzle = framed.puzzle;
         let backwards = !puzzle.colours.iter().all_unique();
         let mut grips = framed.rotations[1..].iter().filter(|by| group.contains(by));
-        let fixed = backwards
-            || grips.any(|by| keep_grip || !turns.is_closed_under(|turn| turn.conjugate(by)));
+        let changes = |by: &Perm| !turns.is_closed_under(|turn| turn.conjugate(by));
         let reverses = backwards && !turns.is_closed_under(Perm::inverse);
+        let fixed = match backwards {
+            true => {
+                let is_plain = !keep_grip && !reverses && turns.free.is_empty();
+                !is_plain || framed.rotations.iter().any(changes)
+            }
+            false => grips.any(|by| keep_grip || changes(by)),
+        };
 
         // A method's phases would be given the turns as they are declared, and not reversed.
         let (method, turns) = match reverses {
@@ -56,6 +64,7 @@ impl<'a> Writer<'a> {
         Self {
             frame: if fixed { Frame::Fixed } else { puzzle.frame.clone() },
             solved: [puzzle.solved_condition(&everything)].into(),
+            grips: puzzle.spelled_rotations(backwards && !fixed && puzzle.frame != Frame::Fixed),
             puzzle,
             method,
             turns,
@@ -79,6 +88,7 @@ impl<'a> Writer<'a> {
             turns: reversed(turns),
             solved: [Condition::all(alike.into_group_map().into_values().map(at_home))].into(),
             backwards: true,
+            grips: puzzle.spelled_rotations(false),
         }
     }
 
@@ -89,27 +99,26 @@ impl<'a> Writer<'a> {
     }
 
     /// Hands `reader` each position's sequence in order, or `None` if the turns cannot make it.
-    /// With a seed, it is any of the sequences that are as good. Each position takes the next seed.
+    /// For a position that has a seed, it is any of the sequences that are as good.
     pub fn write(
         &self,
         solver: &mut Solver,
         positions: &[Perm],
-        seed: Option<u64>,
+        seeds: &[u64],
         progress: &dyn Progress,
         mut reader: impl FnMut(Option<Vec<Power>>) -> ControlFlow<()>,
     ) -> Result<ControlFlow<()>> {
-        let task = |(position, at): (&Perm, u64)| {
+        let task = |(at, position): (usize, &Perm)| {
             let position = if self.backwards { position.clone() } else { position.inverse() };
-            let seed = seed.map(|seed| seed.wrapping_add(at));
-            Task { seed, ..Task::new(position, self.solved.clone()) }
+            Task { seed: seeds.get(at).copied(), ..Task::new(position, self.solved.clone()) }
         };
-        let tasks = positions.iter().zip(0..).map(task).collect_vec();
+        let tasks = positions.iter().enumerate().map(task).collect_vec();
         let effort = Effort::Short { max_length: None, time: None };
         let mut flow = Ok(ControlFlow::Continue(()));
-        solver.solve(&tasks, &effort, progress, &mut |_, outcome| {
+        solver.solve(&tasks, &effort, progress, &mut |at, outcome| {
             flow = outcome.map(|outcome| match outcome {
                 Outcome::Solved { solutions, .. } if self.backwards => {
-                    reader(Some(undone(&solutions[0].moves)))
+                    reader(Some(self.read_backwards(&positions[at], &solutions[0].moves)))
                 }
                 Outcome::Solved { mut solutions, .. } => reader(Some(solutions.remove(0).moves)),
                 _ => reader(None),
@@ -117,6 +126,26 @@ impl<'a> Writer<'a> {
             *flow.as_ref().unwrap_or(&ControlFlow::Break(()))
         })?;
         flow
+    }
+
+    /// Undone, a solution makes its position from the grip that it ends in. So its moves are turned
+    /// to start from the usual one.
+    fn read_backwards(&self, position: &Perm, solution: &[Power]) -> Vec<Power> {
+        let (puzzle, moves) = (self.puzzle, undone(solution));
+        if self.grips.len() == 1 {
+            return moves;
+        }
+        let end = position.then(&puzzle.perform(&Sequence::of(solution)));
+        let by = self.grips.keys().find(|by| end.then(by).carry(&puzzle.colours) == puzzle.colours);
+        let by = by.expect("a solution ends solved in some grip");
+        let turned = |power: Power| {
+            let perm = puzzle.perm_of(power).conjugate(by);
+            let turn = self.turns.turns.iter().find(|turn| *turn.perm() == perm);
+            let known = turn.map(|turn| &turn.powers).or(self.grips.get(&perm)).cloned();
+            let setup = &self.grips[by];
+            known.unwrap_or_else(|| [undone(setup), vec![power], setup.clone()].concat())
+        };
+        moves.into_iter().flat_map(turned).collect()
     }
 }
 

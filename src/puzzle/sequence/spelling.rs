@@ -24,6 +24,12 @@ impl Puzzle {
         words.join(" ")
     }
 
+    /// One move. If it does nothing it is still written, where a phrase can say so: `UR0+`.
+    pub(crate) fn spell_even_idle(&self, power: Power) -> String {
+        let idle = (power.amount == 0).then(|| self.phrase_for(&[power])).flatten();
+        idle.map_or_else(|| self.spell(&[power]), |(_, text)| text)
+    }
+
     /// The moves that do something, each by its shortest amount.
     fn shortened(&self, powers: &[Power]) -> Vec<Power> {
         let shortest = powers.iter().map(|power| power.shortest(self.moves[power.base].period()));

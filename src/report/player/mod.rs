@@ -11,7 +11,7 @@ use puzzlec_base::progress::Progress;
 use super::Picture;
 use crate::compile::Form;
 use crate::plan::{Entry, Fault, Refusal, ScrambleOptions, State};
-use crate::puzzle::{FaceNames, Puzzle};
+use crate::puzzle::{FaceNames, PLAIN, Puzzle};
 
 /// To draw a position of a puzzle with more stickers and then solve it would keep a player waiting.
 const UNIFORM_STICKERS: usize = 64;
@@ -75,7 +75,7 @@ impl Player {
     ) -> Result<(String, bool), Error> {
         let puzzle = &self.puzzle;
         if puzzle.colours.len() <= UNIFORM_STICKERS && !puzzle.is_guarded() {
-            let one = ScrambleOptions { count: 1, ..options.clone() };
+            let one = ScrambleOptions { count: 1, style: Some(PLAIN.into()), ..options.clone() };
             return Ok((puzzle.scramble(&one, progress)?.remove(0), true));
         }
         let turns = (TURNS_A_PIECE * puzzle.pieces().len()).clamp(TURNS.0, TURNS.1);
