@@ -271,12 +271,12 @@ fn a_scramble_leaves_the_puzzle_held_as_its_goal_is_written() {
 #[test]
 fn a_seed_repeats_a_run() {
     let folder = Folder::new();
-    let fresh = folder.run("scramble pyraminx --count 20");
+    let fresh = folder.run("scramble skewb --count 20");
     let seed = fresh.stderr.split_whitespace().skip_while(|&word| word != "--seed").nth(1).unwrap();
-    let again = |flags| output(&folder, &format!("scramble pyraminx --seed {seed} {flags}"));
+    let again = |flags| output(&folder, &format!("scramble skewb --seed {seed} {flags}"));
     assert_eq!(again("--count 20 --threads 1"), fresh.stdout);
     assert!(again("--count 300 --threads 3 --no-symmetry").starts_with(&fresh.stdout));
-    assert_ne!(output(&folder, "scramble pyraminx --count 20"), fresh.stdout);
+    assert_ne!(output(&folder, "scramble skewb --count 20"), fresh.stdout);
     let listed: Value = serde_json::from_str(&again("--count 20 --format json")).unwrap();
     assert_eq!(listed["scrambles"], json!(fresh.stdout.lines().collect_vec()));
 }

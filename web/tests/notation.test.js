@@ -239,3 +239,16 @@ for (const pair of PAIRS) {
     assert.ok(grips(puzzle, pair).has(after(`${scramble} ${solution}`)), solution);
   });
 }
+
+/** The definitions with styles of scramble. Their other styles only add moves that the pairs above have. */
+const STYLED = "222 333 444 555 666 777 clock megaminx kilominx pyraminx master_tetraminx skewb square1 fto";
+
+for (const pair of PAIRS.filter(({ here }) => words(STYLED).includes(here))) {
+  test(`cubing.js reads a competition scramble of ${pair.here}`, async () => {
+    const puzzle = await puzzles[pair.there].kpuzzle();
+    const after = (/** @type {string} */ moves) => look(puzzle.defaultPattern().applyAlg(moves), pair.orbits);
+    const [scramble] = ask("scramble", pair.here, "--seed", "1").scrambles;
+    assert.ok(!grips(puzzle, pair).has(after(scramble)), scramble);
+    assert.equal(after(`${scramble} ${ask("apply", pair.here, scramble).inverse}`), after(""), scramble);
+  });
+}

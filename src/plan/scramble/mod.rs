@@ -32,7 +32,7 @@ use crate::puzzle::{Goal, Puzzle, SOLVED, StudySpec, Style, TurnSet};
 /// The most scrambles of one run.
 const MOST: usize = 10_000_000;
 /// The most positions that go to the solver at once. Batches grow while they take under `PAUSE`.
-const BATCH: usize = 10_000;
+const BATCH: usize = 2000;
 const PAUSE: Duration = Duration::from_millis(500);
 /// Draws that may be too near in a row.
 const TOO_NEAR: usize = 200_000;
