@@ -93,3 +93,7 @@ pub use puzzlec_space::communicator::Communicator;
 pub use report::{
     Case, DrawOptions, Format, Player, Render, ScrambleReport, SolveReport, Verdict, Verdicts,
 };
+
+#[cfg(doctest)]
+#[doc = include_str!("../book/src/library.md")]
+struct BookPage;
