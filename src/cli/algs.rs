@@ -77,26 +77,14 @@ pub(super) fn run(args: &Algs) -> Result<(), Stop> {
     args.resources.enforce();
     let mut puzzle = args.puzzle.load()?;
     load_goals(&mut puzzle, &[&args.goal, &args.from])?;
-    let options = with!(AlgsOptions::default(), {
-        step: with!(args.resources.options(), {
-            metric: args.metric.clone(),
-            moves: args.moves.clone(),
-            studies: args.study.iter().cloned().collect(),
-            goal: args.goal.clone(),
-            from: args.from.clone(),
-            method: args.method.clone(),
-        }),
-        phase: args.phase,
-        adjust: args.adjust.clone(),
-        pre: args.pre.clone(),
-        post: args.post.clone(),
-        count: args.count,
-        all: args.all,
-        slack: args.slack,
-        max_length: args.max_length,
-        rank: args.rank.clone(),
-        cache: args.storage.folder(),
+    let step = with!(args.resources.options(), [metric, moves, goal, from, method] from args, {
+        studies: args.study.iter().cloned().collect(),
     });
+    let options = with!(
+        AlgsOptions::default(),
+        [phase, adjust, pre, post, count, all, slack, max_length, rank] from args,
+        { step: step, cache: args.storage.folder() }
+    );
     args.sheet.as_deref().map_or(Ok(()), |path| file::check("sheet", path))?;
     let Some(method) = args.method.as_ref().filter(|_| args.phase.is_none()) else {
         return print_set(&puzzle, &options, args);

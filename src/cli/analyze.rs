@@ -81,21 +81,11 @@ impl Analyze {
             None if self.complete => Reach::Complete,
             None => Reach::Budget,
         };
-        with!(self.resources.options(), {
-            metric: self.metric.clone(),
-            moves: self.moves.clone(),
-            studies: self.studies.clone(),
-            goal: self.goal.clone(),
-            from: self.from.clone(),
-            value: self.value.clone(),
-            condition: self.condition.clone(),
-            method: self.method.clone(),
-            sample: self.sample,
-            seed: self.seed.unwrap_or_default(),
-            hardest: self.hardest,
-            work: self.work.clone(),
-            reach: reach,
-        })
+        with!(
+            self.resources.options(),
+            [metric, moves, studies, goal, from, value, condition, method, sample, hardest, work] from self,
+            { seed: self.seed.unwrap_or_default(), reach: reach }
+        )
     }
 }
 

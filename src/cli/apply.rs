@@ -24,6 +24,6 @@ pub(super) struct Apply {
 }
 
 pub(super) fn run(args: &Apply) -> Result<(), Stop> {
-    let options = with!(ApplyOptions::default(), { moves: args.moves.clone(), niss: args.niss });
+    let options = with!(ApplyOptions::default(), [moves, niss] from args);
     print(&args.puzzle.load()?.apply(&args.sequence.join(" "), &options)?, &args.output)
 }

@@ -84,12 +84,7 @@ impl Resources {
     }
 
     pub fn options(&self) -> AnalyzeOptions {
-        let &Self { threads, memory, no_symmetry } = self;
-        with!(AnalyzeOptions::default(), {
-            threads: threads,
-            memory: memory,
-            no_symmetry: no_symmetry,
-        })
+        with!(AnalyzeOptions::default(), [threads, memory, no_symmetry] from self)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use clap::Args;
 use puzzlec::Puzzle;
-use puzzlec_base::diagnostic::inert;
+use puzzlec_base::inert;
 
 use super::args::{Definition, Output};
 use super::{Stop, output, print};

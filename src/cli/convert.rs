@@ -2,7 +2,7 @@
 
 use clap::Args;
 use puzzlec::{ConvertOptions, Target};
-use puzzlec_base::diagnostic::inert;
+use puzzlec_base::inert;
 
 use super::args::Definition;
 use super::{Stop, output};
@@ -26,11 +26,7 @@ pub(super) struct Convert {
 }
 
 pub(super) fn run(args: &Convert) -> Result<(), Stop> {
-    let options = with!(ConvertOptions::from(args.to), {
-        metric: args.metric.clone(),
-        moves: args.moves.clone(),
-        rotations: args.rotations,
-    });
+    let options = with!(ConvertOptions::from(args.to), [metric, moves, rotations] from args);
     let converted = args.puzzle.load()?.convert(&options)?;
     converted.notes.iter().for_each(|note| output::note(&format!("{}\n", inert(note))));
     Ok(output::print(&converted.text)?)

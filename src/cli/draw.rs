@@ -28,8 +28,7 @@ pub(super) struct Draw {
 pub(super) fn run(args: &Draw) -> Result<(), Stop> {
     let mut puzzle = args.puzzle.load()?;
     load_goals(&mut puzzle, &[&args.goal])?;
-    let options =
-        with!(DrawOptions::default(), { goal: args.goal.clone(), study: args.study.clone() });
+    let options = with!(DrawOptions::default(), [goal, study] from args);
     let svg = puzzle.state(args.position.entry())?.draw(&options)?;
     match &args.output {
         Some(path) => Ok(file::write("picture", path, &svg)?),

@@ -29,15 +29,9 @@ pub(super) struct Memo {
     output: Output,
 }
 
-pub(super) fn run(args: Memo) -> Result<(), Stop> {
-    let Memo { buffers, lettering, breaks, cascade, .. } = args;
+pub(super) fn run(args: &Memo) -> Result<(), Stop> {
     let puzzle = args.puzzle.load()?;
-    let options = with!(MemoOptions::default(), {
-        buffers: buffers,
-        lettering: lettering,
-        breaks: breaks,
-        cascade: cascade,
-    });
+    let options = with!(MemoOptions::default(), [buffers, lettering, breaks, cascade] from args);
     let memo = puzzle.memo(&args.scramble.join(" "), &options)?;
     if memo.lettering().is_none() && memo.algs().len() == 0 {
         output::note(

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
 use puzzlec::{Diagnostic, Error, Merger};
-use puzzlec_base::error::Result;
+use puzzlec_base::{Result, mistake};
 
 use super::analyze::present;
 use super::args::{Output, svg_path};
@@ -46,6 +46,6 @@ fn add(merger: &mut Merger, path: &Path) -> Result<()> {
         return merger.add("standard input", io::stdin());
     }
     let name = format!("`{}`", path.display());
-    let unreadable = |cause| Diagnostic::new(format!("cannot read {name}: {cause}"));
+    let unreadable = |cause| mistake!("cannot read {name}: {cause}");
     merger.add(&name, File::open(path).map_err(unreadable)?)
 }

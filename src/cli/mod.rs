@@ -30,8 +30,8 @@ use std::io;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
-use puzzlec::{Cache, Diagnostic, Error, ErrorKind, Render, Shipped};
-use puzzlec_base::diagnostic;
+use puzzlec::{Cache, Error, ErrorKind, Render, Shipped};
+use puzzlec_base::{mistake, render};
 
 use commands::{Cli, Command};
 
@@ -51,7 +51,7 @@ pub fn main() -> ExitCode {
         // The reader has all that it wants, as with `| head`.
         Err(Stop::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
         Err(Stop::Output(error)) => {
-            show(&Diagnostic::new(format!("cannot write the output: {error}")).into());
+            show(&mistake!("cannot write the output: {error}").into());
             exit_code(ErrorKind::of_write(&error)).into()
         }
     }
@@ -105,7 +105,7 @@ fn gravest(kinds: impl IntoIterator<Item = ErrorKind>) -> Option<ErrorKind> {
 }
 
 fn show(error: &Error) {
-    output::note(&diagnostic::render(error.diagnostics()));
+    output::note(&render(error.diagnostics()));
 }
 
 fn print(report: &impl Render, output: &args::Output) -> Result<(), Stop> {
@@ -123,7 +123,7 @@ fn run(command: Command) -> Result<(), Stop> {
         Command::Solve(args) => args.run(),
         Command::Algs(args) => algs::run(&args),
         Command::Scramble(args) => scramble::run(&args),
-        Command::Memo(args) => memo::run(args),
+        Command::Memo(args) => memo::run(&args),
         Command::Apply(args) => apply::run(&args),
         Command::Convert(args) => convert::run(&args),
         Command::Draw(args) => draw::run(&args),

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use puzzlec::Progress;
-use puzzlec_base::diagnostic::inert;
+use puzzlec_base::inert;
 
 use super::output;
 

@@ -102,29 +102,12 @@ fn time(text: &str) -> Result<Duration, &'static str> {
 
 impl Solve {
     fn options(&self) -> SolveOptions {
-        let resources = self.resources.options();
-        with!(SolveOptions::default(), {
-            metric: self.metric.clone(),
-            moves: self.moves.clone(),
-            goal: self.goal.clone(),
-            study: self.study.clone(),
-            method: self.method.clone(),
-            stepwise: self.stepwise,
-            optimal: self.optimal,
-            all: self.all,
-            count: self.count,
-            slack: self.slack,
-            rank: self.rank.clone(),
-            each: self.each,
-            niss: self.niss,
-            max_length: self.max_length,
-            time: self.time,
-            prepare: self.prepare,
-            cache: self.storage.folder(),
-            threads: resources.threads,
-            memory: resources.memory,
-            no_symmetry: resources.no_symmetry,
-        })
+        let (resources, cache) = (self.resources.options(), self.storage.folder());
+        let mut options = with!(SolveOptions::default(), { cache: cache });
+        options = with!(options, [metric, moves, goal, study, method, stepwise, optimal] from self);
+        options = with!(options, [all, count, slack, rank, each, niss] from self);
+        options = with!(options, [max_length, time, prepare] from self);
+        with!(options, [threads, memory, no_symmetry] from resources)
     }
 
     pub fn run(&self) -> Result<(), Stop> {

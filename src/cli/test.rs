@@ -2,7 +2,7 @@
 
 use clap::{Args, ValueHint};
 use puzzlec::{Format, Puzzle, Render, Verdict, Verdicts};
-use puzzlec_base::diagnostic::inert;
+use puzzlec_base::inert;
 
 use super::args::{Output, Parameters, Resources};
 use super::{Stop, gravest, output, progress, show};

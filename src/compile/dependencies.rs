@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
-use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span};
+use puzzlec_base::{Diagnostic, Mistakes, Span};
 
 /// The indices of some definitions, each after all that it needs. Of each, `definitions` has the
 /// name and those indices. A loop is reported with `hint`, and its members come in any order.

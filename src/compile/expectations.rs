@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use itertools::Itertools;
-use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span};
+use puzzlec_base::{Mistakes, Span, mistake};
 
 use super::notation::Notation;
 use super::scope::Scope;
@@ -101,7 +101,7 @@ impl<'a> Resolver<'a, '_> {
             }
         };
         self.mistakes.add(
-            Diagnostic::new(format!("`{study}` is a study of {counted}"))
+            mistake!("`{study}` is a study of {counted}")
                 .label(written, "this claim is for the other kind")
                 .hint(format!("write {forms}")),
         );
@@ -127,7 +127,7 @@ impl<'a> Resolver<'a, '_> {
         if study.is_none() && self.scope.studies.contains_key(name) && !self.metrics.contains(&name)
         {
             self.mistakes.add(
-                Diagnostic::new(format!("a metric must follow the study `{name}`"))
+                mistake!("a metric must follow the study `{name}`")
                     .label(&question.metric, "in which metric?")
                     .hint(format!("write `expect gods_number {name} {} …`", self.metrics[0])),
             );

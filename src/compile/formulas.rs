@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use puzzlec_base::diagnostic::{Diagnostic, Mistakes};
+use puzzlec_base::{Mistakes, mistake};
 use puzzlec_group::Point;
 
 use super::pieces::Pieces;
@@ -29,7 +29,7 @@ pub(super) fn declare(
     let definitions = definitions.map(|(name, declared)| {
         if pieces.is_orbit(name) {
             mistakes.add(
-                Diagnostic::new(format!("`{name}` is already the name of an orbit"))
+                mistake!("`{name}` is already the name of an orbit")
                     .label(&declared.name, "an expression could not tell them apart")
                     .hint("give this another name"),
             );

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use itertools::Itertools;
 use num_traits::{Signed, ToPrimitive};
-use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Result, Span, excerpt, find_name, grouped};
+use puzzlec_base::{
+    Diagnostic, Mistakes, Span, diagnostic::Result, excerpt, find_name, grouped, mistake,
+};
 
 use super::scope::Scope;
 use crate::puzzle::{Axes, Factored, Given, GivenMetric, limits};
@@ -63,7 +65,7 @@ pub(super) fn resolve(scope: &Scope, mistakes: &mut Mistakes) -> Option<Given> {
     };
     if let Some((what, example)) = missing {
         mistakes.add(
-            Diagnostic::new(format!("a puzzle that is given by formulas needs {what}"))
+            mistake!("a puzzle that is given by formulas needs {what}")
                 .label(&span, "the formulas start here")
                 .hint(format!("add a line such as `given {example}`")),
         );
@@ -137,7 +139,7 @@ fn product(factors: &[Factor], line: &Span) -> Result<Factored> {
 }
 
 fn too_large(span: &Span) -> Diagnostic {
-    let limit = grouped(&limits::GIVEN_DIGITS.to_string());
+    let limit = grouped(limits::GIVEN_DIGITS);
     Diagnostic::new("this size is too large")
         .label(span, "even for a formula")
         .hint(format!("the limit is {limit}, for an exponent and for the number of digits"))

@@ -4,7 +4,7 @@
 //! `when` is built twice: as a draft with no guards, and then with those that the draft gives.
 
 use itertools::Itertools;
-use puzzlec_base::diagnostic::{Diagnostic, Mistakes, all};
+use puzzlec_base::{Diagnostic, Mistakes, all, mistake};
 use puzzlec_group::Point;
 
 use super::goals::Goals;
@@ -81,11 +81,11 @@ fn check_overlaps(scope: &Scope, puzzle: &Puzzle, guards: &Guards, mistakes: &mu
         let is_written = matches!(written.body, Some(Motion::Guarded(_)));
         let overlap = (is_written || mistakes.is_empty()).then(|| puzzle.overlap(&declared.cases));
         let Some(overlap @ Overlap { cases: pair, .. }) = overlap.flatten() else { continue };
-        let mistake = Diagnostic::new(format!(
+        let mistake = mistake!(
             "two guarded cases of `{}` both apply {}",
             declared.name,
             puzzle.whereabouts(&overlap)
-        ));
+        );
         mistakes.add(match &written.body {
             Some(Motion::Guarded(cases)) => {
                 let counts = guards[&declared.name].iter().map(Vec::len).zip(cases);

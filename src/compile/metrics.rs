@@ -1,7 +1,7 @@
 //! Resolving the lists of moves in metrics.
 
 use num_integer::Integer;
-use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span, all, find_name};
+use puzzlec_base::{Diagnostic, Mistakes, Span, all, find_name};
 
 use super::notation::Notation;
 use super::scope::Scope;

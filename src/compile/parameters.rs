@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use puzzlec_base::diagnostic::{
-    Diagnostic, Mistakes, Source, Span, all, excerpt, find_name, position_of,
+use puzzlec_base::{
+    Diagnostic, Mistakes, Source, Span, all, excerpt, find_name, mistake, option, position_of,
 };
-use puzzlec_base::option::option;
 
 use crate::expr::tree::{Definition, Expression, Form};
 use crate::expr::{Constants, Number, Type, Value};
@@ -82,7 +81,7 @@ pub(super) fn fill_title(title: &str, parameters: &Parameters) -> String {
 /// The note for settings under which a sound definition has mistakes.
 pub(super) fn out_of_range(settings: &[Setting]) -> Diagnostic {
     let set = settings.iter().map(|(name, value)| excerpt(&format!("{name}={value}"))).join(" ");
-    Diagnostic::new(format!("a parameter is out of range: `{set}`"))
+    mistake!("a parameter is out of range: `{set}`")
         .hint("the definition compiles with its own values; it can state a range with `in 2..=9`")
 }
 
@@ -124,7 +123,7 @@ fn read(
         _ => (true, "a word"),
     };
     let value = mistakes.keep(value.filter(|_| fits).ok_or_else(|| {
-        Diagnostic::new(format!("the parameter `{}` is {kind}", names[index]))
+        mistake!("the parameter `{}` is {kind}", names[index])
             .label(&whole, "this is not")
             .hint(format!("write it like `{} {}={default}`", option("settings"), names[index]))
     }))?;
@@ -155,7 +154,7 @@ impl Declared<'_> {
         };
         if !fits {
             mistakes.add(
-                Diagnostic::new(format!("the parameter `{}` is out of range", self.name.text()))
+                mistake!("the parameter `{}` is out of range", self.name.text())
                     .label(&self.written.span, format!("this is {}", excerpt(&value.to_string())))
                     .label(stated, "its range is stated here")
                     .hint(hint),

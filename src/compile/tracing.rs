@@ -3,9 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use itertools::Itertools;
-use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Source, Span, find_name};
-use puzzlec_base::error::Result;
-use puzzlec_base::option::option;
+use puzzlec_base::{Diagnostic, Mistakes, Result, Source, Span, find_name, option};
 use puzzlec_group::Point;
 
 use super::pieces::{Pieces, Place};

@@ -10,9 +10,7 @@ use std::collections::HashMap;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use puzzlec_base::error::Result;
-use puzzlec_base::option::option;
-use puzzlec_base::progress::Silent;
+use puzzlec_base::{Result, Silent, option};
 use puzzlec_group::Perm;
 use puzzlec_space::Space;
 

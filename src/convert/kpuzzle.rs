@@ -2,8 +2,7 @@
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use puzzlec_base::error::Result;
-use puzzlec_base::option::option;
+use puzzlec_base::{Result, option};
 use serde::Serialize;
 use serde_json::Value;
 

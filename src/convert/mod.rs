@@ -11,8 +11,7 @@ mod table;
 mod tws;
 
 use itertools::Itertools;
-use puzzlec_base::diagnostic::{Diagnostic, first_few};
-use puzzlec_base::error::{Error, Result};
+use puzzlec_base::{Error, Result, first_few, mistake};
 
 use crate::puzzle::Puzzle;
 
@@ -84,7 +83,7 @@ impl Target {
             Self::Tws => "a `.tws` file",
             Self::Kpuzzle => "a KPuzzle",
         };
-        Diagnostic::new(format!("{format} cannot express {what}")).hint(hint).into()
+        mistake!("{format} cannot express {what}").hint(hint).into()
     }
 }
 

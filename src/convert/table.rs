@@ -4,8 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use itertools::Itertools;
-use puzzlec_base::error::Result;
-use puzzlec_base::option::option;
+use puzzlec_base::{Result, option};
 use puzzlec_group::{Perm, numbered};
 
 use super::generators::{self, Generator};

@@ -2,8 +2,7 @@
 
 use itertools::Itertools;
 use num_integer::Integer;
-use puzzlec_base::error::Result;
-use puzzlec_base::option::option;
+use puzzlec_base::{Result, option};
 use puzzlec_group::Point;
 
 use super::table::{self, Table};

@@ -10,9 +10,7 @@ use itertools::Itertools;
 use num_bigint::{BigInt, BigUint};
 use num_rational::BigRational;
 use num_traits::Zero;
-use puzzlec_base::diagnostic::{Diagnostic, Span};
-use puzzlec_base::error::{Error, Result};
-use puzzlec_base::progress::Progress;
+use puzzlec_base::{Diagnostic, Error, Progress, Result, Span};
 use rayon::prelude::*;
 
 use super::coupling::Coupling;

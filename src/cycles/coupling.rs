@@ -8,8 +8,7 @@
 use indexmap::IndexSet;
 use itertools::Itertools;
 use num_bigint::BigUint;
-use puzzlec_base::diagnostic::{Diagnostic, Span};
-use puzzlec_base::error::Result;
+use puzzlec_base::{Diagnostic, Result, Span};
 use puzzlec_group::{Perm, PieceOrbit, piece_orbits};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -82,10 +81,7 @@ impl Holding<'_> {
     pub(super) fn settings(&self, piece_orbits: &[&PieceOrbit], span: &Span) -> Result<Settings> {
         let mut settings = Settings::from_iter([vec![Invariants::default(); piece_orbits.len()]]);
         for generator in self.group.generators() {
-            let turn = piece_orbits
-                .iter()
-                .map(|piece_orbit| Invariants::after(generator, piece_orbit))
-                .collect_vec();
+            let turn = piece_orbits.iter().map(|it| Invariants::after(generator, it)).collect_vec();
             let mut next = if settings.contains(&turn) { settings.len() } else { 0 };
             while let Some(setting) = settings.get_index(next) {
                 let invariants = setting.iter().zip(&turn).zip(piece_orbits);

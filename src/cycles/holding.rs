@@ -7,8 +7,7 @@ use std::cmp::Reverse;
 
 use itertools::{Itertools, chain};
 use num_bigint::BigUint;
-use puzzlec_base::diagnostic::Diagnostic;
-use puzzlec_base::error::Result;
+use puzzlec_base::{Diagnostic, Result};
 use puzzlec_group::{Chain, Intractable, Perm, Point, Stabiliser};
 use puzzlec_space::{chain_memory, given_up};
 

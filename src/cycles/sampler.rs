@@ -9,8 +9,7 @@ use std::ops::ControlFlow::{Break, Continue};
 
 use itertools::Itertools;
 use num_bigint::BigUint;
-use puzzlec_base::error::Result;
-use puzzlec_base::progress::Progress;
+use puzzlec_base::{Progress, Result};
 use puzzlec_group::{Chain, Perm, Random, below, pick};
 use rayon::prelude::*;
 

@@ -4,9 +4,7 @@ use std::ops::ControlFlow::{Break, Continue};
 
 use indexmap::IndexMap;
 use num_bigint::BigUint;
-use puzzlec_base::diagnostic::{Diagnostic, Span};
-use puzzlec_base::error::{Error, ErrorKind, Result};
-use puzzlec_base::progress::Progress;
+use puzzlec_base::{Diagnostic, Error, ErrorKind, Progress, Result, Span};
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 

@@ -13,8 +13,7 @@ use std::ops::ControlFlow::{self, Continue};
 
 use itertools::Itertools;
 use num_bigint::BigUint;
-use puzzlec_base::diagnostic::{Diagnostic, Span};
-use puzzlec_base::error::Result;
+use puzzlec_base::{Result, Span, mistake};
 use puzzlec_group::{PieceOrbit, Random};
 use rand::RngExt;
 use rand::seq::SliceRandom;
@@ -64,13 +63,11 @@ impl<'a> Types<'a> {
         let orbit = &puzzle.orbits[index];
         let has_alike = orbit.has_alike(&puzzle.colours);
         let too_many = |what: &str, limit: String| {
-            Diagnostic::new(format!("`{}` has too many {what} to count", orbit.name))
+            mistake!("`{}` has too many {what} to count", orbit.name)
                 .label(span, "this looks at them")
                 .hint(format!("the limit is {limit}"))
         };
-        if has_alike
-            && piece_orbits.iter().any(|piece_orbit| piece_orbit.blocks() > limits::ALIKE_PIECES)
-        {
+        if has_alike && piece_orbits.iter().any(|it| it.blocks() > limits::ALIKE_PIECES) {
             return Err(too_many("pieces", limits::ALIKE_PIECES.to_string()).into());
         }
         let stickers = orbit.stickers_of(orbit.locate(holding.buffer(index)).0);
@@ -87,12 +84,7 @@ impl<'a> Types<'a> {
         }
 
         let moving: usize = piece_orbits.iter().map(PieceOrbit::blocks).sum();
-        let looks = || {
-            piece_orbits
-                .iter()
-                .map(|piece_orbit| Looks::new(piece_orbit, &puzzle.colours))
-                .collect()
-        };
+        let looks = || piece_orbits.iter().map(|it| Looks::new(it, &puzzle.colours)).collect();
         let mut types = Self {
             orbit: index,
             settings: holding.settings(&piece_orbits.iter().collect_vec(), span)?,

@@ -1,6 +1,6 @@
 //! The fields and the functions that the language provides.
 
-use puzzlec_base::diagnostic::Span;
+use puzzlec_base::Span;
 
 use super::program::Field;
 use super::{Binary, Type, Unary};

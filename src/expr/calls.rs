@@ -1,7 +1,7 @@
 //! Checking the fields and the functions that the language provides.
 
 use itertools::Itertools;
-use puzzlec_base::diagnostic::{Diagnostic, Span, suggest};
+use puzzlec_base::{Diagnostic, Span, mistake, suggest};
 
 use super::builtins::{FIELDS, FOLDS, UNARY, conversion, named};
 use super::check::{Argument, Checker, Leaf};
@@ -40,7 +40,7 @@ impl Checker<'_> {
             Field::Size => self.constant((facts.size as i64).into(), span),
             Field::Twists => self.constant((facts.twists as i64).into(), span),
             _ if facts.has_alike && field != Field::Misplaced => self.fail(
-                Diagnostic::new(format!("`{}` has alike pieces, so it has no cycles", facts.name))
+                mistake!("`{}` has alike pieces, so it has no cycles", facts.name)
                     .label(span, "this needs every piece to have one home")
                     .hint(format!("`{}.misplaced` counts the slots that look wrong", facts.name)),
             ),

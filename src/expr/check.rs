@@ -9,9 +9,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use puzzlec_base::diagnostic::{
-    Diagnostic, Mistakes, Span, did_you_mean, excerpt, one_of, suggest,
-};
+use puzzlec_base::{Diagnostic, Mistakes, Span, did_you_mean, excerpt, mistake, one_of, suggest};
 
 use super::builtins;
 use super::program::{Field, Op};
@@ -206,7 +204,7 @@ impl<'a> Checker<'a> {
             return id;
         }
         let needed = one_of(&wanted.iter().map(|kind| kind.in_words()).collect_vec());
-        let mut mistake = Diagnostic::new(format!("{needed} is needed here"))
+        let mut mistake = mistake!("{needed} is needed here")
             .label(span, format!("this is {}", found.in_words()));
         mistake.hint = builtins::conversion(found, wanted[0]).map(String::from);
         self.fail(mistake)
@@ -348,8 +346,7 @@ impl<'a> Checker<'a> {
             1 => "it is given 1 value".into(),
             _ => format!("it is given {given} values"),
         };
-        let message = format!("`{0}` is written `{0}{usage}`", name.text());
-        let mut mistake = Diagnostic::new(message).label(span, label);
+        let mut mistake = mistake!("`{0}` is written `{0}{usage}`", name.text()).label(span, label);
         if given == 0 && self.parameters_of(name.text()) == Some(1) {
             let call = |orbit: &OrbitFacts| format!("`{}({})`", name.text(), orbit.name);
             let calls = self.formulas.orbits.iter().take(3).map(call).collect_vec();

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use puzzlec_base::diagnostic::{Diagnostic, Mistakes};
+use puzzlec_base::{Diagnostic, Mistakes};
 
 use super::check::Checker;
 use super::tree::{Definition, Expression};

@@ -1,6 +1,6 @@
 //! Checking the forms that bind variables: folds, rewrite rules and splits.
 
-use puzzlec_base::diagnostic::{Diagnostic, Span, suggest};
+use puzzlec_base::{Diagnostic, Span, mistake, suggest};
 
 use super::builtins::{FOLDS, named};
 use super::check::Checker;
@@ -48,7 +48,7 @@ impl Checker<'_> {
             None => {
                 let known = FOLDS.map(|(name, _)| name).into_iter().chain(["count"]);
                 return self.fail(
-                    Diagnostic::new(format!("`{}` cannot take a `for`", name.text()))
+                    mistake!("`{}` cannot take a `for`", name.text())
                         .label(name, "it does not join many values into one")
                         .hint(suggest(name.text(), "functions that can", known)),
                 );

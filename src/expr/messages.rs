@@ -1,6 +1,6 @@
 //! The message for each fault of an evaluation.
 
-use puzzlec_base::diagnostic::{Diagnostic, excerpt};
+use puzzlec_base::{Diagnostic, excerpt};
 
 use super::fault::Cause;
 use super::{Fault, Number, Program, limits};

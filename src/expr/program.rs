@@ -3,7 +3,7 @@
 use std::ops::Index;
 
 use itertools::{Itertools, chain};
-use puzzlec_base::diagnostic::Span;
+use puzzlec_base::Span;
 use rustc_hash::FxHashSet;
 
 use super::{Binary, NodeId, Type, Unary, Value};

@@ -1,6 +1,6 @@
 //! An expression as it was written, with no name looked up.
 
-use puzzlec_base::diagnostic::Span;
+use puzzlec_base::Span;
 
 use super::{Binary, Unary, Value};
 

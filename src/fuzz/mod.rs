@@ -10,8 +10,7 @@ mod round_trips;
 use std::env;
 use std::panic::{self, AssertUnwindSafe};
 
-use puzzlec_base::diagnostic;
-use puzzlec_base::error::Error;
+use puzzlec_base::{Error, diagnostic};
 use puzzlec_group::Random;
 use rand::SeedableRng;
 

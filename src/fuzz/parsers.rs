@@ -1,7 +1,7 @@
 //! No text makes a parser panic, or gives a message that cannot be drawn.
 
 use itertools::Itertools;
-use puzzlec_base::error::Error;
+use puzzlec_base::Error;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 

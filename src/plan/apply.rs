@@ -2,9 +2,7 @@
 
 use num_bigint::BigUint;
 use num_integer::Integer;
-use puzzlec_base::error::Error;
-use puzzlec_base::option::option;
-use puzzlec_base::units::float;
+use puzzlec_base::{Error, option, units::float};
 use puzzlec_group::Perm;
 
 use crate::puzzle::{Cost, Frame, Puzzle, Sequence};

@@ -3,8 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use puzzlec_base::diagnostic::Diagnostic;
-use puzzlec_base::error::Result;
+use puzzlec_base::{Diagnostic, Result, mistake};
 use serde::Serialize;
 
 use crate::store::{self, Entry, Store};
@@ -70,8 +69,7 @@ impl Cache {
             age_seconds: entry
                 .written
                 .and_then(|it| it.elapsed().ok())
-                .unwrap_or_default()
-                .as_secs(),
+                .map_or(0, |age| age.as_secs()),
         };
         let mut tables: Vec<_> = entries.iter().map(table).collect();
         tables.sort_by_key(|table| std::cmp::Reverse(table.bytes));
@@ -90,5 +88,5 @@ fn entries(folder: &Path) -> Result<Vec<Entry>> {
 }
 
 fn cannot(verb: &str, path: &Path, cause: &io::Error) -> Diagnostic {
-    Diagnostic::new(format!("cannot {verb} {}: {cause}", path.display()))
+    mistake!("cannot {verb} {}: {cause}", path.display())
 }

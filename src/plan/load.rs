@@ -7,8 +7,7 @@ use std::sync::Arc;
 
 use include_dir::{Dir, include_dir};
 use itertools::Itertools;
-use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Source, nearest};
-use puzzlec_base::error::Error;
+use puzzlec_base::{Diagnostic, Error, Mistakes, Source, mistake, nearest};
 
 use crate::compile::{File, Library, Setting, compile};
 use crate::puzzle::{Puzzle, limits};
@@ -123,7 +122,7 @@ impl Puzzle {
     pub fn load_goal(&mut self, path: &str) -> Result<(), Error> {
         let source = fs::File::open(path)
             .and_then(|file| read_source(path, file, limits::FILE_BYTES))
-            .map_err(|cause| Diagnostic::new(format!("cannot read `{path}`: {cause}")))?;
+            .map_err(|cause| mistake!("cannot read `{path}`: {cause}"))?;
         Ok(self.adopt_pattern(&source)?)
     }
 
@@ -162,8 +161,8 @@ fn find(name: &str, folder: Option<&Path>, user: Option<&File>) -> Result<File, 
     let Some(path) = paths.find(|path| path.exists() && !path.is_dir()) else {
         return find_shipped(name).ok_or_else(|| not_found(name, folder));
     };
-    let file = read(&path)
-        .map_err(|cause| Diagnostic::new(format!("cannot read `{}`: {cause}", path.display())))?;
+    let file =
+        read(&path).map_err(|cause| mistake!("cannot read `{}`: {cause}", path.display()))?;
     // A `333.puz` that says `use "333"` means to build on the shipped one.
     let is_user = user.is_some_and(|user| user.identity == file.identity);
     Ok(is_user.then(|| find_shipped(name)).flatten().unwrap_or(file))
@@ -221,8 +220,7 @@ fn shipped_names(folder: &Dir) -> Vec<String> {
 
 fn not_found(name: &str, folder: Option<&Path>) -> Diagnostic {
     if folder.is_some_and(|folder| !name.is_empty() && folder.join(name).is_dir()) {
-        return Diagnostic::new(format!("`{name}` is a folder"))
-            .hint("name one of the `.puz` files in it");
+        return mistake!("`{name}` is a folder").hint("name one of the `.puz` files in it");
     }
     let shipped = shipped_names(&SHIPPED);
     let own_folder = Path::new(name).parent().unwrap_or(Path::new(""));
@@ -242,5 +240,5 @@ fn not_found(name: &str, folder: Option<&Path>) -> Diagnostic {
         },
     };
     let what = if folder.is_some() { "file or shipped definition" } else { "shipped definition" };
-    Diagnostic::new(format!("there is no {what} named `{name}`")).hint(hint)
+    mistake!("there is no {what} named `{name}`").hint(hint)
 }

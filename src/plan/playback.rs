@@ -1,8 +1,7 @@
 //! Sequences written out move by move, for someone who watches them being played.
 
 use itertools::Itertools;
-use puzzlec_base::diagnostic::{Diagnostic, grouped};
-use puzzlec_base::error::Result;
+use puzzlec_base::{Diagnostic, Result, grouped};
 use puzzlec_group::{Perm, Random};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -19,7 +18,7 @@ impl Puzzle {
     ) -> Result<Vec<(Power, Perm)>> {
         let moves = sequence.unrolled(most).ok_or_else(|| {
             Diagnostic::new("there are too many moves to play")
-                .hint(format!("the limit for this puzzle is {}", grouped(&most.to_string())))
+                .hint(format!("the limit for this puzzle is {}", grouped(most)))
         })?;
         // Played whole, a blocked move is reported with those before it.
         self.play_from(start.clone(), sequence)?;

@@ -4,7 +4,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 
 use itertools::Itertools;
-use puzzlec_base::error::Error;
+use puzzlec_base::Error;
 use puzzlec_group::{Perm, Point};
 
 use super::Entry;

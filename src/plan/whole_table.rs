@@ -1,7 +1,7 @@
 //! A grid in which any state's distance can be looked up.
 
 use num_traits::ToPrimitive;
-use puzzlec_base::error::{Error, Result};
+use puzzlec_base::{Error, Result};
 use puzzlec_census::{Census, GridCensus, Resources};
 use puzzlec_space::{Layout, Space};
 

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use num_bigint::BigUint;
-use puzzlec_base::diagnostic::Span;
+use puzzlec_base::Span;
 
 use super::Cost;
 use crate::expr::{Number, Value};

@@ -3,7 +3,7 @@
 use puzzlec_base::units;
 use serde::Serialize;
 
-use super::document::{Column, Document, Fact, Table};
+use super::document::{Column::*, Document, Fact, Table};
 use super::{Report, number, strings};
 use crate::plan::{Cache, CachedTable};
 
@@ -23,14 +23,8 @@ impl Report for Cache {
         if !self.cleared && !self.tables.is_empty() {
             let age = |t: &CachedTable| units::duration(t.age_seconds as f64 * 1e9);
             let row = |t: &CachedTable| vec![t.title.clone(), size(t.bytes), age(t)];
-            document.table(Table {
-                columns: vec![
-                    ("Table", Column::Words),
-                    ("Size", Column::Numbers),
-                    ("Age", Column::Words),
-                ],
-                rows: self.tables.iter().map(row).collect(),
-            });
+            let columns = vec![("Table", Words), ("Size", Numbers), ("Age", Words)];
+            document.table(Table { columns, rows: self.tables.iter().map(row).collect() });
         }
         document
     }

@@ -2,7 +2,7 @@
 
 pub(crate) use puzzlec_base::diagnostic::inert;
 pub(super) use puzzlec_base::diagnostic::inert_char;
-use puzzlec_base::diagnostic::is_active;
+use puzzlec_base::is_active;
 
 /// The text as one line that starts no link, emphasis, HTML or table cell.
 pub(super) fn markdown(text: &str) -> String {

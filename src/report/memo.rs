@@ -5,7 +5,7 @@ use num_traits::ToPrimitive;
 use puzzlec_group::Point;
 use serde::Serialize;
 
-use super::document::{Column, Document, Fact, Table};
+use super::document::{Column::*, Document, Fact, Table};
 use super::json::{self, Numeral};
 use super::{Object, Report, number, strings};
 use crate::cycles::{Cascade, Execution};
@@ -256,30 +256,20 @@ impl Report for Memo {
                     parts.map(|(it, count)| format!("{} {count}", self.orbit_name(it.orbit)));
                 vec![name.clone(), total(counts).to_string(), parts.join(" + ")]
             };
-            document.table(Table {
-                columns: vec![
-                    ("Level", Column::Words),
-                    ("Algs", Column::Numbers),
-                    ("", Column::Words),
-                ],
-                rows: self.algs.iter().map(row).collect(),
-            });
+            let columns = vec![("Level", Words), ("Algs", Numbers), ("", Words)];
+            document.table(Table { columns, rows: self.algs.iter().map(row).collect() });
         }
         document
     }
 
     fn fields(&self) -> impl Serialize {
+        let orbits = self.orbits.iter().enumerate().map(|(at, it)| self.orbit_record(at, it));
         Record {
             puzzle: &self.puzzle.name,
             lettering: self.lettering.as_ref().map(|lettering| &lettering.name),
             held: self.held.map(|sticker| self.puzzle.name_of(sticker)),
             order: json::integer(&self.order),
-            orbits: self
-                .orbits
-                .iter()
-                .enumerate()
-                .map(|(at, it)| self.orbit_record(at, it))
-                .collect(),
+            orbits: orbits.collect(),
             misplaced: self.alike.iter().map(|&(orbit, n)| (self.orbit_name(orbit), n)).collect(),
             algs: self.algs.iter().map(|(name, counts)| (name, figure(&total(counts)))).collect(),
         }

@@ -3,7 +3,7 @@
 use num_bigint::BigUint;
 use num_rational::BigRational;
 use num_traits::{One, Signed, Zero};
-use puzzlec_base::diagnostic::grouped;
+use puzzlec_base::grouped;
 
 use crate::puzzle::Cost;
 pub(super) use crate::puzzle::log10;

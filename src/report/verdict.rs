@@ -2,10 +2,7 @@
 
 use anstyle::{AnsiColor, Style};
 use itertools::Itertools;
-use puzzlec_base::diagnostic::place;
-use puzzlec_base::diagnostic::{Diagnostic, Span};
-use puzzlec_base::error::Error;
-use puzzlec_base::progress::Progress;
+use puzzlec_base::{Diagnostic, Error, Progress, Span, mistake, place};
 use serde::Serialize;
 
 use super::document::{Column, Document, Table};
@@ -87,7 +84,7 @@ fn mismatch(span: &Span, Comparison { expected, found }: &Comparison) -> Diagnos
         let wrong = expected.iter().cloned().zip(found.iter().cloned()).filter(|(a, b)| a != b);
         let (expected, found) = wrong.unzip();
         let [expected, found] = [expected, found].map(|rows| figure(&Figure::Values(rows)));
-        return Diagnostic::new(format!("expected {expected}, but found {found}"))
+        return mistake!("expected {expected}, but found {found}")
             .label(span, format!("it has {found}"));
     }
     let message = format!("expected {}, but found {}", figure(expected), figure(found));

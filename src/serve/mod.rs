@@ -19,7 +19,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use puzzlec::{AnalyzeOptions, Diagnostic, Error};
-use puzzlec_base::error::Result;
+use puzzlec_base::{Result, mistake};
 
 use jobs::Jobs;
 use puzzles::Puzzles;
@@ -68,7 +68,7 @@ impl Server {
     /// Serves until the process is stopped.
     pub fn wait(self) -> Result<()> {
         let Err(cause) = connections::serve(self.listener, &self.state);
-        Err(Diagnostic::new(format!("the server has stopped: {cause}")).into())
+        Err(mistake!("the server has stopped: {cause}").into())
     }
 }
 

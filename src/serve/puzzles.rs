@@ -10,7 +10,7 @@ use std::time::SystemTime;
 
 use indexmap::IndexMap;
 use puzzlec::{Error, Player, Puzzle};
-use puzzlec_base::error::Result;
+use puzzlec_base::Result;
 use serde::Deserialize;
 
 use super::{Options, lock};

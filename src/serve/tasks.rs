@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
-use puzzlec::{AnalyzeOptions, Entry, Form, Format, Player, Render, ScrambleOptions, SolveOptions};
+use puzzlec::{Entry, Form, Format, Player, Render, ScrambleOptions, SolveOptions};
 use serde::Deserialize;
 
 use super::State;
@@ -36,42 +36,32 @@ pub(super) fn cycles_entry(text: String) -> Entry {
 impl Task {
     pub fn run(self, state: &State, player: &Arc<Player>, job: &Arc<Job>) -> Outcome {
         let (puzzle, cache) = (player.puzzle(), state.options.cache.clone());
-        let AnalyzeOptions { threads, memory, no_symmetry, .. } = state.options.resources;
+        let mut share = state.options.resources.clone();
         // Each running job and each idle solver has an equal share.
-        let memory = memory.map(|bytes| bytes.div_ceil(MOST_RUNNING as u64));
+        share.memory = share.memory.map(|bytes| bytes.div_ceil(MOST_RUNNING as u64));
         state.solvers.shed(MOST_RUNNING.saturating_sub(state.jobs.running()));
         match self {
             Self::Solve { cycles, optimal, metric } => {
-                let options = with!(SolveOptions::default(), {
+                let options = with!(SolveOptions::default(), [threads, memory, no_symmetry] from share, {
                     optimal: optimal,
                     metric: metric,
                     cache: cache,
-                    threads: threads,
-                    memory: memory,
-                    no_symmetry: no_symmetry,
                 });
                 let result = state.solvers.solve(player, options, cycles_entry(cycles), &**job);
                 let answer = result.map_err(|it| Trouble::of_position(it, player))?;
                 Ok(Done::Solve { metric: answer.metric().into(), answer })
             }
             Self::Scramble => {
-                let seed = RandomState::new().hash_one(());
-                let options = with!(ScrambleOptions::default(), {
-                    seed: seed,
+                let options = with!(ScrambleOptions::default(), [threads, memory] from share, {
+                    seed: RandomState::new().hash_one(()),
                     cache: cache,
-                    threads: threads,
-                    memory: memory,
                 });
                 let (scramble, uniform) = player.scramble(&options, &**job)?;
                 Ok(Done::Scramble { scramble, uniform })
             }
             Self::Study { study } => {
-                let studies = study.into_iter().collect();
-                let options = with!(state.options.resources.clone(), {
-                    studies: studies,
-                    memory: memory,
-                });
-                let analysis = puzzle.analyze(&options, &**job)?;
+                share.studies = study.into_iter().collect();
+                let analysis = puzzle.analyze(&share, &**job)?;
                 Ok(Done::Study { svg: analysis.plot(), report: analysis.render(Format::Text) })
             }
         }

@@ -7,8 +7,7 @@ use std::time::SystemTime;
 use std::{env, io};
 
 use itertools::Itertools;
-use puzzlec_base::diagnostic::Diagnostic;
-use puzzlec_base::units;
+use puzzlec_base::{Diagnostic, mistake, units};
 use sysinfo::System;
 
 use super::{Entry, Store};
@@ -26,7 +25,7 @@ pub(crate) fn limit() -> Result<u64, Diagnostic> {
         return Ok(LEAST_DEFAULT.max(memory));
     };
     text.to_str().and_then(units::read_bytes).ok_or_else(|| {
-        Diagnostic::new(format!("{VARIABLE} is `{}`, which is no size", text.display()))
+        mistake!("{VARIABLE} is `{}`, which is no size", text.display())
             .hint("a size is a number and a unit, such as 20G or 500M")
     })
 }

@@ -194,15 +194,8 @@ impl Entry {
         let (family, name) = keys(file.file_name().to_str()?.strip_suffix(TABLE)?)?;
         let path = file.path();
         let facts = fs::metadata(&path).ok().filter(fs::Metadata::is_file)?;
-        let used = facts.modified().ok();
-        Some(Self {
-            family,
-            name,
-            bytes: facts.len(),
-            written: facts.created().ok().or(used),
-            used,
-            path,
-        })
+        let (bytes, used) = (facts.len(), facts.modified().ok());
+        Some(Self { family, name, bytes, written: facts.created().ok().or(used), used, path })
     }
 
     fn keys(&self) -> (Key, Key) {

@@ -4,7 +4,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use puzzlec_base::progress::Progress;
+use puzzlec_base::Progress;
 use puzzlec_solve::{Entry, StoredTable, TableStore};
 
 use super::{Key, Store, Stored};

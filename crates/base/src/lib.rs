@@ -8,3 +8,9 @@ pub mod key;
 pub mod option;
 pub mod progress;
 pub mod units;
+
+pub use diagnostic::*;
+pub use error::{Error, ErrorKind, Result};
+pub use key::Key;
+pub use option::{option, spell_options};
+pub use progress::{Clock, Progress, Silent};

@@ -1,6 +1,6 @@
 //! Breadth-first search in memory, with a few bits for each state of a grid.
 
-use puzzlec_base::error::Result;
+use puzzlec_base::Result;
 use puzzlec_group::Perm;
 use puzzlec_space::communicator::SingleProcess;
 use puzzlec_space::table::Table;
@@ -90,11 +90,8 @@ impl Census for GridCensus<'_> {
     }
 
     fn farthest(&self, count: usize) -> Vec<Perm> {
-        self.farthest
-            .iter()
-            .take(count)
-            .map(|&(row, column)| self.grid.state(row, column))
-            .collect()
+        let cells = self.farthest.iter().take(count);
+        cells.map(|&(row, column)| self.grid.state(row, column)).collect()
     }
 }
 

@@ -1,7 +1,7 @@
 //! Monte Carlo estimation: counting a uniform sample of cases.
 
 use itertools::Itertools;
-use puzzlec_base::error::Result;
+use puzzlec_base::Result;
 use puzzlec_group::{Random, mix};
 use rand::SeedableRng;
 

@@ -10,7 +10,7 @@ use std::ops::Range;
 use std::sync::Mutex;
 
 use itertools::Itertools;
-use puzzlec_base::error::{Error, Result};
+use puzzlec_base::{Error, Result};
 use puzzlec_group::Perm;
 use puzzlec_space::table::Table;
 use puzzlec_space::{Packing, Scratch, Space};

@@ -10,8 +10,7 @@
 
 use bytemuck::zeroed_box;
 use itertools::Itertools;
-use puzzlec_base::error::Result;
-use puzzlec_base::progress::Silent;
+use puzzlec_base::{Result, Silent};
 use puzzlec_space::simd::Simd;
 use puzzlec_space::{Space, SymMoves, SymRawIndex};
 use rustc_hash::FxHashMap;

@@ -7,7 +7,7 @@
 //! often settles a condition for everything below.
 
 use itertools::Itertools;
-use puzzlec_base::error::{Error, Result};
+use puzzlec_base::{Error, Result};
 use puzzlec_group::{Chain, Perm, Point};
 
 use super::coset_test::CosetGoalTest;
@@ -93,21 +93,18 @@ impl<'a> CosetEnumerator<'a> {
         Ok(())
     }
 
-    /// Calls `visit` with each choice on the first `levels` in which `condition` may hold, until it
+    /// Calls `visit` with each choice of all the levels in which `condition` may hold, until it
     /// returns false. The condition's subgroups are the `projection`'s. At most `steps` choices are
     /// tried.
     pub fn walk(
         &self,
-        levels: usize,
         condition: &Condition,
         projection: &Projection,
         mut steps: u64,
         mut visit: impl FnMut(Perm) -> bool,
     ) -> Walk {
-        let tests = self.open[..=levels]
-            .iter()
-            .map(|open| CosetGoalTest::new(open, projection))
-            .collect_vec();
+        let levels = self.transversals.len();
+        let tests = self.open.iter().map(|open| CosetGoalTest::new(open, projection)).collect_vec();
         // Each choice so far, whether the condition is settled, and how many choices below it are
         // tried.
         let mut path = vec![(Perm::identity(self.rest().degree()), false, 0)];

@@ -4,7 +4,7 @@
 //! time before its answer is needed.
 
 use bytemuck::Pod;
-use puzzlec_base::error::Result;
+use puzzlec_base::Result;
 use puzzlec_group::{Point, mix};
 
 use crate::simd::prefetch;

@@ -6,8 +6,7 @@
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use puzzlec_base::error::Error;
-use puzzlec_base::progress::{Progress, Silent};
+use puzzlec_base::{Error, Progress, Silent};
 use puzzlec_group::{Budget, Chain, Perm, closure};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 

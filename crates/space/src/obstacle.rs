@@ -1,7 +1,6 @@
 //! Why a question may have no space, and how to say so.
 
-use puzzlec_base::diagnostic::Diagnostic;
-use puzzlec_base::error::Error;
+use puzzlec_base::{Diagnostic, Error, mistake};
 use puzzlec_group::Intractable;
 
 use super::spelled::GRIPS;
@@ -50,9 +49,9 @@ impl Obstacle {
                 "the cases cannot be counted: positions look the same in too many ways",
             )
             .hint("tell more pieces apart, or write `frame fixed` so that no rotation is free"),
-            Self::TooManyGrips => Diagnostic::new(format!(
+            Self::TooManyGrips => mistake!(
                 "the free moves and rotations reach more than {GRIPS} positions on their own"
-            ))
+            )
             .hint(zero_cost),
             Self::TooManyRegrippedTurns => {
                 Diagnostic::new("the free moves combine with the other turns in too many ways")

@@ -4,8 +4,7 @@
 use std::ops::Range;
 
 use itertools::Itertools;
-use puzzlec_base::error::Result;
-use puzzlec_base::progress::Progress;
+use puzzlec_base::{Progress, Result};
 use puzzlec_group::{Budget, Chain, Intractable, Perm, Point, Stabiliser, numbered};
 use rustc_hash::FxHashMap;
 

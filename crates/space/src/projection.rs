@@ -1,7 +1,7 @@
 //! Projections: what a condition tells apart. Two positions with the same pattern are one case.
 
 use itertools::Itertools;
-use puzzlec_base::error::Result;
+use puzzlec_base::Result;
 use puzzlec_group::{Chain, Perm, Point};
 
 use super::pieces::{Pieces, kinds};

@@ -4,8 +4,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
-use puzzlec_base::error::{Error, Result};
-use puzzlec_base::progress::Progress;
+use puzzlec_base::{Error, Progress, Result};
 use rayon::prelude::*;
 
 use super::Building;

@@ -14,7 +14,7 @@ use std::ops::Range;
 
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
-use puzzlec_base::error::Error;
+use puzzlec_base::Error;
 use puzzlec_group::{Budget, Chain, Perm, Point};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
@@ -169,9 +169,7 @@ impl ShapeGraph {
                 let made = made.then(&self.merges[merge as usize].inverse());
                 let back = self.paths[to as usize].inverse();
                 let kept = drafts[to as usize].1.iter().chain([&0]);
-                let element = kept
-                    .map(|&self_symmetry| made.then(&self.merges[self_symmetry]).then(&back))
-                    .min();
+                let element = kept.map(|&it| made.then(&self.merges[it]).then(&back)).min();
                 let element = element.expect("the identity keeps every shape");
                 let best = distinct.entry((to, element)).or_insert((*cost, step));
                 *best = (*cost, step).min(*best);
@@ -274,10 +272,7 @@ impl ShapeGraph {
 
     /// The least of the states that self-symmetries join to this one.
     pub fn least(&self, state: ShapeState) -> ShapeState {
-        let kept = self
-            .self_symmetries(state.shape)
-            .map(|self_symmetry| self.follow(&state, self_symmetry).member)
-            .min();
+        let kept = self.self_symmetries(state.shape).map(|it| self.follow(&state, it).member).min();
         ShapeState { member: kept.into_iter().fold(state.member, Perm::min), ..state }
     }
 

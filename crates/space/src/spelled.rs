@@ -2,8 +2,7 @@
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use puzzlec_base::diagnostic::Diagnostic;
-use puzzlec_base::error::Result;
+use puzzlec_base::{Diagnostic, Result};
 use puzzlec_group::{Perm, closure};
 use rustc_hash::FxBuildHasher;
 

@@ -7,8 +7,7 @@ use std::sync::atomic::AtomicU64;
 
 use bytemuck::Pod;
 use memmap2::MmapMut;
-use puzzlec_base::diagnostic::Diagnostic;
-use puzzlec_base::error::{Error, ErrorKind, Result};
+use puzzlec_base::{Diagnostic, Error, ErrorKind, Result};
 
 /// A fixed-length array of plain numbers.
 pub struct Table<T> {

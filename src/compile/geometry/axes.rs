@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 use itertools::Itertools;
-use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span, all};
+use puzzlec_base::{Diagnostic, Mistakes, Span, all, mistake};
 
 use super::body::{Body, End, Feature, Isometry};
 use super::{NEAR, SNAP, is_near};
@@ -71,7 +71,7 @@ pub(super) fn gather(cuts: &[Cut], body: &Body, mistakes: &mut Mistakes) -> Opti
     axes.retain(|axis| !axis.planes.is_empty());
     if axes.is_empty() {
         mistakes.add(
-            Diagnostic::new(format!("these cuts leave the {} in one piece", body.solid.name))
+            mistake!("these cuts leave the {} in one piece", body.solid.name)
                 .label(&cuts[0].span, "one layer needs no cut")
                 .hint("cut it into 2 or more layers"),
         );
@@ -103,7 +103,7 @@ fn end_named<'a>(name: &Span, body: &'a Body) -> Result<&'a End, Diagnostic> {
     body.ends.iter().find(|end| Some(&end.faces) == faces.as_ref()).ok_or_else(|| {
         let examples = body.ends.iter().dedup_by(|a, b| a.feature == b.feature);
         let examples = examples.map(|end| format!("`{}`", body.spell(&end.faces))).join(", ");
-        Diagnostic::new(format!("a {} has no `{}` to cut", body.solid.name, name.text()))
+        mistake!("a {} has no `{}` to cut", body.solid.name, name.text())
             .label(name, "not a face, a vertex or an edge")
             .hint(format!(
                 "write `face`, `vertex` or `edge` for all, or name some, like {examples}"
@@ -129,7 +129,7 @@ fn heights(planes: &Planes, end: &End, body: &Body, mistakes: &mut Mistakes) -> 
             return Ok(height);
         }
         let [bottom, top] = [bottom, top].map(|end| (end / scale * 1e4).round() / 1e4);
-        Err(Diagnostic::new(format!("this cut misses the {}", body.solid.name))
+        Err(mistake!("this cut misses the {}", body.solid.name)
             .label(&depth.span, format!("the depth must be more than {bottom} and less than {top}"))
             .hint("a depth is measured from the centre, and a face is 1 away: 0 cuts in half"))
     };

@@ -9,7 +9,7 @@ use std::f64::consts::TAU;
 use glam::DVec3;
 use indexmap::IndexMap;
 use itertools::Itertools;
-use puzzlec_base::diagnostic::Diagnostic;
+use puzzlec_base::Diagnostic;
 use rustc_hash::FxBuildHasher;
 
 use super::axes::Axis;

@@ -8,7 +8,7 @@
 use std::cmp::Reverse;
 
 use itertools::Itertools;
-use puzzlec_base::diagnostic::Source;
+use puzzlec_base::Source;
 
 use super::axes::Axis;
 use super::body::{Body, End, Feature};

@@ -26,7 +26,7 @@ pub(crate) use surface::Surface;
 
 use glam::DVec3;
 use indexmap::IndexMap;
-use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span, all};
+use puzzlec_base::{Diagnostic, Mistakes, Span, all, mistake};
 
 use super::metrics;
 use super::orbits::solid_named;
@@ -86,7 +86,7 @@ pub(super) fn cut(scope: &mut Scope, mistakes: &mut Mistakes) -> Option<Option<G
     for orbit in geometry.orbits() {
         if let Some(declared) = scope.orbits.shift_remove(&orbit.name) {
             mistakes.add(
-                Diagnostic::new(format!("the cuts already make an orbit named `{}`", orbit.name))
+                mistake!("the cuts already make an orbit named `{}`", orbit.name)
                     .label(&declared.name, "declared again here")
                     .hint(format!("write `hide {0}` or `show twist {0}` to change it", orbit.name)),
             );

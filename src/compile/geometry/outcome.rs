@@ -1,7 +1,7 @@
 //! All that the cuts yield, in the form that the rest of the compiler asks for.
 
 use itertools::Itertools;
-use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span};
+use puzzlec_base::{Diagnostic, Mistakes, Span};
 use puzzlec_group::{Perm, Point};
 
 use super::axes::Axis;

@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 
 use itertools::Itertools;
-use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span, all, suggest};
+use puzzlec_base::{Diagnostic, Mistakes, Span, all, mistake, suggest};
 use puzzlec_group::{Perm, orbits};
 
 use super::axes::Axis;
@@ -208,7 +208,7 @@ fn choose(names: &[Span], classes: &[Class], mistakes: &mut Mistakes) -> Option<
     let means = |name: &Span, class: &Class| [class.stem, &class.name].contains(&name.text());
     let check = |name: &Span| {
         classes.iter().find(|class| means(name, class)).ok_or_else(|| {
-            Diagnostic::new(format!("the cuts make no orbit named `{}`", name.text()))
+            mistake!("the cuts make no orbit named `{}`", name.text())
                 .label(name, "not one of theirs")
                 .hint(suggest(name.text(), "orbits", classes.iter().map(|class| &*class.name)))
         })

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 
 use itertools::Itertools;
-use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span, all, did_you_mean, suggest};
+use puzzlec_base::{Diagnostic, Mistakes, Span, all, did_you_mean, mistake, suggest};
 use puzzlec_group::Point;
 
 use crate::compile::pieces::Pieces;
@@ -110,7 +110,7 @@ impl<'a> Palette<'a> {
         let known = orbits.iter().map(|orbit| &*orbit.name).chain(pieces);
         let hint = did_you_mean(name.text(), &known.collect_vec())
             .unwrap_or_else(|| suggest(name.text(), "faces", self.faces.keys().copied().sorted()));
-        Diagnostic::new(format!("there is no face or sticker named `{}`", name.text()))
+        mistake!("there is no face or sticker named `{}`", name.text())
             .label(name, "places and colours are both named by faces or stickers")
             .hint(hint)
     }

@@ -1,6 +1,6 @@
 //! How large a goal is.
 
-use puzzlec_base::diagnostic::{Diagnostic, Span};
+use puzzlec_base::{Diagnostic, Span};
 use puzzlec_group::Perm;
 
 use crate::puzzle::{Goal, GoalKind, limits};

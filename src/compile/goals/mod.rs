@@ -8,8 +8,7 @@ mod extent;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span, all, suggest};
-use puzzlec_base::option::option;
+use puzzlec_base::{Diagnostic, Mistakes, Span, all, mistake, option, suggest};
 use puzzlec_group::{Perm, Point, closure};
 
 use super::dependencies::in_order;
@@ -174,9 +173,7 @@ impl<'a, 'b> Goals<'a, 'b> {
             let known = self.named.keys().copied().chain([SOLVED, ORIENTED]);
             suggest(name, "goals", known.unique())
         };
-        Diagnostic::new(format!("there is no goal named `{name}`"))
-            .label(span, "not a goal")
-            .hint(hint)
+        mistake!("there is no goal named `{name}`").label(span, "not a goal").hint(hint)
     }
 
     fn join(
@@ -316,7 +313,7 @@ fn placement(word: &Span, is_goal: bool) -> Result<fn(Vec<Point>) -> GoalKind, D
                 "face" | "layer" => "`solved(face D)` says that every piece on D is solved".into(),
                 _ => suggest(other, "words that take brackets", words),
             };
-            Err(Diagnostic::new(format!("there is no goal `{}(…)`", word.text()))
+            Err(mistake!("there is no goal `{}(…)`", word.text())
                 .label(word, if is_goal { "this takes no brackets" } else { "not declared" })
                 .hint(hint))
         }

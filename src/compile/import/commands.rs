@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use pest::Parser as _;
 use pest::iterators::Pair;
-use puzzlec_base::diagnostic::{Diagnostic, Source, Span, excerpt, suggest};
+use puzzlec_base::{Diagnostic, Source, Span, excerpt, mistake, suggest};
 
 #[derive(pest_derive::Parser)]
 #[grammar = "../grammar/ksolve.pest"]
@@ -90,7 +90,7 @@ impl Command {
     /// The command's arguments, which must be as many as `example` has.
     pub fn exactly<const N: usize>(&self, example: &str) -> Result<&[Span; N], Diagnostic> {
         self.arguments[..].try_into().map_err(|_| match self.arguments.get(N) {
-            Some(extra) => Diagnostic::new(format!("this `{}` line is too long", self.head.text()))
+            Some(extra) => mistake!("this `{}` line is too long", self.head.text())
                 .label(extra, "expected the end of the line")
                 .hint(format!("write it like `{example}`")),
             None => self.too_short(example),
@@ -98,7 +98,7 @@ impl Command {
     }
 
     pub fn too_short(&self, example: &str) -> Diagnostic {
-        Diagnostic::new(format!("this `{}` line is too short", self.head.text()))
+        mistake!("this `{}` line is too short", self.head.text())
             .label(self.arguments.last().unwrap_or(&self.head), "expected more after this")
             .hint(format!("write it like `{example}`"))
     }
@@ -109,7 +109,7 @@ impl Command {
 
     /// The mistake of a block that runs on into the command `next`.
     pub fn unclosed(&self, next: &Span) -> Diagnostic {
-        Diagnostic::new(format!("this `{}` has no `End`", self.head.text()))
+        mistake!("this `{}` has no `End`", self.head.text())
             .label(&self.head, "it starts here")
             .label(next, "and is still open here")
             .hint("close it with a line that says `End`")
@@ -130,7 +130,7 @@ impl Command {
                 .label(&self.head, "no block is open here")
                 .hint("remove it");
         }
-        Diagnostic::new(format!("there is no command `{}`", excerpt(word)))
+        mistake!("there is no command `{}`", excerpt(word))
             .label(&self.head, "neither ksolve+ nor twsearch has this")
             .hint(suggest(word, "commands", KEYWORDS.map(|(name, _)| name)))
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use puzzlec_base::diagnostic::{Diagnostic, Source, Span};
+use puzzlec_base::{Diagnostic, Source, Span, mistake};
 
 use super::rows::{Shape, Shapes, bounded};
 use crate::expr::Binary;
@@ -113,7 +113,7 @@ impl Definition {
             twist: size(twist, "number of orientations")?,
         };
         if let Some(earlier) = self.shapes.get_index_of(name.text()) {
-            return Err(Diagnostic::new(format!("`{}` is declared twice", name.text())).repeated(
+            return Err(mistake!("`{}` is declared twice", name.text()).repeated(
                 "declared",
                 name,
                 &self.sets[earlier].name,

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use puzzlec_base::diagnostic::{Diagnostic, Source, Span, excerpt, nearest};
+use puzzlec_base::{Diagnostic, Source, Span, excerpt, mistake, nearest};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Deserializer, Value};
 
@@ -137,7 +137,7 @@ pub(super) fn value(source: &Arc<Source>) -> Result<Json, Diagnostic> {
         (Some(only), None) => Ok(Json::new(only)),
         (_, Some(second)) => Err(Diagnostic::new("expected one JSON value, and found more")
             .label(&second.part(0..1), "the second starts here")),
-        (None, _) => Err(Diagnostic::new(format!("`{}` is empty", source.name))),
+        (None, _) => Err(mistake!("`{}` is empty", source.name)),
     }
 }
 
@@ -148,7 +148,7 @@ fn invalid(whole: &Span, error: &serde_json::Error) -> Diagnostic {
     let bytes = text.floor_char_boundary(at)..text.ceil_char_boundary(at + 1);
     let message = error.to_string();
     let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-    Diagnostic::new(format!("this is not valid JSON: {cause}")).label(&whole.part(bytes), "here")
+    mistake!("this is not valid JSON: {cause}").label(&whole.part(bytes), "here")
 }
 
 impl Json {
@@ -187,7 +187,7 @@ impl Json {
             Form::Array(_) | Form::Row => ("an array".into(), self.start()),
             _ => (format!("`{}`", excerpt(self.span.text())), self.span.clone()),
         };
-        Diagnostic::new(format!("expected {what}, and found {found}")).label(&place, "here")
+        mistake!("expected {what}, and found {found}").label(&place, "here")
     }
 
     pub fn is_null(&self) -> bool {
@@ -231,8 +231,8 @@ impl Json {
             _ => return Err(self.expected("an array of numbers")),
         };
         if entries.len() != slots {
-            let message = format!("the orbit has {slots} slots, and this has {}", entries.len());
-            return Err(Diagnostic::new(message).label(&self.start(), "expected a number for each"));
+            return Err(mistake!("the orbit has {slots} slots, and this has {}", entries.len())
+                .label(&self.start(), "expected a number for each"));
         }
         Ok(entries)
     }
@@ -242,11 +242,8 @@ impl Json {
         let mut members = IndexMap::new();
         for member @ (key, _) in written {
             if let Some((earlier, _)) = members.insert(key.text(), member) {
-                return Err(Diagnostic::new(format!(
-                    "the key `{}` is given twice",
-                    excerpt(key.text())
-                ))
-                .repeated("given", key, earlier));
+                return Err(mistake!("the key `{}` is given twice", excerpt(key.text()))
+                    .repeated("given", key, earlier));
             }
         }
         Ok(Object { span: &self.span, members })
@@ -265,7 +262,7 @@ impl<'a> Object<'a> {
             |other: &&&str| strsim::osa_distance(&other.to_lowercase(), &key.to_lowercase()) <= 1;
         match self.members.keys().filter(|other| other.len() <= 2 * key.len()).find(is_slip) {
             Some(slip) if !self.members.contains_key(key) => {
-                Err(Diagnostic::new(format!("there is no key `{slip}`"))
+                Err(mistake!("there is no key `{slip}`")
                     .label(&self.members[slip].0, "this would be passed over")
                     .hint(format!("did you mean `{key}`?")))
             }
@@ -275,7 +272,7 @@ impl<'a> Object<'a> {
 
     pub fn required(&self, key: &str) -> Result<&'a Json, Diagnostic> {
         self.get(key).ok_or_else(|| {
-            let mistake = Diagnostic::new(format!("this object has no `{key}`"))
+            let mistake = mistake!("this object has no `{key}`")
                 .label(&self.span.part(0..1), "it starts here");
             match nearest(key, self.members.keys().copied()).filter(|&near| near != key) {
                 Some(near) => mistake.label(&self.members[near].0, "is this meant for it?"),

@@ -7,8 +7,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Source, Span};
-use puzzlec_base::option::option;
+use puzzlec_base::{Diagnostic, Mistakes, Source, Span, mistake, option};
 
 use super::AMOUNT;
 use super::definition::{Action, Declared, Definition, Role, Shuffle, check_name};
@@ -60,15 +59,9 @@ fn pieces(top: &Object, source: &Source) -> Result<Definition, Diagnostic> {
     let is_rows =
         |(_, value): &&(Span, Json)| value.object().is_ok_and(|it| it.get("pieces").is_some());
     if top.get("orbits").is_none() && top.members.values().any(is_rows) {
-        return Err(Diagnostic::new(format!(
-            "`{}` is a KPattern, and defines no puzzle",
-            source.name
-        ))
-        .hint(format!(
-            "name its KPuzzle first, and give this to `{}` or `{}`",
-            option("input"),
-            option("goal")
-        )));
+        let [input, goal] = ["input", "goal"].map(option);
+        return Err(mistake!("`{}` is a KPattern, and defines no puzzle", source.name)
+            .hint(format!("name its KPuzzle first, and give this to `{input}` or `{goal}`")));
     }
     let orbits = top.required("orbits")?;
     if orbits.object().is_ok() {
@@ -111,7 +104,7 @@ fn period(word: &Span, shape: Shape) -> Result<usize, Diagnostic> {
     match rows::bounded(word, 0, shape.twist, || "an `orientationMod`".into())? {
         0 => Ok(shape.twist),
         period if shape.twist.is_multiple_of(period) => Ok(period),
-        period => Err(Diagnostic::new(format!("an `orientationMod` cannot be {period}"))
+        period => Err(mistake!("an `orientationMod` cannot be {period}")
             .label(word, format!("this does not divide the {} orientations", shape.twist))),
     }
 }

@@ -3,8 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Source, Span};
-use puzzlec_base::option::option;
+use puzzlec_base::{Diagnostic, Mistakes, Source, Span, mistake, option};
 
 use super::AMOUNT;
 use super::commands::{Command, Commands, Keyword};
@@ -103,8 +102,7 @@ impl Reader {
             // ksolve+ passes over these too.
             ParallelMoves | Multiplicators | MoveLimits => command.check_closed(|_| false)?,
             _ => {
-                let message = format!("`{}` has no place in a definition", command.head.text());
-                return Err(Diagnostic::new(message)
+                return Err(mistake!("`{}` has no place in a definition", command.head.text())
                     .label(&command.head, "this belongs in a scramble file")
                     .hint(format!(
                         "name the definition first: `solve PUZZLE {} SCRAMBLES`",
@@ -205,7 +203,7 @@ impl Reader {
         } else {
             return Ok(());
         };
-        Err(Diagnostic::new(format!("`{}` has no {missing}", source.name)).hint(hint))
+        Err(mistake!("`{}` has no {missing}", source.name).hint(hint))
     }
 }
 

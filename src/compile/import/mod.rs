@@ -22,7 +22,7 @@ pub(crate) use scrambles::{Content, NamedCase, Settings, Unreadable};
 use std::path::Path;
 use std::sync::Arc;
 
-use puzzlec_base::diagnostic::{Mistakes, Source, Span};
+use puzzlec_base::{Mistakes, Source, Span};
 
 use crate::syntax::check_size;
 use crate::syntax::tree::Statement;

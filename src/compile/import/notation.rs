@@ -1,6 +1,6 @@
 //! The notation that is implied by the names of moves.
 
-use puzzlec_base::diagnostic::{Mistakes, Source, Span};
+use puzzlec_base::{Mistakes, Source, Span};
 
 use crate::puzzle::{is_in_name, limits};
 use crate::syntax::tree::Statement;

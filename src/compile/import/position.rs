@@ -6,8 +6,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use itertools::Itertools;
-use puzzlec_base::diagnostic::{Diagnostic, Result, Source, Span};
-use puzzlec_base::option::option;
+use puzzlec_base::{Diagnostic, Source, Span, diagnostic::Result, mistake, option};
 use puzzlec_group::{Perm, Point};
 
 use super::commands::{Command, Commands, Keyword};
@@ -141,7 +140,7 @@ impl Puzzle {
         let length: usize = self.orbits.iter().map(|orbit| orbit.pieces.len() * width(orbit)).sum();
         let digits: Option<Vec<usize>> = text.text().chars().map(|c| DIGITS.find(c)).collect();
         let digits = digits.filter(|digits| digits.len() == length).ok_or_else(|| {
-            Diagnostic::new(format!("a `CPOS` of this puzzle is {length} letters and digits"))
+            mistake!("a `CPOS` of this puzzle is {length} letters and digits")
                 .label(text, format!("this has {} characters", text.text().chars().count()))
         })?;
         let mut digits = digits.into_iter();
@@ -156,7 +155,7 @@ impl Puzzle {
             };
             let slot = |value: usize| {
                 let label = *labels.get(value / orbit.twist).ok_or_else(|| {
-                    Diagnostic::new(format!("this `CPOS` has a piece that `{}` lacks", orbit.name))
+                    mistake!("this `CPOS` has a piece that `{}` lacks", orbit.name)
                 })?;
                 Ok(Mark { label, twist: value % orbit.twist, period: orbit.twist }.into())
             };
@@ -270,10 +269,8 @@ fn demand(orbit: &Orbit, marks: &[Mark], slots: &[Slot], homes: &[usize]) -> Res
         let stickers = pieces.iter().flat_map(fitting).sorted().collect_vec();
         if stickers.len() < places.len() {
             let slot = &orbit.pieces[orbit.locate(places[0].into()).0].name;
-            return Err(Diagnostic::new(format!(
-                "the piece that belongs at {slot} is written as `?`"
-            ))
-            .hint("say where it is by writing its label after the `?`, like `?2`"));
+            return Err(mistake!("the piece that belongs at {slot} is written as `?`")
+                .hint("say where it is by writing its label after the `?`, like `?2`"));
         }
         places.sort_unstable();
         Ok(Condition::Count { least: places.len(), most: places.len(), places, stickers })

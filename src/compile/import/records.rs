@@ -6,7 +6,7 @@
 use std::iter::{empty, once};
 
 use itertools::{Either, Itertools};
-use puzzlec_base::diagnostic::{Diagnostic, Result, Source, Span};
+use puzzlec_base::{Diagnostic, Source, Span, diagnostic::Result};
 use serde::de::IgnoredAny;
 
 use super::HEADINGS;

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use num_integer::Integer;
 use petgraph::algo::is_cyclic_directed;
 use petgraph::graphmap::DiGraphMap;
-use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span};
+use puzzlec_base::{Diagnostic, Mistakes, Span, mistake};
 use puzzlec_group::{Perm, Powers};
 
 use super::AMOUNT;
@@ -94,8 +94,8 @@ fn block(
                         .hint("give the piece of the block a label of its own in `Solved`"));
                 }
                 None => {
-                    let message = format!("no piece of `{}` has the label {label}", name.text());
-                    return Err(Diagnostic::new(message).label(word, "not in `Solved`"));
+                    return Err(mistake!("no piece of `{}` has the label {label}", name.text())
+                        .label(word, "not in `Solved`"));
                 }
             }
         }
@@ -126,17 +126,15 @@ fn check_powers(definition: &Definition) -> Result<(), Diagnostic> {
         });
         if let Some(&(set, order, _)) = early {
             let (name, set) = (declared.name.text(), definition.sets[set].name.text());
-            return Err(Diagnostic::new(format!(
-                "`Block` is not supported with the move `{name}`"
-            ))
-            .label(
-                &declared.name,
-                format!("done {order} times, it leaves part of `{set}` as it was"),
-            )
-            .label(block, "so ksolve+ would block that power differently")
-            .hint(
-                "put such pieces in a set with 1 orientation, and let the move twist them by 1",
-            ));
+            return Err(mistake!("`Block` is not supported with the move `{name}`")
+                .label(
+                    &declared.name,
+                    format!("done {order} times, it leaves part of `{set}` as it was"),
+                )
+                .label(block, "so ksolve+ would block that power differently")
+                .hint(
+                    "put such pieces in a set with 1 orientation, and let the move twist them by 1",
+                ));
         }
     }
     Ok(())
@@ -186,7 +184,7 @@ fn check_forbidden(definition: &Definition, commands: &[&Command]) -> Result<(),
         }
     }
     if is_cyclic_directed(&order) {
-        return Err(Diagnostic::new(format!("this `{}` is not supported", first.head.text()))
+        return Err(mistake!("this `{}` is not supported", first.head.text())
             .label(&first.head, "the pairs forbid moves that commute in a circle")
             .hint(REMOVE));
     }
@@ -197,7 +195,7 @@ const REMOVE: &str = "remove it to allow every sequence; a search skips redundan
 
 fn changes_answers(command: &Command, a: &Span, b: &Span) -> Diagnostic {
     let (keyword, first, second) = (command.head.text(), a.text(), b.text());
-    Diagnostic::new(format!("`{keyword}` cannot forbid `{second}` after `{first}` here"))
+    mistake!("`{keyword}` cannot forbid `{second}` after `{first}` here")
         .label(b, "that may change which sequences are shortest, and is not supported")
         .hint(REMOVE)
 }

@@ -1,7 +1,7 @@
 //! Rows of numbers: what every one of these formats gives for the slots of a set.
 
 use indexmap::IndexMap;
-use puzzlec_base::diagnostic::{Diagnostic, Span, excerpt};
+use puzzlec_base::{Diagnostic, Span, excerpt, mistake};
 
 use super::commands::{Command, Keyword};
 use crate::puzzle::limits;
@@ -37,7 +37,7 @@ pub(super) fn integer(word: &Span) -> Result<i64, Diagnostic> {
         .ok()
         .filter(|_| text.len() <= limits::INTEGER_DIGITS);
     number.ok_or_else(|| {
-        Diagnostic::new(format!("expected a whole number, and found `{}`", excerpt(text)))
+        mistake!("expected a whole number, and found `{}`", excerpt(text))
             .label(word, format!("not a number of at most {} digits", limits::INTEGER_DIGITS))
     })
 }
@@ -51,8 +51,7 @@ pub(super) fn bounded(
 ) -> Result<usize, Diagnostic> {
     let number = integer(word)?;
     usize::try_from(number).ok().filter(|number| (least..=most).contains(number)).ok_or_else(|| {
-        Diagnostic::new(format!("{} cannot be {number}", what()))
-            .label(word, format!("expected {least} to {most}"))
+        mistake!("{} cannot be {number}", what()).label(word, format!("expected {least} to {most}"))
     })
 }
 
@@ -75,11 +74,9 @@ pub(super) fn permutation(
         })?;
         match named[number - first].replace(word) {
             None => Ok(number - first),
-            Some(earlier) => {
-                Err(Diagnostic::new(format!("the slot {number} of `{}` is used twice", set.text()))
-                    .repeated("used", word, earlier)
-                    .hint("a move names each slot once, even where the pieces are alike"))
-            }
+            Some(earlier) => Err(mistake!("the slot {number} of `{}` is used twice", set.text())
+                .repeated("used", word, earlier)
+                .hint("a move names each slot once, even where the pieces are alike")),
         }
     };
     row.iter().map(source).collect()
@@ -111,7 +108,7 @@ pub(super) fn sections<'a>(
             if Keyword::named(word.text()).is_some() { block.unclosed(word) } else { unknown }
         })?;
         if let Some((earlier, _)) = sections.insert(set, (word, Vec::new())) {
-            return Err(Diagnostic::new(format!("the set `{}` is given twice", word.text()))
+            return Err(mistake!("the set `{}` is given twice", word.text())
                 .repeated("given", word, earlier));
         }
     }

@@ -5,8 +5,7 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
-use puzzlec_base::diagnostic::{Diagnostic, Result, Source, Span};
-use puzzlec_base::option::option;
+use puzzlec_base::{Diagnostic, Source, Span, diagnostic::Result, mistake, option};
 use serde::de::IgnoredAny;
 
 use super::commands::{Command, Commands, Keyword};
@@ -157,10 +156,8 @@ impl Puzzle {
             }
             MoveLimits => Arc::make_mut(settings).barred = self.barred(command)?,
             _ => {
-                let message = format!("`{}` has no place in a scramble file", command.head.text());
-                return Err(
-                    Diagnostic::new(message).label(&command.head, "this belongs in a definition")
-                );
+                return Err(mistake!("`{}` has no place in a scramble file", command.head.text())
+                    .label(&command.head, "this belongs in a definition"));
             }
         }
         Ok(None)

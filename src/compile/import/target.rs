@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use num_integer::Integer;
-use puzzlec_base::diagnostic::{Diagnostic, Source, Span};
+use puzzlec_base::{Diagnostic, Source, Span};
 use puzzlec_group::Point;
 
 use super::json;

@@ -3,9 +3,7 @@
 //! shown in place.
 
 use itertools::Itertools;
-use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Source, Span, find_name};
-use puzzlec_base::error::Result;
-use puzzlec_base::option::option;
+use puzzlec_base::{Diagnostic, Mistakes, Result, Source, Span, find_name, option};
 
 use crate::compile::goals::Goals;
 use crate::compile::notation::Notation;

@@ -5,7 +5,7 @@
 //! stretch of it goes on some face, as long as every slot can still show a real piece.
 
 use itertools::{EitherOrBoth, Itertools};
-use puzzlec_base::diagnostic::Diagnostic;
+use puzzlec_base::{Diagnostic, mistake};
 
 use crate::puzzle::{Face, FaceNames, Facelet, Puzzle};
 
@@ -73,7 +73,7 @@ impl Puzzle {
         let names = FaceNames::of(self.solid.as_ref()).0;
         let found = search.order.iter().map(|&face| names[face]).join(" ");
         let wanted = search.solved.iter().dedup().map(|&face| names[face]).join(" ");
-        Err(Diagnostic::new(format!("the faces seem to be in the order {found}")).hint(format!(
+        Err(mistake!("the faces seem to be in the order {found}").hint(format!(
             "write them in the order {wanted}, or say `facelets {found}` in the definition"
         )))
     }

@@ -9,8 +9,7 @@
 use std::collections::HashSet;
 
 use itertools::Itertools;
-use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Source, Span, excerpt, suggest};
-use puzzlec_base::error::Result;
+use puzzlec_base::{Diagnostic, Mistakes, Result, Source, Span, excerpt, mistake, suggest};
 
 use super::lists::numbered;
 use crate::compile::moves::check_work;
@@ -154,12 +153,10 @@ impl<'a> Finder<'a> {
         let written = rest.part(text.len() - word.len()..text.len() - end.len());
         if word.len() < joined.len() && self.notation.is_usual(&written) {
             let written_as = written.text();
-            return Err(Diagnostic::new(format!(
-                "`{written_as}` has two meanings after a bracket"
-            ))
-            .label(&written, format!("{digits} times the bracket, or the turn `{written_as}`"))
-            .hint(format!("write `(…){digits}` to repeat, or `(…) . {written_as}` to turn"))
-            .into());
+            return Err(mistake!("`{written_as}` has two meanings after a bracket")
+                .label(&written, format!("{digits} times the bracket, or the turn `{written_as}`"))
+                .hint(format!("write `(…){digits}` to repeat, or `(…) . {written_as}` to turn"))
+                .into());
         }
         let padding = " ".repeat(text.len() - end.len() - digits.len() - 2);
         Ok(Some(format!("{}*{digits}{padding}", &text[..1])))

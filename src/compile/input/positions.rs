@@ -9,9 +9,9 @@ use std::ops::Range;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Source, Span, excerpt, outside_comments};
-use puzzlec_base::error::Result;
-use puzzlec_base::option::option;
+use puzzlec_base::{
+    Diagnostic, Mistakes, Result, Source, Span, excerpt, mistake, option, outside_comments,
+};
 use puzzlec_group::Perm;
 
 use crate::compile::moves::cycles;
@@ -199,13 +199,10 @@ impl Puzzle {
             |bytes: &&&Range<usize>| !text[(**bytes).clone()].starts_with(char::is_alphanumeric);
         let slip = strays.first().filter(|_| 10 * strays.len() <= known.len());
         if let Some(&bytes) = slip.or(strays.iter().find(is_sign)) {
-            return Err(Diagnostic::new(format!(
-                "`{}` is not a face",
-                excerpt(&text[bytes.clone()])
-            ))
-            .label(&source.span(bytes.clone()), "expected a face, or `?`")
-            .hint(format!("name each colour by the face that it belongs on: {order}"))
-            .into());
+            return Err(mistake!("`{}` is not a face", excerpt(&text[bytes.clone()]))
+                .label(&source.span(bytes.clone()), "expected a face, or `?`")
+                .hint(format!("name each colour by the face that it belongs on: {order}"))
+                .into());
         }
         if marks.len() != layout.len() {
             let message =

@@ -7,7 +7,7 @@
 use std::collections::HashSet;
 
 use itertools::Itertools;
-use puzzlec_base::diagnostic::{Diagnostic, excerpt};
+use puzzlec_base::{Diagnostic, excerpt};
 use puzzlec_group::{Perm, orbits};
 
 use crate::puzzle::{Face, FaceNames, Facelet, Frame, MoveKind, Puzzle};

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span, all};
+use puzzlec_base::{Diagnostic, Mistakes, Span, all, mistake};
 use puzzlec_group::Perm;
 
 use crate::compile::pieces::{Pieces, Place};
@@ -61,7 +61,7 @@ impl<'a> Reader<'a> {
         };
         if let Some(name) = group.orbit.as_ref().filter(|_| group.cycles.is_empty()) {
             self.mistakes.add(
-                Diagnostic::new(format!("no cycle follows `{}`", name.text()))
+                mistake!("no cycle follows `{}`", name.text())
                     .label(name, "expected `(` after this")
                     .hint("an orbit that does not move is left out"),
             );
@@ -104,7 +104,7 @@ impl<'a> Reader<'a> {
             "these are one slot; to twist a piece in place, write a suffix, like `(a)+1`"
         };
         self.mistakes.add(
-            Diagnostic::new(format!("the slot `{}` is used twice", self.pieces.name(place)))
+            mistake!("the slot `{}` is used twice", self.pieces.name(place))
                 .repeated("used", span, first)
                 .hint(hint),
         );

@@ -1,6 +1,6 @@
 //! What the definition of a move comes to: what it does, and which pieces it carries.
 
-use puzzlec_base::diagnostic::{Diagnostic, Span};
+use puzzlec_base::{Diagnostic, Span};
 use puzzlec_group::Perm;
 
 use super::guarded::with_cases;

@@ -1,7 +1,7 @@
 //! Rotations and mirrors written as cycles of faces.
 
 use itertools::Itertools;
-use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span, all};
+use puzzlec_base::{Diagnostic, Mistakes, Span, all, mistake};
 use puzzlec_group::Perm;
 
 use crate::compile::geometry::Geometry;
@@ -41,7 +41,7 @@ pub(super) fn evaluate(
     if let Some((a, b)) = solid.torn_edge(&image) {
         let [a, b, c, d] = [a, b, image[a], image[b]].map(|face| solid.faces[face]);
         mistakes.add(
-            Diagnostic::new(format!("no motion of a {} moves its faces like this", solid.name))
+            mistake!("no motion of a {} moves its faces like this", solid.name)
                 .label(span, format!("{a} and {b} are neighbours, but would go to {c} and {d}"))
                 .hint("list every face that moves, each followed by the face that it goes to"),
         );
@@ -88,7 +88,7 @@ fn carry(
     let mut stickers = Vec::new();
     for piece in &orbit.pieces {
         if piece.faces.is_empty() {
-            return Err(Diagnostic::new(format!("`faces` cannot move the orbit `{}`", orbit.name))
+            return Err(mistake!("`faces` cannot move the orbit `{}`", orbit.name)
                 .label(span, format!("`{}` is not named by its faces", piece.name))
                 .hint("list the cycles of the pieces in `{ … }`, as for a move"));
         }
@@ -96,7 +96,7 @@ fn carry(
         let arrival = Piece { faces, locators, ..Piece::default() };
         let target = pieces.piece_in(number, &Key::of(&arrival)).ok_or_else(|| {
             let missing = FaceNames(&solid.faces).spell(&arrival.faces, &arrival.locators);
-            Diagnostic::new(format!("this takes `{}` to where there is no piece", piece.name))
+            mistake!("this takes `{}` to where there is no piece", piece.name)
                 .label(span, format!("the orbit `{}` has no `{missing}`", orbit.name))
                 .hint("add the missing piece, or declare only motions that keep the puzzle's shape")
         })?;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use itertools::Itertools;
-use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span, all};
+use puzzlec_base::{Diagnostic, Mistakes, Span, all, mistake};
 
 use super::cycles;
 use crate::compile::pieces::Pieces;
@@ -56,6 +56,6 @@ pub(super) fn with_cases(declared: Move, name: &Span) -> Result<Move, Diagnostic
     if !declared.cases.is_empty() {
         return Ok(declared);
     }
-    Err(Diagnostic::new(format!("the move `{}` is always blocked", declared.name))
+    Err(mistake!("the move `{}` is always blocked", declared.name)
         .label(name, "no position meets its guards"))
 }

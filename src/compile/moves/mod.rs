@@ -8,7 +8,7 @@ pub(super) mod symmetries;
 
 use std::collections::HashMap;
 
-use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span, excerpt};
+use puzzlec_base::{Diagnostic, Mistakes, Span, excerpt, mistake};
 
 use super::dependencies::in_order;
 use super::geometry::Geometry;
@@ -107,7 +107,7 @@ fn are_cycles(terms: &[tree::Term], pieces: &Pieces, notation: &mut Notation) ->
 }
 
 fn needs_braces(name: &Span, cycles: &Span) -> Diagnostic {
-    Diagnostic::new(format!("the cycles of `{}` belong in braces", name.text()))
+    mistake!("the cycles of `{}` belong in braces", name.text())
         .label(cycles, "after `=` comes a sequence of moves, and these are pieces")
         .hint(format!("write `{} {{ {} }}`", name.text(), excerpt(&cycles.on_one_line())))
 }

@@ -9,7 +9,7 @@ use std::collections::HashSet;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use puzzlec_base::diagnostic::{Diagnostic, Mistakes};
+use puzzlec_base::{Diagnostic, Mistakes, mistake};
 use puzzlec_group::{Perm, Powers, closure};
 
 use crate::compile::scope::Scope;
@@ -122,7 +122,7 @@ fn no_image(scope: &Scope, moves: &[Move], turn: usize, path: &[usize]) -> Diagn
         _ => format!("[{}: {name}]", path.iter().dedup_with_count().map(power).join(" ")),
     };
     let (source, image) = (seen(&path[1..]), seen(path));
-    Diagnostic::new(format!("the {kind} `{}` does not map `{source}` to a move", symmetry.name))
+    mistake!("the {kind} `{}` does not map `{source}` to a move", symmetry.name)
         .label(
             &scope.moves[path[0]].1.name,
             format!("`{image}` is not a turn of any declared move"),

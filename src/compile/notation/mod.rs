@@ -12,7 +12,7 @@ use std::borrow::Borrow;
 use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
-use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span, all, excerpt, suggest};
+use puzzlec_base::{Diagnostic, Mistakes, Span, all, excerpt, mistake, suggest};
 
 use crate::puzzle::{Listed, Move, MoveKind, OtherNames, PRIMES, Power, Sequence, Term, limits};
 use crate::syntax::tree;
@@ -286,14 +286,12 @@ impl<'a> Notation<'a> {
             (name, MoveKind::Move) => {
                 let rotations =
                     self.declared.iter().filter(|(_, kind)| *kind == MoveKind::Rotation);
-                Err(Diagnostic::new(format!(
-                    "`{name}` is a move, and a goal is turned by rotations"
-                ))
-                .label(&span, "this does not turn the whole puzzle")
-                .hint(suggest("", "rotations", rotations.map(|&(name, _)| name))))
+                Err(mistake!("`{name}` is a move, and a goal is turned by rotations")
+                    .label(&span, "this does not turn the whole puzzle")
+                    .hint(suggest("", "rotations", rotations.map(|&(name, _)| name))))
             }
             (name, MoveKind::Mirror) if !turning.turns_pieces => {
-                Err(Diagnostic::new(format!("`anywhere` cannot take the mirror `{name}`"))
+                Err(mistake!("`anywhere` cannot take the mirror `{name}`")
                     .label(&span, "no piece fits the mirror image of its slot")
                     .hint("`under` takes mirrors: it reflects the pieces along with their slots"))
             }
@@ -307,7 +305,7 @@ impl<'a> Notation<'a> {
     fn listed(&self, power: Power, span: Span) -> Result<Listed, Diagnostic> {
         let (name, kind) = self.declared[power.base];
         if kind == MoveKind::Mirror {
-            return Err(Diagnostic::new(format!("the mirror `{name}` cannot be listed as a move"))
+            return Err(mistake!("the mirror `{name}` cannot be listed as a move")
                 .label(&span, "no hand can do this to a puzzle")
                 .hint("list only moves and rotations"));
         }
@@ -396,12 +394,12 @@ impl<'a> Notation<'a> {
         if carries_all && wide.carried != narrow.carried {
             return Ok(());
         }
-        Err(Diagnostic::new(format!("there is no move named `{}`", span.text()))
-            .label(&span, "not declared")
-            .hint(format!(
+        Err(mistake!("there is no move named `{}`", span.text()).label(&span, "not declared").hint(
+            format!(
                 "it would mean `{}` if that were a wide turn, carrying all that `{}` does and more",
                 wide.name, narrow.name
-            )))
+            ),
+        ))
     }
 
     /// No name starts at byte `start` of `word`.
@@ -413,12 +411,9 @@ impl<'a> Notation<'a> {
         };
         let letters = run(start, &|c| !is_letter(c));
         if letters == text.len() || text[start..letters].contains(PRIMES) {
-            return Diagnostic::new(format!(
-                "`{}` follows no move",
-                excerpt(&text[start..letters])
-            ))
-            .label(&word.part(start..letters), "an amount or a prime needs a move before it")
-            .hint("write it once, straight after its move or bracket: `F3`, `F2'`, `(R U)3`");
+            return mistake!("`{}` follows no move", excerpt(&text[start..letters]))
+                .label(&word.part(start..letters), "an amount or a prime needs a move before it")
+                .hint("write it once, straight after its move or bracket: `F3`, `F2'`, `(R U)3`");
         }
         // The `S` and `l` of `Sledge` are moves, but the reader sees one name, from its capital.
         let run_start = text[..start].trim_end_matches(is_letter).len();
@@ -444,7 +439,7 @@ impl<'a> Notation<'a> {
                 suggest(span.text(), "moves", known.into_iter().chain(families))
             }),
         };
-        Diagnostic::new(format!("there is no move named `{}`", excerpt(span.text())))
+        mistake!("there is no move named `{}`", excerpt(span.text()))
             .label(&span, "not declared")
             .hint(hint)
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span};
+use puzzlec_base::{Diagnostic, Mistakes, Span, mistake};
 
 use super::Notation;
 use crate::compile::scope::Scope;
@@ -66,7 +66,7 @@ pub(super) fn resolve(
         let is_turn = |it: &Move| it.kind != MoveKind::Mirror && !it.is_idle();
         if notation.moves[base].is_some_and(is_turn) && !has_name(base) && !is_defined() {
             mistakes.add(
-                Diagnostic::new(format!("this leaves no way to write the move `{text}`"))
+                mistake!("this leaves no way to write the move `{text}`")
                     .label(place, "this takes its name")
                     .hint("give the move another name, in a `notation { … }` line without `read`"),
             );

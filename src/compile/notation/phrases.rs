@@ -6,7 +6,7 @@ use std::sync::Arc;
 use include_dir::{Dir, include_dir};
 use indexmap::IndexMap;
 use itertools::Itertools;
-use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Source, Span, all, suggest};
+use puzzlec_base::{Diagnostic, Mistakes, Source, Span, all, mistake, suggest};
 
 use super::{Notation, names};
 use crate::compile::scope::Scope;
@@ -136,7 +136,7 @@ fn mode(line: &Phrasing, notation: &mut Notation, mistakes: &mut Mistakes) -> Op
     let Some(names) = &line.mode else { return Some(None) };
     let names_only = names.iter().map(|naming| &naming.name);
     if let Some(again) = names_only.duplicates_by(|name| name.text()).next() {
-        let mistake = Diagnostic::new(format!("this mode gives `{}` two meanings", again.text()));
+        let mistake = mistake!("this mode gives `{}` two meanings", again.text());
         mistakes.add(mistake.label(again, "declared again here").hint("keep one of them"));
     }
     let name = |naming: &Naming| {
@@ -193,7 +193,7 @@ fn expand(
     }
     let used = drafts.iter().filter_map(|draft| draft.number).collect_vec();
     if let Some(stray) = used.iter().find(|slot| !numbers.contains(&slot.text())) {
-        return Err(Diagnostic::new(format!("the pattern has no `{}`", stray.text()))
+        return Err(mistake!("the pattern has no `{}`", stray.text())
             .label(stray, "this has no value")
             .label(written, "this is the pattern")
             .hint(suggest(stray.text(), "numbers", numbers.iter().copied())));

@@ -9,7 +9,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use itertools::Itertools;
-use puzzlec_base::diagnostic::{Diagnostic, Span, excerpt, suggest};
+use puzzlec_base::{Diagnostic, Span, excerpt, mistake, suggest};
 
 use super::{Meaning, Named, Notation, Place, amount};
 use crate::puzzle::{Move, MoveKind, Power, Puzzle, Sequence, Term};
@@ -128,14 +128,14 @@ impl<'a> Notation<'a> {
         let (puzzle, text) = (typed.puzzle, name.text());
         let meant = &puzzle.moves[power.base];
         if meant.kind == MoveKind::Mirror {
-            return Err(Diagnostic::new(format!("`{text}` is a mirror, and no move"))
+            return Err(mistake!("`{text}` is a mirror, and no move")
                 .label(name, "no hand can do this to a puzzle")
                 .hint(format!(
                     "a definition can use it to make a move: `move Other = [{text}: …]`"
                 )));
         }
         if !puzzle.fallbacks.is_empty() && meant.is_idle() {
-            return Err(Diagnostic::new(format!("`{text}` turns nothing of this puzzle"))
+            return Err(mistake!("`{text}` turns nothing of this puzzle")
                 .label(name, "this would be dropped"));
         }
         // A name that the notation takes from one move and gives to another has two meanings in a
@@ -150,7 +150,7 @@ impl<'a> Notation<'a> {
         match &typed.as_declared {
             None if text == meant.name => typed.as_declared = Some(name.clone()),
             Some(first) if text == written => {
-                return Err(Diagnostic::new(format!("`{text}` has two meanings here"))
+                return Err(mistake!("`{text}` has two meanings here")
                     .label(
                         name,
                         format!("this is `{}`, or the move declared as `{text}`", meant.name),
@@ -176,7 +176,7 @@ impl<'a> Notation<'a> {
             if is_whole && is_variant(text) || is_place(text, is_whole) && names_places(puzzle) {
                 let apart = run.iter().map(|name| &word.text()[name.clone()]).join(" ");
                 let known = suggest("", "moves", self.known_names());
-                return Err(Diagnostic::new(format!("there is no move named `{}`", excerpt(text)))
+                return Err(mistake!("there is no move named `{}`", excerpt(text))
                     .label(&span, "other notations have this for one move")
                     .hint(format!("write `{apart}` if that is meant; {known}")));
             }

@@ -1,7 +1,7 @@
 //! Names for pieces: `let blank = t[2, 2]`.
 
 use itertools::Itertools;
-use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span, all};
+use puzzlec_base::{Mistakes, Span, all, mistake};
 use puzzlec_group::Point;
 
 use super::{Pieces, Place};
@@ -58,7 +58,7 @@ fn places(
     } else {
         return Some(places);
     };
-    let mistake = Diagnostic::new(format!("`{}` {problem}", name.text()));
+    let mistake = mistake!("`{}` {problem}", name.text());
     mistakes.add(mistake.label(name, "declared here").hint(hint));
     None
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 use petgraph::unionfind::UnionFind;
-use puzzlec_base::diagnostic::{Diagnostic, Mistakes, all};
+use puzzlec_base::{Diagnostic, Mistakes, all};
 use puzzlec_group::{Point, least_of_classes};
 
 use super::{Pieces, Place};

@@ -1,7 +1,7 @@
 //! Lists of a solid's faces, such as that of the `facelets` statement.
 
 use itertools::Itertools;
-use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span, all, excerpt, suggest};
+use puzzlec_base::{Diagnostic, Mistakes, Span, all, excerpt, mistake, suggest};
 
 use crate::compile::scope::Scope;
 use crate::puzzle::{Face, FaceNames, Solid};
@@ -51,11 +51,11 @@ pub(in crate::compile) fn distinct_faces(
     let mut face = |span| {
         let name = Span::text(span);
         let face = FaceNames(&solid.faces).find(name).ok_or_else(|| {
-            Diagnostic::new(format!("a {} has no face named `{}`", solid.name, excerpt(name)))
+            mistake!("a {} has no face named `{}`", solid.name, excerpt(name))
                 .label(span, "not a face")
                 .hint(suggest(name, "faces", solid.faces.iter().copied()))
         })?;
-        let twice = || Diagnostic::new(format!("the face `{name}` is used twice")).hint(hint);
+        let twice = || mistake!("the face `{name}` is used twice").hint(hint);
         used[face]
             .replace(span)
             .map_or(Ok(face), |first| Err(twice().repeated("used", span, first)))

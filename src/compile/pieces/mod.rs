@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span, all, suggest};
+use puzzlec_base::{Diagnostic, Mistakes, Span, all, mistake, suggest};
 use puzzlec_group::Point;
 
 use crate::puzzle::{Face, FaceNames, Orbit, Piece, Puzzle, Solid, limits};
@@ -155,7 +155,7 @@ impl Pieces {
         let is_shown = |&face: &Face| !self.on_face(face).is_empty();
         names.find(name.text()).filter(is_shown).ok_or_else(|| {
             let known = (0..names.0.len()).filter(is_shown).map(|face| names.0[face]);
-            Diagnostic::new(format!("no piece has a face named `{}`", name.text()))
+            mistake!("no piece has a face named `{}`", name.text())
                 .label(name, "not a face")
                 .hint(suggest(name.text(), "faces", known))
         })
@@ -299,10 +299,10 @@ impl Pieces {
             return Ok(value.rem_euclid(*twist as i64) as usize);
         }
         Err(match twist {
-            1 => Diagnostic::new(format!("the pieces of `{name}` have no twist"))
+            1 => mistake!("the pieces of `{name}` have no twist")
                 .label(span, "this would twist one")
                 .hint(format!("give the orbit one, like `orbit {name} twist 3 {{ … }}`")),
-            _ => Diagnostic::new(format!("this is too much twist for a piece of `{name}`"))
+            _ => mistake!("this is too much twist for a piece of `{name}`")
                 .label(span, format!("{twist} steps make a full turn"))
                 .hint(format!("the most is `+{}`", twist - 1)),
         })
@@ -323,7 +323,7 @@ impl Pieces {
             [a, b, ..] => {
                 let [a, b] = [a, b].map(|place| &self.orbits[place.orbit].name);
                 mistakes.add(
-                    Diagnostic::new(format!("`{name}` is a piece of both `{a}` and `{b}`"))
+                    mistake!("`{name}` is a piece of both `{a}` and `{b}`")
                         .label(span, "which one?")
                         .hint(format!("write `{a}.{name}` or `{b}.{name}`")),
                 );
@@ -362,14 +362,14 @@ impl Pieces {
                 Ok(_) => format!("it is a face; `solved(face {name})` is about every piece on it"),
                 Err(_) => suggest(name, "orbits and pieces", known),
             };
-            let mistake = Diagnostic::new(format!("there is no piece named `{name}`"));
+            let mistake = mistake!("there is no piece named `{name}`");
             return mistake.label(span, "not in any orbit").hint(hint);
         };
         let hint = match self.matches(name, None).first() {
             Some(place) => format!("it is a piece of `{}`", self.orbits[place.orbit].name),
             None => suggest(name, "pieces", names(orbit)),
         };
-        Diagnostic::new(format!("the orbit `{}` has no piece `{name}`", self.orbits[orbit].name))
+        mistake!("the orbit `{}` has no piece `{name}`", self.orbits[orbit].name)
             .label(span, "not in this orbit")
             .hint(hint)
     }
@@ -378,7 +378,7 @@ impl Pieces {
 pub(super) fn faces_apart(piece: &Piece, span: &Span, solid: &Solid) -> Diagnostic {
     let first = piece.faces[0];
     let neighbours = solid.ring(first).iter().map(|&face| solid.faces[face]).join(" ");
-    Diagnostic::new(format!("the faces of `{}` do not meet on a {}", piece.name, solid.name))
+    mistake!("the faces of `{}` do not meet on a {}", piece.name, solid.name)
         .label(span, "no piece can be on all of them")
         .hint(format!("the faces next to {} are: {neighbours}", solid.faces[first]))
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use puzzlec_base::diagnostic::{Diagnostic, Mistakes, Span, all, suggest};
+use puzzlec_base::{Diagnostic, Mistakes, Span, all, mistake, suggest};
 
 use super::facelets;
 use super::{Key, Pieces, faces_apart};
@@ -42,7 +42,7 @@ pub(in crate::compile) fn solid_named(written: &tree::Solid) -> Result<Solid, Di
             .hint("write it like `solid cuboid 3 by 2 by 3`"));
     }
     Solid::named(name.text()).ok_or_else(|| {
-        Diagnostic::new(format!("there is no solid named `{}`", name.text()))
+        mistake!("there is no solid named `{}`", name.text())
             .label(name, "not a Platonic solid")
             .hint(suggest(name.text(), "solids", Solid::names().chain([Solid::cuboid().name])))
     })
@@ -56,7 +56,7 @@ fn orbit(
 ) -> Option<Orbit> {
     if body.pieces.is_empty() {
         mistakes.add(
-            Diagnostic::new(format!("the orbit `{}` has no pieces", name.text()))
+            mistake!("the orbit `{}` has no pieces", name.text())
                 .label(name, "nothing is between its braces")
                 .hint("list its pieces, like `{ a b c }`"),
         );
@@ -120,8 +120,7 @@ fn place<'a>((plain, span): &Declared<'a>, solid: &Solid) -> Result<Declared<'a>
     let names = FaceNames(&solid.faces);
     let Some(mut piece) = names.read(&plain.name) else {
         let joined = if names.are_letters() { "" } else { ", joined by `_`" };
-        let message = format!("`{}` does not name a piece of the {}", plain.name, solid.name);
-        return Err(Diagnostic::new(message)
+        return Err(mistake!("`{}` does not name a piece of the {}", plain.name, solid.name)
             .label(span, "the other pieces of this orbit are named by their faces")
             .hint(format!("use each face at most once{joined}: {}", solid.faces.join(" "))));
     };
@@ -150,9 +149,7 @@ fn twist_on_solid(
             Ok(twist.value as usize)
         }
         Some(twist) => {
-            let message =
-                format!("a piece like `{}` cannot have twist {}", first.name, twist.value);
-            Err(Diagnostic::new(message)
+            Err(mistake!("a piece like `{}` cannot have twist {}", first.name, twist.value)
                 .label(&twist.span, format!("on a {} it can sit in {visible} ways", solid.name))
                 .hint(format!(
                     "write `twist {visible}` to show its twist, or `twist 1` to hide it"
@@ -187,7 +184,7 @@ fn check_distinct(pieces: &[Declared], mistakes: &mut Mistakes) -> Option<()> {
             "the same faces in any order are one piece; lower-case letters tell two apart: `UFr`"
         };
         mistakes.add(
-            Diagnostic::new(format!("the piece `{}` is declared twice", first.name))
+            mistake!("the piece `{}` is declared twice", first.name)
                 .repeated("declared", span, first_span)
                 .hint(hint),
         );

@@ -7,8 +7,7 @@
 mod text;
 
 use itertools::Itertools;
-use puzzlec_base::error::Result;
-use puzzlec_base::option::option;
+use puzzlec_base::{Result, option};
 
 use super::{ConvertOptions, Notes, Target, names, table};
 use crate::puzzle::{Frame, Metric, Move, MoveKind, Piece, Puzzle, Rule};

@@ -8,7 +8,7 @@
 use std::sync::Arc;
 
 use itertools::{Itertools, iproduct};
-use puzzlec_base::error::Result;
+use puzzlec_base::Result;
 use puzzlec_group::Perm;
 use puzzlec_solve::Task;
 use puzzlec_space::{CosetGoalTest, Projection, Spelled};

@@ -8,9 +8,7 @@
 use indexmap::IndexMap;
 use itertools::{Itertools, iproduct};
 use num_integer::Integer;
-use puzzlec_base::diagnostic::{Diagnostic, grouped};
-use puzzlec_base::error::{Error, ErrorKind, Result};
-use puzzlec_base::option::option;
+use puzzlec_base::{Diagnostic, Error, ErrorKind, Result, grouped, option};
 use puzzlec_group::{Perm, Point, closure, random};
 use puzzlec_space::{
     CosetEnumerator, CosetGoalTest, Pieces, Projection, ShapeGraph, Spelled, Walk, merging_group,
@@ -144,17 +142,11 @@ fn list(
             .and_then(|()| enumerator.add_projection(projection))?;
         for start in &envelope.starts {
             let below = condition.mapped(identity, &start.inverse());
-            let walk = enumerator.walk(
-                enumerator.transversals.len(),
-                &below,
-                projection,
-                LISTING_STEPS,
-                |member| {
-                    let position = member.then(start);
-                    cases.entry(projection.name(&position)).or_insert(position);
-                    cases.len() <= most
-                },
-            );
+            let walk = enumerator.walk(&below, projection, LISTING_STEPS, |member| {
+                let position = member.then(start);
+                cases.entry(projection.name(&position)).or_insert(position);
+                cases.len() <= most
+            });
             if walk != Walk::Done {
                 return Err(too_many(spec));
             }
@@ -177,13 +169,13 @@ fn list_by_shape(
     let graph = ShapeGraph::new(&question, framed.identity().clone(), framed.pieces())?;
     let from = spec.from.as_ref().map_or(Condition::ALWAYS, |from| framed.condition(from));
     let limited = FramedDefinition::new(framed.puzzle, &spec.frame, MEMORY);
-    let shape_states =
-        match limited.shape_states_meeting(&graph, graph.merges.iter(), &from, projection) {
-            Err(error) if error.kind() == ErrorKind::TooLarge => return Err(too_many(spec)),
-            shape_states => shape_states?,
-        };
+    let states = match limited.shape_states_meeting(&graph, graph.merges.iter(), &from, projection)
+    {
+        Err(error) if error.kind() == ErrorKind::TooLarge => return Err(too_many(spec)),
+        states => states?,
+    };
     let (coset_test, mut cases) = (CosetGoalTest::exact(projection), Listed::default());
-    for position in shape_states.iter().map(|shape_state| graph.position(shape_state)) {
+    for position in states.iter().map(|state| graph.position(state)) {
         let stops = graph.merges.iter().map(|free| position.then(free));
         let stops = stops.filter(|stop| coset_test.holds(&framed.required, stop));
         // A class is shown by its first case, which should meet the start as that is written.
@@ -201,16 +193,15 @@ fn list_by_shape(
 }
 
 fn too_many(spec: &StudySpec) -> Error {
-    let [classes, cases] = [CLASSES, CASES].map(|limit| grouped(&limit.to_string()));
+    let ([classes, cases], [from, adjust]) =
+        ([CLASSES, CASES].map(grouped), ["from", "adjust"].map(option));
     let mut mistake =
         Diagnostic::new("this step has too many cases for an algorithm set").hint(format!(
             "the limit is {classes}, and {cases} before they are merged: start from more with \
-             `{}`, or merge cases with `{}`",
-            option("from"),
-            option("adjust")
+         `{from}`, or merge cases with `{adjust}`"
         ));
     if let Some(from) = &spec.from {
         mistake = mistake.label(&from.span, "the cases are where this holds");
     }
-    Error::new(ErrorKind::Input, mistake)
+    mistake.into()
 }

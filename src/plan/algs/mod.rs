@@ -9,10 +9,7 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use itertools::Itertools;
-use puzzlec_base::diagnostic::{Diagnostic, Source};
-use puzzlec_base::error::{Error, Result};
-use puzzlec_base::option::option;
-use puzzlec_base::progress::Progress;
+use puzzlec_base::{Diagnostic, Error, Progress, Result, Source, mistake, option};
 use puzzlec_space::{Spelled, spelled_closure};
 
 use super::analysis::AnalyzeOptions;
@@ -140,7 +137,7 @@ impl Puzzle {
         let (spec, phase) = match (&options.step.method, options.phase) {
             (Some(_), None) | (None, Some(_)) => {
                 let [method, phase] = ["method", "phase"].map(option);
-                return Err(Diagnostic::new(format!("`{method}` and `{phase}` go together")).into());
+                return Err(mistake!("`{method}` and `{phase}` go together").into());
             }
             (Some(name), Some(number)) => {
                 let (method, step) = (self.method_named(name)?, &options.step);
@@ -156,20 +153,13 @@ impl Puzzle {
         };
         let (pre_texts, pre) = self.adjustments(options, &option("pre"), &options.pre)?;
         let (post_texts, post) = self.adjustments(options, &option("post"), &options.post)?;
-        let rank = options
-            .rank
-            .as_ref()
-            .map(|name| self.metric_named(&option("rank"), name))
-            .transpose()?;
+        let rank = options.rank.as_ref().map(|name| self.metric_named(&option("rank"), name));
+        let rank = rank.transpose()?;
         let cost = |length: Option<f64>| length.map(|l| as_cost(l, &spec.turns)).transpose();
         let (slack, max_length) = (cost(options.slack)?, cost(options.max_length)?);
         let &AnalyzeOptions { threads, memory, no_symmetry, .. } = &options.step;
-        let limits = SolverLimits {
-            memory,
-            no_symmetry,
-            cache: options.cache.clone(),
-            ..SolverLimits::default()
-        };
+        let cache = options.cache.clone();
+        let limits = SolverLimits { memory, no_symmetry, cache, ..SolverLimits::default() };
         let framed = FramedDefinition::new(self, &spec.frame, options.step.memory_limit());
         spec.from.iter().chain([&spec.goal]).try_for_each(|goal| framed.check(goal))?;
 
@@ -215,13 +205,8 @@ impl Puzzle {
                 false => Writer::new(&framed, &turns, &framed.moves(&turns)?, true),
             };
             let solver = writer.solver(limits.clone())?;
-            let mut setups = Setups {
-                framed: &framed,
-                projection: &projection,
-                writer: &writer,
-                solver,
-                progress,
-            };
+            let (framed, projection, writer) = (&framed, &projection, &writer);
+            let mut setups = Setups { framed, projection, writer, solver, progress };
             let mut finish = |set: &mut AlgorithmSet, at: usize, setup| {
                 set.cases[at].setup = setup;
                 if reader(set, at).is_break() { Err(Error::cancelled()) } else { Ok(()) }
@@ -247,15 +232,10 @@ impl Puzzle {
         let mut options = options.clone();
         if options.studies.is_empty() && options.from.is_none() && options.goal.is_none() {
             let Some(first) = self.studies.iter().find(|study| study.value.is_none()) else {
-                let mistake =
-                    Diagnostic::new(format!("{} has no study to take as the step", self.name));
-                return Err(mistake
-                    .hint(format!(
-                        "say what the step is with `{}`, `{}` or `{}`",
-                        option("from"),
-                        option("goal"),
-                        option("method")
-                    ))
+                let [from, goal, method] = ["from", "goal", "method"].map(option);
+                let hint = format!("say what the step is with `{from}`, `{goal}` or `{method}`");
+                return Err(mistake!("{} has no study to take as the step", self.name)
+                    .hint(hint)
                     .into());
             };
             options.studies.push(first.name.clone());

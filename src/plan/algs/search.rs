@@ -7,8 +7,7 @@ use std::collections::VecDeque;
 use std::ops::ControlFlow;
 
 use itertools::Itertools;
-use puzzlec_base::error::Result;
-use puzzlec_base::progress::Progress;
+use puzzlec_base::{Progress, Result};
 use puzzlec_group::Perm;
 use puzzlec_solve::{Effort, Listing, Outcome, Solution, Solver, Task};
 use puzzlec_space::Spelled;

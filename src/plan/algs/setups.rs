@@ -6,8 +6,7 @@
 use std::ops::ControlFlow;
 
 use itertools::Itertools;
-use puzzlec_base::error::Result;
-use puzzlec_base::progress::Progress;
+use puzzlec_base::{Progress, Result};
 use puzzlec_census::Resources;
 use puzzlec_group::Perm;
 use puzzlec_solve::Solver;

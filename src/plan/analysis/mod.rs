@@ -14,6 +14,7 @@ pub(crate) use value_study::Moments;
 pub use value_study::ValueStudy;
 
 use num_bigint::BigUint;
+use serde::{Deserialize, Serialize};
 
 use crate::puzzle::{Cost, GivenMetric};
 
@@ -42,8 +43,8 @@ pub struct Analysis {
     pub(crate) given: Option<GivenMetric>,
 }
 
-/// What a method's phases add up to.
-#[derive(Clone, Debug)]
+/// What a method's phases add up to. A share stores it, under these names.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct MethodBound {
     pub name: String,
     /// Each phase's goal as written, and the number of its turns.
@@ -54,6 +55,7 @@ pub(crate) struct MethodBound {
     /// Whether each phase's moves reach all that the phase before can end at.
     pub joined: bool,
     /// The sum of the worst cases, if that is proven to be enough.
+    #[serde(skip)]
     pub bound: Option<Cost>,
 }
 

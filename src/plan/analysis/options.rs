@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use puzzlec_base::diagnostic::Diagnostic;
+use puzzlec_base::Diagnostic;
 use puzzlec_census::Shard;
 use puzzlec_space::communicator::{Communicator, SingleProcess};
 

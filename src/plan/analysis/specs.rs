@@ -1,9 +1,7 @@
 //! Which studies `analyze` runs, and with what.
 
 use itertools::Itertools;
-use puzzlec_base::diagnostic::{Diagnostic, Source};
-use puzzlec_base::error::Result;
-use puzzlec_base::option::option;
+use puzzlec_base::{Diagnostic, Result, Source, mistake, option};
 
 use super::{AnalyzeOptions, Reach};
 use crate::puzzle::{DeclaredStudy, Goal, GoalKind, Puzzle, SOLVED, StudySpec};
@@ -80,5 +78,5 @@ impl Puzzle {
 }
 
 pub(crate) fn no_goal(study: &str) -> Diagnostic {
-    Diagnostic::new(format!("the study `{study}` counts a value, and has no goal"))
+    mistake!("the study `{study}` counts a value, and has no goal")
 }

@@ -3,6 +3,8 @@
 use num_bigint::BigUint;
 use num_rational::BigRational;
 use num_traits::ToPrimitive;
+use serde::{Deserialize, Serialize};
+use serde_with::{As, DisplayFromStr as Text};
 
 use super::{AnalyzeOptions, Reach};
 use crate::puzzle::{Cost, StudySpec};
@@ -36,10 +38,12 @@ pub struct Study {
     pub(crate) next: Option<(Cost, Option<BigUint>)>,
 }
 
-/// Cases drawn uniformly and independently.
-#[derive(Clone, Copy, Debug)]
+/// Cases drawn uniformly and independently. A share stores it, under these names.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Sample {
+    #[serde(with = "As::<Text>")]
     pub size: u64,
+    #[serde(with = "As::<Text>")]
     pub seed: u64,
 }
 

@@ -1,8 +1,6 @@
 //! `analyze`, for a puzzle that is given by formulas.
 
-use puzzlec_base::error::Result;
-use puzzlec_base::option::option;
-use puzzlec_base::progress::Progress;
+use puzzlec_base::{Progress, Result, option};
 
 use crate::plan::analysis::{Analysis, AnalyzeOptions, Explanation, Reach, Study};
 use crate::puzzle::{Cost, Given, GivenMetric, Puzzle, SOLVED};

@@ -5,8 +5,7 @@
 //! cannot leave and that has some of its states.
 
 use itertools::Itertools;
-use puzzlec_base::diagnostic::Diagnostic;
-use puzzlec_base::error::Result;
+use puzzlec_base::{Diagnostic, Result};
 use puzzlec_census::{Census, GridCensus, Rank, Resources};
 use puzzlec_group::{Chain, Perm};
 use puzzlec_space::{CosetGoalTest, Projection, Space};
@@ -201,10 +200,8 @@ impl GoalTables<'_> {
         let (spaces, symmetry) = &self.spaces.alternatives[alternative];
         let image = symmetry.as_ref().map(|by| position.conjugate(by));
         let distance = spaces.clone().find_map(|at| {
-            Some(
-                self.tables[at]
-                    .distance(&self.spaces.spaces[at].enter(image.as_ref().unwrap_or(position))?),
-            )
+            let state = self.spaces.spaces[at].enter(image.as_ref().unwrap_or(position))?;
+            Some(self.tables[at].distance(&state))
         });
         distance.map_or(self.top(), |distance| {
             self.distances.partition_point(|&d| d < distance) as Rank

@@ -7,8 +7,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use num_bigint::BigUint;
-use puzzlec_base::diagnostic::Diagnostic;
-use puzzlec_base::error::Result;
+use puzzlec_base::{Diagnostic, Result};
 use puzzlec_census::{Census, Rank, Resources, Shard, sample};
 use puzzlec_group::{Perm, Random};
 use puzzlec_space::{Projection, ShapeGraph, ShapeState, Space};
@@ -55,9 +54,9 @@ impl GuardedStudy {
         let unturned = Question { rotations: Vec::new(), ..whole.clone() };
         let graph = ShapeGraph::new(&unturned, framed.identity().clone(), framed.pieces())?;
         let meeting = |condition: &Condition| -> Result<Vec<Perm>> {
-            let shape_states =
+            let states =
                 framed.shape_states_meeting(&graph, graph.merges.iter(), condition, &projection)?;
-            Ok(shape_states.iter().map(|shape_state| graph.position(shape_state)).collect())
+            Ok(states.iter().map(|state| graph.position(state)).collect())
         };
         let goals = Some(meeting(&goal)?).filter(|goals| !goals.is_empty());
         let goals = Some(goals.ok_or_else(|| super::out_of_reach(spec))?);
@@ -86,24 +85,17 @@ impl GuardedStudy {
     /// A case, drawn uniformly.
     fn draw(&self, random: &mut Random) -> Perm {
         let Some(graph) = &self.graph else {
-            return self
-                .cases
-                .as_ref()
-                .and_then(|it| it.choose(random))
-                .expect("a study has a case")
-                .clone();
+            let case = self.cases.as_ref().and_then(|it| it.choose(random));
+            return case.expect("a study has a case").clone();
         };
         loop {
             let shape = random.random_range(0..graph.shapes() as u32);
-            let shape_state = ShapeState { shape, member: graph.group.random_element(random) };
+            let state = ShapeState { shape, member: graph.group.random_element(random) };
             // A case is as many states of its shape as the shape's own symmetries make of it.
-            let images = graph
-                .self_symmetries(shape)
-                .map(|self_symmetry| graph.follow(&shape_state, self_symmetry));
-            let names =
-                images.chain([shape_state.clone()]).map(|it| self.projection.name(&it.member));
+            let images = graph.self_symmetries(shape).map(|by| graph.follow(&state, by));
+            let names = images.chain([state.clone()]).map(|it| self.projection.name(&it.member));
             if random.random_range(0..names.unique().count()) == 0 {
-                return graph.position(&shape_state);
+                return graph.position(&state);
             }
         }
     }

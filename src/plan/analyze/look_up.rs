@@ -3,10 +3,7 @@
 
 use itertools::Itertools;
 use num_bigint::BigUint;
-use puzzlec_base::diagnostic::Diagnostic;
-use puzzlec_base::error::{Error, ErrorKind, Result};
-use puzzlec_base::option::option;
-use puzzlec_base::units::duration;
+use puzzlec_base::{Error, ErrorKind, Result, mistake, option, units::duration};
 use puzzlec_census::{Part, Resources, Tally, sample};
 use puzzlec_group::{Chain, Perm};
 use puzzlec_space::{Projection, numbered};
@@ -55,14 +52,8 @@ impl<'a> LookUp<'a> {
             found.truncate(if options.no_symmetry { 1 } else { usize::MAX });
             found
         };
-        let spaces = GoalSpaces::new(
-            framed,
-            spec,
-            alternatives,
-            moves,
-            &cases.group,
-            &symmetries(&|_| true),
-        )?;
+        let all = symmetries(&|_| true);
+        let spaces = GoalSpaces::new(framed, spec, alternatives, moves, &cases.group, &all)?;
         if spec.from.is_none() && spaces.spaces().next().is_none() {
             return Err(super::out_of_reach(spec));
         }
@@ -83,18 +74,15 @@ impl<'a> LookUp<'a> {
             let parts: Vec<Part> = projections.iter().map(part).try_collect()?;
             let time = nanoseconds(&rows, &parts);
             if time > PATIENCE * options.shard().count as f64 && options.reach != Reach::Complete {
-                let message = format!(
-                    "counting all {} cases of `{}` would take about {} of processor time",
-                    cases.total,
-                    spec.name,
-                    duration(time)
+                let (total, name, time) = (&cases.total, &spec.name, duration(time));
+                let [sample, complete] = ["sample", "Reach::Complete"].map(option);
+                let mistake = mistake!(
+                    "counting all {total} cases of `{name}` would take about {time} of processor time"
                 );
                 let hint = format!(
-                    "estimate the table with `{} 1000000`, or insist with `{}`",
-                    option("sample"),
-                    option("Reach::Complete")
+                    "estimate the table with `{sample} 1000000`, or insist with `{complete}`"
                 );
-                return Err(Error::new(ErrorKind::TooLarge, Diagnostic::new(message).hint(hint)));
+                return Err(Error::new(ErrorKind::TooLarge, mistake.hint(hint)));
             }
             Ok((rows, parts))
         };

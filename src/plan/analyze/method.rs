@@ -1,8 +1,6 @@
 //! `analyze` of a method: each phase is counted as a study.
 
-use puzzlec_base::diagnostic::Diagnostic;
-use puzzlec_base::error::{Error, ErrorKind, Result};
-use puzzlec_base::option::option;
+use puzzlec_base::{Diagnostic, Error, ErrorKind, Result, mistake, option};
 use puzzlec_census::Resources;
 
 use super::study::StudyPlan;
@@ -38,12 +36,11 @@ impl Puzzle {
             let framed = FramedDefinition::new(self, &self.frame, resources.memory.max(1 << 28));
             let size = (!self.is_guarded()).then(|| phase_size(&framed, &specs[phase]).ok());
             let title = phase_title(method, phase, size.flatten());
-            let cause = Diagnostic::new(format!("{title} is too large: {error}"))
+            let [memory, depth] = ["memory", "Reach::Depth"].map(option);
+            let cause = mistake!("{title} is too large: {error}")
                 .label(&method.phases[phase].span, "the phase that ends here")
                 .hint(format!(
-                    "allow more with `{}`, count less with `{}`, or add a stop",
-                    option("memory"),
-                    option("Reach::Depth")
+                    "allow more with `{memory}`, count less with `{depth}`, or add a stop"
                 ));
             Error::new(ErrorKind::TooLarge, cause)
         };

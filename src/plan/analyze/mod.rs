@@ -13,8 +13,7 @@ pub(super) use study::{Engine, StudyPlan, scrambled_mean};
 
 use itertools::Itertools;
 use num_bigint::BigUint;
-use puzzlec_base::error::Error;
-use puzzlec_base::progress::{Progress, Silent};
+use puzzlec_base::{Error, Progress, Silent};
 use puzzlec_census::Resources;
 use puzzlec_group::{Budget, Group};
 use puzzlec_space::{Space, chain_memory, given_up};

@@ -6,7 +6,7 @@
 
 use num_bigint::BigUint;
 use num_rational::BigRational;
-use puzzlec_base::error::{ErrorKind, Result};
+use puzzlec_base::{ErrorKind, Result};
 use puzzlec_census::Resources;
 use puzzlec_group::Chain;
 use puzzlec_space::{Projection, Space};

@@ -3,10 +3,7 @@
 use std::collections::HashMap;
 
 use itertools::{Itertools, chain};
-use puzzlec_base::diagnostic::Diagnostic;
-use puzzlec_base::error::Result;
-use puzzlec_base::option::option;
-use puzzlec_base::progress::Progress;
+use puzzlec_base::{Diagnostic, Progress, Result, mistake, option};
 
 use crate::cycles::{Counts, Holding, Query};
 use crate::expr::{Formulas, Program};
@@ -107,27 +104,17 @@ impl Puzzle {
                     .into());
             }
             let conditions = chain!(&study.condition, &condition).cloned().collect();
-            asked.push(Asked {
-                name: study.name.clone(),
-                declared: Some(study),
-                value,
-                conditions,
-            });
+            let (name, declared) = (study.name.clone(), Some(study));
+            asked.push(Asked { name, declared, value, conditions });
         }
         if let Some(text) = &options.value {
             let (value, conditions) = (formulas.read_value(text)?, Vec::from_iter(condition));
             asked.push(Asked { name: value.written(), declared: None, value, conditions });
         } else if condition.is_some() && asked.is_empty() {
-            return Err(Diagnostic::new(format!(
-                "`{}` needs a value to count",
-                option("condition")
-            ))
-            .hint(format!(
-                "give one with `{}`; a study of a goal picks its cases with `{}`",
-                option("value"),
-                option("from")
-            ))
-            .into());
+            let [condition, value, from] = ["condition", "value", "from"].map(option);
+            let hint =
+                format!("give one with `{value}`; a study of a goal picks its cases with `{from}`");
+            return Err(mistake!("`{condition}` needs a value to count").hint(hint).into());
         }
         Ok(asked)
     }
@@ -148,7 +135,7 @@ impl Puzzle {
     fn study(&self, batch: &Batch, index: usize, counts: Counts) -> Result<ValueStudy> {
         let (Batch { holding, .. }, (_, asked)) = (batch, &batch.studies[index]);
         if counts.rows.is_empty() {
-            let mistake = Diagnostic::new(format!("no position is left for `{}`", asked.name));
+            let mistake = mistake!("no position is left for `{}`", asked.name);
             let label =
                 |mistake: Diagnostic, it: &Formula| mistake.label(&it.span, "none meets this");
             return Err(asked.conditions.iter().fold(mistake, label).into());

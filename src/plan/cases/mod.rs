@@ -2,9 +2,9 @@
 
 mod reduction;
 
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 use num_bigint::BigUint;
-use puzzlec_base::error::Result;
+use puzzlec_base::Result;
 use puzzlec_census::{ConjugateSet, TALLY_COLUMNS, Tally};
 use puzzlec_group::{Chain, Perm, Point, Random};
 use puzzlec_space::{CosetEnumerator, CosetGoalTest, Projection, Space, Walk};
@@ -52,23 +52,14 @@ impl Rows {
     pub fn fingerprint(&self) -> String {
         let images = |perms: &[Perm]| fingerprint(&perms.iter().map(Perm::images).collect_vec());
         let starts = self.starts.iter().map(|(start, weight)| (start.images(), weight));
-        let transversals =
-            self.transversals.iter().chain([&self.columns]).map(|transversal| images(transversal));
-        let conjugate_sets = self.conjugate_sets.iter().map(|conjugate_set| &conjugate_set.colours);
-        fingerprint(&(
-            starts.collect_vec(),
-            transversals.collect_vec(),
-            conjugate_sets.collect_vec(),
-        ))
+        let transversals = self.transversals.iter().chain([&self.columns]).map(|it| images(it));
+        let sets = self.conjugate_sets.iter().map(|set| &set.colours);
+        fingerprint(&(starts.collect_vec(), transversals.collect_vec(), sets.collect_vec()))
     }
 
     pub fn tally(&self) -> Tally<'_> {
-        Tally {
-            starts: &self.starts,
-            transversals: &self.transversals,
-            columns: &self.columns,
-            conjugate_sets: &self.conjugate_sets,
-        }
+        let Self { starts, transversals, columns, conjugate_sets, .. } = self;
+        Tally { starts, transversals, columns, conjugate_sets }
     }
 }
 
@@ -81,26 +72,15 @@ impl<'a> Cases<'a> {
         projection: Projection,
         merged: bool,
     ) -> Result<Self> {
-        match &spec.from {
-            Some(from) => Self::meeting(framed, spec, projection, merged, framed.condition(from)),
-            None => Self::reached(framed, spec, projection, merged),
+        if let Some(from) = &spec.from {
+            return Self::meeting(framed, spec, projection, merged, framed.condition(from));
         }
-    }
-
-    /// What the moves reach.
-    fn reached(
-        framed: &'a FramedDefinition,
-        spec: &StudySpec,
-        projection: Projection,
-        merged: bool,
-    ) -> Result<Self> {
+        // With no start, the cases are what the moves reach.
         let moves = &framed.moves(&spec.turns)?;
         let pieces = framed.pieces();
         let question = framed.puzzle.question(&spec.turns, &spec.frame);
-        let space = Space::new(
-            &Question { target: projection.target(pieces, moves, &framed.rotations)?, ..question },
-            pieces.memory,
-        )?;
+        let target = projection.target(pieces, moves, &framed.rotations)?;
+        let space = Space::new(&Question { target, ..question }, pieces.memory)?;
         let mut group = pieces.group(moves.generators().chain(space.merging()))?;
         if let Some(held) = space.held() {
             let marks = (0..group.degree())
@@ -140,27 +120,14 @@ impl<'a> Cases<'a> {
         let mut enumerator = CosetEnumerator::new(pieces, group.clone());
         let from_projection = Projection::new(pieces, &[&from])?;
         enumerator.add_projection(&from_projection)?;
-        let starts = framed.list(
-            &enumerator,
-            enumerator.transversals.len(),
-            &from,
-            &from_projection,
-            1,
-            |_| true,
-        )?;
+        let starts = framed.list(&enumerator, &from, &from_projection, 1, |_| true)?;
         if let Some(from) = spec.from.as_ref().filter(|_| starts.is_empty()) {
             return Err(contradiction(from).into());
         }
         // Most rotations take every case out of `from`, and so join none.
         merges.retain(|merge| {
             let both = Condition::all([from.clone(), from.mapped(framed.identity(), merge)]);
-            enumerator.walk(
-                enumerator.transversals.len(),
-                &both,
-                &from_projection,
-                LISTING_STEPS,
-                |_| false,
-            ) != Walk::Done
+            enumerator.walk(&both, &from_projection, LISTING_STEPS, |_| false) != Walk::Done
         });
         let total =
             enumerator.rest().order() / projection.ignored(pieces, &group)?.order() * starts.len();
@@ -175,14 +142,9 @@ impl<'a> Cases<'a> {
     /// Makes every case a start of its own, so that those that merge can be left out.
     fn list_all(&mut self) -> Result<()> {
         self.enumerator.add_projection(&self.projection)?;
-        let starts = self.framed.list(
-            &self.enumerator,
-            self.enumerator.transversals.len(),
-            &self.from,
-            &self.projection,
-            1,
-            self.stands_for_its_class(),
-        )?;
+        let (Self { framed, enumerator, from, projection, .. }, stands) =
+            (&*self, self.stands_for_its_class());
+        let starts = framed.list(enumerator, from, projection, 1, stands)?;
         (self.starts, self.merges) = (starts, Vec::new());
         Ok(())
     }
@@ -224,16 +186,13 @@ impl<'a> Cases<'a> {
         if !self.merges.is_empty() {
             self.list_all()?;
         }
-        let reducible = self.from == Condition::ALWAYS && self.enumerator.transversals.is_empty();
+        let transversals = self.enumerator.transversals.len();
+        let reducible = self.from == Condition::ALWAYS && transversals == 0;
         let Reduction { mut starts, mut conjugate_sets, transversals: first } = if reducible {
             reduce(self.framed, &mut self.enumerator, &self.projection, &kinds, symmetries)?
         } else {
             let starts = self.starts.iter().map(|start| (start.clone(), 1)).collect();
-            Reduction {
-                starts,
-                conjugate_sets: Vec::new(),
-                transversals: self.enumerator.transversals.len(),
-            }
+            Reduction { starts, conjugate_sets: Vec::new(), transversals }
         };
         order_by_goals(&mut kinds, goals, self.enumerator.rest());
         kinds.iter().try_for_each(|kind| self.enumerator.add_places(kind))?;
@@ -244,16 +203,10 @@ impl<'a> Cases<'a> {
         let mut columns = vec![self.framed.identity().clone()];
         loop {
             let most = if transversals.len() > places { TALLY_COLUMNS } else { SHORT_ROW };
-            let Some(transversal) =
-                transversals.pop_if(|transversal| transversal.len() * columns.len() <= most)
-            else {
+            let Some(last) = transversals.pop_if(|it| it.len() * columns.len() <= most) else {
                 break;
             };
-            columns = transversal
-                .iter()
-                .cartesian_product(&columns)
-                .map(|(choice, c)| c.then(choice))
-                .collect();
+            columns = iproduct!(&last, &columns).map(|(choice, c)| c.then(choice)).collect();
         }
         // More starts list the cases in the same order, and so find the same hardest ones.
         let enough = (16 * shares).clamp(STARTS, 16 * STARTS);
@@ -265,7 +218,7 @@ impl<'a> Cases<'a> {
             starts = below.map(|((start, weight), choice)| (choice.then(start), *weight)).collect();
         }
         // A row is scored whole or not at all, so a conjugate set must be placed before the columns.
-        if conjugate_sets.iter().any(|conjugate_set| conjugate_set.is_moved_by(&columns)) {
+        if conjugate_sets.iter().any(|set| set.is_moved_by(&columns)) {
             conjugate_sets.clear();
         }
         let heaviest = starts.iter().map(|&(_, weight)| weight as usize).max();

@@ -2,12 +2,12 @@
 //!
 //! A few kinds of piece are placed first, such as the four middle edges, and one placement of each
 //! class is kept under the symmetries that keep those kinds together. The other symmetries take them
-//! to *conjugate set* sets: the other two slices. A case is then scored only if no conjugate set is placed in a
-//! lower class, which saves as much again as there are sets.
+//! to their *conjugate sets*: the other two slices. A case is then scored only if no conjugate set is
+//! placed in a lower class, which saves as much again as there are sets.
 
 use indexmap::IndexSet;
 use itertools::Itertools;
-use puzzlec_base::error::Result;
+use puzzlec_base::Result;
 use puzzlec_census::{CONJUGATE_SETS, ConjugateSet};
 use puzzlec_group::{Perm, Point};
 use puzzlec_space::{CosetEnumerator, PatternKey, Projection, symmetric_sets};
@@ -74,7 +74,7 @@ pub(super) fn reduce(
     }
     best.iter().try_for_each(|&at| enumerator.add_places(moving[at]))?;
     let transversals = enumerator.transversals.len();
-    let all = framed.list(enumerator, transversals, &Condition::ALWAYS, projection, 1, |_| true)?;
+    let all = framed.list(enumerator, &Condition::ALWAYS, projection, 1, |_| true)?;
 
     let colours = colouring(&best);
     let by_set = symmetries.iter().zip(&actions).map(|(by, action)| (image(&best, action), by));
@@ -89,18 +89,15 @@ pub(super) fn reduce(
         }
     }
     let conjugate_set = |(_, by): (_, &Perm)| {
-        let conjugate_set_colours = by.carry(&colours);
-        let key = PatternKey::new(pieces, &group, &conjugate_set_colours)?;
+        let carried = by.carry(&colours);
+        let key = PatternKey::new(pieces, &group, &carried)?;
         let class = |placement: &Perm| {
             let image = placement.conjugate(by);
             let at = classes.get_index_of(&placement.carry(&colours))?;
             Some((key.of(|sticker| image.image(sticker)), class_of[at]))
         };
-        Some(ConjugateSet {
-            classes: all.iter().map(class).collect::<Option<_>>()?,
-            key,
-            colours: conjugate_set_colours,
-        })
+        let classes = all.iter().map(class).collect::<Option<_>>()?;
+        Some(ConjugateSet { classes, key, colours: carried })
     };
     let sets = by_set.unique_by(|(set, _)| set.clone()).collect_vec();
     let conjugate_sets = (2..=CONJUGATE_SETS)
@@ -108,8 +105,8 @@ pub(super) fn reduce(
         .then(|| sets.into_iter().map(conjugate_set).collect());
     let conjugate_sets: Vec<ConjugateSet> = conjugate_sets.flatten().unwrap_or_default();
     // The sooner a conjugate set is placed, the more it cuts off. The last can wait.
-    for conjugate_set in conjugate_sets.iter().dropping_back(1) {
-        let mut its_kinds = moving.iter().filter(|kind| conjugate_set.colours[kind[0]] != UNPLACED);
+    for set in conjugate_sets.iter().dropping_back(1) {
+        let mut its_kinds = moving.iter().filter(|kind| set.colours[kind[0]] != UNPLACED);
         its_kinds.try_for_each(|kind| enumerator.add_places(kind))?;
     }
     Ok(Reduction { starts, conjugate_sets, transversals })

@@ -1,8 +1,7 @@
 //! Choosing and running a census in a work folder, or among ranks.
 
 use bytesize::ByteSize;
-use puzzlec_base::error::Result;
-use puzzlec_base::progress::Silent;
+use puzzlec_base::{Result, Silent};
 use puzzlec_census::{Census, Resources, antipodes};
 use puzzlec_space::Layout;
 

@@ -3,7 +3,7 @@
 //!
 //! The counts are the same either way, and so is the depth at which a budget runs out.
 
-use puzzlec_base::error::{ErrorKind, Result};
+use puzzlec_base::{ErrorKind, Result};
 use puzzlec_census::{Census, Levels, MeetInTheMiddle, Shard, SortedCensus};
 
 use super::Sizes;

@@ -4,16 +4,15 @@ use std::path::PathBuf;
 
 use bytesize::ByteSize;
 use itertools::Itertools;
-use puzzlec_base::diagnostic::Diagnostic;
-use puzzlec_base::error::{Error, ErrorKind, Result};
-use puzzlec_base::option::option;
-use puzzlec_base::units::{bytes, duration};
-use puzzlec_census::Resources;
+use puzzlec_base::{
+    Diagnostic, Error, ErrorKind, Result, mistake, option, units::bytes, units::duration,
+};
 use puzzlec_census::bucketed::{BucketedCensus, Buckets, Keys, Manifest, Numbering, Rows};
 use puzzlec_group::Perm;
 use puzzlec_space::communicator::Communicator;
-use puzzlec_space::{Building, Layout, Packing, Space, SymRawIndex};
+use puzzlec_space::{Building, Layout, Packing, SymRawIndex};
 
+use super::Sizes;
 use crate::plan::analysis::AnalyzeOptions;
 use crate::store::work::WorkFolder;
 use crate::store::{SegmentStore, fingerprint};
@@ -30,10 +29,7 @@ const BYTE_NANOSECONDS: f64 = 4.0;
 
 /// Where a census is kept, and by whom.
 pub(super) struct ExternalBfs<'a> {
-    space: &'a Space,
-    symmetries: &'a [Perm],
-    inversion: bool,
-    resources: Resources<'a>,
+    sizes: Sizes<'a>,
     communicator: &'a dyn Communicator,
     folder: Option<PathBuf>,
     question: String,
@@ -88,14 +84,8 @@ impl RowPlan {
 
 impl<'a> ExternalBfs<'a> {
     /// `None` for an ordinary census, in the memory of one process.
-    pub fn of(
-        space: &'a Space,
-        study: &str,
-        symmetries: &'a [Perm],
-        inversion: bool,
-        options: &'a AnalyzeOptions,
-        resources: Resources<'a>,
-    ) -> Result<Option<Self>> {
+    pub fn of(sizes: Sizes<'a>, study: &str, options: &'a AnalyzeOptions) -> Result<Option<Self>> {
+        let Sizes { space, symmetries, inversion, .. } = sizes;
         if options.work.is_none() && options.communicator.is_none() {
             return Ok(None);
         }
@@ -112,16 +102,7 @@ impl<'a> ExternalBfs<'a> {
         let begun = communicator.first_rank(|| {
             folder.as_deref().map_or(Ok(Vec::new()), |it| Manifest::numberings(it, &question))
         })?;
-        Ok(Some(Self {
-            space,
-            symmetries,
-            inversion,
-            resources,
-            communicator,
-            folder,
-            question,
-            begun,
-        }))
+        Ok(Some(Self { sizes, communicator, folder, question, begun }))
     }
 
     /// The quickest plan whose tables fit, with the layout that the folder was begun with if there
@@ -129,7 +110,7 @@ impl<'a> ExternalBfs<'a> {
     pub fn rows(&self, layouts: impl FnOnce() -> Vec<Layout>) -> Result<Option<RowPlan>> {
         let begun = self.begun.iter().find_map(|numbering| match numbering {
             Numbering::Rows { colours, .. } => {
-                let layout = Layout::showing(self.space, self.symmetries, colours);
+                let layout = Layout::showing(self.sizes.space, self.sizes.symmetries, colours);
                 Some(layout.ok_or_else(|| self.numbered_otherwise()))
             }
             Numbering::Keys { .. } => None,
@@ -138,10 +119,13 @@ impl<'a> ExternalBfs<'a> {
         let layouts = begun.clone().map_or_else(layouts, |layout| vec![layout]);
         let plans = layouts.into_iter().cartesian_product([true, false]);
         let plans = plans.map(|(layout, keeps_sym_moves)| RowPlan { layout, keeps_sym_moves });
-        let fitting =
-            plans.filter(|it| it.table_bytes() <= TABLE_SHARE * self.resources.memory as f64);
+        let fitting = plans.filter(|it| it.table_bytes() <= TABLE_SHARE * self.memory());
         let quickest = fitting.min_by(|a, b| self.nanoseconds(a).total_cmp(&self.nanoseconds(b)));
         Ok(quickest.or(begun.map(|layout| RowPlan { layout, keeps_sym_moves: false })))
+    }
+
+    fn memory(&self) -> f64 {
+        self.sizes.resources.memory as f64
     }
 
     /// Whether the folder already has rows, which are then worth going on with.
@@ -151,7 +135,7 @@ impl<'a> ExternalBfs<'a> {
 
     /// The bytes that one rank has for its block, and for stored levels if it has no folder.
     fn room(&self, table_bytes: f64) -> f64 {
-        let rest = (self.resources.memory as f64 - table_bytes).max(0.0) * BLOCK_SHARE;
+        let rest = (self.memory() - table_bytes).max(0.0) * BLOCK_SHARE;
         if self.folder.is_some() { rest } else { rest / 4.0 }
     }
 
@@ -172,7 +156,7 @@ impl<'a> ExternalBfs<'a> {
     fn stored_bytes(&self, method: &Method) -> f64 {
         match method {
             Method::Rows(plan) => {
-                plan.plane_bytes() * (2 * self.space.costs().last().unwrap_or(&1) + 1) as f64
+                plan.plane_bytes() * (2 * self.sizes.space.costs().last().unwrap_or(&1) + 1) as f64
             }
             Method::Keys { bytes, .. } => *bytes,
         }
@@ -180,38 +164,29 @@ impl<'a> ExternalBfs<'a> {
 
     /// Refuses a census that cannot fit. Its levels may be sparse, and so smaller than planned.
     pub fn check_room(&self, method: &Method) -> Result<()> {
-        let (need, memory) = (self.stored_bytes(method), self.resources.memory);
+        let (need, memory) = (self.stored_bytes(method), self.sizes.resources.memory);
         let doubt = method.doubt();
         let Some(folder) = &self.folder else {
             let each = need / self.communicator.size() as f64;
-            let fits = each / doubt <= memory as f64;
-            return if fits {
-                Ok(())
-            } else {
-                Err(Error::too_large("each rank needs about", each, memory))
-            };
+            if each / doubt > memory as f64 {
+                return Err(Error::too_large("each rank needs about", each, memory));
+            }
+            return Ok(());
         };
         let free = folder.ancestors().find_map(|it| fs4::available_space(it.join(".")).ok());
-        match free.filter(|&free| self.begun.is_empty() && need / doubt > free as f64) {
-            None => Ok(()),
-            Some(free) => Err(Error::new(
-                ErrorKind::TooLarge,
-                Diagnostic::new(format!(
-                    "the census needs about {} of disk, and {} is free",
-                    bytes(need),
-                    ByteSize(free)
-                ))
-                .hint(format!(
-                    "put `{}` on a larger disk, or count less with `{}`",
-                    option("work"),
-                    option("Reach::Depth")
-                )),
-            )),
-        }
+        let Some(free) = free.filter(|&free| self.begun.is_empty() && need / doubt > free as f64)
+        else {
+            return Ok(());
+        };
+        let (need, free) = (bytes(need), ByteSize(free));
+        let [work, depth] = ["work", "Reach::Depth"].map(option);
+        let mistake = mistake!("the census needs about {need} of disk, and {free} is free")
+            .hint(format!("put `{work}` on a larger disk, or count less with `{depth}`"));
+        Err(Error::new(ErrorKind::TooLarge, mistake))
     }
 
     pub fn explain(&self, method: &Method) -> Vec<(&'static str, String)> {
-        let (memory, ranks) = (self.resources.memory as f64, self.communicator.size() as f64);
+        let (memory, ranks) = (self.memory(), self.communicator.size() as f64);
         let stored = self.stored_bytes(method);
         let (engine, held, work, traffic) = match method {
             Method::Rows(plan) => {
@@ -224,11 +199,12 @@ impl<'a> ExternalBfs<'a> {
                 );
                 // All levels together are about four planes. Each is written, streamed past each
                 // block, and read twice for each of the two that follow it.
+                let traffic = 4.0 * plane * (blocks + 5.0);
                 (
                     engine,
                     plan.table_bytes() + plane / ranks / blocks,
                     self.nanoseconds(plan),
-                    4.0 * plane * (blocks + 5.0),
+                    traffic,
                 )
             }
             &Method::Keys { bytes, nanoseconds } => {
@@ -250,23 +226,24 @@ impl<'a> ExternalBfs<'a> {
     }
 
     pub fn open(self, method: &Method) -> Result<BucketedCensus<'a>> {
-        let Self { space, resources, communicator, .. } = self;
+        let Sizes { space, symmetries, inversion, resources, .. } = self.sizes;
+        let communicator = self.communicator;
         let (buckets, numbering, room): (Box<dyn Buckets>, _, _) = match method {
             Method::Rows(plan) => {
                 let building = Building {
                     keeps_sym_moves: plan.keeps_sym_moves,
                     ..resources.building(communicator)
                 };
-                let grid = SymRawIndex::new(space, &plan.layout, self.symmetries, building)?;
+                let grid = SymRawIndex::new(space, &plan.layout, symmetries, building)?;
                 let room = self.room(grid.bytes());
                 let rows = Rows::new(space, grid, communicator.size(), room as u64);
                 let numbering = rows.numbering(plan.layout.colours());
                 (Box::new(rows), numbering, room)
             }
             Method::Keys { .. } => {
-                let tables = Packing::bytes(space, self.symmetries.len()) as f64;
+                let tables = Packing::bytes(space, symmetries.len()) as f64;
                 let (packing, room) =
-                    (Packing::new(space, self.symmetries, self.inversion), self.room(tables));
+                    (Packing::new(space, symmetries, inversion), self.room(tables));
                 let memory = if self.folder.is_some() { room } else { 3.0 * room };
                 let keys = Keys::new(space, packing, memory as u64);
                 let numbering = keys.numbering();

@@ -11,10 +11,8 @@ mod scale;
 
 pub(super) use scale::Scale;
 
-use bytesize::ByteSize;
 use num_traits::ToPrimitive;
-use puzzlec_base::error::{Error, ErrorKind, Result};
-use puzzlec_base::option::option;
+use puzzlec_base::{Error, ErrorKind, Result, option, units::bytes};
 use puzzlec_census::{
     Census, GridCensus, Levels, MeetInTheMiddle, Resources, SortedCensus, antipodes,
 };
@@ -140,7 +138,7 @@ impl<'a> Plan<'a> {
 
     pub fn explain(&self) -> Explanation {
         let Sizes { space, symmetries, inversion, resources, .. } = self.sizes;
-        let bytes = |bytes: f64| ByteSize(bytes as u64).to_string();
+
         let mut facts = vec![
             ("positions", space.positions().to_string()),
             ("states", format!("{}, on {} stickers", space.states, space.degree())),
@@ -151,12 +149,10 @@ impl<'a> Plan<'a> {
             Engine::SymRawIndex(layouts) => {
                 let (layout, used) = (&layouts[0], layouts[0].symmetries * space.merges.len());
                 let planes = GridCensus::planes(space, layout, resources.memory);
+                let (rows, columns) = (layout.rows, layout.columns);
                 facts.extend([
                     ("engine", format!("a grid of the whole space, {planes} bits a state")),
-                    (
-                        "grid",
-                        format!("about {:.0} rows of {} columns", layout.rows, layout.columns),
-                    ),
+                    ("grid", format!("about {rows:.0} rows of {columns} columns")),
                     ("reduction", format!("up to {used} to 1")),
                     (
                         "memory",
@@ -183,17 +179,13 @@ impl<'a> Plan<'a> {
                 } else {
                     (space.unit * depth).to_string()
                 };
+                let (key, [least, one_pass]) =
+                    (self.sizes.scale.key_bytes, [least, one_pass].map(bytes));
                 facts.extend([
-                    (
-                        "engine",
-                        format!("sorted levels, {} bytes a class", self.sizes.scale.key_bytes),
-                    ),
+                    ("engine", format!("sorted levels, {key} bytes a class")),
                     ("depth", far),
                     ("reduction", format!("up to {used} to 1{inverse}")),
-                    (
-                        "memory",
-                        format!("about {}, or {} in several passes", bytes(one_pass), bytes(least)),
-                    ),
+                    ("memory", format!("about {one_pass}, or {least} in several passes")),
                 ]);
             }
         }
@@ -208,14 +200,11 @@ impl<'a> Plan<'a> {
 
 /// Adds to a refusal what a census can do without more memory.
 fn advise(options: &AnalyzeOptions, held: u64) -> impl Fn(Error) -> Error {
+    let [work, depth] = ["work", "Reach::Depth"].map(option);
     move |error| {
         error.besides(held).or_try(|bytes| match options.work.is_none() && bytes <= LARGEST_GRID {
-            true => format!(
-                "use the disk with `{} DIR`, or count less with `{}`",
-                option("work"),
-                option("Reach::Depth")
-            ),
-            false => format!("or count less with `{}`", option("Reach::Depth")),
+            true => format!("use the disk with `{work} DIR`, or count less with `{depth}`"),
+            false => format!("or count less with `{depth}`"),
         })
     }
 }
@@ -229,14 +218,7 @@ impl<'a> Sizes<'a> {
         options: &'a AnalyzeOptions,
     ) -> Result<Engine<'a>> {
         let (space, reach) = (self.space, options.reach);
-        let external = ExternalBfs::of(
-            space,
-            study,
-            self.symmetries,
-            self.inversion,
-            options,
-            self.resources,
-        )?;
+        let external = ExternalBfs::of(*self, study, options)?;
         // A budget is worked out as if symmetry were on.
         let in_budget = (reach == Reach::Budget).then(|| self.layouts(&space.symmetries, BUDGET));
         self.budgeted =

@@ -4,14 +4,17 @@ use num_bigint::BigUint;
 use num_traits::{FromPrimitive, ToPrimitive};
 use puzzlec_census::Levels;
 use puzzlec_space::{Packing, Space};
+use serde::{Deserialize, Serialize};
+use serde_with::{As, DisplayFromStr as Text};
 
 use crate::plan::analysis::Study;
 use crate::puzzle::Cost;
 
-/// What it takes to read a space's levels.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// What it takes to read a space's levels. A share stores it, under these names.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Scale {
     /// What a distance of 1 costs in the metric.
+    #[serde(with = "As::<Text>")]
     pub unit: Cost,
     /// The classes that are one position.
     pub copies: usize,

@@ -6,9 +6,7 @@ use std::sync::Arc;
 
 use num_bigint::BigUint;
 use num_traits::{ToPrimitive, Zero};
-use puzzlec_base::diagnostic::Diagnostic;
-use puzzlec_base::error::Result;
-use puzzlec_base::progress::Progress;
+use puzzlec_base::{Diagnostic, Progress, Result};
 
 use super::analysis::{Analysis, AnalyzeOptions, Reach};
 use crate::expr::{Number, Value};

@@ -2,9 +2,7 @@
 
 use itertools::Itertools;
 use num_bigint::BigUint;
-use puzzlec_base::diagnostic::Diagnostic;
-use puzzlec_base::error::Result;
-use puzzlec_base::progress::Progress;
+use puzzlec_base::{Progress, Result, mistake};
 
 use super::{Comparison, Figure};
 use crate::expr::{Number, Value};
@@ -31,9 +29,9 @@ impl Puzzle {
         }
         let rows = run.rows.get().expect("it has just been counted");
         let moments = || {
-            let message =
-                format!("`{}` has no mean, since some of its values are words", run.study);
-            Moments::of(rows).ok_or_else(|| Diagnostic::new(message))
+            Moments::of(rows).ok_or_else(|| {
+                mistake!("`{}` has no mean, since some of its values are words", run.study)
+            })
         };
         let (expected, found) = match claim {
             ValueClaim::Cases(cases) => {

@@ -1,8 +1,7 @@
 //! Refusing goals that can never hold. This needs the puzzle's group, so it comes after compiling.
 
 use itertools::Itertools;
-use puzzlec_base::diagnostic::Diagnostic;
-use puzzlec_base::error::{ErrorKind, Result};
+use puzzlec_base::{Diagnostic, ErrorKind, Result};
 use puzzlec_group::{Perm, random};
 use puzzlec_space::{CosetEnumerator, CosetGoalTest, Pieces, Projection, Walk};
 
@@ -43,13 +42,7 @@ impl FramedDefinition<'_> {
         let mut enumerator =
             CosetEnumerator::new(Pieces { memory: 1 << 24, ..self.pieces() }, positions.clone());
         let whole = enumerator.add_projection(&projection).is_ok();
-        let walk = enumerator.walk(
-            enumerator.transversals.len(),
-            &condition,
-            &projection,
-            WITNESS_STEPS,
-            |_| false,
-        );
+        let walk = enumerator.walk(&condition, &projection, WITNESS_STEPS, |_| false);
         if condition == Condition::NEVER || whole && walk == Walk::Done {
             return Err(contradiction(goal).into());
         }

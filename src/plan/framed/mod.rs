@@ -10,8 +10,7 @@ use std::ops::Deref;
 use std::sync::OnceLock;
 
 use itertools::Itertools;
-use puzzlec_base::diagnostic::Diagnostic;
-use puzzlec_base::error::{Error, Result};
+use puzzlec_base::{Diagnostic, Error, Result, mistake};
 use puzzlec_group::Chain;
 use puzzlec_space::{FramedPuzzle, Projection, Spelled, spelled_closure};
 
@@ -78,7 +77,7 @@ impl<'a> FramedDefinition<'a> {
 
 /// The error for a goal that holds in no position that `turns` make.
 pub(super) fn out_of_reach(turns: &TurnSet, goal: &Goal) -> Diagnostic {
-    Diagnostic::new(format!("the moves {} cannot reach this goal", turns.listed.join(" ")))
+    mistake!("the moves {} cannot reach this goal", turns.listed.join(" "))
         .label(&goal.span, "no position that they make meets it")
 }
 

@@ -6,10 +6,7 @@
 
 use std::sync::Arc;
 
-use puzzlec_base::diagnostic::Diagnostic;
-use puzzlec_base::error::{Error, ErrorKind};
-use puzzlec_base::option::option;
-use puzzlec_base::units::bytes;
+use puzzlec_base::{Error, ErrorKind, mistake, option, units::bytes};
 
 use crate::compile::{Content, Form, NamedCase, Settings};
 use crate::plan::{Entry, safe_memory};
@@ -61,7 +58,7 @@ impl Room {
 
 /// `most` is the limit with any amount of memory.
 fn too_long(what: &str, limit: usize, most: usize, advice: &str) -> Error {
-    let mistake = Diagnostic::new(format!("{what} is longer than {}", bytes(limit as f64)));
+    let mistake = mistake!("{what} is longer than {}", bytes(limit as f64));
     match (limit < most, advice) {
         (true, _) => Error::new(
             ErrorKind::TooLarge,

@@ -7,9 +7,7 @@ use std::io::{self, Read};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::time::{Duration, Instant};
 
-use puzzlec_base::diagnostic::excerpt;
-use puzzlec_base::error::Error;
-use puzzlec_base::progress::Progress;
+use puzzlec_base::{Error, Progress, excerpt};
 
 use super::batches::{Batch, Room};
 use super::{Text, unreadable};

@@ -5,10 +5,7 @@ use std::io::{self, Cursor, Read};
 use std::sync::Arc;
 
 use itertools::Itertools;
-use puzzlec_base::diagnostic::{Diagnostic, Source};
-use puzzlec_base::error::{Error, Result};
-use puzzlec_base::option::option;
-use puzzlec_base::progress::Progress;
+use puzzlec_base::{Diagnostic, Error, Progress, Result, Source, mistake, option};
 
 use super::Text;
 use super::batches::{Batch, Room};
@@ -46,7 +43,7 @@ impl Contents {
         let is_binary = text.lines().next().is_some_and(|first| first.contains('\0'));
         if let Some(what) = packed.map(|(_, what)| *what).or(is_binary.then_some("not text")) {
             let hint = "export the scrambles as CSV, or save them as plain text in UTF-8";
-            return Err(Diagnostic::new(format!("{quoted} is {what}")).hint(hint).into());
+            return Err(mistake!("{quoted} is {what}").hint(hint).into());
         }
         let source = Cursor::new(head).chain(source);
         if !has_cases {

@@ -11,9 +11,7 @@ use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::Arc;
 
-use puzzlec_base::diagnostic::Diagnostic;
-use puzzlec_base::error::Result;
-use puzzlec_base::progress::Progress;
+use puzzlec_base::{Diagnostic, Progress, Result, mistake};
 
 use self::batches::{Batch, Room};
 use self::entries::Entries;
@@ -44,12 +42,8 @@ impl Input {
     pub fn file(path: &Path) -> Result<Self> {
         let (name, quoted) = (path.display().to_string(), format!("`{}`", path.display()));
         let file = File::open(path).map_err(|cause| unreadable(&quoted, &cause))?;
-        Ok(Self(Origin::Text(Text {
-            name,
-            quoted,
-            source: Box::new(file),
-            is_file: path.is_file(),
-        })))
+        let (source, is_file) = (Box::new(file), path.is_file());
+        Ok(Self(Origin::Text(Text { name, quoted, source, is_file })))
     }
 
     /// A stream that messages call `name`. Whenever it pauses, all that has come is answered.
@@ -66,7 +60,7 @@ impl From<Entry> for Input {
 }
 
 fn unreadable(name: &str, cause: &std::io::Error) -> Diagnostic {
-    Diagnostic::new(format!("cannot read {name}: {cause}"))
+    mistake!("cannot read {name}: {cause}")
 }
 
 impl Puzzle {
@@ -82,23 +76,17 @@ impl Puzzle {
         self.check_built("a search")?;
         let text = match input.0 {
             Origin::One(entry) => {
-                return self.solve_batches(
-                    [Batch::of(vec![entry])].into_iter(),
-                    options,
-                    progress,
-                    report,
-                );
+                let batch = std::iter::once(Batch::of(vec![entry]));
+                return self.solve_batches(batch, options, progress, report);
             }
             Origin::Text(text) => text,
         };
         let room = Room::new(options.memory);
         match Contents::of(text, self, room)? {
-            Contents::Cases(source) => self.solve_batches(
-                foreign::batches(self, &source, room)?,
-                options,
-                progress,
-                report,
-            ),
+            Contents::Cases(source) => {
+                let batches = foreign::batches(self, &source, room)?;
+                self.solve_batches(batches, options, progress, report)
+            }
             Contents::List(text) => {
                 let mut entries = Entries::open(text, self, room, progress)?;
                 let solved = self.solve_batches(&mut entries, options, progress, report);

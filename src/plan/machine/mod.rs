@@ -4,8 +4,7 @@ mod cgroup;
 
 use std::path::Path;
 
-use puzzlec_base::diagnostic::Diagnostic;
-use puzzlec_base::error::{Error, Result};
+use puzzlec_base::{Error, Result, mistake};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use sysinfo::System;
 
@@ -30,7 +29,7 @@ pub(super) struct Pool(ThreadPool);
 pub(super) fn threads(count: Option<usize>) -> Result<Pool> {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let pool = ThreadPoolBuilder::new().num_threads(count.unwrap_or(cores).min(4 * cores)).build();
-    Ok(Pool(pool.map_err(|cause| Diagnostic::new(format!("cannot start the threads: {cause}")))?))
+    Ok(Pool(pool.map_err(|cause| mistake!("cannot start the threads: {cause}"))?))
 }
 
 impl Pool {

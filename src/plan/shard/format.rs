@@ -1,25 +1,25 @@
 //! A share as text: one line of JSON, in ASCII, so that no shell or code page can alter it.
 //!
-//! The records here mirror the crate's own types, and *are* the stored format: later releases must
-//! read what they write today. Whole numbers that can be large, and fractions, are strings. The
-//! checksum is of the values and not of their spelling, so line ends and indentation are free.
+//! The fields of a [`Share`] and of all that it holds *are* the stored format: later releases must
+//! read what they write today. The public types serialise as their commands' JSON, so each is stored
+//! through a record here. Whole numbers that can be large, and fractions, are strings. The checksum is
+//! of the values and not of their spelling, so line ends and indentation are free.
 
 use std::fmt::Write;
 use std::sync::Arc;
 
 use num_bigint::BigUint;
 use num_rational::BigRational;
-use puzzlec_base::diagnostic::Diagnostic;
-use puzzlec_base::option::option;
+use puzzlec_base::{Diagnostic, mistake, option};
 use puzzlec_census::Shard;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Value as Json, json};
 use serde_with::{As, DeserializeAs, DisplayFromStr as Text, SerializeAs};
 
 use super::Share;
-use super::part::{ByCases, ByCosets, HardCase, Part, Split};
+
 use crate::expr::Value;
-use crate::plan::census::Scale;
+
 use crate::plan::{Analysis, MethodBound, Sample, Study, ValueStudy};
 use crate::puzzle::{Cost, GivenMetric};
 use crate::store::fingerprint;
@@ -33,8 +33,7 @@ impl Share {
     pub fn to_text(&self) -> String {
         let note = format!("Share {}, and no result: join all with `puzzlec merge`.", self.shard);
         let mut object = json!({ MARK: VERSION, "note": note, "by": env!("CARGO_PKG_VERSION") });
-        let record = ShareRecord::serialize(self, serde_json::value::Serializer);
-        if let (Some(object), Ok(Json::Object(record))) = (object.as_object_mut(), record) {
+        if let (Some(object), Json::Object(record)) = (object.as_object_mut(), json!(self)) {
             object.extend(record);
         }
         object[CHECKSUM] = json!(checksum(object.clone()));
@@ -52,8 +51,9 @@ impl Share {
     /// scheduler can mix in those of standard error.
     pub(super) fn read_all(name: &str, mut text: &str) -> Result<Vec<Self>, Diagnostic> {
         if text.trim().is_empty() {
-            return Err(Diagnostic::new(format!("{name} is empty"))
-                .hint("its job may have failed, or not have finished"));
+            return Err(
+                mistake!("{name} is empty").hint("its job may have failed, or not have finished")
+            );
         }
         let mut shares = Vec::new();
         while !text.is_empty() {
@@ -79,7 +79,7 @@ impl Share {
             None if stated.is_none() => return Err(not_a_share(name)),
             Some(version) if version > VERSION => {
                 let reads = format!("this puzzlec reads format {VERSION}");
-                return Err(Diagnostic::new(format!("{name} has format {version}, and {reads}"))
+                return Err(mistake!("{name} has format {version}, and {reads}")
                     .hint("merge with the puzzlec that wrote it, or a later one"));
             }
             _ if stated != Some(json!(checksum(object.clone()))) => {
@@ -87,8 +87,7 @@ impl Share {
             }
             _ => {}
         }
-        let share =
-            ShareRecord::deserialize(object).map_err(|it| damaged(name, &it.to_string()))?;
+        let share = Self::deserialize(object).map_err(|it| damaged(name, &it.to_string()))?;
         let Shard { number, count } = share.shard;
         Shard::new(number, count).map(|_| share).ok_or_else(|| damaged(name, "it has no number"))
     }
@@ -100,12 +99,11 @@ fn checksum(mut object: Json) -> String {
 }
 
 fn damaged(name: &str, how: &str) -> Diagnostic {
-    Diagnostic::new(format!("{name} is damaged: {how}"))
-        .hint("copy it afresh, or run that share again")
+    mistake!("{name} is damaged: {how}").hint("copy it afresh, or run that share again")
 }
 
 fn not_a_share(name: &str) -> Diagnostic {
-    Diagnostic::new(format!("{name} holds no share")).hint(format!(
+    mistake!("{name} holds no share").hint(format!(
         "a share is what `puzzlec analyze … {} 3/16` prints when it succeeds",
         option("shard")
     ))
@@ -116,45 +114,9 @@ pub(super) fn heading(analysis: &Analysis) -> Option<Json> {
     HeadingRecord::serialize(analysis, serde_json::value::Serializer).ok()
 }
 
-/// Lets records be used inside lists and options.
-macro_rules! stored_as {
-    ($($own:ty: $record:ty),*) => {$(
-        impl SerializeAs<$own> for $record {
-            fn serialize_as<S: Serializer>(own: &$own, to: S) -> Result<S::Ok, S::Error> {
-                Self::serialize(own, to)
-            }
-        }
-
-        impl<'de> DeserializeAs<'de, $own> for $record {
-            fn deserialize_as<D: Deserializer<'de>>(from: D) -> Result<$own, D::Error> {
-                Self::deserialize(from)
-            }
-        }
-    )*};
-}
-
-stored_as!(
-    Part: PartRecord, HardCase: HardCaseRecord, MethodBound: MethodRecord, Sample: SampleRecord,
-    ValueStudy: ValueStudyRecord
-);
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Share")]
-struct ShareRecord {
-    #[serde(with = "ShardRecord", flatten)]
-    shard: Shard,
-    question: String,
-    #[serde(with = "HeadingRecord")]
-    heading: Analysis,
-    #[serde(with = "As::<Vec<PartRecord>>")]
-    parts: Vec<Part>,
-    #[serde(with = "As::<Vec<ValueStudyRecord>>")]
-    values: Vec<ValueStudy>,
-}
-
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Shard")]
-struct ShardRecord {
+pub(super) struct ShardRecord {
     #[serde(rename = "share")]
     number: usize,
     #[serde(rename = "of")]
@@ -163,7 +125,7 @@ struct ShardRecord {
 
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Analysis")]
-struct HeadingRecord {
+pub(super) struct HeadingRecord {
     puzzle: String,
     orbits: Vec<(String, usize, usize)>,
     metric: String,
@@ -175,7 +137,7 @@ struct HeadingRecord {
     #[serde(with = "As::<Text>")]
     group_order: BigUint,
     by_grip: bool,
-    #[serde(with = "As::<Option<MethodRecord>>")]
+
     method: Option<MethodBound>,
     #[serde(skip)]
     studies: Vec<Study>,
@@ -186,33 +148,8 @@ struct HeadingRecord {
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(remote = "MethodBound")]
-struct MethodRecord {
-    name: String,
-    stops: Vec<String>,
-    turns: Vec<usize>,
-    solves: bool,
-    joined: bool,
-    #[serde(skip)]
-    bound: Option<Cost>,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Part")]
-struct PartRecord {
-    #[serde(with = "StudyRecord")]
-    study: Study,
-    #[serde(with = "SplitRecord")]
-    split: Split,
-    #[serde(with = "As::<Vec<Text>>", rename = "partial_counts")]
-    counts: Vec<u128>,
-    #[serde(with = "As::<Vec<HardCaseRecord>>")]
-    hardest: Vec<HardCase>,
-}
-
-#[derive(Serialize, Deserialize)]
 #[serde(remote = "Study")]
-struct StudyRecord {
+pub(super) struct StudyRecord {
     name: String,
     metric: String,
     moves: Vec<String>,
@@ -221,7 +158,7 @@ struct StudyRecord {
     total: BigUint,
     #[serde(with = "As::<Text>")]
     unsolvable: BigUint,
-    #[serde(with = "As::<Option<SampleRecord>>")]
+
     sample: Option<Sample>,
     #[serde(with = "As::<Vec<(Text, Text)>>")]
     rows: Vec<(Cost, BigUint)>,
@@ -236,68 +173,8 @@ struct StudyRecord {
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(remote = "Sample")]
-struct SampleRecord {
-    #[serde(with = "As::<Text>")]
-    size: u64,
-    #[serde(with = "As::<Text>")]
-    seed: u64,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Split", rename_all = "lowercase")]
-enum SplitRecord {
-    Whole { owner: usize },
-    Cases(#[serde(with = "ByCasesRecord")] ByCases),
-    Cosets(#[serde(with = "ByCosetsRecord")] ByCosets),
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "ByCases")]
-struct ByCasesRecord {
-    layout: String,
-    weight: u64,
-    #[serde(with = "As::<Vec<Text>>")]
-    distances: Vec<Cost>,
-    #[serde(with = "As::<Option<Text>>")]
-    depth: Option<f64>,
-    hardest: Option<usize>,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "ByCosets")]
-struct ByCosetsRecord {
-    layout: String,
-    weight: u64,
-    #[serde(with = "As::<Text>")]
-    classes: BigUint,
-    steps: Vec<(u64, usize)>,
-    counting_bound: u64,
-    #[serde(with = "ScaleRecord", flatten)]
-    scale: Scale,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Scale")]
-struct ScaleRecord {
-    #[serde(with = "As::<Text>")]
-    unit: Cost,
-    copies: usize,
-    reduction: usize,
-    key_bytes: usize,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "HardCase")]
-struct HardCaseRecord {
-    task: usize,
-    case: String,
-    scramble: Option<String>,
-}
-
-#[derive(Serialize, Deserialize)]
 #[serde(remote = "ValueStudy")]
-struct ValueStudyRecord {
+pub(super) struct ValueStudyRecord {
     name: String,
     moves: Vec<String>,
     orbits: Vec<String>,
@@ -307,6 +184,18 @@ struct ValueStudyRecord {
     all: BigUint,
     #[serde(with = "As::<Vec<(ValueRecord, Text)>>")]
     rows: Vec<(Value, BigUint)>,
+}
+
+impl SerializeAs<ValueStudy> for ValueStudyRecord {
+    fn serialize_as<S: Serializer>(study: &ValueStudy, to: S) -> Result<S::Ok, S::Error> {
+        Self::serialize(study, to)
+    }
+}
+
+impl<'de> DeserializeAs<'de, ValueStudy> for ValueStudyRecord {
+    fn deserialize_as<D: Deserializer<'de>>(from: D) -> Result<ValueStudy, D::Error> {
+        Self::deserialize(from)
+    }
 }
 
 /// What a study can count.

@@ -5,9 +5,7 @@ use std::io::{self, Read};
 
 use itertools::Itertools;
 use num_bigint::BigUint;
-use puzzlec_base::diagnostic::Diagnostic;
-use puzzlec_base::error::{Error, Result};
-use puzzlec_base::option::option;
+use puzzlec_base::{Diagnostic, Error, Result, mistake, option};
 use puzzlec_census::Levels;
 
 use super::part::{ByCases, ByCosets, HardCase, Part, Split};
@@ -36,7 +34,7 @@ impl Merger {
         let too_long = || io::Error::other(format!("the limit is {} MiB", BYTES >> 20));
         let source = read_source(name, text, BYTES)
             .and_then(|it| if it.text.len() <= BYTES { Ok(it) } else { Err(too_long()) })
-            .map_err(|cause| Diagnostic::new(format!("cannot read {name}: {cause}")))?;
+            .map_err(|cause| mistake!("cannot read {name}: {cause}"))?;
         for share in Share::read_all(name, &source.text)? {
             match self.shares.get(&self.first) {
                 Some((other, first)) => check_match(other, first, name, &share)?,
@@ -93,19 +91,17 @@ fn check_match(one: &str, first: &Share, other: &str, share: &Share) -> Result<(
             }
             [a, b] => format!("one is of {a}, and the other of {b}"),
         };
-        Diagnostic::new(format!("{one} and {other} answer different questions")).hint(hint)
+        mistake!("{one} and {other} answer different questions").hint(hint)
     } else if first.shard.count != share.shard.count {
         let (a, b) = (first.shard, share.shard);
-        Diagnostic::new(format!("{one} is share {a}, but {other} is share {b}"))
+        mistake!("{one} is share {a}, but {other} is share {b}")
             .hint("all must be run with the same number after the slash")
     } else if let Some((part, _)) = first.parts.iter().zip(&share.parts).find(differ) {
-        Diagnostic::new(format!("{one} and {other} split `{}` differently", part.study.name)).hint(
-            format!(
-                "run all shares with one release, `{}` on all or none, and one `{}`",
-                option("no_symmetry"),
-                option("memory")
-            ),
-        )
+        let [plain, memory] = ["no_symmetry", "memory"].map(option);
+        let hint = format!(
+            "run all shares with one release, `{plain}` on all or none, and one `{memory}`"
+        );
+        mistake!("{one} and {other} split `{}` differently", part.study.name).hint(hint)
     } else {
         return Ok(());
     };

@@ -12,26 +12,31 @@ mod question;
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use serde::{Deserialize, Serialize};
+use serde_with::As;
+
+use self::format::{HeadingRecord, ShardRecord, ValueStudyRecord};
 pub use self::merge::Merger;
 use self::part::Part;
 use super::ValueStudy;
 use super::analysis::{Analysis, AnalyzeOptions, Explanation};
 use crate::puzzle::Puzzle;
-use puzzlec_base::diagnostic::Diagnostic;
-use puzzlec_base::error::Result;
-use puzzlec_base::option::option;
-use puzzlec_base::progress::{Progress, Silent};
+use puzzlec_base::{Progress, Result, Silent, mistake, option};
 use puzzlec_census::Shard;
 
 /// One share of an analysis.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Share {
+    #[serde(with = "ShardRecord", flatten)]
     shard: Shard,
     /// A hash of all that was asked.
     question: String,
     /// The analysis, with no studies.
+    #[serde(with = "HeadingRecord")]
     heading: Analysis,
     parts: Vec<Part>,
     /// The last share counts them all.
+    #[serde(with = "As::<Vec<ValueStudyRecord>>")]
     values: Vec<ValueStudy>,
 }
 
@@ -60,7 +65,7 @@ impl Puzzle {
 
     fn sharded(&self, shard: Shard, options: &AnalyzeOptions) -> Result<AnalyzeOptions> {
         self.check_built(&format!("`{}`", option("shard")))?;
-        let wrong = || Diagnostic::new(format!("there is no share {shard}"));
+        let wrong = || mistake!("there is no share {shard}");
         let shard = Some(Shard::new(shard.number, shard.count).ok_or_else(wrong)?);
         Ok(AnalyzeOptions { shard, ..options.clone() })
     }

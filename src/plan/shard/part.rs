@@ -1,13 +1,15 @@
-//! One study's part of a share.
+//! One study's part of a share. The names of these fields are stored: see [`format`](super::format).
 
 use itertools::Itertools;
 use num_bigint::BigUint;
 
-use puzzlec_base::error::Result;
-use puzzlec_base::units::duration;
+use puzzlec_base::{Result, units::duration};
 use puzzlec_census::{Levels, MeetInTheMiddle};
 use puzzlec_space::Space;
+use serde::{Deserialize, Serialize};
+use serde_with::{As, DisplayFromStr as Text};
 
+use super::format::StudyRecord;
 use crate::plan::analysis::{Explanation, Reach, Study};
 use crate::plan::analyze::{Engine, LookUp, StudyPlan, scrambled_mean};
 use crate::plan::census::Scale;
@@ -15,18 +17,22 @@ use crate::plan::writer::Route;
 use crate::puzzle::Cost;
 use crate::store::fingerprint;
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct Part {
     /// The study, with no rows unless this share counted it whole.
+    #[serde(with = "StudyRecord")]
     pub study: Study,
     pub split: Split,
     /// What these mean is the split's to say. They add up over the shares.
+    #[serde(with = "As::<Vec<Text>>", rename = "partial_counts")]
     pub counts: Vec<u128>,
     /// The first few of this share's hardest cases.
     pub hardest: Vec<HardCase>,
 }
 
 /// How a study is split, which is the same in all its shares.
-#[derive(PartialEq)]
+#[derive(PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub(super) enum Split {
     Whole { owner: usize },
     Cases(ByCases),
@@ -34,32 +40,37 @@ pub(super) enum Split {
 }
 
 /// The counts are of the cases at each of `distances`, and then of the unsolvable ones.
-#[derive(PartialEq)]
+#[derive(PartialEq, Serialize, Deserialize)]
 pub(super) struct ByCases {
     /// A hash of the tasks that were dealt.
     pub layout: String,
     /// What one case counts for.
     pub weight: u64,
+    #[serde(with = "As::<Vec<Text>>")]
     pub distances: Vec<Cost>,
     /// The options `depth` and `hardest`.
+    #[serde(with = "As::<Option<Text>>")]
     pub depth: Option<f64>,
     pub hardest: Option<usize>,
 }
 
 /// The counts are of the classes of the space at each distance up to the depth.
-#[derive(PartialEq)]
+#[derive(PartialEq, Serialize, Deserialize)]
 pub(super) struct ByCosets {
     /// A hash of the tasks that were dealt.
     pub layout: String,
     /// What one class counts for.
     pub weight: u64,
+    #[serde(with = "As::<Text>")]
     pub classes: BigUint,
     /// Each cost, with the number of steps that have it.
     pub steps: Vec<(u64, usize)>,
     pub counting_bound: u64,
+    #[serde(flatten)]
     pub scale: Scale,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct HardCase {
     /// The task that met it. An unsharded count lists its cases in the order of tasks.
     pub task: usize,

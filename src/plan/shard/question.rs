@@ -4,7 +4,7 @@
 //! part of it. All that goes in is spelled out here, and changing that parts old shares from new.
 
 use itertools::Itertools;
-use puzzlec_base::error::Result;
+use puzzlec_base::Result;
 use puzzlec_group::Perm;
 use serde_json::{Value, json};
 

@@ -134,13 +134,7 @@ impl<'a> Examiner<'a> {
             let projection = Projection::new(pieces, &[&wanted]).ok()?;
             let mut enumerator = CosetEnumerator::new(pieces, group.clone());
             enumerator.add_projection(&projection).ok()?;
-            match enumerator.walk(
-                enumerator.transversals.len(),
-                &wanted,
-                &projection,
-                STEPS,
-                |_| false,
-            ) {
+            match enumerator.walk(&wanted, &projection, STEPS, |_| false) {
                 Walk::Stopped => return Some(true),
                 Walk::OutOfSteps => return None,
                 Walk::Done => {}

@@ -7,7 +7,7 @@ mod factored;
 pub(crate) use axes::Axes;
 pub(crate) use factored::{Factored, log10};
 
-use puzzlec_base::diagnostic::{Diagnostic, Span};
+use puzzlec_base::{Diagnostic, Span, mistake};
 
 use super::Puzzle;
 
@@ -31,8 +31,7 @@ impl Puzzle {
     /// Refuses a puzzle that is given by formulas, as `what` needs pieces and moves.
     pub fn check_built(&self, what: &str) -> Result<(), Diagnostic> {
         let Some(given) = &self.given else { return Ok(()) };
-        let message = format!("{what} needs pieces and moves, and `{}` has none", self.name);
-        Err(Diagnostic::new(message)
+        Err(mistake!("{what} needs pieces and moves, and `{}` has none", self.name)
             .label(&given.span, "it is given only by formulas")
             .hint("plain `analyze` gives its size, and a lower bound on God's number"))
     }

@@ -4,7 +4,7 @@ pub(super) mod condition;
 
 use std::ops::RangeInclusive;
 
-use puzzlec_base::diagnostic::Span;
+use puzzlec_base::Span;
 use puzzlec_group::{Perm, Point};
 
 use super::Listed;

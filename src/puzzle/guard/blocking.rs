@@ -10,7 +10,7 @@
 
 use itertools::Itertools;
 use petgraph::unionfind::UnionFind;
-use puzzlec_base::diagnostic::{Diagnostic, Result};
+use puzzlec_base::{Diagnostic, diagnostic::Result};
 use puzzlec_group::{Perm, Point};
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -6,7 +6,7 @@
 
 use indexmap::IndexSet;
 use itertools::Itertools;
-use puzzlec_base::diagnostic::Diagnostic;
+use puzzlec_base::{Diagnostic, mistake};
 use puzzlec_group::{Perm, Point};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
@@ -27,7 +27,7 @@ impl<'a, 'm> Cases<'a, 'm> {
 
     pub fn too_many(name: &str, stickers: usize) -> Diagnostic {
         let limit = limits::cases(stickers);
-        Diagnostic::new(format!("the move `{name}` has too many guarded cases"))
+        mistake!("the move `{name}` has too many guarded cases")
             .hint(format!("the limit for a puzzle of this size is {limit}"))
     }
 

@@ -4,7 +4,7 @@
 //! at. A repeat is played until a shape comes round again, and the rest of it is a power.
 
 use itertools::Itertools;
-use puzzlec_base::diagnostic::{Diagnostic, Result};
+use puzzlec_base::{Diagnostic, diagnostic::Result, mistake};
 use puzzlec_group::{Perm, Point, numbered};
 
 use crate::puzzle::{Condition, MoveKind, Power, Puzzle, Sequence, Term, limits};
@@ -208,7 +208,7 @@ impl<'a> Player<'a> {
             }
             all => format!("after `{}`", self.puzzle.spell(all)),
         };
-        Diagnostic::new(format!("`{}` is blocked {place}: {reason}", self.puzzle.spell(&[power])))
+        mistake!("`{}` is blocked {place}: {reason}", self.puzzle.spell(&[power]))
     }
 }
 

@@ -5,7 +5,7 @@
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use puzzlec_base::diagnostic::{Diagnostic, Result};
+use puzzlec_base::{Diagnostic, diagnostic::Result, mistake};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::puzzle::guard::blocking::Blocking;
@@ -78,7 +78,7 @@ impl Table<'_> {
             {
                 Ok(())
             }
-            _ => Err(Diagnostic::new(format!("the free move `{}` can be blocked", entry.text))
+            _ => Err(mistake!("the free move `{}` can be blocked", entry.text)
                 .label(&entry.span, "it has a guard, or could tear a bandage")
                 .hint("give it a cost of 0 in a `costs` metric instead")),
         }
@@ -104,7 +104,7 @@ impl Table<'_> {
         let cases = if is_new { self.blocking.unrequired(back)? } else { Vec::new() };
         let Some(overlap) = self.puzzle.overlap(&cases) else { return Ok(()) };
         let (turn, place) = (self.puzzle.spell(&[back]), self.puzzle.whereabouts(&overlap));
-        Err(Diagnostic::new(format!("two guarded cases of `{turn}` both apply {place}"))
+        Err(mistake!("two guarded cases of `{turn}` both apply {place}")
             .label(&cause.span, "two cases of this end alike, so it cannot be undone")
             .hint("allow only the forward turn, with a `costs` metric"))
     }

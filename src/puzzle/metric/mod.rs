@@ -9,7 +9,7 @@ mod guarded;
 mod length;
 mod pricing;
 
-use puzzlec_base::diagnostic::Span;
+use puzzlec_base::Span;
 
 use super::{Cost, Power, TurnSet};
 

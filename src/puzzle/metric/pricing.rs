@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use indexmap::map::Entry;
 use itertools::Itertools;
 use num_traits::ToPrimitive;
-use puzzlec_base::diagnostic::{Diagnostic, Result};
+use puzzlec_base::{Diagnostic, diagnostic::Result, mistake};
 use puzzlec_group::{Perm, Powers};
 use rustc_hash::FxBuildHasher;
 
@@ -79,7 +79,7 @@ impl Puzzle {
         if turns <= limit {
             return Ok(());
         }
-        Err(Diagnostic::new(format!("the metric `{}` has too many turns", metric.name))
+        Err(mistake!("the metric `{}` has too many turns", metric.name)
             .label(&cause.span, format!("with this move there are more than {limit}"))
             .hint("list fewer moves, or use a `steps` metric, which has two turns for each"))
     }
@@ -191,7 +191,7 @@ impl Table<'_> {
 impl Metric {
     pub(super) fn no_cost(&self, entry: &Listed) -> Diagnostic {
         let priced = self.listed.iter().map(|entry| &entry.text).join(" ");
-        Diagnostic::new(format!("the metric `{}` has no cost for `{}`", self.name, entry.text))
+        mistake!("the metric `{}` has no cost for `{}`", self.name, entry.text)
             .label(&entry.span, "neither this nor a power of it is in the table")
             .hint(format!("it has costs for: {priced}"))
     }

@@ -3,8 +3,7 @@
 use num_bigint::BigUint;
 use num_rational::BigRational;
 use num_traits::{ToPrimitive, Zero};
-use puzzlec_base::option::option;
-use puzzlec_base::units;
+use puzzlec_base::{option, units};
 
 use crate::plan::Study;
 use crate::puzzle::Cost;

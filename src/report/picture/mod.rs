@@ -12,7 +12,7 @@ mod tests;
 
 use glam::DVec3;
 use itertools::Itertools;
-use puzzlec_base::error::Error;
+use puzzlec_base::Error;
 use puzzlec_group::Perm;
 use serde::Serialize;
 

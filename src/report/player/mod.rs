@@ -5,8 +5,7 @@ mod timeline;
 
 use std::sync::Arc;
 
-use puzzlec_base::error::Error;
-use puzzlec_base::progress::Progress;
+use puzzlec_base::{Error, Progress};
 
 use super::Picture;
 use crate::compile::Form;

@@ -1,7 +1,7 @@
 //! A sequence as the page plays it: what each move turns, and what the puzzle looks like after it.
 
 use glam::DVec3;
-use puzzlec_base::error::Error;
+use puzzlec_base::Error;
 use puzzlec_group::Perm;
 use serde::Serialize;
 

@@ -26,6 +26,12 @@ pub struct Diagnostic {
     pub hint: Option<String>,
 }
 
+/// A [`Diagnostic`] whose message is formatted as by `format!`.
+#[macro_export]
+macro_rules! mistake {
+    ($($message:tt)*) => { $crate::Diagnostic::new(format!($($message)*)) };
+}
+
 impl Diagnostic {
     pub fn new(message: impl Into<String>) -> Self {
         Self { message: message.into(), labels: Vec::new(), hint: None }
@@ -33,14 +39,14 @@ impl Diagnostic {
 
     /// The mistake of a `name` that is none of `known`. `noun` says what they are, such as "orbit".
     pub fn unknown(name: &Span, noun: &str, known: &[&str]) -> Self {
-        Self::new(format!("there is no {noun} named `{}`", excerpt(name.text())))
+        mistake!("there is no {noun} named `{}`", excerpt(name.text()))
             .label(name, "not declared")
             .hint(suggest(name.text(), &format!("{noun}s"), known.iter().copied()))
     }
 
     /// The mistake of a `what`, such as a "name", that has so many of some `units`.
     pub fn too_long(what: &str, span: &Span, (size, units): (usize, &str), limit: usize) -> Self {
-        Self::new(format!("this {what} is too long"))
+        mistake!("this {what} is too long")
             .label(span, format!("{size} {units}"))
             .hint(format!("the limit is {limit}"))
     }

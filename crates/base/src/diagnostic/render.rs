@@ -38,7 +38,7 @@ pub fn render(diagnostics: &[Diagnostic]) -> String {
     if diagnostics.len() > MAX_SHOWN {
         let more = diagnostics.len() - MAX_SHOWN;
         let plural = if more == 1 { "" } else { "s" };
-        drawn.push(format!("… and {} more error{plural}.\n", grouped(&more.to_string())));
+        drawn.push(format!("… and {} more error{plural}.\n", grouped(more)));
     }
     drawn.join("\n")
 }

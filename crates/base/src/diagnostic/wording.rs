@@ -1,5 +1,7 @@
 //! Phrases that many messages share.
 
+use itertools::Itertools;
+
 /// A list is cut to so many, if that leaves out more than a few.
 const LISTED: usize = 24;
 
@@ -66,12 +68,9 @@ pub fn one_of(choices: &[&str]) -> String {
 }
 
 /// Digits in groups of three: `3,674,160`.
-pub fn grouped(digits: &str) -> String {
-    let groups = digits.as_bytes().rchunks(3).rev();
-    groups
-        .map(|group| str::from_utf8(group).expect("digits are ASCII"))
-        .collect::<Vec<_>>()
-        .join(",")
+pub fn grouped(number: impl ToString) -> String {
+    let digits = number.to_string();
+    digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).join(",")
 }
 
 /// Text short enough to quote in a message.

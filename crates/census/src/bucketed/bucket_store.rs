@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
 
 use itertools::Itertools;
-use puzzlec_base::error::Error;
+use puzzlec_base::Error;
 use puzzlec_space::communicator::Communicator;
 use serde::{Deserialize, Serialize};
 
@@ -211,7 +211,7 @@ impl BucketStore<'_> {
         let batches = |rank| batches(set.extents.range(owned(rank, ranks, set.bits)), budget);
         let (own, most) =
             (batches(self.communicator.rank()), (0..ranks).map(|it| batches(it).len()).max());
-        let quiet = Resources { progress: &puzzlec_base::progress::Silent, ..self.resources };
+        let quiet = Resources { progress: &puzzlec_base::Silent, ..self.resources };
         for index in 0..most.unwrap_or(0) {
             let buckets = own.get(index).map_or(&[][..], Vec::as_slice);
             // Each message is its length and then its words.

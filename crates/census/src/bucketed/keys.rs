@@ -9,12 +9,12 @@ use std::ops::Range;
 use std::sync::Mutex;
 
 use itertools::Itertools;
-use puzzlec_base::error::Error;
+use puzzlec_base::Error;
 use puzzlec_group::Perm;
 use puzzlec_space::communicator::part_of;
 use puzzlec_space::{Packing, Scratch, Space};
 
-use super::bucket_store::{BucketStore, Fault, OWNED_BITS, Outbox, Result, Share, owner};
+use super::bucket_store::{BucketStore, Fault, OWNED_BITS, Outbox, Result, Set, Share, owner};
 use super::{Buckets, Numbering, Round};
 use crate::sorted_level::{Sorter, bucket_of, covering, in_bucket};
 use crate::store::fingerprint;
@@ -38,11 +38,9 @@ pub struct Keys<'a> {
     children_per_move: Mutex<f64>,
 }
 
-/// The children that one thread has received.
-struct PartitionBuffers {
-    /// For each part: words not yet put away, and the extents that have been.
-    parts: Vec<(Vec<u64>, Vec<Extent>)>,
-}
+/// The children that one thread has received. For each part: words not yet put away, and the
+/// extents that have been.
+type PartitionBuffers = Vec<(Vec<u64>, Vec<Extent>)>;
 
 /// One thread's scratch for sorting, and its share of the new set.
 #[derive(Default)]
@@ -124,7 +122,7 @@ impl<'a> Keys<'a> {
         let receive = |buffers: &mut PartitionBuffers, keys: &[u64]| {
             for key in keys.chunks_exact(width) {
                 let (words, extents) =
-                    &mut buffers.parts[(bucket_of(key, bits) - own.start) * parts / own.len()];
+                    &mut buffers[(bucket_of(key, bits) - own.start) * parts / own.len()];
                 words.extend(key);
                 if words.len() + width > capacity {
                     extents.push(store.written(segment.put(words))?);
@@ -134,16 +132,14 @@ impl<'a> Keys<'a> {
             Ok(())
         };
         let scratch = |_| {
-            let buffers = PartitionBuffers { parts: vec![Default::default(); parts] };
+            let buffers: PartitionBuffers = vec![Default::default(); parts];
             (Vec::new(), (self.packing.scratch(), vec![Vec::new(); ranks]), buffers)
         };
         let mut scratches = (0..workers).map(scratch).collect_vec();
         if round.sources.is_empty() {
             let keys = self.space.goals.iter().map(|goal| self.packing.key(goal));
-            receive(
-                &mut scratches[0].2,
-                &keys.filter(|key| own.contains(&bucket_of(key, bits))).concat(),
-            )?;
+            let keys = keys.filter(|key| own.contains(&bucket_of(key, bits)));
+            receive(&mut scratches[0].2, &keys.concat())?;
         }
         for &(set, cost) in &round.sources {
             let steps = self.steps(cost);
@@ -154,7 +150,7 @@ impl<'a> Keys<'a> {
         }
         let mut all = vec![Vec::new(); parts];
         for (.., buffers) in scratches {
-            for ((words, extents), all) in buffers.parts.into_iter().zip(&mut all) {
+            for ((words, extents), all) in buffers.into_iter().zip(&mut all) {
                 all.extend(extents);
                 all.push(store.written(segment.put(&words))?);
             }
@@ -204,11 +200,8 @@ impl Buckets for Keys<'_> {
     fn reach(&self, round: &Round, store: &BucketStore) -> Result<Share> {
         let mut children_per_move =
             self.children_per_move.lock().expect("one thread makes the levels");
-        let tried: u64 = round
-            .sources
-            .iter()
-            .map(|(set, cost)| set.bytes() * self.steps(*cost).len() as u64)
-            .sum();
+        let steps_from = |(set, cost): &(&Set, u64)| set.bytes() * self.steps(*cost).len() as u64;
+        let tried: u64 = round.sources.iter().map(steps_from).sum();
         let (expected, width) =
             ((tried as f64 * *children_per_move * 1.1) as u64, self.packing.width());
         let bucket_bytes = (8 * BUCKET_WORDS).min(self.memory / 64).max(1 << 12);
@@ -225,11 +218,8 @@ impl Buckets for Keys<'_> {
         let scratch = if parts == 1 { &held } else { &store.segments };
         store.resources.progress.stage(&round.stage, store.stream_steps(round) as u64);
         let partitioned = self.partition(round, store, scratch, bits, parts)?;
-        let made: u64 = store
-            .communicator
-            .gather(partitioned.iter().flatten().map(Extent::bytes).sum::<u64>())
-            .iter()
-            .sum();
+        let own_made: u64 = partitioned.iter().flatten().map(Extent::bytes).sum();
+        let made: u64 = store.communicator.gather(own_made).iter().sum();
         // A small level says little of the next.
         *children_per_move = if tried > 1 << 16 { made as f64 / tried as f64 } else { 1.0 };
 
@@ -237,43 +227,24 @@ impl Buckets for Keys<'_> {
         let steps = own.len() + partitioned.iter().map(Vec::len).sum::<usize>();
         store.resources.progress.stage(&format!("{}, sorting", round.stage), steps as u64);
         let workers = store.resources.workers(6 * bucket_bytes as usize);
-        let (mut sortings, segment) = (
-            (0..workers).map(|_| SortScratch::default()).collect_vec(),
-            store.segment(&round.name)?,
-        );
+        let mut sortings = (0..workers).map(|_| SortScratch::default()).collect_vec();
+        let segment = store.segment(&round.name)?;
         for (part, extents) in partitioned.iter().enumerate() {
             let buckets = part_of(own.clone(), part, parts);
-            sortings
-                .iter_mut()
-                .for_each(|sorting| sorting.partitioned = vec![Vec::new(); buckets.len()]);
-            store.each(
-                &mut sortings,
-                extents.len(),
-                1,
-                |SortScratch { words, partitioned, .. }, at| {
-                    scratch
-                        .get(SCRATCH, &extents[at], words)
-                        .ok_or(Fault::Damaged(round.distance))?;
-                    words.chunks_exact(width).for_each(|key| {
-                        partitioned[bucket_of(key, bits) - buckets.start].extend(key)
-                    });
-                    Ok(())
-                },
-            )?;
-            let partitioned = sortings
-                .iter_mut()
-                .map(|sorting| std::mem::take(&mut sorting.partitioned))
-                .collect_vec();
+            sortings.iter_mut().for_each(|it| it.partitioned = vec![Vec::new(); buckets.len()]);
+            store.each(&mut sortings, extents.len(), 1, |sorting, at| {
+                let SortScratch { words, partitioned, .. } = sorting;
+                scratch.get(SCRATCH, &extents[at], words).ok_or(Fault::Damaged(round.distance))?;
+                for key in words.chunks_exact(width) {
+                    partitioned[bucket_of(key, bits) - buckets.start].extend(key);
+                }
+                Ok(())
+            })?;
+            let partitioned =
+                sortings.iter_mut().map(|it| std::mem::take(&mut it.partitioned)).collect_vec();
             store.each(&mut sortings, buckets.len(), 8, |sorting, at| {
-                let bucket = buckets.start + at;
-                let new = self.deduplicate(
-                    sorting,
-                    bucket,
-                    bits,
-                    partitioned.iter().map(|lists| &lists[at]),
-                    round,
-                    store,
-                )?;
+                let (bucket, lists) = (buckets.start + at, partitioned.iter().map(|it| &it[at]));
+                let new = self.deduplicate(sorting, bucket, bits, lists, round, store)?;
                 if !new.is_empty() {
                     sorting.share.extents.push((bucket, store.written(segment.put(&new))?));
                 }

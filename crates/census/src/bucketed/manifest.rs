@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use puzzlec_base::error::Result;
+use puzzlec_base::Result;
 use puzzlec_group::Point;
 use puzzlec_space::communicator::Communicator;
 use serde::{Deserialize, Serialize};

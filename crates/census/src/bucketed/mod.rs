@@ -24,8 +24,7 @@ pub use rows::Rows;
 use std::sync::Mutex;
 
 use itertools::Itertools;
-use puzzlec_base::diagnostic::Diagnostic;
-use puzzlec_base::error::{Error, Result};
+use puzzlec_base::{Diagnostic, Error, Result};
 use puzzlec_group::Perm;
 use puzzlec_space::Space;
 use puzzlec_space::communicator::Communicator;

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use itertools::Itertools;
-use puzzlec_base::error::{Error, Result};
+use puzzlec_base::{Error, Result};
 use puzzlec_group::{Perm, Point};
 use puzzlec_space::Space;
 use puzzlec_space::interner::Interner;
@@ -102,13 +102,8 @@ impl Ball {
     pub fn of_words(places: &Places, space: &Space, state: &Perm) -> Result<Self> {
         let start = Perm::identity(space.degree());
         let steps = space.steps.iter().map(|step| (step.case.inverse(), step.cost));
-        Self::new(
-            places,
-            std::slice::from_ref(&start),
-            steps,
-            start.images().into(),
-            state.inverse(),
-        )
+        let standing = start.images().into();
+        Self::new(places, &[start], steps, standing, state.inverse())
     }
 
     fn new(

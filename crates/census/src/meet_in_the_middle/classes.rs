@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use itertools::{Itertools, chain};
-use puzzlec_base::error::{Error, Result};
+use puzzlec_base::{Error, Result};
 use puzzlec_group::{Perm, Point};
 use puzzlec_space::Space;
 use puzzlec_space::interner::Interner;

@@ -9,7 +9,7 @@
 //! all earlier stores go. So these loops work out several addresses before they store to any.
 
 use bytemuck::{Pod, Zeroable};
-use puzzlec_base::error::Result;
+use puzzlec_base::Result;
 use puzzlec_space::table::Table;
 
 /// The most passes over one coset.

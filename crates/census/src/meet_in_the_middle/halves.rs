@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use itertools::Itertools;
-use puzzlec_base::error::Result;
+use puzzlec_base::Result;
 use puzzlec_space::interner::Interner;
 use puzzlec_space::table::Table;
 

@@ -25,7 +25,7 @@ mod view;
 
 use itertools::Itertools;
 use num_traits::ToPrimitive;
-use puzzlec_base::error::{Error, Result};
+use puzzlec_base::{Error, Result};
 use puzzlec_group::{Perm, Point};
 use puzzlec_space::Space;
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use bytemuck::Zeroable;
 use itertools::izip;
-use puzzlec_base::error::{Error, Result};
+use puzzlec_base::{Error, Result};
 use puzzlec_group::Perm;
 use puzzlec_space::Space;
 use puzzlec_space::simd::{Simd, prefetch};

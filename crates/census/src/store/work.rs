@@ -7,9 +7,7 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use puzzlec_base::diagnostic::Diagnostic;
-use puzzlec_base::error::{Error, ErrorKind, Result};
-use puzzlec_base::progress::Progress;
+use puzzlec_base::{Error, ErrorKind, Progress, Result, mistake};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -63,7 +61,7 @@ fn check_lock(
              Start no other run there while this one lasts."
         )),
         Err(TryLockError::WouldBlock) => {
-            return Err(Diagnostic::new(format!("the work folder `{folder}` is in use"))
+            return Err(mistake!("the work folder `{folder}` is in use")
                 .hint("another run has it locked: wait for that, or name another folder")
                 .into());
         }
@@ -72,16 +70,13 @@ fn check_lock(
 }
 
 pub fn another_question(folder: &Path, held: &str) -> Error {
-    Diagnostic::new(format!(
-        "the work folder `{}` holds another question: {held}",
-        folder.display()
-    ))
-    .hint("resume with the command that began it, or name another folder")
-    .into()
+    mistake!("the work folder `{}` holds another question: {held}", folder.display())
+        .hint("resume with the command that began it, or name another folder")
+        .into()
 }
 
 pub fn unwritable(folder: &Path, cause: &io::Error) -> Error {
-    let mistake = Diagnostic::new(format!("cannot write in `{}`: {cause}", folder.display()));
+    let mistake = mistake!("cannot write in `{}`: {cause}", folder.display());
     match ErrorKind::of_write(cause) {
         ErrorKind::TooLarge => Error::new(
             ErrorKind::TooLarge,
@@ -132,10 +127,10 @@ pub fn read_record<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     match intact() {
         None => Ok(None),
         Some((VERSION, body)) => Ok(serde_json::from_str(body).ok()),
-        Some((version, _)) => Err(Diagnostic::new(format!(
+        Some((version, _)) => Err(mistake!(
             "`{}` has format {version}, and this puzzlec reads format {VERSION}",
             path.display()
-        ))
+        )
         .hint("resume with a newer puzzlec")
         .into()),
     }

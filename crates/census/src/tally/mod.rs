@@ -13,7 +13,7 @@ mod part;
 pub use part::{Part, Rank};
 
 use itertools::Itertools;
-use puzzlec_base::error::Result;
+use puzzlec_base::Result;
 use puzzlec_group::{Perm, Point};
 use puzzlec_space::PatternKey;
 use puzzlec_space::simd::Simd;

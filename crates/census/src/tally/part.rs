@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use puzzlec_base::error::Result;
+use puzzlec_base::Result;
 use puzzlec_group::{Chain, Perm};
 use puzzlec_space::simd::Simd;
 use puzzlec_space::{PatternKey, Pieces, Projection, numbered};

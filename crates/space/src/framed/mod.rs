@@ -12,9 +12,7 @@ pub use goal_test::{GoalTest, GoalTests};
 pub use region::Region;
 
 use itertools::Itertools;
-use puzzlec_base::diagnostic::Diagnostic;
-use puzzlec_base::error::{Error, Result};
-use puzzlec_base::progress::{Progress, Silent};
+use puzzlec_base::{Diagnostic, Error, Progress, Result, Silent};
 use puzzlec_group::{Chain, Perm, Point};
 
 use super::{
@@ -142,7 +140,7 @@ impl FramedPuzzle<'_> {
         }
         let enumerator = self.enumerator(&projection, group)?;
         // A goal's states are later held in several forms.
-        self.list(&enumerator, enumerator.transversals.len(), &widened, &projection, 8, |_| true)
+        self.list(&enumerator, &widened, &projection, 8, |_| true)
     }
 
     /// A member of `group` in which `condition` holds in some free rotation, if there is one.
@@ -150,13 +148,7 @@ impl FramedPuzzle<'_> {
         let (widened, projection, _) = self.widened(condition, group)?;
         let (enumerator, mut found) = (self.enumerator(&projection, group)?, None);
         let first = |state| found.replace(state).is_some();
-        match enumerator.walk(
-            enumerator.transversals.len(),
-            &widened,
-            &projection,
-            LISTING_STEPS,
-            first,
-        ) {
+        match enumerator.walk(&widened, &projection, LISTING_STEPS, first) {
             Walk::OutOfSteps => Err(self.too_many_cases()),
             _ => Ok(found),
         }
@@ -193,12 +185,12 @@ impl FramedPuzzle<'_> {
         Ok(enumerator)
     }
 
-    /// Lists the choices on the first `levels` in which `condition` holds and that are `wanted`.
+    /// Lists the choices of `enumerator` in which `condition` holds and that are `wanted`.
     /// The memory must suffice for `copies` of the list.
     pub fn list(
         &self,
         enumerator: &CosetEnumerator,
-        levels: usize,
+
         condition: &Condition,
         projection: &Projection,
         copies: usize,
@@ -210,7 +202,7 @@ impl FramedPuzzle<'_> {
             found.extend(Some(state).filter(&wanted));
             found.len() <= most
         };
-        match enumerator.walk(levels, condition, projection, LISTING_STEPS, keep) {
+        match enumerator.walk(condition, projection, LISTING_STEPS, keep) {
             Walk::Done => Ok(found),
             Walk::Stopped => Err(self.too_long_a_list()),
             Walk::OutOfSteps => Err(self.too_many_cases()),

@@ -10,7 +10,7 @@
 use itertools::Itertools;
 use num_bigint::BigUint;
 use num_integer::binomial;
-use puzzlec_base::error::Result;
+use puzzlec_base::Result;
 use puzzlec_group::{Chain, Perm, Point, Random, below, orbits, random};
 use rand::RngExt;
 
@@ -169,11 +169,7 @@ impl Envelope {
         }
         let (test, most) =
             (CosetGoalTest::new(enumerator.rest(), projection), SPLIT_POINTS / self.open.degree());
-        let choices = enumerator
-            .transversals
-            .iter()
-            .chain([&self.starts])
-            .map(|transversal| transversal.iter());
+        let choices = enumerator.transversals.iter().chain([&self.starts]).map(|it| it.iter());
         let cosets = choices.multi_cartesian_product().map(|mut chosen| {
             let start = chosen.pop().expect("the start is last").clone();
             chosen.into_iter().fold(start, |state, choice| choice.then(&state))

@@ -1,7 +1,7 @@
 //! Listing the goal states of a graph of shapes, shape by shape.
 
 use itertools::Itertools;
-use puzzlec_base::error::Result;
+use puzzlec_base::Result;
 use puzzlec_group::Perm;
 
 use super::FramedPuzzle;
@@ -55,14 +55,7 @@ impl FramedPuzzle<'_> {
                         .extend(pieces.check(keeping.transporter(&way.inverse().carry(&pattern)))?);
                 } else if let Some(enumerator) = &enumerator {
                     let wanted = &renamed.mapped(identity, &way.inverse());
-                    members.extend(self.list(
-                        enumerator,
-                        enumerator.transversals.len(),
-                        wanted,
-                        projection,
-                        8,
-                        |_| true,
-                    )?);
+                    members.extend(self.list(enumerator, wanted, projection, 8, |_| true)?);
                 }
             }
             let members = members.into_iter().unique_by(|member| projection.name(member));

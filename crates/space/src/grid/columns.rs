@@ -8,7 +8,7 @@
 
 use indexmap::IndexSet;
 use itertools::Itertools;
-use puzzlec_base::error::Result;
+use puzzlec_base::Result;
 use puzzlec_group::{Perm, Point};
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};

@@ -22,8 +22,7 @@ pub use views::symmetric_sets;
 use std::ops::Range;
 
 use itertools::Itertools;
-use puzzlec_base::error::{Error, Result};
-use puzzlec_base::progress::Progress;
+use puzzlec_base::{Error, Progress, Result};
 use puzzlec_group::Perm;
 use rayon::prelude::*;
 
@@ -195,11 +194,7 @@ impl<'a> SymRawIndex<'a> {
 
     /// The column tables of those `self_symmetries` that only merge. They join states in one class.
     pub fn merges(&self, self_symmetries: &[SymMove]) -> impl Iterator<Item = &ColumnTable> {
-        self_symmetries
-            .iter()
-            .map(|&sym_move| self.map(sym_move))
-            .filter(|it| it.0.is_none())
-            .map(|it| it.1)
+        self_symmetries.iter().map(|&it| self.map(it)).filter(|it| it.0.is_none()).map(|it| it.1)
     }
 
     /// How many classes of states one class in a row stands for, over all rows of its own class.

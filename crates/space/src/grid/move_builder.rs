@@ -8,7 +8,7 @@
 //! A row is looked up by its pattern, so its least state is sought only when it is new.
 
 use itertools::Itertools;
-use puzzlec_base::error::Result;
+use puzzlec_base::Result;
 use puzzlec_group::{Perm, Point};
 
 use super::prefixes::{PrefixScratch, Prefixes};
