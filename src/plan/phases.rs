@@ -201,6 +201,6 @@ pub(super) fn phase_size(framed: &FramedDefinition, spec: &StudySpec) -> Result<
 
 /// "phase 2 of the method `kociemba` (19,508,428,800 cases)".
 pub(super) fn phase_title(method: &Method, phase: usize, size: Option<BigUint>) -> String {
-    let size = size.map(|size| format!(" ({} cases)", grouped(&size.to_string())));
+    let size = size.map(|size| format!(" ({} cases)", grouped(size)));
     format!("phase {} of the method `{}`{}", phase + 1, method.name, size.unwrap_or_default())
 }

@@ -30,7 +30,7 @@ pub enum ErrorKind {
     TooLarge,
     /// A position has no solution, or none within the limits given.
     NoSolution,
-    /// The caller's [`Progress`](crate::progress::Progress) asked to stop.
+    /// The caller's [`Progress`] asked to stop.
     Cancelled,
     /// One of puzzlec's own checks failed. This is a bug, and not the caller's mistake.
     Internal,

@@ -7,7 +7,7 @@ use puzzlec_solve::PhaseVariant;
 
 use crate::puzzle::Cost;
 
-/// The result of [`Puzzle::solve`]: one solution or more, the best first.
+/// The result of [`Puzzle::solve`](crate::Puzzle::solve): one solution or more, the best first.
 #[derive(Clone, Debug)]
 pub struct Answer {
     /// The position, as it was written.
