@@ -3,6 +3,7 @@
 //!
 //! They share a process, so a test sets variables and limits only on the commands that it starts.
 
+mod abelian;
 mod algs;
 mod answers;
 mod api;

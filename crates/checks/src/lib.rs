@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod abelian;
 mod bucketed;
 mod guarded;
 mod meet_in_the_middle;

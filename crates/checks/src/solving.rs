@@ -22,10 +22,10 @@ use super::random::{Features, Puzzle};
 use super::{MEMORY, random};
 
 /// Sequences that the plain listing may try.
-const SEQUENCES: f64 = 2e4;
+pub const SEQUENCES: f64 = 2e4;
 
 /// Every sequence of steps that costs `left` and first meets the goal at its end.
-fn plain_solutions(
+pub fn plain_solutions(
     problem: &Problem,
     state: &Perm,
     left: u32,

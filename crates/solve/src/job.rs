@@ -27,6 +27,8 @@ const BRIEF_LOOK_UPS: f64 = 2e5;
 const LARGE_SPACE_LOOK_UPS: f64 = 2e6;
 const SMALL_SPACE_LOOK_UPS: f64 = 2e7;
 const SMALL_SPACE: f64 = 1e14;
+/// The same where the search is known to be quick, in case this position is an exception.
+const QUICK_PROOF_LOOK_UPS: f64 = 4e8;
 /// Look-ups that phases or beams take by default, and that phases take between two reviews of the
 /// tables.
 const DEFAULT_LOOK_UPS: u64 = 400_000;
@@ -99,7 +101,8 @@ pub(super) struct Job {
     overdue: bool,
     /// Look-ups since the tables were last reviewed, and whether they count towards larger ones.
     pub spent: Vec<(Site, u64, bool)>,
-    /// Whether a method or a beam is at hand from the start.
+    /// Whether a method is at hand from the start, and whether that or a beam is.
+    has_method: bool,
     has_quick_way: bool,
     /// The number of states of its largest alternative.
     states: f64,
@@ -122,6 +125,7 @@ impl Job {
             times,
             overdue,
             spent,
+            has_method,
             has_quick_way,
             states,
         }
@@ -177,7 +181,8 @@ impl Job {
         let opening = match (self.has_quick_way, max_length.is_some() || time.is_some()) {
             _ if self.step == Step::Minkwitz && !self.may_widen(context) => f64::INFINITY,
             _ if self.overdue => 0.0,
-            (true, true) if context.targets.group.is_some() => HURRIED_LOOK_UPS,
+            _ if self.is_quick(context) => QUICK_PROOF_LOOK_UPS,
+            (true, true) if self.has_method => HURRIED_LOOK_UPS,
             (true, _) => BRIEF_LOOK_UPS,
             (false, _) if self.states <= SMALL_SPACE => SMALL_SPACE_LOOK_UPS,
             (false, _) => LARGE_SPACE_LOOK_UPS,
@@ -239,6 +244,12 @@ impl Job {
 
     fn is_bare(&self, context: Context) -> bool {
         self.searchers(context).any(Growing::is_bare)
+    }
+
+    /// Whether the shortest solution is wanted for being quick to find. A scramble gains nothing.
+    fn is_quick(&self, context: Context) -> bool {
+        !(context.call.config.repeatable || context.call.has_chosen_method())
+            && self.searchers(context).all(|it| it.profile().is_quick)
     }
 
     fn may_deepen(&self, context: Context, effort: &Effort) -> bool {

@@ -3,12 +3,13 @@
 //! A state is a *shape* and an *element* of that shape's group. A puzzle without guards has one
 //! shape. Two kernels of IDA* search such states, behind one [`searcher`] interface: [`ida`], with
 //! the tables of [`prune`], is the faster where there is one shape, and [`shapes`] takes any
-//! number.
+//! number. Where all the turns commute, [`abelian`] takes the place of the first.
 //!
 //! All else is written once. A [`batch`] puts each task on its [`targets`], and grows their tables.
 //! The task's [`job`] shares its work among the [`optimal`] search, a search in [`phases`], a beam
 //! search and [`minkwitz`]'s method. What they find is spelled and checked by the [`replay`].
 
+pub mod abelian;
 mod batch;
 mod call;
 mod context;

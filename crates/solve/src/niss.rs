@@ -48,8 +48,10 @@ pub(super) fn pass(context: Context, start: &Start, pass: Pass) -> Result<NissFo
             ))
             .into());
     };
-    // A solution of the whole puzzle is no shorter for being split.
-    if space.allows_inversion() && space.group_order == &space.states * space.merging().count() {
+    // A solution of the whole puzzle is no shorter for being split, nor is one whose turns commute.
+    if target.decoder.is_some()
+        || space.allows_inversion() && space.group_order == &space.states * space.merging().count()
+    {
         return Ok(NissFound { complete: true, ..NissFound::default() });
     }
     let mut lister = Lister {

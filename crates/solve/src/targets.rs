@@ -17,7 +17,7 @@ use itertools::Itertools;
 use puzzlec_base::error::Result;
 use puzzlec_group::{Chain, Perm, Point, numbered};
 use puzzlec_space::question::{self, Condition, Question, TurnSet};
-use puzzlec_space::{GoalTest, Lookalikes, Pieces, Space};
+use puzzlec_space::{GoalTest, Lookalikes, Pieces, Resources, Space};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::call::Call;
@@ -280,7 +280,13 @@ impl Targets {
         let Pieces { memory, progress, .. } = puzzle.pieces();
         let space = Space::watched(&question, memory, progress)?;
         let problem = Problem::new(space, !call.config.no_symmetry, memory)?;
-        Ok(Some(GroupSearcher::new(problem, format!("{} to {kind}", self.title(call)), self.fine)))
+        let title = format!("{} to {kind}", self.title(call));
+        Ok(Some(GroupSearcher::new(
+            problem,
+            title,
+            self.fine,
+            Resources { memory, ..call.resources },
+        )))
     }
 
     fn shape_searcher(

@@ -1,5 +1,5 @@
 //! The searcher for one shape: IDA* on a [`Problem`], under tables that use symmetry and the
-//! inverse.
+//! inverse. Where its steps commute, a [`Decoder`] may do without both.
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -12,6 +12,7 @@ use puzzlec_space::Resources;
 
 use super::growth::{Action, CHECK, FEW_STEPS, Tables, Upgrade, sizes, strength};
 use super::{AnyWalker, Origin, Profile, Searcher};
+use crate::abelian::Decoder;
 use crate::call::Call;
 use crate::ida::{Deepening, Walker};
 use crate::pass::{Found, Pass};
@@ -32,11 +33,15 @@ const VIEWS: [u64; 2] = [32 << 20, 2 << 20];
 const FIRST_LARGE: u64 = 10 << 20;
 /// The bytes that a file may hold besides its table.
 const PACKING: u64 = 1 << 16;
+/// About how many times longer a decoder's pass takes than the last.
+const DECODING_GROWTH: f64 = 4.0;
 
 pub(crate) struct GroupSearcher {
     pub problem: Problem,
     /// The views of all the tables, the strongest table's first.
     pub probes: Vec<Probe>,
+    /// What makes the passes in place of IDA*, which then gets no tables.
+    pub decoder: Option<Decoder>,
     profile: Profile,
     title: String,
     /// Whether tables must be exact near the goal, as listing all its solutions needs.
@@ -54,16 +59,31 @@ pub(crate) struct GroupSearcher {
 }
 
 impl GroupSearcher {
-    pub fn new(problem: Problem, title: String, fine: bool) -> Self {
+    pub fn new(problem: Problem, title: String, fine: bool, resources: Resources) -> Self {
+        let decoder = (!fine).then(|| Decoder::if_faster(&problem, resources)).flatten();
         let profile = Profile {
             unit: problem.space.unit,
             cheapest: problem.cheapest,
             max_cost: problem.max_cost,
-            branching: problem.branching as f64,
+            branching: if decoder.is_some() { DECODING_GROWTH } else { problem.branching as f64 },
+            is_quick: decoder.as_ref().is_some_and(|it| it.is_quick),
             states: problem.space.states.to_f64().unwrap_or(f64::INFINITY),
         };
         let (probes, small, large, stored, planned, family, views) = Default::default();
-        Self { problem, probes, profile, title, fine, small, large, stored, planned, family, views }
+        Self {
+            problem,
+            probes,
+            decoder,
+            profile,
+            title,
+            fine,
+            small,
+            large,
+            stored,
+            planned,
+            family,
+            views,
+        }
     }
 
     fn all(&self) -> impl Iterator<Item = &Arc<PruningTable>> {
@@ -87,7 +107,7 @@ impl GroupSearcher {
     /// Whether a better table is possible. Only a guided one beats one that tells all states apart.
     fn can_improve(&self) -> bool {
         let whole = self.all().find(|table| self.problem.is_whole(table.patterns));
-        whole.is_none_or(|table| self.fine && !table.is_guided())
+        self.decoder.is_none() && whole.is_none_or(|table| self.fine && !table.is_guided())
     }
 
     fn make(
@@ -148,11 +168,14 @@ impl Searcher for GroupSearcher {
         &self,
         origin: &mut Origin,
         pass: Pass,
-        _: bool,
+        lists: bool,
         resources: Resources,
     ) -> Result<Found> {
         let deepening = origin.deepening.as_mut().expect("the origin is this searcher's");
-        deepening.run(&self.problem, &self.probes, pass, resources)
+        match &self.decoder {
+            Some(decoder) => decoder.pass(&self.problem, deepening.state(), pass, lists, resources),
+            None => deepening.run(&self.problem, &self.probes, pass, resources),
+        }
     }
 
     fn walker<'s>(&'s self, resources: Resources<'s>) -> AnyWalker<'s> {
@@ -170,12 +193,14 @@ impl Searcher for GroupSearcher {
 
 impl Tables for GroupSearcher {
     fn size(&self) -> Option<f64> {
-        self.family.map(|_| self.large.last().map_or(0, |table| table.bytes()).max(SMALL) as f64)
+        (self.family.is_some() || self.decoder.is_some())
+            .then(|| self.large.last().map_or(0, |table| table.bytes()).max(SMALL) as f64)
     }
 
     fn bytes(&self) -> (u64, u64) {
         let tables = self.all().map(|table| table.bytes());
-        (tables.chain(self.probes.iter().map(Probe::bytes)).sum(), self.problem.bytes())
+        let rest = self.problem.bytes() + self.decoder.as_ref().map_or(0, Decoder::bytes);
+        (tables.chain(self.probes.iter().map(Probe::bytes)).sum(), rest)
     }
 
     fn steps(&self) -> usize {

@@ -68,6 +68,8 @@ pub(super) struct Profile {
     /// About how many steps may follow one.
     pub branching: f64,
     pub states: f64,
+    /// Whether a typical state is known to be solved optimally within seconds.
+    pub is_quick: bool,
 }
 
 /// The start of an optimal search, and what its passes have learnt.

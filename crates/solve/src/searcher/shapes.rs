@@ -116,6 +116,7 @@ impl ShapeSearcher {
             max_cost: graph.max_cost(),
             branching: graph.branching(),
             states: (graph.group.order() * graph.shapes()).to_f64().unwrap_or(f64::INFINITY),
+            is_quick: false,
         };
         let goal_set = GoalSet::new(graph, projection, states);
         let (layout, pruning, budget, family, stored, planned) = Default::default();
@@ -136,6 +137,13 @@ impl ShapeSearcher {
     /// The state of a position that the graph holds.
     pub fn locate(&self, position: &Perm) -> ShapeState {
         self.shapes.graph.locate(position).expect("the position is in its graph")
+    }
+
+    /// The position after a word, but for a merging element.
+    pub fn after(&self, position: &Perm, word: &[usize]) -> Perm {
+        let graph = &self.shapes.graph;
+        let follow = |state, &edge: &usize| graph.follow(&state, edge as u32);
+        graph.position(&word.iter().fold(self.locate(position), follow))
     }
 
     pub fn search<'s>(
