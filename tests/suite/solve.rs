@@ -284,6 +284,42 @@ fn impossible_positions_are_explained() {
 }
 
 #[test]
+fn a_slip_on_a_scrambled_puzzle_is_named() {
+    let folder = Folder::new();
+    let refusal = |puzzle: &str, position: &str| {
+        let run = folder.run(&format!("solve {puzzle} {position}"));
+        assert_ne!(run.code, 0, "{run:?}");
+        run.stderr
+    };
+    let slipped = |puzzle: &str, scramble: &str, slip: fn(&mut [String])| {
+        let run = folder.run(&format!("apply {puzzle} '{scramble}' --format json"));
+        let applied: Value = serde_json::from_str(&run.stdout).unwrap();
+        let facelets = applied["facelets"].as_str().unwrap();
+        let mut facelets: Vec<String> = match facelets.contains(' ') {
+            true => facelets.split(' ').map(String::from).collect(),
+            false => facelets.chars().map(String::from).collect(),
+        };
+        slip(&mut facelets);
+        refusal(puzzle, &format!("--facelets '{}'", facelets.join(" ")))
+    };
+    let big = "Rw U2 Fw R D2 Lw B Uw F L2 Dw B2 Rw F";
+    let cases = [
+        (slipped("444", big, |all| all.swap(13, 33)), "impossible: a wing is flipped\n"),
+        (slipped("555", big, |all| all.swap(21, 51)), "impossible: a wing is flipped\n"),
+        (slipped("555", big, |all| all.swap(22, 52)), "impossible: an edge is flipped\n"),
+        (slipped("444", "U F", |all| all[5] = "R".into()), "5 centers show R, not 4: those at Ubl"),
+        (slipped("fto", "D B D", |all| all.swap(1, 10)), "impossible: the centers at U_"),
+        (
+            refusal("square1", "--cycles '(top[0] top[2])'"),
+            "the fused pieces top[0] and top[1] have come apart, and are at top[2] and top[1]",
+        ),
+    ];
+    for (said, reason) in cases {
+        assert!(said.contains(reason), "{said}");
+    }
+}
+
+#[test]
 fn wrong_input_is_shown_in_place() {
     assert_snapshot!(transcript(&[
         "333 'F 3 R'",

@@ -98,8 +98,15 @@ impl<'a> Reader<'a> {
         let mut images = vec![0; puzzle.colours.len()];
         for (orbit, shown) in puzzle.orbits.iter().zip(&shown) {
             // Two pieces may read the same and never trade places, as wings of either hand do.
-            let fitted = self.fit(orbit, self.slots(orbit, shown, true), names);
-            match fitted.or_else(|_| self.fit(orbit, self.slots(orbit, shown, false), names)) {
+            // If that leaves no way, as few as possible are taken to be where they cannot get.
+            let fit = |may_stray: &dyn Fn(usize) -> bool| {
+                self.fit(orbit, self.slots(orbit, shown, may_stray), names)
+            };
+            let fitted = fit(&|_| false).or_else(|found| {
+                let blamed = found.iter().flat_map(|(_, fault)| &fault.slots).collect_vec();
+                fit(&|place| blamed.contains(&&puzzle.slot_name(place)))
+            });
+            match fitted.or_else(|_| fit(&|_| true)) {
                 Ok(fitted) => {
                     for (slot, sticker) in fitted {
                         for (step, place) in slot.places.clone().enumerate() {
@@ -126,16 +133,21 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn slots(&self, orbit: &Orbit, shown: &[Vec<Option<Face>>], by_piece_orbit: bool) -> Vec<Slot> {
+    fn slots(
+        &self,
+        orbit: &Orbit,
+        shown: &[Vec<Option<Face>>],
+        may_stray: &dyn Fn(usize) -> bool,
+    ) -> Vec<Slot> {
         let colours = &self.puzzle.colours;
         let slot = |(index, shown): (usize, &Vec<Option<Face>>)| {
             let fitting = orbit.stickers().filter(|&sticker| reads(orbit, sticker, shown));
             let looks = fitting.map(|sticker| colours[sticker]).sorted().collect_vec();
             let places = orbit.stickers_of(index);
+            let may_stray = may_stray(places.start);
             let candidates = orbit.stickers().filter(|&sticker| {
                 looks.binary_search(&colours[sticker]).is_ok()
-                    && (!by_piece_orbit
-                        || self.piece_orbit[sticker] == self.piece_orbit[places.start])
+                    && (may_stray || self.piece_orbit[sticker] == self.piece_orbit[places.start])
             });
             Slot { candidates: candidates.collect(), places, shown: shown.clone() }
         };
@@ -176,7 +188,8 @@ impl<'a> Reader<'a> {
             let (alone, groups): (Vec<_>, Vec<_>) = rivals.into_iter().partition(|r| r.len() == 1);
             let groups = groups.into_iter().into_group_map_by(wanted).into_iter().sorted();
             let repeated = groups.map(|(pieces, rivals)| {
-                self.repeated(orbit, &pieces, rivals.concat().into_iter().sorted().dedup())
+                let rivals = rivals.concat().into_iter().sorted().dedup().map(|at| &slots[at]);
+                self.repeated(orbit, &pieces, &rivals.collect_vec(), called)
             });
             let unreal =
                 alone.iter().map(|alone| self.no_such_piece(orbit, &slots[alone[0]], called));
@@ -219,16 +232,24 @@ impl<'a> Reader<'a> {
         &self,
         orbit: &Orbit,
         pieces: &[usize],
-        at: impl Iterator<Item = usize>,
+        rivals: &[&Slot],
+        called: &[String],
     ) -> Complaint {
         let name = |piece: usize| self.puzzle.slot_name(orbit.sticker(piece, 0));
-        let slots = at.map(name).collect_vec();
+        let slots = rivals.iter().map(|it| self.puzzle.slot_name(it.places.start)).collect_vec();
+        let look =
+            |slot: &&Slot| slot.shown.iter().map(|&it| Some(&called[it?])).sorted().collect();
+        let look: Option<Vec<_>> = rivals.iter().map(look).all_equal_value().ok().flatten();
         let pieces = pieces.iter().copied().sorted().map(name).collect_vec();
         let (what, at) = (words::list(&pieces), words::list(&slots));
         let clause = match (pieces.len(), slots.len()) {
             (1, 2) => format!("the {} {what} occurs twice, at {at}", words::singular(orbit)),
             (1, times) => {
                 format!("the {} {what} occurs {times} times, at {at}", words::singular(orbit))
+            }
+            (right, times) if let Some(look) = look => {
+                let (nouns, look) = (words::plural(orbit), look.iter().join(" "));
+                format!("{times} {nouns} show {look}, not {right}: those at {at}")
             }
             _ => format!("only the {} {what} fit the slots {at}", words::plural(orbit)),
         };

@@ -3,7 +3,7 @@
 //! Sift the position through the puzzle's group, bringing piece after piece home. What cannot be
 //! undone is the *residue*: on a cube, a twist of the last corner, a flip of the last edge, or a
 //! swap of the last two pieces. Pieces that are already home go first, so that the blame falls where
-//! a person would put it. Each part of the residue is a defect, and is reported if it alone
+//! a person would put it, and those that no move can bring home go last. Each part of the residue is a defect, and is reported if it alone
 //! would put the goal out of reach.
 
 use std::cell::OnceCell;
@@ -76,6 +76,18 @@ impl<'a> Examiner<'a> {
             group.contains(position)
                 || patterns.transporter(&position.carry(colours)).ok()?.is_some(),
         )
+    }
+
+    /// Refuses a position in which fused pieces have come apart.
+    pub fn check_bandages(&self, position: &Perm) -> Result<(), Refusal> {
+        let puzzle = self.framed.puzzle;
+        let Some(pair) = puzzle.torn(position) else { return Ok(()) };
+        let names = pair.map(|sticker| puzzle.slot_name(sticker));
+        let slots = pair.map(|sticker| puzzle.slot_name(position.image(sticker))).to_vec();
+        let (names, at) = (words::list(&names), words::list(&slots));
+        let reason = format!("the fused pieces {names} have come apart, and are at {at}");
+        let fault = Fault { kind: FaultKind::Misplaced, slots };
+        Err(Refusal::impossible(&[reason], "move them as one".into(), vec![fault]))
     }
 
     /// The chosen moves cannot take `position` to any of `goals`. `is_whole` says that those are
@@ -162,12 +174,25 @@ impl<'a> Examiner<'a> {
 
     fn residue(&self, group: &Chain, upright: &Perm) -> Perm {
         let pieces = self.framed.pieces().all.iter().cloned();
+        let reach = orbits(upright.degree(), group.generators());
         let base = pieces.sorted_by_key(|piece| {
             let place = upright.image(piece.start);
-            (place != piece.start, piece.contains(&place), !self.is_in_frame(piece.start))
+            let strays = reach[place] != reach[piece.start];
+            (strays, place != piece.start, piece.contains(&place), !self.is_in_frame(piece.start))
         });
         let chain = group.rebased(base.flatten());
         chain.undoing(upright).into_iter().fold(upright.clone(), |rest, step| rest.then(step))
+    }
+
+    /// The pieces of an orbit that the moves cannot bring home, in the grip that has the fewest.
+    fn strays(&self, orbit: &Orbit, position: &Perm) -> Vec<usize> {
+        let moves = self.framed.puzzle.moves.iter().filter(|it| it.kind == MoveKind::Move);
+        let tracks = orbits(position.degree(), moves.flat_map(|it| &it.cases).map(|it| &it.perm));
+        let strays = self.framed.rotations.iter().map(|by| {
+            let firsts = orbit.stickers().step_by(orbit.twist);
+            firsts.filter(|&s| tracks[by.image(position.image(s))] != tracks[s]).collect_vec()
+        });
+        strays.min_by_key(Vec::len).unwrap_or_default()
     }
 
     /// What is wrong, how to mend it, and where.
@@ -183,9 +208,15 @@ impl<'a> Examiner<'a> {
         let firsts = orbit.stickers().step_by(orbit.twist);
         let moved = firsts.filter(|&sticker| perm.image(sticker) != sticker);
         let moved = moved.sorted_by_key(|&sticker| position.image(sticker)).collect_vec();
+        // Only where the rest of the orbit is solved can it be said which pieces are wrong, or where
+        // two have left their tracks, and alike pieces make up for any parity.
+        let has_alike = !puzzle.colours[orbit.stickers()].iter().all_unique();
+        let strays = (has_alike && !is_twist).then(|| self.strays(orbit, position));
+        let strays = strays.filter(|strays| strays.len() == 2);
+        let is_known =
+            strays.is_some() || orbit.stickers().all(|s| upright.image(s) == residue.image(s));
+        let moved = strays.unwrap_or(moved);
         let slots = moved.iter().map(|&s| puzzle.slot_name(position.image(s))).collect_vec();
-        // Only where the rest of the orbit is solved can it be said which pieces are wrong.
-        let is_known = orbit.stickers().all(|s| upright.image(s) == residue.image(s));
         let (noun, nouns) = (words::singular(orbit), words::plural(orbit));
         let these = format!(
             "the {} at {}",

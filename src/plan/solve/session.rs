@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use puzzlec_base::diagnostic::Diagnostic;
-use puzzlec_base::error::Result;
+use puzzlec_base::error::{Error, Result};
 use puzzlec_base::option::option;
 use puzzlec_base::progress::Progress;
 use puzzlec_base::units::float;
@@ -133,13 +133,12 @@ impl<'a> Session<'a> {
         Ok(flow)
     }
 
-    fn tasks(&self, mut position: Position) -> Result<Vec<Task>> {
+    fn tasks(&self, mut position: Position) -> std::result::Result<Vec<Task>, Refusal> {
         if let Some(goal) = position.own_goal.take() {
             if self.projection.is_some() {
                 let message = "a position with `?` has its own goal, and cannot take another";
-                return Err(Diagnostic::new(message)
-                    .hint(format!("leave out `{}` and `{}`", option("goal"), option("study")))
-                    .into());
+                let hint = format!("leave out `{}` and `{}`", option("goal"), option("study"));
+                return Err(Error::from(Diagnostic::new(message).hint(hint)).into());
             }
             return Ok(vec![Task::new(position.perm, [goal].into())]);
         }
@@ -148,7 +147,10 @@ impl<'a> Session<'a> {
             Some(_) if position.is_arbitrary => {
                 let message = "the colours do not tell which face is which, and the goal asks";
                 let hint = "no piece stays home to show it; name each colour by its face";
-                return Err(Diagnostic::new(message).hint(hint).into());
+                return Err(Error::from(Diagnostic::new(message).hint(hint)).into());
+            }
+            None if !position.is_in_doubt() && position.scramble.is_none() => {
+                self.examiner.check_bandages(&position.perm)?;
             }
             _ if !position.is_in_doubt() => {}
             None => {

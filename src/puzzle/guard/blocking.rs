@@ -40,6 +40,23 @@ struct Pair {
     placings: Vec<[Point; 2]>,
 }
 
+impl Puzzle {
+    /// Two fused pieces that no moves can put where they are in a position, each by a sticker.
+    pub(crate) fn torn(&self, position: &Perm) -> Option<[usize; 2]> {
+        let mut steps = limits::SEQUENCE_WORK / 4;
+        // Alike pieces may stand in for each other.
+        let is_distinct = |&sticker: &Point| {
+            self.colours.iter().filter(|&&it| it == self.colours[usize::from(sticker)]).count() == 1
+        };
+        let pairs = self.bandages.iter().flat_map(|it| it[1..].iter().map(|&other| [it[0], other]));
+        let torn = pairs.filter(|pair| pair.iter().all(is_distinct)).find(|&pair| {
+            let places = pair.map(|sticker| position.images()[usize::from(sticker)]);
+            placings(self, pair, &mut steps).is_some_and(|all| !all.contains(&places))
+        });
+        torn.map(|pair| pair.map(usize::from))
+    }
+}
+
 impl<'a> Blocking<'a> {
     pub fn new(puzzle: &'a Puzzle) -> Result<Self> {
         let required = puzzle.guards_of(&Condition::all(puzzle.requirements.clone()))?;
