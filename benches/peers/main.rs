@@ -22,6 +22,7 @@ mod shards;
 mod solving;
 mod table;
 mod two_phase;
+mod wca;
 
 use std::process::ExitCode;
 
@@ -34,11 +35,13 @@ use table::{Row, Section};
 type Error = Box<dyn std::error::Error>;
 type Result<T> = std::result::Result<T, Error>;
 
-const SECTIONS: [Section; 11] = [
+const SECTIONS: [Section; 13] = [
     census::SECTION,
     any_of::SECTION,
     optimal::SECTION,
     two_phase::SECTION,
+    wca::SECTION,
+    wca::BESIDE_PEERS,
     orders::SECTION,
     gods_numbers::SECTION,
     guarded::SECTION,

@@ -32,6 +32,13 @@ pub const MIN2PHASE: Variable = Variable {
     name: "MIN2PHASE",
     names: "a program that runs min2phase, as the book's page on speed describes",
 };
+pub const TPR: Variable = Variable {
+    name: "TPR",
+    names: "a program that runs TPR-4x4x4-Solver, as the book's page on speed describes",
+};
+pub const CUBE555: Variable = Variable { name: "CUBE555", names: "such a program for cube555" };
+pub const SQ12PHASE: Variable =
+    Variable { name: "SQ12PHASE", names: "such a program for sq12phase" };
 pub const CORPUS: Variable = Variable {
     name: "PUZZLEC_CORPUS",
     names: "a folder with the samples of ksolve+, twsearch and twips in `ksolve`, `tws` and `kpuzzle`",
@@ -43,7 +50,7 @@ pub const SCRAMBLES: Variable = Variable {
 const PUZZLEC: Variable =
     Variable { name: "PUZZLEC", names: "another puzzlec than the one that cargo has built" };
 
-pub const VARIABLES: [Variable; 10] = [
+pub const VARIABLES: [Variable; 13] = [
     TWSEARCH,
     TWSEARCH_SAMPLES,
     CROSS_BASELINE,
@@ -51,6 +58,9 @@ pub const VARIABLES: [Variable; 10] = [
     NISSY,
     ROB_TWOPHASE,
     MIN2PHASE,
+    TPR,
+    CUBE555,
+    SQ12PHASE,
     CORPUS,
     SCRAMBLES,
     PUZZLEC,

@@ -1,4 +1,4 @@
-//! `puzzlec solve` on a list of cases, on one thread.
+//! `puzzlec solve` on a list of cases.
 
 use serde::Deserialize;
 
@@ -16,6 +16,7 @@ pub struct Solved {
 pub struct Answer {
     pub solution: String,
     pub length: u64,
+    pub optimal: bool,
 }
 
 impl Solved {
@@ -28,9 +29,13 @@ impl Solved {
     }
 }
 
-/// With `--prepare` among the arguments, the time leaves out the tables.
+/// On one thread. With `--prepare` among the arguments, the time leaves out the tables.
 pub fn solve(args: &str, cases: &[String]) -> Result<Solved> {
-    let mut command = puzzlec(&format!("solve {args} --threads 1 --format json --input -"));
+    solve_on(1, args, cases)
+}
+
+pub fn solve_on(threads: usize, args: &str, cases: &[String]) -> Result<Solved> {
+    let mut command = puzzlec(&format!("solve {args} --threads {threads} --format json --input -"));
     let mut run = until(&mut command, cases, |_| false)?;
     if args.contains("--prepare") {
         let searching = numbers_after(&run.notes, "Searching took ").next();

@@ -29,6 +29,7 @@ pub enum Aim {
     RatioOver(f64),
     RatioUnder(f64),
     Seconds(f64),
+    AtMost(f64),
 }
 
 /// A measurement, of which less is better.
@@ -116,6 +117,7 @@ impl Section {
             Some(Aim::RatioOver(least)) => (least.to_string(), ratio.map(|it| it >= least)),
             Some(Aim::RatioUnder(most)) => (format!("at most {most}"), ratio.map(|it| it <= most)),
             Some(Aim::Seconds(most)) => (format!("{most} s"), Some(ours.value <= most)),
+            Some(Aim::AtMost(most)) => (most.to_string(), Some(ours.value <= most)),
             None => (String::new(), None),
         };
         let met = is_met.map_or("", |is_met| if is_met { "yes" } else { "no" });

@@ -124,7 +124,7 @@ impl Peer {
                 let solution = next.split('(').next().unwrap_or_default().to_owned();
                 let length = solution.split_whitespace().count() as u64;
                 solved.time.value += time / 1000.0;
-                solved.answers.push(Answer { solution, length });
+                solved.answers.push(Answer { solution, length, optimal: false });
             }
         }
         Ok(solved)

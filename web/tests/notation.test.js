@@ -6,6 +6,8 @@
 /** @import { KPattern, KPuzzle } from "cubing/kpuzzle" */
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { puzzles } from "cubing/puzzles";
 import { environment, program } from "./harness.js";
@@ -250,5 +252,19 @@ for (const pair of PAIRS.filter(({ here }) => words(STYLED).includes(here))) {
     const [scramble] = ask("scramble", pair.here, "--seed", "1").scrambles;
     assert.ok(!grips(puzzle, pair).has(after(scramble)), scramble);
     assert.equal(after(`${scramble} ${ask("apply", pair.here, scramble).inverse}`), after(""), scramble);
+  });
+}
+
+// The benchmark of the WCA puzzles leaves its solutions in a folder, which SOLUTIONS may name.
+for (const pair of PAIRS) {
+  const file = join(process.env.SOLUTIONS ?? "", `${pair.there}.tsv`);
+  if (!process.env.SOLUTIONS || !existsSync(file)) continue;
+  test(`the benchmark's solutions of ${pair.there} work in cubing.js`, async () => {
+    const puzzle = await puzzles[pair.there].kpuzzle();
+    const solved = grips(puzzle, pair);
+    for (const line of readFileSync(file, "utf8").trim().split("\n")) {
+      const [scramble, solution] = line.split("\t");
+      assert.ok(solved.has(look(puzzle.defaultPattern().applyAlg(scramble).applyAlg(solution), pair.orbits)), solution);
+    }
   });
 }
