@@ -7,6 +7,7 @@ use puzzlec_base::diagnostic::{Diagnostic, Source, grouped};
 use puzzlec_base::error::{ErrorKind, Result};
 use puzzlec_base::option::option;
 use puzzlec_group::{Perm, Powers, random};
+use puzzlec_space::ShapeGraph;
 
 use super::cases::Cases;
 use super::framed::{FramedDefinition, Region};
@@ -51,7 +52,9 @@ impl Puzzle {
     fn check_stops(&self, method: &Method, is_derived: impl Fn(usize) -> bool) -> Result<()> {
         // The stops are compared in a group, which blocked moves do not make.
         if self.is_guarded() {
-            return Ok(());
+            let is_group = |&at: &usize| method.subgroup(at).is_some() && !is_derived(at);
+            let group = (0..method.phases.len()).find(is_group);
+            return group.map_or(Ok(()), |at| Err(no_subgroup(&method.phases[at]).into()));
         }
         let (framed, stops) = (FramedDefinition::new(self, &self.frame, MEMORY), &method.phases);
         let alike = !self.colours.iter().all_unique();
@@ -183,6 +186,30 @@ impl Puzzle {
             turns: self.phase_turns(method, phase, turns)?,
         })
     }
+}
+
+/// Where a solver ends a phase, in a question with these `turns`. Blocked moves make no group, but
+/// their sequences that lead back to the solved shape do.
+pub(super) fn stop_condition(
+    framed: &FramedDefinition,
+    method: &Method,
+    phase: usize,
+    turns: &TurnSet,
+) -> Result<Condition> {
+    let puzzle = framed.puzzle;
+    if !puzzle.is_guarded() || method.subgroup(phase).is_none() {
+        return Ok(framed.condition(&method.phases[phase]));
+    }
+    let next = puzzle.phase_turns(method, phase + 1, turns)?.with_costless_free();
+    let graph = ShapeGraph::new(&framed.whole_question(&next), puzzle.identity(), framed.pieces())?;
+    let subgroup = puzzle.subgroup_condition(graph.group.generators().cloned().collect());
+    Ok(Condition::all([subgroup, framed.frame.clone()]))
+}
+
+pub(super) fn no_subgroup(goal: &Goal) -> Diagnostic {
+    Diagnostic::new("moves that can be blocked make no subgroup")
+        .label(&goal.span, "this goal needs one")
+        .hint("describe the goal with `solved`, `oriented`, `among` and `at`")
 }
 
 /// Lets through what is too large to settle.

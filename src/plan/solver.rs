@@ -15,7 +15,7 @@ use puzzlec_solve::{Definition, MethodSummary, PhaseSpec, Solver, SolverConfig};
 
 use super::framed::FramedDefinition;
 use super::machine;
-use super::phases::{phase_size, phase_title};
+use super::phases::{phase_size, phase_title, stop_condition};
 use crate::puzzle::{Condition, Frame, Goal, Method, Power, Puzzle, Sequence, TurnSet, undone};
 use crate::store::TableCache;
 
@@ -122,8 +122,9 @@ impl<P: Deref<Target = Puzzle> + Send + Sync> Definition for Named<P> {
         let (method, framed) = (self.method(), self.framed());
         self.puzzle.check_method(method)?;
         let phase = |(at, stop): (usize, &Goal)| {
-            let turns = self.puzzle.phase_turns(method, at, turns)?;
-            Ok(PhaseSpec { turns, stop: framed.condition(stop), name: stop.span.on_one_line() })
+            let name = stop.span.on_one_line();
+            let stop = stop_condition(&framed, method, at, turns)?;
+            Ok(PhaseSpec { turns: self.puzzle.phase_turns(method, at, turns)?, stop, name })
         };
         method.phases.iter().enumerate().map(phase).collect()
     }

@@ -71,6 +71,36 @@ fn square_one_has_its_set_of_cube_shapes() {
 }
 
 #[test]
+fn square_one_is_solved_by_way_of_the_cube_shape() {
+    let folder = Folder::new();
+    let scrambles = [
+        "(4,3)/(-4,5)/(-2,1)/(3,0)/(-3,0)/(0,-3)/(-4,0)/(0,3)/(0,2)/(-5,0)/(-1,2)/(-6,0)",
+        // Two edges swapped: the shape is a cube's, but its parity is odd.
+        "/(3,3)/(1,0)/(-2,-2)/(2,0)/(2,2)/(0,-2)/(-1,-1)/(0,3)/(-3,-3)/(0,2)/(-2,-2)/(-1,0)",
+    ];
+    let mut second_phases = String::new();
+    for scramble in scrambles {
+        let answer = ask(&folder, &format!("solve square1 '{scramble}' --method shape_first"));
+        let whole = format!("apply square1 '{scramble} {}'", answer["solution"].as_str().unwrap());
+        assert_eq!(ask(&folder, &whole)["solved"], true, "{answer}");
+        // No position needs over 13 slices (Masonjones, 2005), and the method is seldom far off.
+        assert!(answer["length"].as_u64().unwrap() <= 15, "{answer}");
+        let phase = |at: usize| answer["phases"][at]["solution"].as_str().unwrap();
+        let mut made = format!("{scramble} {}", phase(0));
+        for part in phase(1).split_inclusive('/') {
+            made += &format!(" {part}");
+            second_phases += &format!("{made}\n");
+        }
+    }
+    // The second phase never leaves the cube shape.
+    folder.write("cases.txt", &second_phases);
+    let run = folder.run("solve square1 --goal cube_shape --input cases.txt --max-length 0");
+    assert_eq!(run.code, 0, "{run:?}");
+    let run = folder.run("solve square1 / --method shape_first --stepwise");
+    assert!(run.code == 1 && run.stderr.contains("make no subgroup"), "{run:?}");
+}
+
+#[test]
 fn a_sliding_puzzle_has_a_set_for_its_last_tiles() {
     let from = "solved(t[0..3, 0]) & solved(t[0, 0..3])";
     let set = ask(&Folder::new(), &format!("algs sliding --from \"{from}\""));

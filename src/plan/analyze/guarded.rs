@@ -16,6 +16,7 @@ use rand::seq::IndexedRandom;
 
 use crate::plan::analysis::{AnalyzeOptions, Explanation, Sample, Study};
 use crate::plan::framed::FramedDefinition;
+use crate::plan::phases::no_subgroup;
 use crate::plan::whole_table::whole_table;
 use crate::plan::writer::Route;
 use crate::puzzle::{Condition, Cost, Question, StudySpec, Target};
@@ -38,9 +39,7 @@ impl GuardedStudy {
         let checked = |goal| {
             let condition = framed.condition(goal);
             if condition.atoms().iter().any(|atom| matches!(atom, Condition::Within { .. })) {
-                return Err(Diagnostic::new("moves that can be blocked make no subgroup")
-                    .label(&goal.span, "this goal needs one")
-                    .hint("describe the goal with `solved`, `oriented`, `among` and `at`"));
+                return Err(no_subgroup(goal));
             }
             Ok(condition)
         };

@@ -113,9 +113,14 @@ impl PhasePlan {
         word: &[usize],
         writer: &TurnWriter,
     ) -> Option<Perm> {
-        match self.phases[at].direct {
-            true => Some(self.phases[at].after(start, word)),
-            false => self.play(at, start, word, writer).map(|(_, end)| end),
+        let phase = &self.phases[at];
+        match &phase.targets.all[0].shapes {
+            _ if phase.direct => Some(phase.after(start, word)),
+            Some(searcher) => {
+                let made = searcher.after(start, word);
+                self.ending(at, &made, writer).map(|(free, by)| made.then(free).then(by))
+            }
+            None => self.play(at, start, word, writer).map(|(_, end)| end),
         }
     }
 
@@ -136,16 +141,34 @@ impl PhasePlan {
             moves.push(made.inverse_then(&end));
             return Some((moves, end));
         }
+        let (free, rotation) = match phase.problem() {
+            Some(_) => self.ending(at, &made, writer)?,
+            // A word's real moves are slow to find, and end only a merging element away.
+            None => {
+                let owed = made.inverse_then(&self.after(at, start, word, writer)?);
+                let mut all = writer.free.keys().cartesian_product(self.goal_test.rotations());
+                all.find(|(free, rotation)| free.then(rotation) == owed)?
+            }
+        };
+        moves.extend([free.clone(), rotation.clone()]);
+        Some((moves, made.then(free).then(rotation)))
+    }
+
+    /// The free move and rotation that take the end of a phase to where the next starts.
+    fn ending<'a>(
+        &'a self,
+        at: usize,
+        made: &Perm,
+        writer: &'a TurnWriter,
+    ) -> Option<(&'a Perm, &'a Perm)> {
         // A phase with the same moves goes on from the puzzle as it is held.
         let suits = |end: &Perm| self.phases.get(at + 1).is_none_or(|next| next.targets.reach(end));
-        let (free, rotation) = writer.free.keys().find_map(|free| {
+        writer.free.keys().find_map(|free| {
             let made = made.then(free);
             let upright = self.goal_test.rotation(at, &made)?;
             let mut grips = [upright].into_iter().chain(self.goal_test.rotations());
             Some((free, grips.find(|rotation| suits(&made.then(rotation)))?))
-        })?;
-        moves.extend([free.clone(), rotation.clone()]);
-        Some((moves, made.then(free).then(rotation)))
+        })
     }
 }
 

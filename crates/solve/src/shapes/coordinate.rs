@@ -1,10 +1,11 @@
 //! Coordinates: the places of a few pieces as a small number, with a table for each element. Or
-//! else the parity of many, which a few cannot show.
+//! else what a few cannot show: the parity of many, or the coset of a subgroup.
 
+use indexmap::IndexMap;
 use itertools::Itertools;
 use puzzlec_group::{Perm, Point, mix};
-use puzzlec_space::ShapeGraph;
-use rustc_hash::FxHashMap;
+use puzzlec_space::{Projection, ShapeGraph};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 /// The most values of a coordinate.
 pub(super) const VALUES: usize = 1 << 16;
@@ -24,7 +25,11 @@ enum Reading {
     Places(Placings),
     /// The stickers of each piece.
     Parity(Vec<Feature>),
+    Cosets(Projection, Cosets),
 }
+
+/// A member for each thing that a projection tells apart, by its name.
+type Cosets = IndexMap<Vec<Point>, Perm, FxBuildHasher>;
 
 /// The placings of some features, numbered. A placing's key is a sum of random terms, as wide as a
 /// stored table's name, so that two never share one.
@@ -58,11 +63,26 @@ impl Coordinate {
         Self { size: 2, offsets: offsets.collect(), moves: vec![0, 1, 1, 0], reading }
     }
 
+    /// The coordinate of all that a projection tells apart, if that is at `most` so many things.
+    pub fn cosets(graph: &ShapeGraph, projection: &Projection, most: usize) -> Option<Self> {
+        let cosets = cosets(graph, projection, most)?;
+        let moved = graph.elements.iter().cartesian_product(cosets.values());
+        let moves = moved
+            .map(|(element, member)| cosets.get_index_of(&projection.name(&member.then(element))));
+        let (moves, size) =
+            (moves.map(|value| Some(value? as u16)).collect::<Option<_>>()?, cosets.len());
+        let offsets = (0..graph.elements.len()).map(|element| (element * size) as u32).collect();
+        Some(Self { size, offsets, moves, reading: Reading::Cosets(projection.clone(), cosets) })
+    }
+
     /// The value of a member of the group.
     pub fn value(&self, member: &Perm) -> u16 {
         match &self.reading {
             Reading::Places(placings) => placings.value(member),
             Reading::Parity(pieces) => parity(pieces, member),
+            Reading::Cosets(projection, cosets) => {
+                cosets.get_index_of(&projection.name(member)).expect("all are listed") as u16
+            }
         }
     }
 
@@ -80,6 +100,18 @@ impl Coordinate {
     pub fn bytes(&self) -> usize {
         2 * (self.moves.len() + self.size * self.places(0).len()) + 48 * self.size
     }
+}
+
+/// All that a projection tells apart in a graph's group, unless there are more than `most`.
+pub(super) fn cosets(graph: &ShapeGraph, projection: &Projection, most: usize) -> Option<Cosets> {
+    let named = |member: Perm| (projection.name(&member), member);
+    let (mut cosets, mut next) = (Cosets::from_iter([named(graph.elements[0].clone())]), 0);
+    while let Some((_, member)) = cosets.get_index(next).filter(|_| cosets.len() <= most) {
+        let images = graph.group.generators().map(|by| named(member.then(by))).collect_vec();
+        cosets.extend(images);
+        next += 1;
+    }
+    (cosets.len() <= most).then_some(cosets)
 }
 
 /// 1 if a member permutes some pieces oddly.

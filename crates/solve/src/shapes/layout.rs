@@ -4,19 +4,18 @@
 //! piece that none has yet. Where every turn moves just one piece that matters, as a slide does, no
 //! two tables share a piece, each is charged only for the turns that move its own, and their bounds
 //! add up (Korf and Felner, 2002). Otherwise each also follows the parity of all the pieces, since
-//! guards often make that costly to change.
+//! guards often make that costly to change. A subgroup with few cosets gets one table of those.
 
 use std::ops::Range;
 
 use itertools::Itertools;
 use petgraph::algo::dijkstra;
 use petgraph::graphmap::UnGraphMap;
-use puzzlec_base::progress::Progress;
 use puzzlec_group::{Perm, Point, orbits, random};
 use puzzlec_space::{Pieces, ShapeGraph, kinds, numbered};
 use rustc_hash::FxHashMap;
 
-use super::coordinate::{Feature, Placings, VALUES, parity};
+use super::coordinate::{Feature, Placings, VALUES, cosets, parity};
 use super::goal_set::GoalSet;
 
 /// The most coordinates of a table.
@@ -25,6 +24,8 @@ const COORDINATES: usize = 3;
 const MISSES: usize = 3;
 /// Random members that stand in for the whole group while coordinates are sized.
 const GENERATORS: usize = 6;
+/// Placings that are listed as quickly as they are counted.
+const LISTED: usize = 1 << 12;
 /// The entries that a coordinate's move tables may have however small the pruning table, and at
 /// most.
 const ENTRIES: (usize, usize) = (1 << 16, 1 << 25);
@@ -46,16 +47,26 @@ pub(super) struct CoordinatePlan {
     pub features: Vec<Feature>,
     /// The places that they can reach.
     pub within: Vec<Point>,
-    /// Whether the features are whole pieces, of which it tells only the parity.
-    pub is_parity: bool,
+    pub kind: Kind,
     pub size: usize,
     entries: usize,
 }
 
+/// What a coordinate tells.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(super) enum Kind {
+    #[default]
+    Places,
+    /// Only the parity of the features, which are whole pieces.
+    Parity,
+    /// All that the goal looks at. It has no features.
+    Cosets,
+}
+
 struct Planner<'a> {
     graph: &'a ShapeGraph,
-    /// Once this cancels the work, nothing fits.
-    progress: &'a dyn Progress,
+    /// Once its progress cancels the work, nothing fits.
+    pieces: Pieces<'a>,
     orbit: Vec<usize>,
     generators: Vec<Perm>,
     features: Vec<Feature>,
@@ -70,12 +81,20 @@ struct Planner<'a> {
 impl Layout {
     /// Tables of at most `cells` each, which together see all that they can of the goal.
     pub fn new(graph: &ShapeGraph, pieces: Pieces, goal_set: &GoalSet, cells: usize) -> Self {
+        let (projection, shapes) = (&goal_set.projection, graph.shapes());
+        let most = (cells / shapes).min(ENTRIES.0 / graph.elements.len());
+        let is_subgroup = !projection.subgroups.is_empty();
+        if let Some(cosets) = is_subgroup.then(|| cosets(graph, projection, most)).flatten() {
+            let (size, entries) = (cosets.len(), cosets.len() * graph.elements.len());
+            let part = CoordinatePlan { kind: Kind::Cosets, size, entries, ..Default::default() };
+            return Self { tables: vec![vec![part]], payers: None, shapes };
+        }
         let mut planner = Planner::new(graph, pieces, goal_set, cells);
         let mut unseen = (0..planner.features.len()).collect_vec();
         let (whole, taken) = planner.table(&unseen, true);
         if taken.len() == unseen.len() {
             let tables = Vec::from_iter(Some(whole).filter(|table| !table.is_empty()));
-            return Self { tables, payers: None, shapes: graph.shapes() };
+            return Self { tables, payers: None, shapes };
         }
         let (mut tables, payers) = (Vec::new(), planner.payers(pieces, goal_set));
         let parity = planner.parity(pieces).filter(|_| payers.is_none());
@@ -88,12 +107,12 @@ impl Layout {
             unseen.retain(|feature| *feature != seed && !taken.contains(feature));
         }
         let tables = tables.into_iter().sorted_by_key(|&(far, _)| far).map(|(_, table)| table);
-        Self { tables: tables.collect(), payers, shapes: graph.shapes() }
+        Self { tables: tables.collect(), payers, shapes }
     }
 
     /// The stickers that the tables follow, table by table.
     pub fn stickers(&self) -> impl Iterator<Item = usize> {
-        let parts = self.tables.iter().flatten().filter(|part| !part.is_parity);
+        let parts = self.tables.iter().flatten().filter(|part| part.kind == Kind::Places);
         parts.flat_map(|part| part.features.concat()).map(usize::from)
     }
 
@@ -133,7 +152,7 @@ impl<'a> Planner<'a> {
         let mut random = random();
         let mut planner = Self {
             graph,
-            progress: pieces.progress,
+            pieces,
             orbit: orbits(graph.root.degree(), graph.group.generators()),
             generators: (0..GENERATORS).map(|_| graph.group.random_element(&mut random)).collect(),
             features: Vec::new(),
@@ -146,7 +165,8 @@ impl<'a> Planner<'a> {
         for kind in kinds(pieces.all, &colours) {
             let marked = kind.iter().filter(|&&sticker| colours[sticker] == colours[kind[0]]);
             let feature: Feature = marked.map(|&sticker| sticker as Point).collect();
-            let Some(size) = planner.count(std::slice::from_ref(&feature), VALUES) else {
+            let most = if feature.len() == 1 { colours.len() } else { VALUES };
+            let Some(size) = planner.count(std::slice::from_ref(&feature), most) else {
                 continue;
             };
             // A piece that is fused to an earlier one says nothing more.
@@ -164,7 +184,15 @@ impl<'a> Planner<'a> {
     }
 
     fn count(&self, features: &[Feature], most: usize) -> Option<usize> {
-        (!self.progress.cancelled()).then_some(())?;
+        (!self.pieces.progress.cancelled()).then_some(())?;
+        // The placings of distinct pieces are the cosets of a stabiliser that takes no search.
+        if most > LISTED && features.iter().all(|feature| feature.len() == 1) {
+            let mut marks = vec![0; self.orbit.len()];
+            features.iter().zip(1..).for_each(|(it, mark)| marks[usize::from(it[0])] = mark);
+            let keeping = self.pieces.stabiliser(&self.graph.group, &marks).ok()?;
+            let count = self.graph.group.index(keeping.subgroup()).round() as usize;
+            return (count <= most).then_some(count);
+        }
         let generators = self.generators.iter().collect_vec();
         Placings::list(features, &generators, most, |_, _| {}).map(|placings| placings.count())
     }
@@ -205,7 +233,7 @@ impl<'a> Planner<'a> {
         let changes = self.graph.group.generators().any(|member| parity(&features, member) == 1);
         changes.then(|| CoordinatePlan {
             features,
-            is_parity: true,
+            kind: Kind::Parity,
             size: 2,
             ..CoordinatePlan::default()
         })
@@ -288,7 +316,7 @@ impl<'a> Planner<'a> {
                 let part = CoordinatePlan {
                     features,
                     within,
-                    is_parity: false,
+                    kind: Kind::Places,
                     size,
                     entries: size * actions,
                 };

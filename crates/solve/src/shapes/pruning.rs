@@ -13,11 +13,11 @@ use rayon::prelude::*;
 use super::coordinate::Coordinate;
 use super::fill::{fill, scale};
 use super::goal_set::GoalSet;
-use super::layout::{CoordinatePlan, Layout};
+use super::layout::{CoordinatePlan, Kind, Layout};
 use crate::store::{Key, Stored};
 
 /// The version of stored tables. It changes with anything that alters what they mean.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 
 /// A set of pruning tables. With none, the shape alone gives a bound.
 #[derive(Default)]
@@ -46,7 +46,9 @@ impl ShapeTables {
     /// A key that two goals share if the same layout gives them the same tables.
     pub fn family(graph: &ShapeGraph, goal_set: &GoalSet) -> Key {
         let sources = graph.all_edges().collect_vec();
-        Key::of(&("guarded", FORMAT, sources, &graph.edges, &graph.elements, &goal_set.states))
+        let subgroups = goal_set.projection.subgroups.iter().map(|(members, _)| members);
+        let goal = (&goal_set.states, subgroups.collect_vec());
+        Key::of(&("guarded", FORMAT, sources, &graph.edges, &graph.elements, goal))
     }
 
     /// Makes the tables, unless they are `stored`. `None` if the layout has misjudged a coordinate.
@@ -57,9 +59,10 @@ impl ShapeTables {
         stored: Option<Stored>,
         resources: Resources,
     ) -> Result<Option<Self>> {
-        let make = |part: &CoordinatePlan| match part.is_parity {
-            true => Some(Coordinate::parity(graph, &part.features)),
-            false => Coordinate::new(graph, &part.features, &part.within)
+        let make = |part: &CoordinatePlan| match part.kind {
+            Kind::Parity => Some(Coordinate::parity(graph, &part.features)),
+            Kind::Cosets => Coordinate::cosets(graph, &goal_set.projection, part.size),
+            Kind::Places => Coordinate::new(graph, &part.features, &part.within)
                 .filter(|made| made.size == part.size),
         };
         let Some(coordinates) = layout.tables.par_iter().flatten().map(make).collect() else {
