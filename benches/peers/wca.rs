@@ -203,7 +203,7 @@ impl Event {
             until(&mut program.command("")?, &cases.iter().map(input).collect_vec(), |_| false)?;
         let mut solved = Solved { time: Figure { value: 0.0, ..run.time }, answers: Vec::new() };
         for (time, solution) in run.output.lines().filter_map(|line| line.split_once('\t')) {
-            let is_turn = |word: &&str| word.starts_with(|it: char| it.is_uppercase() || it == '/');
+            let is_turn = |word: &&str| !word.starts_with(['x', 'y', 'z', '(']);
             let length = solution.split_whitespace().filter(is_turn).count() as u64;
             solved.time.value += time.parse::<f64>()? / 1000.0;
             solved.answers.push(Answer { solution: solution.to_owned(), length, optimal: false });

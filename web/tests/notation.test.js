@@ -3,12 +3,13 @@
 // The two number their pieces differently. So sequences are compared by their orders, which depend on how every move
 // lies to every other, and what puzzlec writes is played in cubing.js.
 
-/** @import { KPattern, KPuzzle } from "cubing/kpuzzle" */
+/** @import { KPuzzle } from "cubing/kpuzzle" */
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { KPattern } from "cubing/kpuzzle";
 import { puzzles } from "cubing/puzzles";
 import { environment, program } from "./harness.js";
 
@@ -182,8 +183,8 @@ const look = (pattern, orbits = /./) =>
  * @param {KPuzzle} puzzle
  * @param {Pair} pair
  */
-function grips(puzzle, { rotations, orbits }) {
-  const found = new Map([[look(puzzle.defaultPattern(), orbits), puzzle.defaultPattern()]]);
+function grips(puzzle, { rotations, orbits }, solved = puzzle.defaultPattern()) {
+  const found = new Map([[look(solved, orbits), solved]]);
   for (const pattern of found.values()) {
     for (const next of words(rotations).map((rotation) => pattern.applyAlg(rotation))) {
       if (!found.has(look(next, orbits))) found.set(look(next, orbits), next);
@@ -255,16 +256,32 @@ for (const pair of PAIRS.filter(({ here }) => words(STYLED).includes(here))) {
   });
 }
 
+/**
+ * The solved puzzle, with one number for the centres of each colour.
+ * @param {Pair} pair
+ */
+async function coloured({ there }) {
+  const puzzle = await puzzles[there].kpuzzle();
+  const data = structuredClone(puzzle.defaultPattern().patternData);
+  const stickers = /x\dx|fto/.test(there) ? ((await puzzles[there].pg?.())?.get3d().stickers ?? []) : [];
+  for (const { orbit, ord, color } of stickers.filter((it) => it.orbit.startsWith("CENTERS"))) {
+    data[orbit].pieces[ord] = stickers.find((it) => it.orbit === orbit && it.color === color)?.ord ?? ord;
+  }
+  return new KPattern(puzzle, data);
+}
+
 // The benchmark of the WCA puzzles leaves its solutions in a folder, which SOLUTIONS may name.
 for (const pair of PAIRS) {
   const file = join(process.env.SOLUTIONS ?? "", `${pair.there}.tsv`);
   if (!process.env.SOLUTIONS || !existsSync(file)) continue;
   test(`the benchmark's solutions of ${pair.there} work in cubing.js`, async () => {
-    const puzzle = await puzzles[pair.there].kpuzzle();
-    const solved = grips(puzzle, pair);
-    for (const line of readFileSync(file, "utf8").trim().split("\n")) {
-      const [scramble, solution] = line.split("\t");
-      assert.ok(solved.has(look(puzzle.defaultPattern().applyAlg(scramble).applyAlg(solution), pair.orbits)), solution);
+    const start = await coloured(pair);
+    const solved = grips(start.kpuzzle, pair, start);
+    const written = readFileSync(file, "utf8").trim();
+    // cubing.js has no Master Pyraminx, and writes the wide turns of its Master Tetraminx as small letters.
+    const lines = pair.there === "master_tetraminx" ? written.replaceAll(/.w/g, (it) => it[0].toLowerCase()) : written;
+    for (const [scramble, solution] of lines.split("\n").map((line) => line.split("\t"))) {
+      assert.ok(solved.has(look(start.applyAlg(scramble).applyAlg(solution), pair.orbits)), solution);
     }
   });
 }
