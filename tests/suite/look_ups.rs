@@ -3,14 +3,15 @@
 
 use puzzlec::{Puzzle, ScrambleOptions, Silent, SolveOptions, Solver};
 
-/// Solves `count` random positions of a puzzle, or of where a goal holds.
-fn assert_within(pinned: u64, puzzle: Puzzle, from: Option<&str>, count: usize, optimal: bool) {
+/// Solves `count` random positions of a puzzle, or of where a goal holds: in at `most` turns, or else
+/// optimally.
+fn assert_within(pinned: u64, puzzle: Puzzle, from: Option<&str>, count: usize, most: Option<f64>) {
     let mut drawn = ScrambleOptions::default();
     (drawn.count, drawn.from) = (count, from.map(String::from));
     let scrambles = puzzle.scramble(&drawn, &Silent).unwrap();
     let mut options = SolveOptions::default();
-    (options.optimal, options.threads, options.memory) = (optimal, Some(1), Some(256 << 20));
-    options.max_length = (!optimal).then_some(20.0);
+    (options.optimal, options.threads, options.memory) = (most.is_none(), Some(1), Some(256 << 20));
+    options.max_length = most;
     let mut solver = Solver::new(puzzle, &options).unwrap();
     assert!(solver.solve_all(scrambles, &Silent).unwrap().iter().all(Result::is_ok));
     let made = solver.look_ups();
@@ -19,12 +20,17 @@ fn assert_within(pinned: u64, puzzle: Puzzle, from: Option<&str>, count: usize, 
 
 #[test]
 fn optimal_with_one_shape() {
-    assert_within(827_025, Puzzle::load("333").unwrap(), Some("<U2 D2 R2 L2 F2 B2>"), 5, true);
+    assert_within(827_025, Puzzle::load("333").unwrap(), Some("<U2 D2 R2 L2 F2 B2>"), 5, None);
 }
 
 #[test]
 fn two_phases() {
-    assert_within(6_283_716, Puzzle::load("333").unwrap(), None, 20, false);
+    assert_within(6_283_716, Puzzle::load("333").unwrap(), None, 20, Some(20.0));
+}
+
+#[test]
+fn pools() {
+    assert_within(1, Puzzle::load("kilominx").unwrap(), None, 3, Some(22.0));
 }
 
 #[test]
@@ -34,6 +40,6 @@ fn optimal_with_many_shapes() {
         Puzzle::load_with("sliding", &[("width", "4")]).unwrap(),
         None,
         20,
-        true,
+        None,
     );
 }

@@ -30,6 +30,7 @@ mod look_ups;
 #[cfg(target_os = "linux")]
 mod memory;
 mod methods;
+mod phases;
 mod pitfalls;
 mod portable;
 mod scrambles;

@@ -83,7 +83,7 @@ impl Chain {
         let mut replacement = ProductReplacement::new(degree, needed);
         while chain.order() != bound {
             debug_assert!(chain.order() < bound, "the bound is an upper one");
-            if !(0..QUIET_SIFTS).any(|_| chain.absorb(replacement.next())) {
+            if !(0..QUIET_SIFTS).any(|_| chain.absorb(replacement.draw())) {
                 chain.complete(budget)?;
                 break;
             }
@@ -102,7 +102,7 @@ impl Chain {
         let (mut chain, needed) = Self::begun(degree, generators, budget)?;
         let mut replacement = ProductReplacement::new(degree, needed);
         while chain.order() != *order {
-            chain.absorb(replacement.next());
+            chain.absorb(replacement.draw());
             budget.check(chain.bytes())?;
         }
         Ok(chain)
@@ -328,7 +328,7 @@ impl Chain {
 }
 
 /// Nearly uniform elements of a group known only by generators, by product replacement.
-pub(super) struct ProductReplacement {
+pub struct ProductReplacement {
     slots: Vec<Perm>,
     product: Perm,
     random: Random,
@@ -339,12 +339,12 @@ impl ProductReplacement {
         slots.resize(slots.len() + 8, Perm::identity(degree));
         let mut replacement = Self { slots, product: Perm::identity(degree), random: random() };
         for _ in 0..10 * replacement.slots.len() {
-            replacement.next();
+            replacement.draw();
         }
         replacement
     }
 
-    pub fn next(&mut self) -> Perm {
+    pub fn draw(&mut self) -> Perm {
         let count = self.slots.len();
         let target = self.random.random_range(0..count);
         let other = (target + self.random.random_range(1..count)) % count;

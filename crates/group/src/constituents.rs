@@ -126,7 +126,7 @@ pub fn abridged(generators: &[Perm]) -> Vec<Perm> {
 
 /// The permutation with these images, followed by rings of further points that turn as `invariants`
 /// say.
-pub(super) fn with_invariants(
+pub fn with_invariants(
     mut images: Vec<usize>,
     invariants: impl IntoIterator<Item = (usize, usize)>,
 ) -> Perm {
@@ -135,6 +135,13 @@ pub(super) fn with_invariants(
         images.extend((0..size).map(|mark| start + (mark + turn) % size));
     }
     Perm::from_images(&images)
+}
+
+/// The map from the orbit of `from` that takes it to `to`, and commutes with every generator.
+pub fn equivariant(generators: &[Perm], from: usize, to: usize) -> Option<Vec<Option<usize>>> {
+    let image = vec![None; generators.first()?.degree()];
+    let mut follower = Follower { generators, image, reached: Vec::new() };
+    follower.follows(from, to).then_some(follower.image)
 }
 
 /// Builds maps from an orbit that commute with every generator.

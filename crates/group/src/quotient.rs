@@ -48,7 +48,7 @@ impl Group {
         let mut quotient = None;
         if seek_giants {
             let mut replacement = ProductReplacement::new(degree, generators.clone());
-            let mut members = std::iter::repeat_with(|| replacement.next());
+            let mut members = std::iter::repeat_with(|| replacement.draw());
             let scouted = members.by_ref().take(SCOUTS).chain(generators.iter().cloned());
             let parts = Constituents::new(degree, &scouted.collect_vec());
             let is_giant = giants(&parts, members);

@@ -26,7 +26,7 @@ use super::optimal::OptimalSearch;
 use super::phases::Methods;
 use super::replay::{TurnWriter, Variety};
 use super::request::{Effort, Listing, Outcome, Task, Work};
-use super::searcher::{Growing, Searcher};
+use super::searcher::{Growing, Tables};
 use super::targets::Targets;
 
 /// How far past its time a call may go, for its tables and for a first solution.
@@ -179,7 +179,7 @@ impl Batches {
     fn round(&mut self, order: Order, unanswered: &mut [Pending]) -> Result<()> {
         let advance = |pending: &mut Pending| {
             let Pending::Working(job, given) = pending else { return Vec::new() };
-            let plan = self.methods.plan_of(job.multiphase.as_ref());
+            let plan = self.methods.plan_of(job.rounds.as_ref());
             let outcome = job.advance(self.context(order, given), plan, order.effort);
             let spent = std::mem::take(&mut job.spent);
             match outcome {
@@ -220,7 +220,7 @@ impl Batches {
                 order.call.unless_cancelled()?;
                 continue;
             }
-            let plan = self.methods.plan_of(job.multiphase.as_ref());
+            let plan = self.methods.plan_of(job.rounds.as_ref());
             for (site, effort) in job.forecasts(self.context(order, given), plan, order.effort) {
                 let sum = forecasts.entry(site).or_default();
                 *sum = if matches!(site, Site::Phase { .. }) { effort } else { *sum + effort };
@@ -247,7 +247,7 @@ impl Batches {
     fn room(&mut self, Order { call, effort, .. }: Order, site: Site) -> Result<u64> {
         /// The bytes that count as part of the program.
         const UNCOUNTED: u64 = 8 << 20;
-        let all = self.methods.targets().chain([&self.targets]).map(Targets::bytes);
+        let all = self.methods.bytes().chain([self.targets.bytes()]);
         let (tables, rest) = all.fold((0, 0), |sum, own| (sum.0 + own.0, sum.1 + own.1));
         let memory = call.config.memory;
         // Tables that are the same in every run cannot shrink to fit.
@@ -256,11 +256,13 @@ impl Batches {
             return Err(Error::too_large("searching this puzzle needs over", fixed as f64, memory));
         }
         let others = tables - self.searcher(site).bytes().0;
-        Ok(memory
-            .saturating_sub(others + rest.saturating_sub(UNCOUNTED) + list_bytes(effort, memory)))
+        let taken = others + rest.saturating_sub(UNCOUNTED) + list_bytes(effort, memory);
+        let most =
+            if let Site::Phase { graph, .. } = site { self.methods.room(graph) } else { memory };
+        Ok(memory.saturating_sub(taken).min(most))
     }
 
-    fn searcher(&mut self, site: Site) -> &mut Growing<dyn Searcher> {
+    fn searcher(&mut self, site: Site) -> &mut Growing<dyn Tables> {
         match site {
             Site::Optimal(at) => self.targets.all[at].searcher_mut(false),
             Site::Beam(at) => self.targets.all[at].searcher_mut(true),
@@ -272,7 +274,7 @@ impl Batches {
         let Order { call, writer, .. } = order;
         match job.need.take() {
             Some(Step::Phases) => {
-                job.multiphase = self.methods.search(
+                job.rounds = self.methods.search(
                     call,
                     writer,
                     &mut self.targets,

@@ -12,10 +12,10 @@ use super::context::{Context, failed_replay};
 use super::listing::CUT_SHORT;
 use super::minkwitz::minkwitz;
 use super::optimal::OptimalSearch;
-use super::phases::{Limits, MultiPhase, PhasePlan};
+use super::phases::{Limits, PhasePlan, Rounds, note_no_answer};
 use super::replay::{undoing, units};
 use super::request::{Effort, Listing, Outcome, Solution};
-use super::searcher::{Growing, LOOK_UP, Searcher};
+use super::searcher::{Growing, LOOK_UP, Profile, Searcher};
 use super::shapes::Strictness;
 use super::targets::Targets;
 
@@ -35,6 +35,8 @@ const DEFAULT_LOOK_UPS: u64 = 400_000;
 const REVIEW_LOOK_UPS: u64 = 1 << 20;
 /// Look-ups after which the optimal search gets as many as the others.
 const LONG_RUN: u64 = 15_000_000;
+/// The growth of its passes, before they would prove anything, at which it never does.
+const HOPELESS: f64 = 1e16;
 /// Look-ups after which a method that has found nothing is given up. A chosen one gets far more.
 const PHASE_PATIENCE: u64 = 30_000_000;
 /// The same for beams: in general, and under over `MANY_TABLES`, where they are likely to lose
@@ -87,7 +89,7 @@ struct Beam {
 
 pub(super) struct Job {
     pub optimal: OptimalSearch,
-    pub multiphase: Option<MultiPhase>,
+    pub rounds: Option<Rounds>,
     beam: Option<Beam>,
     /// The shortest solution that the others have found, within the greatest length.
     best: Option<Solution>,
@@ -106,17 +108,23 @@ pub(super) struct Job {
     has_quick_way: bool,
     /// The number of states of its largest alternative.
     states: f64,
+    /// The logarithm of how much an optimal pass grows with each unit of cost.
+    growth: f64,
 }
 
 impl Job {
     pub fn new(optimal: OptimalSearch, targets: &Targets, times: Times, has_method: bool) -> Self {
         let states =
             optimal.starts().map(|it| targets.searcher(it).profile().states).fold(0.0, f64::max);
-        let (multiphase, beam, best, fallback, need, overdue, spent) = Default::default();
+        let growth =
+            |Profile { branching, max_cost, .. }| branching.max(1.0).ln() / f64::from(max_cost);
+        let growth =
+            optimal.starts().map(|it| growth(targets.searcher(it).profile())).fold(0.0, f64::max);
+        let (rounds, beam, best, fallback, need, overdue, spent) = Default::default();
         let (step, has_quick_way) = (Step::Optimal, has_method || targets.group.is_none());
         Self {
             optimal,
-            multiphase,
+            rounds,
             beam,
             best,
             fallback,
@@ -128,6 +136,7 @@ impl Job {
             has_method,
             has_quick_way,
             states,
+            growth,
         }
     }
 
@@ -152,8 +161,11 @@ impl Job {
             forecasts.push((Site::Optimal(start.target), effort));
             forecasts.extend(self.beam.as_ref().map(|_| (Site::Beam(start.target), 0.0)));
         }
-        if let Some((&MultiPhase { graph, .. }, plan)) = self.multiphase.as_ref().zip(plan) {
-            let first = plan.phases.iter().map(|phase| phase.searcher().first_effort());
+        if let Some((&Rounds { graph, .. }, plan)) = self.rounds.as_ref().zip(plan) {
+            // The last run through pools takes nearly all the time, so its tables must come before.
+            let is_timed = plan.has_pools() && time.is_finite();
+            let each = if is_timed { time / plan.tables().count() as f64 } else { 0.0 };
+            let first = plan.tables().map(|it| it.first_effort().max(each * it.strength()));
             forecasts
                 .extend(first.enumerate().map(|(at, effort)| (Site::Phase { graph, at }, effort)));
         }
@@ -163,12 +175,15 @@ impl Job {
     /// Whether the optimal search has only a fixed share, which larger tables would not shorten.
     fn is_brief(&self, effort: &Effort) -> bool {
         let Effort::Short { max_length, .. } = effort else { return false };
-        let proves = self.other_work() > LONG_RUN && (self.best.is_some() || max_length.is_some());
-        (self.has_quick_way || self.multiphase.is_some()) && !proves && self.step != Step::Minkwitz
+        let gap = self.optimal.most.saturating_sub(self.optimal.least);
+        let proves = self.other_work() > LONG_RUN
+            && (self.best.is_some() || max_length.is_some())
+            && f64::from(gap) * self.growth < HOPELESS.ln();
+        (self.has_quick_way || self.rounds.is_some()) && !proves && self.step != Step::Minkwitz
     }
 
     fn phase_work(&self) -> u64 {
-        self.multiphase.as_ref().map_or(0, |multiphase| multiphase.work)
+        self.rounds.as_ref().map_or(0, |rounds| rounds.work)
     }
 
     fn other_work(&self) -> u64 {
@@ -279,7 +294,7 @@ impl Job {
             None if context.call.has_chosen_method() => 50 * PHASE_PATIENCE,
             None => PHASE_PATIENCE,
         };
-        self.multiphase.as_ref().is_some_and(|multiphase| !multiphase.is_over(plan))
+        self.rounds.as_ref().is_some_and(|rounds| !rounds.is_over(plan))
             && self.step == Step::Phases
             && (self.best.is_some() || self.phase_work() < patience)
     }
@@ -296,13 +311,13 @@ impl Job {
             Effort::Short { max_length: None, .. } if !self.overdue => u64::MAX,
             _ => 0,
         };
-        let Some(multiphase) = &mut self.multiphase else { return };
-        let (pause, graph) = (REVIEW_LOOK_UPS.max(2 * multiphase.work), multiphase.graph);
-        let work = multiphase.run(context, plan, Limits { pause, content, deadline });
+        let Some(rounds) = &mut self.rounds else { return };
+        let (pause, graph) = (REVIEW_LOOK_UPS.max(2 * rounds.work), rounds.graph);
+        let work = rounds.run(context, plan, Limits { pause, content, deadline });
         self.spent.extend(
             work.into_iter().enumerate().map(|(at, work)| (Site::Phase { graph, at }, work, true)),
         );
-        let best = multiphase.best.clone();
+        let best = rounds.best.clone();
         self.offer(best, context);
     }
 
@@ -367,8 +382,8 @@ impl Job {
             }
             Step::Beam | Step::Minkwitz => {
                 self.step = Step::Minkwitz;
-                let is_wanted = self.best.is_none()
-                    && (self.multiphase.is_none() || effort.max_length().is_none());
+                let is_wanted =
+                    self.best.is_none() && (self.rounds.is_none() || effort.max_length().is_none());
                 let fallback = self.fallback.take();
                 self.offer(fallback, context);
                 if is_wanted
@@ -436,6 +451,11 @@ impl Job {
             return Some(Outcome::Solved { shortest: solutions[0].length <= at_least, solutions });
         }
         if is_content {
+            let (is_late, found) =
+                (out_of_time || self.overdue, self.rounds.as_ref().map(|it| it.best.is_some()));
+            if effort.max_length().is_none() && found.map_or(is_late, |found| !found) {
+                note_no_answer(context.call, &context.given.task.alternatives, is_late);
+            }
             return Some(Outcome::Solved {
                 solutions: Vec::from_iter(self.best.take()),
                 shortest: false,

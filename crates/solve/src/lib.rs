@@ -3,7 +3,8 @@
 //! A state is a *shape* and an *element* of that shape's group. A puzzle without guards has one
 //! shape. Two kernels of IDA* search such states, behind one [`searcher`] interface: [`ida`], with
 //! the tables of [`prune`], is the faster where there is one shape, and [`shapes`] takes any
-//! number. Where all the turns commute, [`abelian`] takes the place of the first.
+//! number. Where all the turns commute, [`abelian`] takes the place of the first. The early phases of a
+//! method have a beam search over [`coordinates`].
 //!
 //! All else is written once. A [`batch`] puts each task on its [`targets`], and grows their tables.
 //! The task's [`job`] shares its work among the [`optimal`] search, a search in [`phases`], a beam
@@ -13,6 +14,7 @@ pub mod abelian;
 mod batch;
 mod call;
 mod context;
+mod coordinates;
 pub mod ida;
 mod job;
 mod listing;
@@ -47,6 +49,7 @@ use puzzlec_space::{FramedPuzzle, GoalTest, Resources};
 
 use self::batch::{Batches, GRACE};
 use self::call::Call;
+use self::phases::note_no_answer;
 use self::replay::{TurnWriter, undoing};
 
 /// Solves positions of one puzzle with one set of turns, and keeps its tables between calls. It
@@ -151,7 +154,12 @@ fn rescued(
     let goal_test = GoalTest::new(call.puzzle, &task.alternatives)?;
     let is_wanted = |it: &Solution| effort.max_length().is_none_or(|most| it.length <= most);
     match undoing(call.definition, writer, task, &goal_test).filter(is_wanted) {
-        Some(it) => Ok(Outcome::Solved { shortest: it.length <= at_least, solutions: vec![it] }),
+        Some(it) => {
+            if outcome.is_ok() {
+                note_no_answer(call, &task.alternatives, true);
+            }
+            Ok(Outcome::Solved { shortest: it.length <= at_least, solutions: vec![it] })
+        }
         None => outcome,
     }
 }

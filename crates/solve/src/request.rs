@@ -165,7 +165,6 @@ pub struct Solution {
     pub alternative: usize,
     /// If a method found it: its parts in the order that they are made, before any moves cancel.
     pub phases: Vec<Stage>,
-    pub variant: PhaseVariant,
 }
 
 /// The part of a solution that one phase found.
@@ -175,14 +174,15 @@ pub struct Stage {
     pub goal: String,
     pub moves: Vec<Power>,
     pub length: Cost,
+    pub variant: PhaseVariant,
 }
 
-/// How a position was put to a method.
+/// How a position was put to a phase.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct PhaseVariant {
-    /// The method solved the inverse, so its phases come undone and last first.
+    /// It solved the inverse, so it comes undone, and after the later phases that did too.
     pub inverse: bool,
-    /// The method was turned to another axis.
+    /// It was turned to another axis.
     pub turned: bool,
 }
 

@@ -280,7 +280,7 @@ impl Targets {
         let Pieces { memory, progress, .. } = puzzle.pieces();
         let space = Space::watched(&question, memory, progress)?;
         let problem = Problem::new(space, !call.config.no_symmetry, memory)?;
-        let title = format!("{} to {kind}", self.title(call));
+        let title = format!("{} to {kind}", title(call, &self.turns));
         Ok(Some(GroupSearcher::new(
             problem,
             title,
@@ -296,7 +296,8 @@ impl Targets {
         goal: &Condition,
     ) -> Result<Option<Growing<ShapeSearcher>>> {
         let shapes = self.graph(call, graph, call.puzzle.identity())?;
-        Ok(ShapeSearcher::new(call.puzzle, shapes, goal, self.title(call))?.map(Growing::new))
+        Ok(ShapeSearcher::new(call.puzzle, shapes, goal, title(call, &self.turns))?
+            .map(Growing::new))
     }
 
     /// The searcher that a start's beam runs on.
@@ -306,11 +307,6 @@ impl Targets {
             self.all[start.target].shapes = self.shape_searcher(call, graph, &goal)?;
         }
         Ok(self.all[start.target].shapes.as_mut().expect("a start's goal can be reached"))
-    }
-
-    fn title(&self, call: Call) -> String {
-        let TurnSet { metric, listed, .. } = &self.turns;
-        format!("{}, {metric} <{}>", call.definition.title(), listed.join(" "))
     }
 
     /// Moves that solve a start, as they are made on the position that it stands for.
@@ -346,6 +342,11 @@ impl Targets {
         });
         searchers.map(|it| it.bytes()).fold(own, |sum, own| (sum.0 + own.0, sum.1 + own.1))
     }
+}
+
+/// The start of the titles of the tables for some turns.
+pub(super) fn title(call: Call, TurnSet { metric, listed, .. }: &TurnSet) -> String {
+    format!("{}, {metric} <{}>", call.definition.title(), listed.join(" "))
 }
 
 /// A rotation and a member that together show the same colours as the position.

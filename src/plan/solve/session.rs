@@ -266,7 +266,7 @@ impl<'a> Session<'a> {
             goal: stage.goal.clone(),
             moves: self.puzzle.spell(&stage.moves),
             length: stage.length,
-            variant: solution.variant,
+            variant: stage.variant,
         };
         solution.phases.iter().map(phase).collect()
     }

@@ -86,7 +86,12 @@ impl Stepwise {
             };
             position = framed.puzzle.play_from(position, &Sequence::of(&solution.moves))?;
             moves.extend(&solution.moves);
-            stages.push(Stage { goal: stop.span.on_one_line(), moves, length: solution.length });
+            stages.push(Stage {
+                goal: stop.span.on_one_line(),
+                moves,
+                length: solution.length,
+                variant: Default::default(),
+            });
             last = Some(solution);
         }
         let solution = Solution {

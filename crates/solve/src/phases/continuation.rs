@@ -11,7 +11,9 @@ use puzzlec_group::Perm;
 
 use super::multiphase::{Limits, MultiPhase};
 use super::plan::PhasePlan;
+use super::pool::Entry;
 use super::trail::Trail;
+use super::variants::Part;
 use crate::context::Context;
 use crate::pass::{Hit, Root, Visitor};
 use crate::problem::{Automaton, Word};
@@ -57,7 +59,7 @@ struct Partial {
 }
 
 impl MultiPhase {
-    /// Searches on, and returns the look-ups that each phase took.
+    /// Searches on from the variants, and returns the look-ups that each phase took.
     pub fn run(&mut self, context: Context, plan: &PhasePlan, limits: Limits) -> Vec<u64> {
         let first = &plan.phases[0];
         let (mut walker, span) = (first.searcher().walker(context.call.resources), first.span());
@@ -68,13 +70,16 @@ impl MultiPhase {
         while !continuation.multiphase.is_over(plan) && continuation.multiphase.work < limits.pause
         {
             let Self { length, variant, ref variants, .. } = *continuation.multiphase;
-            let (start, ends_length) =
-                (variants[variant].start.clone(), variant + 1 == variants.len());
-            let root = Root { left: length + span - 1, after: Automaton::START };
-            walker.add_root(root, first.searcher().encode(&start).into_iter());
-            continuation.begin(&start);
-            if walker.walk(span - 1, &mut continuation).is_break() {
-                break;
+            let ((entry, bound), ends_length) = (&variants[variant], variant + 1 == variants.len());
+            let left = (length + span - 1).checked_sub(entry.cost / first.scale);
+            if let Some(left) = left.filter(|left| left >= bound) {
+                let (root, start) =
+                    (Root { left, after: Automaton::START }, entry.position.clone());
+                walker.add_root(root, first.searcher().encode(&start).into_iter());
+                continuation.begin(&start);
+                if walker.walk(span - 1, &mut continuation).is_break() {
+                    break;
+                }
             }
             let pauses = continuation.multiphase.work >= limits.pause;
             if (ends_length || pauses) && continuation.flush().is_break() {
@@ -90,9 +95,10 @@ impl MultiPhase {
 impl Visitor for Continuation<'_> {
     fn hit(&mut self, hit: Hit) -> ControlFlow<()> {
         let (first, search) = (&self.plan.phases[0], &*self.multiphase);
-        let cost = (search.length + first.span() - 1 - hit.unspent) * first.scale;
+        let Entry { position: start, cost: before, .. } = &*search.variants[search.variant].0;
+        let cost =
+            (search.length + first.span() - 1 - hit.unspent) * first.scale + before % first.scale;
         let root = |plan: &PhasePlan| root(search.most, cost, plan.phases[1].scale);
-        let start = &search.variants[search.variant].start;
         let arrives = match &mut self.trail {
             Some(trail) => {
                 self.later[0].add_root(root(self.plan), trail.state(hit.word));
@@ -189,7 +195,7 @@ impl<'a> Continuation<'a> {
         let partial = |at: usize| {
             let Candidate { variant, cost, ref word } = self.batch[at];
             let (start, word) =
-                (&self.multiphase.variants[variant].start, &self.words[word.clone()]);
+                (&self.multiphase.variants[variant].0.position, &self.words[word.clone()]);
             let position = self.plan.after(0, start, word, self.context.writer)?;
             Some(Partial { position, cost, parent: variant, word: word.to_vec() })
         };
@@ -276,39 +282,30 @@ impl<'a> Continuation<'a> {
             path.push(&beam[at]);
             at = beam[at].parent;
         }
-        let variant = &self.multiphase.variants[at];
-        let (back, mut start, mut parts) =
-            (variant.by.inverse(), variant.start.clone(), Vec::new());
-        for (stop, partial) in path.iter().rev().enumerate() {
-            let moves;
-            (moves, start) = self.plan.play(stop, &start, &partial.word, writer)?;
-            parts.push((stop, moves.iter().map(|made| made.conjugate(&back)).collect_vec()));
+        let entry = &self.multiphase.variants[at].0;
+        let (mut start, mut parts) = (entry.position.clone(), Vec::new());
+        for (at, partial) in path.iter().rev().enumerate() {
+            let (moves, stop, how) =
+                (Vec::new(), self.plan.phases[at].name.clone(), PhaseVariant::default());
+            let mut part = Part { stop, moves, how };
+            (part.moves, start) = self.plan.play(at, &start, &partial.word, writer)?;
+            parts.push(part);
         }
-        if variant.inverse {
-            parts.reverse();
-            parts
-                .iter_mut()
-                .for_each(|(_, moves)| *moves = moves.iter().rev().map(Perm::inverse).collect());
-        }
+        entry.unfold(self.plan, &mut parts);
         let mut owed = Perm::identity(position.degree());
-        for (_, moves) in &mut parts {
+        for Part { moves, .. } in &mut parts {
             *moves = writer.without_rotations(moves, &mut owed)?;
         }
         let mut made = position.clone();
-        let stage = |(stop, turns): &(usize, Vec<Perm>)| {
-            let (moves, length) = writer.write(&made, turns)?;
-            turns.iter().for_each(|turn| made.append(turn));
-            Some(Stage { goal: self.plan.phases[*stop].name.clone(), moves, length })
-        };
-        let variant = PhaseVariant {
-            inverse: variant.inverse,
-            turned: self.plan.stops[0].mapped(&back, &back) != self.plan.stops[0],
+        let stage = |part: &Part| {
+            let (moves, length) = writer.write(&made, &part.moves)?;
+            part.moves.iter().for_each(|turn| made.append(turn));
+            Some(Stage { goal: part.stop.clone(), moves, length, variant: part.how })
         };
         let phases = parts.iter().map(stage).collect::<Option<_>>()?;
         Some(Solution {
             phases,
-            variant,
-            ..self.context.replayed(parts.into_iter().flat_map(|(_, moves)| moves).collect())?
+            ..self.context.replayed(parts.into_iter().flat_map(|part| part.moves).collect())?
         })
     }
 }

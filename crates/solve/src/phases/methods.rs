@@ -1,19 +1,23 @@
 //! Which method a solver follows, and the ways of putting a position to it.
 
+use std::fmt::Display;
+
 use itertools::Itertools;
-use puzzlec_base::error::Result;
+use puzzlec_base::{Result, option};
 use puzzlec_group::Perm;
 use puzzlec_space::GoalTest;
 use puzzlec_space::question::{Condition, TurnSet};
 use rustc_hash::FxHashMap;
 
-use super::multiphase::{MultiPhase, Variant};
 use super::plan::PhasePlan;
+use super::pool::Entry;
+use super::rounds::Rounds;
 use super::subgroup_chain::subgroup_chain;
+use super::variants::Variant;
 use crate::call::Call;
 use crate::replay::TurnWriter;
-use crate::request::{MethodSummary, Task};
-use crate::searcher::{Growing, Searcher};
+use crate::request::{MethodSummary, PhaseVariant, Task};
+use crate::searcher::{Growing, Tables};
 use crate::targets::{Start, Targets};
 
 /// A phase with more cases than this, for each byte of its tables and each symmetry, takes too
@@ -34,19 +38,27 @@ impl Methods {
         Self { turns: turns.clone(), plans: FxHashMap::default(), axes: FxHashMap::default() }
     }
 
-    pub fn plan_of(&self, search: Option<&MultiPhase>) -> Option<&PhasePlan> {
+    pub fn plan_of(&self, search: Option<&Rounds>) -> Option<&PhasePlan> {
         self.plans.get(&search?.graph)?.as_ref()
     }
 
-    pub fn searcher(&mut self, graph: usize, phase: usize) -> &mut Growing<dyn Searcher> {
+    pub fn searcher(&mut self, graph: usize, phase: usize) -> &mut Growing<dyn Tables> {
         let plan = self.plans.get_mut(&graph).and_then(Option::as_mut);
-        plan.expect("a search in phases has its plan").phases[phase].targets.all[0]
-            .searcher_mut(false)
+        plan.expect("a search in phases has its plan").tables_mut(phase)
     }
 
-    /// The targets of every phase.
-    pub fn targets(&self) -> impl Iterator<Item = &Targets> {
-        self.plans.values().flatten().flat_map(|plan| &plan.phases).map(|phase| &phase.targets)
+    /// The most bytes for the tables of one phase. After early phases, larger ones hardly pay.
+    pub fn room(&self, graph: usize) -> u64 {
+        let mut plan = self.plans.get(&graph).into_iter().flatten();
+        if plan.any(PhasePlan::has_pools) { 640 << 20 } else { u64::MAX }
+    }
+
+    /// For every phase, the bytes of its tables and of all else.
+    pub fn bytes(&self) -> impl Iterator<Item = (u64, u64)> {
+        self.plans.values().flatten().flat_map(|plan| {
+            let early = plan.early.phases.iter().map(|phase| phase.searcher.bytes());
+            early.chain(plan.phases.iter().map(|phase| phase.targets.bytes()))
+        })
     }
 
     pub fn forget_targets(&mut self) {
@@ -62,7 +74,7 @@ impl Methods {
         targets: &Targets,
     ) -> Result<()> {
         if call.has_chosen_method() && !self.plans.contains_key(&0) {
-            self.plans.insert(0, Some(self.lay_out(call, writer, targets.root(0))?));
+            self.plans.insert(0, Some(self.lay_out(call, writer, targets, 0)?));
         }
         Ok(())
     }
@@ -72,9 +84,16 @@ impl Methods {
         declared(call, alternatives).is_some_and(|method| method.is_chosen || method.has_its_turns)
     }
 
-    fn lay_out(&self, call: Call, writer: &TurnWriter, root: &Perm) -> Result<PhasePlan> {
-        let plan = PhasePlan::new(call, writer, call.definition.phases(&self.turns)?, root)?;
-        for (at, phase) in plan.phases.iter().enumerate() {
+    fn lay_out(
+        &self,
+        call: Call,
+        writer: &TurnWriter,
+        targets: &Targets,
+        graph: usize,
+    ) -> Result<PhasePlan> {
+        let phases = call.definition.phases(&self.turns)?;
+        let plan = PhasePlan::new(call, writer, phases, targets.root(graph), &targets.symmetries)?;
+        for (at, phase) in (plan.early.phases.len()..).zip(&plan.phases) {
             let Some(problem) = phase.problem() else { continue };
             let most =
                 CASES_FOR_A_BYTE * problem.symmetries.len() as f64 * call.planning_memory() as f64;
@@ -94,11 +113,10 @@ impl Methods {
     ) -> Result<Option<PhasePlan>> {
         let (graph, goal) = targets.goal_of(start);
         if let Some(method) = declared(call, &task.alternatives) {
-            match self.lay_out(call, writer, targets.root(*graph)) {
+            match self.lay_out(call, writer, targets, *graph) {
                 Err(cause) if !method.is_chosen => {
                     call.unless_cancelled()?;
-                    let note = format!("The method `{}` is not used: {cause}.", method.name);
-                    call.resources.progress.note(&note);
+                    note_unused(call, method, &cause);
                 }
                 plan => return plan.map(Some),
             }
@@ -107,7 +125,7 @@ impl Methods {
             let identity = call.puzzle.identity();
             GoalTest::new(call.puzzle, std::slice::from_ref(goal)).ok()?.met(identity)?;
             let phases = subgroup_chain(call, writer, &targets.turns, goal).ok()??;
-            PhasePlan::new(call, writer, phases, identity).ok()
+            PhasePlan::new(call, writer, phases, identity, &targets.symmetries).ok()
         };
         let plan = targets.group.as_ref().and_then(|_| find());
         call.unless_cancelled().map(|()| plan)
@@ -121,7 +139,7 @@ impl Methods {
         targets: &mut Targets,
         task: &Task,
         most: u32,
-    ) -> Result<Option<MultiPhase>> {
+    ) -> Result<Option<Rounds>> {
         let goals = match call.has_chosen_method() {
             true => vec![Condition::any(task.alternatives.to_vec())],
             false => task.alternatives.to_vec(),
@@ -139,23 +157,36 @@ impl Methods {
                 self.axes.entry(start.target).or_insert_with(|| axes(call, targets, plan, start));
             let is_invertible =
                 targets.all[start.target].group.as_ref().is_some_and(|it| it.problem.invertible);
-            for by in &*axes {
+            // Early phases have variants of their own.
+            let most = if plan.has_pools() { 1 } else { usize::MAX };
+            let sides = [false, true].into_iter().take(1 + usize::from(is_invertible));
+            for (by, inverse) in axes.iter().cartesian_product(sides).take(most) {
                 let (member, by) =
                     (start.position.conjugate(by), targets.symmetries[start.by].then(by));
-                let inverse = is_invertible.then(|| Variant {
-                    start: member.inverse(),
-                    by: by.clone(),
-                    inverse: true,
-                });
-                variants.push(Variant { start: member, by, inverse: false });
-                variants.extend(inverse);
+                let (back, first) = (by.inverse(), &plan.stops[0]);
+                let how = PhaseVariant { inverse, turned: first.mapped(&back, &back) != *first };
+                let variant = Variant::new(by, call.puzzle.identity().clone(), how);
+                variants
+                    .push(Entry::first(if inverse { member.inverse() } else { member }, variant));
             }
         }
         if variants.is_empty() && call.has_chosen_method() {
             return Err(call.definition.leads_elsewhere());
         }
-        Ok((!variants.is_empty()).then(|| MultiPhase::new(variants, graph, plan, most)))
+        Ok((!variants.is_empty()).then(|| Rounds::new(call, variants, graph, plan, most)))
     }
+}
+
+/// Says why an answer is not that of the declared method, if one leads to this goal.
+pub(crate) fn note_no_answer(call: Call, alternatives: &[Condition], is_late: bool) {
+    let late = || format!("the time ran out; `{}` makes its tables ahead", option("prepare"));
+    if let Some(method) = declared(call, alternatives) {
+        note_unused(call, method, &if is_late { late() } else { "it found no solution".into() });
+    }
+}
+
+fn note_unused(call: Call, method: &MethodSummary, cause: &dyn Display) {
+    call.resources.progress.note(&format!("The method `{}` is not used: {cause}.", method.name));
 }
 
 /// The configured method, if it is chosen or ends at this goal.

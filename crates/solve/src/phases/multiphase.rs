@@ -2,34 +2,24 @@
 //!
 //! The shortest first phase seldom leads to the shortest solution. So all solutions of the first
 //! phase are listed, by length, for each *variant* of the position: each axis that a symmetry gives
-//! the method, and the inverse. [`super::continuation`] takes them through the later phases.
+//! the method, and the inverse. [`super::continuation`] takes them through the later phases. After
+//! early phases the variants are those of a whole pool, and each starts at what it has cost.
 
+use std::sync::Arc;
 use std::time::Instant;
 
-use itertools::Itertools;
-use puzzlec_group::Perm;
-
 use super::plan::PhasePlan;
+use super::pool::Entry;
 use crate::request::Solution;
 
 /// The width of the first batch and of the widest: with up to two phases, and with more. A last
 /// phase is quicker for having a choice, while a middle one is slower for having to give one.
 const WIDTHS: [(usize, usize); 2] = [(16, 128), (1, 4096)];
 
-/// One way to put a position to a method.
-pub(super) struct Variant {
-    /// The position from which the first phase starts.
-    pub start: Perm,
-    /// The symmetry that takes the position's turns to this variant's.
-    pub by: Perm,
-    pub inverse: bool,
-}
-
-pub(crate) struct MultiPhase {
-    /// The graph whose plan it follows.
-    pub graph: usize,
-    pub(super) variants: Vec<Variant>,
-    /// The first phase's solutions of this length are next, from this variant on.
+pub(super) struct MultiPhase {
+    /// The starts, each with a bound on its first phase.
+    pub variants: Vec<(Arc<Entry>, u32)>,
+    /// The first phase's solutions that make this length are next, from this variant on.
     pub length: u32,
     pub variant: usize,
     pub width: usize,
@@ -52,10 +42,11 @@ pub(crate) struct Limits {
 }
 
 impl MultiPhase {
-    pub(super) fn new(variants: Vec<Variant>, graph: usize, plan: &PhasePlan, most: u32) -> Self {
+    pub fn new(variants: Vec<(Arc<Entry>, u32)>, plan: &PhasePlan, most: u32) -> Self {
         let (width, widest) = WIDTHS[usize::from(plan.phases.len() > 2)];
-        let variants = variants.into_iter().unique_by(|variant| variant.start.clone()).collect();
-        Self { graph, variants, length: 0, variant: 0, width, widest, most, best: None, work: 0 }
+        let least = variants.iter().map(|(entry, bound)| entry.cost / plan.phases[0].scale + bound);
+        let length = least.min().unwrap_or(0);
+        Self { variants, length, variant: 0, width, widest, most, best: None, work: 0 }
     }
 
     /// Whether the first phase alone would be too long.

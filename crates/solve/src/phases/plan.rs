@@ -1,28 +1,38 @@
 //! A method laid out for searching: a searcher for each phase, and how one hands over to the next.
 
 use itertools::Itertools;
-use puzzlec_base::diagnostic::Diagnostic;
-use puzzlec_base::error::{Error, Result};
-use puzzlec_group::Perm;
+use puzzlec_base::{Diagnostic, Error, Result};
+use puzzlec_group::{Perm, Point, Stabiliser, orbits};
 use puzzlec_space::GoalTest;
 use puzzlec_space::question::Condition;
 
+use super::early::{Early, unlabelled};
 use super::trail::Followed;
 use crate::call::Call;
 use crate::problem::Problem;
 use crate::replay::{TurnWriter, units};
 use crate::request::PhaseSpec;
-use crate::searcher::{Growing, Profile, Searcher};
+use crate::searcher::{Growing, Profile, Searcher, Tables};
 use crate::targets::Targets;
 
 pub(crate) struct PhasePlan {
+    pub(super) early: Early,
+    /// The phases after those, and the goal of each.
     pub phases: Vec<Phase>,
-    /// The goal of each phase.
     pub stops: Vec<Condition>,
+    /// After early phases, how a position becomes one that the next phase's moves make.
+    lookalikes: Option<Lookalikes>,
     goal_test: GoalTest,
     /// The stickers that a [`Trail`](super::trail::Trail) follows, if one can lead to the second
     /// phase.
     pub(super) followed: Option<Followed>,
+}
+
+struct Lookalikes {
+    colours: Vec<Point>,
+    stabiliser: Stabiliser,
+    /// Each sticker's orbit under those moves.
+    orbits: Vec<usize>,
 }
 
 pub(crate) struct Phase {
@@ -39,13 +49,21 @@ pub(crate) struct Phase {
 
 impl PhasePlan {
     /// Lays out `phases`. The writer knows the question's own turns, which make every start of
-    /// `root`.
+    /// `root`, and which the `symmetries` keep.
     pub fn new(
         call: Call,
         writer: &TurnWriter,
-        phases: Vec<PhaseSpec>,
+        mut phases: Vec<PhaseSpec>,
         root: &Perm,
+        symmetries: &[Perm],
     ) -> Result<Self> {
+        let (early, framed) = (Early::new(call, writer, &phases, symmetries)?, call.puzzle);
+        let (skipped, written) = (early.phases.len(), phases.iter().map(|it| it.stop.clone()));
+        let written = written.collect_vec();
+        phases.drain(..skipped);
+        for PhaseSpec { stop, turns, .. } in &mut phases {
+            *stop = unlabelled(call, stop, turns)?.unwrap_or(stop.clone());
+        }
         let stops = phases.iter().map(|spec| spec.stop.clone()).collect_vec();
         let is_subgroup = |atom: &&Condition| matches!(atom, Condition::Within { .. });
         // With no frame, a subgroup in any grip is many cosets that no held piece brings together.
@@ -53,13 +71,13 @@ impl PhasePlan {
         // they start in.
         let keeps_grip = call.puzzle.frame == Condition::ALWAYS
             && !writer.is_guarded
-            && stops.iter().any(|stop| stop.atoms().iter().any(is_subgroup));
+            && written.iter().any(|stop| stop.atoms().iter().any(is_subgroup));
         let puzzle = &if keeps_grip { call.puzzle.fixed() } else { call.puzzle.clone() };
         let (call, identity) = (Call { puzzle, ..call }, puzzle.identity());
         let goal_test = GoalTest::new(puzzle, &stops)?;
         let phase = |(at, PhaseSpec { turns, stop, name }): (usize, PhaseSpec)| {
             let fault = |what: &str| {
-                let message = format!("phase {} of this method {what}", at + 1);
+                let message = format!("phase {} of this method {what}", skipped + at + 1);
                 Error::from(Diagnostic::new(message).hint("use other moves, or another method"))
             };
             if !turns
@@ -70,7 +88,7 @@ impl PhasePlan {
             {
                 return Err(fault("needs turns that the metric does not have"));
             }
-            let starts = stops[..at].last().map(Condition::atoms).unwrap_or_default();
+            let starts = written[..skipped + at].last().map(Condition::atoms).unwrap_or_default();
             let root = if starts.iter().any(is_subgroup) { identity } else { root };
             let mut targets = Targets::new(call, &turns, root.clone(), true)?;
             if let Some(group) = &targets.group {
@@ -99,10 +117,53 @@ impl PhasePlan {
             Ok(Phase { name, steps, scale, direct, targets })
         };
         let phases: Vec<_> = phases.into_iter().enumerate().map(phase).collect::<Result<_>>()?;
+        let stops = written[skipped..].to_vec();
         let followed = phases.get(1).filter(|_| phases[0].direct).and_then(|second| {
             Followed::new(phases[0].problem()?, &phases[0].steps, second.problem()?)
         });
-        Ok(Self { phases, stops, goal_test, followed })
+        let mut lookalikes = None;
+        if let Some(group) = phases[0].targets.group.as_ref().filter(|_| skipped > 0) {
+            let colours = framed.solved_pattern(&stops[stops.len() - 1])?.unwrap_or_default();
+            let stabiliser = framed.pieces().stabiliser(group, &colours)?;
+            let orbits = orbits(colours.len(), group.generators());
+            lookalikes = Some(Lookalikes { colours, stabiliser, orbits });
+        }
+        Ok(Self { early, phases, stops, lookalikes, goal_test, followed })
+    }
+
+    /// The tables of every phase, the early ones first.
+    pub fn tables(&self) -> impl Iterator<Item = &Growing<dyn Tables>> {
+        let early = self.early.phases.iter().map(|it| &it.searcher as &Growing<dyn Tables>);
+        early.chain(self.phases.iter().map(|it| it.searcher() as _))
+    }
+
+    /// Whether it has early phases, whose work goes with the time that there is.
+    pub fn has_pools(&self) -> bool {
+        !self.early.phases.is_empty()
+    }
+
+    pub fn tables_mut(&mut self, phase: usize) -> &mut Growing<dyn Tables> {
+        match phase.checked_sub(self.early.phases.len()) {
+            None => &mut self.early.phases[phase].searcher,
+            Some(at) => self.phases[at].targets.all[0].searcher_mut(false),
+        }
+    }
+
+    /// A position that looks like this one, and that the moves after the early phases make.
+    pub(super) fn lookalike(&self, position: &Perm) -> Option<Perm> {
+        let Lookalikes { colours, stabiliser, .. } = self.lookalikes.as_ref()?;
+        stabiliser.transporter(&position.carry(colours)).ok()?
+    }
+
+    /// The same, or the position itself if the phase after the early ones can read it as it is.
+    pub(super) fn suited(&self, position: Perm) -> Option<Perm> {
+        let (orbits, space) = (&self.lookalikes.as_ref()?.orbits, &self.phases[0].problem()?.space);
+        let stays = |&sticker: &usize| orbits[sticker] == orbits[position.image(sticker)];
+        if space.kept_stickers().iter().all(stays) {
+            Some(position)
+        } else {
+            self.lookalike(&position)
+        }
     }
 
     /// The position after a word of a phase, as [`play`](Self::play) gives it.

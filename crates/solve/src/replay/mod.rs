@@ -7,6 +7,6 @@ mod turn_writer;
 mod undoing;
 mod variety;
 
-pub(super) use turn_writer::{TurnWriter, units};
+pub(super) use turn_writer::{MOST_UNITS, TurnWriter, units};
 pub(super) use undoing::undoing;
 pub(super) use variety::{CHOICES, Variety};

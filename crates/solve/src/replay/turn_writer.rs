@@ -16,7 +16,7 @@ use crate::request::{Definition, Solution};
 /// Repeats of one turn that are taken as one move when moves cancel.
 const REPEATS: u64 = 64;
 /// The greatest cost that is searched, in units.
-const MOST_UNITS: u32 = 1 << 30;
+pub(crate) const MOST_UNITS: u32 = 1 << 30;
 
 /// A turn, and how often it is made.
 type Run = (usize, u64);

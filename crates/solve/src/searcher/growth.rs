@@ -16,7 +16,7 @@ use crate::call::Call;
 
 /// Nanoseconds for a look-up, for checking a byte of a stored table, and for planning a table.
 pub(crate) const LOOK_UP: f64 = 60.0;
-pub(super) const CHECK: f64 = 0.3;
+pub(crate) const CHECK: f64 = 0.3;
 const PLANNING: f64 = 4e7;
 /// Nanoseconds of search that justify the small tables.
 const FIRST_TABLES: f64 = 2e6;

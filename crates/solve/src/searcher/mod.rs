@@ -8,7 +8,7 @@ mod growth;
 mod shapes;
 
 pub(super) use group::GroupSearcher;
-pub(super) use growth::{Growing, LOOK_UP};
+pub(super) use growth::{Action, CHECK, Growing, LOOK_UP, Tables, Upgrade};
 pub(super) use shapes::{ShapeSearcher, Shapes};
 
 use std::ops::ControlFlow;
@@ -18,7 +18,6 @@ use puzzlec_group::Perm;
 use puzzlec_space::Resources;
 use puzzlec_space::question::Cost;
 
-use self::growth::Tables;
 use self::shapes::ShapeWalker;
 use super::ida::{Deepening, Walker};
 use super::pass::{Found, Pass, Root, Visitor};
