@@ -6,7 +6,7 @@ use crate::common::{Folder, Run};
 
 fn json(run: Run) -> Value {
     assert_eq!((run.code, run.stderr.contains("is not used")), (0, false), "{}", run.stderr);
-    serde_json::from_str(&run.stdout).unwrap()
+    serde_json::from_str(run.stdout.lines().next().unwrap()).unwrap()
 }
 
 /// Three hundred of these moves in no pattern, and the facelets that they make.
@@ -22,7 +22,9 @@ fn scrambled(folder: &Folder, puzzle: &str, moves: &str) -> (String, String) {
 #[track_caller]
 fn assert_solves(folder: &Folder, puzzle: &str, moves: &str, phases: usize, most: u64) {
     let (scramble, facelets) = scrambled(folder, puzzle, moves);
-    let answer = json(folder.run(&format!("solve {puzzle} --facelets '{facelets}' --format json")));
+    // A lone position would do without the method on a slow machine.
+    folder.write("two.txt", &format!("{facelets}\n{}\n", moves.split(' ').next().unwrap()));
+    let answer = json(folder.run(&format!("solve {puzzle} --input two.txt --format json")));
     let parts = answer["phases"].as_array().unwrap();
     let joined: Vec<&str> = parts.iter().map(|it| it["solution"].as_str().unwrap()).collect();
     for solution in [answer["solution"].as_str().unwrap(), &joined.join(" ")] {
@@ -41,6 +43,12 @@ fn big_cubes_are_reduced() {
     let (folder, moves) = (Folder::new(), "U D F B R L Uw Dw Fw Bw Rw Lw");
     assert_solves(&folder, "444", moves, 5, 49);
     assert_solves(&folder, "555", moves, 7, 80);
+}
+
+#[test]
+fn a_cube_with_two_depths_is_reduced() {
+    let moves = "U D F B R L Uw Dw Fw Bw Rw Lw 3Uw 3Fw 3Rw";
+    assert_solves(&Folder::new(), "666", moves, 12, 165);
 }
 
 #[test]
@@ -76,7 +84,7 @@ fn stops_need_not_be_nested() {
 fn a_phase_has_only_the_moves_of_the_stop_before() {
     let folder = Folder::new();
     let (_, facelets) = scrambled(&folder, "fto", "U D F B R L BL BR");
-    let answer = json(folder.run(&format!("solve fto --facelets '{facelets}' --format json")));
+    let answer = json(folder.run(&format!("solve fto --method pyraminx --facelets '{facelets}' --format json")));
     let faces = |phase: &Value| {
         let moves = phase["solution"].as_str().unwrap().split(' ');
         moves.map(|it| it.trim_end_matches('\'')).collect::<std::collections::HashSet<_>>().len()

@@ -23,9 +23,9 @@ use super::context::{Context, Given};
 use super::job::{Job, Site, Step, Times};
 use super::listing::list_bytes;
 use super::optimal::OptimalSearch;
-use super::phases::Methods;
+use super::phases::{Methods, note_no_answer};
 use super::replay::{TurnWriter, Variety};
-use super::request::{Effort, Listing, Outcome, Task, Work};
+use super::request::{Effort, Listing, Outcome, SolverConfig, Task, Work};
 use super::searcher::{Growing, Tables};
 use super::targets::Targets;
 
@@ -33,6 +33,8 @@ use super::targets::Targets;
 pub(super) const GRACE: Duration = Duration::from_millis(650);
 /// An effort that any table repays.
 const ENDLESS: f64 = 1e100;
+/// How long a first solve makes tables before it does without a method.
+const FIRST_WAIT: Duration = Duration::from_secs(6);
 /// Batches double while they take less than this, up to the largest.
 const QUICK_BATCH: Duration = Duration::from_millis(100);
 const LARGEST_BATCH: usize = 256;
@@ -59,6 +61,13 @@ impl Pending<'_> {
     fn fail(&mut self, error: Error) {
         if error.kind() != ErrorKind::Cancelled {
             *self = Self::Done(Err(error));
+        }
+    }
+
+    fn skip_phases(&mut self, call: Call) {
+        if let Self::Working(job, given) = self {
+            job.rounds = None;
+            note_no_answer(call, &given.task.alternatives, true);
         }
     }
 }
@@ -213,7 +222,7 @@ impl Batches {
     /// are `waiting` are taken to be like those so far.
     fn review(&mut self, order: Order, unanswered: &mut [Pending], waiting: usize) -> Result<()> {
         let mut forecasts = IndexMap::<Site, f64>::new();
-        for pending in unanswered {
+        for pending in &mut *unanswered {
             let Pending::Working(job, given) = pending else { continue };
             if let Err(error) = self.supply(order, job, given) {
                 pending.fail(error);
@@ -229,6 +238,10 @@ impl Batches {
         let is_optimal = matches!(order.effort, Effort::Optimal(_));
         let scale = 1.0 + waiting as f64 / self.started as f64;
         for (site, forecast) in forecasts {
+            if self.is_late(order, site, waiting) {
+                unanswered.iter_mut().for_each(|pending| pending.skip_phases(order.call));
+                break;
+            }
             let (room, searcher) = (self.room(order, site)?, self.searcher(site));
             // A forecast is a guess from a few tasks, so it counts for fewer than work that is
             // done.
@@ -241,6 +254,19 @@ impl Batches {
             grown?;
         }
         Ok(())
+    }
+
+    /// Whether a lone task, which has asked for nothing in particular, has waited long enough for
+    /// tables when a phase still has none. Those that it has made are stored, for the next.
+    fn is_late(&mut self, Order { call, effort, .. }: Order, site: Site, waiting: usize) -> bool {
+        let SolverConfig { prepare, repeatable, ref store, .. } = *call.config;
+        matches!(
+            (site, effort),
+            (Site::Phase { .. }, Effort::Short { max_length: None, time: None })
+        ) && !(prepare || repeatable || store.is_none() || call.has_chosen_method())
+            && self.started + waiting == 1
+            && self.work.tables > FIRST_WAIT
+            && self.searcher(site).is_bare()
     }
 
     /// The bytes that a site's tables may take.

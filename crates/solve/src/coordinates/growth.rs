@@ -17,9 +17,9 @@ use crate::call::Call;
 use crate::searcher::{Action, CHECK, Tables, Upgrade};
 use crate::store::Key;
 
-/// The bytes of the tables, and as many for the ball.
+/// The bytes of a phase's first tables, and of the largest of all the phases. Balls take as many again.
 const FIRST: u64 = 4 << 20;
-const LARGEST: u64 = 128 << 20;
+const LARGEST: u64 = 512 << 20;
 /// The most goals of one table.
 const GOALS: usize = 1 << 17;
 /// Nanoseconds for each step from a cell that is expanded in filling a table, and for each byte of a
@@ -40,6 +40,10 @@ impl CoordinateSearcher {
             bytes if bytes <= memory => Ok(()),
             bytes => Err(Error::too_large("the tables of its phases need", bytes as f64, memory)),
         }
+    }
+
+    fn largest(&self) -> u64 {
+        (LARGEST / self.phases.next_power_of_two().max(4) as u64).max(2 * FIRST)
     }
 
     fn layouts(&self, budget: u64) -> Vec<Layout> {
@@ -103,6 +107,7 @@ impl CoordinateSearcher {
         self.tables.extend(made);
         // Weights are summed in this order, and so round alike in every run.
         self.tables.sort_by_key(|table| layouts.iter().position(|it| *it == table.layout));
+        self.tables.iter_mut().for_each(|table| table.weigh(layouts.len()));
         if !self.goals.is_empty() {
             let fill = || Ball::fill(self, self.ball_bytes(budget), call.resources);
             let filled = self.stored(call, self.ball_name(budget), "near the stop", fill)?;
@@ -137,10 +142,11 @@ impl Tables for CoordinateSearcher {
     }
 
     fn upgrades(&self, room: u64) -> Vec<Upgrade> {
-        if self.budget == Some(LARGEST) {
+        let largest = self.largest();
+        if self.budget == Some(largest) {
             return Vec::new();
         }
-        let (missing, ball) = (self.missing(LARGEST), self.ball_bytes(LARGEST));
+        let (missing, ball) = (self.missing(largest), self.ball_bytes(largest));
         let time =
             |name: Key, bytes: u64, making: f64| match self.stored.iter().any(|it| it.name == name)
             {
@@ -151,7 +157,7 @@ impl Tables for CoordinateSearcher {
             time(Key::of(it), it.bytes(), FILL * (it.expanded * self.steps.len()) as f64)
         };
         let nanoseconds = missing.iter().map(filling).sum::<f64>()
-            + time(self.ball_name(LARGEST), ball, BALL * ball as f64);
+            + time(self.ball_name(largest), ball, BALL * ball as f64);
         // Filling the ball takes room for two of its levels too.
         let bytes = self.bytes().0 + missing.iter().map(Layout::bytes).sum::<u64>() + ball * 3 / 2;
         let upgrade = Upgrade { action: Action::Make(0), nanoseconds, speed_up: SPEED_UP };
@@ -159,6 +165,6 @@ impl Tables for CoordinateSearcher {
     }
 
     fn upgrade(&mut self, _: Action, _: u64, call: Call) -> Result<()> {
-        self.equip(LARGEST, call)
+        self.equip(self.largest(), call)
     }
 }

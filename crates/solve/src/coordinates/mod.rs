@@ -59,16 +59,19 @@ pub(crate) struct CoordinateSearcher {
     /// The budget of those tables, and the tables in the store.
     budget: Option<u64>,
     stored: Vec<Entry>,
+    /// The number of early phases, which share the memory.
+    phases: usize,
     family: Key,
     title: String,
 }
 
 impl CoordinateSearcher {
-    /// The searcher from one stop to the next. `None` if it has no coordinates for that.
+    /// The searcher from one stop to the next, in one of so many `phases`. `None` if it has no coordinates for that.
     pub fn new(
         pieces: Pieces,
         steps: Vec<Perm>,
         [from, to]: [&Stop; 2],
+        phases: usize,
         title: String,
     ) -> Result<Option<Self>> {
         let inverse = |step: &Perm| steps.iter().position(|it| *it == step.inverse());
@@ -108,6 +111,7 @@ impl CoordinateSearcher {
             inverses,
             coordinates,
             members,
+            phases,
             title,
         };
         Ok((!searcher.is_blind(from, to)).then_some(searcher))

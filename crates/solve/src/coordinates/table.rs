@@ -15,9 +15,6 @@ use super::growth::Filled;
 
 /// The lowest bit of each cell in a word.
 const ONES: u64 = u64::MAX / 15;
-/// How much more a step of distance weighs than the one before. So the table that is furthest counts
-/// most, as in IDA*, and the others still rank the states that it cannot tell apart.
-const GROWTH: f32 = 1.6;
 /// Cells whose reads are asked for together.
 const BURST: usize = 256;
 
@@ -80,8 +77,14 @@ impl Layout {
 impl DistanceTable {
     pub fn new(layout: Layout, all: &[Coordinate], (words, beyond): Filled<u64>) -> Self {
         let distances = std::array::from_fn(|code| (code as u8).checked_sub(1).unwrap_or(beyond));
-        let weights = distances.map(|it| (0..it).fold(0.0, |sum, _| sum * GROWTH + 1.0));
-        Self { strides: layout.strides(all), layout, words, distances, weights }
+        Self { strides: layout.strides(all), layout, words, distances, weights: [0.0; 16] }
+    }
+
+    /// Weighs its distances as one of so many `tables`. Each step weighs more than the one before. So
+    /// of a few tables the furthest counts most, as in IDA*, while many are nearly summed.
+    pub fn weigh(&mut self, tables: usize) {
+        let growth = 1.2f32.max(1.0 + 1.0 / tables as f32);
+        self.weights = self.distances.map(|it| (0..it).fold(0.0, |sum, _| sum * growth + 1.0));
     }
 
     pub fn cell(&self, values: &[u32]) -> u32 {

@@ -164,7 +164,8 @@ impl Early {
             let costs = costs.collect::<Option<Vec<_>>>();
             let reach = [&steps[..], &from.members, &from.unseen].concat();
             let title = format!("{} to {}", title(call, turns), specs[at].name);
-            let searcher = CoordinateSearcher::new(pieces, steps, [from, &stops[at + 1]], title)?;
+            let searcher =
+                CoordinateSearcher::new(pieces, steps, [from, &stops[at + 1]], count, title)?;
             let Some((searcher, costs)) = searcher.zip(costs) else { return Ok(Self::default()) };
             let mut generators = match sources.iter().find(|&&source| source > at + 1) {
                 Some(&source) if !sources.contains(&(at + 1)) => {

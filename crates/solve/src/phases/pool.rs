@@ -76,7 +76,9 @@ impl Entry {
 pub(super) struct Pools<'a> {
     pub call: Call<'a>,
     pub plan: &'a PhasePlan,
+    /// The width of its beams, and the greatest that fits the memory.
     pub width: usize,
+    pub widest: usize,
     pub deadline: Option<Instant>,
 }
 
@@ -89,7 +91,12 @@ struct Sources {
 
 impl Pools<'_> {
     /// The best entries of the later phases, each with its bound, and each early phase's look-ups.
-    pub fn run(&self, firsts: &[Arc<Entry>]) -> (Vec<(Arc<Entry>, u32)>, Vec<u64>) {
+    /// A phase that finds nothing tries a wider beam, and notes by how much in its `factors`.
+    pub fn run(
+        &self,
+        firsts: &[Arc<Entry>],
+        factors: &mut [usize],
+    ) -> (Vec<(Arc<Entry>, u32)>, Vec<u64>) {
         let partial = |entry: &Arc<Entry>| Partial {
             entry: entry.clone(),
             phase: None,
@@ -97,10 +104,21 @@ impl Pools<'_> {
             cost: 0,
         };
         let (mut pool, mut work) = (firsts.iter().map(partial).collect_vec(), Vec::new());
-        for at in 0..self.plan.early.phases.len() {
-            let look_ups;
-            (pool, look_ups) = self.through(at, &pool);
-            work.push(look_ups);
+        for (at, factor) in factors.iter_mut().enumerate() {
+            work.push(0);
+            while !pool.is_empty() {
+                let width = self.widest.min(self.width * *factor);
+                let (next, look_ups) = self.through(at, &pool, width);
+                work[at] += look_ups;
+                if !next.is_empty()
+                    || width == self.widest
+                    || self.call.resources.must_stop(self.deadline)
+                {
+                    pool = next;
+                    break;
+                }
+                *factor *= 4;
+            }
         }
         (self.ranked(&pool), work)
     }
@@ -132,19 +150,15 @@ impl Pools<'_> {
     }
 
     /// The pool after a phase, and the look-ups that it took.
-    fn through(&self, at: usize, pool: &[Partial]) -> (Vec<Partial>, u64) {
+    fn through(&self, at: usize, pool: &[Partial], width: usize) -> (Vec<Partial>, u64) {
         let (phases, resources) = (&self.plan.early.phases, self.call.resources);
         let phase = &phases[at];
-        if pool.is_empty() || resources.must_stop(self.deadline) {
-            return (Vec::new(), 0);
-        }
         let Sources { starts, sources } = self.starts(phase, pool);
         let wanted = match phases.get(at + 1) {
             Some(next) => POOL * self.width / next.variants.len().isqrt(),
             None => self.width / 2,
         };
-        let beam =
-            Beam { width: self.width, paths: wanted + 1, resources, deadline: self.deadline };
+        let beam = Beam { width, paths: wanted + 1, resources, deadline: self.deadline };
         let (paths, work) = phase.searcher.search(&starts, beam);
         let mut entries = FxHashMap::default();
         let partial = |Path { start, word }| {
@@ -165,7 +179,7 @@ impl Pools<'_> {
         let mut pool = paths.into_iter().map(partial).collect_vec();
         let arrives = |partial: &Partial| phase.stop.contains(&self.end(partial).0);
         if !pool.iter().step_by(pool.len() / TESTED + 1).all(arrives) {
-            pool.truncate(self.width);
+            pool.truncate(width);
             pool = pool.into_par_iter().filter(arrives).collect();
         }
         (pool, work + STARTING * sources.len() as u64)

@@ -18,8 +18,8 @@ use crate::context::Context;
 use crate::replay::MOST_UNITS;
 use crate::request::Solution;
 
-/// The width of the first beam: with a time, and without.
-const NARROWEST: [usize; 2] = [256, 4096];
+/// The width of the first beam: with little time, and with much or no limit.
+const FIRST: [usize; 2] = [256, 4096];
 /// The bytes that a run takes for each unit of its width, at most.
 const RUN_BYTES: u64 = 4000;
 /// The share of the time that is left which the last run is meant to take.
@@ -35,6 +35,8 @@ pub(crate) struct Rounds {
     /// The width of the last run, and the greatest that fits the memory.
     width: usize,
     widest: usize,
+    /// How many times as wide each early phase has had to be.
+    factors: Vec<usize>,
     /// The time that the last run has taken, and the work at which it has had its share.
     time: Duration,
     due: u64,
@@ -61,12 +63,11 @@ impl Rounds {
                 plan,
                 most,
             )),
-            true => {
-                widest = NARROWEST[0].max((call.planning_memory() / 2 / jobs / RUN_BYTES) as usize)
-            }
+            true => widest = FIRST[0].max((call.planning_memory() / 2 / jobs / RUN_BYTES) as usize),
         }
         let (width, time, due, best, work) = Default::default();
-        Self { graph, firsts, searches, width, widest, time, due, most, best, work }
+        let factors = vec![1; plan.early.phases.len()];
+        Self { graph, firsts, searches, width, widest, factors, time, due, most, best, work }
     }
 
     /// Whether nothing is left to try.
@@ -84,8 +85,14 @@ impl Rounds {
         let (began, mut work) = (Instant::now(), vec![0; plan.early.phases.len()]);
         if let Some(width) = self.next_width(plan, limits.deadline) {
             let pool;
-            (pool, work) = Pools { call: context.call, plan, width, deadline: limits.deadline }
-                .run(&self.firsts);
+            (pool, work) = Pools {
+                call: context.call,
+                plan,
+                width,
+                widest: self.widest,
+                deadline: limits.deadline,
+            }
+            .run(&self.firsts, &mut self.factors);
             // Without a clock the answer must not depend on the threads.
             let threads =
                 limits.deadline.map_or(1, |_| rayon::current_num_threads()).min(pool.len());
@@ -135,10 +142,11 @@ impl Rounds {
     /// The width of the next run through the early phases, if one is due.
     fn next_width(&self, plan: &PhasePlan, deadline: Option<Instant>) -> Option<usize> {
         let Self { width, widest, .. } = *self;
-        if width == 0 {
-            return (widest > 0).then_some(NARROWEST[usize::from(deadline.is_none())].min(widest));
-        }
         let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+        if width == 0 {
+            let first = left.map_or(usize::MAX, |left| left.as_millis() as usize / 8);
+            return (widest > 0).then_some(first.clamp(FIRST[0], FIRST[1]).min(widest));
+        }
         let times = left.map_or(f64::INFINITY, |left| AIM * left.div_duration_f64(self.time));
         let is_last = self.best.is_some() && times < 32.0;
         let next = widest.min(if is_last { (times * width as f64) as usize } else { 4 * width });
