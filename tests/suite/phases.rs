@@ -84,7 +84,9 @@ fn stops_need_not_be_nested() {
 fn a_phase_has_only_the_moves_of_the_stop_before() {
     let folder = Folder::new();
     let (_, facelets) = scrambled(&folder, "fto", "U D F B R L BL BR");
-    let answer = json(folder.run(&format!("solve fto --method pyraminx --facelets '{facelets}' --format json")));
+    let answer = json(
+        folder.run(&format!("solve fto --method pyraminx --facelets '{facelets}' --format json")),
+    );
     let faces = |phase: &Value| {
         let moves = phase["solution"].as_str().unwrap().split(' ');
         moves.map(|it| it.trim_end_matches('\'')).collect::<std::collections::HashSet<_>>().len()

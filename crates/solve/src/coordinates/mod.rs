@@ -26,7 +26,7 @@ pub(crate) use paths::Path;
 pub(crate) use stop::{Stop, alike};
 
 use itertools::Itertools;
-use puzzlec_base::{Result};
+use puzzlec_base::Result;
 use puzzlec_group::{Perm, numbered, orbits};
 use puzzlec_space::Pieces;
 

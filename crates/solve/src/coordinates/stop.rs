@@ -11,7 +11,7 @@
 use std::ops::Range;
 
 use itertools::Itertools;
-use puzzlec_base::{Result};
+use puzzlec_base::Result;
 use puzzlec_group::{
     Group, Patterns, Perm, PieceOrbit, Point, ProductReplacement, numbered, orbits, piece_orbits,
     with_invariants,

@@ -5,7 +5,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use puzzlec_base::{Result};
+use puzzlec_base::Result;
 use puzzlec_space::Resources;
 use puzzlec_space::simd::prefetch;
 use puzzlec_space::table::Table;

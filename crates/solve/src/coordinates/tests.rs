@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use itertools::Itertools;
-use puzzlec_base::{Silent};
+use puzzlec_base::Silent;
 use puzzlec_group::{Perm, Point, ProductReplacement, closure};
 use puzzlec_space::{Pieces, Resources};
 

@@ -7,7 +7,7 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
-use puzzlec_base::{Result};
+use puzzlec_base::Result;
 use puzzlec_group::{Group, Perm, Point};
 use puzzlec_space::Projection;
 use puzzlec_space::question::{Condition, TurnSet};

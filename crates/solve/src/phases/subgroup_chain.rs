@@ -7,7 +7,7 @@
 
 use itertools::Itertools;
 use num_traits::ToPrimitive;
-use puzzlec_base::{Result};
+use puzzlec_base::Result;
 use puzzlec_group::{Chain, Perm};
 use puzzlec_space::question::{Case, Condition, Power, Turn, TurnSet};
 
