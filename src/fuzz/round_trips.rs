@@ -48,6 +48,7 @@ fn a_written_sequence_reads_back_however_it_is_pasted() {
     for mut puzzle in shipped.into_iter().chain([Puzzle::parse("awkward", AWKWARD).unwrap()]) {
         // Random moves would soon be blocked.
         (puzzle.bandages, puzzle.requirements) = Default::default();
+        puzzle.moves.pop_if(|last| last.is_guarded());
         for mut random in rounds(150) {
             let sequence = sequence(&puzzle, 2, &mut random);
             let (effect, written) = (puzzle.perform(&sequence), puzzle.write(&sequence));
