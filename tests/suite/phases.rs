@@ -6,7 +6,7 @@ use crate::common::{Folder, Run};
 
 fn json(run: Run) -> Value {
     assert_eq!((run.code, run.stderr.contains("is not used")), (0, false), "{}", run.stderr);
-    serde_json::from_str(run.stdout.lines().next().unwrap()).unwrap()
+    serde_json::from_str(&run.stdout).unwrap()
 }
 
 /// Three hundred of these moves in no pattern, and the facelets that they make.
@@ -22,9 +22,7 @@ fn scrambled(folder: &Folder, puzzle: &str, moves: &str) -> (String, String) {
 #[track_caller]
 fn assert_solves(folder: &Folder, puzzle: &str, moves: &str, phases: usize, most: u64) {
     let (scramble, facelets) = scrambled(folder, puzzle, moves);
-    // A lone position would do without the method on a slow machine.
-    folder.write("two.txt", &format!("{facelets}\n{}\n", moves.split(' ').next().unwrap()));
-    let answer = json(folder.run(&format!("solve {puzzle} --input two.txt --format json")));
+    let answer = json(folder.run(&format!("solve {puzzle} --facelets '{facelets}' --format json")));
     let parts = answer["phases"].as_array().unwrap();
     let joined: Vec<&str> = parts.iter().map(|it| it["solution"].as_str().unwrap()).collect();
     for solution in [answer["solution"].as_str().unwrap(), &joined.join(" ")] {

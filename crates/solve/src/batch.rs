@@ -33,8 +33,6 @@ use super::targets::Targets;
 pub(super) const GRACE: Duration = Duration::from_millis(650);
 /// An effort that any table repays.
 const ENDLESS: f64 = 1e100;
-/// How long a first solve makes tables before it does without a method.
-const FIRST_WAIT: Duration = Duration::from_secs(6);
 /// Batches double while they take less than this, up to the largest.
 const QUICK_BATCH: Duration = Duration::from_millis(100);
 const LARGEST_BATCH: usize = 256;
@@ -237,8 +235,14 @@ impl Batches {
         }
         let is_optimal = matches!(order.effort, Effort::Optimal(_));
         let scale = 1.0 + waiting as f64 / self.started as f64;
+        let mut quick = None;
         for (site, forecast) in forecasts {
-            if self.is_late(order, site, waiting) {
+            if let Site::Phase { graph, at: 0 } = site
+                && self.is_hurried(order, waiting)
+            {
+                quick = self.methods.quick_phases(order.call, graph);
+            }
+            if matches!(site, Site::Phase { at, .. } if Some(at) == quick) {
                 unanswered.iter_mut().for_each(|pending| pending.skip_phases(order.call));
                 break;
             }
@@ -256,17 +260,13 @@ impl Batches {
         Ok(())
     }
 
-    /// Whether a lone task, which has asked for nothing in particular, has waited long enough for
-    /// tables when a phase still has none. Those that it has made are stored, for the next.
-    fn is_late(&mut self, Order { call, effort, .. }: Order, site: Site, waiting: usize) -> bool {
+    /// Whether there is one task, which has asked for nothing in particular. It does without a method
+    /// whose tables are slow to make, but stores some of them for the next.
+    fn is_hurried(&self, Order { call, effort, .. }: Order, waiting: usize) -> bool {
         let SolverConfig { prepare, repeatable, ref store, .. } = *call.config;
-        matches!(
-            (site, effort),
-            (Site::Phase { .. }, Effort::Short { max_length: None, time: None })
-        ) && !(prepare || repeatable || store.is_none() || call.has_chosen_method())
+        matches!(effort, Effort::Short { max_length: None, time: None })
+            && !(prepare || repeatable || store.is_none() || call.has_chosen_method())
             && self.started + waiting == 1
-            && self.work.tables > FIRST_WAIT
-            && self.searcher(site).is_bare()
     }
 
     /// The bytes that a site's tables may take.

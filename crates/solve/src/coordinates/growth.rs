@@ -15,7 +15,7 @@ use super::cover::layouts;
 use super::table::{DistanceTable, Layout};
 use crate::call::Call;
 use crate::searcher::{Action, CHECK, Tables, Upgrade};
-use crate::store::Key;
+use crate::store::{Entry, Key};
 
 /// The bytes of a phase's first tables, and of the largest of all the phases. Balls take as many again.
 const FIRST: u64 = 4 << 20;
@@ -64,6 +64,26 @@ impl CoordinateSearcher {
 
     fn ball_name(&self, budget: u64) -> Key {
         Key::of(&(self.layouts(budget), self.ball_bytes(budget)))
+    }
+
+    /// About the nanoseconds that getting the tables of a budget takes, where some are `stored`.
+    fn time(&self, budget: u64, stored: &[Entry]) -> f64 {
+        let time =
+            |name: Key, bytes: u64, making: f64| match stored.iter().any(|it| it.name == name) {
+                true => 2.0 * CHECK * bytes as f64,
+                false => making,
+            };
+        let filling = |it: Layout| {
+            time(Key::of(&it), it.bytes(), FILL * (it.expanded * self.steps.len()) as f64)
+        };
+        let ball = self.ball_bytes(budget);
+        self.missing(budget).into_iter().map(filling).sum::<f64>()
+            + time(self.ball_name(budget), ball, BALL * ball as f64)
+    }
+
+    /// The same for its first tables, or 0 if it has them.
+    pub fn first_time(&self, call: Call) -> f64 {
+        self.budget.map_or_else(|| self.time(FIRST, &call.entries(self.family)), |_| 0.0)
     }
 
     /// Cells from the store, read into huge pages, or else those that `fill` makes.
@@ -147,20 +167,13 @@ impl Tables for CoordinateSearcher {
             return Vec::new();
         }
         let (missing, ball) = (self.missing(largest), self.ball_bytes(largest));
-        let time =
-            |name: Key, bytes: u64, making: f64| match self.stored.iter().any(|it| it.name == name)
-            {
-                true => 2.0 * CHECK * bytes as f64,
-                false => making,
-            };
-        let filling = |it: &Layout| {
-            time(Key::of(it), it.bytes(), FILL * (it.expanded * self.steps.len()) as f64)
-        };
-        let nanoseconds = missing.iter().map(filling).sum::<f64>()
-            + time(self.ball_name(largest), ball, BALL * ball as f64);
         // Filling the ball takes room for two of its levels too.
         let bytes = self.bytes().0 + missing.iter().map(Layout::bytes).sum::<u64>() + ball * 3 / 2;
-        let upgrade = Upgrade { action: Action::Make(0), nanoseconds, speed_up: SPEED_UP };
+        let upgrade = Upgrade {
+            action: Action::Make(0),
+            nanoseconds: self.time(largest, &self.stored),
+            speed_up: SPEED_UP,
+        };
         Vec::from_iter((bytes <= room).then_some(upgrade))
     }
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use puzzlec_base::Result;
-use puzzlec_group::{Group, Perm, Point};
+use puzzlec_group::{Group, Perm, Point, numbered};
 use puzzlec_space::Projection;
 use puzzlec_space::question::{Condition, TurnSet};
 
@@ -96,7 +96,7 @@ pub(super) fn unlabelled(
     Ok(is_group.then(|| subgroup(call, widened.collect())))
 }
 
-/// Whether IDA* suits a phase that has only one more after it.
+/// Whether IDA* can search a phase whose stop is the group of `members`.
 fn suits_deepening(call: Call, spec: &PhaseSpec, members: &[Perm]) -> Result<bool> {
     let (pieces, group) = (call.puzzle.pieces(), call.puzzle.moves(&spec.turns)?);
     if !members.iter().all(|member| group.contains(member)) {
@@ -131,66 +131,121 @@ impl Early {
             return Ok(Self::default());
         }
 
-        // Phase `at` leads from `stops[at]` to the next.
-        let alike = alike(pieces.all, &colours);
-        let mut stops = vec![Stop::new(pieces, Vec::new(), &alike)?];
-        for members in written.into_iter().rev().cloned().chain([steps(&specs[0].turns)]) {
-            stops.insert(0, Stop::new(pieces, members, &stops[0].unseen)?);
-        }
-        let is_group = stops.iter().map(Stop::is_group).collect_vec();
-        let is_source = |at: usize| {
-            at > 0 && is_group[at] && !stops[at].members.iter().all(|it| stops[at - 1].ignores(it))
-        };
-        let sources = (0..=count).filter(|&at| is_source(at)).collect_vec();
-        let keeps_goal = |by: &&Perm| keeps(&colours, by);
-        let variants_of = |at: usize| {
-            // A symmetry must keep the group that earlier premoves are from.
-            let source = sources.iter().find(|&&source| source > at).map(|&it| &stops[it]);
-            let suits = |by: &&Perm| source.is_none_or(|it| it.is_kept_by(|it| it.conjugate(by)));
-            let [symmetries, rotations] = [symmetries, &puzzle.rotations]
-                .map(|all| all.iter().filter(keeps_goal).filter(suits).cloned().collect_vec());
-            // Alike pieces spoil the inverse, unless the moves keep them together.
-            let inverts = is_group[at]
-                && source.is_none()
-                && specs[at..].iter().all(|spec| spec.turns.is_closed_under(Perm::inverse))
-                && steps(&specs[at].turns).iter().all(|step| keeps(&colours, step));
-            variants([&stops[at], &stops[at + 1]], &symmetries, &rotations, inverts)
-        };
-
-        let mut phases = Vec::new();
-        for (at, PhaseSpec { turns, .. }) in specs[..count].iter().enumerate() {
-            let (steps, from) = (without_twins(call, turns)?, &stops[at]);
+        let all = [steps(&specs[0].turns)].into_iter().chain(written.into_iter().cloned());
+        let stops = Stops::new(call, specs, all.collect(), colours, count)?;
+        let mut laid_out = Vec::new();
+        for (at, spec) in specs[..count].iter().enumerate() {
+            let steps = without_twins(call, &spec.turns)?;
             let costs = steps.iter().map(|step| Some(units(writer.price(step)?, writer.unit)));
             let costs = costs.collect::<Option<Vec<_>>>();
-            let reach = [&steps[..], &from.members, &from.unseen].concat();
-            let title = format!("{} to {}", title(call, turns), specs[at].name);
-            let searcher =
-                CoordinateSearcher::new(pieces, steps, [from, &stops[at + 1]], count, title)?;
+            let title = format!("{} to {}", title(call, &spec.turns), spec.name);
+            let searcher = CoordinateSearcher::new(pieces, steps, stops.around(at), count, title)?;
             let Some((searcher, costs)) = searcher.zip(costs) else { return Ok(Self::default()) };
-            let mut generators = match sources.iter().find(|&&source| source > at + 1) {
-                Some(&source) if !sources.contains(&(at + 1)) => {
-                    keeping_orbits(pieces, &stops[source].members, &reach)?
-                }
-                _ => Vec::new(),
-            };
-            generators.retain(|premove| from.ignores(premove));
-            generators.extend(alike.iter().cloned());
-            let premoves = Premoves::new(&searcher, &generators);
-            let variants = variants_of(at);
-            phases.push((Growing::new(searcher), costs, variants, premoves));
+            let premoves = Premoves::new(&searcher, &stops.premoves(at, &searcher.steps)?);
+            laid_out.push((searcher, costs, premoves, stops.variants(at, symmetries)));
         }
-        CoordinateSearcher::check_room(phases.iter().map(|it| &*it.0), call.planning_memory())?;
-        let variants = variants_of(count);
-        let phase = |(at, ((searcher, costs, variants, premoves), stop)): (usize, _)| {
-            let (name, ends_premoves) = (specs[at].name.clone(), sources.contains(&(at + 1)));
-            EarlyPhase { name, searcher, costs, variants, premoves, stop, ends_premoves }
+        let searchers = laid_out.iter().map(|it| &it.0);
+        if let Err(error) = CoordinateSearcher::check_room(searchers, call.planning_memory()) {
+            // IDA* makes do with any memory.
+            let suits = |at: usize| suits_deepening(call, &specs[at], &stops.all[at + 1].members);
+            let all_suit = (0..count).map(suits).process_results(|mut each| each.all(|it| it))?;
+            return if all_suit { Ok(Self::default()) } else { Err(error) };
+        }
+        let (variants, mut phases) = (stops.variants(count, symmetries), Vec::new());
+        for (at, (own, stop)) in laid_out.into_iter().zip(stops.all.into_iter().skip(1)).enumerate()
+        {
+            let ((searcher, costs, premoves, variants), name) = (own, specs[at].name.clone());
+            let (searcher, ends_premoves) =
+                (Growing::new(searcher), stops.sources.contains(&(at + 1)));
+            phases.push(EarlyPhase {
+                name,
+                searcher,
+                costs,
+                variants,
+                premoves,
+                stop,
+                ends_premoves,
+            });
+        }
+        Ok(Self { phases, variants })
+    }
+}
+
+/// The stops of a method. Phase `at` leads from the one with that index to the next.
+struct Stops<'a> {
+    call: Call<'a>,
+    specs: &'a [PhaseSpec],
+    all: Vec<Stop>,
+    /// The colours of the goal, and generators of all that keeps them.
+    colours: Vec<Point>,
+    alike: Vec<Perm>,
+    /// The stops that give premoves: those that are groups, and are not within the stop before.
+    sources: Vec<usize>,
+}
+
+impl<'a> Stops<'a> {
+    /// The stops of the moves that start each phase, and then the goal. Only the first `early`
+    /// phases have premoves.
+    fn new(
+        call: Call<'a>,
+        specs: &'a [PhaseSpec],
+        moves: Vec<Vec<Perm>>,
+        colours: Vec<Point>,
+        early: usize,
+    ) -> Result<Self> {
+        let pieces = call.puzzle.pieces();
+        let alike = alike(pieces.all, &colours);
+        let mut all = vec![Stop::new(pieces, Vec::new(), &alike)?];
+        for members in moves.into_iter().rev() {
+            all.insert(0, Stop::new(pieces, members, &all[0].unseen)?);
+        }
+        let is_source = |&at: &usize| {
+            all[at].is_group() && !all[at].members.iter().all(|it| all[at - 1].ignores(it))
         };
-        let phases = phases.into_iter().zip(stops.into_iter().skip(1)).enumerate().map(phase);
-        Ok(Self { phases: phases.collect(), variants })
+        let sources = (1..=early).filter(is_source).collect();
+        Ok(Self { call, specs, all, colours, alike, sources })
+    }
+
+    fn around(&self, at: usize) -> [&Stop; 2] {
+        [&self.all[at], &self.all[at + 1]]
+    }
+
+    /// The index of the stop at which the premoves so far end.
+    fn source(&self, at: usize) -> Option<usize> {
+        self.sources.iter().copied().find(|&source| source > at)
+    }
+
+    /// Generators of a phase's premoves: exchanges of alike pieces, and those members of a later stop
+    /// that leave a position where the phase can start.
+    fn premoves(&self, at: usize, steps: &[Perm]) -> Result<Vec<Perm>> {
+        let (from, mut generators) = (&self.all[at], Vec::new());
+        if let Some(source) = self.source(at).filter(|&source| source > at + 1) {
+            let reach = [steps, &from.members, &from.unseen].concat();
+            generators =
+                keeping_orbits(self.call.puzzle.pieces(), &self.all[source].members, &reach)?;
+        }
+        generators.retain(|premove| from.ignores(premove));
+        Ok([&generators[..], &self.alike].concat())
+    }
+
+    fn variants(&self, at: usize, symmetries: &[Perm]) -> Vec<Arc<Variant>> {
+        let source = self.source(at).map(|source| &self.all[source]);
+        // A symmetry must keep the goal, and the group that earlier premoves are from.
+        let suits = |by: &&Perm| {
+            keeps(&self.colours, by) && source.is_none_or(|it| it.is_kept_by(|it| it.conjugate(by)))
+        };
+        let [symmetries, rotations] = [symmetries, &self.call.puzzle.rotations]
+            .map(|all| all.iter().filter(suits).cloned().collect_vec());
+        // Alike pieces spoil the inverse, unless the moves keep them together.
+        let inverts = source.is_none()
+            && self.all[at].is_group()
+            && self.specs[at..].iter().all(|spec| spec.turns.is_closed_under(Perm::inverse))
+            && steps(&self.specs[at].turns).iter().all(|step| keeps(&self.colours, step));
+        variants(self.around(at), &symmetries, &rotations, inverts)
     }
 }
 
 /// Whether a symmetry takes colours to colours.
 fn keeps(colours: &[Point], by: &Perm) -> bool {
-    puzzlec_group::numbered(by.carry(colours)) == puzzlec_group::numbered(colours)
+    numbered(by.carry(colours)) == numbered(colours)
 }

@@ -53,6 +53,20 @@ impl Methods {
         if plan.any(PhasePlan::has_pools) { 640 << 20 } else { u64::MAX }
     }
 
+    /// If the first tables of a plan would keep a user waiting, the number of its phases whose tables
+    /// are quick enough together.
+    pub fn quick_phases(&self, call: Call, graph: usize) -> Option<usize> {
+        /// Nanoseconds on one core: for all the tables, and for some of them.
+        const PATIENCE: [f64; 2] = [6e9, 4e9];
+        let phases = &self.plans.get(&graph)?.as_ref()?.early.phases;
+        let times = phases.iter().scan(0.0, |sum, phase| {
+            *sum += phase.searcher.first_time(call);
+            Some(*sum)
+        });
+        let times = times.collect_vec();
+        (*times.last()? > PATIENCE[0]).then(|| 1 + times.partition_point(|&it| it < PATIENCE[1]))
+    }
+
     /// For every phase, the bytes of its tables and of all else.
     pub fn bytes(&self) -> impl Iterator<Item = (u64, u64)> {
         self.plans.values().flatten().flat_map(|plan| {
