@@ -30,7 +30,7 @@ fn two_phases() {
 
 #[test]
 fn pools() {
-    assert_within(1, Puzzle::load("kilominx").unwrap(), None, 3, Some(22.0));
+    assert_within(2_163_156, Puzzle::load("kilominx").unwrap(), None, 3, Some(22.0));
 }
 
 #[test]

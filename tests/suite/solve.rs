@@ -453,8 +453,14 @@ fn a_method_shows_its_phases() {
         assert_eq!(answer["optimal"], false);
         let found = answer["phases"].as_array().unwrap();
         assert_eq!(found.len(), phases, "{answer}");
-        let last = if found[0]["inverse"] == true { 0 } else { phases - 1 };
-        assert_eq!(found[last]["goal"], "solved");
+        // The phases on the inverse come after the others, and in the opposite order.
+        let straight = found.iter().take_while(|phase| phase["inverse"] == false).count();
+        assert!(found[straight..].iter().all(|phase| phase["inverse"] == true), "{answer}");
+        let stops = ["<U D R L F2 B2>", "<U D R2 L2 F2 B2>", "<U2 D2 R2 L2 F2 B2>", "solved"];
+        let stop = |phase: &Value| stops.iter().position(|stop| phase["goal"] == *stop).unwrap();
+        let order: Vec<_> = found.iter().map(stop).collect();
+        assert!(order[..straight].is_sorted() && order[straight..].iter().rev().is_sorted());
+        assert!(order.contains(&3), "{answer}");
         let parts: Vec<_> = found.iter().map(|phase| text(&phase["solution"])).collect();
         assert_solves("333", scramble, &json!({"solution": parts.join(" ")}));
     }
@@ -536,12 +542,13 @@ fn a_method_uses_only_the_chosen_moves_at_their_prices() {
 #[test]
 fn a_phase_that_is_too_large_is_named() {
     let folder = folder();
-    folder.write("leap.puz", "use \"333\"\nmethod leap = <U> -> solved");
+    let method = "method leap = solved(edges) & solved(DRF DFL DLB DBR UFR) -> solved";
+    folder.write("leap.puz", &format!("use \"333\"\n{method}"));
     let run = folder.run("solve leap.puz R --method leap --memory 1G");
     assert_eq!(run.code, 4, "{}", run.stderr);
-    // A quarter of the cube's positions.
+    // The cube's positions, over the 3 orders and 9 twists that its last three corners can have.
     assert!(
-        run.stderr.contains("phase 1 of the method `leap` (10,813,000,818,622,464,000 cases)"),
+        run.stderr.contains("phase 1 of the method `leap` (1,601,926,047,203,328,000 cases)"),
         "{}",
         run.stderr
     );

@@ -20,6 +20,8 @@ use crate::store::{Entry, Key};
 /// The bytes of a phase's first tables, and of the largest of all the phases. Balls take as many again.
 const FIRST: u64 = 4 << 20;
 const LARGEST: u64 = 512 << 20;
+/// The bytes for filling them, for a narrow beam, and for the tables of the later phases.
+const WORKSPACE: u64 = 24 << 20;
 /// The most goals of one table.
 const GOALS: usize = 1 << 17;
 /// Nanoseconds for each step from a cell that is expanded in filling a table, and for each byte of a
@@ -36,7 +38,9 @@ impl CoordinateSearcher {
     /// Refuses phases whose first tables do not fit together.
     pub fn check_room<'a>(all: impl Iterator<Item = &'a Self>, memory: u64) -> Result<()> {
         let tables = |it: &Self| it.layouts(FIRST).iter().map(Layout::bytes).sum::<u64>();
-        match all.map(|it| tables(it) + it.ball_bytes(FIRST)).sum::<u64>() {
+        match all.map(|it| tables(it) + it.ball_bytes(FIRST) + it.bytes().1).sum::<u64>()
+            + WORKSPACE
+        {
             bytes if bytes <= memory => Ok(()),
             bytes => Err(Error::too_large("the tables of its phases need", bytes as f64, memory)),
         }

@@ -96,13 +96,18 @@ pub(super) fn unlabelled(
     Ok(is_group.then(|| subgroup(call, widened.collect())))
 }
 
-/// Whether IDA* can search a phase whose stop is the group of `members`.
+/// The stop that IDA* would take for a phase's, which is the group of `members`. `None` if it can
+/// take none.
+fn nested(call: Call, spec: &PhaseSpec, members: &[Perm]) -> Result<Option<Condition>> {
+    let group = call.puzzle.moves(&spec.turns)?;
+    let is_nested = members.iter().all(|member| group.contains(member));
+    if is_nested { unlabelled(call, &spec.stop, &spec.turns) } else { Ok(None) }
+}
+
+/// Whether the tables of IDA* would guide such a phase well.
 fn suits_deepening(call: Call, spec: &PhaseSpec, members: &[Perm]) -> Result<bool> {
+    let Some(stop) = nested(call, spec, members)? else { return Ok(false) };
     let (pieces, group) = (call.puzzle.pieces(), call.puzzle.moves(&spec.turns)?);
-    if !members.iter().all(|member| group.contains(member)) {
-        return Ok(false);
-    }
-    let Some(stop) = unlabelled(call, &spec.stop, &spec.turns)? else { return Ok(false) };
     let projection = Projection::new(pieces, &[&stop])?;
     Ok(projection.is_pattern(pieces, &group)?
         || group.index(&projection.ignored(pieces, &group)?) <= FEW_CASES)
@@ -147,8 +152,9 @@ impl Early {
         let searchers = laid_out.iter().map(|it| &it.0);
         if let Err(error) = CoordinateSearcher::check_room(searchers, call.planning_memory()) {
             // IDA* makes do with any memory.
-            let suits = |at: usize| suits_deepening(call, &specs[at], &stops.all[at + 1].members);
-            let all_suit = (0..count).map(suits).process_results(|mut each| each.all(|it| it))?;
+            let suits = |at: usize| nested(call, &specs[at], &stops.all[at + 1].members);
+            let all_suit =
+                (0..count).map(suits).process_results(|mut each| each.all(|it| it.is_some()))?;
             return if all_suit { Ok(Self::default()) } else { Err(error) };
         }
         let (variants, mut phases) = (stops.variants(count, symmetries), Vec::new());
