@@ -18,6 +18,7 @@ fn folder() -> Folder {
     let folder = Folder::new();
     folder.write("void.puz", VOID);
     folder.write("method.puz", "use \"void\"\nmethod k = <U D R2 L2 F2 B2> -> solved\n");
+    folder.write("six.puz", "solid cube\ncut face into 6\nmetric obtm = powers <outer_blocks>\n");
     folder.write("heli.puz", "solid cube\ncut edge 1/sqrt(2)\n");
     folder
 }
@@ -82,15 +83,15 @@ fn an_answer_is_no_longer_than_the_scramble_undone() {
     // The second has slices, which take two outer blocks each, and a rotation, which takes none.
     let cube = "Rw U2 3Fw' Uw L2 D 3Rw R Fw2 U' 3Uw B Lw D2";
     for (scramble, most) in [(cube, 14), ("4Rw U 2F y 3R2 D' Bw 2U' L Fw 5Uw R", 14)] {
-        assert!(length(&solve(&folder, "cubes/nxn --set n=6", scramble, "")) <= most);
+        assert!(length(&solve(&folder, "six.puz", scramble, "")) <= most);
     }
-    let limited = solve(&folder, "cubes/nxn --set n=6", cube, "--max-length 14");
+    let limited = solve(&folder, "six.puz", cube, "--max-length 14");
     assert!(length(&limited) <= 14);
 }
 
 #[test]
 fn a_big_puzzle_is_solved_with_no_scramble_to_undo() {
-    let (folder, cube) = (folder(), "cubes/nxn --set n=6");
+    let (folder, cube) = (folder(), "six.puz");
     let scramble = walk("R U F Rw Uw Fw 3Rw 3Uw 3Fw L' D2 Bw", 200);
     let facelets = &ask(&folder, &format!("apply {cube} \"{scramble}\""))["facelets"];
     solve_as(&folder, cube, &scramble, &format!("--facelets {facelets}"));

@@ -177,8 +177,12 @@ impl Methods {
             for (by, inverse) in axes.iter().cartesian_product(sides).take(most) {
                 let (member, by) =
                     (start.position.conjugate(by), targets.symmetries[start.by].then(by));
-                let (back, first) = (by.inverse(), &plan.stops[0]);
-                let how = PhaseVariant { inverse, turned: first.mapped(&back, &back) != *first };
+                // Mapping a stop is slow, and no two axes have the same one.
+                let turned = match start.by == 0 && axes[0].is_identity() {
+                    true => !by.is_identity(),
+                    false => plan.stops[0].mapped(&by.inverse(), &by.inverse()) != plan.stops[0],
+                };
+                let how = PhaseVariant { inverse, turned };
                 let variant = Variant::new(by, call.puzzle.identity().clone(), how);
                 variants
                     .push(Entry::first(if inverse { member.inverse() } else { member }, variant));

@@ -56,7 +56,7 @@ impl Variant {
     /// Turns the parts of a solution of this variant into those of the position.
     pub fn undo(&self, parts: &mut [Part]) {
         let back = self.by.inverse();
-        if let Some(last) = parts.last_mut() {
+        if let Some(last) = parts.last_mut().filter(|_| !self.rotation.is_identity()) {
             last.moves.push(self.rotation.clone());
         }
         for Part { moves, how, .. } in parts.iter_mut() {
