@@ -12,8 +12,9 @@ use std::sync::Mutex;
 use itertools::Itertools;
 use puzzlec_base::{Error, Result};
 use puzzlec_group::Perm;
+use puzzlec_space::simd::prefetch;
 use puzzlec_space::table::Table;
-use puzzlec_space::{Fixing, Packing, Scratch, Space, SymmetryClasses};
+use puzzlec_space::{Fixing, Packing, Scratch, Space, SymmetryClasses, with_constant};
 
 use super::levels::add_fixing;
 use super::sorted_level::{SortedKeys, Sorter, bucket_of};
@@ -28,6 +29,8 @@ const BUCKETS: usize = 1 << 12;
 const GATHER: usize = 32;
 /// Parents that a thread takes on at a time.
 const BATCH: usize = 512;
+/// The steps that it tries before it deals the children.
+const CHILDREN: usize = 256;
 /// The share of the memory that is planned for. The rest is for misjudged sizes.
 const PLANNED: f64 = 0.8;
 
@@ -288,42 +291,20 @@ impl<'a> SortedCensus<'a> {
         let capacity = GATHER.next_multiple_of(width);
         let expander = |_| Expander {
             scratch: self.packing.scratch(),
+            children: Vec::new(),
             buffers: vec![0; capacity * buckets.len()],
             used: vec![0; buckets.len()],
         };
         let workers = self.resources.workers(8 * capacity * buckets.len()).min(parents.len());
         let mut expanders = (0..workers).map(expander).collect_vec();
         self.resources.share(&mut expanders, parents.len(), 1, |expander, batch| {
-            let (Expander { scratch, buffers, used }, (keys, steps)) =
-                (expander, parents[batch.start]);
-            self.resources.simd.run(
-                #[inline(always)]
-                |simd| {
-                    for key in keys.chunks_exact(width) {
-                        self.packing.children(
-                            simd,
-                            scratch,
-                            key,
-                            steps,
-                            #[inline(always)]
-                            |child| {
-                                let at = bucket_of(child, bits).wrapping_sub(range.start);
-                                let Some(used) = used.get_mut(at) else { return };
-                                let buffer = &mut buffers[at * capacity..][..capacity];
-                                buffer[*used..]
-                                    .iter_mut()
-                                    .zip(child)
-                                    .for_each(|(to, &word)| *to = word);
-                                *used += width;
-                                if *used == buffer.len() {
-                                    lock(&buckets[at]).extend(buffer);
-                                    *used = 0;
-                                }
-                            },
-                        );
-                    }
-                },
-            );
+            let (keys, steps) = parents[batch.start];
+            for keys in keys.chunks((CHILDREN / steps.len().max(1)).max(1) * width) {
+                expander.children.clear();
+                let Expander { scratch, children, .. } = expander;
+                self.packing.children(self.resources.simd, scratch, keys, steps, children);
+                with_constant!(width in 1, 2, 3, 4 => expander.deal(width, buckets, range.start, bits));
+            }
         })?;
         for Expander { buffers, used, .. } in expanders {
             for ((buffer, used), bucket) in buffers.chunks(capacity).zip(used).zip(buckets) {
@@ -363,9 +344,29 @@ struct Round {
 /// One thread's scratch for making children.
 struct Expander {
     scratch: Scratch,
+    children: Vec<u64>,
     /// A few keys for each bucket, and how many words of each buffer they fill.
     buffers: Vec<u64>,
     used: Vec<usize>,
+}
+
+impl Expander {
+    /// Deals its children into those `buckets`, out of `2^bits`, that follow the `first`.
+    #[inline(always)]
+    fn deal(&mut self, width: usize, buckets: &[Mutex<Bucket>], first: usize, bits: u32) {
+        let (buffers, capacity) = (&mut self.buffers[..], GATHER.next_multiple_of(width));
+        for child in self.children.chunks_exact(width) {
+            let at = bucket_of(child, bits).wrapping_sub(first);
+            let Some(used) = self.used.get_mut(at) else { continue };
+            let buffer = &mut buffers[at * capacity..][..capacity];
+            buffer[*used..][..width].copy_from_slice(child);
+            *used += width;
+            if *used == capacity {
+                lock(&buckets[at]).extend(buffer);
+                *used = 0;
+            }
+        }
+    }
 }
 
 /// Children on their way to be sorted.
@@ -385,6 +386,9 @@ impl Bucket<'_> {
             Some(room) => {
                 room.copy_from_slice(keys);
                 self.used += keys.len();
+                // Giving up the lock waits for every write, so the next must not miss the cache.
+                let next = self.room.as_ptr().wrapping_add(self.used);
+                (1..=GATHER / 8).for_each(|line| prefetch(next.wrapping_add(8 * line)));
             }
             None => self.spill.extend(keys),
         }

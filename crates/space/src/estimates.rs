@@ -37,7 +37,7 @@ pub mod sorted {
     pub const KEY: f64 = 150.0;
     /// Trying a step and sorting the child: with no symmetry, and else for each place and side.
     pub const CHILD: f64 = 40.0;
-    pub const PLACE: f64 = 7.0;
+    pub const PLACE: f64 = 5.0;
 }
 
 /// A census by cosets.

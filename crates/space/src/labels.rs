@@ -19,7 +19,7 @@ pub(super) struct Labels<'a> {
     /// For each sticker, the index of its piece.
     piece_of: Vec<usize>,
     /// For each sticker, its label.
-    label_of: Vec<Label>,
+    pub label_of: Vec<Label>,
     /// For each piece orbit and label, a sticker with that label.
     stickers: Vec<Vec<usize>>,
     /// The small tables, end to end.
@@ -158,12 +158,13 @@ impl<'a> Labels<'a> {
         Perm::from_fn(self.label_of.len(), occupant).inverse()
     }
 
-    fn sticker(&self, place: usize, label: Label) -> usize {
+    /// A sticker with this label.
+    pub fn sticker(&self, place: usize, label: Label) -> usize {
         self.stickers[self.places[place].piece_orbit][label as usize]
     }
 
     /// The sticker `by` further round its piece.
-    fn turned(&self, sticker: usize, by: usize) -> usize {
+    pub fn turned(&self, sticker: usize, by: usize) -> usize {
         let piece = &self.places[self.piece_of[sticker]].stickers;
         piece.start + (sticker - piece.start + by) % piece.len()
     }

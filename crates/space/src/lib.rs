@@ -29,6 +29,7 @@ mod reach;
 mod resources;
 mod shape_graph;
 mod shapes;
+mod shuffled_keys;
 pub mod simd;
 mod spelled;
 mod states;

@@ -7,6 +7,7 @@
 //! representative has a neighbour too, so it is always met as a conjugate that is not inverted. So
 //! a child is skipped, before it is built, if only a conjugate of its inverse has the least hash.
 
+use std::cmp::Ordering;
 use std::ops::Range;
 
 use itertools::Itertools;
@@ -14,15 +15,20 @@ use puzzlec_group::{Perm, mix};
 
 use super::guards::{Guards, Legal};
 use super::labels::{Change, Label, Labels, Source};
+use super::shuffled_keys::{Field, SPARE, ShuffledKeys, Stickers};
 use super::symmetry_hashes::{LANES, Lanes, SymmetryHashes};
 use super::{Space, Step};
 use crate::estimates::sorted;
 use crate::simd::Simd;
+use crate::with_constant;
 
 /// An odd number and its inverse. A key's first word is multiplied by it, so that its top bits are
 /// evenly spread.
 const SPREAD: u64 = 0x9e37_79b9_7f4a_7c15;
 const UNSPREAD: u64 = 0xf1de_83e1_9937_733d;
+
+/// The images from which no more children are listed before they are packed.
+const IMAGES: usize = 64;
 
 pub struct Packing<'a> {
     space: &'a Space,
@@ -35,6 +41,7 @@ pub struct Packing<'a> {
     /// For each place and label, the place and label that it gives the inverse.
     inverted: Option<Vec<Vec<(u16, Label)>>>,
     hashes: SymmetryHashes,
+    shuffled: Option<ShuffledKeys>,
     /// The weight of a class that no conjugation keeps.
     full_weight: u64,
 }
@@ -65,14 +72,21 @@ pub struct Scratch {
     /// The steps whose children are to be made, and for each its lanes with the least hash.
     chosen: Vec<usize>,
     ties: Vec<u128>,
-    child: Child,
+    /// The tied images of some children, and their keys. For each child, how many it has.
+    images: Vec<Image>,
+    packed: Vec<u64>,
+    counts: Vec<usize>,
+    /// The parent for shuffles, and else a child and its inverse.
+    stickers: Stickers,
+    child: [Vec<Label>; 2],
 }
 
-struct Child {
-    labels: Vec<Label>,
-    inverse: Vec<Label>,
-    image: Vec<u64>,
-    key: Vec<u64>,
+/// A conjugate of a child, or of its inverse.
+#[derive(Clone, Copy)]
+pub(super) struct Image {
+    pub step: u32,
+    pub conjugation: u32,
+    pub is_inverted: bool,
 }
 
 impl<'a> Packing<'a> {
@@ -85,6 +99,7 @@ impl<'a> Packing<'a> {
         let guards = Guards::bytes(space, cells);
         sources
             + guards
+            + ShuffledKeys::bytes(space, conjugations)
             + 4 * cells
             + 2 * symmetries * twists
             + SymmetryHashes::bytes(cells, 2 * conjugations)
@@ -97,10 +112,12 @@ impl<'a> Packing<'a> {
 
     pub fn new(space: &'a Space, symmetries: &[Perm], inversion: bool) -> Self {
         let mut labels = Labels::new(space);
-        let conjugations = symmetries.iter().enumerate().cartesian_product(&space.merges);
-        let conjugations = conjugations
-            .map(|((at, by), merge)| labels.sources(&merge.then(by), at, by))
-            .collect_vec();
+        let pairs = symmetries.iter().cartesian_product(&space.merges);
+        let pairs = pairs.map(|(by, merge)| (merge.then(by), by)).collect_vec();
+        let sources = |(at, (moving, by)): (usize, &(Perm, &Perm))| {
+            labels.sources(moving, at / space.merges.len(), by)
+        };
+        let conjugations = pairs.iter().enumerate().map(sources).collect_vec();
         let fields = Fields::new(space, &labels);
         let pack_step = |Step { case, .. }: &Step| {
             let changes = labels.changes(&case.perm);
@@ -115,6 +132,7 @@ impl<'a> Packing<'a> {
         let changes = steps.iter().map(|step| &step.changes[..]).collect_vec();
         Self {
             space,
+            shuffled: ShuffledKeys::new(space, &labels, &pairs, &fields.listed()),
             fields,
             guards: Guards::new(space, &labels),
             inverted: inversion.then(|| (0..labels.places.len()).map(inverted_at).collect()),
@@ -146,26 +164,33 @@ impl<'a> Packing<'a> {
     }
 
     pub fn scratch(&self) -> Scratch {
-        let (labels, key) = (vec![0; self.labels.places.len()], vec![0; self.width()]);
-        let hashes = self.hashes.blank();
+        let (labels, hashes) = (vec![0; self.labels.places.len()], self.hashes.blank());
         Scratch {
             parent: labels.clone(),
             legal: Legal::new(self.steps.len()),
             chosen: vec![0; self.steps.len() + 1],
             ties: vec![0; (self.steps.len() + 1) * hashes.len()],
             hashes,
-            child: Child { labels: labels.clone(), inverse: labels, image: key.clone(), key },
+            images: Vec::new(),
+            packed: Vec::new(),
+            counts: Vec::new(),
+            stickers: Stickers(Default::default()),
+            child: [labels.clone(), labels],
         }
     }
 
     /// The key of a state's class.
     pub fn key(&self, state: &Perm) -> Vec<u64> {
-        let Scratch { mut hashes, mut ties, mut child, .. } = self.scratch();
-        child.labels = self.labels.of_state(state);
-        self.hashes.sum(&child.labels, &mut hashes);
-        self.hashes.least(Simd::PORTABLE, &child.labels, &hashes, None, &mut ties);
-        self.pack_least(&mut child, &ties[..hashes.len()]);
-        child.key
+        let Scratch { mut hashes, mut ties, mut images, mut child, .. } = self.scratch();
+        child[0] = self.labels.of_state(state);
+        self.hashes.sum(&child[0], &mut hashes);
+        self.hashes.least(Simd::PORTABLE, &child[0], &hashes, None, &mut ties);
+        self.list(0, &ties[..hashes.len()], &mut images);
+        let (width, mut key) = (self.width(), vec![0; self.width()]);
+        let mut packed = vec![0; images.len() * width];
+        self.pack(&mut child, &images, &mut packed);
+        self.least(&images, &packed, &mut key);
+        key
     }
 
     /// A permutation that shows what a key's state shows.
@@ -181,65 +206,93 @@ impl<'a> Packing<'a> {
         first_word(key) & self.fields.weight_mask
     }
 
-    /// Emits keys of the classes that `steps` lead to. Over a whole level it misses none.
-    #[inline(always)]
+    /// Adds to `children` keys of the classes that `steps` lead to from those of `parents`. Over a
+    /// whole level it misses none.
     pub fn children(
+        &self,
+        simd: Simd,
+        scratch: &mut Scratch,
+        parents: &[u64],
+        steps: &[usize],
+        children: &mut Vec<u64>,
+    ) {
+        simd.run(
+            #[inline(always)]
+            |simd| {
+                for key in parents.chunks_exact(self.width()) {
+                    self.children_of(simd, scratch, key, steps, children);
+                }
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn children_of(
         &self,
         simd: Simd,
         scratch: &mut Scratch,
         key: &[u64],
         steps: &[usize],
-        mut emit: impl FnMut(&[u64]),
+        children: &mut Vec<u64>,
     ) {
-        let Scratch { parent, hashes, legal, chosen, ties, child } = scratch;
-        let (groups, tables) = (hashes.len(), &self.labels.tables[..]);
+        let Scratch { parent, hashes, legal, chosen, ties, images, packed, counts, stickers, child } =
+            scratch;
+        let (groups, tables, width) = (hashes.len(), &self.labels.tables[..], self.width());
         self.unpack(key, parent);
         let steps =
             self.guards.as_ref().map_or(steps, |guards| guards.allowed(parent, steps, legal));
         if self.has_one_image() {
-            return self.only_images(key, parent, steps, &mut child.key, emit);
+            return self.only_images(key, parent, steps, children);
+        }
+        let shuffled = self.shuffled.as_ref().filter(|_| !simd.is_portable());
+        if let Some(shuffled) = shuffled {
+            shuffled.spell(parent, self.inverted.is_some(), stickers);
         }
         for side in 0..1 + usize::from(self.inverted.is_some()) {
             if side == 1 {
-                self.invert(parent, &mut child.inverse);
-                std::mem::swap(parent, &mut child.inverse);
+                self.invert(parent, &mut child[1]);
+                std::mem::swap(parent, &mut child[1]);
             }
             let parent = &parent[..];
             self.hashes.sum(parent, hashes);
             // Whether a child is wanted is a coin toss, so all are tested first, without a branch.
-            let mut count = 0;
+            let mut wanted = 0;
             for &step in steps {
-                let ties = &mut ties[count * groups..][..groups];
+                let ties = &mut ties[wanted * groups..][..groups];
                 self.hashes.least(simd, parent, hashes, Some((step, tables)), ties);
-                chosen[count] = step;
-                count += usize::from(first_lane(ties) < self.conjugations.len());
+                chosen[wanted] = step;
+                wanted += usize::from(first_lane(ties) < self.conjugations.len());
             }
-            for (at, &step) in chosen[..count].iter().enumerate() {
-                let labels = &mut child.labels[..];
-                labels.copy_from_slice(parent);
-                for &Change { to, source } in &self.steps[step].changes {
-                    labels[to as usize] = source.label(parent, tables);
+            let mut left = chosen[..wanted].iter().zip(ties.chunks_exact(groups));
+            while left.len() > 0 {
+                images.clear();
+                counts.clear();
+                while images.len() < IMAGES
+                    && let Some((&step, ties)) = left.next()
+                {
+                    counts.push(self.list(step, ties, images));
                 }
-                if self.pack_least(child, &ties[at * groups..][..groups]) {
-                    emit(&child.key);
+                packed.resize(packed.len().max(images.len() * width + SPARE), 0);
+                match shuffled {
+                    Some(shuffled) => {
+                        let sides = [&stickers.0[side], &stickers.0[1 - side]];
+                        shuffled.pack(simd, sides, images, (packed, width));
+                    }
+                    None => self.pack_children(parent, child, images, packed),
                 }
+                with_constant!(width in 1, 2, 3, 4 => self.choose(width, counts, images, packed, children));
             }
         }
     }
 
     /// With no images to choose among, a child's key is its parent's with a few fields changed.
     #[inline(always)]
-    fn only_images(
-        &self,
-        key: &[u64],
-        parent: &[Label],
-        steps: &[usize],
-        child: &mut [u64],
-        mut emit: impl FnMut(&[u64]),
-    ) {
-        let (first, tables) = (first_word(key), &self.labels.tables[..]);
-        for step in steps.iter().map(|&step| &self.steps[step]) {
-            for (at, (word, (kept, changes))) in child.iter_mut().zip(&step.words).enumerate() {
+    fn only_images(&self, key: &[u64], parent: &[Label], steps: &[usize], children: &mut Vec<u64>) {
+        let (first, tables, start) = (first_word(key), &self.labels.tables[..], children.len());
+        children.resize(start + steps.len() * key.len(), 0);
+        for (&step, child) in steps.iter().zip(children[start..].chunks_exact_mut(key.len())) {
+            let words = child.iter_mut().zip(&self.steps[step].words);
+            for (at, (word, (kept, changes))) in words.enumerate() {
                 let mut bits = (if at == 0 { first } else { key[at] }) & kept;
                 for &(source, shift) in changes {
                     bits |= u64::from(source.label(parent, tables)) << shift;
@@ -247,7 +300,6 @@ impl<'a> Packing<'a> {
                 *word = bits;
             }
             spread(child);
-            emit(child);
         }
     }
 
@@ -273,57 +325,101 @@ impl<'a> Packing<'a> {
         }
     }
 
-    /// Makes the key from the tied lanes. Returns whether a lane that is not inverted gives it.
+    /// Lists the images of a step's child that are in the tied lanes, and returns how many they are.
     #[inline(always)]
-    fn pack_least(&self, child: &mut Child, ties: &[u128]) -> bool {
-        let (plain, first) = (self.conjugations.len(), first_lane(ties));
-        let (winner, weight) =
-            if first < plain && ties.iter().map(|t| t.count_ones()).sum::<u32>() == 1 {
-                self.pack(first, &child.labels, &mut child.key);
-                (first, self.full_weight)
-            } else {
-                self.break_tie(child, ties)
-            };
-        debug_assert!((1..=self.fields.weight_mask).contains(&weight), "the weight fits its field");
-        child.key[0] |= weight;
-        spread(&mut child.key);
-        winner < plain
-    }
-
-    /// Packs the least of the tied images. Returns its lane and the class's weight.
-    #[inline(always)]
-    fn break_tie(&self, child: &mut Child, ties: &[u128]) -> (usize, u64) {
-        let (plain, merges) = (self.conjugations.len(), self.space.merges.len());
-        let (mut winner, mut self_symmetries, mut merged, mut inverted) = (0, 0, 0, false);
+    fn list(&self, step: usize, ties: &[u128], images: &mut Vec<Image>) -> usize {
+        let (plain, start) = (self.conjugations.len(), images.len());
         for (group, mut mask) in ties.iter().copied().enumerate() {
             while mask != 0 {
                 let lane = group * LANES + mask.trailing_zeros() as usize;
                 mask &= mask - 1;
-                if lane >= plain && !std::mem::replace(&mut inverted, true) {
-                    self.invert(&child.labels, &mut child.inverse);
-                }
-                let (conjugation, labels) = if lane < plain {
-                    (lane, &child.labels)
-                } else {
-                    (lane - plain, &child.inverse)
-                };
-                self.pack(conjugation, labels, &mut child.image);
-                let order = child.image.iter().cmp(&child.key);
-                if self_symmetries == 0 || order.is_lt() {
-                    std::mem::swap(&mut child.image, &mut child.key);
-                    (winner, self_symmetries, merged) = (lane, 1, 1);
-                } else if order.is_eq() {
+                let conjugation = lane.checked_sub(plain).unwrap_or(lane) as u32;
+                images.push(Image { step: step as u32, conjugation, is_inverted: lane >= plain });
+            }
+        }
+        images.len() - start
+    }
+
+    /// Adds to `children` the key of each child that one of its own conjugates stands for.
+    #[inline(always)]
+    fn choose(
+        &self,
+        width: usize,
+        counts: &[usize],
+        mut images: &[Image],
+        mut packed: &[u64],
+        children: &mut Vec<u64>,
+    ) {
+        let mut end = children.len();
+        children.resize(end + counts.len() * width, 0);
+        for &count in counts {
+            let winner = self.least(&images[..count], packed, &mut children[end..][..width]);
+            end += if winner.is_inverted { 0 } else { width };
+            (images, packed) = (&images[count..], &packed[count * width..]);
+        }
+        children.truncate(end);
+    }
+
+    /// Makes a key from the least of a state's `packed` images, and returns that image.
+    #[inline(always)]
+    fn least(&self, images: &[Image], packed: &[u64], key: &mut [u64]) -> Image {
+        let (width, merges) = (key.len(), self.space.merges.len() as u32);
+        let image = |at: usize| &packed[at * width..][..width];
+        let symmetry = |at: usize| (images[at].conjugation / merges, images[at].is_inverted);
+        let (mut winner, mut self_symmetries, mut merged) = (0, 1, 1);
+        for at in 1..images.len() {
+            match image(at).iter().cmp(image(winner)) {
+                Ordering::Less => (winner, self_symmetries, merged) = (at, 1, 1),
+                Ordering::Equal => {
                     self_symmetries += 1;
-                    merged += u64::from(lane / merges == winner / merges);
+                    merged += u64::from(symmetry(at) == symmetry(winner));
                 }
+                Ordering::Greater => {}
             }
         }
         // The class's states, over those of them that merge with any one.
-        (winner, self.full_weight * merged / self_symmetries)
+        let weight = match self_symmetries {
+            1 => self.full_weight,
+            _ => self.full_weight * merged / self_symmetries,
+        };
+        debug_assert!((1..=self.fields.weight_mask).contains(&weight), "the weight fits its field");
+        key.copy_from_slice(image(winner));
+        key[0] |= weight;
+        spread(key);
+        images[winner]
+    }
+
+    /// Packs images of a parent's children one label at a time, as shuffles do many at a time.
+    fn pack_children(
+        &self,
+        parent: &[Label],
+        child: &mut [Vec<Label>; 2],
+        images: &[Image],
+        mut packed: &mut [u64],
+    ) {
+        for images in images.chunk_by(|a, b| a.step == b.step) {
+            child[0].copy_from_slice(parent);
+            for &Change { to, source } in &self.steps[images[0].step as usize].changes {
+                child[0][to as usize] = source.label(parent, &self.labels.tables);
+            }
+            self.pack(child, images, packed);
+            packed = &mut packed[images.len() * self.width()..];
+        }
+    }
+
+    /// Packs images of the first of two states. The second is scratch.
+    fn pack(&self, [labels, inverse]: &mut [Vec<Label>; 2], images: &[Image], packed: &mut [u64]) {
+        if images.iter().any(|image| image.is_inverted) {
+            self.invert(labels, inverse);
+        }
+        for (image, key) in images.iter().zip(packed.chunks_exact_mut(self.width())) {
+            let labels = if image.is_inverted { &inverse } else { &labels };
+            self.pack_conjugate(image.conjugation as usize, labels, key);
+        }
     }
 
     #[inline(always)]
-    fn pack(&self, conjugation: usize, labels: &[Label], key: &mut [u64]) {
+    fn pack_conjugate(&self, conjugation: usize, labels: &[Label], key: &mut [u64]) {
         let (mut sources, tables) = (&self.conjugations[conjugation][..], &self.labels.tables[..]);
         let (least, mut labels) =
             (self.space.subgroup.as_ref().map(|_| self.least_in_coset(sources, labels)), labels);
@@ -381,6 +477,16 @@ impl Fields {
         }
         words.push(first..places.len());
         Self { words, places, weight_mask: (1 << weight_bits) - 1, implied }
+    }
+
+    /// The places that have bits.
+    fn listed(&self) -> Vec<Field> {
+        let all = (0..).zip(&self.words).flat_map(|(word, it)| it.clone().map(move |at| (word, at)));
+        let field = |(word, place): (u32, usize)| {
+            let (shift, mask) = self.places[place];
+            Field { place, start: word * u64::BITS + u32::from(shift), bits: mask.count_ones() }
+        };
+        all.map(field).filter(|field| field.bits > 0).collect()
     }
 
     fn changed_by(&self, changes: &[Change]) -> Vec<(u64, Vec<(Source, u16)>)> {

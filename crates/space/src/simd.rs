@@ -9,7 +9,7 @@
 use bytemuck::cast;
 #[cfg(target_arch = "x86_64")]
 use fearless_simd::x86::{Avx2, Avx512};
-use fearless_simd::{Fallback, Level, Simd as Token, i8x32, prelude::*, u8x16, u8x32};
+use fearless_simd::{Fallback, Level, Simd as Token, i8x32, prelude::*, u8x16, u8x32, u64x4, u64x8};
 
 /// An instruction set that this processor has.
 #[derive(Clone, Copy, Debug)]
@@ -76,6 +76,7 @@ impl Simd {
         sets.into_iter().flatten().map(Self)
     }
 
+    #[inline(always)]
     pub fn is_portable(self) -> bool {
         matches!(self.0, Instructions::Portable(_))
     }
@@ -185,6 +186,23 @@ impl Simd {
         })
     }
 
+    /// One bit for each of `sets`, set where it has no bit of `mask`.
+    #[inline(always)]
+    pub fn lack(self, sets: &[u64; 8], mask: u64) -> u8 {
+        with_token!(self, token => {
+            (u64x8::simd_from(token, *sets) & mask).simd_eq(0).to_bitmask() as u8
+        })
+    }
+
+    /// The hash NH, of UMAC: the key is added, and neighbouring halves of words are multiplied.
+    #[inline(always)]
+    pub fn nh(self, bytes: [u8; 32], key: [u64; 4]) -> u64 {
+        with_token!(self, token => {
+            let words = u64x4::simd_from(token, cast::<_, [u64; 4]>(bytes)) + u64x4::simd_from(token, key);
+            ((words & 0xffff_ffff) * (words >> 32)).reduce_sum()
+        })
+    }
+
     /// One bit for each byte, set where it equals `value`.
     #[inline(always)]
     pub fn equal(self, bytes: &[u8; 32], value: u8) -> u32 {
@@ -216,6 +234,20 @@ impl BitShuffle {
             [sources.map(|it| it / 8), sources.map(|it| 1 << (it % 8))]
         }))
     }
+}
+
+/// Evaluates an expression with a small number as a constant, so that its loops are unrolled.
+#[macro_export]
+macro_rules! with_constant {
+    ($name:ident in $($constant:literal),* => $body:expr) => {
+        match $name {
+            $($constant => {
+                let $name: usize = $constant;
+                $body
+            })*
+            _ => $body,
+        }
+    };
 }
 
 /// Starts to bring a value into the cache. It changes no result.
@@ -283,6 +315,21 @@ mod tests {
             let expected: u32 = (0..32).filter(|&i| bytes[i] == 128).map(|i| 1 << i).sum();
             for simd in Simd::all() {
                 assert_eq!(simd.equal(&bytes, 128), expected);
+            }
+        }
+    }
+
+    #[test]
+    fn all_instruction_sets_test_and_hash_words_alike() {
+        let mut random = puzzlec_group::random();
+        for _ in 0..1000 {
+            let (sets, mask): ([u64; 8], u64) = (random.random(), 3 << random.random_range(0..63));
+            let lacking: u8 = (0..8).filter(|&i| sets[i] & mask == 0).map(|i| 1 << i).sum();
+            let (words, key): ([u64; 4], [u64; 4]) = random.random();
+            let sums = (0..4).map(|i| words[i].wrapping_add(key[i]));
+            let hash = sums.map(|it| (it >> 32) * (it % (1 << 32))).fold(0, u64::wrapping_add);
+            for simd in Simd::all() {
+                assert_eq!((simd.lack(&sets, mask), simd.nh(cast(words), key)), (lacking, hash));
             }
         }
     }

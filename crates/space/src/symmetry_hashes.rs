@@ -118,6 +118,7 @@ impl SymmetryHashes {
             for (lane, sum) in sum.iter_mut().enumerate() {
                 *sum = if (lane as u8) < used { 0 } else { u8::MAX };
             }
+            let rows = &rows[..];
             for &(place, first) in &self.places {
                 let row = &rows[first as usize + labels[place as usize] as usize].0;
                 for lane in 0..LANES {
@@ -143,7 +144,7 @@ impl SymmetryHashes {
             step.map_or((&[][..], &[][..]), |(at, tables)| (&self.steps[at], tables));
         let mut least = u8::MAX;
         for (group, (sums, rows)) in sums.iter().zip(&self.rows).enumerate() {
-            let mut sum = sums.0;
+            let (mut sum, rows) = (sums.0, &rows[..]);
             for &CellChange { source: Source { from, table }, old, new } in changes {
                 let label = labels[from as usize] as usize;
                 let old = &rows[old as usize + label].0;

@@ -83,19 +83,15 @@ impl<'a> Keys<'a> {
         store: &BucketStore,
         outbox: Outbox,
     ) -> Result<()> {
-        let (width, ranks) = (self.packing.width(), outboxes.len());
+        let (width, ranks, mut children) = (self.packing.width(), outboxes.len(), Vec::new());
         for parents in keys.chunks(BATCH * width) {
-            store.resources.simd.run(
-                #[inline(always)]
-                |simd| {
-                    for key in parents.chunks_exact(width) {
-                        self.packing.children(simd, scratch, key, steps, |child| {
-                            outboxes[owner(bucket_of(child, OWNED_BITS), ranks, OWNED_BITS)]
-                                .extend(child);
-                        });
-                    }
-                },
-            );
+            for parent in parents.chunks(width) {
+                children.clear();
+                self.packing.children(store.resources.simd, scratch, parent, steps, &mut children);
+                for child in children.chunks_exact(width) {
+                    outboxes[owner(bucket_of(child, OWNED_BITS), ranks, OWNED_BITS)].extend(child);
+                }
+            }
             let mut outboxes = outboxes.iter_mut().enumerate();
             outboxes.try_for_each(|(rank, words)| outbox(rank, words).map(|()| words.clear()))?;
         }

@@ -6,7 +6,7 @@
 //! all fit in memory, the products are made once for each range of partitions.
 //!
 //! A processor that guards against speculative store bypass holds each load until it knows where
-//! all earlier stores go. So these loops work out several addresses before they store to any.
+//! all earlier stores go. So several slots are worked out before any is stored to.
 
 use bytemuck::{Pod, Zeroable};
 use puzzlec_base::Result;
@@ -25,6 +25,8 @@ const PARTITIONS: usize = 1 << 10;
 const SLOTS: usize = 6;
 /// The addresses that are worked out together.
 const ABREAST: usize = 8;
+/// By how many products a prefetch is ahead as a partition is read.
+const AHEAD: usize = 256;
 /// The clashes whose halves are prefetched together.
 const CLASHES: usize = 64;
 /// An odd number whose multiples have evenly spread top bits.
@@ -39,8 +41,10 @@ pub(super) struct Product {
 }
 
 impl Product {
-    /// The word of a product that is not wanted.
-    pub const SKIPPED: u32 = u32::MAX;
+    #[inline(always)]
+    pub fn new(hash: u64, state: u32, word: u32) -> Self {
+        Self { hash: (hash.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32, state, word }
+    }
 }
 
 #[derive(Default)]
@@ -137,32 +141,28 @@ impl Deduplicator {
 }
 
 impl Partitions<'_> {
-    /// Deals those of `products` that are wanted and belong to this pass. A partition that fills is
+    /// Deals those of `products` that belong to this pass. A partition that fills is
     /// rid of duplicates, as a state near the goal comes very many times.
     #[inline(never)]
-    pub fn deal(&mut self, products: &[Product], absorbs: &mut impl Absorbs) -> Outcome {
+    pub fn deal(
+        &mut self,
+        products: impl Iterator<Item = Product>,
+        absorbs: &mut impl Absorbs,
+    ) -> Outcome {
         let (first, all) = (self.first, self.all);
-        let partition_of =
-            |it: &Product| (((u64::from(it.hash) * all) >> 32) as usize).wrapping_sub(first);
-        let (batches, rest) = products.as_chunks::<ABREAST>();
-        for batch in batches {
-            let partitions = batch.each_ref().map(partition_of);
-            for at in 0..ABREAST {
-                self.add(batch[at], partitions[at], absorbs)?;
+        let (mut partitions, mut dealt) = (&mut *self.partitions, &mut *self.products);
+        for product in products {
+            let at = (((u64::from(product.hash) * all) >> 32) as usize).wrapping_sub(first);
+            let Some(Partition { end, limit }) = partitions.get_mut(at) else { continue };
+            dealt[*end] = product;
+            prefetch(dealt.as_ptr().wrapping_add(*end + ABREAST));
+            *end += 1;
+            if end == limit {
+                self.make_room(at, absorbs)?;
+                (partitions, dealt) = (&mut *self.partitions, &mut *self.products);
             }
         }
-        rest.iter().try_for_each(|product| self.add(*product, partition_of(product), absorbs))
-    }
-
-    #[inline(always)]
-    fn add(&mut self, product: Product, at: usize, absorbs: &mut impl Absorbs) -> Outcome {
-        let Some(partition) = self.partitions.get_mut(at) else { return Ok(()) };
-        // Which are wanted is all but random, so the others are written too, and written over.
-        let end = partition.end;
-        partition.end += usize::from(product.word != Product::SKIPPED);
-        self.products[end] = product;
-        prefetch(self.products.as_ptr().wrapping_add(end + ABREAST));
-        if partition.end == partition.limit { self.make_room(at, absorbs) } else { Ok(()) }
+        Ok(())
     }
 
     #[cold]
@@ -197,6 +197,7 @@ impl Partitions<'_> {
             };
             let (batches, rest) = products.as_chunks::<ABREAST>();
             for batch in batches {
+                (0..2).for_each(|line| prefetch(batch.as_ptr().wrapping_add(AHEAD).wrapping_byte_add(64 * line)));
                 batch.each_ref().map(slot_of).into_iter().for_each(&mut claim);
             }
             rest.iter().map(slot_of).for_each(claim);

@@ -6,8 +6,8 @@
 
 use std::ops::Range;
 
-use puzzlec_space::Space;
 use puzzlec_space::simd::Simd;
+use puzzlec_space::{Space, with_constant};
 
 pub(super) const PAGE: usize = 16;
 const LINE: usize = 32;
@@ -84,13 +84,8 @@ impl Pick {
     /// The line that this makes from the pages of its span.
     #[inline(always)]
     pub fn line(&self, simd: Simd, pages: &[Page]) -> Line {
-        // A loop of known length is unrolled.
-        match pages.len() {
-            2 => self.gather(simd, &pages[..2]),
-            3 => self.gather(simd, &pages[..3]),
-            4 => self.gather(simd, &pages[..4]),
-            _ => self.gather(simd, pages),
-        }
+        let count = pages.len();
+        with_constant!(count in 2, 3, 4 => self.gather(simd, &pages[..count]))
     }
 
     #[inline(always)]
@@ -106,21 +101,19 @@ impl Pick {
     }
 }
 
-/// Takes one more line into a hash, as wyhash does: by products whose halves are folded together.
+/// The hash by which a coset is numbered. As in wyhash, products have their halves folded together.
 #[inline(always)]
-pub(super) fn hash_line(hash: u64, line: Line) -> u64 {
-    let [a, b, c, d] = bytemuck::cast::<_, [u64; 4]>(line).map(u64::from_le);
+pub(super) fn hash_lines(lines: &[Line]) -> u32 {
     let fold = |a: u64, b: u64| {
         let product = u128::from(a) * u128::from(b);
         product as u64 ^ (product >> 64) as u64
     };
-    let first = fold(a ^ 0xa076_1d64_78bd_642f ^ hash, b ^ 0xe703_7ed1_a0b4_28db);
-    let second = fold(c ^ 0x8ebc_6af0_9c88_c6e3, d ^ 0x5899_65cc_7537_4cc3);
-    fold(first ^ second, 0x9e37_79b9_7f4a_7c15)
-}
-
-/// The hash by which a coset is numbered.
-#[inline(always)]
-pub(super) fn hash_lines(lines: &[Line]) -> u32 {
-    lines.iter().copied().fold(0, hash_line) as u32
+    let mut hash = 0;
+    for &line in lines {
+        let [a, b, c, d] = bytemuck::cast::<_, [u64; 4]>(line).map(u64::from_le);
+        let first = fold(a ^ 0xa076_1d64_78bd_642f ^ hash, b ^ 0xe703_7ed1_a0b4_28db);
+        let second = fold(c ^ 0x8ebc_6af0_9c88_c6e3, d ^ 0x5899_65cc_7537_4cc3);
+        hash = fold(first ^ second, 0x9e37_79b9_7f4a_7c15);
+    }
+    hash as u32
 }

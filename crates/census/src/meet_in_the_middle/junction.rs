@@ -6,7 +6,7 @@
 //! same costs with an earlier first one. Of all ways to split a shortest path, the one whose state
 //! can end in the earliest step passes both tests, so no state is lost.
 //!
-//! Sets of steps are bit masks. Steps past the 64th are in no set, and rule nothing out.
+//! Sets of steps are bit masks. Steps past the 48th are in no set, and rule nothing out.
 
 use itertools::iproduct;
 use puzzlec_group::Perm;
@@ -15,25 +15,28 @@ use rustc_hash::FxHashMap;
 
 pub(super) type Steps = u64;
 
+/// The steps that a set can hold. The other bits of its word are left for a distance.
+pub(super) const KNOWN: usize = 48;
+
 /// The set of one step.
 pub(super) fn only(step: usize) -> Steps {
-    if step < Steps::BITS as usize { 1 << step } else { 0 }
+    if step < KNOWN { 1 << step } else { 0 }
 }
 
-/// The steps that are not to come just before something.
+/// The steps that are not to come just after one.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Barred {
+struct Barred {
     cheaper: Steps,
     earlier: Steps,
 }
 
-/// The steps that are barred before each step.
+/// The steps that are barred after each step.
 pub(super) struct Junctions(Vec<Barred>);
 
 impl Junctions {
     pub fn new(space: &Space) -> Self {
         // Under guards, two ways to do one thing need not both be open.
-        let known = if space.is_guarded() { 0 } else { Steps::BITS as usize };
+        let known = if space.is_guarded() { 0 } else { KNOWN };
         let steps = &space.steps[..space.steps.len().min(known)];
         let pairs = || iproduct!(steps.iter().enumerate(), steps.iter().enumerate());
         let mut cheapest = FxHashMap::from_iter([(Perm::identity(space.degree()), 0)]);
@@ -49,28 +52,22 @@ impl Junctions {
         for ((first, a), (second, b)) in pairs() {
             let both = a.case.perm.then(&b.case.perm);
             if cheapest[&both] < a.cost + b.cost {
-                barred[second].cheaper |= only(first);
+                barred[first].cheaper |= only(second);
             } else if *earliest.entry((both, a.cost)).or_insert(first) < first {
-                barred[second].earlier |= only(first);
+                barred[first].earlier |= only(second);
             }
         }
         Self(barred)
     }
 
-    /// The steps that are barred before a word that can begin with any of `firsts`.
-    pub fn before(&self, firsts: Steps) -> Barred {
-        let steps = self.0.iter().enumerate().filter(|&(step, _)| firsts & only(step) != 0);
-        steps.fold(Barred::default(), |all, (_, one)| Barred {
-            cheaper: all.cheaper | one.cheaper,
-            earlier: all.earlier | one.earlier,
-        })
-    }
-}
-
-impl Barred {
-    /// Whether the word is to follow a state whose shortest paths can end in any of `lasts`.
-    #[inline(always)]
-    pub fn allows(self, lasts: Steps) -> bool {
-        lasts & (self.cheaper | lasts.wrapping_neg() & self.earlier) == 0
+    /// The steps with which no word may begin, after a state whose shortest paths can end in any of
+    /// `lasts`.
+    pub fn after(&self, lasts: Steps) -> Steps {
+        let known = self.0.get(lasts.trailing_zeros() as usize);
+        let (mut barred, mut left) = (known.map_or(0, |earliest| earliest.earlier), lasts);
+        while let Some(last) = self.0.get(left.trailing_zeros() as usize) {
+            (barred, left) = (barred | last.cheaper, left & (left - 1));
+        }
+        barred
     }
 }

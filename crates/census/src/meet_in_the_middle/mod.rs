@@ -20,6 +20,7 @@ mod deduplicator;
 mod gather;
 mod halves;
 mod junction;
+mod pairs;
 mod products;
 mod symmetric;
 mod view;
@@ -32,8 +33,9 @@ use puzzlec_space::{Fixing, Space, SymmetryClasses};
 
 use self::ball::{Ball, Places};
 use self::classes::Class;
-use self::halves::{Near, Run, Words};
+use self::halves::{Near, Words};
 use self::junction::Junctions;
+use self::pairs::Meeting;
 use self::products::{Coset, Scratch};
 use self::symmetric::SelfSymmetries;
 use self::view::{View, ViewPlanner};
@@ -203,13 +205,12 @@ impl<'a> MeetInTheMiddle<'a> {
             return Err(Error::too_large("each share needs at least", tables, resources.memory));
         }
         let (own_ball, each_word) = (words.bytes(), Words::bytes(&words, &view));
-        let lookups = (size_of::<Run>() * words.len()) as f64;
+        let lookups = (size_of::<Meeting>() * words.len()) as f64;
         let mut held = Near::bytes(&places, &near, &view) + classes::bytes(space, &view);
-        let junctions = Junctions::new(space);
         let (sorted, (shared, listed)) = rayon::join(
-            || Near::new(&places, &near, radii.rim, &view),
+            || Near::new(&places, &near, radii.rim, &Junctions::new(space), &view),
             || {
-                let words = || Words::new(&places, &words, &junctions, &view);
+                let words = || Words::new(&places, &words, &view);
                 let listed = classes::list(space, &places, &view, shard, resources);
                 ((!space.is_guarded()).then(words), listed)
             },
@@ -251,7 +252,7 @@ impl<'a> MeetInTheMiddle<'a> {
                                     resources.memory,
                                 ));
                             }
-                            *own = Some((shape, Words::new(&places, &ball, &junctions, &view)?));
+                            *own = Some((shape, Words::new(&places, &ball, &view)?));
                         }
                         let (_, words) = own.as_ref().expect("they were just made");
                         room -= words.held();

@@ -1,22 +1,21 @@
 //! Making and counting the products that fall in one coset.
 
-use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use bytemuck::Zeroable;
 use itertools::izip;
 use puzzlec_base::{Error, Result};
-use puzzlec_group::Perm;
+use puzzlec_group::{Perm, mix};
 use puzzlec_space::simd::{Simd, prefetch};
-use puzzlec_space::{Fixing, Space};
+use puzzlec_space::{Fixing, Space, with_constant};
 
 use super::ball::Places;
 use super::classes::Class;
 use super::deduplicator::{
     Absorbs, Deduplicator, Outcome, Overflow, PASSES, PRODUCT_BYTES, Partitions, Product,
 };
-use super::gather::{Line, PAGE, Page, Pick, hash_line, hash_lines};
-use super::halves::{Arrival, Near, Run, Word, Words};
+use super::gather::{Line, PAGE, Page, Pick, hash_lines};
+use super::halves::{Near, Run, Words};
+use super::pairs::{self, BUFFER, Meeting};
 use super::symmetric::SelfSymmetries;
 use super::view::View;
 use crate::Resources;
@@ -24,10 +23,8 @@ use crate::levels::add_fixing;
 
 /// The families that are looked up together.
 const FAMILIES: usize = 64;
-/// The products that are made before any is dealt.
-const BUFFER: usize = 512;
-/// The pairs that are listed at one stroke, even if fewer are left.
-const STROKE: usize = 8;
+/// By how many products a prefetch is ahead.
+const AHEAD: usize = 8;
 
 /// A coset, with the halves that its states are made of. The states agree in their coarse colours,
 /// so they are told apart by the shade at each place.
@@ -46,26 +43,10 @@ pub(super) struct Coset<'a> {
     pub symmetric: Option<SelfSymmetries>,
 }
 
-/// The instructions and sizes that products are made with: the pages of a state, and the pages that
-/// each line of a product draws from. It is much quicker where the sizes are constants.
-#[derive(Clone, Copy)]
-struct Kernel<'a> {
-    simd: Simd,
-    pages: usize,
-    spans: &'a [Range<usize>],
-}
-
-/// Near states, each with a word that is to follow it.
-struct Pairs {
-    states: [u32; BUFFER + STROKE],
-    words: [u32; BUFFER + STROKE],
-}
-
 /// One thread's scratch, and its share of the result.
 pub(super) struct Scratch {
     deduplicator: Deduplicator,
-    /// For each family of words, the near states that it takes into the coset.
-    meetings: Vec<Run>,
+    meetings: Vec<Meeting>,
     pub counts: Vec<u128>,
     pub fixing: Vec<Fixing>,
 }
@@ -102,11 +83,11 @@ impl<'a> Coset<'a> {
 
     /// Finds the near states of each family, and returns at least the number of products.
     #[inline(always)]
-    fn meet(&self, simd: Simd, spans: &[Range<usize>], meetings: &mut Vec<Run>) -> usize {
+    fn meet(&self, simd: Simd, spans: &[Range<usize>], meetings: &mut Vec<Meeting>) -> usize {
         let (Self { near, words, .. }, lines) = (self, spans.len());
         let (mut cosets, mut hashes) = (vec![Line::default(); FAMILIES * lines], [0; FAMILIES]);
         meetings.clear();
-        for picks in words.back.chunks(FAMILIES * lines) {
+        for (batch, picks) in words.back.chunks(FAMILIES * lines).enumerate() {
             let (cosets, hashes) = (&mut cosets[..picks.len()], &mut hashes[..picks.len() / lines]);
             let families = cosets.chunks_exact_mut(lines).zip(picks.chunks_exact(lines));
             for ((coset, picks), hash) in families.zip(&mut *hashes) {
@@ -122,95 +103,54 @@ impl<'a> Coset<'a> {
                 prefetch(near.cosets.get(if *guess == usize::MAX { 0 } else { *guess }).as_ptr());
                 prefetch(near.runs.as_ptr().wrapping_add(*guess));
             }
-            for (coset, &hash, guess) in izip!(cosets.chunks_exact(lines), &*hashes, guesses) {
+            let starts = words.starts[batch * FAMILIES..].windows(2);
+            for (coset, &hash, guess, family) in izip!(cosets.chunks_exact(lines), &*hashes, guesses, starts) {
                 let is_it = |known: &[Line]| coset.iter().zip(known).all(|(a, b)| a == b);
                 let number = match guess {
                     usize::MAX => None,
                     _ if is_it(near.cosets.get(guess)) => Some(guess),
                     _ => near.cosets.find(hash, is_it),
                 };
-                meetings.push(number.map_or(Run::default(), |number| near.runs[number]));
-            }
-        }
-        let from_rim = meetings.iter().zip(&words.sizes);
-        let from_rim = from_rim.map(|(run, &size)| run.rim as usize * size as usize);
-        from_rim.sum::<usize>() + (meetings[0].all - meetings[0].rim) as usize
-    }
-
-    /// Hands all products to `deal`, a buffer at a time, and counts the wanted ones by distance.
-    ///
-    /// Most words follow only a few states, and a loop over those would end where no processor can
-    /// foresee. So the pairs are listed first, several at a stroke, and then made in one long loop.
-    #[inline(always)]
-    fn make(
-        &self,
-        kernel: Kernel,
-        meetings: &[Run],
-        counts: &mut [u64],
-        deal: &mut dyn FnMut(&[Product]) -> Outcome,
-    ) -> Outcome {
-        let mut pairs = Pairs { states: [0; BUFFER + STROKE], words: [0; BUFFER + STROKE] };
-        let (mut buffer, mut listed) = ([Product::zeroed(); BUFFER], 0);
-        for (number, word) in (0..).zip(&self.words.all) {
-            let run = meetings[word.family as usize];
-            let (mut first, mut left) = (run.start, if number == 0 { run.all } else { run.rim });
-            loop {
-                let states: [u32; STROKE] = std::array::from_fn(|at| first + at as u32);
-                pairs.states[listed % BUFFER..][..STROKE].copy_from_slice(&states);
-                pairs.words[listed % BUFFER..][..STROKE].fill(number);
-                let taken = left.min(STROKE as u32);
-                (first, left, listed) = (first + taken, left - taken, listed + taken as usize);
-                if listed > BUFFER - STROKE {
-                    self.multiply(kernel, &pairs, &mut buffer[..listed], counts);
-                    deal(&buffer[..std::mem::take(&mut listed)])?;
+                let Run { start, rim, all } = number.map_or(Run::default(), |it| near.runs[it]);
+                // Only the empty word follows the states that are inside the rim.
+                if family[0] == 0 {
+                    meetings.push(Meeting { states: start + rim..start + all, words: 0..1 });
                 }
-                if left == 0 {
-                    break;
+                if rim > 0 {
+                    meetings.push(Meeting { states: start..start + rim, words: family[0]..family[1] });
                 }
             }
         }
-        self.multiply(kernel, &pairs, &mut buffer[..listed], counts);
-        deal(&buffer[..listed])
+        meetings.iter().map(|it| it.states.len() * it.words.len()).sum()
     }
 
-    /// Fills `buffer` with the products of the first pairs.
+    /// Adds one line of each pair's product to its hash. The line draws from `pages` pages.
     #[inline(always)]
     fn multiply(
         &self,
-        Kernel { simd, pages, spans }: Kernel,
-        pairs: &Pairs,
-        buffer: &mut [Product],
-        counts: &mut [u64],
+        simd: Simd,
+        (line, pages): (usize, usize),
+        (states, words): (&[u32], &[u32]),
+        hashes: &mut [u64],
     ) {
-        let (states, lines, depth) = (&self.near.states[..], spans.len(), self.depth);
-        let (words, picks) = (&self.words.all[..], &self.words.picks[..]);
-        let fetch = |state: u32| {
-            let first = states.as_ptr().wrapping_add(state as usize * (pages + 1));
-            (0..=pages).step_by(4).for_each(|page| prefetch(first.wrapping_add(page)));
-        };
-        // In one burst, the processor finds many of their pages at once.
-        pairs.states[..buffer.len()].iter().copied().for_each(fetch);
-        // Distances seldom change from one product to the next.
-        let (mut last, mut streak) = (0, 0);
-        for (product, &state, &word) in izip!(buffer, &pairs.states, &pairs.words) {
-            let Word { cost, barred, .. } = words[word as usize];
-            let shades = &states[state as usize * (pages + 1)..][..pages + 1];
-            let Arrival { lasts, distance } = bytemuck::cast(shades[pages]);
-            let distance = distance as u32 + cost;
-            let wanted = barred.allows(lasts) & (distance <= depth);
-            if distance.min(depth) != last {
-                counts[last as usize] += streak;
-                (last, streak) = (distance.min(depth), 0);
-            }
-            streak += u64::from(wanted);
-            let mut hash = 0;
-            for (pick, span) in picks[word as usize * lines..][..lines].iter().zip(spans) {
-                hash = hash_line(hash, pick.line(simd, &shades[span.clone()]));
-            }
-            let word = select_unpredictable(wanted, word, Product::SKIPPED);
-            *product = Product { hash: hash as u32, state, word };
+        let (spans, stride) = (&self.view.product.spans, self.near.pages);
+        let (shades, picks) = (&self.near.states[spans[line].start..], &self.words.picks[line..]);
+        let (lines, key) = (spans.len(), std::array::from_fn(|at| mix((4 * line + at + 1) as u64)));
+        for (hash, &state, &word) in izip!(hashes, states, words) {
+            let shades = &shades[state as usize * stride..][..pages];
+            *hash = hash.wrapping_add(simd.nh(picks[word as usize * lines].line(simd, shades), key));
         }
-        counts[last as usize] += streak;
+    }
+
+    /// The hashes of the pairs' products.
+    #[inline(always)]
+    fn hash(&self, simd: Simd, pairs: (&[u32], &[u32])) -> [u64; BUFFER] {
+        let mut hashes = [0; BUFFER];
+        for (line, span) in self.view.product.spans.iter().enumerate() {
+            let pages = span.len();
+            with_constant!(pages in 2, 3, 4, 5 => self.multiply(simd, (line, pages), pairs, &mut hashes));
+        }
+        hashes
     }
 
     /// One pass. Returns the products at each distance in all passes, and what this pass's repeats
@@ -218,38 +158,23 @@ impl<'a> Coset<'a> {
     fn count(
         &self,
         simd: Simd,
-        meetings: &[Run],
+        meetings: &[Meeting],
         mut partitions: Partitions,
     ) -> Outcome<(Vec<u64>, Vec<i64>, Vec<Fixing>)> {
         let distances = self.depth as usize + 1;
         let (mut made, mut change) = (vec![0; distances], vec![0; distances]);
-        let (pages, spans) = (self.near.pages, &self.view.product.spans[..]);
-        let (counts, one) = (&mut made[..], std::slice::from_ref);
-        let deal =
-            &mut |buffer: &[Product]| partitions.deal(buffer, &mut self.absorbs(simd, &mut change));
+        let take = &mut |states: &[u32], words: &[u32]| {
+            let hashes = simd.run(
+                #[inline(always)]
+                |simd| self.hash(simd, (states, words)),
+            );
+            let products = izip!(&hashes, states, words);
+            let products = products.map(|(&hash, &state, &word)| Product::new(hash, state, word));
+            partitions.deal(products, &mut self.absorbs(simd, &mut change))
+        };
         simd.run(
             #[inline(always)]
-            |simd| match (spans.len(), pages) {
-                (1, 2) => self.make(
-                    Kernel { simd, pages: 2, spans: one(&(0..2)) },
-                    meetings,
-                    counts,
-                    deal,
-                ),
-                (1, 3) => self.make(
-                    Kernel { simd, pages: 3, spans: one(&(0..3)) },
-                    meetings,
-                    counts,
-                    deal,
-                ),
-                (1, 4) => self.make(
-                    Kernel { simd, pages: 4, spans: one(&(0..4)) },
-                    meetings,
-                    counts,
-                    deal,
-                ),
-                _ => self.make(Kernel { simd, pages, spans }, meetings, counts, deal),
-            },
+            |simd| pairs::list(simd, (self.near, self.words), meetings, &mut made, take),
         )?;
         let mut fixing = vec![Fixing::default(); distances];
         for partition in 0..partitions.len() {
@@ -275,10 +200,9 @@ impl<'a> Coset<'a> {
     /// Prefetches a product's near state and its word.
     #[inline(always)]
     fn prefetch(&self, Product { state, word, .. }: Product) {
-        let (pages, lines) = (self.near.pages, self.view.product.lines());
-        let first = self.near.states.as_ptr().wrapping_add(state as usize * (pages + 1));
-        prefetch(first);
-        prefetch(first.wrapping_add(pages));
+        let lines = self.view.product.lines();
+        self.near.prefetch(state..state + 1, 1);
+        prefetch(self.near.arrivals.as_ptr().wrapping_add(state as usize));
         prefetch(self.words.picks.as_ptr().wrapping_add(word as usize * lines));
         prefetch(self.words.all.as_ptr().wrapping_add(word as usize));
     }
@@ -286,9 +210,9 @@ impl<'a> Coset<'a> {
     /// A product's near state, the picks of its word, and its distance.
     #[inline(always)]
     fn halves(&self, Product { state, word, .. }: Product) -> (&[Page], &[Pick], usize) {
-        let ((shades, distance), lines) = (self.near.state(state), self.view.product.lines());
+        let (shades, lines) = (self.near.shades(state), self.view.product.lines());
         let picks = &self.words.picks[word as usize * lines..][..lines];
-        (shades, picks, distance as usize + self.words.all[word as usize].cost as usize)
+        (shades, picks, (self.near.distance(state) + self.words.all[word as usize].cost) as usize)
     }
 
     /// Adds what fixes each of `products` at its distance.
@@ -303,7 +227,7 @@ impl<'a> Coset<'a> {
         let spans = &self.view.product.spans;
         let mut lines = vec![Line::default(); spans.len()];
         for (at, &product) in products.iter().enumerate() {
-            if let Some(&later) = products.get(at + STROKE) {
+            if let Some(&later) = products.get(at + AHEAD) {
                 self.prefetch(later);
             }
             let (shades, picks, distance) = self.halves(product);
