@@ -7,7 +7,7 @@ use puzzlec_base::progress::Silent;
 use puzzlec_group::{Perm, Point, Random};
 use puzzlec_solve::abelian::Decoder;
 use puzzlec_solve::pass::Pass;
-use puzzlec_solve::problem::{Problem, Word};
+use puzzlec_solve::problem::{Problem, Symmetry, Word};
 use puzzlec_space::question::{Case, Cost, Power, Question, Target, Turn};
 use puzzlec_space::{Resources, Space};
 use rand::seq::IndexedRandom;
@@ -72,7 +72,8 @@ fn check(seed: u64) -> random::Features {
     let random = &mut Random::seed_from_u64(seed);
     let question = &Some(rings(random)).filter(|question| !question.turns.is_empty())?;
     let (plain, resources) = (Plain::new(question, 3000)?, Resources::new(MEMORY, &Silent));
-    let problem = &Problem::new(Space::new(question, MEMORY).unwrap(), true, MEMORY).unwrap();
+    let problem =
+        &Problem::new(Space::new(question, MEMORY).unwrap(), Symmetry::OfGoal, MEMORY).unwrap();
     let (space, mut features) = (&problem.space, Vec::new());
     let decoder = Decoder::new(problem, resources);
     assert!(decoder.is_some() || problem.steps.is_empty(), "seed {seed}");
@@ -87,12 +88,13 @@ fn check(seed: u64) -> random::Features {
                 least,
                 most,
                 enough,
+                lists,
                 forecast: 1.0,
                 pause: u64::MAX,
                 deadline: None,
                 alone: true,
             };
-            decoder.pass(problem, &state, pass, lists, resources).unwrap()
+            decoder.pass(problem, &state, pass, resources).unwrap()
         };
         for cost in 0..distance {
             let found = run(cost, false);

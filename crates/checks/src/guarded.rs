@@ -110,6 +110,7 @@ fn check(&Puzzle { seed, ref question, .. }: &Puzzle) -> Features {
             least: low,
             most,
             enough: usize::MAX,
+            lists: true,
             forecast,
             pause: u64::MAX,
             deadline: None,
@@ -128,6 +129,7 @@ fn check(&Puzzle { seed, ref question, .. }: &Puzzle) -> Features {
         let found = costs(pass);
         assert!(found.contains(&least) && found.iter().all(|&cost| cost <= most));
         assert_eq!(costs(Pass { least, most: least, enough: 1, ..pass })[0], least);
+        assert_eq!(costs(Pass { lists: false, ..pass }).iter().min(), Some(&least));
         if let Some(most) = least.checked_sub(1) {
             let short = search.pass(Pass { least: 0, most, ..pass }).unwrap();
             assert!(short.words.is_empty() && short.complete && short.beyond == least);

@@ -9,7 +9,7 @@ use puzzlec_census::Resources;
 use puzzlec_group::{Perm, Random};
 use puzzlec_solve::ida::Deepening;
 use puzzlec_solve::pass::Pass;
-use puzzlec_solve::problem::{Problem, Word};
+use puzzlec_solve::problem::{Problem, Symmetries, Symmetry, Word};
 use puzzlec_solve::prune::{Budget, Planner, Probe, PruningTable};
 use puzzlec_space::Space;
 use puzzlec_space::question::{Cost, Question, Turn};
@@ -54,9 +54,8 @@ pub fn check(&Puzzle { seed, ref question, .. }: &Puzzle) -> Features {
     }
     let plain = Plain::new(question, 6000)?;
     let random = &mut Random::seed_from_u64(seed);
-    let problem =
-        &Problem::new(Space::new(question, MEMORY).unwrap(), !seed.is_multiple_of(7), MEMORY)
-            .unwrap();
+    let symmetry = if seed.is_multiple_of(7) { Symmetry::None } else { Symmetry::OfMoves };
+    let problem = &Problem::new(Space::new(question, MEMORY).unwrap(), symmetry, MEMORY).unwrap();
     let simd = if seed.is_multiple_of(3) { Simd::PORTABLE } else { Simd::detect() };
     let resources = Resources { memory: MEMORY, simd, progress: &Silent };
     let bits = if problem.max_cost > 2 { 8 } else { *[2, 4, 8].choose(random)? };
@@ -90,7 +89,16 @@ pub fn check(&Puzzle { seed, ref question, .. }: &Puzzle) -> Features {
         let (pause, mut pauses) = (*[1, u64::MAX].choose(random)?, 0);
         let least = random.random_range(0..=distance);
         let mut run = |least, most, enough| {
-            let pass = Pass { least, most, enough, forecast, pause, deadline: None, alone: false };
+            let pass = Pass {
+                least,
+                most,
+                enough,
+                lists: true,
+                forecast,
+                pause,
+                deadline: None,
+                alone: false,
+            };
             let mut words = BTreeSet::new();
             loop {
                 let found = deepening.run(problem, &probes, pass, resources).unwrap();
@@ -118,7 +126,25 @@ pub fn check(&Puzzle { seed, ref question, .. }: &Puzzle) -> Features {
                 all.iter().filter_map(|word| problem.automaton.canonical(word)).collect();
             assert_eq!(words, Vec::from_iter(all));
         }
+        // A pass over several costs ends with a cheapest solution, whichever it meets first.
+        let most = distance + problem.max_cost;
+        let cost = |word: &Word| word.iter().map(|&step| problem.costs[step]).sum::<u32>();
+        let bounded = (sequences(most - bound) <= SEQUENCES).then(|| {
+            let (enough, pause, deadline) = (usize::MAX, u64::MAX, None);
+            let pass =
+                Pass { least, most, enough, lists: false, forecast, pause, deadline, alone: false };
+            let found = Deepening::new(problem, state.clone())
+                .run(problem, &probes, pass, resources)
+                .unwrap();
+            assert!(found.complete);
+            found.words.iter().map(cost).collect_vec()
+        });
+        assert!(bounded.iter().all(|costs| costs.iter().min() == Some(&distance)));
+        let Symmetries { all, of_goal, inversion, .. } = &problem.symmetries;
         let has = [
+            ("a costlier solution first", bounded.is_some_and(|costs| !costs.iter().all_equal())),
+            ("symmetries that the goal lacks", all.len() > *of_goal && probes.len() > tables.len()),
+            ("the inverse of a part", !inversion && probes.iter().any(|probe| probe.side < 0)),
             ("two ends", problem.two_ended && probes.len() > 1),
             ("a symmetric position", forecast > 1.0 && !problem.symmetries_of(&state).is_empty()),
             ("a pause", pauses > 0),
@@ -138,7 +164,7 @@ pub fn check(&Puzzle { seed, ref question, .. }: &Puzzle) -> Features {
 fn the_optimal_search_agrees_with_plain_ones_on_random_puzzles() {
     let tried = random::check_all(random::seeds(3000), 0.2, check);
     assert!(
-        tried.len() == 9 && tried.values().all(|&times| times >= 5),
+        tried.len() == 12 && tried.values().all(|&times| times >= 5),
         "too few cases: {tried:?}"
     );
 }
@@ -155,11 +181,11 @@ fn so_it_does_where_tables_round_the_costs_to_more_symmetric_ones() {
         let puzzle = Puzzle { seed: *seed, question, bases: bases.clone() };
         check(&puzzle).filter(|features| !features.is_empty())?;
         let space = Space::new(&puzzle.question, MEMORY).unwrap();
-        let Problem { space, symmetries, invertible, .. } =
-            Problem::new(space, true, MEMORY).unwrap();
+        let Problem { space, symmetries, .. } =
+            Problem::new(space, Symmetry::OfGoal, MEMORY).unwrap();
         let gains = [
-            ("symmetries", symmetries.len() > space.symmetries.len()),
-            ("inversion", invertible && !space.allows_inversion()),
+            ("symmetries", symmetries.all.len() > space.symmetries.len()),
+            ("inversion", symmetries.inversion && !space.allows_inversion()),
         ];
         Some(gains.iter().filter(|(_, has)| *has).map(|(name, _)| *name).collect())
     };

@@ -19,6 +19,8 @@ use super::targets::{Start, Targets};
 /// The look-ups from which a pass pauses, and the share of it that comes before the pause.
 const LONG_PASS: f64 = 1e6;
 const FIRST_PART: f64 = 1.0 / 32.0;
+/// By how much a pass should outgrow the last, where costs are fine enough to choose.
+const GROWTH: f64 = 8.0;
 /// The share of a paused pass that is expected to follow, since it may be the last.
 const REST: f64 = 1.0 / 3.0;
 
@@ -149,6 +151,7 @@ impl OptimalSearch {
                 least,
                 most,
                 enough,
+                lists: !wants_one || choices > 1,
                 forecast,
                 pause: part.map_or(u64::MAX, |part| (part / searcher.strength()) as u64),
                 deadline,
@@ -156,8 +159,7 @@ impl OptimalSearch {
             };
             let (Alternative { start, origin, last }, mut work, mut next) = (alternative, 0, bound);
             if (bound <= most || before > 0.0) && found.len() < enough {
-                let result =
-                    searcher.pass(origin, pass, !wants_one || choices > 1, call.resources)?;
+                let result = searcher.pass(origin, pass, call.resources)?;
                 check_count(self.found.len() + found.len() + result.words.len(), memory)?;
                 for word in &result.words {
                     found.extend(context.listed(
@@ -199,7 +201,10 @@ impl OptimalSearch {
         let widest = if profiles.iter().all(|it| it.branching <= 1.0) { 1 << 20 } else { max_cost };
         let work = spent.iter().map(|(_, work)| work).sum::<u64>();
         let hardly_grew = before == 0.0 && work < 3 * self.last_work;
-        self.span = if hardly_grew { (2 * self.span).min(widest) } else { self.span };
+        let usual = profiles.iter().map(|it| it.typical_cost * GROWTH.log(it.branching.max(2.0)));
+        let usual = (usual.fold(f64::INFINITY, f64::min) as u32).max(1);
+        let span = if hardly_grew { 2 * self.span } else { self.span / 2 };
+        self.span = span.max(usual).min(widest);
         (self.work, self.last_work) = (self.work + work, work.max(1));
         if complete || one_will_do && !self.found.is_empty() {
             self.least = if complete { beyond.clamp(most + 1, self.most + 1) } else { most + 1 };

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed};
 
 use puzzlec_base::Instant;
 use puzzlec_base::error::{Error, Result};
@@ -18,6 +18,9 @@ pub struct Pass {
     pub most: u32,
     /// The number of solutions at which the pass ends.
     pub enough: usize,
+    /// Unless it lists, any one of the cheapest solutions will do. So once it has a solution, it may look
+    /// only for cheaper ones.
+    pub lists: bool,
     /// The look-ups that it is expected to take.
     pub forecast: f64,
     /// The look-ups after which it may pause. The same pass, asked for again, then goes on from there.
@@ -70,18 +73,27 @@ pub struct Findings<'a> {
     pass: Pass,
     resources: Resources<'a>,
     words: Mutex<BTreeSet<Word>>,
+    /// The least cost of a solution so far, unless the pass lists.
+    cheapest: AtomicU32,
     work: AtomicU64,
     stopped: AtomicBool,
 }
 
 impl<'a> Findings<'a> {
     pub fn new(pass: Pass, resources: Resources<'a>) -> Self {
-        Self { pass, resources, words: Mutex::default(), work: 0.into(), stopped: false.into() }
+        let (words, work, stopped) = Default::default();
+        Self { pass, resources, words, cheapest: u32::MAX.into(), work, stopped }
     }
 
     /// Whether the pass is for solutions of this cost.
     pub fn covers(&self, cost: u32) -> bool {
         (self.pass.least..=self.pass.most).contains(&cost)
+    }
+
+    /// The greatest cost that is still wanted. `None` if there is no more to search.
+    pub fn most(&self) -> Option<u32> {
+        let most = self.cheapest.load(Relaxed).checked_sub(1)?.min(self.pass.most);
+        (most >= self.pass.least && !self.is_stopped()).then_some(most)
     }
 
     pub fn is_stopped(&self) -> bool {
@@ -96,6 +108,20 @@ impl<'a> Findings<'a> {
         let mut words = self.words.lock().expect("no holder of the lock panics");
         words.extend(found);
         self.stop_if(words.len() >= self.pass.enough)
+    }
+
+    /// As [`add`](Self::add), for solutions of this `cost`, which bounds the rest of the pass.
+    pub fn bound_by(&self, cost: u32, found: impl IntoIterator<Item = Word>) -> ControlFlow<()> {
+        if !self.pass.lists {
+            self.cheapest.fetch_min(cost, Relaxed);
+        }
+        self.add(found)?;
+        self.stop_if(self.is_settled())
+    }
+
+    /// Whether it has a solution that nothing in the pass could beat.
+    fn is_settled(&self) -> bool {
+        self.cheapest.load(Relaxed) <= self.pass.least
     }
 
     /// Takes a thread's `unchecked` look-ups once there are enough to be worth reading the clock.
@@ -122,8 +148,8 @@ impl<'a> Findings<'a> {
 
     pub fn finish(self, beyond: u32) -> Result<Found> {
         Error::unless_cancelled(self.resources.progress)?;
+        let (complete, work) = (!self.is_stopped() || self.is_settled(), self.work.into_inner());
         let words = self.words.into_inner().expect("no holder of the lock panics");
-        let (work, complete) = (self.work.into_inner(), !self.stopped.into_inner());
         Ok(Found { words: words.into_iter().collect(), work, complete, is_paused: false, beyond })
     }
 }

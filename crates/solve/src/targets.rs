@@ -21,9 +21,12 @@ use puzzlec_space::{GoalTest, Lookalikes, Pieces, Resources, Space};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::call::Call;
-use super::problem::Problem;
+use super::problem::{Problem, Symmetry};
 use super::searcher::{GroupSearcher, Growing, Searcher, ShapeSearcher, Shapes};
 use super::word_tables::WordTables;
+
+/// The states past which a search repays looking for the symmetries that its goal lacks.
+const MANY_STATES: u64 = 10_000_000_000;
 
 /// The searchers of one set of turns.
 pub(super) struct Targets {
@@ -281,7 +284,12 @@ impl Targets {
         }
         let Pieces { memory, progress, .. } = puzzle.pieces();
         let space = Space::watched(&question, memory, progress)?;
-        let problem = Problem::new(space, !call.config.no_symmetry, memory)?;
+        let symmetry = match space.states > MANY_STATES.into() {
+            _ if call.config.no_symmetry => Symmetry::None,
+            true => Symmetry::OfMoves,
+            false => Symmetry::OfGoal,
+        };
+        let problem = Problem::new(space, symmetry, memory)?;
         let title = format!("{} to {kind}", title(call, &self.turns));
         Ok(Some(GroupSearcher::new(
             problem,

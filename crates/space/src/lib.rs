@@ -233,10 +233,17 @@ impl Space {
     }
 
     /// Whether states are the members of a group, and the goal is its identity.
-    fn is_group(&self) -> bool {
+    pub fn is_group(&self) -> bool {
         self.stabiliser_order == 1u8.into()
             && matches!(&self.goals[..], [goal] if goal.is_identity())
             && !self.is_guarded()
+    }
+
+    /// Whether the goal is just the pattern that its colours make of the identity, with nothing merged.
+    pub fn is_one_pattern(&self) -> bool {
+        matches!(&self.goals[..], [goal] if goal.is_identity())
+            && self.subgroup.is_none()
+            && self.merges.len() == 1
     }
 
     /// The label at each place of a state. Two permutations name one state just when these agree.

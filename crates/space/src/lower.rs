@@ -63,7 +63,7 @@ impl Space {
         space.symmetries = if only_goals && space.plateau == 1u8.into() && space.degree() > LARGE {
             space.merges[..1].to_vec()
         } else {
-            symmetries(&space, &space.steps)
+            symmetries(&space, &space.steps, &space.colours)
         };
         Ok(space)
     }

@@ -235,8 +235,18 @@ impl<'a> Packing<'a> {
         steps: &[usize],
         children: &mut Vec<u64>,
     ) {
-        let Scratch { parent, hashes, legal, chosen, ties, images, packed, counts, stickers, child } =
-            scratch;
+        let Scratch {
+            parent,
+            hashes,
+            legal,
+            chosen,
+            ties,
+            images,
+            packed,
+            counts,
+            stickers,
+            child,
+        } = scratch;
         let (groups, tables, width) = (hashes.len(), &self.labels.tables[..], self.width());
         self.unpack(key, parent);
         let steps =
@@ -481,7 +491,8 @@ impl Fields {
 
     /// The places that have bits.
     fn listed(&self) -> Vec<Field> {
-        let all = (0..).zip(&self.words).flat_map(|(word, it)| it.clone().map(move |at| (word, at)));
+        let all =
+            (0..).zip(&self.words).flat_map(|(word, it)| it.clone().map(move |at| (word, at)));
         let field = |(word, place): (u32, usize)| {
             let (shift, mask) = self.places[place];
             Field { place, start: word * u64::BITS + u32::from(shift), bits: mask.count_ones() }

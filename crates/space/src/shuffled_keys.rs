@@ -138,7 +138,13 @@ impl ShuffledKeys {
     /// Packs images of the children of `state` into `keys`, each `width` words after the last. Some
     /// [`SPARE`] words follow them.
     #[inline(always)]
-    pub fn pack(&self, simd: Simd, sides: [&[Page; 16]; 2], images: &[Image], keys: (&mut [u64], usize)) {
+    pub fn pack(
+        &self,
+        simd: Simd,
+        sides: [&[Page; 16]; 2],
+        images: &[Image],
+        keys: (&mut [u64], usize),
+    ) {
         let pages = self.pages;
         with_constant!(pages in 2, 4, 6, 8 => self.pack_from(simd, pages, sides, images, keys));
     }
@@ -211,7 +217,8 @@ impl Joins {
 /// four for 32, and a group then ends early.
 fn groups(mut fields: &[Field]) -> Vec<&[Field]> {
     let span = |it: &[Field]| it[it.len() - 1].start + it[it.len() - 1].bits - it[0].start;
-    let fits = |it: &[Field]| [2, 4, 8].iter().all(|&n| it.chunks(n).all(|it| span(it) <= 8 * n as u32));
+    let fits =
+        |it: &[Field]| [2, 4, 8].iter().all(|&n| it.chunks(n).all(|it| span(it) <= 8 * n as u32));
     let mut groups = Vec::new();
     while let Some(length) = (1..=fields.len().min(GROUP)).rfind(|&it| fits(&fields[..it])) {
         groups.extend(fields.split_off(..length));

@@ -9,7 +9,9 @@
 use bytemuck::cast;
 #[cfg(target_arch = "x86_64")]
 use fearless_simd::x86::{Avx2, Avx512};
-use fearless_simd::{Fallback, Level, Simd as Token, i8x32, prelude::*, u8x16, u8x32, u64x4, u64x8};
+use fearless_simd::{
+    Fallback, Level, Simd as Token, i8x32, prelude::*, u8x16, u8x32, u64x4, u64x8,
+};
 
 /// An instruction set that this processor has.
 #[derive(Clone, Copy, Debug)]

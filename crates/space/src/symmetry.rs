@@ -22,11 +22,11 @@ const SYMMETRIES_AND_MERGES: usize = 2048;
 const GUARDED_SYMMETRIES_AND_MERGES: usize = 10_000;
 
 /// Tries the declared symmetries of the whole puzzle first, and then searches for more. The space's
-/// steps have the costs of `priced`.
-pub(super) fn symmetries(space: &Space, priced: &[Step]) -> Vec<Perm> {
+/// steps have the costs of `priced`, and its stickers have these `colours`.
+pub(super) fn symmetries(space: &Space, priced: &[Step], colours: &[Point]) -> Vec<Perm> {
     let Space { compaction, declared, .. } = space;
     let partitions =
-        [by_piece(space.pieces()), space.colours.clone(), space.reach.shape_colours.clone()];
+        [by_piece(space.pieces()), colours.to_vec(), space.reach.shape_colours.clone()];
     let goals: FxHashSet<_> = space.goals.iter().map(|goal| space.labels(goal)).collect();
     let steps: FxHashSet<&Step> = priced.iter().collect();
     let legal = OnceCell::new();
@@ -114,13 +114,27 @@ fn with_merges(
 }
 
 impl Space {
-    /// The symmetries that it would have, and whether it would allow inversion, with its costs rounded
+    /// The symmetries that it would have, and whether it would be reversible, with its costs rounded
     /// down to whole `unit`s. It must have no guards.
     pub fn symmetries_rounded(&self, unit: u64) -> (Vec<Perm>, bool) {
+        let steps = self.rounded(unit);
+        let costs = |steps: &[Step]| steps.iter().map(|step| step.cost).unique().count();
+        if costs(&steps) == costs(&self.steps) {
+            return (self.symmetries.clone(), self.is_reversible());
+        }
+        (symmetries(self, &steps, &self.colours), are_reversible(&steps))
+    }
+
+    /// The symmetries of its steps alone, with their costs rounded in that way. They need not keep the
+    /// goal, which must be [one pattern](Self::is_one_pattern).
+    pub fn symmetries_of_steps(&self, unit: u64) -> Vec<Perm> {
+        debug_assert!(self.is_one_pattern());
+        symmetries(self, &self.rounded(unit), &vec![0; self.degree()])
+    }
+
+    fn rounded(&self, unit: u64) -> Vec<Step> {
         debug_assert!(!self.is_guarded());
-        let rounded = |step: &Step| Step { cost: step.cost / unit, ..step.clone() };
-        let steps = self.steps.iter().map(rounded).collect_vec();
-        (symmetries(self, &steps), self.is_group() && are_reversible(&steps))
+        self.steps.iter().map(|step| Step { cost: step.cost / unit, ..step.clone() }).collect()
     }
 
     /// A subgroup of `symmetries` that is small enough to be tried on every state.

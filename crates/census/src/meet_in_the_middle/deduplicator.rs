@@ -197,7 +197,9 @@ impl Partitions<'_> {
             };
             let (batches, rest) = products.as_chunks::<ABREAST>();
             for batch in batches {
-                (0..2).for_each(|line| prefetch(batch.as_ptr().wrapping_add(AHEAD).wrapping_byte_add(64 * line)));
+                (0..2).for_each(|line| {
+                    prefetch(batch.as_ptr().wrapping_add(AHEAD).wrapping_byte_add(64 * line))
+                });
                 batch.each_ref().map(slot_of).into_iter().for_each(&mut claim);
             }
             rest.iter().map(slot_of).for_each(claim);

@@ -38,11 +38,18 @@ pub(super) struct Run {
 impl Near {
     pub fn bytes(places: &Places, ball: &Ball, view: &View) -> f64 {
         let run = Interner::<Line>::entry_bytes(view.coset.lines()) + 2 * size_of::<Run>();
-        let state = places.place_of.len().next_multiple_of(PAGE) + size_of::<Steps>() + size_of::<u32>();
+        let state =
+            places.place_of.len().next_multiple_of(PAGE) + size_of::<Steps>() + size_of::<u32>();
         (ball.len() * state) as f64 + view.cosets.min(ball.len() as f64) * run as f64
     }
 
-    pub fn new(places: &Places, ball: &Ball, rim: u16, junctions: &Junctions, view: &View) -> Result<Self> {
+    pub fn new(
+        places: &Places,
+        ball: &Ball,
+        rim: u16,
+        junctions: &Junctions,
+        view: &View,
+    ) -> Result<Self> {
         let mut coset = view.blank_coset();
         let most = ball.len().min(view.cosets as usize);
         let (mut cosets, mut runs) = (Interner::with_capacity(coset.len(), most)?, Vec::new());

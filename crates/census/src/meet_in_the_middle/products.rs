@@ -104,7 +104,9 @@ impl<'a> Coset<'a> {
                 prefetch(near.runs.as_ptr().wrapping_add(*guess));
             }
             let starts = words.starts[batch * FAMILIES..].windows(2);
-            for (coset, &hash, guess, family) in izip!(cosets.chunks_exact(lines), &*hashes, guesses, starts) {
+            for (coset, &hash, guess, family) in
+                izip!(cosets.chunks_exact(lines), &*hashes, guesses, starts)
+            {
                 let is_it = |known: &[Line]| coset.iter().zip(known).all(|(a, b)| a == b);
                 let number = match guess {
                     usize::MAX => None,
@@ -117,7 +119,8 @@ impl<'a> Coset<'a> {
                     meetings.push(Meeting { states: start + rim..start + all, words: 0..1 });
                 }
                 if rim > 0 {
-                    meetings.push(Meeting { states: start..start + rim, words: family[0]..family[1] });
+                    meetings
+                        .push(Meeting { states: start..start + rim, words: family[0]..family[1] });
                 }
             }
         }
@@ -138,7 +141,8 @@ impl<'a> Coset<'a> {
         let (lines, key) = (spans.len(), std::array::from_fn(|at| mix((4 * line + at + 1) as u64)));
         for (hash, &state, &word) in izip!(hashes, states, words) {
             let shades = &shades[state as usize * stride..][..pages];
-            *hash = hash.wrapping_add(simd.nh(picks[word as usize * lines].line(simd, shades), key));
+            *hash =
+                hash.wrapping_add(simd.nh(picks[word as usize * lines].line(simd, shades), key));
         }
     }
 

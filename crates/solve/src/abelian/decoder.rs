@@ -119,14 +119,13 @@ impl Decoder {
         (states.exp(), words.sum::<f64>() * count as f64 / AMOUNTS_IN_A_LOOK_UP as f64)
     }
 
-    /// The solutions of a state that cost from `least` to `most`. If it `lists`, only those that
+    /// The solutions of a state that cost from `least` to `most`. If the pass `lists`, only those that
     /// are canonical.
     pub fn pass(
         &self,
         problem: &Problem,
         state: &Perm,
         pass: Pass,
-        lists: bool,
         resources: Resources,
     ) -> Result<Found> {
         let findings = Findings::new(pass, resources);
@@ -134,7 +133,7 @@ impl Decoder {
             system: &self.system,
             problem,
             findings: &findings,
-            lists,
+            lists: pass.lists,
             most: pass.most.into(),
             beyond: u32::MAX.into(),
             amounts: Vec::new(),

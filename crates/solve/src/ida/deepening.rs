@@ -88,9 +88,7 @@ impl Deepening {
         }
         let paused_at = AtomicUsize::new(usize::MAX);
         resources.share(&mut walkers, self.openings.len(), share, |walker, range| {
-            if findings.is_stopped() {
-                return;
-            }
+            let Some(most) = findings.most() else { return };
             let range = range.start.max(done)..range.end;
             if range.is_empty() {
                 return;
@@ -99,13 +97,13 @@ impl Deepening {
                 return;
             }
             for Opening { word, cost, after, .. } in &self.openings[range.clone()] {
-                let root = Root { left: pass.most - cost, after: *after };
+                let root = Root { left: most - cost, after: *after };
                 walker.add_root(root, problem.then_all(&self.cubies, word));
             }
             let (symmetries, openings) = (&self.symmetries[..], &self.openings[range]);
             let mut collector =
                 Collector { findings: &findings, problem, symmetries, openings, unchecked: 0 };
-            let _ = walker.walk(pass.most - pass.least, &mut collector);
+            let _ = walker.walk(most - pass.least, &mut collector);
             findings.count(collector.unchecked);
         })?;
         let paused_at = paused_at.into_inner();
@@ -185,10 +183,9 @@ struct Collector<'a> {
 impl Visitor for Collector<'_> {
     fn hit(&mut self, hit: Hit) -> ControlFlow<()> {
         let word = [&self.openings[hit.root].word, hit.word].concat();
-        debug_assert!(
-            self.findings.covers(word.iter().map(|&step| self.problem.costs[step]).sum())
-        );
-        self.findings.add(images(self.problem, self.symmetries, &word))
+        let cost = word.iter().map(|&step| self.problem.costs[step]).sum();
+        debug_assert!(self.findings.covers(cost));
+        self.findings.bound_by(cost, images(self.problem, self.symmetries, &word))
     }
 
     fn worked(&mut self, work: u64) -> ControlFlow<()> {

@@ -8,7 +8,7 @@ use puzzlec_space::{Resources, Space};
 
 use super::Model;
 use crate::beam::Guide;
-use crate::problem::Problem;
+use crate::problem::{Problem, Symmetry};
 
 /// Twelve pancakes with two sides, of which three are alike. Any run of them may be turned over, and
 /// that is more steps than one pass over the rows adds up.
@@ -28,7 +28,7 @@ fn problem() -> Problem {
         rotations: Vec::new(),
         symmetries: Vec::new(),
     };
-    Problem::new(Space::new(&question, 1 << 28).unwrap(), true, 1 << 28).unwrap()
+    Problem::new(Space::new(&question, 1 << 28).unwrap(), Symmetry::OfGoal, 1 << 28).unwrap()
 }
 
 #[test]

@@ -129,8 +129,9 @@ impl Methods {
         let plan = PhasePlan::new(call, writer, phases, early, targets.root(graph))?;
         for (at, phase) in (plan.early.phases.len()..).zip(&plan.phases) {
             let Some(problem) = phase.problem().filter(|_| plan.beam.is_none()) else { continue };
-            let most =
-                CASES_FOR_A_BYTE * problem.symmetries.len() as f64 * call.planning_memory() as f64;
+            let most = CASES_FOR_A_BYTE
+                * problem.symmetries.of_goal as f64
+                * call.planning_memory() as f64;
             call.definition.limit_phase(&self.turns, at, problem.space.positions(), most)?;
         }
         Ok(plan)

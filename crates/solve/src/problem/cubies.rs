@@ -126,13 +126,10 @@ impl CubieEncoding {
         Perm::from_fn(images.len(), |sticker| images[sticker])
     }
 
-    /// A value for each cubie index, from its sticker and place. The length is a power of two, so
-    /// that masking an index can stand in for checking it.
+    /// A value for each cubie index, from its sticker and place.
     pub fn table<T: Clone + Default>(&self, value: impl Fn(usize, usize) -> T) -> Vec<T> {
         let values = self.pairs.iter().map(|&(s, place)| value(s as usize, place as usize));
-        let mut table: Vec<T> = [T::default()].into_iter().chain(values).collect();
-        table.resize(table.len().next_power_of_two(), T::default());
-        table
+        [T::default()].into_iter().chain(values).collect()
     }
 
     /// The image of each cubie index when a state is conjugated by the symmetry `by`.

@@ -3,11 +3,17 @@
 
 mod automaton;
 mod cubies;
+mod move_table;
 mod scale;
+mod symmetries;
 
 pub use automaton::{Automaton, Word};
 pub use cubies::{CubieEncoding, CubieIndex, STRIDE};
+pub use move_table::MoveTable;
 pub use scale::Scale;
+pub use symmetries::{Symmetries, Symmetry};
+
+use std::sync::Mutex;
 
 use itertools::Itertools;
 use num_traits::ToPrimitive;
@@ -16,8 +22,8 @@ use puzzlec_group::{Perm, Point};
 use puzzlec_space::Space;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// The most steps for which a search works from both ends, as a set of them is then one word.
-const TWO_ENDED_STEPS: usize = 64;
+/// The most steps of which a set is one word, as a search from both ends needs.
+pub const SET_STEPS: usize = 64;
 /// Memory that the tables of steps may take, however little is allowed for pruning tables.
 const LEAST_MEMORY: u64 = 16 << 20;
 
@@ -33,17 +39,16 @@ pub struct Problem {
     /// The most steps that may follow a first one.
     pub branching: usize,
     pub scale: Scale,
-    /// The symmetries that tables may use, the identity first. They keep the costs at that scale.
-    pub symmetries: Vec<Perm>,
-    /// Whether a state is as far from the goal as its inverse, at that scale.
-    pub invertible: bool,
+    pub symmetries: Symmetries,
     /// Whether a solution may be built from its end as well as from its start.
     pub two_ended: bool,
     /// The move table: for each cubie index, its image under each *move*. The moves are the steps,
     /// then one that does nothing, and in a two-ended search the premoves: the steps made before
     /// the state.
-    pub move_table: Vec<CubieIndex>,
+    pub move_table: MoveTable,
     pub moves: usize,
+    /// How many patterns the steps make of each colouring that has been counted.
+    pub(crate) counts: Mutex<FxHashMap<Vec<Point>, f64>>,
     goal_terms: Vec<u64>,
     goal_keys: FxHashSet<u64>,
     /// The goals' labels, where a pattern of colours does not tell states apart.
@@ -54,15 +59,14 @@ pub struct Problem {
 
 impl Problem {
     /// The problem of a space in which every step costs something.
-    pub fn new(space: Space, symmetry: bool, memory: u64) -> Result<Self> {
+    pub fn new(space: Space, symmetry: Symmetry, memory: u64) -> Result<Self> {
         debug_assert!(!space.is_guarded(), "a problem has one shape");
         debug_assert!(space.steps.iter().all(|step| (1..=u32::MAX.into()).contains(&step.cost)));
         let steps = space.steps.iter().map(|step| step.case.perm.inverse()).collect_vec();
         let costs = space.steps.iter().map(|step| step.cost as u32).collect_vec();
-        // Where states are merged, the symmetries are a group only up to merging.
-        let (scale, symmetries, invertible) =
-            Scale::choose(&space, &costs, symmetry && space.merges.len() == 1);
-        let two_ended = invertible && steps.len() <= TWO_ENDED_STEPS;
+        let (scale, symmetries) = Scale::choose(&space, &costs, symmetry);
+        let invertible = symmetries.inversion;
+        let two_ended = invertible && steps.len() <= SET_STEPS;
         let moves = 1 + steps.len() * if two_ended { 2 } else { 1 };
         let entries = CubieEncoding::count(space.piece_orbits()).next_power_of_two() as f64;
         let bytes = entries * (8 * moves + 64) as f64;
@@ -81,9 +85,9 @@ impl Problem {
             let before = behind.clone().map(|undo| cubies.of(undo.image(sticker), place));
             made.chain([cubies.of(sticker, place)]).chain(before).collect_vec()
         });
-        let mut move_table: Vec<CubieIndex> =
-            std::iter::repeat_n(0, moves).chain(rows.into_iter().flatten()).collect();
-        move_table.resize(move_table.len().next_power_of_two(), 0);
+        let move_table = MoveTable::new(
+            std::iter::repeat_n(0, moves).chain(rows.into_iter().flatten()).collect(),
+        );
 
         let goal_terms = cubies.terms(space.colours(), u64::MAX);
         let key = |goal| sum(&goal_terms, cubies.state(goal).into_iter());
@@ -107,7 +111,7 @@ impl Problem {
             cubies,
             steps,
             costs,
-            invertible,
+            counts: Mutex::default(),
             two_ended,
             move_table,
             moves,
@@ -184,7 +188,7 @@ impl Problem {
     /// For each symmetry that leaves `state` and the costs as they are, what it makes of each step.
     pub fn symmetries_of(&self, state: &Perm) -> Vec<Vec<usize>> {
         let labels = self.space.labels(state);
-        let keeping = self.symmetries[1..].iter();
+        let keeping = self.symmetries.all[1..self.symmetries.of_goal].iter();
         let keeping =
             keeping.filter(|by| self.space.labels(&state.conjugate(by)) == labels).collect_vec();
         if keeping.is_empty() {

@@ -9,14 +9,16 @@
 
 use itertools::Itertools;
 use num_traits::ToPrimitive;
-use puzzlec_group::Perm;
 use puzzlec_space::Space;
+
+use super::symmetries::{Symmetries, Symmetry};
 
 /// The most that one step costs in a table.
 const MOST_UNITS: u32 = 32;
-/// The share of the steps' costs that rounding may lose for the sake of a larger unit, and for that of
-/// more symmetry.
-const LOSS: f64 = 0.02;
+/// The logarithm of how much longer a search would take if rounding lost all of the costs. It is about
+/// that of the patterns in a table.
+const PRICE_OF_LOSS: f64 = 23.0;
+/// The share of the steps' costs that rounding may lose for the sake of more symmetry.
 const LOSS_FOR_SYMMETRY: f64 = 0.08;
 /// No table tells so many states apart, so none could have given their exact distances.
 const MANY_STATES: f64 = 1e12;
@@ -28,33 +30,54 @@ pub struct Scale {
     /// The cost of the costliest step, in this one.
     pub max_cost: u32,
     /// Whether exact distances are out of reach anyway.
-    pub is_inexact: bool,
+    is_inexact: bool,
 }
 
 impl Scale {
-    /// The scale of a space's tables, the symmetries that they may use, and whether they may use
-    /// inversion. Without `symmetry`, that is only the identity.
-    pub(super) fn choose(space: &Space, costs: &[u32], symmetry: bool) -> (Self, Vec<Perm>, bool) {
+    /// The scale of a space's tables, and the symmetries that they may use.
+    pub(super) fn choose(space: &Space, costs: &[u32], wanted: Symmetry) -> (Self, Symmetries) {
         let (cheapest, max_cost) = costs.iter().copied().minmax().into_option().unwrap_or((1, 1));
         let least = max_cost.div_ceil(MOST_UNITS);
         let is_inexact = least > 1 || space.states.to_f64().is_none_or(|it| it > MANY_STATES);
-        let largest_unit = |loss: f64| {
-            let loses_little = |&unit: &u32| {
-                let lost = costs.iter().map(|&cost| f64::from(cost % unit) / f64::from(cost));
-                lost.sum::<f64>() <= loss * costs.len() as f64
-            };
-            let units = (1..=MOST_UNITS).map(|parts| cheapest / parts);
-            units.take_while(|&unit| is_inexact && unit > least).find(loses_little)
+        let mean = |of: &dyn Fn(u32) -> f64| {
+            costs.iter().map(|&cost| of(cost)).sum::<f64>() / costs.len() as f64
         };
+        let loss = |unit: u32| mean(&|cost| f64::from(cost % unit) / f64::from(cost));
+        // Each level is filled apart, and more levels take wider cells.
+        let price = |&unit: &u32| {
+            let (levels, bits) =
+                (mean(&|cost| f64::from(cost / unit)), bits(max_cost / unit, true));
+            PRICE_OF_LOSS * loss(unit) + (levels * bits as f64).ln()
+        };
+        let units = (1..=MOST_UNITS).map(|parts| cheapest / parts);
+        let units = units.take_while(|&unit| is_inexact && unit > least);
         let scale = |unit| Self { unit, max_cost: max_cost / unit, is_inexact };
-        let symmetries = &space.symmetries[..if symmetry { space.symmetries.len() } else { 1 }];
-        let inverts = space.allows_inversion();
-        if let Some(unit) = largest_unit(LOSS_FOR_SYMMETRY).filter(|_| symmetry) {
-            let (more, rounded_inverts) = space.symmetries_rounded(unit.into());
-            if more.len() << u8::from(rounded_inverts) > symmetries.len() << u8::from(inverts) {
-                return (scale(unit), more, rounded_inverts);
+        // Where states are merged, the symmetries are a group only up to merging.
+        let wanted = if space.merges.len() == 1 { wanted } else { Symmetry::None };
+        let own = Symmetries::new(space, 1, wanted);
+        let largest = units.clone().find(|&unit| loss(unit) <= LOSS_FOR_SYMMETRY);
+        if let Some(unit) = largest.filter(|_| wanted != Symmetry::None) {
+            let rounded = Symmetries::new(space, unit, wanted);
+            if rounded.worth() > own.worth() {
+                return (scale(unit), rounded);
             }
         }
-        (scale(largest_unit(LOSS).unwrap_or(least)), symmetries.to_vec(), inverts)
+        let best = units.chain([least]).min_by(|a, b| price(a).total_cmp(&price(b)));
+        (scale(best.unwrap_or(least)), own)
+    }
+
+    /// The fewest bits in a cell. A table that is `fine` must be exact near the goal.
+    pub fn bits(self, fine: bool) -> usize {
+        bits(self.max_cost, self.is_inexact && !fine).max(if fine { 4 } else { 2 })
+    }
+}
+
+fn bits(max_cost: u32, is_rough: bool) -> usize {
+    match max_cost {
+        1 => 2,
+        ..=2 => 4,
+        // The codes still span two steps, within which nearly all cells lie.
+        ..=7 if is_rough => 4,
+        _ => 8,
     }
 }

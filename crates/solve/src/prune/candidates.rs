@@ -85,20 +85,22 @@ fn axial_symmetries<'a>(colourings: &Colourings<'a>) -> Vec<Vec<&'a Perm>> {
     let friends = |step: usize| {
         steps.clone().map(|other| problem.automaton.commute(step, other)).collect_vec()
     };
-    let class =
-        |&step: &usize| problem.symmetries.iter().map(|by| problem.steps[step].conjugate(by)).min();
+    let class = |&step: &usize| {
+        problem.symmetries.all.iter().map(|by| problem.steps[step].conjugate(by)).min()
+    };
     let about = |step: usize| {
         let axis = steps.clone().filter(|&other| friends(other) == friends(step));
         let axis = axis.map(|other| &problem.steps[other]).collect_vec();
         problem
             .symmetries
+            .all
             .iter()
             .filter(|by| axis.contains(&&problem.steps[step].conjugate(by)))
             .collect_vec()
     };
     let axial = steps.clone().unique_by(class).map(about).unique().take(AXES);
     axial
-        .chain([problem.symmetries.iter().collect()])
+        .chain([problem.symmetries.all.iter().collect()])
         .unique()
         .filter(|group| group.len() > 1)
         .collect()

@@ -15,13 +15,15 @@ use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
 use fearless_simd::Simd as Token;
 use itertools::Itertools;
-use puzzlec_base::error::Result;
+use puzzlec_base::error::{Error, Result};
 use puzzlec_space::estimates::search::{LISTED_CELL, bulk_line};
 use puzzlec_space::table::Table;
 use puzzlec_space::{Resources, with_token};
+use rayon::prelude::*;
 
 use super::index::{Index, MoveTables};
-use super::kernels::{Bulk, LANES, low_bits, matching, place};
+use super::kernels::{Bulk, LANES, Vector, low_bits, matching, pick, place, vectors};
+use super::layout::Layout;
 use super::pattern::solved_states;
 use crate::problem::Problem;
 
@@ -43,16 +45,16 @@ pub(super) struct Filled {
     pub exact: bool,
 }
 
-/// Fills a table with `bits` for each cell. About `density` of the cells are patterns that can
-/// occur.
+/// Fills a table. It may take `spare` bytes more than it needs, to be quicker.
 pub(super) fn fill(
     problem: &Problem,
     index: &Index,
     move_tables: &MoveTables,
-    bits: usize,
-    density: f64,
+    layout: &Layout,
+    spare: u64,
     resources: Resources,
 ) -> Result<Filled> {
+    let bits = layout.bits;
     let mut cells = Table::zeroed(index.classes * index.row_cells() * bits / 64)?;
     let scale = problem.scale.unit;
     let inverted = |table: &[u16], size: usize| {
@@ -76,7 +78,8 @@ pub(super) fn fill(
         words: index.row_cells() * bits / 64,
         line_words: index.line * bits / 64,
         unseen: (0..index.classes).map(|_| AtomicU32::new(index.row_patterns())).collect(),
-        density,
+        layout,
+        spare,
         resources,
     };
     let (base, last, ended) = match bits {
@@ -106,7 +109,8 @@ struct Filler<'a> {
     line_words: usize,
     /// For each row, how many of its cells have not been reached.
     unseen: Vec<AtomicU32>,
-    density: f64,
+    layout: &'a Layout,
+    spare: u64,
     resources: Resources<'a>,
 }
 
@@ -115,6 +119,8 @@ struct Filler<'a> {
 struct Level {
     count: u64,
     list: Option<List>,
+    /// If it has no list, it may have a bit for each cell. That is quicker to read than the codes.
+    plane: Option<Table<Vector>>,
 }
 
 struct List {
@@ -152,7 +158,6 @@ impl Filler<'_> {
             if distance == 0 {
                 self.mark_goals::<BITS>();
             }
-            levels.truncate(reach);
             levels.push_front(Level::default());
             let mut steps = (0..self.costs.len()).collect_vec();
             // Steps that cost nothing at this scale may lead on within a level.
@@ -170,9 +175,13 @@ impl Filler<'_> {
                 || totals.iter().sum::<u64>() == all;
             let spent = code == (1 << BITS) - 1;
             let blurred = || totals[..base + 2].iter().sum::<u64>() as f64;
-            if ended || spent && blurred() > BLURRED * all as f64 * self.density {
+            let patterns = all as f64 * self.layout.density;
+            let is_enough = totals.iter().sum::<u64>() as f64 > self.layout.filled * patterns;
+            if ended || is_enough || spent && blurred() > BLURRED * patterns {
                 return Ok((base, distance, ended));
             }
+            let unused = levels.drain(levels.len().min(reach)..).find_map(|it: Level| it.plane);
+            levels[0].plane = self.plane::<BITS>(code, &levels, unused)?;
             if spent {
                 self.raise_base::<BITS>()?;
                 base += 1;
@@ -242,7 +251,7 @@ impl Filler<'_> {
             || !fits
             || count > u64::from(u32::MAX)
         {
-            return Ok(Level { count, list: None });
+            return Ok(Level { count, ..Level::default() });
         }
         let starts = [0].into_iter().chain(new()).scan(0, |end, count| {
             *end += count;
@@ -265,7 +274,36 @@ impl Filler<'_> {
                 }
             }
         })?;
-        Ok(Level { count, list: Some(list) })
+        Ok(Level { count, list: Some(list), plane: None })
+    }
+
+    /// The plane of the newest of `levels`, which holds `code`, if it is thick and there is room.
+    fn plane<const BITS: usize>(
+        &self,
+        code: u64,
+        levels: &VecDeque<Level>,
+        unused: Option<Table<Vector>>,
+    ) -> Result<Option<Table<Vector>>> {
+        let (length, lines) =
+            (vectors(self.index.columns[1].size), self.cells.len() / self.line_words);
+        let planes = 1 + levels.iter().filter(|level| level.plane.is_some()).count();
+        let fits = (planes * lines * length * size_of::<Vector>()) as u64 <= self.spare;
+        // Codes of two bits are read about as quickly.
+        if BITS == 2 || !fits || levels[0].list.is_some() || levels[0].count == 0 {
+            return Ok(None);
+        }
+        let mut plane = unused.map_or_else(|| Table::zeroed(lines * length), Ok)?;
+        let batch = BATCH.div_ceil(self.index.line);
+        plane.par_chunks_mut(batch * length).enumerate().try_for_each(|(at, part)| {
+            with_token!(self.resources.simd, token => token.vectorize(
+                #[inline(always)]
+                || for (line, picked) in (at * batch..).zip(part.chunks_exact_mut(length)) {
+                    pick::<BITS>(token, self.line(line), code, picked.iter_mut());
+                },
+            ));
+            Error::unless_cancelled(self.resources.progress)
+        })?;
+        Ok(Some(plane))
     }
 
     /// Gives `code` to the unseen cells from which one of `steps` leads to its level.
@@ -281,7 +319,7 @@ impl Filler<'_> {
         for &step in steps {
             match levels.get(self.costs[step]) {
                 Some(Level { list: Some(list), .. }) => thin.push((step, list)),
-                Some(Level { count: 1.., .. }) => thick.push(step),
+                Some(Level { count: 1.., plane, .. }) => thick.push((step, plane.as_deref())),
                 _ => {}
             }
         }
@@ -339,7 +377,7 @@ impl Filler<'_> {
         &self,
         token: impl Token,
         lines: Range<usize>,
-        steps: &[usize],
+        steps: &[(usize, Option<&[Vector]>)],
         code: u64,
         placed: &[u16],
         bulk: &mut Bulk,
@@ -353,22 +391,26 @@ impl Filler<'_> {
             sources.clear();
             maps.clear();
             ends.clear();
-            for &step in steps {
+            for &(step, _) in steps {
                 let (mut lanes, first) = ([0u64; 256], maps.len());
                 for (lane, &(row, value)) in targets.iter().enumerate() {
                     let (source, symmetry) = self.sym_move(row, step);
                     let moved = outer_moves[step * outer.size + value] as usize;
                     let value = outer.conjugated[symmetry * outer.size + moved] as usize;
-                    sources.push(self.line(source * outer.size + value));
+                    sources.push(source * outer.size + value);
                     lanes[symmetry] |= 1 << lane;
                 }
                 let all = placed.chunks_exact(inner.size).zip(lanes.iter().copied());
                 maps.extend(all.filter(|&(_, lanes)| lanes != 0));
                 ends.push(first..maps.len());
             }
-            for (at, (&step, own)) in steps.iter().zip(&ends).enumerate() {
+            for (at, (&(step, plane), own)) in steps.iter().zip(&ends).enumerate() {
                 let from = code - self.costs[step] as u64;
-                bulk.load::<BITS>(token, &sources[at * targets.len()..], targets.len(), from);
+                let sources = (&sources[at * targets.len()..], targets.len());
+                match plane {
+                    Some(plane) => bulk.load_picked(token, sources, plane),
+                    None => bulk.load::<BITS>(token, sources, |line| self.line(line), from),
+                }
                 bulk.carry(&inner_moves[step * inner.size..][..inner.size], &maps[own.clone()]);
             }
             let lines = targets.iter().map(|&(row, value)| self.line(row * outer.size + value));

@@ -141,12 +141,22 @@ impl Index {
         &self.rows.values[self.rows.place(row_key(keys))]
     }
 
+    /// The value of one column for each of `keys`. If it has only 0, `values` is left as it is.
     #[inline(always)]
-    pub fn cell(&self, row: u32, keys: &Keys) -> Cell {
+    pub fn values(&self, column: usize, keys: &[Keys], values: &mut [u16]) {
+        let Column { size, values: map, .. } = &self.columns[column];
+        for (value, keys) in values.iter_mut().zip(keys).take_while(|_| *size > 1) {
+            *value = map.get(column_key(keys, column)) as u16;
+        }
+    }
+
+    /// The cell of a row's entry, and of each column's value before the row's symmetry.
+    #[inline(always)]
+    pub fn cell(&self, row: u32, [a, b]: [u16; 2]) -> Cell {
         let ([outer, inner], symmetry) = (&self.columns, row as usize & 255);
         let values = [
-            outer.value(column_key(keys, 0), symmetry),
-            inner.value(column_key(keys, 1), symmetry),
+            outer.conjugated[symmetry * outer.size + usize::from(a)],
+            inner.conjugated[symmetry * inner.size + usize::from(b)],
         ];
         Cell { row, values }
     }
@@ -154,7 +164,8 @@ impl Index {
     /// The cell of a state, from the terms of some view.
     pub(super) fn find(&self, terms: &[Keys], state: impl Iterator<Item = CubieIndex>) -> Cell {
         let keys = total(terms, state);
-        let cell = self.cell(*self.row_place(&keys), &keys);
+        let value = |at: usize| self.columns[at].values.get(column_key(&keys, at)) as u16;
+        let cell = self.cell(*self.row_place(&keys), [value(0), value(1)]);
         debug_assert!(self.number(cell) < self.classes * self.row_cells());
         cell
     }
@@ -163,16 +174,6 @@ impl Index {
     #[inline(always)]
     pub fn number(&self, Cell { row, values: [outer, inner] }: Cell) -> usize {
         ((row as usize >> 8) * self.columns[0].size + outer as usize) * self.line + inner as usize
-    }
-}
-
-impl Column {
-    #[inline(always)]
-    fn value(&self, key: u64, symmetry: usize) -> u16 {
-        if self.size == 1 {
-            return 0;
-        }
-        self.conjugated[symmetry * self.size + self.values.get(key) as usize]
     }
 }
 
@@ -186,18 +187,21 @@ fn column_key(keys: &Keys, column: usize) -> u64 {
     whole([0, keys[2 + column]])
 }
 
+/// Adds keys part by part.
 #[inline(always)]
-pub fn add(a: Keys, b: &Keys) -> Keys {
-    [
-        a[0].wrapping_add(b[0]),
-        a[1].wrapping_add(b[1]),
-        a[2].wrapping_add(b[2]),
-        a[3].wrapping_add(b[3]),
-    ]
+pub fn add<const N: usize>(mut sum: [u32; N], term: &[u32; N]) -> [u32; N] {
+    for at in 0..N {
+        sum[at] = sum[at].wrapping_add(term[at]);
+    }
+    sum
 }
 
-fn total(terms: &[Keys], state: impl Iterator<Item = CubieIndex>) -> Keys {
-    state.fold([0; 4], |keys, cubie| add(keys, &terms[cubie as usize]))
+#[inline(always)]
+pub(super) fn total<const N: usize>(
+    terms: &[[u32; N]],
+    state: impl Iterator<Item = CubieIndex>,
+) -> [u32; N] {
+    state.fold([0; N], |keys, cubie| add(keys, &terms[cubie as usize]))
 }
 
 fn keys(cubies: &CubieEncoding, patterns: &[Vec<Point>; 3], seed: u64) -> Vec<Keys> {

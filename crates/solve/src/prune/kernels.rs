@@ -18,7 +18,7 @@ const WIDTH: usize = 4;
 /// The words of source lines that are prefetched.
 const AHEAD: usize = 256;
 
-type Vector = [u64; WIDTH];
+pub(super) type Vector = [u64; WIDTH];
 
 /// Square matrices of bits, side by side: a bit for each of 256 cells of each line.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -42,33 +42,52 @@ pub(super) struct Bulk {
 
 impl Bulk {
     pub fn new(cells: usize) -> Self {
-        Self { tiles: vec![Tile::zeroed(); cells.div_ceil(64 * WIDTH)], carried: vec![0; cells] }
+        Self { tiles: vec![Tile::zeroed(); vectors(cells)], carried: vec![0; cells] }
     }
 
     /// Takes up the cells that hold `code` in the first `lanes` of `sources`. The others are next.
     #[inline(always)]
-    pub fn load<const BITS: usize>(
+    pub fn load<'a, const BITS: usize>(
         &mut self,
         token: impl Token,
-        sources: &[&[AtomicU64]],
-        lanes: usize,
+        (sources, lanes): (&[usize], usize),
+        line: impl Fn(usize) -> &'a [AtomicU64],
         code: u64,
     ) {
-        let ahead = AHEAD.div_ceil(sources[0].len().max(8));
-        for (lane, source) in sources[..lanes.min(LANES)].iter().enumerate() {
-            if let Some(later) = sources.get(lane + ahead) {
-                later.iter().step_by(8).take(AHEAD / 8).for_each(|word| prefetch(word));
-                prefetch(&later[later.len() - 1]);
+        let ahead = AHEAD.div_ceil(line(0).len().max(8));
+        for (lane, &source) in sources[..lanes].iter().enumerate() {
+            if let Some(&later) = sources.get(lane + ahead) {
+                fetch(line(later));
             }
-            let mut parts = source.chunks_exact(WIDTH * BITS);
-            for (tile, words) in self.tiles.iter_mut().zip(&mut parts) {
-                tile.0[lane] = interleaved::<BITS, _>(token, &words[..WIDTH * BITS], code).into();
+            let vectors = self.tiles.iter_mut().map(|tile| &mut tile.0[lane]);
+            pick::<BITS>(token, line(source), code, vectors);
+        }
+        self.transpose(token);
+    }
+
+    /// The same from a `plane`, which has for each line what [`pick`] gives.
+    #[inline(always)]
+    pub fn load_picked(
+        &mut self,
+        token: impl Token,
+        (sources, lanes): (&[usize], usize),
+        plane: &[Vector],
+    ) {
+        let length = self.tiles.len();
+        let ahead = AHEAD.div_ceil((WIDTH * length).max(8));
+        for (lane, &source) in sources[..lanes].iter().enumerate() {
+            if let Some(&later) = sources.get(lane + ahead) {
+                fetch::<u64>(plane[later * length..][..length].as_flattened());
             }
-            let rest = parts.remainder();
-            if let Some(tile) = self.tiles.last_mut().filter(|_| !rest.is_empty()) {
-                tile.0[lane] = interleaved::<BITS, _>(token, rest, code).into();
+            for (tile, vector) in self.tiles.iter_mut().zip(&plane[source * length..]) {
+                tile.0[lane] = *vector;
             }
         }
+        self.transpose(token);
+    }
+
+    #[inline(always)]
+    fn transpose(&mut self, token: impl Token) {
         for tile in &mut self.tiles {
             tile.transpose(token);
         }
@@ -109,9 +128,7 @@ impl Bulk {
         for (cell, carried) in self.carried.iter_mut().enumerate() {
             words[place::<BITS>(cell as u16) as usize] = std::mem::take(carried);
         }
-        for tile in &mut self.tiles {
-            tile.transpose(token);
-        }
+        self.transpose(token);
         for (lane, target) in targets.enumerate() {
             let mut count = 0;
             for (tile, words) in self.tiles.iter().zip(target.chunks(WIDTH * BITS)) {
@@ -128,6 +145,35 @@ impl Bulk {
             marked(lane, count);
         }
     }
+}
+
+/// The vectors that have a bit for each cell of a line.
+pub(super) fn vectors(cells: usize) -> usize {
+    cells.div_ceil(64 * WIDTH)
+}
+
+/// Sets a bit of `vectors` for each cell of a line that holds `code`.
+#[inline(always)]
+pub(super) fn pick<'a, const BITS: usize>(
+    token: impl Token,
+    line: &[AtomicU64],
+    code: u64,
+    mut vectors: impl Iterator<Item = &'a mut Vector>,
+) {
+    let mut parts = line.chunks_exact(WIDTH * BITS);
+    for (words, vector) in (&mut parts).zip(&mut vectors) {
+        *vector = interleaved::<BITS, _>(token, &words[..WIDTH * BITS], code).into();
+    }
+    if let Some(vector) = vectors.next() {
+        *vector = interleaved::<BITS, _>(token, parts.remainder(), code).into();
+    }
+}
+
+/// Prefetches the start of a line, and its end.
+#[inline(always)]
+fn fetch<T>(words: &[T]) {
+    words.iter().step_by(8).take(AHEAD / 8).for_each(|word| prefetch(word));
+    prefetch(&words[words.len() - 1]);
 }
 
 /// A bit for each cell of `BITS` vectors, set where it holds `code`. Missing words are 0.
@@ -258,8 +304,16 @@ mod tests {
         let placed = symmetries.map(|map| map.into_iter().map(place::<BITS>).collect_vec());
         let set = |at: usize| (at..lanes).step_by(3).map(|lane| 1 << lane).sum();
         let (mut bulk, mut counts) = (Bulk::new(cells), Vec::new());
-        for (step, lines) in steps.iter().zip(&sources) {
-            bulk.load::<BITS>(token, &lines.iter().map(Vec::as_slice).collect_vec(), lanes, 2);
+        let numbers = (0..lanes).collect_vec();
+        for (at, (step, lines)) in steps.iter().zip(&sources).enumerate() {
+            let mut plane = vec![[0; WIDTH]; lanes * vectors(cells)];
+            for (line, picked) in lines.iter().zip(plane.chunks_mut(vectors(cells))) {
+                pick::<BITS>(token, line, 2, picked.iter_mut());
+            }
+            match at {
+                0 => bulk.load::<BITS>(token, (&numbers, lanes), |line| &lines[line], 2),
+                _ => bulk.load_picked(token, (&numbers, lanes), &plane),
+            }
             bulk.carry(step, &[0, 1, 2].map(|at| (&placed[at][..], set(at))));
         }
         bulk.mark::<BITS>(token, targets.iter().map(Vec::as_slice), 3, |_, it| {

@@ -12,9 +12,7 @@ use puzzlec_space::estimates::search;
 use super::candidates::{orders, packed, symmetric};
 use super::fill::list_bytes;
 use super::kernels::LANES;
-use super::pattern::{
-    COLUMN_VALUES, Colourings, Colours, Pattern, ROW_PATTERNS, joined, through, views,
-};
+use super::pattern::{COLUMN_VALUES, Colourings, Colours, Pattern, ROW_PATTERNS, joined, views};
 use super::perfect::PerfectMap;
 use crate::problem::Problem;
 use crate::store::Key;
@@ -51,6 +49,8 @@ pub struct Layout {
     pub(super) guided: bool,
     /// The share of its cells that can occur.
     pub(super) density: f64,
+    /// The share of its patterns after which it is filled no further.
+    pub(super) filled: f64,
     /// The size of its move tables, which only a guided table keeps.
     move_table_bytes: f64,
     /// The patterns that it tells apart, where solved ones count as one.
@@ -66,6 +66,8 @@ pub struct Layout {
 struct Draft<'a> {
     patterns: [&'a Pattern; 3],
     keeps: Vec<bool>,
+    /// The views of a state and of its inverse.
+    look_ups: usize,
     cell_bytes: f64,
     move_table_bytes: f64,
     bytes: f64,
@@ -99,19 +101,9 @@ impl<'a> Planner<'a> {
     /// A layout that shows something of what no view of `tables` does, unless there is none.
     pub fn completing(&self, tables: &[Colours], budget: Budget) -> Option<Layout> {
         let problem = self.colourings.problem;
-        let seen_by = |tables: &[Colours]| {
-            let images =
-                tables.iter().cartesian_product(&problem.symmetries).map(|(c, by)| through(c, by));
-            joined(
-                images
-                    .unique()
-                    .collect_vec()
-                    .iter()
-                    .chain([&self.colourings.plain])
-                    .map(Vec::as_slice),
-            )
-        };
-        let seen = seen_by(tables);
+        let views = tables.iter().flat_map(|colours| views(problem, colours)).collect_vec();
+        let images = views.iter().map(|view| &view.colours[..]);
+        let seen = joined(images.chain([&self.colourings.plain[..]]));
         let known = self.colourings.pattern(seen.clone()).count;
         if known >= self.colourings.pattern(problem.space.colours().to_vec()).count {
             return None;
@@ -174,9 +166,10 @@ impl<'a> Planner<'a> {
                     / b.count
             });
             let count = overlap * trio.iter().map(|(atom, _)| atom.count).product::<f64>();
-            let views =
-                problem.symmetries.len() / draft.keeps.iter().filter(|&&keeps| keeps).count();
-            drafts.push((self.merit(count, views, 0.0) - draft.nanoseconds.ln() / 20.0, draft));
+            drafts.push((
+                self.merit(count, draft.look_ups, 0.0) - draft.nanoseconds.ln() / 20.0,
+                draft,
+            ));
         }
         let finalists = drafts.iter().sorted_by(|a, b| b.0.total_cmp(&a.0)).take(FINALISTS);
         finalists.map(|(_, draft)| self.finish(draft, budget)).collect()
@@ -196,17 +189,20 @@ impl<'a> Planner<'a> {
         let row_cells =
             outer * (inner * budget.bits as f64 / 64.0).ceil() * 64.0 / budget.bits as f64;
         let row_bytes = row_cells * budget.bits as f64 / 8.0;
-        let hopeless = rows * row_bytes > budget.bytes as f64 * problem.symmetries.len() as f64;
+        let hopeless = rows * row_bytes > budget.bytes as f64 * problem.symmetries.all.len() as f64;
         if hopeless || rows > ROW_PATTERNS || inner > COLUMN_VALUES || row_cells > ROW_CELLS {
             return None;
         }
         let all = patterns.map(|pattern| self.colourings.invariance(&pattern.colours));
-        let keeps = (0..problem.symmetries.len())
+        let keeps = (0..problem.symmetries.all.len())
             .map(|by| all.iter().all(|one| one.keeps[by]))
             .collect_vec();
         let fixes =
             all[0].fixes.iter().zip(&keeps).filter(|(_, keeps)| **keeps).map(|(share, _)| share);
         let order = fixes.clone().count() as f64;
+        let sides =
+            (0..keeps.len()).map(|by| all.iter().map(|one| one.sides[by]).fold(2, usize::min));
+        let look_ups = (sides.sum::<usize>() / order as usize).max(1);
         // Burnside's lemma.
         let classes = (rows * fixes.sum::<f64>() / order).ceil();
 
@@ -230,6 +226,7 @@ impl<'a> Planner<'a> {
         (bytes <= budget.bytes as f64 && peak <= budget.room as f64 + WORKSPACE).then_some(Draft {
             patterns,
             keeps,
+            look_ups,
             cell_bytes,
             move_table_bytes: steps * (4.0 * classes + 2.0 * values),
             bytes,
@@ -245,13 +242,15 @@ impl<'a> Planner<'a> {
         let listed = alike == 1.0 || alike * problem.space.goals.len() as f64 <= SOLVED_PATTERNS;
         let count = if listed { whole.count / alike } else { 1.0 };
         let views = views(problem, &whole.colours);
-        let closed = views.iter().fold(0, |closed, (_, idle)| closed | idle).count_ones();
+        let closed = views.iter().fold(0, |closed, view| closed | view.idle).count_ones();
+        let look_ups: usize = views.iter().map(|view| 1 + usize::from(view.inverts)).sum();
         let roomy = budget.bits == 2 && draft.bytes + draft.cell_bytes <= 0.9 * budget.bytes as f64;
         Layout {
             patterns: draft.patterns.map(Pattern::clone),
             symmetries: self.closed(
                 problem
                     .symmetries
+                    .all
                     .iter()
                     .zip(&draft.keeps)
                     .filter(|(_, keeps)| **keeps)
@@ -262,10 +261,16 @@ impl<'a> Planner<'a> {
             move_table_bytes: draft.move_table_bytes,
             density: whole.count
                 / draft.patterns.iter().map(|pattern| pattern.count).product::<f64>(),
+            // The farthest patterns cut off only nodes that are few anyway, so long as most states
+            // have none of them in any view.
+            filled: match budget.bits < 8 && !problem.is_whole(count) {
+                true => 0.5f64.powf(1.0 / look_ups as f64),
+                false => f64::INFINITY,
+            },
             count,
             merit: self.merit(
                 count,
-                views.len(),
+                look_ups,
                 f64::from(closed) / problem.steps.len().max(1) as f64,
             ),
             bytes: draft.bytes + if roomy { draft.cell_bytes } else { 0.0 },
@@ -295,9 +300,8 @@ impl<'a> Planner<'a> {
     /// The merit of a table of `count` patterns. The weights are fitted to searches on cubes and
     /// minxes. Past a few views, most look-ups are spent on states that another view would have cut
     /// off too.
-    fn merit(&self, count: f64, views: usize, closed: f64) -> f64 {
-        let problem = self.colourings.problem;
-        let views = views as f64 * if problem.invertible { 2.0 } else { 1.0 };
+    fn merit(&self, count: f64, look_ups: usize, closed: f64) -> f64 {
+        let (problem, views) = (self.colourings.problem, look_ups as f64);
         let gain = 1.3 * views.min(6.0).ln() + 0.4 * (views / 6.0).max(1.0).ln() + 0.7 * closed;
         count.ln() + if problem.is_whole(count) { 5.0 } else { gain }
     }

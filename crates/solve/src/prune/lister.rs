@@ -8,7 +8,7 @@ use puzzlec_base::progress::Progress;
 use puzzlec_group::Perm;
 use puzzlec_space::simd::prefetch;
 
-use super::index::Column;
+use super::index::{Column, add, total};
 use super::perfect::PerfectMap;
 use crate::problem::{CubieIndex, Problem};
 
@@ -100,7 +100,7 @@ impl Lister<'_> {
                 for &cubie in &listing.states[class * width..][..width] {
                     for (key, &moved) in keys.iter_mut().zip(&move_table[cubie as usize * moves..])
                     {
-                        *key = add(*key, self.terms[moved as usize]);
+                        *key = add(*key, &self.terms[moved as usize]);
                     }
                 }
             }
@@ -146,18 +146,13 @@ impl Listing {
 }
 
 #[inline(always)]
-fn add(a: Halves, b: Halves) -> Halves {
-    [a[0].wrapping_add(b[0]), a[1].wrapping_add(b[1])]
-}
-
-#[inline(always)]
 pub(super) fn whole([low, high]: Halves) -> u64 {
     u64::from(high) << 32 | u64::from(low)
 }
 
 #[inline(always)]
 fn sum(terms: &[Halves], state: &[CubieIndex]) -> u64 {
-    whole(state.iter().fold([0; 2], |key, &cubie| add(key, terms[cubie as usize])))
+    whole(total(terms, state.iter().copied()))
 }
 
 /// A hash table by linear probing, for a known number of keys. It is written here because its reads

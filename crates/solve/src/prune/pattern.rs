@@ -17,7 +17,7 @@ use puzzlec_group::{Budget, Group, Patterns, Perm, Point, Stabiliser, random};
 use puzzlec_space::numbered;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::problem::Problem;
+use crate::problem::{Problem, SET_STEPS};
 
 /// The most values of a column, and the most patterns among the rows.
 pub(super) const COLUMN_VALUES: f64 = 65_536.0;
@@ -41,6 +41,8 @@ pub(super) struct Invariance {
     pub keeps: Vec<bool>,
     /// For each symmetry, the share of the patterns that it fixes.
     pub fixes: Vec<f64>,
+    /// For each symmetry, the look-ups that its view gives.
+    pub sides: Vec<usize>,
 }
 
 /// Makes and measures the colourings of one problem, and remembers what it has measured.
@@ -49,7 +51,6 @@ pub(super) struct Colourings<'a> {
     progress: &'a dyn Progress,
     /// The piece orbit of each sticker: the colouring that shows nothing.
     pub plain: Colours,
-    counts: RefCell<FxHashMap<Colours, f64>>,
     invariances: RefCell<FxHashMap<Colours, Rc<Invariance>>>,
     /// These two are made only if something is measured.
     group: OnceCell<Option<Group>>,
@@ -65,7 +66,6 @@ impl<'a> Colourings<'a> {
             problem,
             progress,
             plain: plain.collect(),
-            counts: RefCell::default(),
             invariances: RefCell::default(),
             group: OnceCell::new(),
             samples: OnceCell::new(),
@@ -81,9 +81,12 @@ impl<'a> Colourings<'a> {
             let patterns = Patterns::watched(group, &colours, self.progress).ok()?;
             (group.order() / patterns.stabiliser_order()).to_f64()
         };
-        let mut counts = self.counts.borrow_mut();
-        let count =
-            *counts.entry(colours.clone()).or_insert_with(|| count().unwrap_or(f64::INFINITY));
+        let counts = || self.problem.counts.lock().expect("no holder of the lock panics");
+        let known = counts().get(&colours).copied();
+        let count = known.or_else(count).unwrap_or(f64::INFINITY);
+        if known.is_none() && !self.progress.cancelled() {
+            counts().insert(colours.clone(), count);
+        }
         Pattern { colours, count }
     }
 
@@ -105,7 +108,7 @@ impl<'a> Colourings<'a> {
 
     pub fn invariance(&self, colours: &Colours) -> Rc<Invariance> {
         let measure = || {
-            let (symmetries, group) = (&self.problem.symmetries, self.problem.space.group());
+            let (symmetries, group) = (&self.problem.symmetries.all, self.problem.space.group());
             let samples = self.samples.get_or_init(|| {
                 let mut random = random();
                 (0..SAMPLES).map(|_| group.random_element(&mut random)).collect()
@@ -124,7 +127,13 @@ impl<'a> Colourings<'a> {
                 };
                 samples.iter().zip(shown).filter(fixed).count() as f64 / SAMPLES as f64
             };
-            Rc::new(Invariance { fixes: symmetries.iter().zip(&keeps).map(fixes).collect(), keeps })
+            let sides = |at| self.problem.symmetries.sides(&self.problem.space, colours, at);
+            let sides = (0..symmetries.len()).map(sides).collect();
+            Rc::new(Invariance {
+                fixes: symmetries.iter().zip(&keeps).map(fixes).collect(),
+                keeps,
+                sides,
+            })
         };
         self.invariances.borrow_mut().entry(colours.clone()).or_insert_with(measure).clone()
     }
@@ -172,7 +181,7 @@ pub(super) fn joined<'a>(all: impl IntoIterator<Item = &'a [Point]>) -> Colours 
 }
 
 /// The colouring whose pattern in a state is that of `colours` in its image under a symmetry.
-pub(super) fn through(colours: &[Point], by: &Perm) -> Colours {
+fn through(colours: &[Point], by: &Perm) -> Colours {
     renumbered(colours, by).collect()
 }
 
@@ -190,17 +199,28 @@ fn renumbered(colours: &[Point], by: &Perm) -> impl Iterator<Item = Point> {
     })
 }
 
-/// A symmetry for each different view of a colouring. In a two-ended search, each comes with the
-/// set of steps that leave its solved pattern as it is.
-pub(super) fn views<'a>(problem: &'a Problem, colours: &[Point]) -> Vec<(&'a Perm, u64)> {
-    let images = problem.symmetries.iter().map(|by| (by, through(colours, by)));
-    let idle = |(by, image): (_, Colours)| {
+/// A way to look a state up in a table.
+pub(super) struct View<'a> {
+    pub by: &'a Perm,
+    /// What it sees of the state.
+    pub colours: Colours,
+    /// Whether the inverse may be looked up too, and if so the steps that leave the solved pattern as
+    /// it is.
+    pub inverts: bool,
+    pub idle: u64,
+}
+
+/// The different views of a colouring that see no more than the goal does.
+pub(super) fn views<'a>(problem: &'a Problem, colours: &[Point]) -> Vec<View<'a>> {
+    let (Problem { symmetries, space, steps, .. }, mut seen) = (problem, FxHashSet::default());
+    let view = |(at, by): (usize, &'a Perm)| {
+        let image = Some(through(colours, by)).filter(|image| seen.insert(image.clone()))?;
+        let inverts = symmetries.sides(space, colours, at).checked_sub(1)? > 0;
         let keeps = |step: &Perm| (0..image.len()).all(|at| image[step.image(at)] == image[at]);
-        let idle = problem.steps.iter().positions(|step| problem.two_ended && keeps(step));
-        (by, idle.map(|step| 1 << step).sum())
+        let idle = steps.iter().positions(|it| inverts && steps.len() <= SET_STEPS && keeps(it));
+        Some(View { by, inverts, idle: idle.map(|step| 1 << step).sum(), colours: image })
     };
-    let mut seen = FxHashSet::default();
-    images.filter(|(_, image)| seen.insert(image.clone())).map(idle).collect()
+    symmetries.all.iter().enumerate().filter_map(view).collect()
 }
 
 /// A state for each pattern of a colouring that meets the goal.

@@ -15,7 +15,7 @@ use puzzlec_space::simd::prefetch;
 
 use super::guide::Guide;
 use super::index::{Cell, Index, Keys};
-use super::pattern::views;
+use super::pattern::{View, views};
 use super::table::PruningTable;
 use crate::problem::{CubieIndex, Problem};
 
@@ -58,10 +58,18 @@ impl Probe {
         // An exact table says the same in every view, and its guide is for the first alone.
         let most =
             if table.exact { 1 } else { (bytes as usize / 2 / size_of_val(&own[..])).max(1) };
-        for (by, idle) in views(problem, &table.colours()).into_iter().take(most) {
+        for View { by, inverts, idle, .. } in
+            views(problem, &table.colours()).into_iter().take(most)
+        {
             let term = |sticker, place| own[cubies.of(by.image(sticker), by.image(place)) as usize];
-            probes.push(Self::new(problem, table, cubies.table(term), [0, idle], 1));
-            if problem.invertible && !problem.is_whole(table.patterns) {
+            probes.push(Self::new(
+                problem,
+                table,
+                cubies.table(term),
+                [0, if problem.two_ended { idle } else { 0 }],
+                1,
+            ));
+            if inverts && !problem.is_whole(table.patterns) {
                 let terms = cubies.table(|sticker, place| term(place, sticker));
                 probes.push(Self::new(problem, table, terms, [idle, 0], -1));
             }

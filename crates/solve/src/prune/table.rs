@@ -10,7 +10,7 @@ use puzzlec_base::progress::Progress;
 use puzzlec_space::Resources;
 use puzzlec_space::table::Table;
 
-use super::fill::{Filled, fill};
+use super::fill::{Filled, fill, list_bytes};
 use super::guide::{GUIDED_BITS, Guide, guided};
 use super::index::{Column, Index};
 use super::layout::Layout;
@@ -52,7 +52,7 @@ impl PruningTable {
             space.colours(),
             &space.steps,
             goals,
-            &problem.symmetries,
+            &problem.symmetries.all,
             // Rounded costs may allow inversion where the real ones do not.
             problem.scale.unit,
         ))
@@ -66,16 +66,19 @@ impl PruningTable {
         room: u64,
         resources: Resources,
     ) -> Result<Option<Self>> {
-        let fits = |(index, _): &(Index, _)| {
-            (index.bytes() + index.classes * index.row_cells() * layout.bits / 8) as u64 <= room
+        let bytes = |index: &Index| {
+            (index.bytes() + index.classes * index.row_cells() * layout.bits / 8) as u64
         };
-        let Some((index, move_tables)) =
-            Index::new(problem, layout, resources.progress).filter(fits)
+        let Some((index, move_tables)) = Index::new(problem, layout, resources.progress)
+            .filter(|(index, _)| bytes(index) <= room)
         else {
             return Error::unless_cancelled(resources.progress).map(|()| None);
         };
+        // Filling may take as much again as the table, but never comes near the limit for that.
+        let needed = bytes(&index) + move_tables.bytes() + list_bytes(bytes(&index) as f64) as u64;
+        let spare = (room.saturating_sub(needed) / 2).min(bytes(&index).max(1 << 20));
         let Filled { cells, bounds, exact } =
-            fill(problem, &index, &move_tables, layout.bits, layout.density, resources)?;
+            fill(problem, &index, &move_tables, layout, spare, resources)?;
         let mut table = Self {
             guide: None,
             exact: exact && problem.is_whole(layout.count),

@@ -17,7 +17,7 @@ use crate::abelian::Decoder;
 use crate::call::Call;
 use crate::ida::{Deepening, Walker};
 use crate::pass::{Found, Pass};
-use crate::problem::{CubieIndex, Problem, Scale};
+use crate::problem::{CubieIndex, Problem};
 use crate::prune::{Budget, Layout, Planner, Probe, PruningTable};
 use crate::store::{Entry, Key};
 
@@ -29,6 +29,8 @@ const SMALL_TABLES: usize = 12;
 const VIEWS: [u64; 2] = [32 << 20, 2 << 20];
 /// The size of the first table after the small ones.
 const FIRST_LARGE: u64 = 10 << 20;
+/// The least merit that a table must add to be made.
+const LEAST_GAIN: f64 = 0.6;
 /// The bytes that a file may hold besides its table.
 const PACKING: u64 = 1 << 16;
 /// About how many times longer a decoder's pass takes than the last.
@@ -92,14 +94,7 @@ impl GroupSearcher {
     }
 
     fn bits(&self) -> usize {
-        let Scale { max_cost, is_inexact, .. } = self.problem.scale;
-        match max_cost {
-            1 if !self.fine => 2,
-            ..=2 => 4,
-            // The codes still span two steps, within which nearly all cells lie.
-            ..=7 if is_inexact && !self.fine => 4,
-            _ => 8,
-        }
+        self.problem.scale.bits(self.fine)
     }
 
     /// The bytes of `room` that the small tables and the views leave.
@@ -168,16 +163,10 @@ impl Searcher for GroupSearcher {
         origin.deepening.as_ref().map_or(cost, |it| self.problem.possible_length(it.state(), cost))
     }
 
-    fn pass(
-        &self,
-        origin: &mut Origin,
-        pass: Pass,
-        lists: bool,
-        resources: Resources,
-    ) -> Result<Found> {
+    fn pass(&self, origin: &mut Origin, pass: Pass, resources: Resources) -> Result<Found> {
         let deepening = origin.deepening.as_mut().expect("the origin is this searcher's");
         match &self.decoder {
-            Some(decoder) => decoder.pass(&self.problem, deepening.state(), pass, lists, resources),
+            Some(decoder) => decoder.pass(&self.problem, deepening.state(), pass, resources),
             None => deepening.run(&self.problem, &self.probes, pass, resources),
         }
     }
@@ -249,7 +238,7 @@ impl Tables for GroupSearcher {
 
     fn budgets(&self, room: u64) -> Vec<(u64, f64)> {
         let whole =
-            self.profile.states * self.bits() as f64 / 8.0 / self.problem.symmetries.len() as f64;
+            self.profile.states * self.bits() as f64 / 8.0 / self.problem.symmetries.of_goal as f64;
         let sizes = sizes(FIRST_LARGE, self.large_room(room)).filter(|_| self.can_improve());
         sizes.map(|bytes| (bytes, MAKE * whole.min(bytes as f64))).collect()
     }
@@ -287,7 +276,7 @@ impl Tables for GroupSearcher {
             // The others are of use only for being quicker to make.
             for (at, layout) in layouts {
                 let gain = layout.merit - merit;
-                if (0.5..=best.merit - merit).contains(&gain)
+                if (LEAST_GAIN..=best.merit - merit).contains(&gain)
                     && layout.bytes <= room as f64
                     && !is_stored(layout)
                 {

@@ -39,15 +39,8 @@ pub(super) trait Searcher: Tables + Send + Sync {
         cost
     }
 
-    /// The passes of one origin must come in order of cost. Unless `lists`, any one of the shortest
-    /// solutions will do.
-    fn pass(
-        &self,
-        origin: &mut Origin,
-        pass: Pass,
-        lists: bool,
-        resources: Resources,
-    ) -> Result<Found>;
+    /// The passes of one origin must come in order of cost.
+    fn pass(&self, origin: &mut Origin, pass: Pass, resources: Resources) -> Result<Found>;
 
     /// A search from many roots at once, on one thread.
     fn walker<'s>(&'s self, resources: Resources<'s>) -> AnyWalker<'s>;

@@ -262,14 +262,8 @@ impl Searcher for ShapeSearcher {
         Origin { state: self.encode(position), deepening: None }
     }
 
-    fn pass(
-        &self,
-        origin: &mut Origin,
-        pass: Pass,
-        lists: bool,
-        resources: Resources,
-    ) -> Result<Found> {
-        let strictness = if lists { Strictness::Listing } else { Strictness::Shortest };
+    fn pass(&self, origin: &mut Origin, pass: Pass, resources: Resources) -> Result<Found> {
+        let strictness = if pass.lists { Strictness::Listing } else { Strictness::Shortest };
         self.search(&decode(&origin.state), strictness, resources).pass(pass)
     }
 

@@ -48,16 +48,9 @@ impl Search<'_> {
         }
         let findings = Findings::new(pass, self.resources);
         self.resources.share(&mut stacks, openings.len(), 1, |stack, at| {
-            let mut collector = Collector { findings: &findings, unchecked: 0 };
-            if !findings.is_stopped() {
-                let _ = self.descend(
-                    &openings[at.start],
-                    0,
-                    pass.least..=pass.most,
-                    stack,
-                    &mut collector,
-                );
-            }
+            let Some(most) = findings.most() else { return };
+            let mut collector = Collector { findings: &findings, most, unchecked: 0 };
+            let _ = self.descend(&openings[at.start], 0, pass.least..=most, stack, &mut collector);
             findings.count(collector.unchecked);
         })?;
         findings.finish(stacks.iter().map(|stack| stack.beyond).fold(u32::MAX, u32::min))
@@ -146,12 +139,13 @@ impl Search<'_> {
 
 struct Collector<'a> {
     findings: &'a Findings<'a>,
+    most: u32,
     unchecked: u64,
 }
 
 impl Visitor for Collector<'_> {
     fn hit(&mut self, hit: Hit) -> ControlFlow<()> {
-        self.findings.add([hit.word.to_vec()])
+        self.findings.bound_by(self.most - hit.unspent, [hit.word.to_vec()])
     }
 
     fn worked(&mut self, work: u64) -> ControlFlow<()> {
