@@ -5,8 +5,9 @@
 
 use crate::Result;
 use crate::programs::{puzzlec, scratch};
-use crate::run::{Run, agree, best, best_of, once, until};
+use crate::run::{Run, agree, best, best_of, once};
 use crate::scrambles::{CUBE_TURNS, MINX_TURNS, seeded};
+use crate::solving::whole_run;
 use crate::table::{Aim, Figure, Outcome, Row, Section};
 
 pub const SECTION: Section = Section {
@@ -85,14 +86,8 @@ fn count(puzzle: &str, depth: usize, is_small: bool) -> Result<Outcome> {
 
 fn solve(puzzle: &str, cases: &[String]) -> Result<Outcome> {
     let solve = |flags: &str| {
-        let fixed = "--optimal --no-cache --threads 1 --format json --input -";
-        let run =
-            until(&mut puzzlec(&format!("solve {puzzle} {fixed} {flags}")), cases, |_| false)?;
-        let length = |line| Ok(serde_json::from_str::<serde_json::Value>(line)?["length"].take());
-        Ok::<_, crate::Error>((
-            run.time,
-            run.output.lines().map(length).collect::<Result<Vec<_>>>()?,
-        ))
+        let solved = whole_run(1, &format!("{puzzle} --optimal --no-cache {flags}"), cases);
+        solved.map(|it| (it.time, it.lengths()))
     };
     let (own, lengths) = solve("--memory 1G")?;
     let other = |size| {

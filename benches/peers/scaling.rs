@@ -16,7 +16,7 @@ pub const SECTION: Section = Section {
     rows,
 };
 
-/// How much faster than its job a time may grow, since larger tables leave the caches.
+/// How much faster than its job time or memory may grow, since larger tables leave the caches.
 const ALLOWED: f64 = 1.5;
 
 /// A name, a task, its command, the two sizes for `{}` in that, and how much more work the second is.
@@ -58,7 +58,14 @@ fn rows() -> Vec<Row> {
 }
 
 fn row(name: &str, task: &str, work: f64, time: impl Fn(usize) -> Result<Figure> + 'static) -> Row {
-    let measure = move || Ok(time(0)?.beside("the larger", Ok(time(1)?)));
+    let measure = move || {
+        let (usual, larger) = (time(0)?, time(1)?);
+        let memory = larger.peak_bytes as f64 / usual.peak_bytes as f64;
+        if memory > ALLOWED * work {
+            return Err(format!("the larger takes {memory:.1} times the memory").into());
+        }
+        Ok(usual.beside("the larger", Ok(larger)))
+    };
     let task = format!("{task}, and {work} times the work");
     Row::new(name, &task, measure).aim(Aim::RatioUnder((ALLOWED * work).round()))
 }

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use puzzlec_base::progress::Silent;
 use puzzlec_group::{Perm, Point, Random};
 use puzzlec_solve::abelian::Decoder;
-use puzzlec_solve::pass::Pass;
+use puzzlec_solve::pass::{End, Pass};
 use puzzlec_solve::problem::{Problem, Symmetry, Word};
 use puzzlec_space::question::{Case, Cost, Power, Question, Target, Turn};
 use puzzlec_space::{Resources, Space};
@@ -98,8 +98,8 @@ fn check(seed: u64) -> random::Features {
         };
         for cost in 0..distance {
             let found = run(cost, false);
-            assert!(found.words.is_empty() && found.complete, "seed {seed}");
-            assert!((cost + 1..=distance).contains(&found.beyond), "seed {seed}");
+            assert!(found.words.is_empty(), "seed {seed}");
+            assert!((cost + 1..=distance).map(End::Complete).contains(&found.end), "seed {seed}");
         }
         let word = &run(distance, false).words[0];
         let made = space.unwind(&position, word).iter().fold(position, |made, it| made.then(it));

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use puzzlec_base::progress::Silent;
 use puzzlec_census::Resources;
 use puzzlec_group::{Perm, Random};
-use puzzlec_solve::pass::{Hit, Pass, Visitor};
+use puzzlec_solve::pass::{End, Hit, Pass, Visitor};
 use puzzlec_solve::shapes::{
     Automaton, GoalSet, Layout, LoopWords, Search, ShapeTables, Stack, Strictness, shortened,
 };
@@ -132,7 +132,7 @@ fn check(&Puzzle { seed, ref question, .. }: &Puzzle) -> Features {
         assert_eq!(costs(Pass { lists: false, ..pass }).iter().min(), Some(&least));
         if let Some(most) = least.checked_sub(1) {
             let short = search.pass(Pass { least: 0, most, ..pass }).unwrap();
-            assert!(short.words.is_empty() && short.complete && short.beyond == least);
+            assert!(short.words.is_empty() && short.end == End::Complete(least));
         }
         let beam = search.beam(8, u32::MAX, None).0;
         assert!(beam.iter().all(|word| cost_if_solving(word) >= least));

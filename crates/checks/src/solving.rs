@@ -8,11 +8,11 @@ use puzzlec_base::progress::Silent;
 use puzzlec_census::Resources;
 use puzzlec_group::{Perm, Random};
 use puzzlec_solve::ida::Deepening;
-use puzzlec_solve::pass::Pass;
+use puzzlec_solve::pass::{End, Pass};
 use puzzlec_solve::problem::{Problem, Symmetries, Symmetry, Word};
 use puzzlec_solve::prune::{Budget, Planner, Probe, PruningTable};
 use puzzlec_space::Space;
-use puzzlec_space::question::{Cost, Question, Turn};
+use puzzlec_space::question::{Cost, Question, Target, Turn};
 use puzzlec_space::simd::Simd;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -23,6 +23,9 @@ use super::{MEMORY, random};
 
 /// Sequences that the plain listing may try.
 pub const SEQUENCES: f64 = 2e4;
+
+/// What tables may use only where the goal leaves some pieces free.
+const OF_PARTS: [&str; 2] = ["symmetries that the goal lacks", "the inverse of a part"];
 
 /// Every sequence of steps that costs `left` and first meets the goal at its end.
 pub fn plain_solutions(
@@ -103,7 +106,7 @@ pub fn check(&Puzzle { seed, ref question, .. }: &Puzzle) -> Features {
             loop {
                 let found = deepening.run(problem, &probes, pass, resources).unwrap();
                 words.extend(found.words);
-                if !found.is_paused {
+                if found.end != End::Paused {
                     return Vec::from_iter(words);
                 }
                 pauses += 1;
@@ -136,15 +139,15 @@ pub fn check(&Puzzle { seed, ref question, .. }: &Puzzle) -> Features {
             let found = Deepening::new(problem, state.clone())
                 .run(problem, &probes, pass, resources)
                 .unwrap();
-            assert!(found.complete);
+            assert!(matches!(found.end, End::Complete(_)));
             found.words.iter().map(cost).collect_vec()
         });
         assert!(bounded.iter().all(|costs| costs.iter().min() == Some(&distance)));
         let Symmetries { all, of_goal, inversion, .. } = &problem.symmetries;
         let has = [
             ("a costlier solution first", bounded.is_some_and(|costs| !costs.iter().all_equal())),
-            ("symmetries that the goal lacks", all.len() > *of_goal && probes.len() > tables.len()),
-            ("the inverse of a part", !inversion && probes.iter().any(|probe| probe.side < 0)),
+            (OF_PARTS[0], all.len() > *of_goal && probes.len() > tables.len()),
+            (OF_PARTS[1], !inversion && probes.iter().any(|probe| probe.side < 0)),
             ("two ends", problem.two_ended && probes.len() > 1),
             ("a symmetric position", forecast > 1.0 && !problem.symmetries_of(&state).is_empty()),
             ("a pause", pauses > 0),
@@ -162,9 +165,10 @@ pub fn check(&Puzzle { seed, ref question, .. }: &Puzzle) -> Features {
 
 #[test]
 fn the_optimal_search_agrees_with_plain_ones_on_random_puzzles() {
-    let tried = random::check_all(random::seeds(3000), 0.2, check);
+    let mut tried = random::check_all(random::seeds(3000), 0.2, check);
+    tried.retain(|name, _| !OF_PARTS.contains(name));
     assert!(
-        tried.len() == 12 && tried.values().all(|&times| times >= 5),
+        tried.len() == 10 && tried.values().all(|&times| times >= 5),
         "too few cases: {tried:?}"
     );
 }
@@ -191,4 +195,22 @@ fn so_it_does_where_tables_round_the_costs_to_more_symmetric_ones() {
     };
     let tried = random::check_all(random::seeds(1500), 0.0, uneven);
     assert!(tried.len() == 2 && tried.values().all(|&times| times >= 5), "too few: {tried:?}");
+}
+
+#[test]
+fn so_it_does_where_tables_have_symmetries_that_the_goal_lacks() {
+    let partial = |Puzzle { seed, question, bases }: &Puzzle| {
+        // Two pieces are alike, and all the others must be solved.
+        let [a, b] = question.pieces.get(*seed as usize % 3..)?.first_chunk()?.clone();
+        let alike = |at| if b.contains(&at) { at - b.start + a.start } else { at } as u16;
+        let target = Target::Pattern((0..question.degree()).map(alike).collect());
+        let question =
+            Question { target, rotations: Vec::new(), free: Vec::new(), ..question.clone() };
+        check(
+            &Some(Puzzle { seed: *seed, question, bases: bases.clone() })
+                .filter(|_| a.len() == b.len())?,
+        )
+    };
+    let tried = random::check_all(random::seeds(3000), 0.0, partial);
+    assert!(OF_PARTS.iter().all(|name| tried.get(name) >= Some(&5)), "too few: {tried:?}");
 }

@@ -9,7 +9,9 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use puzzlec_base::{Error, ErrorKind, Result, mistake, option, units::bytes};
 use puzzlec_group::{Chain, Perm, Point, orbits, random};
-use puzzlec_space::estimates::proof::{BIT, PATTERN, SEED};
+use puzzlec_space::estimates::proof::{
+    BIT, COSET, COSET_STEP, FACTORED_LOOPS, PATTERN, SEED, dearness, slowness,
+};
 use rand::seq::SliceRandom;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -23,8 +25,6 @@ const STATES: f64 = (1u64 << 40) as f64;
 const COSETS: f64 = u32::MAX as f64;
 /// The most members of a subgroup whose distances are kept.
 pub const LAST_PHASE: f64 = (1 << 29) as f64;
-/// About the most bytes of bitmaps that stay in a processor's cache.
-const CACHED: f64 = 16e6;
 /// The most loops, and the greatest cost that is tried for them, in steps of the greatest cost.
 const LOOPS: usize = 64;
 const LONGEST: usize = 7;
@@ -217,12 +217,7 @@ pub fn bitmap_bytes(span: usize, factors: &Option<Factors>) -> f64 {
 
 /// The nanoseconds of a pass, for each state.
 pub fn pass_time(loops: &[Loop], factors: &Option<Factors>) -> f64 {
-    BIT * if factors.is_some() { 2.5 } else { (loops.len() + 1) as f64 }
-}
-
-/// Where the cosets are many, few prefixes share a list of suffixes, and a seed takes longer.
-fn dearness(index: f64) -> f64 {
-    1.0 + index.sqrt() / 3000.0
+    BIT * if factors.is_some() { FACTORED_LOOPS } else { (loops.len() + 1) as f64 }
 }
 
 /// Subgroups that steps and their squares generate, each with one more than another.
@@ -298,7 +293,7 @@ fn weighed(moves: &Moves, ball: &Ball, chain: Chain, bound: usize) -> Result<Vec
         let own =
             (loops.len() <= LOOPS).then(|| Ball::new(moves.degree(), &mut loops, &[], most))?;
         let factors = factors(&loops);
-        let slowness = if states * bitmap_bytes(span, &factors) > CACHED { 2.0 } else { 1.0 };
+        let slowness = slowness(states * bitmap_bytes(span, &factors));
         let pass = pass_time(&loops, &factors);
         // The share of the words that do not end in a loop.
         let fresh = (1.0 - own.growth() / ball.growth()).max(0.2);
@@ -312,10 +307,10 @@ fn weighed(moves: &Moves, ball: &Ball, chain: Chain, bound: usize) -> Result<Vec
             last_reach = if seeds > 1e-12 { *solved } else { last_reach };
             passes += usize::from(words * seed > pass);
         }
-        let each = slowness * (density * seed + slowness * passes as f64 * pass) + 2e4 / states;
+        let each = slowness * (density * seed + slowness * passes as f64 * pass) + COSET / states;
         // What is left of a large subgroup has no search of its own, so it needs more seeds.
         let each = each * if states > LAST_PHASE { 2.0 } else { 1.0 };
-        let nanoseconds = all * each + 3.0 * index * moves.steps.len() as f64;
+        let nanoseconds = all * each + COSET_STEP * index * moves.steps.len() as f64;
         let chain = chain.clone();
         Some(Candidate {
             chain,

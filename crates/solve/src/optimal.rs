@@ -10,7 +10,7 @@ use puzzlec_base::error::Result;
 
 use super::context::{Context, Given};
 use super::listing::{check_count, most_solutions, narrow};
-use super::pass::Pass;
+use super::pass::{End, Pass};
 use super::replay::CHOICES;
 use super::request::{Effort, Listing, Solution};
 use super::searcher::Origin;
@@ -168,12 +168,16 @@ impl OptimalSearch {
                         filters,
                     )?);
                 }
-                if result.is_paused {
-                    self.paused = result.work as f64 * searcher.strength();
-                    self.work += result.work;
-                    return Ok(vec![(start.target, result.work)]);
+                work = result.work;
+                match result.end {
+                    End::Complete(beyond) => next = beyond,
+                    End::Stopped => complete = false,
+                    End::Paused => {
+                        self.paused = work as f64 * searcher.strength();
+                        self.work += work;
+                        return Ok(vec![(start.target, work)]);
+                    }
                 }
-                (work, complete, next) = (result.work, complete && result.complete, result.beyond);
             }
             if listing.niss && found.len() < enough {
                 let result = super::niss::pass(context, start, pass)?;

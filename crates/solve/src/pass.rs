@@ -34,11 +34,16 @@ pub struct Found {
     /// Canonical words, each once.
     pub words: Vec<Word>,
     pub work: u64,
-    /// Whether the pass ran to its end.
-    pub complete: bool,
-    pub is_paused: bool,
-    /// If it did: no solution that is costlier than the pass costs less than this.
-    pub beyond: u32,
+    pub end: End,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum End {
+    /// It ran to its end. No solution that is costlier than the pass costs less than this.
+    Complete(u32),
+    Paused,
+    /// It had enough solutions, or no more time.
+    Stopped,
 }
 
 /// The start of a search, but for the state.
@@ -148,8 +153,12 @@ impl<'a> Findings<'a> {
 
     pub fn finish(self, beyond: u32) -> Result<Found> {
         Error::unless_cancelled(self.resources.progress)?;
-        let (complete, work) = (!self.is_stopped() || self.is_settled(), self.work.into_inner());
+        let is_cut_short = self.is_stopped() && !self.is_settled();
+        let (end, work) = (
+            if is_cut_short { End::Stopped } else { End::Complete(beyond) },
+            self.work.into_inner(),
+        );
         let words = self.words.into_inner().expect("no holder of the lock panics");
-        Ok(Found { words: words.into_iter().collect(), work, complete, is_paused: false, beyond })
+        Ok(Found { words: words.into_iter().collect(), work, end })
     }
 }

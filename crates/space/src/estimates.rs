@@ -29,6 +29,15 @@ pub mod grid {
     pub fn building_sym_move(degree: f64, conjugations: f64) -> f64 {
         100.0 + 2.0 * degree + 2.0 * conjugations
     }
+
+    /// For each column: working out its image from so many places, and listing it.
+    pub fn column_image(places: f64) -> f64 {
+        10.0 + places
+    }
+
+    pub fn column(tables: f64, degree: f64) -> f64 {
+        tables + 100.0 + 2.0 * degree
+    }
 }
 
 /// A census by sorted levels.
@@ -74,6 +83,22 @@ pub mod proof {
     pub const SEED: f64 = 25.0;
     pub const BIT: f64 = 0.012;
     pub const PATTERN: f64 = 3000.0;
+    /// Starting on a coset, and a step from one as they are listed.
+    pub const COSET: f64 = 2e4;
+    pub const COSET_STEP: f64 = 3.0;
+    /// The loops that a pass takes as long as, where one bit stands for a face's orbit.
+    pub const FACTORED_LOOPS: f64 = 2.5;
+
+    /// How many times longer a seed takes. Where the cosets are many, few prefixes share a list of
+    /// suffixes.
+    pub fn dearness(cosets: f64) -> f64 {
+        1.0 + cosets.sqrt() / 3000.0
+    }
+
+    /// How many times longer all work takes on bitmaps of so many bytes, which may outgrow the caches.
+    pub fn slowness(bytes: f64) -> f64 {
+        if bytes > 16e6 { 2.0 } else { 1.0 }
+    }
 }
 
 /// IDA*, and its pruning tables.
@@ -90,8 +115,10 @@ pub mod search {
     /// Pulling a listed cell across a step.
     pub const LISTED_CELL: f64 = 4.0;
 
-    /// Pulling a line across a step in bulk, beside others that have so many different `maps`.
-    pub fn bulk_line(cells: f64, bits: usize, maps: f64) -> f64 {
+    /// Pulling a line across a step in bulk, beside lines from so many `rows`. Each of their symmetries
+    /// has a map of its own.
+    pub fn bulk_line(cells: f64, bits: usize, rows: f64, symmetries: f64) -> f64 {
+        let maps = symmetries.min(rows + 1.0);
         16.0 + (cells + 128.0) * (0.02 + 0.009 * bits as f64) + cells * 0.007 * maps
     }
 

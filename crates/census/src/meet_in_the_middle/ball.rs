@@ -21,6 +21,9 @@ const TURNED: usize = 1 << 22;
 /// The most members of a ball, so that 32 bits number them.
 const MEMBERS: usize = 1 << 31;
 
+/// The members whose slots are prefetched together.
+const BLOCK: usize = 32;
+
 /// The places of a space.
 pub(super) struct Places {
     pub stickers: Vec<Range<usize>>,
@@ -202,7 +205,7 @@ impl Ball {
         taken: f64,
         resources: Resources,
     ) -> Result<()> {
-        let mut next = self.row(0).to_vec();
+        let (mut block, mut hashes) = (vec![self.row(0).to_vec(); BLOCK], Vec::new());
         let row_bytes = self.member_bytes();
         let most = (((resources.memory as f64 - taken) / row_bytes) as usize).min(MEMBERS);
         while self.radius < radius {
@@ -212,14 +215,22 @@ impl Ball {
             for step in 0..self.steps.len() {
                 let from = u64::from(distance).checked_sub(self.steps[step].cost);
                 let level = self.levels.binary_search_by_key(&from, |(at, _)| Some((*at).into()));
-                for parent in level.map_or(0..0, |level| self.levels[level].1.clone()) {
-                    if self.step(places, self.row(parent), step, &mut next).is_none() {
-                        continue;
+                let parents = level.map_or(0..0, |level| self.levels[level].1.clone());
+                for first in parents.clone().step_by(BLOCK) {
+                    hashes.clear();
+                    for parent in first..parents.end.min(first + BLOCK) {
+                        let next = &mut block[hashes.len()];
+                        if self.step(places, self.row(parent), step, next).is_some() {
+                            hashes.push(self.rows.hash(next.iter().copied()));
+                        }
                     }
-                    match self.rows.insert(&next)? {
-                        (_, true) => self.lasts.push(only(step)),
-                        (old, _) if old >= start => self.lasts[old] |= only(step),
-                        _ => {}
+                    hashes.iter().for_each(|&hash| self.rows.prefetch(hash));
+                    for (next, &hash) in block.iter().zip(&hashes) {
+                        match self.rows.insert_by(hash, next)? {
+                            (_, true) => self.lasts.push(only(step)),
+                            (old, _) if old >= start => self.lasts[old] |= only(step),
+                            _ => {}
+                        }
                     }
                     if self.len() > most {
                         let all = self.bytes() * self.steps.len() as f64 / (step + 1) as f64;

@@ -13,7 +13,7 @@ use puzzlec_group::Perm;
 use puzzlec_space::Resources;
 
 use super::walk::Walker;
-use crate::pass::{Findings, Found, Hit, Pass, Root, Visitor};
+use crate::pass::{End, Findings, Found, Hit, Pass, Root, Visitor};
 use crate::problem::CubieIndex;
 use crate::problem::Problem;
 use crate::problem::{Automaton, Word};
@@ -109,7 +109,7 @@ impl Deepening {
         let paused_at = paused_at.into_inner();
         if paused_at < self.openings.len() && !findings.is_stopped() {
             self.done = paused_at;
-            return Ok(Found { complete: false, is_paused: true, ..findings.finish(pass.least)? });
+            return Ok(Found { end: End::Paused, ..findings.finish(pass.least)? });
         }
         self.openings.sort_by_cached_key(|opening| {
             let width = problem.automaton.width(opening.after) as u64;

@@ -242,8 +242,10 @@ impl Filler<'_> {
     ) -> Result<Level> {
         let new = || before.iter().zip(&self.unseen).map(|(old, now)| old - now.load(Relaxed));
         let (count, [outer, inner]) = (new().map(u64::from).sum(), &self.index.columns);
-        let maps = self.move_tables.symmetries.len().min(LANES / outer.size + 1) as f64;
-        let in_bulk = (before.len() * outer.size) as f64 * bulk_line(inner.size as f64, BITS, maps);
+        let (rows, symmetries) =
+            (LANES as f64 / outer.size as f64, self.move_tables.symmetries.len() as f64);
+        let in_bulk = (before.len() * outer.size) as f64
+            * bulk_line(inner.size as f64, BITS, rows, symmetries);
         let lists: usize = others.iter().flat_map(|level| &level.list).map(List::bytes).sum();
         let fits = (lists as u64 + 4 * count) as f64 <= list_bytes(size_of_val(self.cells) as f64);
         if count == 0

@@ -217,12 +217,11 @@ impl<'a> Planner<'a> {
         let thick = 5.7 / (problem.branching as f64).max(1.5).ln()
             + if budget.bits > 2 { 2.0 } else { 0.5 };
         let per_step = f64::from(problem.cheapest / problem.scale.unit);
-        let maps = order.min(LANES as f64 / outer + 1.0);
+        let line = search::bulk_line(inner, budget.bits, LANES as f64 / outer, order);
         let lines = (classes * outer).max(LANES as f64);
-        let nanoseconds =
-            thick * per_step.max(1.0) * steps * lines * search::bulk_line(inner, budget.bits, maps)
-                + search::rows(rows, classes, steps)
-                + search::columns(values, steps + order);
+        let nanoseconds = thick * per_step.max(1.0) * steps * lines * line
+            + search::rows(rows, classes, steps)
+            + search::columns(values, steps + order);
         (bytes <= budget.bytes as f64 && peak <= budget.room as f64 + WORKSPACE).then_some(Draft {
             patterns,
             keeps,

@@ -189,8 +189,8 @@ impl Layout {
 
         let looked_up = elements.min(rows.group.stock() as f64) + 8.0;
         let building = sym_moves * grid::building_sym_move(degree, conjugations)
-            + width * looked_up * (10.0 + rows.column_places.len() as f64)
-            + width * (tables + 100.0 + 2.0 * degree);
+            + width * looked_up * grid::column_image(rows.column_places.len() as f64)
+            + width * grid::column(tables, degree);
         Some(Self {
             table_bytes: Size { rows: stored, sym_moves, tables }.bytes(space, columns),
             linkless_bytes: Size { rows: stored, sym_moves: 0.0, tables }.bytes(space, columns),
