@@ -87,7 +87,7 @@ fn count(puzzle: &str, depth: usize, is_small: bool) -> Result<Outcome> {
 fn solve(puzzle: &str, cases: &[String]) -> Result<Outcome> {
     let solve = |flags: &str| {
         let solved = whole_run(1, &format!("{puzzle} --optimal --no-cache {flags}"), cases);
-        solved.map(|it| (it.time, it.lengths()))
+        solved.map(|(it, _)| (it.time, it.lengths()))
     };
     let (own, lengths) = solve("--memory 1G")?;
     let other = |size| {

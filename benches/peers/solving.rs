@@ -9,8 +9,6 @@ use crate::table::Figure;
 
 pub struct Solved {
     pub time: Figure,
-    /// The seconds that were not spent on tables, if it said.
-    searching: Option<f64>,
     pub answers: Vec<Answer>,
 }
 
@@ -37,20 +35,20 @@ pub fn solve(args: &str, cases: &[String]) -> Result<Solved> {
 }
 
 pub fn solve_on(threads: usize, args: &str, cases: &[String]) -> Result<Solved> {
-    let mut solved = whole_run(threads, args, cases)?;
+    let (mut solved, notes) = whole_run(threads, args, cases)?;
     if args.contains("--prepare") {
-        solved.time.value = solved.searching.ok_or("puzzlec did not say how long it searched")?;
+        let searching = numbers_after(&notes, "Searching took ").next();
+        solved.time.value = searching.ok_or("puzzlec did not say how long it searched")?;
     }
     Ok(solved)
 }
 
-/// The time is from start to exit.
-pub fn whole_run(threads: usize, args: &str, cases: &[String]) -> Result<Solved> {
+/// With the time from start to exit, and the run's notes.
+pub fn whole_run(threads: usize, args: &str, cases: &[String]) -> Result<(Solved, String)> {
     let mut command = puzzlec(&format!("solve {args} --threads {threads} --format json --input -"));
     let run = until(&mut command, cases, |_| false)?;
-    let searching = numbers_after(&run.notes, "Searching took ").next();
     let answers = run.output.lines().map(serde_json::from_str);
     let answers: Vec<Answer> = answers.collect::<serde_json::Result<_>>()?;
     agree(answers.len(), cases.len())?;
-    Ok(Solved { time: run.time, searching, answers })
+    Ok((Solved { time: run.time, answers }, run.notes))
 }

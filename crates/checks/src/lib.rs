@@ -5,6 +5,7 @@
 mod abelian;
 mod bucketed;
 mod guarded;
+mod keys;
 mod meet_in_the_middle;
 mod plain;
 mod proving;

@@ -12,7 +12,7 @@ use puzzlec_solve::pass::{End, Pass};
 use puzzlec_solve::problem::{Problem, Symmetries, Symmetry, Word};
 use puzzlec_solve::prune::{Budget, Planner, Probe, PruningTable};
 use puzzlec_space::Space;
-use puzzlec_space::question::{Cost, Question, Target, Turn};
+use puzzlec_space::question::{Case, Cost, Power, Question, Target, Turn};
 use puzzlec_space::simd::Simd;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -197,20 +197,46 @@ fn so_it_does_where_tables_round_the_costs_to_more_symmetric_ones() {
     assert!(tried.len() == 2 && tried.values().all(|&times| times >= 5), "too few: {tried:?}");
 }
 
+/// The question with three more pieces that turns of their own swap, and with a goal that tells all
+/// but two of those apart. Two of its own pieces may be `alike` too.
+fn with_free_pieces(question: &Question, alike: Option<usize>) -> Option<Question> {
+    let degree = question.degree();
+    let wider =
+        |perm: &Perm| Perm::from_fn(degree + 3, |at| if at < degree { perm.image(at) } else { at });
+    let mut turns = question.turns.clone();
+    turns.iter_mut().for_each(|turn| turn.cases[0].perm = wider(turn.perm()));
+    for [a, b] in (degree..degree + 3).array_combinations() {
+        let swap = Perm::from_fn(degree + 3, |at| if at == a || at == b { a + b - at } else { at });
+        let powers = vec![Power { base: turns.len(), amount: 1 }];
+        turns.push(Turn { powers, cases: vec![Case::unguarded(swap)], cost: Cost::ONE });
+    }
+    let mut colours = (0..degree as u16 + 2).chain([degree as u16]).collect_vec();
+    if let Some(first) = alike {
+        let [a, b] = question.pieces.get(first..)?.first_chunk()?.clone();
+        (a.len() == b.len()).then(|| colours.copy_within(a, b.start))?;
+    }
+    Some(Question {
+        pieces: question
+            .pieces
+            .iter()
+            .cloned()
+            .chain((degree..degree + 3).map(|at| at..at + 1))
+            .collect(),
+        target: Target::Pattern(colours),
+        turns,
+        goals: None,
+        free: Vec::new(),
+        rotations: Vec::new(),
+        symmetries: question.symmetries.iter().map(wider).collect(),
+    })
+}
+
 #[test]
 fn so_it_does_where_tables_have_symmetries_that_the_goal_lacks() {
-    let partial = |Puzzle { seed, question, bases }: &Puzzle| {
-        // Two pieces are alike, and all the others must be solved.
-        let [a, b] = question.pieces.get(*seed as usize % 3..)?.first_chunk()?.clone();
-        let alike = |at| if b.contains(&at) { at - b.start + a.start } else { at } as u16;
-        let target = Target::Pattern((0..question.degree()).map(alike).collect());
-        let question =
-            Question { target, rotations: Vec::new(), free: Vec::new(), ..question.clone() };
-        check(
-            &Some(Puzzle { seed: *seed, question, bases: bases.clone() })
-                .filter(|_| a.len() == b.len())?,
-        )
+    let partial = |&Puzzle { seed, ref question, .. }: &Puzzle| {
+        let question = with_free_pieces(question, (seed % 5 < 3).then_some(seed as usize % 5))?;
+        check(&Puzzle { seed, question, bases: Vec::new() })
     };
-    let tried = random::check_all(random::seeds(3000), 0.0, partial);
+    let tried = random::check_all(random::seeds(1200), 0.0, partial);
     assert!(OF_PARTS.iter().all(|name| tried.get(name) >= Some(&5)), "too few: {tried:?}");
 }
