@@ -84,9 +84,7 @@ fn rows() -> Vec<Row> {
         ("no-symmetry", "With no symmetry declared", spelled(&["kpuzzle", "puz"])),
     ];
     let row = |(name, task, question): (&str, &str, Question)| {
-        Row::new(name, task, move || question.compare())
-            .aim(Aim::RatioOver(1.0 / ALLOWED))
-            .only_by_name(name == "faces-decimals")
+        Row::new(name, task, move || question.compare()).aim(Aim::RatioOver(1.0 / ALLOWED))
     };
     variants.map(row).into()
 }

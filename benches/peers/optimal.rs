@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use crate::Result;
 use crate::programs::{NISSY, TWSEARCH, TWSEARCH_SAMPLES, VCUBE, puzzlec};
-use crate::run::{agree, numbers_after, once, until};
+use crate::run::{agree, best_of, numbers_after, once, until};
 use crate::scrambles::{self, CUBE_TURNS, Cubes, FIFTEEN_TURNS, MINX_TURNS, RANDOM};
 use crate::solving::{Solved, solve};
 use crate::table::{Aim, Figure, Outcome, Row, Section};
@@ -125,13 +125,15 @@ fn vcube(cases: &[String]) -> Result<Lengths> {
     Ok((Figure { value, ..run.time }, lengths.collect()))
 }
 
-/// Its shell solves one cube a run. Reading the table takes a hundredth of that time.
+/// Its shell solves one cube a run, so the time to solve a single turn is taken off each.
 fn nissy(table: &str, cases: &[String]) -> Result<Lengths> {
     let args = format!("solve_scramble -solver {table} -n 1 -M 20 -t 1 -moves");
-    let solve = |case| once(NISSY.solver(&args)?.arg(case));
-    let runs: Vec<_> = cases.iter().map(solve).collect::<Result<_>>()?;
+    let solve = |case: &str| once(NISSY.solver(&args)?.arg(case));
+    let reading = best_of(|| solve("R"))?.time.value * cases.len() as f64;
+    let runs: Vec<_> = cases.iter().map(|case| solve(case)).collect::<Result<_>>()?;
     let lengths = runs.iter().map(|run| run.output.split_whitespace().count() as u64);
-    Ok((Figure::total(runs.iter().map(|run| run.time)), lengths.collect()))
+    let total = Figure::total(runs.iter().map(|run| run.time));
+    Ok((Figure { value: total.value - reading, ..total }, lengths.collect()))
 }
 
 impl Shared {

@@ -44,7 +44,7 @@ fn rings(rings: &[(usize, usize)], colours: usize) -> Question {
 }
 
 #[test]
-fn keys_of_many_words_are_the_same_with_vector_kernels() {
+fn keys_of_many_words_are_the_same_with_shuffles() {
     // Fields of one to eight bits, alone and mixed.
     let puzzles = [
         (&[(70, 1)][..], 2),

@@ -12,6 +12,7 @@ mod compact;
 mod coset_test;
 mod enumerator;
 pub mod estimates;
+mod fields;
 mod framed;
 mod grid;
 mod guards;

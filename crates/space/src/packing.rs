@@ -8,24 +8,19 @@
 //! a child is skipped, before it is built, if only a conjugate of its inverse has the least hash.
 
 use std::cmp::Ordering;
-use std::ops::Range;
 
 use itertools::Itertools;
-use puzzlec_group::{Perm, mix};
+use puzzlec_group::Perm;
 
+use super::fields::{Fields, first_word, spread};
 use super::guards::{Guards, Legal};
 use super::labels::{Change, Label, Labels, Source};
-use super::shuffled_keys::{Field, SPARE, ShuffledKeys, Stickers};
+use super::shuffled_keys::{Image, SPARE, ShuffledKeys, Stickers};
 use super::symmetry_hashes::{LANES, Lanes, SymmetryHashes};
 use super::{Space, Step};
 use crate::estimates::sorted;
 use crate::simd::Simd;
 use crate::with_constant;
-
-/// An odd number and its inverse. A key's first word is multiplied by it, so that its top bits are
-/// evenly spread.
-const SPREAD: u64 = 0x9e37_79b9_7f4a_7c15;
-const UNSPREAD: u64 = 0xf1de_83e1_9937_733d;
 
 /// The images from which no more children are listed before they are packed.
 const IMAGES: usize = 64;
@@ -48,20 +43,8 @@ pub struct Packing<'a> {
 
 struct PackedStep {
     changes: Vec<Change>,
-    /// For each word of a key: the bits that stay, and the sources and shifts of the others.
+    /// What it does to each word of a key.
     words: Vec<(u64, Vec<(Source, u16)>)>,
-}
-
-/// Where the parts of a key are. Its lowest bits are the class's weight.
-struct Fields {
-    /// The places in each word.
-    words: Vec<Range<usize>>,
-    /// Each place's shift within its word, and its mask.
-    places: Vec<(u16, Label)>,
-    weight_mask: u64,
-    /// If it saves a word, the last place of one piece orbit has no bits. These are the piece
-    /// orbit's places, and the sum of their labels, which never changes.
-    implied: Option<(Range<usize>, Label)>,
 }
 
 /// One thread's scratch for making children.
@@ -79,14 +62,6 @@ pub struct Scratch {
     /// The parent for shuffles, and else a child and its inverse.
     stickers: Stickers,
     child: [Vec<Label>; 2],
-}
-
-/// A conjugate of a child, or of its inverse.
-#[derive(Clone, Copy)]
-pub(super) struct Image {
-    pub step: u32,
-    pub conjugation: u32,
-    pub is_inverted: bool,
 }
 
 impl<'a> Packing<'a> {
@@ -196,7 +171,7 @@ impl<'a> Packing<'a> {
     /// A permutation that shows what a key's state shows.
     pub fn state(&self, key: &[u64]) -> Perm {
         let mut labels = vec![0; self.labels.places.len()];
-        self.unpack(key, &mut labels);
+        self.fields.unpack(key, &mut labels);
         self.labels.state(&labels)
     }
 
@@ -248,7 +223,7 @@ impl<'a> Packing<'a> {
             child,
         } = scratch;
         let (groups, tables, width) = (hashes.len(), &self.labels.tables[..], self.width());
-        self.unpack(key, parent);
+        self.fields.unpack(key, parent);
         let steps =
             self.guards.as_ref().map_or(steps, |guards| guards.allowed(parent, steps, legal));
         if self.has_one_image() {
@@ -310,20 +285,6 @@ impl<'a> Packing<'a> {
                 *word = bits;
             }
             spread(child);
-        }
-    }
-
-    #[inline(always)]
-    fn unpack(&self, key: &[u64], labels: &mut [Label]) {
-        for (at, places) in self.fields.words.iter().enumerate() {
-            let word = if at == 0 { first_word(key) } else { key[at] };
-            let fields = &self.fields.places[places.clone()];
-            for (label, &(shift, mask)) in labels[places.clone()].iter_mut().zip(fields) {
-                *label = (word >> shift) as Label & mask;
-            }
-        }
-        if let Some((orbit, sum)) = &self.fields.implied {
-            labels[orbit.end - 1] = sum.wrapping_sub(label_sum(&labels[orbit.clone()]));
         }
     }
 
@@ -454,89 +415,8 @@ impl<'a> Packing<'a> {
     }
 }
 
-impl Fields {
-    fn new(space: &Space, labels: &Labels) -> Self {
-        let ends = space.piece_orbits.iter().scan(0, |end, orbit| {
-            *end += orbit.len();
-            Some((*end - orbit.len()..*end, orbit[0].len()))
-        });
-        let untwisted = ends.filter(|&(_, twist)| twist == 1).map(|(places, _)| places);
-        let orbit = untwisted.max_by_key(|places| labels.places[places.start].labels);
-        let solved = labels.of_state(&space.merges[0]);
-        let implied = orbit.map(|orbit| (orbit.clone(), label_sum(&solved[orbit])));
-        let [whole, short] = [None, implied].map(|implied| Self::laid_out(space, labels, implied));
-        if short.words.len() < whole.words.len() { short } else { whole }
-    }
-
-    fn laid_out(space: &Space, labels: &Labels, implied: Option<(Range<usize>, Label)>) -> Self {
-        let bits = |values: usize| values.next_power_of_two().ilog2();
-        let weight_bits = bits(2 * space.symmetries.len() + 1);
-        let (mut words, mut places) = (Vec::new(), Vec::new());
-        let (mut first, mut used) = (0, weight_bits);
-        for (at, place) in labels.places.iter().enumerate() {
-            if implied.as_ref().is_some_and(|(orbit, _)| at + 1 == orbit.end) {
-                places.push((0, 0));
-                continue;
-            }
-            if used + bits(place.labels).max(1) > u64::BITS {
-                words.push(first..at);
-                (first, used) = (at, 0);
-            }
-            places.push((used as u16, (place.labels.next_power_of_two() - 1) as Label));
-            used += bits(place.labels);
-        }
-        words.push(first..places.len());
-        Self { words, places, weight_mask: (1 << weight_bits) - 1, implied }
-    }
-
-    /// The places that have bits.
-    fn listed(&self) -> Vec<Field> {
-        let all =
-            (0..).zip(&self.words).flat_map(|(word, it)| it.clone().map(move |at| (word, at)));
-        let field = |(word, place): (u32, usize)| {
-            let (shift, mask) = self.places[place];
-            Field { place, start: word * u64::BITS + u32::from(shift), bits: mask.count_ones() }
-        };
-        all.map(field).filter(|field| field.bits > 0).collect()
-    }
-
-    fn changed_by(&self, changes: &[Change]) -> Vec<(u64, Vec<(Source, u16)>)> {
-        let in_word = |places: &Range<usize>| {
-            let changes = changes.iter().filter(|change| places.contains(&(change.to as usize)));
-            let fields = changes.map(|change| (change.source, self.places[change.to as usize]));
-            let fields = fields.filter(|(_, (_, mask))| *mask != 0);
-            let kept = fields
-                .clone()
-                .fold(!0, |kept, (_, (shift, mask))| kept & !(u64::from(mask) << shift));
-            (kept, fields.map(|(source, (shift, _))| (source, shift)).collect())
-        };
-        self.words.iter().map(in_word).collect()
-    }
-}
-
-#[inline(always)]
-fn label_sum(labels: &[Label]) -> Label {
-    labels.iter().fold(0, |sum, &label| sum.wrapping_add(label))
-}
-
 #[inline(always)]
 fn first_lane(ties: &[u128]) -> usize {
     let group = ties[..ties.len() - 1].iter().take_while(|&&mask| mask == 0).count();
     group * LANES + ties[group].trailing_zeros() as usize
-}
-
-#[inline(always)]
-fn spread(key: &mut [u64]) {
-    key[0] = (key[0] ^ blend(&key[1..])).wrapping_mul(SPREAD);
-}
-
-/// A key's first word, as it was before it was spread.
-#[inline(always)]
-fn first_word(key: &[u64]) -> u64 {
-    key[0].wrapping_mul(UNSPREAD) ^ blend(&key[1..])
-}
-
-#[inline(always)]
-fn blend(words: &[u64]) -> u64 {
-    words.iter().fold(0, |blend, &word| mix(blend ^ word))
 }

@@ -16,8 +16,8 @@ use itertools::Itertools;
 use puzzlec_group::Perm;
 
 use super::Space;
+use super::fields::Field;
 use super::labels::{Label, Labels};
-use super::packing::Image;
 use crate::simd::Simd;
 use crate::{with_constant, with_token};
 
@@ -44,13 +44,12 @@ pub(super) struct ShuffledKeys {
     lines: Vec<Joins>,
 }
 
-/// A place that has bits in a key.
+/// A conjugate of a child, or of its inverse.
 #[derive(Clone, Copy)]
-pub(super) struct Field {
-    pub place: usize,
-    /// Its first bit, counted over all the words, and the number of its bits.
-    pub start: u32,
-    pub bits: u32,
+pub(super) struct Image {
+    pub step: u32,
+    pub conjugation: u32,
+    pub is_inverted: bool,
 }
 
 /// How one line of labels is packed.
