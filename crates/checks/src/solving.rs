@@ -133,12 +133,13 @@ pub fn check(&Puzzle { seed, ref question, .. }: &Puzzle) -> Features {
         let most = distance + problem.max_cost;
         let cost = |word: &Word| word.iter().map(|&step| problem.costs[step]).sum::<u32>();
         let bounded = (sequences(most - bound) <= SEQUENCES).then(|| {
-            let (enough, pause, deadline) = (usize::MAX, u64::MAX, None);
-            let pass =
-                Pass { least, most, enough, lists: false, forecast, pause, deadline, alone: false };
-            let found = Deepening::new(problem, state.clone())
-                .run(problem, &probes, pass, resources)
-                .unwrap();
+            let (enough, lists, deadline) = (usize::MAX, false, None);
+            let pass = Pass { least, most, enough, lists, forecast, pause, deadline, alone: false };
+            let mut deepening = Deepening::new(problem, state.clone());
+            let mut passes = std::iter::repeat_with(|| {
+                deepening.run(problem, &probes, pass, resources).unwrap()
+            });
+            let found = passes.find(|it| it.end != End::Paused || !it.words.is_empty()).unwrap();
             assert!(matches!(found.end, End::Complete(_)));
             found.words.iter().map(cost).collect_vec()
         });

@@ -58,7 +58,7 @@ impl OptimalSearch {
         effort: &Effort,
     ) -> Self {
         let pauses = matches!(&starts[..], [start] if targets.searcher(start).profile().pauses);
-        // Only where the first solution ends a pass is there none to keep over a pause.
+        // A pass that wants one solution pauses only while it has none, so there is none to keep.
         let may_pause = pauses
             && given.variety.is_none()
             && matches!(effort, Effort::Optimal(it) if wants_one(it) && !it.niss);
@@ -102,7 +102,7 @@ impl OptimalSearch {
     /// The effort after which the next pass pauses, if it does. Its `whole` effort is forecast.
     fn first_part(&self, targets: &Targets, whole: f64) -> Option<f64> {
         let strength = targets.searcher(&self.alternatives[0].start).strength();
-        let is_long = self.span == 1 && whole > LONG_PASS * strength;
+        let is_long = whole > LONG_PASS * strength;
         (self.may_pause && self.paused == 0.0 && is_long).then_some(FIRST_PART * whole)
     }
 

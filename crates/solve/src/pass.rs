@@ -23,7 +23,7 @@ pub struct Pass {
     pub lists: bool,
     /// The look-ups that it is expected to take.
     pub forecast: f64,
-    /// The look-ups after which it may pause. The same pass, asked for again, then goes on from there.
+    /// The look-ups after which it may pause, unless a solution bounds it. The same pass, asked for again, then goes on from there.
     pub pause: u64,
     pub deadline: Option<Instant>,
     /// Whether it runs on one thread, and so finds the same first solution in every run.
@@ -106,7 +106,7 @@ impl<'a> Findings<'a> {
     }
 
     pub fn may_pause(&self) -> bool {
-        self.work.load(Relaxed) >= self.pass.pause
+        self.work.load(Relaxed) >= self.pass.pause && self.cheapest.load(Relaxed) == u32::MAX
     }
 
     pub fn add(&self, found: impl IntoIterator<Item = Word>) -> ControlFlow<()> {

@@ -4,7 +4,7 @@
 //! the most nodes go first, since a solution is likelier there. If symmetries fix the position, one
 //! opening of each class is enough.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
 
 use itertools::Itertools;
@@ -71,7 +71,7 @@ impl Deepening {
         pass: Pass,
         resources: Resources,
     ) -> Result<Found> {
-        let done = std::mem::take(&mut self.done);
+        let mut done = std::mem::take(&mut self.done);
         if done == 0 {
             self.split(problem, pass);
         }
@@ -87,7 +87,7 @@ impl Deepening {
             resources.progress.stage(&name, self.openings.len() as u64);
         }
         let paused_at = AtomicUsize::new(usize::MAX);
-        resources.share(&mut walkers, self.openings.len(), share, |walker, range| {
+        let search = |walker: &mut Walker, range: Range<usize>, done: usize| {
             let Some(most) = findings.most() else { return };
             let range = range.start.max(done)..range.end;
             if range.is_empty() {
@@ -105,11 +105,16 @@ impl Deepening {
                 Collector { findings: &findings, problem, symmetries, openings, unchecked: 0 };
             let _ = walker.walk(most - pass.least, &mut collector);
             findings.count(collector.unchecked);
-        })?;
-        let paused_at = paused_at.into_inner();
-        if paused_at < self.openings.len() && !findings.is_stopped() {
-            self.done = paused_at;
-            return Ok(Found { end: End::Paused, ..findings.finish(pass.least)? });
+        };
+        let count = self.openings.len();
+        // One thread may find a solution while another pauses, and the pass then goes on.
+        while done < count && findings.most().is_some() {
+            resources.share(&mut walkers, count, share, |it, range| search(it, range, done))?;
+            done = paused_at.swap(usize::MAX, Relaxed);
+            if done < count && findings.may_pause() && !findings.is_stopped() {
+                self.done = done;
+                return Ok(Found { end: End::Paused, ..findings.finish(pass.least)? });
+            }
         }
         self.openings.sort_by_cached_key(|opening| {
             let width = problem.automaton.width(opening.after) as u64;
