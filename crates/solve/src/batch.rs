@@ -35,8 +35,10 @@ use super::targets::Targets;
 pub(super) const GRACE: Duration = Duration::from_millis(650);
 /// An effort that any table repays.
 const ENDLESS: f64 = 1e100;
-/// Each pass of an optimal search outgrows all before it, so its work is this many times what is seen.
-const STILL_TO_COME: f64 = 2.5;
+/// The first passes of an optimal search say little of the last. So its work is taken to be this many
+/// times more than is seen, but by no more than so many look-ups.
+const UNSEEN: f64 = 1.5;
+const MOST_UNSEEN: f64 = 3e7;
 /// Batches double while they take less than this, up to the largest.
 const QUICK_BATCH: Duration = Duration::from_millis(100);
 const LARGEST_BATCH: usize = 256;
@@ -261,7 +263,8 @@ impl Batches {
             // A forecast is a guess from a few tasks, so it counts for fewer than work that is
             // done.
             let effort = scale * searcher.spent + scale.sqrt() * forecast;
-            let effort = if is_optimal { STILL_TO_COME * effort } else { effort };
+            let unseen = (UNSEEN * effort).min(MOST_UNSEEN * searcher.strength());
+            let effort = if is_optimal { effort + unseen } else { effort };
             let prepares =
                 order.call.config.prepare && matches!(site, Site::Optimal(_)) == is_optimal;
             let began = Instant::now();

@@ -2,7 +2,7 @@
 //! time.
 //!
 //! The last pass ends at its first solution, which often lies under one of the first openings. So a long
-//! pass pauses after those, and only then do the tables grow with the rest of it in view.
+//! pass pauses after those, and at ever longer intervals, and the tables grow with only the next part in view.
 
 use itertools::Itertools;
 use puzzlec_base::Instant;
@@ -16,13 +16,13 @@ use super::request::{Effort, Listing, Solution};
 use super::searcher::Origin;
 use super::targets::{Start, Targets};
 
-/// The look-ups from which a pass pauses, and the share of it that comes before the pause.
+/// The look-ups from which a pass pauses, and the share of it that comes before the first pause.
 const LONG_PASS: f64 = 1e6;
 const FIRST_PART: f64 = 1.0 / 32.0;
 /// By how much a pass should outgrow the last, where costs are fine enough to choose.
 const GROWTH: f64 = 8.0;
-/// The share of a paused pass that is expected to follow, since it may be the last.
-const REST: f64 = 1.0 / 3.0;
+/// The work from one pause to the next, over all the pass's work before it.
+const NEXT_PART: f64 = 3.0;
 
 pub(super) struct OptimalSearch {
     alternatives: Vec<Alternative>,
@@ -94,16 +94,17 @@ impl OptimalSearch {
         let most = self.least.saturating_add(self.span - 1).min(self.most);
         self.alternatives.iter().map(move |it| {
             let whole = it.forecast(targets, most);
-            let share = if self.paused > 0.0 { REST } else { 1.0 };
-            (&it.start, self.first_part(targets, whole).unwrap_or(share * whole))
+            (&it.start, self.part(targets, whole).unwrap_or(whole))
         })
     }
 
-    /// The effort after which the next pass pauses, if it does. Its `whole` effort is forecast.
-    fn first_part(&self, targets: &Targets, whole: f64) -> Option<f64> {
+    /// The effort after which the next pass pauses, or this one again, if it does. Its `whole` effort is forecast.
+    fn part(&self, targets: &Targets, whole: f64) -> Option<f64> {
         let strength = targets.searcher(&self.alternatives[0].start).strength();
-        let is_long = whole > LONG_PASS * strength;
-        (self.may_pause && self.paused == 0.0 && is_long).then_some(FIRST_PART * whole)
+        match self.paused > 0.0 {
+            true => Some(whole.min(NEXT_PART * self.paused)),
+            false => (self.may_pause && whole > LONG_PASS * strength).then_some(FIRST_PART * whole),
+        }
     }
 
     /// The look-ups that the next pass is expected to take.
@@ -142,7 +143,7 @@ impl OptimalSearch {
         let filters = [may_overshoot, listing.one_ending && !wants_one];
         let (mut found, mut spent, mut complete, mut beyond) =
             (Vec::new(), Vec::new(), true, u32::MAX);
-        let part = self.first_part(targets, self.alternatives[0].forecast(targets, most));
+        let part = self.part(targets, self.alternatives[0].forecast(targets, most));
         let before = std::mem::take(&mut self.paused);
         for (alternative, bound) in self.alternatives.iter_mut().zip(bounds) {
             let searcher = targets.searcher(&alternative.start);
@@ -173,7 +174,7 @@ impl OptimalSearch {
                     End::Complete(beyond) => next = beyond,
                     End::Stopped => complete = false,
                     End::Paused => {
-                        self.paused = work as f64 * searcher.strength();
+                        self.paused = before + work as f64 * searcher.strength();
                         self.work += work;
                         return Ok(vec![(start.target, work)]);
                     }

@@ -9,7 +9,7 @@ use puzzlec_base::Instant;
 use puzzlec_base::error::Result;
 use puzzlec_group::Perm;
 use puzzlec_space::Resources;
-use puzzlec_space::estimates::search::{CHECK, MAKE, UNMAP};
+use puzzlec_space::estimates::search::{CHECK, MAKE, UNMAP, slowness};
 
 use super::growth::{Action, FEW_STEPS, Tables, Upgrade, sizes, strength};
 use super::{AnyWalker, Origin, Profile, Searcher};
@@ -280,7 +280,8 @@ impl Tables for GroupSearcher {
                     && layout.bytes <= room as f64
                     && !is_stored(layout)
                 {
-                    let (nanoseconds, speed_up) = (layout.nanoseconds, strength(gain.exp()));
+                    let speed_up = strength(gain.exp()) * slowness(size) / slowness(layout.bytes);
+                    let nanoseconds = layout.nanoseconds;
                     upgrades.push(Upgrade { action: Action::Make(at), nanoseconds, speed_up });
                 }
             }
