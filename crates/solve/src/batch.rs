@@ -35,9 +35,9 @@ use super::targets::Targets;
 pub(super) const GRACE: Duration = Duration::from_millis(650);
 /// An effort that any table repays.
 const ENDLESS: f64 = 1e100;
-/// The first passes of an optimal search say little of the last. So its work is taken to be this many
-/// times more than is seen, but by no more than so many look-ups.
-const UNSEEN: f64 = 1.5;
+/// The first passes of an optimal search say little of the last. So its work is taken to be more
+/// than is seen: by this share, and by no more than so many look-ups.
+const UNSEEN: f64 = 0.75;
 const MOST_UNSEEN: f64 = 3e7;
 /// Batches double while they take less than this, up to the largest.
 const QUICK_BATCH: Duration = Duration::from_millis(100);

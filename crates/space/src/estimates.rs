@@ -103,7 +103,7 @@ pub mod proof {
 
 /// IDA*, and its pruning tables.
 pub mod search {
-    pub const LOOK_UP: f64 = 40.0;
+    pub const LOOK_UP: f64 = 50.0;
     /// Planning a table, and getting the small ones.
     pub const PLANNING: f64 = 2e7;
     pub const FIRST_TABLES: f64 = 2e6;
@@ -117,7 +117,7 @@ pub mod search {
 
     /// How many times longer a look-up takes in a table of so many bytes, which may outgrow the caches.
     pub fn slowness(bytes: f64) -> f64 {
-        (bytes / 32e6).clamp(1.0, 8.0).cbrt()
+        (bytes / 32e6).clamp(1.0, 8.0).powf(0.4)
     }
 
     /// Pulling a line across a step in bulk, beside lines from so many `rows`. Each of their symmetries
