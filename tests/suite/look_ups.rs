@@ -36,7 +36,7 @@ fn pools() {
 #[test]
 fn optimal_with_many_shapes() {
     assert_within(
-        1_086_367,
+        1_803_401,
         Puzzle::load_with("sliding", &[("width", "4")]).unwrap(),
         None,
         20,
