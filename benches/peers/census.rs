@@ -74,7 +74,7 @@ const CENSUSES: [Census; 17] = [
     },
     sample("file-2x2x2", "`2x2x2.tws`", "main/2x2x2.tws", None, 64_736),
     sample("file-skewb", "`skewb.tws`", "main/skewb.tws", None, 1_080),
-    // No engine was tuned for these. Where a sample declares its symmetry, that one is used.
+    // No engine was written for these. Where a sample declares its symmetry, that one is used.
     sample("untuned-helicopter", "Helicopter Cube to depth 9", "symm/helicopter.tws", Some(9), 19_439_500),
     sample("untuned-master-skewb", "Master Skewb to depth 7", "symm/master_skewb.tws", Some(7), 74_828_076),
     sample("untuned-4x4x4", "4x4x4 to depth 5", "symm/4x4x4.tws", Some(5), 22_538_576),

@@ -27,12 +27,14 @@ type Peer = (&'static str, &'static str, f64, fn(&[String]) -> Result<Lengths>);
 const VCUBE_112: Peer = ("vcube", "2.42G", 2.5, vcube);
 const NISSY_H0: Peer = ("nissy", "30M", 1.0, |cases| nissy("h48h0", cases));
 const NISSY_H6: Peer = ("nissy", "1.8G", 1.0, |cases| nissy("h48h6", cases));
+const NISSY_SMALLER: Peer = ("nissy", "2.42G", 1.0, NISSY_H6.3);
 
-const CUBES: [(&str, &str, Cubes, Peer); 4] = [
+const CUBES: [(&str, &str, Cubes, Peer); 5] = [
     ("vcube-15", "3x3x3, 10 of 15 turns, 2.42 GiB", FIFTEEN_TURNS, VCUBE_112),
     ("vcube-random", "3x3x3, 10 random, 2.42 GiB", RANDOM, VCUBE_112),
     ("nissy-15", "3x3x3, 10 of 15 turns, 30 MiB", FIFTEEN_TURNS, NISSY_H0),
     ("nissy-random", "3x3x3, 10 random, 1.8 GiB", RANDOM, NISSY_H6),
+    ("nissy-larger", "3x3x3, 10 random, 2.42 beside 1.8 GiB", RANDOM, NISSY_SMALLER),
 ];
 
 /// A puzzle that twsearch has too.
@@ -69,7 +71,7 @@ const OTHERS: [(&str, Shared, Option<&str>, usize); 6] = [
     ("333-three", CUBE, Some("U,R,F"), 19),
 ];
 
-/// Samples that both programs read, and to which no estimate was fitted: the moves that
+/// Samples that both programs read, and for which no kernel was written: the moves that
 /// scramble each, their turns, and how many. With the symmetries of `symm/helicopter.tws`, twsearch
 /// misses some shortest solutions.
 const UNTUNED: [(&str, &str, &[&str], usize); 3] = [
