@@ -10,7 +10,7 @@ use puzzlec_group::{Perm, Random};
 use puzzlec_solve::ida::Deepening;
 use puzzlec_solve::pass::{End, Pass};
 use puzzlec_solve::problem::{Problem, Symmetries, Symmetry, Word};
-use puzzlec_solve::prune::{Budget, Planner, Probe, PruningTable};
+use puzzlec_solve::prune::{Budget, Layout, Planner, Probe, PruningTable};
 use puzzlec_space::Space;
 use puzzlec_space::question::{Case, Cost, Power, Question, Target, Turn};
 use puzzlec_space::simd::Simd;
@@ -67,7 +67,10 @@ pub fn check(&Puzzle { seed, ref question, .. }: &Puzzle) -> Features {
     let build = |layout| {
         Arc::new(PruningTable::build(problem, layout, MEMORY, resources).unwrap().unwrap())
     };
-    let tables = layouts.sample(random, 2).map(build).collect_vec();
+    let is_folded = |layout: &&Layout| layout.shape().contains("/2");
+    let folded = layouts.iter().find(is_folded);
+    let tables =
+        folded.into_iter().chain(layouts.sample(random, 2)).take(2).map(build).collect_vec();
     let probes = tables.iter().flat_map(|table| Probe::all(problem, table, u64::MAX)).collect_vec();
 
     let mut features = Vec::new();
@@ -145,7 +148,13 @@ pub fn check(&Puzzle { seed, ref question, .. }: &Puzzle) -> Features {
         });
         assert!(bounded.iter().all(|costs| costs.iter().min() == Some(&distance)));
         let Symmetries { all, of_goal, inversion, .. } = &problem.symmetries;
+        let falls_back = |probe: &[Probe]| {
+            let bound = Probe::best_bound(probe, &problem.cubies.state(&state), 0);
+            (1..=probe[0].reader().base()).contains(&bound)
+        };
         let has = [
+            ("a folded table", folded.is_some()),
+            ("a fallback value", probes.chunks(1).any(falls_back)),
             ("a costlier solution first", bounded.is_some_and(|costs| !costs.iter().all_equal())),
             (OF_PARTS[0], all.len() > *of_goal && probes.len() > tables.len()),
             (OF_PARTS[1], !inversion && probes.iter().any(|probe| probe.side < 0)),
@@ -169,7 +178,7 @@ fn the_optimal_search_agrees_with_plain_ones_on_random_puzzles() {
     let mut tried = random::check_all(random::seeds(3000), 0.2, check);
     tried.retain(|name, _| !OF_PARTS.contains(name));
     assert!(
-        tried.len() == 10 && tried.values().all(|&times| times >= 5),
+        tried.len() == 12 && tried.values().all(|&times| times >= 5),
         "too few cases: {tried:?}"
     );
 }

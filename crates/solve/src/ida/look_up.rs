@@ -18,13 +18,14 @@ use crate::prune::{Keys, Probe};
 const BLOCK: usize = 128;
 
 /// Finds the bound of each state that is `asked` for: one of `states`, and then a move, in a view.
-/// All are views of the table of `probe`.
+/// All are views of the table of `probe`. No bound below `least` is of use.
 #[inline(always)]
 pub(super) fn look_up<'a>(
     problem: &Problem,
     probe: &Probe,
     states: &States,
     mut asked: impl ExactSizeIterator<Item = (u32, u32, &'a Probe)>,
+    least: u32,
     cells: &mut Vec<usize>,
     bounds: &mut Vec<u32>,
 ) {
@@ -54,7 +55,10 @@ pub(super) fn look_up<'a>(
         reader.prefetch(cells.iter().copied());
     }
     bounds.resize(cells.len(), 0);
-    for (bound, &cell) in bounds.iter_mut().zip(&*cells) {
-        *bound = reader.bound(reader.read(cell));
+    let found = bounds.iter_mut().zip(&*cells);
+    if reader.base() >= least {
+        found.for_each(|(bound, &cell)| *bound = reader.bound_with_fallback(cell));
+    } else {
+        found.for_each(|(bound, &cell)| *bound = reader.bound(reader.read(cell)));
     }
 }

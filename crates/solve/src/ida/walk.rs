@@ -261,7 +261,15 @@ impl<'a> Walker<'a> {
                     |child: &Child| if ranked { &probes[child.queue.first()] } else { probe };
                 let asked =
                     children.iter().map(|child| (child.parent, child.move_index, view(child)));
-                look_up(self.problem, probe, states, asked, &mut self.cells, &mut self.bounds);
+                look_up(
+                    self.problem,
+                    probe,
+                    states,
+                    asked,
+                    least,
+                    &mut self.cells,
+                    &mut self.bounds,
+                );
                 let limits = (window, self.problem.cheapest);
                 tight = cut_off(view, ranked, &self.bounds, limits, children);
                 work += tried as u64;

@@ -164,11 +164,17 @@ impl Problem {
         state.iter().map(move |&cubie| word.iter().fold(cubie, step))
     }
 
+    /// A key of all that the goal tells apart.
+    #[inline]
+    pub fn key(&self, state: impl Iterator<Item = CubieIndex>) -> u64 {
+        sum(&self.goal_terms, state)
+    }
+
     /// Whether a state meets the goal. Patterns are compared by keys of 64 bits. A wrong match
     /// would be caught when the solution is replayed.
     #[inline]
     pub fn is_goal(&self, state: impl Iterator<Item = CubieIndex> + Clone) -> bool {
-        self.goal_keys.contains(&sum(&self.goal_terms, state.clone()))
+        self.goal_keys.contains(&self.key(state.clone()))
             && (self.goal_cosets.as_ref())
                 .is_none_or(|goals| goals.contains(&self.space.labels(&self.cubies.perm(state))))
     }
@@ -183,6 +189,11 @@ impl Problem {
         let slot = |at: usize| (perm.image(pieces[at].start) - pieces[0].start) / pieces[0].len();
         let cycles = Perm::from_fn(pieces.len(), slot).cycles();
         cycles.iter().map(|cycle| cycle.len() as u32 - 1).sum::<u32>() % 2
+    }
+
+    /// What a step has in common with those that symmetries take it to.
+    pub fn least_conjugate(&self, step: usize) -> Option<Perm> {
+        self.symmetries.all.iter().map(|by| self.steps[step].conjugate(by)).min()
     }
 
     /// For each symmetry that leaves `state` and the costs as they are, what it makes of each step.
@@ -202,6 +213,6 @@ impl Problem {
     }
 }
 
-fn sum(terms: &[u64], state: impl Iterator<Item = CubieIndex>) -> u64 {
+pub(crate) fn sum(terms: &[u64], state: impl Iterator<Item = CubieIndex>) -> u64 {
     state.map(|cubie| terms[cubie as usize]).fold(0, u64::wrapping_add)
 }

@@ -72,10 +72,8 @@ pub(super) fn symmetric(colourings: &Colourings) -> Vec<Pattern> {
     }
     let patterns =
         found.into_iter().unique().take(2 * PATTERNS).map(|colours| colourings.pattern(colours));
-    patterns
-        .filter(|pattern| (2.0..=ROW_PATTERNS).contains(&pattern.count))
-        .take(PATTERNS)
-        .collect()
+    let patterns = patterns.filter(|it| (2.0..=ROW_PATTERNS).contains(&it.count)).take(PATTERNS);
+    patterns.flat_map(|it| colourings.folded(&it).into_iter().chain([it])).collect()
 }
 
 /// For a few axes, the symmetries that keep the axis; and last, all the symmetries.
@@ -85,9 +83,7 @@ fn axial_symmetries<'a>(colourings: &Colourings<'a>) -> Vec<Vec<&'a Perm>> {
     let friends = |step: usize| {
         steps.clone().map(|other| problem.automaton.commute(step, other)).collect_vec()
     };
-    let class = |&step: &usize| {
-        problem.symmetries.all.iter().map(|by| problem.steps[step].conjugate(by)).min()
-    };
+    let class = |&step: &usize| problem.least_conjugate(step);
     let about = |step: usize| {
         let axis = steps.clone().filter(|&other| friends(other) == friends(step));
         let axis = axis.map(|other| &problem.steps[other]).collect_vec();
@@ -187,8 +183,7 @@ pub(super) fn packed(
     order: &[Colours],
     fit: impl Fn(&[Pattern; 3]) -> bool,
 ) -> [Pattern; 3] {
-    let nothing = Pattern { colours: colourings.plain.clone(), count: 1.0 };
-    let mut patterns = [nothing.clone(), nothing.clone(), nothing];
+    let mut patterns = [(); 3].map(|()| colourings.nothing());
     let mut misses = 0;
     for colours in order {
         let with = |at: usize| {

@@ -2,7 +2,8 @@
 //!
 //! A cell holds a small *code*: 0 while it has not been reached, 1 for any distance up to a *base*,
 //! and one more for each distance beyond. When the codes run out, the two lowest are joined and the
-//! base rises. Two bits are then enough, since nearly all cells lie at three or four distances.
+//! base rises. Two bits are then enough, since nearly all cells lie at three or four distances, and
+//! the others have [`fallback`] values.
 //!
 //! A step takes a whole row to one other row. So a thread takes a few rows, and pulls the new level
 //! into them from each neighbouring row. Pulling also fills each cell of a row that is its own
@@ -21,14 +22,15 @@ use puzzlec_space::table::Table;
 use puzzlec_space::{Resources, with_token};
 use rayon::prelude::*;
 
+use super::fallback;
 use super::index::{Index, MoveTables};
 use super::kernels::{Bulk, LANES, Vector, low_bits, matching, pick, place, vectors};
 use super::layout::Layout;
 use super::pattern::solved_states;
 use crate::problem::Problem;
 
-/// The base stops rising before this share of the cells would be at or below it.
-const BLURRED: f64 = 0.08;
+/// The base stops rising once this share of the patterns has been reached.
+const BLURRED: f64 = 0.35;
 /// Cells that a thread takes at a time.
 const BATCH: usize = 1 << 18;
 
@@ -37,9 +39,17 @@ pub(super) fn list_bytes(cell_bytes: f64) -> f64 {
     (cell_bytes / 64.0).max(f64::from(2 << 20))
 }
 
+/// About the share of the patterns that one more level will have reached, from the last two shares. As
+/// among random hits, the logarithm of the share that is left grows by a factor, which slowly falls.
+fn next_share(shares: [f64; 2]) -> f64 {
+    let [before, now] = shares.map(|share| -(-share).ln_1p());
+    if before == 0.0 { 0.0 } else { -(-now * (now / before).powf(0.85)).exp_m1() }
+}
+
 pub(super) struct Filled {
+    /// The cells, and then their fallback values.
     pub cells: Table<u64>,
-    /// The least distance that each code stands for.
+    /// The distance that each code stands for: at least that for code 0, and at most for code 1.
     pub bounds: Vec<u32>,
     /// Whether that is the distance of every pattern.
     pub exact: bool,
@@ -55,7 +65,9 @@ pub(super) fn fill(
     resources: Resources,
 ) -> Result<Filled> {
     let bits = layout.bits;
-    let mut cells = Table::zeroed(index.classes * index.row_cells() * bits / 64)?;
+    let words = index.words(bits);
+    let mut cells = Table::zeroed(words + fallback::words(words))?;
+    let (codes, fallbacks) = cells.shared().split_at(words);
     let scale = problem.scale.unit;
     let inverted = |table: &[u16], size: usize| {
         let mut inverse = vec![0; table.len()];
@@ -74,7 +86,8 @@ pub(super) fn fill(
         move_tables,
         costs: problem.costs.iter().map(|cost| (cost / scale) as usize).collect(),
         inverses: [0, 1].map(inverses),
-        cells: cells.shared(),
+        cells: codes,
+        fallbacks,
         words: index.row_cells() * bits / 64,
         line_words: index.line * bits / 64,
         unseen: (0..index.classes).map(|_| AtomicU32::new(index.row_patterns())).collect(),
@@ -89,7 +102,6 @@ pub(super) fn fill(
     }?;
     let distance = |code| match code {
         0 => last + 1,
-        1 => 0,
         code => base + code - 1,
     };
     let bounds = (0..1 << bits).map(|code| distance(code) as u32 * scale).collect();
@@ -104,6 +116,7 @@ struct Filler<'a> {
     /// For each column, the inverses of its maps: for the symmetries, and for the steps.
     inverses: [[Vec<u16>; 2]; 2],
     cells: &'a [AtomicU64],
+    fallbacks: &'a [AtomicU64],
     /// Words in a row, and in one line of it.
     words: usize,
     line_words: usize,
@@ -174,16 +187,16 @@ impl Filler<'_> {
             let ended = totals.iter().rev().take(reach).all(|&count| count == 0)
                 || totals.iter().sum::<u64>() == all;
             let spent = code == (1 << BITS) - 1;
-            let blurred = || totals[..base + 2].iter().sum::<u64>() as f64;
             let patterns = all as f64 * self.layout.density;
-            let is_enough = totals.iter().sum::<u64>() as f64 > self.layout.filled * patterns;
-            if ended || is_enough || spent && blurred() > BLURRED * patterns {
+            let share = |levels: &[u64]| (levels.iter().sum::<u64>() as f64 / patterns).min(1.0);
+            let shares = [share(&totals[..distance]), share(&totals)];
+            if ended || next_share(shares) > self.layout.filled || spent && shares[1] > BLURRED {
                 return Ok((base, distance, ended));
             }
             let unused = levels.drain(levels.len().min(reach)..).find_map(|it: Level| it.plane);
             levels[0].plane = self.plane::<BITS>(code, &levels, unused)?;
             if spent {
-                self.raise_base::<BITS>()?;
+                self.raise_base::<BITS>(base)?;
                 base += 1;
             }
         }
@@ -219,13 +232,16 @@ impl Filler<'_> {
         self.resources.share(threads, self.index.classes, batch, |_, rows| work(rows))
     }
 
-    fn raise_base<const BITS: usize>(&self) -> Result<()> {
+    fn raise_base<const BITS: usize>(&self, base: usize) -> Result<()> {
         self.share_rows(|rows| {
             let whole = self.index.row_patterns();
             let reached = rows.filter(|&row| self.unseen[row].load(Relaxed) != whole);
             for row in reached {
-                for word in self.row(row) {
+                for (word, at) in self.row(row).iter().zip(row * self.words..) {
                     let (codes, low) = (word.load(Relaxed), low_bits::<BITS>());
+                    if matching::<BITS>(codes, 1) != 0 {
+                        fallback::note(self.fallbacks, at, base);
+                    }
                     word.store(codes - (low ^ matching::<BITS>(codes & !low, 0)), Relaxed);
                 }
             }

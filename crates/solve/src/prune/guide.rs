@@ -133,7 +133,7 @@ pub(super) fn guided(
     resources: Resources,
 ) -> Result<(Table<u64>, Guide)> {
     let ([outer, inner], steps) = (&index.columns, problem.steps.len());
-    let mut wide = Table::<u64>::zeroed(cells.len() * GUIDED_BITS / CODE)?;
+    let mut wide = Table::<u64>::zeroed(index.words(GUIDED_BITS))?;
     let codes = |line: usize, codes: &mut [u8]| {
         let words = &cells[line * index.line / 16..][..index.line / 16];
         for (byte, pair) in

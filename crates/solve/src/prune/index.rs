@@ -78,7 +78,7 @@ impl Index {
             let lister = |at: usize, key: fn(&Keys) -> [u32; 2]| Lister {
                 problem,
                 terms: keys.iter().map(key).collect(),
-                size: layout.patterns[at].count as usize,
+                pattern: &layout.patterns[at],
                 symmetries: &layout.symmetries,
                 progress,
             };
@@ -117,6 +117,11 @@ impl Index {
 
     pub(super) fn row_cells(&self) -> usize {
         self.columns[0].size * self.line
+    }
+
+    /// The words that cells of so many bits take.
+    pub(super) fn words(&self, bits: usize) -> usize {
+        self.classes * self.row_cells() * bits / 64
     }
 
     /// The cells of a row that are not padding.

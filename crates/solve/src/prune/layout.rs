@@ -1,18 +1,25 @@
 //! Choosing a pruning table: which three patterns it looks at, within a budget of bytes.
 //!
-//! A table is about as good as the number of patterns that it tells apart, and better for each view
-//! that it has. Symmetry trades one for the other: a pattern that more symmetries keep packs
-//! tighter, and has fewer views. Nothing here depends on the machine.
+//! A table is about as good as the number of patterns that it tells apart. It is better if its
+//! [ball](super::ball) grows slowly, and for each view that it has. Symmetry trades patterns for views:
+//! a pattern that more symmetries keep packs tighter, and has fewer. Nothing here depends on the machine.
+
+use std::rc::Rc;
 
 use itertools::Itertools;
+use num_traits::ToPrimitive;
 use puzzlec_base::progress::Progress;
 use puzzlec_group::{Perm, closure};
 use puzzlec_space::estimates::search;
 
+use super::ball::{Ball, lead};
 use super::candidates::{orders, packed, symmetric};
+use super::fallback;
 use super::fill::list_bytes;
 use super::kernels::LANES;
-use super::pattern::{COLUMN_VALUES, Colourings, Colours, Pattern, ROW_PATTERNS, joined, views};
+use super::pattern::{
+    COLUMN_VALUES, Colourings, Colours, Pattern, ROW_PATTERNS, idle, joined, views,
+};
 use super::perfect::PerfectMap;
 use crate::problem::Problem;
 use crate::store::Key;
@@ -24,7 +31,7 @@ const ROW_CELLS: f64 = (1 << 26) as f64;
 /// The most solved patterns that one goal state may have.
 const SOLVED_PATTERNS: f64 = 1e5;
 /// Rough layouts that are measured exactly.
-const FINALISTS: usize = 10;
+const FINALISTS: usize = 12;
 /// Memory that making a table may take, however little is allowed.
 const WORKSPACE: f64 = (8 << 20) as f64;
 
@@ -49,7 +56,7 @@ pub struct Layout {
     pub(super) guided: bool,
     /// The share of its cells that can occur.
     pub(super) density: f64,
-    /// The share of its patterns after which it is filled no further.
+    /// It gets no level that would reach more than this share of its patterns.
     pub(super) filled: f64,
     /// The size of its move tables, which only a guided table keeps.
     move_table_bytes: f64,
@@ -60,6 +67,15 @@ pub struct Layout {
     /// Estimates of its size, and of the time to make it on one core.
     pub bytes: f64,
     pub nanoseconds: f64,
+}
+
+/// A pattern of one piece orbit, with what is needed to weigh it beside two others.
+struct Part {
+    pattern: Pattern,
+    orbit: Option<usize>,
+    /// Its keys in the [`Ball`].
+    keys: Rc<[u64]>,
+    idle: u64,
 }
 
 /// The estimated cost of three patterns in their roles.
@@ -77,6 +93,7 @@ struct Draft<'a> {
 /// Finds layouts for one problem.
 pub struct Planner<'a> {
     colourings: Colourings<'a>,
+    ball: Ball<'a>,
     /// The levels of a table that the costliest step spans.
     levels: f64,
 }
@@ -86,6 +103,7 @@ impl<'a> Planner<'a> {
     pub fn new(problem: &'a Problem, progress: &'a dyn Progress) -> Self {
         Self {
             colourings: Colourings::new(problem, progress),
+            ball: Ball::new(problem),
             levels: problem.scale.max_cost.into(),
         }
     }
@@ -143,33 +161,42 @@ impl<'a> Planner<'a> {
     }
 
     fn symmetric(&self, budget: Budget) -> Vec<Layout> {
-        let (problem, plain) = (self.colourings.problem, &self.colourings.plain);
-        let mut atoms = symmetric(&self.colourings);
-        atoms.extend([0, 1].map(|_| Pattern { colours: plain.clone(), count: 1.0 }));
-        let orbit = |pattern: &Pattern| {
-            problem.space.piece_orbits().iter().position(|orbit| {
+        let problem = self.colourings.problem;
+        let patterns = symmetric(&self.colourings).into_iter();
+        let part = |pattern: Pattern| Part {
+            orbit: problem.space.piece_orbits().iter().position(|orbit| {
                 !orbit.iter().cloned().flatten().map(|sticker| pattern.colours[sticker]).all_equal()
-            })
+            }),
+            keys: self.ball.keys(&pattern),
+            idle: idle(problem, &pattern.colours),
+            pattern,
         };
+        let parts =
+            patterns.chain([0, 1].map(|_| self.colourings.nothing())).map(part).collect_vec();
+        // The views of a pattern close all the steps that are conjugate to its idle ones.
+        let steps = (0..problem.steps.len()).filter(|_| problem.two_ended && parts.len() > 2);
+        let classes = steps.into_group_map_by(|&step| problem.least_conjugate(step)).into_values();
+        let classes = classes.map(|it| it.iter().map(|step| 1 << step).sum::<u64>()).collect_vec();
         let mut drafts = Vec::new();
-        for trio in atoms.iter().map(|atom| (atom, orbit(atom))).array_combinations::<3>() {
+        for trio in parts.iter().array_combinations::<3>() {
             // Three patterns of one piece orbit would overlap too much to be worth measuring.
-            if trio.iter().map(|(_, orbit)| orbit).all_equal() {
+            if trio.iter().map(|part| part.orbit).all_equal() {
                 continue;
             }
-            let Some(draft) = self.cast(trio.map(|(atom, _)| atom), budget) else { continue };
-            let shared =
-                trio.iter().array_combinations().find(|[a, b]| a.1 == b.1 && a.1.is_some());
-            let overlap = shared.map_or(1.0, |[(a, _), (b, _)]| {
-                self.colourings.pattern(joined([&a.colours[..], &b.colours])).count
-                    / a.count
-                    / b.count
+            let Some(draft) = self.cast(trio.map(|part| &part.pattern), budget) else { continue };
+            let mut pairs = trio.iter().array_combinations();
+            let shared = pairs.find(|[a, b]| a.orbit == b.orbit && a.orbit.is_some());
+            let overlap = shared.map_or(1.0, |pair| {
+                let [a, b] = pair.map(|part| &part.pattern);
+                let both = self.colourings.pattern(joined([&a.colours[..], &b.colours]));
+                both.count / a.count / b.count
             });
-            let count = overlap * trio.iter().map(|(atom, _)| atom.count).product::<f64>();
-            drafts.push((
-                self.merit(count, draft.look_ups, 0.0) - draft.nanoseconds.ln() / 20.0,
-                draft,
-            ));
+            let count = overlap * draft.patterns.map(Pattern::values).iter().product::<f64>();
+            let lead = lead(trio.map(|part| &part.keys[..]), problem.steps.len() + 1);
+            let idle = trio.iter().fold(u64::MAX, |idle, part| idle & part.idle);
+            let closed = classes.iter().filter(|&class| class & idle != 0).sum();
+            let merit = self.merit(count, lead, draft.look_ups, closed);
+            drafts.push((merit - draft.nanoseconds.ln() / 20.0, draft));
         }
         let finalists = drafts.iter().sorted_by(|a, b| b.0.total_cmp(&a.0)).take(FINALISTS);
         finalists.map(|(_, draft)| self.finish(draft, budget)).collect()
@@ -178,19 +205,20 @@ impl<'a> Planner<'a> {
     /// The best roles for three patterns, if any fit.
     fn cast<'p>(&self, [a, b, c]: [&'p Pattern; 3], budget: Budget) -> Option<Draft<'p>> {
         let drafts = [[a, b, c], [b, a, c], [c, a, b]].into_iter().filter_map(|[row, a, b]| {
-            self.draft(if a.count <= b.count { [row, a, b] } else { [row, b, a] }, budget)
+            self.draft(if a.values() <= b.values() { [row, a, b] } else { [row, b, a] }, budget)
         });
         drafts.min_by(|a, b| a.nanoseconds.total_cmp(&b.nanoseconds))
     }
 
     fn draft<'p>(&self, patterns: [&'p Pattern; 3], budget: Budget) -> Option<Draft<'p>> {
         let problem = self.colourings.problem;
-        let [rows, outer, inner] = patterns.map(|pattern| pattern.count);
+        let [rows, outer, inner] = patterns.map(Pattern::values);
         let row_cells =
             outer * (inner * budget.bits as f64 / 64.0).ceil() * 64.0 / budget.bits as f64;
         let row_bytes = row_cells * budget.bits as f64 / 8.0;
         let hopeless = rows * row_bytes > budget.bytes as f64 * problem.symmetries.all.len() as f64;
-        if hopeless || rows > ROW_PATTERNS || inner > COLUMN_VALUES || row_cells > ROW_CELLS {
+        let too_many = rows > ROW_PATTERNS || inner > COLUMN_VALUES || row_cells > ROW_CELLS;
+        if hopeless || too_many || patterns[0].fold.is_some() {
             return None;
         }
         let all = patterns.map(|pattern| self.colourings.invariance(&pattern.colours));
@@ -207,7 +235,7 @@ impl<'a> Planner<'a> {
         let classes = (rows * fixes.sum::<f64>() / order).ceil();
 
         let (steps, width) = (problem.steps.len() as f64, problem.cubies.width() as f64);
-        let (values, cell_bytes) = (outer + inner, classes * row_bytes);
+        let (values, cell_bytes) = (outer + inner, classes * row_bytes * (1.0 + fallback::SHARE));
         let bytes = cell_bytes + PerfectMap::BYTES_PER_KEY * (rows + values) + 2.0 * order * values;
         let counters = 4.0 * (self.levels + 3.0);
         let move_tables = classes * (4.0 * steps + counters) + values * (4.0 * steps + 4.0 * order);
@@ -239,9 +267,11 @@ impl<'a> Planner<'a> {
             self.colourings.pattern(joined(draft.patterns.map(|pattern| &pattern.colours[..])));
         let alike = self.colourings.solved_alike(&whole.colours);
         let listed = alike == 1.0 || alike * problem.space.goals.len() as f64 <= SOLVED_PATTERNS;
-        let count = if listed { whole.count / alike } else { 1.0 };
+        let kept: f64 = draft.patterns.iter().map(|it| it.values() / it.count).product();
+        let count = if listed { kept * whole.count / alike } else { 1.0 };
+        let keys = draft.patterns.map(|pattern| self.ball.keys(pattern));
         let views = views(problem, &whole.colours);
-        let closed = views.iter().fold(0, |closed, view| closed | view.idle).count_ones();
+        let closed = views.iter().fold(0, |closed, view| closed | view.idle);
         let look_ups: usize = views.iter().map(|view| 1 + usize::from(view.inverts)).sum();
         let roomy = budget.bits == 2 && draft.bytes + draft.cell_bytes <= 0.9 * budget.bytes as f64;
         Layout {
@@ -269,8 +299,9 @@ impl<'a> Planner<'a> {
             count,
             merit: self.merit(
                 count,
+                lead(keys.each_ref().map(|it| &it[..]), usize::MAX),
                 look_ups,
-                f64::from(closed) / problem.steps.len().max(1) as f64,
+                closed,
             ),
             bytes: draft.bytes + if roomy { draft.cell_bytes } else { 0.0 },
             nanoseconds: draft.nanoseconds,
@@ -296,13 +327,16 @@ impl<'a> Planner<'a> {
         group.into_iter().unique_by(action).collect()
     }
 
-    /// The merit of a table of `count` patterns. The weights are fitted to searches on cubes and
-    /// minxes. Past a few views, most look-ups are spent on states that another view would have cut
-    /// off too.
-    fn merit(&self, count: f64, look_ups: usize, closed: f64) -> f64 {
+    /// The merit of a table of `count` patterns. The weights are fitted to searches on nine puzzles
+    /// under 61 tables, whose times it gives to within about a third. Past a few views, most look-ups are
+    /// spent on states that another view would have cut off too.
+    fn merit(&self, count: f64, lead: f64, look_ups: usize, closed: u64) -> f64 {
         let (problem, views) = (self.colourings.problem, look_ups as f64);
-        let gain = 1.3 * views.min(6.0).ln() + 0.4 * (views / 6.0).max(1.0).ln() + 0.7 * closed;
-        count.ln() + if problem.is_whole(count) { 5.0 } else { gain }
+        let closed = f64::from(closed.count_ones()) / problem.steps.len().max(1) as f64;
+        let gain = 1.5 * views.min(6.0).ln() + 0.33 * (views / 6.0).max(1.0).ln() + 0.7 * closed;
+        let states = problem.space.states.to_f64().unwrap_or(f64::INFINITY);
+        (count.ln() + 1.35 * lead).min(states.ln())
+            + if problem.is_whole(count) { 5.0 } else { gain }
     }
 }
 
@@ -313,13 +347,15 @@ impl Layout {
 
     /// A name that two layouts of one problem share if they make the same table.
     pub fn name(&self) -> Key {
-        Key::of(&(self.patterns.each_ref().map(|pattern| &pattern.colours), self.bits, self.guided))
+        let patterns = self.patterns.each_ref().map(|it| (&it.colours, it.fold.is_some()));
+        Key::of(&(patterns, self.bits, self.guided))
     }
 
     /// Its three patterns' counts, and the symmetries that reduce the first.
     pub fn shape(&self) -> String {
-        let counts = self.patterns.iter().map(|pattern| pattern.count).filter(|&count| count > 1.0);
-        format!("{} patterns, {} symmetries", { counts }.join(" x "), self.symmetries.len())
+        let count = |it: &Pattern| format!("{}{}", it.count, it.fold.as_ref().map_or("", |_| "/2"));
+        let mut counts = self.patterns.iter().filter(|it| it.count > 1.0).map(count);
+        format!("{} patterns, {} symmetries", counts.join(" x "), self.symmetries.len())
     }
 }
 

@@ -9,6 +9,7 @@ use puzzlec_group::Perm;
 use puzzlec_space::simd::prefetch;
 
 use super::index::{Column, add, total};
+use super::pattern::Pattern;
 use super::perfect::PerfectMap;
 use crate::problem::{CubieIndex, Problem};
 
@@ -22,8 +23,7 @@ pub(super) struct Lister<'a> {
     pub problem: &'a Problem,
     /// The terms whose sum is a state's key, which is random in its upper half.
     pub terms: Vec<Halves>,
-    /// How many patterns there are.
-    pub size: usize,
+    pub pattern: &'a Pattern,
     pub symmetries: &'a [Perm],
     pub progress: &'a dyn Progress,
 }
@@ -43,24 +43,31 @@ struct Listing {
 impl Lister<'_> {
     /// The column and its move table. `None` if keys collide, or if it is cancelled.
     pub fn column(&self) -> Option<(Column, Vec<u16>)> {
-        debug_assert!(self.size <= 1 << u16::BITS);
-        let Listing { entries, states, width, moves, .. } = self.list(1)?;
+        let cubies = &self.problem.cubies;
+        let folded = |by: &Perm| {
+            cubies.table(|sticker, place| self.terms[cubies.of(by.image(sticker), place) as usize])
+        };
+        let alike = self.pattern.fold.iter().map(folded).chain([self.terms.clone()]).collect_vec();
+        let images = self.symmetries.iter().map(|by| self.conjugated(&by.inverse())).collect_vec();
+        let Listing { entries, classes: size, states, width, moves } =
+            self.list(&alike, &images)?;
+        debug_assert!(size <= 1 << u16::BITS);
         let values = PerfectMap::new(entries.all().map(|(key, entry)| (key, entry >> 8)))?;
-        let mut conjugated = Vec::with_capacity(self.size * self.symmetries.len());
-        for by in self.symmetries {
-            let terms = self.conjugated(&by.inverse());
-            let keys = (0..self.size).map(|at| sum(&terms, &states[at * width..][..width]));
+        let mut conjugated = Vec::with_capacity(size * images.len());
+        for terms in &images {
+            let keys = (0..size).map(|at| sum(terms, &states[at * width..][..width]));
             conjugated.extend(keys.map(|key| values.get(key) as u16));
         }
         let steps = self.problem.steps.len();
         let by_step = (0..steps).flat_map(|step| moves[step..].iter().step_by(steps));
         let by_step = by_step.map(|&entry| (entry >> 8) as u16).collect();
-        Some((Column { size: self.size, values, conjugated }, by_step))
+        Some((Column { size, values, conjugated }, by_step))
     }
 
     /// The map of the rows, the number of classes, and their move table.
     pub fn rows(&self) -> Option<(PerfectMap, usize, Vec<u32>)> {
-        let Listing { entries, classes, moves, .. } = self.list(self.symmetries.len())?;
+        let images = self.symmetries.iter().map(|by| self.conjugated(by)).collect_vec();
+        let Listing { entries, classes, moves, .. } = self.list(&images, &[])?;
         Some((PerfectMap::new(entries.all())?, classes, moves))
     }
 
@@ -69,26 +76,26 @@ impl Lister<'_> {
         self.problem.cubies.conjugated(by).iter().map(|&cubie| self.terms[cubie as usize]).collect()
     }
 
-    /// Lists the classes under the first `symmetries`.
-    fn list(&self, symmetries: usize) -> Option<Listing> {
+    /// Lists the classes. The terms that are `alike` give the keys of one class, and its state also has
+    /// the pieces that the `others` need.
+    fn list(&self, alike: &[Vec<Halves>], others: &[Vec<Halves>]) -> Option<Listing> {
         let Problem { cubies, move_table, moves, steps, space, .. } = self.problem;
-        let conjugations = self.symmetries.iter().map(|by| self.conjugated(by)).collect_vec();
         // A symmetry may exchange the colour that has no terms with one that has.
-        let seen = cubies.seen(0, |cubie| conjugations.iter().any(|terms| terms[cubie] != [0; 2]));
-        let conjugations = &conjugations[..symmetries];
+        let seen = cubies.seen(0, |cubie| alike.iter().chain(others).any(|it| it[cubie] != [0; 2]));
         let (width, steps) = (seen.iter().filter(|&&is| is).count(), steps.len());
+        let size = self.pattern.count as usize;
         let mut listing = Listing {
-            entries: Entries::new(self.size),
+            entries: Entries::new(size),
             classes: 0,
             states: Vec::new(),
             width,
-            moves: Vec::with_capacity(self.size / symmetries * steps),
+            moves: Vec::with_capacity(size / alike.len() * steps),
         };
         for goal in &space.goals {
             let state = cubies.state(goal).into_iter().zip(&seen).filter(|(_, is)| **is);
             let state = state.map(|(cubie, _)| cubie).collect_vec();
             if listing.entries.get(sum(&self.terms, &state)).is_none() {
-                listing.add(&state, conjugations)?;
+                listing.add(&state, alike)?;
             }
         }
         let (mut done, mut keys, mut next) = (0, Vec::new(), Vec::new());
@@ -112,7 +119,7 @@ impl Lister<'_> {
                         next.extend(
                             self.problem.then(&listing.states[class * width..][..width], step),
                         );
-                        listing.add(&next, conjugations)
+                        listing.add(&next, alike)
                     })?;
                     listing.moves.push(entry);
                 }
@@ -128,10 +135,10 @@ impl Lister<'_> {
 
 impl Listing {
     /// Adds the class of a state, and returns its entry. `None` if there are too many patterns.
-    fn add(&mut self, state: &[CubieIndex], conjugations: &[Vec<Halves>]) -> Option<u32> {
+    fn add(&mut self, state: &[CubieIndex], alike: &[Vec<Halves>]) -> Option<u32> {
         debug_assert!(self.classes < 1 << 24);
         let (entry, mut keys) = ((self.classes as u32) << 8, [0; 8]);
-        for (first, terms) in (entry..).step_by(keys.len()).zip(conjugations.chunks(keys.len())) {
+        for (first, terms) in (entry..).step_by(keys.len()).zip(alike.chunks(keys.len())) {
             keys.iter_mut().zip(terms).for_each(|(key, terms)| *key = sum(terms, state));
             let keys = &keys[..terms.len()];
             keys.iter().for_each(|&key| self.entries.prefetch(key));

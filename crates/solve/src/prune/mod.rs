@@ -1,6 +1,8 @@
 //! Pruning tables, or pattern databases: admissible heuristics that are derived from the group.
 
+mod ball;
 mod candidates;
+mod fallback;
 mod fill;
 mod guide;
 mod index;

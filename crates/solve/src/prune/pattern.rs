@@ -33,6 +33,16 @@ pub type Colours = Vec<Point>;
 pub(super) struct Pattern {
     pub colours: Colours,
     pub count: f64,
+    /// A state that exchanges two of its colours, if patterns that differ only so share a cell. That
+    /// halves a table that is too large, and keeps what makes it strong.
+    pub fold: Option<Perm>,
+}
+
+impl Pattern {
+    /// How many of its patterns a table tells apart.
+    pub fn values(&self) -> f64 {
+        self.count / if self.fold.is_some() { 2.0 } else { 1.0 }
+    }
 }
 
 /// The action of the symmetries on a pattern.
@@ -75,10 +85,7 @@ impl<'a> Colourings<'a> {
     /// A colouring with its count, which is infinite if the group gives no answer in good time.
     pub fn pattern(&self, colours: Colours) -> Pattern {
         let count = || {
-            let budget = Budget { memory: u64::MAX, progress: self.progress };
-            let group = || Group::of_chain(self.problem.space.group(), budget).ok();
-            let group = self.group.get_or_init(group).as_ref()?;
-            let patterns = Patterns::watched(group, &colours, self.progress).ok()?;
+            let (group, patterns) = self.patterns(&colours)?;
             (group.order() / patterns.stabiliser_order()).to_f64()
         };
         let counts = || self.problem.counts.lock().expect("no holder of the lock panics");
@@ -87,7 +94,34 @@ impl<'a> Colourings<'a> {
         if known.is_none() && !self.progress.cancelled() {
             counts().insert(colours.clone(), count);
         }
-        Pattern { colours, count }
+        Pattern { colours, count, fold: None }
+    }
+
+    fn patterns(&self, colours: &[Point]) -> Option<(&Group, Patterns)> {
+        let budget = Budget { memory: u64::MAX, progress: self.progress };
+        let group = || Group::of_chain(self.problem.space.group(), budget).ok();
+        let group = self.group.get_or_init(group).as_ref()?;
+        Some((group, Patterns::watched(group, colours, self.progress).ok()?))
+    }
+
+    /// The pattern that shows nothing.
+    pub fn nothing(&self) -> Pattern {
+        Pattern { colours: self.plain.clone(), count: 1.0, fold: None }
+    }
+
+    /// A pattern [folded](Pattern::fold), if it shows just two colours and the steps can exchange them.
+    pub fn folded(&self, pattern: &Pattern) -> Option<Pattern> {
+        let orbits = self.plain.iter().zip(&pattern.colours).chunk_by(|(orbit, _)| *orbit);
+        let orbits = orbits.into_iter().map(|(_, stickers)| stickers.counts_by(|(_, &it)| it));
+        let shown = orbits.filter(|colours| colours.len() > 1).exactly_one().ok()?;
+        let [(a, _), (b, _)] = shown.into_iter().collect_array().filter(|[a, b]| a.1 == b.1)?;
+        if !(4.0..=COLUMN_VALUES).contains(&pattern.count) {
+            return None;
+        }
+        let other = |&it: &Point| if it == a || it == b { a ^ b ^ it } else { it };
+        let exchanged = pattern.colours.iter().map(other).collect_vec();
+        let fold = self.patterns(&pattern.colours)?.1.transporter(&exchanged).ok()??;
+        Some(Pattern { fold: Some(fold), ..pattern.clone() })
     }
 
     /// How many patterns of a colouring are solved along with the first.
@@ -210,15 +244,20 @@ pub(super) struct View<'a> {
     pub idle: u64,
 }
 
+/// The steps that leave the solved pattern as it is, if a set of steps is one word.
+pub(super) fn idle(Problem { steps, .. }: &Problem, colours: &[Point]) -> u64 {
+    let keeps = |step: &Perm| (0..colours.len()).all(|at| colours[step.image(at)] == colours[at]);
+    steps.iter().positions(|it| steps.len() <= SET_STEPS && keeps(it)).map(|step| 1 << step).sum()
+}
+
 /// The different views of a colouring that see no more than the goal does.
 pub(super) fn views<'a>(problem: &'a Problem, colours: &[Point]) -> Vec<View<'a>> {
-    let (Problem { symmetries, space, steps, .. }, mut seen) = (problem, FxHashSet::default());
+    let (Problem { symmetries, space, .. }, mut seen) = (problem, FxHashSet::default());
     let view = |(at, by): (usize, &'a Perm)| {
         let image = Some(through(colours, by)).filter(|image| seen.insert(image.clone()))?;
         let inverts = symmetries.sides(space, colours, at).checked_sub(1)? > 0;
-        let keeps = |step: &Perm| (0..image.len()).all(|at| image[step.image(at)] == image[at]);
-        let idle = steps.iter().positions(|it| inverts && steps.len() <= SET_STEPS && keeps(it));
-        Some(View { by, inverts, idle: idle.map(|step| 1 << step).sum(), colours: image })
+        let idle = if inverts { idle(problem, &image) } else { 0 };
+        Some(View { by, inverts, idle, colours: image })
     };
     symmetries.all.iter().enumerate().filter_map(view).collect()
 }

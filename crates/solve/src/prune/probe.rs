@@ -13,6 +13,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use puzzlec_space::simd::prefetch;
 
+use super::fallback;
 use super::guide::Guide;
 use super::index::{Cell, Index, Keys};
 use super::pattern::{View, views};
@@ -45,6 +46,7 @@ pub struct Reader<'a> {
     pub index: &'a Index,
     pub guide: Option<&'a Guide>,
     cells: &'a [u64],
+    fallbacks: &'a [u64],
     bits: usize,
     bounds: &'a [u32],
 }
@@ -105,10 +107,12 @@ impl Probe {
 
     pub fn reader(&self) -> Reader<'_> {
         let table = &*self.table;
+        let (cells, fallbacks) = table.cells().split_at(table.index.words(table.bits));
         Reader {
             index: &table.index,
             guide: table.guide.as_deref(),
-            cells: table.cells(),
+            cells,
+            fallbacks,
             bits: table.bits,
             bounds: &table.bounds,
         }
@@ -133,7 +137,7 @@ impl Probe {
 
     fn bound(&self, state: &[CubieIndex]) -> u32 {
         let reader = self.reader();
-        reader.bound(reader.read(reader.index.number(self.cell(state.iter().copied()))))
+        reader.bound_with_fallback(reader.index.number(self.cell(state.iter().copied())))
     }
 
     pub fn cell(&self, state: impl Iterator<Item = CubieIndex>) -> Cell {
@@ -154,9 +158,29 @@ impl Reader<'_> {
             & ((1 << self.bits) - 1)
     }
 
+    /// The greatest distance that its lowest code stands for.
+    #[inline(always)]
+    pub fn base(&self) -> u32 {
+        self.bounds[1]
+    }
+
+    /// The least distance that a cell can have.
+    #[inline(always)]
+    pub fn bound_with_fallback(&self, cell: usize) -> u32 {
+        let read = self.read(cell);
+        if self.base() == 0 {
+            return self.bound(read);
+        }
+        // The other codes read the first block's value, which costs less than a branch.
+        let word = usize::from(read == 1) * (cell * self.bits / 64);
+        let least = fallback::read(self.fallbacks, word) * (self.bounds[2] - self.base());
+        if read == 1 { least.min(self.base()) } else { self.bound(read) }
+    }
+
     /// The least distance that what was read stands for.
     #[inline(always)]
     pub fn bound(&self, read: u32) -> u32 {
-        self.bounds[read as usize & (self.bounds.len() - 1)]
+        let code = read as usize & (self.bounds.len() - 1);
+        self.bounds[code] * u32::from(code != 1)
     }
 }

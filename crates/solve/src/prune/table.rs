@@ -10,6 +10,7 @@ use puzzlec_base::progress::Progress;
 use puzzlec_space::Resources;
 use puzzlec_space::table::Table;
 
+use super::fallback;
 use super::fill::{Filled, fill, list_bytes};
 use super::guide::{GUIDED_BITS, Guide, guided};
 use super::index::{Column, Index};
@@ -20,14 +21,14 @@ use crate::problem::Problem;
 use crate::store::{Key, Stored};
 
 /// The version of stored tables. It changes with anything that alters what they mean.
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 
 pub struct PruningTable {
     pub(super) index: Arc<Index>,
     cells: Cells,
     pub(super) bits: usize,
     pub(super) guide: Option<Arc<Guide>>,
-    /// The least distance that each code stands for.
+    /// See [`Filled::bounds`].
     pub(super) bounds: Vec<u32>,
     /// How many patterns it tells apart, and its [`Layout::merit`].
     pub patterns: f64,
@@ -67,7 +68,8 @@ impl PruningTable {
         resources: Resources,
     ) -> Result<Option<Self>> {
         let bytes = |index: &Index| {
-            (index.bytes() + index.classes * index.row_cells() * layout.bits / 8) as u64
+            let words = index.words(layout.bits);
+            (index.bytes() + 8 * (words + fallback::words(words))) as u64
         };
         let Some((index, move_tables)) = Index::new(problem, layout, resources.progress)
             .filter(|(index, _)| bytes(index) <= room)
