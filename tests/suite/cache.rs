@@ -135,7 +135,7 @@ fn tables_are_built_as_they_were_when_their_format_was_numbered() {
     // The tables of the 3x3 sliding puzzle are too small to be stored.
     let (cube, tiles) = (Puzzle::load("222"), Puzzle::load_with("sliding", &[("width", "4")]));
     let pinned = [
-        (cube, "R U F", "crates/solve/src/prune/table.rs", "20e6cc22895773e4a4eea0d9c4b15868"),
+        (cube, "R U F", "crates/solve/src/prune/table.rs", "edddfea8340aad0b7d22442e4bc4730c"),
         (tiles, "R D", "crates/solve/src/shapes/pruning.rs", "75bced99472664feef100a902f87a736"),
     ];
     for (puzzle, scramble, file, hash) in pinned {

@@ -118,7 +118,7 @@ impl Entry {
 /// The bytes for one task's beams: half of the memory, shared among the tasks that run at once.
 pub(super) fn beam_memory(call: Call) -> u64 {
     let jobs = if call.config.repeatable { 2 } else { rayon::current_num_threads() as u64 };
-    (call.planning_memory() / 2 / jobs).max(4 << 20)
+    (call.planning_memory() / 2 / jobs).max(2 << 20)
 }
 
 /// One run through the early phases.

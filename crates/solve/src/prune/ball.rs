@@ -4,13 +4,10 @@
 //! depth holds fewer patterns, and so the typical pattern lies deeper. That lead is made in the
 //! first few steps and kept from then on, so the states near the goal are enough to measure it.
 
-use std::cell::RefCell;
-use std::rc::Rc;
-
 use itertools::Itertools;
-use rustc_hash::{FxHashMap, FxHashSet};
+use puzzlec_group::Point;
+use rustc_hash::FxHashSet;
 
-use super::pattern::{Colours, Pattern};
 use crate::problem::{CubieIndex, Problem, sum};
 
 /// The most states, and the most cubie indices in all of them.
@@ -22,8 +19,6 @@ pub(super) struct Ball<'a> {
     problem: &'a Problem,
     /// End to end, the nearest first.
     states: Vec<CubieIndex>,
-    /// The key of each state's pattern, for the colourings that have been measured.
-    keys: RefCell<FxHashMap<Colours, Rc<[u64]>>>,
 }
 
 impl<'a> Ball<'a> {
@@ -46,26 +41,20 @@ impl<'a> Ball<'a> {
                 break;
             }
         }
-        Self { problem, states, keys: RefCell::default() }
+        Self { problem, states }
     }
 
-    /// For each state, the key of its pattern.
-    pub fn keys(&self, Pattern { colours, .. }: &Pattern) -> Rc<[u64]> {
-        let (mut known, cubies) = (self.keys.borrow_mut(), &self.problem.cubies);
-        let seed = known.len() as u64;
-        let keys = known.entry(colours.clone()).or_insert_with(|| {
-            let terms = cubies.terms(colours, seed);
-            self.states.chunks(cubies.width()).map(|it| sum(&terms, it.iter().copied())).collect()
-        });
-        keys.clone()
+    /// The key of each state's pattern. Keys of different seeds add up to one of all their patterns.
+    pub fn keys(&self, colours: &[Point], seed: u64) -> impl Iterator<Item = u64> {
+        let cubies = &self.problem.cubies;
+        let terms = cubies.terms(colours, seed);
+        self.states.chunks(cubies.width()).map(move |state| sum(&terms, state.iter().copied()))
     }
 }
 
-/// The logarithm of how many of the `nearest` states share one pattern, from the [keys](Ball::keys) of its
-/// three parts.
-pub(super) fn lead([a, b, c]: [&[u64]; 3], nearest: usize) -> f64 {
-    let keys = itertools::izip!(a, b, c).map(|(a, b, c)| a.wrapping_add(*b).wrapping_add(*c));
-    let mut keys = keys.take(nearest).collect_vec();
+/// The logarithm of how many states share one pattern, from their [keys](Ball::keys).
+pub(super) fn lead(keys: impl Iterator<Item = u64>) -> f64 {
+    let mut keys = keys.collect_vec();
     let states = keys.len();
     keys.sort_unstable();
     keys.dedup();

@@ -4,9 +4,7 @@
 //! [ball](super::ball) grows slowly, and for each view that it has. Symmetry trades patterns for views:
 //! a pattern that more symmetries keep packs tighter, and has fewer. Nothing here depends on the machine.
 
-use std::rc::Rc;
-
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 use num_traits::ToPrimitive;
 use puzzlec_base::progress::Progress;
 use puzzlec_group::{Perm, closure};
@@ -73,8 +71,8 @@ pub struct Layout {
 struct Part {
     pattern: Pattern,
     orbit: Option<usize>,
-    /// Its keys in the [`Ball`].
-    keys: Rc<[u64]>,
+    /// Its keys in the states of the [`Ball`] that are within one step.
+    keys: Vec<u64>,
     idle: u64,
 }
 
@@ -163,16 +161,16 @@ impl<'a> Planner<'a> {
     fn symmetric(&self, budget: Budget) -> Vec<Layout> {
         let problem = self.colourings.problem;
         let patterns = symmetric(&self.colourings).into_iter();
-        let part = |pattern: Pattern| Part {
+        let part = |(pattern, seed): (Pattern, u64)| Part {
             orbit: problem.space.piece_orbits().iter().position(|orbit| {
                 !orbit.iter().cloned().flatten().map(|sticker| pattern.colours[sticker]).all_equal()
             }),
-            keys: self.ball.keys(&pattern),
+            keys: self.ball.keys(&pattern.colours, seed).take(problem.steps.len() + 1).collect(),
             idle: idle(problem, &pattern.colours),
             pattern,
         };
-        let parts =
-            patterns.chain([0, 1].map(|_| self.colourings.nothing())).map(part).collect_vec();
+        let patterns = patterns.chain([0, 1].map(|_| self.colourings.nothing()));
+        let parts = patterns.zip(0..).map(part).collect_vec();
         // The views of a pattern close all the steps that are conjugate to its idle ones.
         let steps = (0..problem.steps.len()).filter(|_| problem.two_ended && parts.len() > 2);
         let classes = steps.into_group_map_by(|&step| problem.least_conjugate(step)).into_values();
@@ -192,7 +190,8 @@ impl<'a> Planner<'a> {
                 both.count / a.count / b.count
             });
             let count = overlap * draft.patterns.map(Pattern::values).iter().product::<f64>();
-            let lead = lead(trio.map(|part| &part.keys[..]), problem.steps.len() + 1);
+            let [a, b, c] = trio.map(|part| &part.keys);
+            let lead = lead(izip!(a, b, c).map(|(a, b, c)| a.wrapping_add(*b).wrapping_add(*c)));
             let idle = trio.iter().fold(u64::MAX, |idle, part| idle & part.idle);
             let closed = classes.iter().filter(|&class| class & idle != 0).sum();
             let merit = self.merit(count, lead, draft.look_ups, closed);
@@ -269,7 +268,6 @@ impl<'a> Planner<'a> {
         let listed = alike == 1.0 || alike * problem.space.goals.len() as f64 <= SOLVED_PATTERNS;
         let kept: f64 = draft.patterns.iter().map(|it| it.values() / it.count).product();
         let count = if listed { kept * whole.count / alike } else { 1.0 };
-        let keys = draft.patterns.map(|pattern| self.ball.keys(pattern));
         let views = views(problem, &whole.colours);
         let closed = views.iter().fold(0, |closed, view| closed | view.idle);
         let look_ups: usize = views.iter().map(|view| 1 + usize::from(view.inverts)).sum();
@@ -297,12 +295,7 @@ impl<'a> Planner<'a> {
                 false => f64::INFINITY,
             },
             count,
-            merit: self.merit(
-                count,
-                lead(keys.each_ref().map(|it| &it[..]), usize::MAX),
-                look_ups,
-                closed,
-            ),
+            merit: self.merit(count, lead(self.ball.keys(&whole.colours, 0)), look_ups, closed),
             bytes: draft.bytes + if roomy { draft.cell_bytes } else { 0.0 },
             nanoseconds: draft.nanoseconds,
         }
