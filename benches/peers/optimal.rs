@@ -27,14 +27,12 @@ type Peer = (&'static str, &'static str, f64, fn(&[String]) -> Result<Lengths>);
 const VCUBE_112: Peer = ("vcube", "2.42G", 2.5, vcube);
 const NISSY_H0: Peer = ("nissy", "30M", 1.0, |cases| nissy("h48h0", cases));
 const NISSY_H6: Peer = ("nissy", "1.8G", 1.0, |cases| nissy("h48h6", cases));
-const NISSY_SMALLER: Peer = ("nissy", "2.42G", 1.0, NISSY_H6.3);
 
-const CUBES: [(&str, &str, Cubes, Peer); 5] = [
+const CUBES: [(&str, &str, Cubes, Peer); 4] = [
     ("vcube-15", "3x3x3, 10 of 15 turns, 2.42 GiB", FIFTEEN_TURNS, VCUBE_112),
     ("vcube-random", "3x3x3, 10 random, 2.42 GiB", RANDOM, VCUBE_112),
     ("nissy-15", "3x3x3, 10 of 15 turns, 30 MiB", FIFTEEN_TURNS, NISSY_H0),
     ("nissy-random", "3x3x3, 10 random, 1.8 GiB", RANDOM, NISSY_H6),
-    ("nissy-larger", "3x3x3, 10 random, 2.42 beside 1.8 GiB", RANDOM, NISSY_SMALLER),
 ];
 
 /// A puzzle that twsearch has too.
@@ -71,13 +69,27 @@ const OTHERS: [(&str, Shared, Option<&str>, usize); 6] = [
     ("333-three", CUBE, Some("U,R,F"), 19),
 ];
 
-/// Samples that both programs read, and for which no kernel was written: the moves that
-/// scramble each, their turns, and how many. With the symmetries of `symm/helicopter.tws`, twsearch
-/// misses some shortest solutions.
-const UNTUNED: [(&str, &str, &[&str], usize); 3] = [
-    ("main/helicopter", "DF,UB,FL,BR,DB,UF,DL,UR,BL,FR,UL,DR", &[""], 18),
-    ("symm/master_skewb", "DFR,ULB,DLF,UBR,DRB,UFL,DBL,URF", &["", "'"], 13),
+/// A sample that both programs read: the moves that scramble it, their turns, and how many.
+type Sample = (&'static str, &'static str, &'static [&'static str], usize);
+
+const EDGES: &str = "DF,UB,FL,BR,DB,UF,DL,UR,BL,FR,UL,DR";
+const BOTH_WAYS: &[&str] = &["", "'"];
+
+/// With the symmetries of `symm/helicopter.tws`, twsearch misses some shortest solutions.
+const SAMPLES: [Sample; 3] = [
+    ("main/helicopter", EDGES, &[""], 18),
+    ("symm/master_skewb", "DFR,ULB,DLF,UBR,DRB,UFL,DBL,URF", BOTH_WAYS, 13),
     ("symm/4x4x4", "F,2F,U,2U,R,2R", CUBE_TURNS, 9),
+];
+
+/// No kernel or estimate was fitted to these.
+const UNTUNED: [Sample; 6] = [
+    ("main/FTO", "F,BB,D,U,L,BR,BL,R", BOTH_WAYS, 12),
+    ("main/curvy_copter", EDGES, &[""], 16),
+    ("main/master_pyraminx", "FRD,2FRD,2L,FDL,2FDL,2R,DRL,2DRL,2F,FLR,2FLR,2D", BOTH_WAYS, 12),
+    ("symm/pentultimate", HALF_A_MINX, MINX_TURNS, 8),
+    ("symm/pyraminx_crystal", HALF_A_MINX, MINX_TURNS, 8),
+    ("symm/starminx", "FUR,LUF,LFA,LBLU,UBLBR,RUBR,FRC", BOTH_WAYS, 8),
 ];
 
 /// Neither program has a stored table.
@@ -98,7 +110,7 @@ fn rows() -> Vec<Row> {
         Row::new(&format!("twsearch-{name}"), &task, move || puzzle.compare(faces, length))
             .aim(Aim::RatioOver(20.0))
     });
-    let untuned = UNTUNED.map(|(sample, faces, turns, length)| {
+    let sampled = |kind: &str, (sample, faces, turns, length): Sample| {
         let task = format!("`{sample}.tws`, {CASES} of {length} turns");
         let measure = move || {
             let cases = scrambles::seeded(&faces.split(',').collect_vec(), turns, length, CASES);
@@ -106,13 +118,16 @@ fn rows() -> Vec<Row> {
             let ours = solve(&format!("{} {FROM_NOTHING}", path.display()), &cases)?;
             Ok(compared(&ours, "twsearch", twsearch(sample, "", &cases)))
         };
-        Row::new(&format!("untuned-{sample}"), &task, measure).aim(Aim::RatioOver(20.0))
-    });
+        Row::new(&format!("{kind}-{sample}"), &task, measure).aim(Aim::RatioOver(20.0))
+    };
+    let samples = SAMPLES.map(|sample| sampled("twsearch", sample));
+    let untuned = UNTUNED.map(|sample| sampled("untuned", sample));
     let table = Row::new("table", "Making the 3x3x3's table of 2.3 GiB", || {
         let mut command = puzzlec("solve 333 R --optimal --prepare --no-cache --memory 2.42G");
         Ok(once(&mut command)?.showing("proven shortest")?.alone())
     });
-    cubes.into_iter().chain(others).chain(untuned).chain([table.aim(Aim::Seconds(40.0))]).collect()
+    let rows = cubes.into_iter().chain(others).chain(samples).chain(untuned);
+    rows.chain([table.aim(Aim::Seconds(40.0))]).collect()
 }
 
 fn compared(ours: &Solved, peer: &'static str, theirs: Result<Lengths>) -> Outcome {
