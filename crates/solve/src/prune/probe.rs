@@ -173,7 +173,8 @@ impl Reader<'_> {
         }
         // The other codes read the first block's value, which costs less than a branch.
         let word = usize::from(read == 1) * (cell * self.bits / 64);
-        let least = fallback::read(self.fallbacks, word) * (self.bounds[2] - self.base());
+        let least =
+            fallback::read(self.fallbacks, word).saturating_mul(self.bounds[2] - self.base());
         if read == 1 { least.min(self.base()) } else { self.bound(read) }
     }
 
