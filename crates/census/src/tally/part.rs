@@ -200,13 +200,15 @@ impl Part {
     ) {
         match (from, pages) {
             (Some(from), &[page]) => {
+                let pages = [page; 2];
                 for ((least, from), (_, places)) in least.iter_mut().zip(from).zip(&self.blocks) {
-                    *least = lower(from, simd.shuffle([page, page], places));
+                    *least = lower(from, simd.shuffle(pages, places));
                 }
             }
             (None, &[page]) => {
+                let pages = [page; 2];
                 for (least, (_, places)) in least.iter_mut().zip(&self.blocks) {
-                    *least = lower(least, simd.shuffle([page, page], places));
+                    *least = lower(least, simd.shuffle(pages, places));
                 }
             }
             _ => {

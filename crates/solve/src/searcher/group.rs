@@ -31,6 +31,9 @@ const VIEWS: [u64; 2] = [32 << 20, 2 << 20];
 const FIRST_LARGE: u64 = 10 << 20;
 /// The least merit that a table must add to be made.
 const LEAST_GAIN: f64 = 0.6;
+/// The nanoseconds past which the time to make a table counts twice. One hard task can inflate a
+/// forecast severalfold, and waiting for more evidence costs less than a large table that is not needed.
+const LONG: f64 = 1e9;
 /// The bytes that a file may hold besides its table.
 const PACKING: u64 = 1 << 16;
 /// About how many times longer a decoder's pass takes than the last.
@@ -281,7 +284,7 @@ impl Tables for GroupSearcher {
                     && !is_stored(layout)
                 {
                     let speed_up = strength(gain.exp()) * slowness(size) / slowness(layout.bytes);
-                    let nanoseconds = layout.nanoseconds;
+                    let nanoseconds = layout.nanoseconds + (layout.nanoseconds - LONG).max(0.0);
                     upgrades.push(Upgrade { action: Action::Make(at), nanoseconds, speed_up });
                 }
             }
