@@ -33,7 +33,7 @@ const FIRST_LARGE: u64 = 10 << 20;
 const LEAST_GAIN: f64 = 0.6;
 /// The nanoseconds past which the time to make a table counts twice. One hard task can inflate a
 /// forecast severalfold, and waiting for more evidence costs less than a large table that is not needed.
-const LONG: f64 = 1e9;
+const LONG: f64 = 2.5e9;
 /// The bytes that a file may hold besides its table.
 const PACKING: u64 = 1 << 16;
 /// About how many times longer a decoder's pass takes than the last.
