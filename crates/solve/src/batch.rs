@@ -114,7 +114,7 @@ impl Batches {
             Effort::Optimal(_) => {}
         }
         let (order, threads) = (Order { call, writer, effort }, rayon::current_num_threads());
-        let (mut done, mut size) = (0, threads);
+        let (mut done, mut size, mut overrun) = (0, threads, Duration::ZERO);
         while done < tasks.len() {
             call.unless_cancelled()?;
             if self.goal_tests.tidy() || self.targets.is_crowded() {
@@ -122,7 +122,7 @@ impl Batches {
                 self.targets.forget();
             }
             let (began, batch) = (Instant::now(), &tasks[done..tasks.len().min(done + size)]);
-            let times = times(order, tasks.len() - done);
+            let (times, tables) = (times(order, tasks.len() - done, overrun), self.work.tables);
             let pending =
                 |task| self.start(order, task, times).unwrap_or_else(|it| Pending::Done(Err(it)));
             let mut unanswered: VecDeque<Pending> = batch.iter().map(pending).collect();
@@ -142,6 +142,12 @@ impl Batches {
                     }
                     done += 1;
                 }
+            }
+            // The first tasks also pay for setting up.
+            if let Some(given) = times.left.filter(|_| done > batch.len()) {
+                let searching = began.elapsed().saturating_sub(self.work.tables - tables);
+                let each = searching.div_f64(batch.len().div_ceil(threads) as f64);
+                overrun = (7 * overrun + each.saturating_sub(given)) / 8;
             }
             let next = if began.elapsed() < QUICK_BATCH { 2 * size } else { size / 2 };
             size = next.min(LARGEST_BATCH).max(threads);
@@ -353,9 +359,11 @@ impl Batches {
     }
 }
 
-/// The times of each of the `tasks` that are left. Tables take their time from all.
-fn times(Order { call, effort, .. }: Order, tasks: usize) -> Times {
+/// The times of each of the `tasks` that are left. Tables take their time from all. So does the
+/// usual `overrun` of a task, which would otherwise leave nothing for the last ones.
+fn times(Order { call, effort, .. }: Order, tasks: usize, overrun: Duration) -> Times {
     let Some(left) = call.time_left() else { return Times { left: effort.time(), spare: GRACE } };
     let share = left.div_f64(tasks.div_ceil(rayon::current_num_threads()) as f64);
-    Times { left: effort.time().map(|time| time.min(share)), spare: GRACE.min(share.max(left / 8)) }
+    let own = share - overrun.min(share / 2);
+    Times { left: effort.time().map(|time| time.min(own)), spare: GRACE.min(share.max(left / 8)) }
 }
